@@ -1,0 +1,52 @@
+# Honours CC, CFLAGS, CPPFLAGS, LDFLAGS, BUILD, PREFIX and DESTDIR.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= python3
+MAKEFLAGS += --no-print-directory
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wno-format-nonliteral -Wundef -Wvla $(if $(WERROR),-Werror)
+PT_CPPFLAGS := -I. -Ilib/include -I$(BUILD)/gen -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+PT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
+	-ffp-contract=off -fno-math-errno $(WARNINGS)
+PT_LDFLAGS := -pthread -Wl,--gc-sections,--as-needed
+PT_LIBS := -lzstd -lz -ljansson -lelf -lm
+
+sources = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+LIB_OBJECTS := $(call objects,$(call sources,lib format))
+RECORD_OBJECTS := $(call objects,$(call sources,record))
+REPORT_OBJECTS := $(call objects,$(call sources,report))
+INTERNAL := $(BUILD)/obj/libinternal.a
+PROGRAMS := $(BUILD)/bin/perftape $(BUILD)/bin/perftape-record
+
+COMPILE = $(CC) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(PT_LDFLAGS) $(LDFLAGS)
+# V=1 shows the commands.
+SAY = $(if $(V),,@echo "  $1 $@";) mkdir -p $(@D);
+
+.PHONY: all clean demo deps
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(PROGRAMS)
+
+# Each folder can bring rules of its own.
+include $(sort $(wildcard lib/*.mk lib/*/*.mk record/*.mk report/*.mk report/*/*.mk docs/*.mk))
+include tests/tests.mk $(sort $(wildcard tests/*/*.mk))
+
+$(BUILD)/obj/%.o: %.c
+	$(call SAY,CC) $(COMPILE) -c $< -o $@
+
+$(INTERNAL): $(LIB_OBJECTS)
+	$(call SAY,AR) rm -f $@; $(AR) rcs $@ $^
+
+$(BUILD)/bin/perftape: $(REPORT_OBJECTS) $(INTERNAL)
+	$(call SAY,LD) $(LINK) $^ -ldw $(PT_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/bin/perftape-record: $(RECORD_OBJECTS) $(INTERNAL)
+	$(call SAY,LD) $(LINK) $^ $(PT_LIBS) $(LDLIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,17 @@
+/* Opens any input that perftape reads, told apart by content. */
+#pragma once
+
+#include "lib/base/input.h"
+#include "lib/model/stream.h"
+
+#define PT_DEFAULT_FILE "perf.ptape"
+
+/*
+ * One source that reads the files in turn, with one open at a time, and adds up their health.
+ * "-" is standard input. The paths are borrowed; the options are copied.
+ */
+struct pt_error *pt_source_open(const char *const *paths, size_t count,
+                                const struct pt_read_options *options, struct pt_source **source);
+/* For an input that is open already. It and the options are borrowed. */
+struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_options *options,
+                                struct pt_source **source);

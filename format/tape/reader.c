@@ -1,0 +1,433 @@
+/* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
+#include "format/tape/codec.h"
+#include "format/tape/sample_codec.h"
+#include "format/tape/scanner.h"
+#include "format/tape/schema_codec.h"
+#include "format/tape/tape.h"
+#include "lib/base/parse.h"
+
+enum {
+    MOST_WARNINGS = 20
+};
+
+struct segment {
+    bool open, closing;
+    bool hurt;    /* there was damage since the last block */
+    bool skipped; /* snapshots were passed over since the last one given out */
+    uint32_t id, number, schema_sequence, position;
+    uint64_t time_ns, blind_until; /* a search for a schema failed up to this offset */
+};
+
+struct reader {
+    struct pt_source source;
+    const struct pt_read_options *options;
+    struct pt_scanner scanner;
+    struct pt_piece piece;
+    bool has_piece;  /* found, and not yet dealt with */
+    bool in_use;     /* its payload is still being decoded */
+    bool unfinished; /* no end block has followed the last header or block */
+    uint32_t sequence;
+    struct segment segment;
+    struct pt_schema schema;
+    PT_VEC(struct pt_incident) incidents; /* added to the schema when the segment ends */
+
+    struct pt_decoder *decoder;
+    uint32_t rows_left, first_row_flags;
+    PT_VEC(struct pt_sample) samples;
+    struct pt_buf plain, plain_schema;
+};
+
+static const char *name_of(const struct reader *reader)
+{
+    return reader->scanner.input->name;
+}
+
+static struct pt_error *note(struct reader *reader, uint32_t kind, uint64_t start, uint64_t end)
+{
+    if (reader->incidents.len >= PT_MOST_INCIDENTS / 2)
+        return NULL;
+    return pt_vec_push(&reader->incidents, (struct pt_incident){kind, PT_ANY, start, end, 0});
+}
+
+static void damaged(struct reader *reader, uint64_t offset, uint64_t size, const char *why)
+{
+    reader->segment.hurt = true;
+    if (reader->source.health.damaged++ < MOST_WARNINGS)
+        pt_warn(&reader->options->log, "%s is damaged: skipped %llu bytes at byte %llu (%s)",
+                name_of(reader), (unsigned long long)size, (unsigned long long)offset, why);
+}
+
+/* A block whose checksums hold but whose content does not is damage like any other. */
+static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
+{
+    if (!error || pt_error_kind(error) != PT_ERROR_DATA)
+        return error;
+    damaged(reader, reader->scanner.input->offset,
+            PT_BLOCK_HEADER_BYTES + reader->piece.block.stored_bytes, pt_error_message(error));
+    pt_error_destroy(error);
+    return NULL;
+}
+
+static struct pt_error *lost(struct reader *reader, uint64_t end_ns)
+{
+    uint64_t start_ns = reader->segment.time_ns;
+    if (!reader->source.health.damaged)
+        damaged(reader, reader->scanner.input->offset, 0, "snapshots are missing");
+    if (reader->source.health.damaged <= MOST_WARNINGS && end_ns > start_ns)
+        pt_warn(&reader->options->log, "%s: the counts from %.6f s to %.6f s are lost",
+                name_of(reader), (double)start_ns / PT_SECOND, (double)end_ns / PT_SECOND);
+    else if (reader->source.health.damaged <= MOST_WARNINGS)
+        pt_warn(&reader->options->log, "%s: any counts after %.6f s are lost", name_of(reader),
+                (double)start_ns / PT_SECOND);
+    reader->segment.time_ns = PT_MAX(start_ns, end_ns);
+    return note(reader, PT_INCIDENT_DAMAGE, start_ns, reader->segment.time_ns);
+}
+
+static void give(struct reader *reader, struct pt_record *record, enum pt_record_kind kind)
+{
+    record->kind = kind;
+    record->schema = &reader->schema;
+}
+
+/* A base or gap that has no readings. */
+static void give_mark(struct reader *reader, struct pt_record *record, uint32_t flags)
+{
+    give(reader, record, PT_RECORD_SNAPSHOT);
+    record->snapshot = (struct pt_snapshot){.time_ns = reader->segment.time_ns, .flags = flags};
+    reader->segment.skipped = false;
+}
+
+static bool wants(void *context, const struct pt_block *block)
+{
+    const struct pt_read_options *options = ((struct reader *)context)->options;
+    if (block->type != PT_BLOCK_SNAPSHOTS && block->type != PT_BLOCK_SAMPLES)
+        return true;
+    if (block->type == PT_BLOCK_SAMPLES ? options->skip_samples : options->skip_snapshots)
+        return false;
+    return block->end_ns >= options->from_ns &&
+           (!options->until_ns || block->start_ns <= options->until_ns);
+}
+
+static struct pt_error *drop_piece(struct reader *reader)
+{
+    reader->has_piece = reader->in_use = false;
+    return pt_scan_past(&reader->scanner, &reader->piece);
+}
+
+static struct pt_error *find_piece(struct reader *reader)
+{
+    struct pt_piece *piece = &reader->piece;
+    PT_TRY(pt_scan(&reader->scanner, piece));
+    reader->has_piece = true;
+    reader->unfinished |= piece->torn;
+    if (piece->bad_bytes && !piece->torn)
+        damaged(reader, piece->bad_offset, piece->bad_bytes, "wrong checksum");
+    else if (piece->kind == PT_PIECE_BLOCK && piece->block.sequence != reader->sequence)
+        damaged(reader, piece->bad_offset, 0, "blocks are missing or out of order");
+    reader->sequence = piece->kind == PT_PIECE_BLOCK ? piece->block.sequence + 1 : 0;
+    return NULL;
+}
+
+static struct pt_error *load_schema(struct reader *reader, const struct pt_block *block,
+                                    const uint8_t *stored, struct pt_record *record)
+{
+    struct segment *segment = &reader->segment;
+    if (segment->open && segment->schema_sequence >= block->schema)
+        return NULL;
+    struct pt_cursor payload;
+    PT_TRY(pt_block_unpack(block, stored, &reader->plain_schema, &payload));
+    PT_TRY(pt_schema_decode(payload, segment->open, &reader->schema));
+    if (!segment->open) {
+        *segment = (struct segment){.open = true, .id = block->id, .number = block->segment};
+        give(reader, record, PT_RECORD_BEGIN);
+    }
+    segment->schema_sequence = block->schema;
+    return NULL;
+}
+
+static bool has_schema(const struct reader *reader, const struct pt_block *block)
+{
+    return reader->segment.open && reader->segment.schema_sequence >= block->schema;
+}
+
+/* The copy that came before this block is gone, so a later one has to do. */
+static struct pt_error *borrow_schema(struct reader *reader, struct pt_record *record)
+{
+    struct pt_input *input = reader->scanner.input;
+    if (input->offset < reader->segment.blind_until)
+        return NULL;
+    struct pt_block block;
+    const uint8_t *stored;
+    PT_TRY(pt_scan_for_schema(&reader->scanner, &reader->piece.block, &block, &stored));
+    if (stored)
+        PT_TRY(excuse(reader, load_schema(reader, &block, stored, record)));
+    if (!has_schema(reader, &reader->piece.block))
+        reader->segment.blind_until =
+            input->offset +
+            (stored ? (uint64_t)(stored - input->at) : input->ready - PT_MIN(input->ready, 4096));
+    return NULL;
+}
+
+static struct pt_error *unpack(struct reader *reader, struct pt_cursor *payload)
+{
+    return pt_block_unpack(&reader->piece.block, reader->scanner.input->at + PT_BLOCK_HEADER_BYTES,
+                           &reader->plain, payload);
+}
+
+static struct pt_error *start_rows(struct reader *reader)
+{
+    const struct pt_block *block = &reader->piece.block;
+    struct segment *segment = &reader->segment;
+    if (block->start_ns < segment->time_ns || block->end_ns < block->start_ns ||
+        (int32_t)(block->position - segment->position) < 0)
+        return pt_fail(PT_ERROR_DATA, "its time goes backwards");
+    if (!block->count || block->count > PT_BLOCK_MOST_SNAPSHOTS)
+        return pt_fail(PT_ERROR_DATA, "it claims %u snapshots", block->count);
+    struct pt_cursor payload;
+    PT_TRY(unpack(reader, &payload));
+    PT_TRY(pt_decoder_start(reader->decoder, block, payload, &reader->schema, reader->options));
+    reader->first_row_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
+    if (block->position != segment->position) {
+        reader->first_row_flags = PT_SNAPSHOT_GAP;
+        PT_TRY(lost(reader, block->start_ns));
+    }
+    segment->position = block->position;
+    segment->skipped = false;
+    reader->rows_left = block->count + 1;
+    reader->in_use = true;
+    return NULL;
+}
+
+static struct pt_error *next_row(struct reader *reader, struct pt_record *record)
+{
+    const struct pt_block *block = &reader->piece.block;
+    struct pt_snapshot *snapshot = &record->snapshot;
+    bool first = reader->rows_left-- > block->count;
+    struct pt_error *error = pt_decoder_next(reader->decoder, snapshot);
+    if (!error &&
+        (snapshot->time_ns < reader->segment.time_ns || snapshot->time_ns > block->end_ns))
+        error = pt_fail(PT_ERROR_DATA, "its time goes backwards");
+    if (error) {
+        reader->rows_left = 0;
+        return excuse(reader, error);
+    }
+    reader->segment.time_ns = snapshot->time_ns;
+    if (first) {
+        snapshot->flags = reader->first_row_flags;
+    } else {
+        reader->segment.position++;
+        reader->source.health.snapshots +=
+            !(snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP));
+    }
+    if (!first || snapshot->flags)
+        give(reader, record, PT_RECORD_SNAPSHOT);
+    return NULL;
+}
+
+static struct pt_error *read_samples(struct reader *reader, struct pt_record *record)
+{
+    uint32_t count = reader->piece.block.count;
+    if (count > PT_BLOCK_MOST_SAMPLES)
+        return pt_fail(PT_ERROR_DATA, "it claims %u samples", count);
+    struct pt_cursor payload;
+    PT_TRY(unpack(reader, &payload));
+    PT_TRY(pt_vec_resize(&reader->samples, count));
+    PT_TRY(pt_samples_decode(payload, &reader->schema, reader->samples.at, count));
+    give(reader, record, PT_RECORD_SAMPLES);
+    record->samples = reader->samples.at;
+    record->sample_count = count;
+    return NULL;
+}
+
+/* Accounts for snapshots that are missing before the block. Gives a record until that is done. */
+static struct pt_error *catch_up(struct reader *reader, bool decoding, struct pt_record *record)
+{
+    const struct pt_block *block = &reader->piece.block;
+    struct segment *segment = &reader->segment;
+    if ((int32_t)(block->position - segment->position) <= 0)
+        return NULL;
+    if (segment->skipped) {
+        give_mark(reader, record, PT_SNAPSHOT_BASE);
+    } else if (!decoding) {
+        PT_TRY(lost(reader, block->start_ns));
+        segment->position = block->position;
+        give_mark(reader, record, PT_SNAPSHOT_GAP);
+    }
+    return NULL;
+}
+
+static struct pt_error *read_data(struct reader *reader, struct pt_record *record)
+{
+    const struct pt_block *block = &reader->piece.block;
+    struct segment *segment = &reader->segment;
+    bool wanted = wants(reader, block), snapshots = block->type == PT_BLOCK_SNAPSHOTS;
+    if (!has_schema(reader, block) && wanted)
+        PT_TRY(borrow_schema(reader, record));
+    if (segment->open && snapshots && !record->kind)
+        PT_TRY(catch_up(reader, wanted, record));
+    if (record->kind)
+        return NULL;
+    if (!wanted && snapshots && segment->open) {
+        reader->source.health.snapshots += block->count;
+        segment->position = block->position + block->count;
+        segment->time_ns = PT_MAX(segment->time_ns, block->end_ns);
+        segment->skipped = true;
+    } else if (!wanted && !segment->open) {
+        PT_TRY(borrow_schema(reader, record));
+        if (record->kind)
+            return NULL;
+    } else if (wanted && !has_schema(reader, block)) {
+        PT_TRY(excuse(reader, pt_fail(PT_ERROR_DATA, "no copy of its schema is left")));
+    } else if (wanted) {
+        PT_TRY(excuse(reader, snapshots ? start_rows(reader) : read_samples(reader, record)));
+    }
+    return reader->in_use ? NULL : drop_piece(reader);
+}
+
+static struct pt_error *read_schema(struct reader *reader, struct pt_record *record)
+{
+    const struct pt_block *block = &reader->piece.block;
+    const uint8_t *stored = reader->scanner.input->at + PT_BLOCK_HEADER_BYTES;
+    PT_TRY(excuse(reader, load_schema(reader, block, stored, record)));
+    if (!record->kind && has_schema(reader, block) && block->flags & PT_BLOCK_CLOSES) {
+        PT_TRY(catch_up(reader, false, record));
+        reader->segment.closing = !record->kind;
+    }
+    return record->kind ? NULL : drop_piece(reader);
+}
+
+static struct pt_error *end_segment(struct reader *reader, struct pt_record *record)
+{
+    struct segment *segment = &reader->segment;
+    if (!segment->closing && segment->hurt) {
+        segment->hurt = false;
+        give_mark(reader, record, PT_SNAPSHOT_GAP);
+        return lost(reader, segment->time_ns);
+    }
+    if (!segment->closing)
+        PT_TRY(note(reader, PT_INCIDENT_UNFINISHED, segment->time_ns, segment->time_ns));
+    else if (segment->hurt && !reader->incidents.len &&
+             reader->schema.flags & PT_SCHEMA_HAS_SAMPLES)
+        PT_TRY(note(reader, PT_INCIDENT_DAMAGE, segment->time_ns, segment->time_ns));
+    PT_EACH (incident, &reader->incidents)
+        if (reader->schema.incidents.len < PT_MOST_INCIDENTS)
+            PT_TRY(pt_schema_add_incident(&reader->schema, *incident));
+    reader->incidents.len = 0;
+    segment->open = segment->closing = false;
+    give(reader, record, PT_RECORD_END);
+    return NULL;
+}
+
+/* One recording is over, or the whole file. */
+static void end_recording(struct reader *reader)
+{
+    if (reader->unfinished && !reader->source.health.unfinished)
+        pt_warn(&reader->options->log,
+                "%s is unfinished (killed, cut short or still growing): read up to %.3f s",
+                name_of(reader), (double)reader->segment.time_ns / PT_SECOND);
+    reader->source.health.unfinished |= reader->unfinished;
+    reader->unfinished = false;
+}
+
+static struct pt_error *too_new(const char *what, uint64_t number)
+{
+    return pt_fail(PT_ERROR_UNSUPPORTED, "written by a newer perftape (%s %llu): please upgrade",
+                   what, (unsigned long long)number);
+}
+
+static struct pt_error *read_piece(struct reader *reader, struct pt_record *record)
+{
+    const struct pt_piece *piece = &reader->piece;
+    if (piece->kind == PT_PIECE_HEADER) {
+        end_recording(reader);
+        if (piece->header.version > PT_TAPE_VERSION)
+            return too_new("format version", piece->header.version);
+        if (piece->header.required)
+            return too_new("feature", (uint64_t)__builtin_ctzll(piece->header.required));
+    }
+    uint8_t type = piece->kind == PT_PIECE_BLOCK ? piece->block.type : 0;
+    reader->unfinished = type != PT_BLOCK_END;
+    if (type == PT_BLOCK_SCHEMA)
+        return read_schema(reader, record);
+    if (type == PT_BLOCK_SNAPSHOTS || type == PT_BLOCK_SAMPLES)
+        return read_data(reader, record);
+    if (type == PT_BLOCK_END) {
+        reader->sequence = 0;
+        reader->scanner.input->wait = NULL; /* there is nothing more to follow */
+    } else if (piece->kind == PT_PIECE_BLOCK && piece->block.flags & PT_BLOCK_REQUIRED) {
+        return too_new("block type", type);
+    }
+    return drop_piece(reader);
+}
+
+static bool leaves_segment(const struct reader *reader)
+{
+    const struct pt_block *block = &reader->piece.block;
+    return reader->piece.kind != PT_PIECE_BLOCK || block->type == PT_BLOCK_END ||
+           block->id != reader->segment.id || block->segment != reader->segment.number;
+}
+
+static struct pt_error *advance(struct reader *reader, struct pt_record *record)
+{
+    while (!record->kind) {
+        if (reader->rows_left) {
+            PT_TRY(next_row(reader, record));
+        } else if (reader->in_use) {
+            PT_TRY(drop_piece(reader));
+        } else if (reader->segment.closing) {
+            return end_segment(reader, record);
+        } else if (!reader->has_piece) {
+            PT_TRY(find_piece(reader));
+        } else if (reader->segment.open && leaves_segment(reader)) {
+            return end_segment(reader, record);
+        } else if (reader->piece.kind == PT_PIECE_NONE) {
+            end_recording(reader);
+            break;
+        } else {
+            PT_TRY(read_piece(reader, record));
+        }
+    }
+    return NULL;
+}
+
+static struct pt_error *next(struct pt_source *source, struct pt_record *record)
+{
+    struct reader *reader = (struct reader *)source;
+    *record = (struct pt_record){0};
+    struct pt_error *error = advance(reader, record);
+    source->health.bytes_read = reader->scanner.input->offset;
+    bool named = error && pt_error_kind(error) == PT_ERROR_SYSTEM;
+    return named ? error : pt_error_at(error, "%s", name_of(reader));
+}
+
+static void destroy(struct pt_source *source)
+{
+    struct reader *reader = (struct reader *)source;
+    pt_decoder_destroy(reader->decoder);
+    pt_schema_deinit(&reader->schema);
+    pt_vec_deinit(&reader->incidents);
+    pt_vec_deinit(&reader->samples);
+    pt_buf_deinit(&reader->plain);
+    pt_buf_deinit(&reader->plain_schema);
+    free(reader);
+}
+
+struct pt_error *pt_tape_reader_create(struct pt_input *input,
+                                       const struct pt_read_options *options,
+                                       struct pt_source **source)
+{
+    struct reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return pt_fail_memory();
+    *reader = (struct reader){
+        .source = {next, destroy, {.format = "perftape", .bytes_total = input->size}},
+        .options = options,
+        .scanner = {.input = input, .wants = wants, .context = reader},
+    };
+    struct pt_error *error = pt_decoder_create(&reader->decoder);
+    if (error)
+        destroy(&reader->source);
+    else
+        *source = &reader->source;
+    return error;
+}

@@ -1,0 +1,90 @@
+#include "format/tape/rows.h"
+
+#include <string.h>
+
+/* Longer blocks compress little better, and cost the writer memory and a seek time. */
+enum {
+    FULL_SNAPSHOTS = 1024,
+    FULL_READINGS = 1 << 20
+};
+
+void pt_rows_deinit(struct pt_rows *rows)
+{
+    pt_vec_deinit(&rows->heads);
+    pt_vec_deinit(&rows->readings);
+    pt_vec_deinit(&rows->states);
+    *rows = (struct pt_rows){0};
+}
+
+size_t pt_rows_count(const struct pt_rows *rows)
+{
+    return rows->heads.len ? rows->heads.len - 1 : 0;
+}
+
+bool pt_rows_full(const struct pt_rows *rows, size_t series)
+{
+    size_t count = pt_rows_count(rows);
+    return count >= FULL_SNAPSHOTS ||
+           (count && (count + 1) * PT_MAX(series, rows->series) > FULL_READINGS);
+}
+
+static void spread(void *items, size_t count, size_t from_bytes, size_t to_bytes)
+{
+    for (char *at = items; count--;) {
+        memmove(at + count * to_bytes, at + count * from_bytes, from_bytes);
+        memset(at + count * to_bytes + from_bytes, 0, to_bytes - from_bytes);
+    }
+}
+
+static struct pt_error *add_row(struct pt_rows *rows, const struct pt_snapshot *snapshot)
+{
+    size_t held = rows->heads.len, stride = rows->stride;
+    if (snapshot->count > stride)
+        stride = PT_MAX(snapshot->count, stride + stride / 4);
+    PT_TRY(pt_vec_resize(&rows->readings, (held + 1) * stride));
+    PT_TRY(pt_vec_resize(&rows->states, (held + 1) * stride));
+    PT_TRY(pt_vec_push(&rows->heads,
+                       (struct pt_row){snapshot->time_ns, snapshot->flags, snapshot->phase}));
+    if (stride != rows->stride) {
+        const size_t size = sizeof(struct pt_reading);
+        spread(rows->readings.at, held, rows->stride * size, stride * size);
+        spread(rows->states.at, held, rows->stride, stride);
+        rows->stride = stride;
+    }
+    rows->series = PT_MAX(rows->series, snapshot->count);
+
+    struct pt_reading *readings = rows->readings.at + held * stride;
+    uint8_t *states = rows->states.at + held * stride;
+    bool all = snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP);
+    for (size_t i = 0; i < rows->series; i++) {
+        bool given = i < snapshot->count;
+        states[i] = given ? snapshot->states[i] & PT_STATE_MASK : 0;
+        if (given && (all || states[i] & PT_LOADED))
+            readings[i] = snapshot->readings[i];
+        else if (held)
+            readings[i] = (readings - stride)[i];
+    }
+    return NULL;
+}
+
+struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *snapshot)
+{
+    if (!rows->heads.len) {
+        bool base = snapshot->flags & PT_SNAPSHOT_BASE;
+        PT_TRY(add_row(rows, base ? snapshot : &(struct pt_snapshot){0}));
+    }
+    return add_row(rows, snapshot);
+}
+
+void pt_rows_turn(struct pt_rows *rows)
+{
+    size_t last = pt_rows_count(rows), stride = rows->stride;
+    if (!last)
+        return;
+    rows->heads.at[0] = rows->heads.at[last];
+    memcpy(rows->readings.at, rows->readings.at + last * stride,
+           stride * sizeof *rows->readings.at);
+    memcpy(rows->states.at, rows->states.at + last * stride, stride);
+    rows->heads.len = 1;
+    rows->readings.len = rows->states.len = stride;
+}

@@ -1,0 +1,29 @@
+/* Reading and writing recordings. */
+#pragma once
+
+#include "lib/base/input.h"
+#include "lib/model/stream.h"
+
+/* Recordings hold command lines and addresses. */
+#define PT_TAPE_MODE 0600
+
+/*
+ * A sink that appends one whole recording to `fd`, which stays the caller's, as does `name`.
+ * Recordings can follow one another in a file. A `live` one spends less time on compression,
+ * because it is flushed often and repacked in the end.
+ */
+struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, struct pt_sink **sink);
+/* Writes all that has been put. The schema of the open segment must still be in its place. */
+struct pt_error *pt_tape_flush(struct pt_sink *writer);
+/* Whether flushing has cut the recording into enough small blocks for repacking to pay. */
+bool pt_tape_fragmented(const struct pt_sink *writer);
+
+/* Rewrites the finished recording that starts at `offset` in long blocks, atomically. */
+struct pt_error *pt_tape_repack(const char *path, uint64_t offset);
+
+/* With `search`, a recording whose first blocks are destroyed counts too. */
+struct pt_error *pt_tape_sniff(struct pt_input *input, bool search, bool *found);
+/* `input` and `options` are borrowed. */
+struct pt_error *pt_tape_reader_create(struct pt_input *input,
+                                       const struct pt_read_options *options,
+                                       struct pt_source **source);

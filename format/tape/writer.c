@@ -1,0 +1,213 @@
+#include "format/tape/codec.h"
+#include "format/tape/sample_codec.h"
+#include "format/tape/schema_codec.h"
+#include "format/tape/tape.h"
+#include "lib/base/output.h"
+
+#include <string.h>
+
+/* Another copy of the schema follows this many times its size in other blocks. */
+enum {
+    SCHEMA_SPACING = 256
+};
+
+struct writer {
+    struct pt_sink sink;
+    int fd;
+    const char *name;
+    bool live;
+    size_t short_blocks;            /* that flushing made, beyond the first of each segment */
+    struct pt_block next;           /* the id, sequence, segment, schema and position to use */
+    const struct pt_schema *schema; /* of the open segment */
+    uint64_t revision, time_ns;
+    unsigned copies; /* of this revision */
+    uint64_t schema_bytes, bytes_since_schema;
+    struct pt_rows rows;
+    PT_VEC(struct pt_sample) samples;
+    struct pt_buf payload, out;
+};
+
+/* Sends `payload`. `block` gives the type, flags, count and times. */
+static struct pt_error *write_block(struct writer *writer, struct pt_block block)
+{
+    block.id = writer->next.id;
+    block.sequence = writer->next.sequence++;
+    block.segment = writer->next.segment;
+    block.schema = writer->next.schema;
+    block.position = writer->next.position;
+    block.flags |= PT_BLOCK_REQUIRED;
+    PT_TRY(pt_buf_check(&writer->payload));
+    PT_TRY(pt_block_put(&writer->out, &block, writer->payload.at, writer->payload.len));
+    size_t size = writer->out.len;
+    writer->bytes_since_schema += size;
+    writer->payload.len = writer->out.len = 0;
+    return pt_write_all(writer->fd, writer->out.at, size, writer->name);
+}
+
+static bool schema_changed(const struct writer *writer)
+{
+    return !writer->copies || writer->revision != writer->schema->revision;
+}
+
+static struct pt_error *write_schema(struct writer *writer, uint8_t flags)
+{
+    if (schema_changed(writer)) {
+        writer->revision = writer->schema->revision;
+        writer->next.schema = writer->next.sequence;
+        writer->copies = 0;
+    }
+    writer->copies++;
+    writer->bytes_since_schema = 0;
+    pt_schema_encode(&writer->payload, writer->schema);
+    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SCHEMA,
+                                                 .flags = flags | PT_BLOCK_ZSTD,
+                                                 .start_ns = writer->time_ns,
+                                                 .end_ns = writer->time_ns}));
+    writer->schema_bytes = writer->bytes_since_schema;
+    writer->bytes_since_schema = 0;
+    return NULL;
+}
+
+static struct pt_error *describe(struct writer *writer)
+{
+    bool due = writer->bytes_since_schema > SCHEMA_SPACING * writer->schema_bytes;
+    return schema_changed(writer) || due ? write_schema(writer, 0) : NULL;
+}
+
+static struct pt_error *write_rows(struct writer *writer)
+{
+    struct pt_rows *rows = &writer->rows;
+    uint32_t count = (uint32_t)pt_rows_count(rows);
+    if (!count)
+        return NULL;
+    PT_TRY(describe(writer));
+    PT_TRY(pt_rows_encode(&writer->payload, rows, writer->schema, writer->live));
+    writer->time_ns = rows->heads.at[count].time_ns;
+    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS,
+                                                 .count = count,
+                                                 .start_ns = rows->heads.at[0].time_ns,
+                                                 .end_ns = writer->time_ns}));
+    writer->next.position += count;
+    pt_rows_turn(rows);
+    return NULL;
+}
+
+static struct pt_error *write_samples(struct writer *writer)
+{
+    struct pt_block block = {.type = PT_BLOCK_SAMPLES,
+                             .flags = PT_BLOCK_ZSTD,
+                             .count = (uint32_t)writer->samples.len,
+                             .start_ns = UINT64_MAX};
+    if (!block.count)
+        return NULL;
+    PT_EACH (sample, &writer->samples) {
+        block.start_ns = PT_MIN(block.start_ns, sample->time_ns);
+        block.end_ns = PT_MAX(block.end_ns, sample->time_ns);
+    }
+    PT_TRY(describe(writer));
+    PT_TRY(pt_samples_encode(&writer->payload, writer->samples.at, block.count, writer->schema));
+    writer->samples.len = 0;
+    return write_block(writer, block);
+}
+
+struct pt_error *pt_tape_flush(struct pt_sink *sink)
+{
+    struct writer *writer = (struct writer *)sink;
+    if (!writer->schema)
+        return NULL;
+    bool data = pt_rows_count(&writer->rows) || writer->samples.len;
+    writer->short_blocks += data;
+    PT_TRY(describe(writer));
+    PT_TRY(write_rows(writer));
+    PT_TRY(write_samples(writer));
+    /* The closing copy may never come. */
+    return data && writer->copies < 2 ? write_schema(writer, 0) : NULL;
+}
+
+bool pt_tape_fragmented(const struct pt_sink *writer)
+{
+    return ((const struct writer *)writer)->short_blocks > 0;
+}
+
+static struct pt_error *add_snapshot(struct writer *writer, const struct pt_snapshot *snapshot)
+{
+    const struct pt_rows *rows = &writer->rows;
+    if (snapshot->count > writer->schema->series.len ||
+        snapshot->phase > writer->schema->phases.len)
+        return pt_fail(PT_ERROR_USAGE, "a snapshot does not match its schema");
+    if (rows->heads.len && snapshot->time_ns < rows->heads.at[rows->heads.len - 1].time_ns)
+        return pt_fail(PT_ERROR_USAGE, "a snapshot is earlier than the one before it");
+    if (pt_rows_full(rows, snapshot->count))
+        PT_TRY(write_rows(writer));
+    return pt_rows_add(&writer->rows, snapshot);
+}
+
+static struct pt_error *add_samples(struct writer *writer, const struct pt_record *record)
+{
+    for (size_t i = 0; i < record->sample_count; i++) {
+        if (writer->samples.len == PT_BLOCK_MOST_SAMPLES)
+            PT_TRY(write_samples(writer));
+        PT_TRY(pt_vec_push(&writer->samples, record->samples[i]));
+    }
+    return NULL;
+}
+
+static struct pt_error *close_segment(struct writer *writer)
+{
+    PT_TRY(write_rows(writer));
+    PT_TRY(write_samples(writer));
+    if (!writer->copies)
+        PT_TRY(write_schema(writer, 0));
+    PT_TRY(write_schema(writer, PT_BLOCK_CLOSES));
+    pt_rows_deinit(&writer->rows);
+    writer->next.segment++;
+    writer->next.position = 0;
+    writer->schema = NULL;
+    writer->copies = 0;
+    writer->time_ns = 0;
+    return NULL;
+}
+
+static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+{
+    struct writer *writer = (struct writer *)sink;
+    bool outside = record->kind == PT_RECORD_BEGIN || record->kind == PT_RECORD_NONE;
+    if (outside != !writer->schema)
+        return pt_fail(PT_ERROR_USAGE, "records are out of order");
+    switch (record->kind) {
+    case PT_RECORD_BEGIN:
+        writer->schema = record->schema;
+        return NULL;
+    case PT_RECORD_SNAPSHOT:
+        return add_snapshot(writer, &record->snapshot);
+    case PT_RECORD_SAMPLES:
+        return add_samples(writer, record);
+    case PT_RECORD_END:
+        return close_segment(writer);
+    default:
+        return write_block(writer, (struct pt_block){.type = PT_BLOCK_END});
+    }
+}
+
+static void destroy(struct pt_sink *sink)
+{
+    struct writer *writer = (struct writer *)sink;
+    pt_rows_deinit(&writer->rows);
+    pt_vec_deinit(&writer->samples);
+    pt_buf_deinit(&writer->payload);
+    pt_buf_deinit(&writer->out);
+    free(writer);
+}
+
+struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, struct pt_sink **sink)
+{
+    struct writer *writer = malloc(sizeof *writer);
+    if (!writer)
+        return pt_fail_memory();
+    *writer = (struct writer){.sink = {put, destroy}, .fd = fd, .name = name, .live = live};
+    writer->next.id = (uint32_t)pt_random_id();
+    pt_tape_header_put(&writer->out,
+                       &(struct pt_tape_header){.version = PT_TAPE_VERSION, .id = writer->next.id});
+    *sink = &writer->sink;
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* Buffered reading with look-ahead, from a file, a pipe or memory. */
+#pragma once
+
+#include "lib/base/error.h"
+
+struct pt_input {
+    const char *name;  /* for messages */
+    const uint8_t *at; /* `ready` bytes; moved by the next peek, skip or seek */
+    size_t ready;
+    uint64_t offset; /* of `at` in the input */
+    uint64_t size;   /* when opened; 0 for a pipe */
+    bool seekable;
+    /* If set, it is called at the end of a file, and returns true to look for more. */
+    bool (*wait)(void *context);
+    void *wait_context;
+
+    int fd;
+    uint64_t origin;
+    uint8_t *buffer;
+    size_t capacity;
+};
+
+/* "-" is standard input. `path` is borrowed. Deinit even after a failure. */
+struct pt_error *pt_input_init(struct pt_input *input, const char *path);
+/* `bytes` are borrowed. */
+void pt_input_init_memory(struct pt_input *input, const void *bytes, size_t size);
+void pt_input_deinit(struct pt_input *input);
+
+/* Makes `want` bytes ready, or all that is left. Memory grows only as bytes really arrive. */
+struct pt_error *pt_input_peek(struct pt_input *input, size_t want);
+/* Moves on by `size` bytes, or to the end: `offset` tells which. */
+struct pt_error *pt_input_skip(struct pt_input *input, uint64_t size);
+/* Only if `seekable`. */
+struct pt_error *pt_input_seek(struct pt_input *input, uint64_t offset);
+/* Copies the rest of a pipe to an unnamed temporary file, which can seek from `offset` on. */
+struct pt_error *pt_input_spool(struct pt_input *input);

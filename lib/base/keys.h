@@ -1,0 +1,30 @@
+/*
+ * Numbers distinct byte strings 0, 1, 2... in the order they are first seen. With a parallel array
+ * this is a hash map. A zeroed one is empty.
+ */
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/vec.h"
+
+#define PT_NONE UINT32_MAX
+
+struct pt_key {
+    const char *bytes; /* NUL-terminated, and never moved */
+    uint32_t size, hash;
+};
+
+struct pt_keys {
+    PT_VEC(struct pt_key) list;
+    PT_VEC(uint32_t) slots;
+    struct pt_arena arena;
+};
+
+void pt_keys_deinit(struct pt_keys *keys);
+/* The key's number, or PT_NONE. */
+uint32_t pt_keys_find(const struct pt_keys *keys, const void *bytes, size_t size);
+/* Finds or adds the key. A new one gets the number that `list.len` had before. */
+struct pt_error *pt_keys_add(struct pt_keys *keys, const void *bytes, size_t size,
+                             uint32_t *number);
+/* The same for a string, which is then pointed at the lasting copy. */
+struct pt_error *pt_keys_intern(struct pt_keys *keys, const char **text, uint32_t *number);

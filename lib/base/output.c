@@ -1,0 +1,92 @@
+#include "lib/base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+struct pt_error *pt_write_all(int fd, const void *bytes, size_t size, const char *name)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = write(fd, (const char *)bytes + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return pt_fail_errno(errno, "cannot write %s", name);
+        done += (size_t)PT_MAX(wrote, 0);
+    }
+    return NULL;
+}
+
+uint64_t pt_random_id(void)
+{
+    uint64_t id;
+    /* Early in boot there is no entropy yet, and a recorder must not wait for it. */
+    if (getrandom(&id, sizeof id, GRND_NONBLOCK) != sizeof id) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        id = (uint64_t)now.tv_nsec ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)getpid() << 44;
+    }
+    return id ? id : 1;
+}
+
+static struct pt_error *create_beside(struct pt_output *output, bool exists, mode_t mode)
+{
+    /* Through a symbolic link, it is the file that is replaced. */
+    output->target = exists ? realpath(output->name, NULL) : strdup(output->name);
+    if (!output->target)
+        return pt_fail_errno(errno, "cannot create %s", output->name);
+    size_t size = strlen(output->target) + 32;
+    char *temporary = malloc(size);
+    if (!temporary)
+        return pt_fail_memory();
+    snprintf(temporary, size, "%s.%08x.tmp", output->target, (unsigned)pt_random_id());
+    output->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (output->fd < 0) {
+        struct pt_error *error = pt_fail_errno(errno, "cannot create %s", output->name);
+        free(temporary);
+        return error;
+    }
+    output->temporary = temporary;
+    return NULL;
+}
+
+struct pt_error *pt_output_init(struct pt_output *output, const char *path, mode_t mode)
+{
+    bool standard = !strcmp(path, "-");
+    *output = (struct pt_output){.fd = -1, .name = standard ? "standard output" : path};
+    struct stat status;
+    bool exists = !standard && !stat(path, &status);
+    if (standard)
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    else if (exists && !S_ISREG(status.st_mode))
+        output->fd = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        return create_beside(output, exists, mode);
+    return output->fd < 0 ? pt_fail_errno(errno, "cannot write %s", output->name) : NULL;
+}
+
+struct pt_error *pt_output_commit(struct pt_output *output)
+{
+    if (!output->temporary)
+        return NULL;
+    if (fdatasync(output->fd) || rename(output->temporary, output->target))
+        return pt_fail_errno(errno, "cannot write %s", output->name);
+    free(output->temporary);
+    output->temporary = NULL;
+    return NULL;
+}
+
+void pt_output_deinit(struct pt_output *output)
+{
+    if (output->fd >= 0)
+        close(output->fd);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->target);
+    *output = (struct pt_output){.fd = -1};
+}

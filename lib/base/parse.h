@@ -1,0 +1,19 @@
+/* Numbers and lists as users and sysfs write them, the same in every locale. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/base/vec.h"
+
+#define PT_MS 1000000ULL
+#define PT_SECOND 1000000000ULL
+
+/* A whole string of decimal digits. */
+bool pt_parse_u64(const char *text, uint64_t *value);
+/* `size` bytes such as "1.25", in units of 10^-decimals. Further digits are dropped. */
+bool pt_parse_fixed(const char *text, size_t size, unsigned decimals, uint64_t *value);
+/* Adds "0,2-5" to `list`, which ends up sorted and without repeats. */
+struct pt_error *pt_parse_list(const char *text, pt_ints *list);
+/* The reverse of pt_parse_list. */
+void pt_print_list(struct pt_buf *buf, const pt_ints *list);
+/* `list` must be sorted. */
+bool pt_list_has(const pt_ints *list, int value);

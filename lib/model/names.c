@@ -1,0 +1,68 @@
+#include "lib/model/names.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const aliases[][2] = {
+    {"cpu-cycles", "cycles"},
+    {"branch-instructions", "branches"},
+    {"idle-cycles-frontend", "stalled-cycles-frontend"},
+    {"idle-cycles-backend", "stalled-cycles-backend"},
+    {"faults", "page-faults"},
+    {"cs", "context-switches"},
+    {"migrations", "cpu-migrations"},
+};
+
+static bool are_modifiers(const char *text)
+{
+    return *text && !text[strspn(text, "ukhIGHpPSDWeb")];
+}
+
+static void set_part(char *part, const char *text, size_t size)
+{
+    size = PT_MIN(size, PT_NAME_BYTES - 1);
+    for (size_t i = 0; i < size; i++)
+        part[i] = (char)tolower((unsigned char)text[i]);
+    part[size] = '\0';
+}
+
+static void add_modifiers(struct pt_name *name, const char *text)
+{
+    size_t used = strlen(name->modifiers);
+    snprintf(name->modifiers + used, sizeof name->modifiers - used, "%.15s", text);
+}
+
+void pt_name_split(const char *text, struct pt_name *name)
+{
+    char rest[2 * PT_NAME_BYTES], *base = rest;
+    snprintf(rest, sizeof rest, "%s", text);
+    name->pmu[0] = name->modifiers[0] = '\0';
+    char *open = strchr(rest, '/'), *close = strrchr(rest, '/');
+    if (open != close && open && close) {
+        set_part(name->pmu, rest, (size_t)(open - rest));
+        add_modifiers(name, close + 1 + (close[1] == ':'));
+        *close = '\0';
+        base = open + 1;
+    }
+    char *colon = strrchr(base, ':');
+    if (colon && are_modifiers(colon + 1)) {
+        add_modifiers(name, colon + 1);
+        *colon = '\0';
+    }
+    set_part(name->base, base, strlen(base));
+    for (size_t i = 0; i < PT_COUNT(aliases); i++)
+        if (!strcmp(name->base, aliases[i][0]))
+            set_part(name->base, aliases[i][1], strlen(aliases[i][1]));
+}
+
+bool pt_name_matches(const char *pattern, const char *event)
+{
+    struct pt_name want, have;
+    pt_name_split(pattern, &want);
+    pt_name_split(event, &have);
+    return !fnmatch(pattern, event, FNM_CASEFOLD) ||
+           (!fnmatch(want.base, have.base, 0) && (!*want.pmu || !fnmatch(want.pmu, have.pmu, 0)) &&
+            (!*want.modifiers || !strcmp(want.modifiers, have.modifiers)));
+}

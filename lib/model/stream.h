@@ -1,0 +1,79 @@
+/*
+ * Every input is a source of records, and every consumer a sink. The records come as segments:
+ * BEGIN, any number of SNAPSHOT and SAMPLES, then END, even where the input was cut short.
+ */
+#pragma once
+
+#include "lib/model/sample.h"
+#include "lib/model/schema.h"
+#include "lib/model/snapshot.h"
+
+enum pt_record_kind {
+    PT_RECORD_NONE, /* the input is over */
+    PT_RECORD_BEGIN,
+    PT_RECORD_SNAPSHOT,
+    PT_RECORD_SAMPLES, /* not ordered against snapshots */
+    PT_RECORD_END,
+};
+
+/* All of it is borrowed until the next record. */
+struct pt_record {
+    enum pt_record_kind kind;
+    /* At one address from BEGIN to END. It may have grown: see its `revision`. */
+    const struct pt_schema *schema;
+    struct pt_snapshot snapshot;
+    const struct pt_sample *samples;
+    size_t sample_count;
+};
+
+/* How a number in `perf stat` output is written. */
+enum pt_decimal_mark {
+    PT_DECIMAL_DETECT,
+    PT_DECIMAL_POINT,
+    PT_DECIMAL_COMMA,
+};
+
+/* Zeroed, it asks for everything. */
+struct pt_read_options {
+    struct pt_log log;
+    enum pt_decimal_mark decimal_mark;
+    /* Set, it follows a growing file: called at its end, it returns true to look again. */
+    bool (*wait)(void *context);
+    void *wait_context;
+
+    /* Hints, which a source may ignore. What it leaves out is never taken for damage. */
+    bool skip_snapshots, skip_samples;
+    uint64_t from_ns, until_ns; /* nothing wholly outside is needed; `until_ns` 0 is the end */
+    /* The reading and state of a series that this turns down may be anything. */
+    bool (*wants)(void *context, const struct pt_schema *schema, uint32_t series);
+    void *wants_context;
+};
+
+/* What a source has found out so far. */
+struct pt_health {
+    const char *format;               /* "perftape", "perf.data", "perf stat" */
+    uint64_t bytes_read, bytes_total; /* the total is 0 for a pipe */
+    uint64_t snapshots; /* with those that the hints let it pass over, but no base or gap */
+    uint64_t damaged;   /* stretches that were skipped */
+    bool unfinished;
+};
+
+/* Implementations embed this as their first member. */
+struct pt_source {
+    /* Damage is a warning, and counted in `health`. After an error, only destroy it. */
+    struct pt_error *(*next)(struct pt_source *source, struct pt_record *record);
+    void (*destroy)(struct pt_source *source);
+    struct pt_health health;
+};
+
+struct pt_sink {
+    /* PT_RECORD_NONE finishes the output. After an error, only destroy it. */
+    struct pt_error *(*put)(struct pt_sink *sink, const struct pt_record *record);
+    void (*destroy)(struct pt_sink *sink);
+};
+
+/* Both accept NULL. */
+void pt_source_destroy(struct pt_source *source);
+void pt_sink_destroy(struct pt_sink *sink);
+/* Puts every record, with the closing PT_RECORD_NONE. */
+struct pt_error *pt_pump(struct pt_source *source, struct pt_sink *sink);

@@ -1,0 +1,46 @@
+/* The schema's tables described as data, for code that treats them all alike. */
+#pragma once
+
+#include "lib/model/schema.h"
+
+enum pt_field_type {
+    PT_FIELD_U32 = 1,
+    PT_FIELD_I32,
+    PT_FIELD_U64,
+    PT_FIELD_REAL,
+    PT_FIELD_TEXT,
+};
+
+struct pt_field {
+    enum pt_field_type type;
+    size_t offset;
+};
+
+/* The order of the tables, and of their fields, is that of the file format: only append. */
+enum pt_table_id {
+    PT_TABLE_FACTS,
+    PT_TABLE_CPUS,
+    PT_TABLE_EVENTS,
+    PT_TABLE_PLACES,
+    PT_TABLE_SERIES,
+    PT_TABLE_PHASES,
+    PT_TABLE_INCIDENTS,
+    PT_TABLE_FORMULAS,
+    PT_TABLE_MAPS,
+    PT_TABLE_SYMBOLS,
+    PT_TABLE_COUNT,
+};
+
+struct pt_table {
+    const char *noun;
+    size_t offset, row_size, most_rows;
+    struct pt_field fields[13]; /* up to a zeroed one */
+};
+
+const struct pt_table *pt_table(enum pt_table_id id);
+size_t pt_table_length(const struct pt_schema *schema, enum pt_table_id id);
+void *pt_table_row(const struct pt_schema *schema, enum pt_table_id id, size_t index);
+/* New rows are zeroed: the caller fills in their strings. */
+struct pt_error *pt_table_resize(struct pt_schema *schema, enum pt_table_id id, size_t length);
+/* Copies the row and its strings. */
+struct pt_error *pt_table_append(struct pt_schema *schema, enum pt_table_id id, const void *row);

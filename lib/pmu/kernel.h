@@ -1,0 +1,31 @@
+/* The seam between us and Linux, at system-call level, so that tests can put a fake behind it. */
+#pragma once
+
+#include "lib/base/buf.h"
+
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <sys/types.h>
+
+/* Calls return a negative errno on failure. Implementations embed this as their first member. */
+struct pt_kernel {
+    int (*open)(struct pt_kernel *kernel, struct perf_event_attr *attr, int pid, int cpu,
+                int group_fd, unsigned long flags);
+    ssize_t (*read)(struct pt_kernel *kernel, int fd, void *bytes, size_t size);
+    int (*ioctl)(struct pt_kernel *kernel, int fd, unsigned long request, unsigned long argument);
+    void (*close)(struct pt_kernel *kernel, int fd);
+    int (*map)(struct pt_kernel *kernel, int fd, size_t size, void **ring);
+    void (*unmap)(struct pt_kernel *kernel, void *ring, size_t size);
+    /* CLOCK_MONOTONIC. */
+    uint64_t (*now_ns)(struct pt_kernel *kernel);
+    /* As poll, until a time on that clock. */
+    int (*wait)(struct pt_kernel *kernel, struct pollfd *fds, size_t count, uint64_t deadline_ns);
+    const char *sysfs, *procfs; /* "/sys", "/proc" */
+};
+
+struct pt_kernel pt_kernel_real(void);
+
+/* Replaces `text` with a small file's content, without the white space at its end. 0 or -errno. */
+int pt_read_text(struct pt_buf *text, const char *path_format, ...) PT_PRINTF(2);
+/* False unless the file is there and holds a number. */
+bool pt_read_int(int64_t *value, const char *path_format, ...) PT_PRINTF(2);

@@ -1,0 +1,134 @@
+#include "lib/replay/catalog.h"
+
+#include "lib/base/buf.h"
+#include "lib/model/names.h"
+
+#include <string.h>
+
+/* A comma between the slashes of "cpu/event=1,umask=2/" belongs to the name. */
+static size_t pattern_size(const char *text)
+{
+    size_t size = 0;
+    for (bool inside = false; text[size] && (inside || text[size] != ','); size++)
+        if (text[size] == '/')
+            inside = !inside && strncmp(text, "mem:", 4) != 0;
+    return size;
+}
+
+struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_query *query)
+{
+    *catalog = (struct pt_catalog){.query = query};
+    struct pt_selection *selection = &catalog->selection;
+    PT_EACH (list, &query->events) {
+        for (const char *at = *list;; at++) {
+            at += strspn(at, " ");
+            const char *pattern = pt_arena_copy(&catalog->arena, at, pattern_size(at));
+            if (!pattern)
+                return pt_fail_memory();
+            PT_TRY(pt_vec_push(&selection->patterns, pattern));
+            at += pattern_size(at);
+            if (!*at)
+                break;
+        }
+    }
+    return pt_vec_resize(&selection->matched, selection->patterns.len);
+}
+
+void pt_catalog_deinit(struct pt_catalog *catalog)
+{
+    pt_vec_deinit(&catalog->events);
+    pt_vec_deinit(&catalog->listings);
+    pt_vec_deinit(&catalog->of_segment);
+    pt_vec_deinit(&catalog->selection.patterns);
+    pt_vec_deinit(&catalog->selection.matched);
+    pt_vec_deinit(&catalog->repeats);
+    pt_keys_deinit(&catalog->keys);
+    pt_keys_deinit(&catalog->strings);
+    pt_keys_deinit(&catalog->names);
+    pt_arena_deinit(&catalog->arena);
+}
+
+void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
+{
+    catalog->of_segment.len = catalog->repeats.len = 0;
+    PT_EACH (listing, &catalog->listings)
+        listing->in_run &= !new_run;
+}
+
+static bool has_event(const struct pt_schema *schema, const char *name)
+{
+    PT_EACH (event, &schema->events)
+        if (!strcmp(event->name, name))
+            return true;
+    return false;
+}
+
+/* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
+static bool choose(struct pt_selection *selection, const struct pt_schema *schema, const char *name)
+{
+    bool chosen = !selection->patterns.len;
+    for (size_t i = 0; i < selection->patterns.len; i++) {
+        const char *pattern = selection->patterns.at[i];
+        if (!strcmp(pattern, name) ||
+            (pt_name_matches(pattern, name) && !has_event(schema, pattern)))
+            chosen = selection->matched.at[i] = true;
+    }
+    return chosen;
+}
+
+static struct pt_error *add(struct pt_catalog *catalog, const struct pt_schema *schema,
+                            struct pt_event event, uint32_t *number)
+{
+    /* An event that is listed twice is two events, and so is one name in two units. */
+    struct {
+        uint32_t name, repeat, unit;
+    } key;
+    uint32_t pmu;
+    PT_TRY(pt_keys_intern(&catalog->names, &event.name, &key.name));
+    PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &key.unit));
+    PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &pmu));
+    PT_TRY(pt_vec_resize(&catalog->repeats, catalog->names.list.len));
+    key.repeat = catalog->repeats.at[key.name]++;
+
+    const struct pt_metric_request *metrics = &catalog->query->metrics;
+    bool shown = choose(&catalog->selection, schema, event.name);
+    *number = PT_NONE;
+    if (!shown && !metrics->names.len && !metrics->formulas.len)
+        return NULL;
+    PT_TRY(pt_keys_add(&catalog->keys, &key, sizeof key, number));
+    if (*number >= PT_MOST_EVENTS)
+        return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
+    PT_TRY(pt_vec_resize(&catalog->events, catalog->keys.list.len));
+    PT_TRY(pt_vec_resize(&catalog->listings, catalog->keys.list.len));
+    catalog->events.at[*number] = event;
+    catalog->listings.at[*number] = (struct pt_listing){shown, true};
+    catalog->revision++;
+    return NULL;
+}
+
+struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
+{
+    for (size_t i = catalog->of_segment.len; i < schema->events.len; i++) {
+        uint32_t number;
+        PT_TRY(add(catalog, schema, schema->events.at[i], &number));
+        PT_TRY(pt_vec_push(&catalog->of_segment, number));
+    }
+    return NULL;
+}
+
+struct pt_error *pt_catalog_check(const struct pt_catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->selection.patterns.len && catalog->names.list.len; i++) {
+        if (catalog->selection.matched.at[i])
+            continue;
+        struct pt_buf names = {0};
+        PT_EACH (name, &catalog->names.list)
+            pt_buf_printf(&names, "%s%s", names.len ? ", " : "", name->bytes);
+        struct pt_error *error = pt_fail(
+            PT_ERROR_USAGE, "no event matches '%s'; the events are %.600s%s",
+            catalog->selection.patterns.at[i], pt_buf_text(&names), names.len > 600 ? "..." : "");
+        pt_buf_deinit(&names);
+        return error;
+    }
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* The events that a query needs, numbered the same through all segments, runs and files. */
+#pragma once
+
+#include "lib/replay/query.h"
+
+struct pt_listing {
+    bool shown;  /* else only metrics use it */
+    bool in_run; /* the current run has it */
+};
+
+struct pt_catalog {
+    PT_VEC(struct pt_event) events;
+    PT_VEC(struct pt_listing) listings;
+    PT_VEC(uint32_t) of_segment; /* for each event of the segment: its number, or PT_NONE */
+    uint64_t revision;           /* goes up when `events` changes */
+
+    const struct pt_query *query;
+    struct pt_selection {
+        pt_strings patterns;
+        PT_VEC(bool) matched;
+    } selection;
+    struct pt_keys keys, strings, names;
+    PT_VEC(uint32_t) repeats; /* for each of `names`: how often the segment has had it */
+    struct pt_arena arena;
+};
+
+/* Deinit even after a failure. */
+struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_query *query);
+void pt_catalog_deinit(struct pt_catalog *catalog);
+void pt_catalog_begin(struct pt_catalog *catalog, bool new_run);
+/* Takes in the events that the segment's schema has gained. */
+struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema);
+/* Fails if one of the query's events has matched nothing. */
+struct pt_error *pt_catalog_check(const struct pt_catalog *catalog);

@@ -1,0 +1,97 @@
+#include "lib/replay/deltas.h"
+
+#include <string.h>
+
+void pt_deltas_deinit(struct pt_deltas *deltas)
+{
+    pt_vec_deinit(&deltas->last);
+    pt_vec_deinit(&deltas->sums);
+    pt_vec_deinit(&deltas->loads);
+    pt_vec_deinit(&deltas->marks);
+    pt_vec_deinit(&deltas->states);
+    pt_vec_deinit(&deltas->gauges);
+    deltas->backwards = 0;
+}
+
+struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema *schema)
+{
+    size_t known = deltas->gauges.len, count = schema->series.len;
+    if (known >= count)
+        return NULL;
+    PT_TRY(pt_vec_resize(&deltas->last, count));
+    PT_TRY(pt_vec_resize(&deltas->sums, count));
+    PT_TRY(pt_vec_resize(&deltas->loads, count));
+    PT_TRY(pt_vec_resize(&deltas->marks, count));
+    PT_TRY(pt_vec_resize(&deltas->states, count));
+    PT_TRY(pt_vec_resize(&deltas->gauges, count));
+    for (size_t i = known; i < count; i++)
+        deltas->gauges.at[i] =
+            !!(schema->events.at[schema->series.at[i].event].flags & PT_EVENT_GAUGE);
+    return NULL;
+}
+
+static void keep_states(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
+{
+    if (snapshot->count)
+        memcpy(deltas->states.at, snapshot->states, snapshot->count);
+}
+
+void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
+{
+    struct pt_reading *restrict last = deltas->last.at, *restrict sums = deltas->sums.at;
+    uint8_t *restrict marks = deltas->marks.at;
+    uint32_t *restrict loads = deltas->loads.at;
+    const uint8_t *gauges = deltas->gauges.at, *states = snapshot->states;
+    const struct pt_reading *readings = snapshot->readings;
+    for (size_t i = 0, count = snapshot->count; i < count; i++) {
+        uint8_t state = states[i] & ~PT_BEHIND;
+        if (state & PT_LOADED) {
+            struct pt_reading now = readings[i], before = last[i];
+            last[i] = now;
+            if (gauges[i])
+                before.value = sums[i].value = 0;
+            if (now.value < before.value || now.enabled < before.enabled ||
+                now.running < before.running) {
+                deltas->backwards = (uint32_t)i + 1;
+                state = PT_INCOMPLETE;
+            } else if (__builtin_add_overflow(sums[i].value, now.value - before.value,
+                                              &sums[i].value)) {
+                sums[i].value = UINT64_MAX;
+                state |= PT_INCOMPLETE;
+            } else {
+                sums[i].enabled += now.enabled - before.enabled;
+                sums[i].running += now.running - before.running;
+                loads[i]++;
+            }
+        }
+        marks[i] |= state;
+    }
+    keep_states(deltas, snapshot);
+}
+
+void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost)
+{
+    bool all = snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP);
+    for (size_t i = 0; i < snapshot->count; i++) {
+        if (all || snapshot->states[i] & PT_LOADED)
+            deltas->last.at[i] = snapshot->readings[i];
+        if (!(deltas->marks.at[i] & ~PT_BEHIND))
+            deltas->marks.at[i] = snapshot->states[i] & PT_BEHIND;
+    }
+    keep_states(deltas, snapshot);
+    for (size_t i = 0; lost && i < deltas->marks.len; i++)
+        deltas->marks.at[i] |= PT_INCOMPLETE;
+}
+
+void pt_deltas_clear(struct pt_deltas *deltas)
+{
+    size_t count = deltas->gauges.len;
+    if (!count)
+        return;
+    memset(deltas->sums.at, 0, count * sizeof *deltas->sums.at);
+    memset(deltas->loads.at, 0, count * sizeof *deltas->loads.at);
+    uint8_t *restrict marks = deltas->marks.at;
+    const uint8_t *states = deltas->states.at;
+    for (size_t i = 0; i < count; i++)
+        marks[i] = states[i] & PT_BEHIND;
+}

@@ -1,0 +1,38 @@
+/* Each series' exact change over a window of intervals. */
+#pragma once
+
+#include "lib/model/schema.h"
+#include "lib/model/snapshot.h"
+
+/* Zeroed, it is at the start of a segment. The vectors have an item for each series. */
+struct pt_deltas {
+    PT_VEC(struct pt_reading) last; /* loaded */
+    PT_VEC(struct pt_reading) sums; /* in the window; of a gauge, `value` is the last level */
+    PT_VEC(uint32_t) loads;         /* the intervals in which it was loaded */
+    /*
+     * The pt_state bits of the window's intervals together, but PT_BEHIND only of its start.
+     * PT_INCOMPLETE also marks a gap, and a counter that went backwards.
+     */
+    PT_VEC(uint8_t) marks;
+    PT_VEC(uint8_t) states; /* at the last snapshot */
+    PT_VEC(uint8_t) gauges;
+    uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
+};
+
+void pt_deltas_deinit(struct pt_deltas *deltas);
+/* Makes room for the schema's series. Call it before the others whenever there may be new ones. */
+struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema *schema);
+/* Adds the interval that ends at `snapshot` to the window. */
+void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot);
+/* Moves on to `snapshot` without counting. With `lost`, every series misses that interval. */
+void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost);
+/* Starts the next window. */
+void pt_deltas_clear(struct pt_deltas *deltas);
+
+/* Whether the window lacks some of the series' counts, or has some from outside. */
+static inline bool pt_deltas_inexact(const struct pt_deltas *deltas, size_t series)
+{
+    uint8_t marks = deltas->marks.at[series];
+    return marks & PT_INCOMPLETE ||
+           (marks & PT_SHIFTED && (marks | deltas->states.at[series]) & PT_BEHIND);
+}

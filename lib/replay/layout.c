@@ -1,0 +1,176 @@
+#include "lib/replay/layout.h"
+
+#include "lib/base/parse.h"
+#include "lib/replay/scope.h"
+
+#include <string.h>
+
+void pt_layout_deinit(struct pt_layout *layout)
+{
+    pt_vec_deinit(&layout->scopes);
+    pt_vec_deinit(&layout->order);
+    pt_vec_deinit(&layout->slots);
+    pt_vec_deinit(&layout->slot_of_series);
+    pt_vec_deinit(&layout->scope_of_place);
+    pt_keys_deinit(&layout->scope_keys);
+    pt_keys_deinit(&layout->slot_keys);
+    pt_keys_deinit(&layout->member_keys);
+    pt_keys_deinit(&layout->strings);
+    pt_buf_deinit(&layout->scratch);
+    *layout = (struct pt_layout){0};
+}
+
+void pt_layout_begin(struct pt_layout *layout)
+{
+    layout->slot_of_series.len = layout->scope_of_place.len = 0;
+}
+
+static struct pt_error *keep(struct pt_layout *layout, const char **text)
+{
+    return pt_keys_intern(&layout->strings, text, &(uint32_t){0});
+}
+
+static struct pt_error *name_scope(struct pt_layout *layout, const struct pt_query *query,
+                                   const struct pt_schema *schema, struct pt_layout_scope *scope)
+{
+    layout->scratch.len = 0;
+    pt_scope_label(query->scope, &scope->place, schema, &layout->scratch);
+    scope->label = pt_buf_text(&layout->scratch);
+    PT_TRY(pt_buf_check(&layout->scratch));
+    PT_TRY(keep(layout, &scope->place.thread));
+    PT_TRY(keep(layout, &scope->place.cgroup));
+    return keep(layout, &scope->label);
+}
+
+static struct pt_error *count_cpus(struct pt_layout *layout, uint32_t scope,
+                                   const struct pt_place *place)
+{
+    const int32_t key[] = {(int32_t)scope, place->cpu,  place->socket,
+                           place->die,     place->core, place->node};
+    size_t known = layout->member_keys.list.len;
+    uint32_t number;
+    PT_TRY(pt_keys_add(&layout->member_keys, key, sizeof key, &number));
+    if (number == known)
+        layout->scopes.at[scope].place.cpu_count += place->cpu >= 0 ? 1 : place->cpu_count;
+    return NULL;
+}
+
+static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_query *query,
+                                   const struct pt_schema *schema, const struct pt_place *located,
+                                   uint32_t *number)
+{
+    struct pt_layout_scope scope = {.place = *located, .first_slot = PT_NONE};
+    struct pt_place *place = &scope.place;
+    scope.stray = !pt_scope_reduce(query->scope, place);
+    layout->fits |= !scope.stray;
+
+    /* A thread is its id and birth, whatever it is called now. */
+    const int32_t ids[] = {place->cpu,  place->socket, place->die,
+                           place->core, place->node,   place->tid};
+    struct pt_buf *key = &layout->scratch;
+    key->len = 0;
+    pt_buf_add(key, ids, sizeof ids);
+    pt_buf_le(key, place->born_ns, 8);
+    pt_buf_puts(key, place->tid < 0 && *place->thread ? place->thread : place->cgroup);
+    PT_TRY(pt_buf_check(key));
+    PT_TRY(pt_keys_add(&layout->scope_keys, key->at, key->len, number));
+    if (*number == layout->scopes.len) {
+        PT_TRY(name_scope(layout, query, schema, &scope));
+        PT_TRY(pt_vec_push(&layout->scopes, scope));
+    }
+    return count_cpus(layout, *number, located);
+}
+
+static struct pt_error *place_series(struct pt_layout *layout, const struct pt_query *query,
+                                     const struct pt_schema *schema, uint32_t place, uint32_t event,
+                                     uint32_t *slot)
+{
+    uint32_t *scope = &layout->scope_of_place.at[place];
+    *slot = PT_NONE;
+    if (*scope == PT_NONE) {
+        struct pt_place located = pt_schema_locate(schema, place);
+        if (query->cpus.len && !pt_list_has(&query->cpus, located.cpu))
+            return NULL;
+        layout->has_cpu = true;
+        PT_TRY(find_scope(layout, query, schema, &located, scope));
+    }
+    if (event == PT_NONE)
+        return NULL;
+    PT_TRY(pt_keys_add(&layout->slot_keys, (uint32_t[]){*scope, event}, 8, slot));
+    if (*slot < layout->slots.len)
+        return NULL;
+    uint32_t *first = &layout->scopes.at[*scope].first_slot;
+    PT_TRY(pt_vec_push(&layout->slots, (struct pt_slot){event, *first}));
+    *first = *slot;
+    return NULL;
+}
+
+static int compare_scopes(const void *left, const void *right, void *context)
+{
+    const struct pt_layout_scope *scopes = context;
+    int64_t keys[2][7];
+    for (int side = 0; side < 2; side++) {
+        uint32_t number = *(const uint32_t *)(side ? right : left);
+        const struct pt_place *p = &scopes[number].place;
+        memcpy(
+            keys[side],
+            (int64_t[]){scopes[number].stray, p->cpu, p->socket, p->die, p->core, p->node, number},
+            sizeof keys[side]);
+    }
+    for (size_t i = 0; i < PT_COUNT(keys[0]); i++)
+        if (keys[0][i] != keys[1][i])
+            return keys[0][i] < keys[1][i] ? -1 : 1;
+    return 0;
+}
+
+static struct pt_error *rename_threads(struct pt_layout *layout, const struct pt_query *query,
+                                       const struct pt_schema *schema)
+{
+    for (size_t i = 0; i < layout->scope_of_place.len; i++) {
+        if (layout->scope_of_place.at[i] == PT_NONE)
+            continue;
+        struct pt_layout_scope *scope = &layout->scopes.at[layout->scope_of_place.at[i]];
+        const char *name = schema->places.at[i].thread;
+        if (scope->place.tid < 0 || !strcmp(scope->place.thread, name))
+            continue;
+        scope->place.thread = name;
+        PT_TRY(name_scope(layout, query, schema, scope));
+    }
+    return NULL;
+}
+
+struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query *query,
+                                const struct pt_catalog *catalog, const struct pt_schema *schema)
+{
+    while (layout->scope_of_place.len < schema->places.len)
+        PT_TRY(pt_vec_push(&layout->scope_of_place, PT_NONE));
+    for (size_t i = layout->slot_of_series.len; i < schema->series.len; i++) {
+        const struct pt_series *series = &schema->series.at[i];
+        uint32_t slot, event = catalog->of_segment.at[series->event];
+        PT_TRY(place_series(layout, query, schema, series->place, event, &slot));
+        PT_TRY(pt_vec_push(&layout->slot_of_series, slot));
+    }
+    /* Events that were never opened still get their rows. */
+    if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))
+        PT_TRY(find_scope(layout, query, schema, &PT_PLACE_ANYWHERE, &(uint32_t){0}));
+    if (layout->order.len < layout->scopes.len) {
+        for (uint32_t i = (uint32_t)layout->order.len; i < layout->scopes.len; i++)
+            PT_TRY(pt_vec_push(&layout->order, i));
+        qsort_r(layout->order.at, layout->order.len, sizeof *layout->order.at, compare_scopes,
+                layout->scopes.at);
+    }
+    return query->scope == PT_SCOPE_THREAD ? rename_threads(layout, query, schema) : NULL;
+}
+
+struct pt_error *pt_layout_check(const struct pt_layout *layout, const struct pt_query *query,
+                                 const struct pt_schema *schema)
+{
+    if (!schema->series.len)
+        return NULL;
+    if (layout->has_cpu)
+        return layout->fits ? NULL : pt_scope_refuse(query->scope, schema);
+    PT_EACH (place, &schema->places)
+        if (place->cpu >= 0)
+            return pt_fail(PT_ERROR_USAGE, "none of the CPUs asked for was recorded");
+    return pt_scope_refuse(PT_SCOPE_CPU, schema);
+}

@@ -1,0 +1,39 @@
+/* Where each series is added up: a slot for each scope and event that occur together. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/replay/catalog.h"
+
+struct pt_layout_scope {
+    const char *label;
+    struct pt_place place; /* reduced */
+    uint32_t first_slot;   /* or PT_NONE */
+    bool stray;            /* it holds the series that the query's scope cannot place */
+};
+
+struct pt_slot {
+    uint32_t event;
+    uint32_t next; /* of the same scope, or PT_NONE */
+};
+
+/* Zeroed, it is empty. Scopes and slots outlive a segment, so that a window can span several. */
+struct pt_layout {
+    PT_VEC(struct pt_layout_scope) scopes;
+    PT_VEC(uint32_t) order; /* the scopes, as they are shown */
+    PT_VEC(struct pt_slot) slots;
+    PT_VEC(uint32_t) slot_of_series; /* or PT_NONE */
+
+    PT_VEC(uint32_t) scope_of_place; /* or PT_NONE */
+    bool fits, has_cpu;
+    struct pt_keys scope_keys, slot_keys, member_keys, strings;
+    struct pt_buf scratch;
+};
+
+void pt_layout_deinit(struct pt_layout *layout);
+void pt_layout_begin(struct pt_layout *layout);
+/* Takes in the segment's new series, and threads' new names. */
+struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query *query,
+                                const struct pt_catalog *catalog, const struct pt_schema *schema);
+/* Fails if the segment's series cannot answer the query's scope or CPUs. */
+struct pt_error *pt_layout_check(const struct pt_layout *layout, const struct pt_query *query,
+                                 const struct pt_schema *schema);

@@ -1,0 +1,35 @@
+/* Which rows a replay gives. Zeroed, it asks for one total of each event. */
+#pragma once
+
+#include "lib/metric/metrics.h"
+
+enum pt_scope {
+    PT_SCOPE_ALL,
+    PT_SCOPE_CPU,
+    PT_SCOPE_CORE,
+    PT_SCOPE_DIE,
+    PT_SCOPE_SOCKET,
+    PT_SCOPE_NODE,
+    PT_SCOPE_THREAD,
+    PT_SCOPE_CGROUP,
+    PT_SCOPE_HOST,
+    PT_SCOPE_THREAD_NAME, /* threads of one name together, for comparing runs */
+};
+
+struct pt_query {
+    enum pt_scope scope;
+    bool intervals;
+    uint64_t window_ns;
+    uint64_t from_ns,
+        until_ns; /* an interval's midpoint is in [from, until); `until_ns` 0 is the end */
+    bool per_run, per_phase, no_scale;
+    pt_strings events; /* each a comma-separated list of names or globs */
+    pt_ints cpus;
+    struct pt_metric_request metrics;
+};
+
+/* Rows over time always belong to one run. */
+static inline bool pt_query_over_time(const struct pt_query *query)
+{
+    return query->intervals || query->window_ns;
+}

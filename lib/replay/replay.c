@@ -1,0 +1,334 @@
+#include "lib/replay/replay.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+#include "lib/replay/runs.h"
+#include "lib/replay/sheet.h"
+#include "lib/replay/timeline.h"
+
+#include <math.h>
+#include <string.h>
+
+struct replay {
+    struct pt_sink sink;
+    const struct pt_query *query;
+    struct pt_log log;
+    struct pt_frame_sink out;
+
+    const struct pt_schema *schema; /* the open segment's, or else `kept` */
+    struct pt_schema kept;
+    uint64_t revision;
+    bool stale_layout; /* it still has the scopes of earlier segments */
+    bool unfinished, counted, warned_backwards, warned_printed;
+
+    struct pt_timeline timeline;
+    struct pt_catalog catalog;
+    struct pt_layout layout;
+    struct pt_deltas deltas;
+    struct pt_finisher finisher;
+    struct pt_runs *runs; /* NULL if each run's frames go straight out */
+
+    /* Totals by phase have a sheet for each of `phases`; all else uses only the first. */
+    PT_VEC(struct pt_sheet) sheets;
+    struct pt_keys phases;
+    uint32_t sheet, phase; /* where `deltas` will go, and the segment's number for its phase */
+    uint64_t window;
+    bool pending; /* `deltas` has intervals */
+};
+
+static struct pt_error *grow(struct replay *replay, const struct pt_schema *schema)
+{
+    if (replay->revision == schema->revision + 1)
+        return NULL;
+    replay->revision = schema->revision + 1;
+    PT_TRY(pt_catalog_grow(&replay->catalog, schema));
+    PT_TRY(pt_deltas_grow(&replay->deltas, schema));
+    return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, schema);
+}
+
+static struct pt_error *fold(struct replay *replay)
+{
+    if (!replay->pending)
+        return NULL;
+    replay->pending = false;
+    PT_TRY(pt_sheet_add(&replay->sheets.at[replay->sheet], &replay->deltas, &replay->layout,
+                        replay->schema, replay->query->no_scale));
+    pt_deltas_clear(&replay->deltas);
+    return NULL;
+}
+
+static struct pt_frame frame_of(const struct replay *replay, const struct pt_sheet *sheet)
+{
+    const struct pt_query *query = replay->query;
+    const struct pt_schema *schema = replay->schema;
+    struct pt_frame frame = {
+        .run = replay->timeline.run,
+        .runs = 1,
+        .phase = sheet->phase,
+        .has_time = sheet->open && !(schema->flags & PT_SCHEMA_NO_TIME),
+        .whole_run =
+            !pt_query_over_time(query) && !query->per_phase && !query->from_ns && !query->until_ns,
+        .unfinished = replay->unfinished,
+        .start_ns = sheet->start_ns,
+        .end_ns = sheet->end_ns,
+        .duration_ns = sheet->duration_ns,
+        .duration_stddev_ns = -1,
+        .schema = schema,
+    };
+    uint64_t ppm;
+    if (schema->flags & PT_SCHEMA_MEAN) {
+        frame.run = query->per_run ? frame.run : 0;
+        if (schema->mean_runs && pt_fact_number(schema, PT_FACT_ELAPSED_SPREAD, &ppm))
+            frame.duration_stddev_ns =
+                (double)frame.duration_ns * (double)ppm / 1e6 * sqrt(schema->mean_runs);
+    }
+    return frame;
+}
+
+static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet)
+{
+    struct pt_finisher *finisher = &replay->finisher;
+    struct pt_frame frame = frame_of(replay, sheet);
+    PT_EACH (number, &replay->layout.order) {
+        const struct pt_layout_scope *scope = &replay->layout.scopes.at[*number];
+        PT_TRY(pt_finisher_prepare(finisher, &frame));
+        if (!pt_sheet_cells(sheet, &replay->layout, scope, &replay->catalog, replay->schema,
+                            finisher->event_cells.at))
+            continue;
+        frame.scope = scope->label;
+        frame.place = scope->place;
+        pt_finisher_evaluate(finisher, &frame);
+        PT_TRY(replay->runs ? pt_runs_add(replay->runs, &frame, &replay->log)
+                            : pt_finisher_send(finisher, &frame, &replay->out));
+    }
+    sheet->open = false;
+    sheet->sums.len = 0;
+    return NULL;
+}
+
+static struct pt_error *close_window(struct replay *replay)
+{
+    PT_TRY(fold(replay));
+    PT_TRY(send_sheet(replay, &replay->sheets.at[0]));
+    if (!replay->stale_layout)
+        return NULL;
+    /* Threads of earlier segments are dropped, or memory would grow with the length. */
+    replay->stale_layout = false;
+    pt_layout_deinit(&replay->layout);
+    return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, replay->schema);
+}
+
+static void drop_sheets(struct replay *replay)
+{
+    PT_EACH (sheet, &replay->sheets)
+        pt_vec_deinit(&sheet->sums);
+    replay->sheets.len = 0;
+    pt_keys_deinit(&replay->phases);
+}
+
+static struct pt_error *end_run(struct replay *replay)
+{
+    const struct pt_query *query = replay->query;
+    PT_EACH (sheet, &replay->sheets) {
+        /* A run without snapshots still has totals, which say that nothing was counted. */
+        bool blank = sheet == replay->sheets.at && !pt_query_over_time(query) && !query->per_phase;
+        if (sheet->open || blank)
+            PT_TRY(send_sheet(replay, sheet));
+    }
+    drop_sheets(replay);
+    pt_layout_deinit(&replay->layout);
+    return NULL;
+}
+
+static struct pt_error *begin(struct replay *replay, const struct pt_schema *schema)
+{
+    struct pt_timeline timeline = replay->timeline;
+    bool new_run;
+    PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
+    if (new_run) {
+        PT_TRY(end_run(replay));
+        PT_TRY(pt_vec_resize(&replay->sheets, 1));
+        replay->sheet = 0;
+    }
+    const struct pt_query *query = replay->query;
+    if (schema->flags & PT_SCHEMA_NO_TIME &&
+        (query->window_ns || query->from_ns || query->until_ns))
+        return pt_fail(PT_ERROR_USAGE, "the input has no times to choose by (perf stat needs -I)");
+    replay->timeline = timeline;
+    replay->schema = schema;
+    replay->revision = 0;
+    replay->stale_layout = !new_run;
+    replay->unfinished = false;
+    pt_deltas_deinit(&replay->deltas);
+    pt_catalog_begin(&replay->catalog, new_run);
+    pt_layout_begin(&replay->layout);
+    return grow(replay, schema);
+}
+
+static struct pt_error *end(struct replay *replay)
+{
+    const struct pt_schema *schema = replay->schema;
+    PT_TRY(pt_layout_check(&replay->layout, replay->query, schema));
+    PT_TRY(fold(replay));
+    PT_EACH (incident, &schema->incidents)
+        replay->unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
+    PT_EACH (event, &schema->events) {
+        if (replay->query->no_scale && event->flags & PT_EVENT_PRINTED && !replay->warned_printed) {
+            pt_warn(&replay->log,
+                    "perf had scaled these values already; --no-scale cannot undo it");
+            replay->warned_printed = true;
+        }
+    }
+    /* Facts that came at the end may matter to metrics. */
+    replay->finisher.bound = 0;
+    replay->schema = &replay->kept;
+    return pt_schema_copy(&replay->kept, schema);
+}
+
+/* Points `sheet` at the one that takes the interval, and sends or folds what is over. */
+static struct pt_error *choose_sheet(struct replay *replay, const struct pt_step *step,
+                                     uint32_t phase)
+{
+    const struct pt_query *query = replay->query;
+    bool over_time = pt_query_over_time(query);
+    bool named = query->per_phase || (over_time && !query->window_ns);
+    if (replay->pending && step->window == replay->window && (!named || phase == replay->phase))
+        return NULL;
+    PT_TRY(fold(replay));
+    const char *name = !named ? NULL : phase ? replay->schema->phases.at[phase - 1] : "";
+    const struct pt_sheet *first = &replay->sheets.at[0];
+    if (over_time && first->open &&
+        (step->window != replay->window || (name && strcmp(name, first->phase) != 0)))
+        PT_TRY(close_window(replay));
+    uint32_t number = 0;
+    if (over_time && replay->phases.list.len > PT_MOST_PHASES)
+        pt_keys_deinit(&replay->phases);
+    if (name)
+        PT_TRY(pt_keys_intern(&replay->phases, &name, &number));
+    replay->sheet = over_time ? 0 : number;
+    if (replay->sheet >= replay->sheets.len)
+        PT_TRY(pt_vec_resize(&replay->sheets, replay->sheet + 1));
+    replay->sheets.at[replay->sheet].phase = name;
+    replay->window = step->window;
+    replay->phase = phase;
+    return NULL;
+}
+
+static void warn_backwards(struct replay *replay, uint64_t time_ns)
+{
+    const struct pt_schema *schema = replay->schema;
+    uint32_t series = replay->deltas.backwards - 1;
+    replay->deltas.backwards = 0;
+    if (replay->warned_backwards || replay->layout.slot_of_series.at[series] == PT_NONE)
+        return;
+    replay->warned_backwards = true;
+    pt_warn(&replay->log,
+            "%s went backwards at %.6f s; every such interval is left out as not counted",
+            schema->events.at[schema->series.at[series].event].name, (double)time_ns / PT_SECOND);
+}
+
+static struct pt_error *add_snapshot(struct replay *replay, const struct pt_snapshot *snapshot)
+{
+    const struct pt_query *query = replay->query;
+    PT_TRY(pt_layout_check(&replay->layout, query, replay->schema));
+    struct pt_step step = pt_timeline_step(&replay->timeline, query, snapshot);
+    if (step.kind == PT_STEP_SKIP) {
+        PT_TRY(fold(replay));
+        pt_deltas_skip(&replay->deltas, snapshot, false);
+        return NULL;
+    }
+    PT_TRY(choose_sheet(replay, &step, snapshot->phase));
+    struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
+    if (!sheet->open) {
+        sheet->start_ns = step.start_ns;
+        sheet->duration_ns = 0;
+    }
+    sheet->open = replay->pending = replay->counted = true;
+    sheet->end_ns = step.end_ns;
+    if (step.kind == PT_STEP_GAP)
+        pt_deltas_skip(&replay->deltas, snapshot, true);
+    else
+        pt_deltas_add(&replay->deltas, snapshot);
+    if (step.kind == PT_STEP_COUNT && !(snapshot->flags & PT_SNAPSHOT_PAUSED))
+        sheet->duration_ns += step.end_ns - step.start_ns;
+    if (replay->deltas.backwards)
+        warn_backwards(replay, step.end_ns);
+    return query->intervals && !query->window_ns ? close_window(replay) : NULL;
+}
+
+static struct pt_error *finish(struct replay *replay)
+{
+    const struct pt_query *query = replay->query;
+    PT_TRY(pt_catalog_check(&replay->catalog));
+    if (!replay->counted && (query->from_ns || query->until_ns))
+        pt_warn(&replay->log, "no interval has its midpoint in that time range");
+    PT_TRY(end_run(replay));
+    return replay->runs ? pt_runs_send(replay->runs, &replay->kept, &replay->finisher, &replay->out)
+                        : NULL;
+}
+
+static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+{
+    struct replay *replay = (struct replay *)sink;
+    if (record->kind == PT_RECORD_NONE)
+        return finish(replay);
+    if (record->kind == PT_RECORD_BEGIN)
+        return begin(replay, record->schema);
+    if (record->kind == PT_RECORD_SAMPLES)
+        return NULL;
+    PT_TRY(grow(replay, record->schema));
+    return record->kind == PT_RECORD_END ? end(replay) : add_snapshot(replay, &record->snapshot);
+}
+
+static void destroy(struct pt_sink *sink)
+{
+    struct replay *replay = (struct replay *)sink;
+    drop_sheets(replay);
+    pt_vec_deinit(&replay->sheets);
+    pt_runs_destroy(replay->runs);
+    pt_finisher_deinit(&replay->finisher);
+    pt_deltas_deinit(&replay->deltas);
+    pt_layout_deinit(&replay->layout);
+    pt_catalog_deinit(&replay->catalog);
+    pt_schema_deinit(&replay->kept);
+    free(replay);
+}
+
+struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_log *log,
+                                  struct pt_frame_sink out, struct pt_sink **sink)
+{
+    struct replay *replay = malloc(sizeof *replay);
+    if (!replay)
+        return pt_fail_memory();
+    *replay = (struct replay){.sink = {put, destroy}, .query = query, .out = out};
+    if (log)
+        replay->log = *log;
+    replay->finisher.catalog = &replay->catalog;
+    struct pt_error *error = pt_catalog_init(&replay->catalog, query);
+    if (!error)
+        error = pt_metrics_create(&query->metrics, &replay->log, &replay->finisher.metrics);
+    if (!error && !query->per_run && !pt_query_over_time(query))
+        error = pt_runs_create(&replay->runs);
+    if (error)
+        destroy(&replay->sink);
+    else
+        *sink = &replay->sink;
+    return error;
+}
+
+static bool wants(void *context, const struct pt_schema *schema, uint32_t series)
+{
+    (void)schema;
+    const struct pt_layout *layout = &((struct replay *)context)->layout;
+    return series >= layout->slot_of_series.len || layout->slot_of_series.at[series] != PT_NONE;
+}
+
+void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
+{
+    const struct pt_query *query = ((struct replay *)sink)->query;
+    options->skip_samples = true;
+    options->from_ns = query->from_ns;
+    options->until_ns = query->until_ns;
+    options->wants = query->events.len || query->cpus.len ? wants : NULL;
+    options->wants_context = sink;
+}

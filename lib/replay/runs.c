@@ -1,0 +1,296 @@
+#include "lib/replay/runs.h"
+
+#include "lib/base/buf.h"
+#include "lib/model/facts.h"
+#include "lib/replay/stats.h"
+
+#include <string.h>
+
+/* One event or metric over one host's runs. */
+struct tally {
+    struct pt_cell cell; /* the runs added up */
+    struct pt_stats stats;
+};
+
+/* One scope and phase on one host. */
+struct line {
+    struct pt_frame frame; /* of the first run, without its pointers to cells */
+    struct pt_stats start, end, duration;
+    PT_VEC(struct tally) events, metrics; /* the metrics by the number of their name */
+    uint32_t next_host; /* the line of the same scope and phase on another host, or PT_NONE */
+    bool first_host;
+};
+
+struct pt_runs {
+    PT_VEC(struct line) lines;
+    PT_VEC(uint32_t) first_line; /* for each of `rows` */
+    struct pt_keys rows, line_keys, strings, metric_names, hosts;
+    PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
+    struct pt_buf key;
+    uint32_t count, last_run;
+};
+
+struct pt_error *pt_runs_create(struct pt_runs **runs)
+{
+    *runs = calloc(1, sizeof **runs);
+    return *runs ? NULL : pt_fail_memory();
+}
+
+void pt_runs_destroy(struct pt_runs *runs)
+{
+    if (!runs)
+        return;
+    PT_EACH (line, &runs->lines) {
+        pt_vec_deinit(&line->events);
+        pt_vec_deinit(&line->metrics);
+    }
+    pt_vec_deinit(&runs->lines);
+    pt_vec_deinit(&runs->first_line);
+    pt_vec_deinit(&runs->commands);
+    struct pt_keys *keys[] = {&runs->rows, &runs->line_keys, &runs->strings, &runs->metric_names,
+                              &runs->hosts};
+    for (size_t i = 0; i < PT_COUNT(keys); i++)
+        pt_keys_deinit(keys[i]);
+    pt_buf_deinit(&runs->key);
+    free(runs);
+}
+
+static struct pt_error *keep(struct pt_runs *runs, const char **text)
+{
+    return *text ? pt_keys_intern(&runs->strings, text, &(uint32_t){0}) : NULL;
+}
+
+/* Adds `part` to `sum`. Where only one has a value, the sum is partial. */
+static void merge(struct pt_cell *sum, const struct pt_cell *part)
+{
+    if (!sum->present) {
+        *sum = *part;
+        return;
+    }
+    bool had = pt_cell_has_value(sum), has = pt_cell_has_value(part);
+    if (!had || !has) {
+        if (has)
+            *sum = *part;
+        sum->status = had || has ? PT_PARTIAL : PT_MIN(sum->status, part->status);
+        return;
+    }
+    enum pt_status weaker = PT_MAX(sum->status, part->status);
+    sum->status = weaker == PT_IDLE ? PT_MIN(sum->status, part->status) : weaker;
+    sum->exact &= part->exact && sum->decimals == part->decimals &&
+                  !__builtin_add_overflow(sum->count, part->count, &sum->count);
+    sum->has_raw &= part->has_raw;
+    sum->has_running &= part->has_running;
+    sum->value += part->value;
+    sum->raw += part->raw;
+    sum->enabled += part->enabled;
+    sum->running += part->running;
+    sum->coverage = sum->has_raw && sum->running < sum->enabled && sum->status != PT_MEASURED
+                        ? (double)sum->running / (double)sum->enabled
+                        : fmin(sum->coverage, part->coverage);
+    sum->runs = 0;
+    sum->stddev = sum->stderr_of_mean = -1;
+}
+
+static void tally_add(struct tally *tally, const struct pt_cell *cell)
+{
+    if (!cell->present)
+        return;
+    merge(&tally->cell, cell);
+    tally->cell.reason = NULL;
+    if (pt_cell_has_value(cell))
+        pt_stats_add(&tally->stats, cell->value);
+}
+
+static void set_spread(struct pt_cell *cell, const struct pt_stats *stats)
+{
+    cell->runs = stats->count;
+    cell->stddev = pt_stats_stddev(stats);
+    if (!isfinite(cell->stddev))
+        cell->stddev = -1;
+    cell->stderr_of_mean = cell->stddev < 0 ? -1 : cell->stddev / sqrt(stats->count);
+}
+
+static struct pt_cell tally_mean(const struct tally *tally, const struct line *line)
+{
+    struct pt_cell cell = tally->cell;
+    if (line->frame.runs < 2 || !pt_cell_has_value(&cell))
+        return cell;
+    cell.value /= tally->stats.count;
+    cell.exact &= cell.count % tally->stats.count == 0;
+    cell.count /= tally->stats.count;
+    set_spread(&cell, &tally->stats);
+    /* A run that stopped early pulls the mean down. */
+    if (line->frame.unfinished)
+        cell.status = PT_PARTIAL;
+    return cell;
+}
+
+static struct pt_error *find_host(struct pt_runs *runs, const struct pt_frame *frame,
+                                  const struct pt_log *log, uint32_t *host)
+{
+    const char *name = pt_fact(frame->schema, PT_FACT_HOSTNAME);
+    const char *command = pt_fact(frame->schema, PT_FACT_COMMAND);
+    /* perf's text names no host, and is taken to come from the same one as its neighbours. */
+    if (!name)
+        name = runs->hosts.list.len ? runs->hosts.list.at[0].bytes : "";
+    *host = 0;
+    if (!runs->hosts.list.len || runs->hosts.list.at[0].size)
+        PT_TRY(pt_keys_intern(&runs->hosts, &name, host));
+    if (frame->run == runs->last_run)
+        return NULL;
+    runs->last_run = frame->run;
+    runs->count++;
+    PT_TRY(keep(runs, &command));
+    if (*host == runs->commands.len)
+        return pt_vec_push(&runs->commands, command);
+    if (command && runs->commands.at[*host] && command != runs->commands.at[*host]) {
+        pt_warn(log, "the mean is over runs of different commands; --per-run shows each");
+        runs->commands.at[*host] = NULL;
+    }
+    return NULL;
+}
+
+static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *frame, uint32_t row)
+{
+    struct line line = {.frame = *frame, .next_host = PT_NONE};
+    line.frame.runs = 0;
+    PT_TRY(keep(runs, &line.frame.phase));
+    PT_TRY(keep(runs, &line.frame.scope));
+    PT_TRY(keep(runs, &line.frame.place.thread));
+    PT_TRY(keep(runs, &line.frame.place.cgroup));
+    uint32_t number = (uint32_t)runs->lines.len;
+    line.first_host = row == runs->first_line.len;
+    if (line.first_host) {
+        PT_TRY(pt_vec_push(&runs->first_line, number));
+    } else {
+        struct line *first = &runs->lines.at[runs->first_line.at[row]];
+        line.next_host = first->next_host;
+        first->next_host = number;
+    }
+    return pt_vec_push(&runs->lines, line);
+}
+
+struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
+                             const struct pt_log *log)
+{
+    uint32_t key[2], number;
+    PT_TRY(find_host(runs, frame, log, &key[0]));
+    runs->key.len = 0;
+    pt_buf_printf(&runs->key, "%s%c%s%c%llu", frame->phase ? frame->phase : "", 0, frame->scope, 0,
+                  (unsigned long long)frame->place.born_ns);
+    PT_TRY(pt_buf_check(&runs->key));
+    PT_TRY(pt_keys_add(&runs->rows, runs->key.at, runs->key.len, &key[1]));
+    PT_TRY(pt_keys_add(&runs->line_keys, key, sizeof key, &number));
+    if (number == runs->lines.len)
+        PT_TRY(add_line(runs, frame, key[1]));
+
+    struct line *line = &runs->lines.at[number];
+    line->frame.runs++;
+    line->frame.has_time &= frame->has_time;
+    line->frame.unfinished |= frame->unfinished;
+    pt_stats_add(&line->start, (double)frame->start_ns);
+    pt_stats_add(&line->end, (double)frame->end_ns);
+    pt_stats_add(&line->duration, (double)frame->duration_ns);
+    PT_TRY(pt_vec_resize(&line->events, frame->event_count));
+    for (size_t i = 0; i < frame->event_count; i++)
+        tally_add(&line->events.at[i], &frame->event_cells[i]);
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        const char *name = frame->metrics[i].name;
+        PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
+        PT_TRY(pt_vec_resize(&line->metrics, runs->metric_names.list.len));
+        tally_add(&line->metrics.at[number], &frame->metric_cells[i]);
+    }
+    return NULL;
+}
+
+static uint64_t whole(double ns)
+{
+    return ns < 0x1p63 ? (uint64_t)(ns + 0.5) : INT64_MAX;
+}
+
+/* The frame's times and events, from all hosts. */
+static void add_hosts(const struct pt_runs *runs, const struct line *first, struct pt_frame *frame,
+                      struct pt_cell *cells)
+{
+    struct pt_stats start = {0}, end = {0}, duration = {0};
+    frame->runs = frame->place.cpu_count = 0;
+    for (const struct line *line = first;; line = &runs->lines.at[line->next_host]) {
+        frame->runs += line->frame.runs;
+        frame->place.cpu_count += line->frame.place.cpu_count;
+        frame->has_time &= line->frame.has_time;
+        frame->unfinished |= line->frame.unfinished;
+        pt_stats_add(&start, line->start.mean);
+        pt_stats_add(&end, line->end.mean);
+        pt_stats_add(&duration, line->duration.mean);
+        for (size_t i = 0; i < frame->event_count; i++) {
+            struct pt_cell cell = {0};
+            if (i < line->events.len)
+                cell = tally_mean(&line->events.at[i], line);
+            if (cell.present)
+                merge(&cells[i], &cell);
+        }
+        if (line->next_host == PT_NONE)
+            break;
+    }
+    if (runs->count > 1)
+        frame->run = 0;
+    if (frame->runs < 2)
+        return;
+    frame->start_ns = whole(start.mean);
+    frame->end_ns = whole(end.mean);
+    frame->duration_ns = whole(duration.mean);
+    frame->duration_stddev_ns = start.count == 1 ? pt_stats_stddev(&first->duration) : -1;
+}
+
+/* An event that some hosts did not record is not the fleet's whole count. */
+static void mark_absences(const struct pt_runs *runs, const struct line *line, size_t count,
+                          struct pt_cell *cells)
+{
+    for (;; line = &runs->lines.at[line->next_host]) {
+        for (size_t i = 0; i < count; i++)
+            if (pt_cell_has_value(&cells[i]) &&
+                (i >= line->events.len || !line->events.at[i].cell.present))
+                cells[i].status = PT_PARTIAL;
+        if (line->next_host == PT_NONE)
+            return;
+    }
+}
+
+/* Metrics come from the mean counts, unless they use notes or facts, which each run has its own of.
+ */
+static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
+                           const struct pt_frame *frame, struct pt_cell *cells)
+{
+    for (size_t i = 0; i < frame->metric_count && runs->count > 1; i++) {
+        const struct pt_metric *metric = &frame->metrics[i];
+        uint32_t number = pt_keys_find(&runs->metric_names, metric->name, strlen(metric->name));
+        const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
+        bool one_host = line->next_host == PT_NONE && tally;
+        if (metric->uses_facts && one_host) {
+            cells[i] = tally_mean(tally, line);
+        } else if (metric->uses_facts && cells[i].present) {
+            cells[i] = PT_CELL(PT_NOT_COUNTED);
+            cells[i].reason = "it depends on the host: use --per-host";
+        } else if (one_host && line->frame.runs > 1 && pt_cell_has_value(&cells[i])) {
+            set_spread(&cells[i], &tally->stats);
+        }
+    }
+}
+
+struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
+                              struct pt_finisher *finisher, const struct pt_frame_sink *sink)
+{
+    PT_EACH (line, &runs->lines) {
+        if (!line->first_host)
+            continue;
+        struct pt_frame frame = line->frame;
+        frame.schema = schema;
+        PT_TRY(pt_finisher_prepare(finisher, &frame));
+        add_hosts(runs, line, &frame, finisher->event_cells.at);
+        mark_absences(runs, line, frame.event_count, finisher->event_cells.at);
+        pt_finisher_evaluate(finisher, &frame);
+        adjust_metrics(runs, line, &frame, finisher->metric_cells.at);
+        PT_TRY(pt_finisher_send(finisher, &frame, sink));
+    }
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* Totals of several runs as one: the mean of each host's runs, added up over the hosts. */
+#pragma once
+
+#include "lib/replay/finish.h"
+
+struct pt_runs;
+
+struct pt_error *pt_runs_create(struct pt_runs **runs);
+void pt_runs_destroy(struct pt_runs *runs);
+/* Takes one run's total of one scope and phase, with its metrics. */
+struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
+                             const struct pt_log *log);
+/* Sends a frame for each scope and phase. A single run comes out as it went in. */
+struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
+                              struct pt_finisher *finisher, const struct pt_frame_sink *sink);

@@ -1,0 +1,13 @@
+/* Which scope a place belongs to, and what that scope is called. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/replay/query.h"
+
+/* Keeps the ids that tell the scope's members apart. False if the place does not have them. */
+bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place);
+/* Appends the label of a reduced place. */
+void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
+                    const struct pt_schema *schema, struct pt_buf *label);
+/* Says why none of the schema's series can be shown in the scope. */
+struct pt_error *pt_scope_refuse(enum pt_scope scope, const struct pt_schema *schema);

@@ -1,0 +1,23 @@
+/* The sums of one window or phase, as they are collected and turned into frames. */
+#pragma once
+
+#include "lib/replay/deltas.h"
+#include "lib/replay/layout.h"
+#include "lib/replay/sum.h"
+
+/* Zeroed, it is empty. */
+struct pt_sheet {
+    const char *phase;
+    bool open; /* it has had an interval */
+    uint64_t start_ns, end_ns, duration_ns;
+    PT_VEC(struct pt_sum) sums; /* for each slot */
+};
+
+/* Scales each series' delta and adds it to its slot. */
+struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *deltas,
+                              const struct pt_layout *layout, const struct pt_schema *schema,
+                              bool no_scale);
+/* Fills in the cells of one scope. False if nothing of it existed in the sheet's time. */
+bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
+                    const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
+                    const struct pt_schema *schema, struct pt_cell *cells);

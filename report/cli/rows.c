@@ -1,0 +1,141 @@
+#include "report/cli/rows.h"
+
+#include "format/open.h"
+#include "lib/base/parse.h"
+
+#include <string.h>
+
+#define QUERY(member) offsetof(struct pt_query, member)
+
+struct pt_error *cli_set_time(void *field, const char *argument)
+{
+    struct pt_query *query = field;
+    const char *comma = strchr(argument, ',');
+    query->from_ns = query->until_ns = 0;
+    if (!comma ||
+        (comma > argument &&
+         !pt_parse_fixed(argument, (size_t)(comma - argument), 9, &query->from_ns)) ||
+        (comma[1] && !pt_parse_fixed(comma + 1, strlen(comma + 1), 9, &query->until_ns)))
+        return pt_fail(PT_ERROR_USAGE, "'%s' is not START,END in seconds, such as 1.5,10 or 30,",
+                       argument);
+    if (comma[1] && query->until_ns <= query->from_ns)
+        return pt_fail(PT_ERROR_USAGE, "'%s' ends before it starts", argument);
+    return NULL;
+}
+
+struct pt_option_group cli_cut_options(struct cli_rows *rows)
+{
+    static const struct pt_option options[] = {
+        {"intervals", 0, NULL, "a row for each recorded interval", pt_set_flag, QUERY(intervals)},
+        {"interval", 'I', "MS", "merge the intervals into windows of MS", pt_set_period,
+         QUERY(window_ns)},
+        {"time", 0, "START,END", "only these seconds of each run; either may be empty",
+         cli_set_time, 0},
+        {"event", 'e', "EVENTS", "only these events; globs work", pt_set_texts, QUERY(events)},
+        {"cpu", 'C', "CPUS", "only these CPUs, such as 0,4-7", pt_set_list, QUERY(cpus)},
+        {0},
+    };
+    return (struct pt_option_group){"Time and events", options, &rows->query};
+}
+
+static struct pt_error *set_scope(enum pt_scope *field, enum pt_scope scope)
+{
+    if (*field != PT_SCOPE_ALL && *field != scope)
+        return pt_fail(PT_ERROR_USAGE, "only one scope can be chosen");
+    *field = scope;
+    return NULL;
+}
+
+#define SCOPE_SETTER(name, scope)                                                                  \
+    static struct pt_error *name(void *field, const char *argument)                                \
+    {                                                                                              \
+        (void)argument;                                                                            \
+        return set_scope(field, scope);                                                            \
+    }
+SCOPE_SETTER(by_cpu, PT_SCOPE_CPU)
+SCOPE_SETTER(by_core, PT_SCOPE_CORE)
+SCOPE_SETTER(by_die, PT_SCOPE_DIE)
+SCOPE_SETTER(by_socket, PT_SCOPE_SOCKET)
+SCOPE_SETTER(by_node, PT_SCOPE_NODE)
+SCOPE_SETTER(by_thread, PT_SCOPE_THREAD)
+SCOPE_SETTER(by_cgroup, PT_SCOPE_CGROUP)
+SCOPE_SETTER(by_host, PT_SCOPE_HOST)
+
+struct pt_option_group cli_scope_options(struct cli_rows *rows)
+{
+    static const struct pt_option options[] = {
+        {"no-aggr", 'A', NULL, "rows for each CPU", by_cpu, QUERY(scope)},
+        {"per-core", 0, NULL, "rows for each core", by_core, QUERY(scope)},
+        {"per-die", 0, NULL, "rows for each die", by_die, QUERY(scope)},
+        {"per-socket", 0, NULL, "rows for each socket", by_socket, QUERY(scope)},
+        {"per-node", 0, NULL, "rows for each NUMA node", by_node, QUERY(scope)},
+        {"per-thread", 0, NULL, "rows for each thread", by_thread, QUERY(scope)},
+        {"per-cgroup", 0, NULL, "rows for each cgroup", by_cgroup, QUERY(scope)},
+        {"per-host", 0, NULL, "rows for each host", by_host, QUERY(scope)},
+        {"per-run", 0, NULL, "rows for each run, instead of their mean", pt_set_flag,
+         QUERY(per_run)},
+        {"per-phase", 0, NULL, "rows for each marked phase", pt_set_flag, QUERY(per_phase)},
+        {"no-scale", 0, NULL, "no correction for multiplexing", pt_set_flag, QUERY(no_scale)},
+        {0},
+    };
+    return (struct pt_option_group){"Scope", options, &rows->query};
+}
+
+struct pt_option_group cli_metric_options(struct cli_rows *rows)
+{
+    static const struct pt_option options[] = {
+        {"metrics", 'M', "NAMES", "these metrics or groups", pt_set_texts,
+         offsetof(struct cli_rows, query.metrics.names)},
+        {"metric", 0, "NAME=EXPR", "a formula of your own", pt_set_texts,
+         offsetof(struct cli_rows, query.metrics.formulas)},
+        {"metrics-file", 0, "PATH", "a vendor's metric file, or a folder with a mapfile.csv",
+         pt_set_texts, offsetof(struct cli_rows, metric_files)},
+        {0},
+    };
+    return (struct pt_option_group){"Metrics", options, rows};
+}
+
+void cli_rows_deinit(struct cli_rows *rows)
+{
+    cli_rows_unload(rows);
+    pt_vec_deinit(&rows->query.events);
+    pt_vec_deinit(&rows->query.cpus);
+    pt_vec_deinit(&rows->query.metrics.names);
+    pt_vec_deinit(&rows->query.metrics.formulas);
+    pt_vec_deinit(&rows->metric_files);
+}
+
+static struct pt_error *feed(struct pt_source *source, struct pt_sink *replay,
+                             struct pt_sink *extra)
+{
+    struct pt_record record;
+    do {
+        PT_TRY(source->next(source, &record));
+        if (extra)
+            PT_TRY(extra->put(extra, &record));
+        PT_TRY(replay->put(replay, &record));
+    } while (record.kind != PT_RECORD_NONE);
+    return NULL;
+}
+
+struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra)
+{
+    struct pt_read_options reading = files->reading;
+    pt_replay_hint(replay, &reading);
+    struct pt_source *source;
+    PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
+    struct pt_error *error = feed(source, replay, extra);
+    files->health = source->health;
+    pt_source_destroy(source);
+    return error;
+}
+
+struct pt_error *cli_replay(struct cli_files *files, const struct pt_query *query,
+                            struct pt_frame_sink out)
+{
+    struct pt_sink *replay;
+    PT_TRY(pt_replay_create(query, &files->reading.log, out, &replay));
+    struct pt_error *error = cli_feed(files, replay, NULL);
+    pt_sink_destroy(replay);
+    return error;
+}

@@ -1,0 +1,37 @@
+/* The options that choose rows, and replaying files with them. */
+#pragma once
+
+#include "lib/replay/replay.h"
+#include "report/cli/cli.h"
+
+/* Zeroed, it has the defaults. */
+struct cli_rows {
+    struct pt_query query;
+    pt_strings metric_files;
+};
+
+/* --intervals, -I, --time, -e and -C: these make sense for convert too. */
+struct pt_option_group cli_cut_options(struct cli_rows *rows);
+/* The scopes, --per-run, --per-phase and --no-scale. */
+struct pt_option_group cli_scope_options(struct cli_rows *rows);
+/* -M, --metric and --metrics-file. */
+struct pt_option_group cli_metric_options(struct cli_rows *rows);
+/* Sets `from_ns` and `until_ns` of a struct pt_query from "START,END". */
+struct pt_error *cli_set_time(void *query, const char *argument);
+
+/* Call it once the options are parsed: it loads the metric files. */
+struct pt_error *cli_rows_load(struct cli_rows *rows);
+void cli_rows_unload(struct cli_rows *rows);
+void cli_rows_deinit(struct cli_rows *rows);
+
+struct cli_files {
+    const char *const *paths; /* none: the default file */
+    size_t count;
+    struct pt_read_options reading;
+    struct pt_health health; /* set by reading them */
+};
+
+/* Puts each of the files' records to `extra`, which may be NULL, and then to `replay`. */
+struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra);
+struct pt_error *cli_replay(struct cli_files *files, const struct pt_query *query,
+                            struct pt_frame_sink out);

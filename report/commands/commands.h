@@ -1,0 +1,13 @@
+/* Each gets the arguments from its own name on, and returns the exit status. */
+#pragma once
+
+int command_record(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_diff(int argc, char **argv);
+int command_c2c(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_verify(int argc, char **argv);
+int command_convert(int argc, char **argv);
+int command_export(int argc, char **argv);
+int command_mark(int argc, char **argv);
+int command_list(int argc, char **argv);

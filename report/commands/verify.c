@@ -1,0 +1,77 @@
+/* perftape verify: reads and decodes everything, and says what state each file is in. */
+#include "format/open.h"
+#include "report/cli/cli.h"
+#include "report/commands/commands.h"
+#include "report/render/out.h"
+
+static const struct cli_help help = {
+    "perftape verify [OPTIONS] FILE...",
+    "Checks every byte. Exits with 1 if a file is damaged or unfinished.",
+    "  perftape verify perf.ptape\n"
+    "  perftape verify -q archive/*.ptape && echo all intact\n",
+};
+
+struct settings {
+    bool quiet;
+};
+
+static const struct pt_option options[] = {
+    {"quiet", 'q', NULL, "list only the files with a problem", pt_set_flag,
+     offsetof(struct settings, quiet)},
+    {0},
+};
+
+static struct pt_error *read_all(const char *path, const struct pt_read_options *reading,
+                                 struct pt_health *health)
+{
+    struct pt_source *source;
+    PT_TRY(pt_source_open(&path, 1, reading, &source));
+    struct pt_record record;
+    struct pt_error *error;
+    do
+        error = source->next(source, &record);
+    while (!error && record.kind != PT_RECORD_NONE);
+    *health = source->health;
+    pt_source_destroy(source);
+    return error;
+}
+
+static int verify(const char *path, const struct pt_read_options *reading, bool quiet,
+                  struct out *out)
+{
+    struct pt_health health;
+    struct pt_error *error = read_all(path, reading, &health);
+    if (error)
+        return cli_fail(error);
+    static const char *const verdicts[] = {"ok", "unfinished", "damaged", "damaged and unfinished"};
+    int verdict = health.unfinished + 2 * (health.damaged > 0);
+    if (verdict || !quiet) {
+        pt_escape(&out->buf, path, PT_ESCAPE_TERMINAL);
+        pt_buf_printf(&out->buf, ": %s (%s, %llu snapshot%s, %llu bytes)\n", verdicts[verdict],
+                      health.format, (unsigned long long)health.snapshots,
+                      health.snapshots == 1 ? "" : "s", (unsigned long long)health.bytes_read);
+    }
+    error = out_flush(out);
+    return error ? cli_fail(error) : verdict ? CLI_NO : CLI_DONE;
+}
+
+int command_verify(int argc, char **argv)
+{
+    struct settings settings = {0};
+    struct pt_read_options reading = {.log = cli_log()};
+    const struct pt_option_group groups[] = {
+        {"Options", options, &settings}, cli_reading_options(&reading), {0}};
+    struct pt_arguments arguments;
+    int status;
+    if (!cli_parse(&help, groups, argc, argv, &arguments, &status))
+        return status;
+    struct out out;
+    struct pt_error *error = out_init(&out, NULL);
+    for (size_t i = 0; !error && i < PT_MAX(arguments.count, 1); i++) {
+        const char *path = arguments.count ? arguments.operands[i] : PT_DEFAULT_FILE;
+        int result = verify(path, &reading, settings.quiet, &out);
+        status = PT_MAX(status, result);
+    }
+    out_deinit(&out);
+    return error ? cli_fail(error) : status;
+}

@@ -1,0 +1,54 @@
+/* Where a command's result goes: standard output, or a file that appears whole or not at all. */
+#pragma once
+
+#include "lib/base/options.h"
+#include "lib/base/output.h"
+#include "lib/base/text.h"
+
+enum out_format {
+    OUT_TEXT,
+    OUT_CSV,
+    OUT_JSON,
+    OUT_MARKDOWN,
+    OUT_HTML
+};
+
+struct out_options {
+    enum out_format format;
+    const char *path; /* NULL or "-": standard output */
+};
+
+/* --format and -o. */
+struct pt_option_group out_option_group(struct out_options *options);
+
+enum out_style {
+    OUT_PLAIN,
+    OUT_BOLD,
+    OUT_DIM,
+    OUT_RED,
+    OUT_GREEN,
+    OUT_YELLOW,
+    OUT_CYAN
+};
+
+struct out {
+    struct pt_buf buf; /* append to it, and drain it now and then */
+    struct pt_output file;
+    bool colour;
+};
+
+/* Close or deinit it even after a failure. */
+struct pt_error *out_init(struct out *out, const char *path);
+void out_deinit(struct out *out);
+/* Finishes the output unless there was an `error`, deinits it, and returns the first error. */
+struct pt_error *out_close(struct out *out, struct pt_error *error);
+struct pt_error *out_flush(struct out *out);
+/* Flushes if enough has built up. */
+struct pt_error *out_drain(struct out *out);
+
+/* Does nothing without colour. */
+void out_style(struct out *out, enum out_style style);
+/* Text made safe for a terminal, padded to `width`: on the right if that is negative. */
+void out_text(struct out *out, const char *text, int width, enum out_style style);
+/* Drops the spaces at the end of the line, and ends it. */
+void out_end_line(struct out *out);

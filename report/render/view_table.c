@@ -1,0 +1,97 @@
+/* A report's documented columns. */
+#include "report/render/table.h"
+#include "report/render/view.h"
+
+enum {
+    RUN,
+    PHASE,
+    START,
+    END,
+    SCOPE,
+    KIND,
+    NAME,
+    VALUE,
+    UNIT,
+    RAW,
+    ENABLED,
+    RUNNING,
+    RUNS,
+    STDDEV,
+    STATUS,
+    REASON,
+    COLUMNS
+};
+
+static const char *const columns[COLUMNS] = {
+    "run",  "phase", "start",   "end",     "scope", "kind",   "name",   "value",
+    "unit", "raw",   "enabled", "running", "runs",  "stddev", "status", "reason"};
+
+struct table_view {
+    struct view view;
+    struct table table;
+};
+
+static struct pt_error *add_row(struct table *table, struct value *row, const char *name,
+                                const char *unit, const struct pt_cell *cell)
+{
+    const struct value empty = {0};
+    if (!cell->present)
+        return NULL;
+    row[NAME] = value_text(name);
+    row[VALUE] = value_of_cell(cell);
+    row[UNIT] = value_text(unit);
+    row[RAW] = cell->has_raw ? value_count(cell->raw) : empty;
+    row[ENABLED] = cell->has_raw ? value_count(cell->enabled) : empty;
+    row[RUNNING] = cell->has_running ? value_count(cell->running) : empty;
+    row[RUNS] = cell->runs ? value_count(cell->runs) : empty;
+    row[STDDEV] = cell->stddev >= 0 ? value_real(cell->stddev) : empty;
+    row[STATUS] = value_text(pt_status_name(cell->status));
+    row[REASON] = value_text(cell->reason);
+    return table_row(table, row);
+}
+
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+{
+    struct table *table = &((struct table_view *)view)->table;
+    struct value row[COLUMNS] = {
+        [PHASE] = value_text(frame->phase), [SCOPE] = value_text(frame->scope)};
+    if (frame->run)
+        row[RUN] = value_count(frame->run);
+    if (frame->has_time) {
+        row[START] = value_fixed(frame->start_ns, 9);
+        row[END] = value_fixed(frame->end_ns, 9);
+    }
+    row[KIND] = value_text("event");
+    for (size_t i = 0; i < frame->event_count; i++)
+        PT_TRY(add_row(table, row, frame->events[i].name, frame->events[i].unit,
+                       &frame->event_cells[i]));
+    row[KIND] = value_text("metric");
+    for (size_t i = 0; i < frame->metric_count; i++)
+        PT_TRY(add_row(table, row, frame->metrics[i].name, frame->metrics[i].unit,
+                       &frame->metric_cells[i]));
+    return NULL;
+}
+
+static struct pt_error *finish(struct view *view, const struct pt_health *health)
+{
+    (void)health;
+    table_end(&((struct table_view *)view)->table);
+    return NULL;
+}
+
+static void destroy(struct view *view)
+{
+    pt_buf_deinit(&((struct table_view *)view)->table.held);
+    free(view);
+}
+
+struct pt_error *view_table_create(const struct view_setup *setup, struct view **view)
+{
+    struct table_view *self = malloc(sizeof *self);
+    if (!self)
+        return pt_fail_memory();
+    self->view = (struct view){.frame = add_frame, .finish = finish, .destroy = destroy};
+    table_begin(&self->table, setup->out, setup->format, "perftape.report/1", columns, COLUMNS);
+    *view = &self->view;
+    return NULL;
+}
