@@ -1,0 +1,120 @@
+/* A comparison of two sides, complete before anything is shown. Strings are never NULL. */
+#pragma once
+
+#include "lib/base/keys.h"
+
+enum diff_side {
+    DIFF_BASE,
+    DIFF_NEW,
+    DIFF_SIDES
+};
+
+enum diff_kind {
+    DIFF_EVENT,
+    DIFF_METRIC,
+    DIFF_RESOURCE, /* elapsed time, CPU time, peak memory; shown as a metric */
+    DIFF_C2C,      /* a total over the memory samples */
+    DIFF_VARIABLE, /* the contended loads of a variable */
+    DIFF_FUNCTION, /* the contended loads in a function */
+};
+
+enum diff_verdict {
+    DIFF_UP,
+    DIFF_DOWN,
+    DIFF_WITHIN_NOISE,
+    DIFF_UNTESTED,
+    DIFF_MISSING,
+};
+
+/* What a row's interval rests on. */
+enum diff_evidence {
+    DIFF_NO_EVIDENCE,
+    DIFF_BETWEEN_RUNS,
+    DIFF_WITHIN_RUN,
+};
+
+/* One run's value, or perf stat's mean of several. */
+struct diff_value {
+    double value;
+    uint32_t run; /* from 1 */
+    bool outlier;
+};
+
+/* One side of a row. */
+struct diff_sample {
+    PT_VEC(struct diff_value) values; /* empty if the side has no value */
+    uint32_t runs;                    /* behind the mean; 0 if perf stat did not say */
+    double mean, stddev;              /* NaN if unknown */
+};
+
+struct diff_row {
+    uint32_t run; /* 0 unless rows are by run */
+    bool has_window;
+    uint64_t start_ns, end_ns;
+    const char *phase, *scope, *name, *unit;
+    enum diff_kind kind;
+    struct diff_sample sides[DIFF_SIDES];
+
+    /* NaN if unknown. A change from zero, and an open end of an interval, are infinite. */
+    double change_pct, ci_low_pct, ci_high_pct;
+    double p, p_adjusted; /* the second allows for the number of rows, and gives the verdict */
+    enum diff_verdict verdict;
+    enum diff_evidence evidence;
+    bool unsound;     /* counts are missing, or not alike: no verdict or gate may rest on it */
+    const char *note; /* why it is untested or missing, which runs lie out; or "" */
+};
+
+/* Something about the machine or the command that is not the same in all runs. */
+struct diff_difference {
+    const char *what;
+    const char *values[DIFF_SIDES];
+};
+
+struct diff_share {
+    const char *name;
+    double change_pct; /* of this factor or part alone; infinite if the base lacks it */
+    double points;     /* its part of the explanation's `change_pct` */
+};
+
+/* A change in CPU time, split one way. */
+struct diff_explanation {
+    const char *measure; /* "task-clock", "cycles" */
+    const char *by;      /* "factor", "thread", "CPU" or "phase" */
+    double change_pct;
+    PT_VEC(struct diff_share) shares; /* all factors; of other parts, the largest few */
+};
+
+enum diff_outcome {
+    DIFF_PASSED,
+    DIFF_UNJUDGED,
+    DIFF_TRIPPED,
+};
+
+struct diff_gate {
+    const char *text; /* as it was given: "cycles=+5%" */
+    enum diff_outcome outcome;
+    const char *reason;
+};
+
+struct diff_result {
+    struct {
+        const char *label; /* the file, and its window */
+        uint32_t runs;     /* 0 if perf stat did not say */
+    } sides[DIFF_SIDES];
+    bool rates;
+    PT_VEC(struct diff_difference) differences;
+    pt_strings warnings;          /* reasons to distrust the numbers */
+    pt_strings remarks;           /* how to read the table */
+    PT_VEC(struct diff_row) rows; /* the changes that matter first; windows are in order */
+    PT_VEC(struct diff_explanation) explanations;
+    PT_VEC(struct diff_gate) gates;
+    struct pt_arena arena;
+};
+
+/* A zeroed result is empty. */
+void diff_result_deinit(struct diff_result *result);
+/* The words of the machine output. */
+const char *diff_kind_name(enum diff_kind kind);
+const char *diff_verdict_name(enum diff_verdict verdict);
+const char *diff_evidence_name(enum diff_evidence evidence);
+const char *diff_outcome_name(enum diff_outcome outcome);
