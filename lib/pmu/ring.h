@@ -1,0 +1,30 @@
+/* Reads the records that the kernel leaves in an event's ring buffer. */
+#pragma once
+
+#include "lib/pmu/kernel.h"
+
+/* Zeroed, it is unmapped and has no records. */
+struct pt_ring {
+    struct pt_kernel *kernel;
+    struct perf_event_mmap_page *control;
+    size_t page_bytes, data_bytes;
+    uint64_t tail;
+    void *joined; /* room for a record that wraps around the end */
+};
+
+/*
+ * Maps `pages` of data, a power of two or 0, for the event `fd`, which stays the caller's. Past the
+ * user's limit on locked memory, the error's errno is EPERM.
+ */
+struct pt_error *pt_ring_init(struct pt_ring *ring, struct pt_kernel *kernel, int fd, size_t pages);
+void pt_ring_deinit(struct pt_ring *ring);
+
+/*
+ * The next record, or NULL if there is none for now. It is aligned, all its `size` bytes can be
+ * read, and it lasts until the next call, which gives its room back to the kernel. A header that
+ * makes no sense drops all that is waiting, and comes back as a PERF_RECORD_LOST of one record.
+ * Allocates nothing.
+ */
+const struct perf_event_header *pt_ring_next(struct pt_ring *ring);
+/* How many records this one says were dropped: 0 unless it is a PERF_RECORD_LOST. */
+uint64_t pt_ring_lost(const struct perf_event_header *record);

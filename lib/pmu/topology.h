@@ -1,0 +1,11 @@
+/* This machine's CPUs, from sysfs. */
+#pragma once
+
+#include "lib/model/schema.h"
+#include "lib/pmu/kernel.h"
+
+/* Replaces `cpus` with those that are "online" or "present". */
+struct pt_error *pt_topology_list(const struct pt_kernel *kernel, const char *which, pt_ints *cpus);
+/* Adds or replaces these CPUs, which are online. An id that the kernel lacks is 0, as in perf. */
+struct pt_error *pt_topology_describe(const struct pt_kernel *kernel, const pt_ints *cpus,
+                                      struct pt_schema *schema);

@@ -1,0 +1,80 @@
+/*
+ * What is counted where: an event list, opened on a command, CPUs, threads or cgroups for one run.
+ *
+ *     check, probe                   once
+ *     open, describe, start          for each run
+ *     read, fill                     for each snapshot
+ *     service                        whenever one of the descriptors is ready
+ *     describe, fill                 for the base snapshot of each later segment
+ */
+#pragma once
+
+#include "lib/pmu/events.h"
+
+/* With no command and no target, all CPUs are counted. */
+struct pt_targets_request {
+    bool command;       /* there is one; it is the target unless another is given */
+    int child;          /* its pid, held before exec: needed by probe and open */
+    bool all_cpus;      /* -a */
+    pt_ints cpus;       /* -C, sorted */
+    pt_ints pids, tids; /* -p and -t, sorted */
+    pt_strings cgroups; /* each argument of -G: names separated by commas */
+    bool no_inherit, per_thread;
+    bool start_disabled; /* nothing counts until pt_targets_enable() */
+};
+
+/* Refuses options that do not go together. */
+struct pt_error *pt_targets_check(const struct pt_targets_request *request);
+/* Whether CPUs are counted, rather than tasks. */
+bool pt_targets_cpu_wide(const struct pt_targets_request *request);
+/* pt_event_list_probe(), on a typical target. Raises the descriptor limit of this process. */
+struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
+                                  struct pt_event_list *list, const struct pt_log *log);
+
+struct pt_targets;
+
+/* Nothing counts yet. The first three arguments are borrowed. */
+struct pt_error *pt_targets_open(const struct pt_targets_request *request,
+                                 const struct pt_event_list *list, const struct pt_log *log,
+                                 struct pt_targets **targets);
+/* Accepts NULL. */
+void pt_targets_close(struct pt_targets *targets);
+
+/*
+ * Begins a segment in a schema that has no events yet. Adds all the list's events under the list's
+ * indexes, the topology, the target fact, PT_SCHEMA_CPU_WIDE, and places and series for all but
+ * tool events; threads that are gone are left out. The schema is borrowed until the next call:
+ * reading and servicing add to it, and so may the caller.
+ */
+struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema);
+/* Whether so many threads are gone that it is time for a new segment. */
+bool pt_targets_want_segment(const struct pt_targets *targets);
+/* Sets the facts that are known when a segment ends: the read skew. */
+struct pt_error *pt_targets_end_segment(struct pt_targets *targets);
+
+/*
+ * Time 0 is `origin_ns` on the kernel's clock. Unless the request starts disabled, counting begins
+ * now or, for a command, at its exec: release it afterwards.
+ */
+struct pt_error *pt_targets_start(struct pt_targets *targets, uint64_t origin_ns);
+struct pt_error *pt_targets_enable(struct pt_targets *targets, bool on);
+
+/* Descriptors to poll. Reading and servicing can change them, but never add to their count. */
+const struct pollfd *pt_targets_descriptors(const struct pt_targets *targets, size_t *count);
+/* Never blocks. */
+struct pt_error *pt_targets_service(struct pt_targets *targets);
+/* Whether -p or -t was given, and all that they name has ended. */
+bool pt_targets_ended(const struct pt_targets *targets);
+
+/*
+ * Reads every counter, allocating nothing until that is done, and then catches up with threads and
+ * CPUs, which can add series. `time_ns` is the middle of the reads, since time 0. The `last` read
+ * of a run also settles what is outstanding.
+ */
+struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns);
+/*
+ * Copies out the latest read. The arrays have an item for each of the schema's series; the
+ * caller's own series are left alone.
+ */
+void pt_targets_fill(const struct pt_targets *targets, struct pt_reading *readings,
+                     uint8_t *states);
