@@ -28,6 +28,12 @@ struct c2c_latency {
     uint64_t loads; /* that had a latency */
 };
 
+static inline void c2c_add_latency(struct c2c_latency *sum, struct c2c_latency part)
+{
+    sum->cycles += part.cycles;
+    sum->loads += part.loads;
+}
+
 /* NaN if no load had one. */
 static inline double c2c_mean_latency(struct c2c_latency latency)
 {
@@ -92,3 +98,5 @@ struct c2c_result {
 /* A zeroed result is empty. */
 void c2c_result_deinit(struct c2c_result *result);
 const char *c2c_verdict_name(enum c2c_verdict verdict);
+/* Adds to a sorted list of CPUs or nodes, unless it is there. */
+struct pt_error *c2c_list_add(pt_ints *list, int number);

@@ -1,0 +1,20 @@
+/* The ways to show a c2c result, but for the page. */
+#pragma once
+
+#include "report/c2c/result.h"
+#include "report/render/out.h"
+
+/* The documented columns: a row for each line, each offset, or each total of each part. */
+struct pt_error *c2c_show_lines(const struct c2c_result *result, struct out *out,
+                                enum out_format format);
+struct pt_error *c2c_show_offsets(const struct c2c_result *result, struct out *out,
+                                  enum out_format format);
+/* With `split`, rows say which part they belong to. */
+struct pt_error *c2c_show_stats(const struct c2c_result *result, bool split, struct out *out,
+                                enum out_format format);
+
+/* For people, as text or Markdown: totals, ranking, and what happens inside each line. */
+struct pt_error *c2c_show_report(const struct c2c_result *result, struct out *out,
+                                 enum out_format format);
+struct pt_error *c2c_show_totals(const struct c2c_result *result, bool split, struct out *out,
+                                 enum out_format format);

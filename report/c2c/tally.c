@@ -1,0 +1,130 @@
+#include "report/c2c/tally.h"
+
+#include "lib/base/parse.h"
+
+enum {
+    LONGEST_LIST = 16
+};
+
+#define USUAL_INTERVAL_NS (100 * PT_MS)
+
+void c2c_tally_deinit(struct c2c_tally *tally)
+{
+    pt_vec_deinit(&tally->window_ns);
+    c2c_places_deinit(&tally->places);
+    pt_keys_deinit(&tally->part_keys);
+    pt_keys_deinit(&tally->site_keys);
+    pt_vec_deinit(&tally->parts);
+    pt_vec_deinit(&tally->sites);
+    pt_vec_deinit(&tally->counts);
+}
+
+static int32_t scope_id(enum pt_scope scope, const struct pt_schema *schema,
+                        const struct pt_sample *sample, const struct c2c_origin *origin)
+{
+    if (scope == PT_SCOPE_THREAD)
+        return (int32_t)origin->thread;
+    if (scope != PT_SCOPE_NODE)
+        return scope == PT_SCOPE_CPU ? sample->cpu : 0;
+    const struct pt_cpu *cpu = pt_schema_cpu(schema, sample->cpu);
+    return cpu ? cpu->node : PT_ANY;
+}
+
+static struct pt_error *add_to_part(struct c2c_tally *tally, struct c2c_part_key key,
+                                    pt_c2c_access access)
+{
+    uint32_t number;
+    PT_TRY(pt_keys_add(&tally->part_keys, &key, sizeof key, &number));
+    if (number == tally->parts.len)
+        PT_TRY(pt_vec_resize(&tally->parts, number + 1));
+    pt_c2c_add(&tally->parts.at[number], access, 1);
+    return NULL;
+}
+
+static struct pt_error *add_to_site(struct c2c_tally *tally, struct c2c_site_key *key,
+                                    const struct pt_sample *sample, pt_c2c_access access)
+{
+    uint32_t number, length = 0;
+    PT_TRY(pt_keys_add(&tally->site_keys, key, sizeof *key, &number));
+    if (number == tally->sites.len)
+        PT_TRY(pt_vec_push(&tally->sites, (struct c2c_site){0}));
+    struct c2c_site *site = &tally->sites.at[number];
+    uint32_t at = site->first_count;
+    for (; at && tally->counts.at[at - 1].access != access; length++)
+        at = tally->counts.at[at - 1].next;
+    if (length == LONGEST_LIST) {
+        key->overflow = access;
+        return add_to_site(tally, key, sample, access);
+    }
+    if (!at) {
+        PT_TRY(pt_vec_push(&tally->counts,
+                           (struct c2c_count){.access = access, .next = site->first_count}));
+        at = site->first_count = (uint32_t)tally->counts.len;
+    }
+    struct c2c_count *count = &tally->counts.at[at - 1];
+    count->samples++;
+    count->latency.cycles += sample->latency;
+    count->latency.loads += sample->latency != 0;
+    if (sample->cpu >= 0)
+        site->cpus |= 1ULL << sample->cpu % 64;
+    return NULL;
+}
+
+static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_schema *schema,
+                                   const struct pt_sample *sample)
+{
+    const struct pt_query *rows = tally->query->rows;
+    if (sample->time_ns < rows->from_ns || (rows->until_ns && sample->time_ns >= rows->until_ns) ||
+        (rows->cpus.len && !pt_list_has(&rows->cpus, sample->cpu)))
+        return NULL;
+    uint32_t run = tally->timeline.run;
+    uint64_t window_ns = tally->window_ns.at[run - 1];
+    struct c2c_site_key key = {
+        .address = sample->address,
+        .ip = sample->ip,
+        .start_ns = window_ns ? sample->time_ns / window_ns * window_ns : 0,
+        .first_cpu = PT_MAX(sample->cpu, 0) / 64 * 64,
+    };
+    PT_TRY(c2c_places_find(&tally->places, schema, run, sample, &key.origin));
+    pt_c2c_access access =
+        pt_c2c_decode(sample->data_source, sample->address, sample->data_map && sample->code_map);
+    pt_c2c_add(&tally->totals, access, 1);
+    const struct c2c_part_key part = {key.start_ns, window_ns || rows->per_run ? run : 0,
+                                      scope_id(rows->scope, schema, sample, &key.origin)};
+    PT_TRY(add_to_part(tally, part, access));
+    return tally->query->totals_only ? NULL : add_to_site(tally, &key, sample, access);
+}
+
+static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *schema)
+{
+    const struct pt_query *rows = tally->query->rows;
+    bool new_run;
+    PT_TRY(pt_timeline_begin(&tally->timeline, schema, &new_run));
+    uint64_t window_ns = rows->window_ns;
+    if (!window_ns && rows->intervals)
+        window_ns = schema->period_ns ? schema->period_ns : USUAL_INTERVAL_NS;
+    return new_run ? pt_vec_push(&tally->window_ns, window_ns) : NULL;
+}
+
+static struct pt_error *end(struct c2c_tally *tally, const struct pt_schema *schema)
+{
+    tally->sampled |= (schema->flags & PT_SCHEMA_HAS_SAMPLES) != 0;
+    PT_EACH (incident, &schema->incidents)
+        if (incident->kind == PT_INCIDENT_LOST_SAMPLES)
+            tally->lost_samples += incident->count;
+    return c2c_places_end(&tally->places, schema, tally->timeline.run);
+}
+
+struct pt_error *c2c_tally_put(struct c2c_tally *tally, const struct pt_record *record)
+{
+    if (record->kind == PT_RECORD_BEGIN)
+        return begin(tally, record->schema);
+    if (record->kind == PT_RECORD_END)
+        return end(tally, record->schema);
+    if (record->kind != PT_RECORD_SAMPLES)
+        return NULL;
+    tally->sampled = true;
+    for (size_t i = 0; i < record->sample_count; i++)
+        PT_TRY(add_sample(tally, record->schema, &record->samples[i]));
+    return NULL;
+}

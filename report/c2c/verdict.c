@@ -1,0 +1,141 @@
+#include "report/c2c/verdict.h"
+
+/* Enough of a set of threads to tell whether it has any but a given one. */
+struct crowd {
+    uint32_t size; /* 2 stands for more too */
+    uint32_t first;
+};
+
+static void crowd_add(struct crowd *crowd, uint32_t thread)
+{
+    if (!crowd->size)
+        *crowd = (struct crowd){1, thread};
+    else if (thread != crowd->first)
+        crowd->size = 2;
+}
+
+static bool has_other(struct crowd crowd, uint32_t thread)
+{
+    return crowd.size > 1 || (crowd.size && crowd.first != thread);
+}
+
+/* A locked load is the first half of an atomic update. */
+static bool writes(const struct c2c_offset *offset)
+{
+    return offset->stats.of[PT_C2C_STORE] || offset->stats.of[PT_C2C_LOCKS];
+}
+
+struct weights {
+    uint64_t same, apart; /* by whether the other thread wants the same bytes */
+    uint32_t offsets;
+    uint32_t hottest; /* the offset with most of `same` */
+    uint64_t hottest_weight;
+};
+
+/* `from` to `to` are all at one offset. `writers` are those of the whole line. */
+static void weigh(const struct c2c_offset *from, const struct c2c_offset *to, struct crowd writers,
+                  bool contended, struct weights *weights)
+{
+    struct crowd users = {0}, writers_here = {0};
+    for (const struct c2c_offset *at = from; at < to; at++) {
+        crowd_add(&users, at->thread_id);
+        if (writes(at))
+            crowd_add(&writers_here, at->thread_id);
+    }
+    uint64_t same = 0;
+    for (const struct c2c_offset *at = from; at < to; at++) {
+        uint64_t weight =
+            contended ? pt_c2c_contended(&at->stats) : at->stats.of[PT_C2C_NR_ENTRIES];
+        /* Where no other thread was seen to write, those that read these bytes are the suspects. */
+        bool presumed = !has_other(writers, at->thread_id) && users.size > 1 &&
+                        (writers_here.size || !writers.size);
+        *(has_other(writers_here, at->thread_id) || presumed ? &same : &weights->apart) += weight;
+    }
+    weights->same += same;
+    weights->offsets++;
+    if (same > weights->hottest_weight) {
+        weights->hottest_weight = same;
+        weights->hottest = from->offset;
+    }
+}
+
+static struct pt_error *count_threads(const struct c2c_line *line, bool only_writers,
+                                      uint32_t *count)
+{
+    struct pt_keys seen = {0};
+    struct pt_error *error = NULL;
+    PT_EACH (offset, &line->offsets)
+        if (!error && (!only_writers || writes(offset)))
+            error =
+                pt_keys_add(&seen, &offset->thread_id, sizeof offset->thread_id, &(uint32_t){0});
+    *count = (uint32_t)seen.list.len;
+    pt_keys_deinit(&seen);
+    return error;
+}
+
+static struct weights weigh_line(const struct c2c_line *line)
+{
+    struct crowd writers = {0};
+    struct weights weights = {0};
+    PT_EACH (offset, &line->offsets)
+        if (writes(offset))
+            crowd_add(&writers, offset->thread_id);
+    const struct c2c_offset *offsets = line->offsets.at;
+    for (size_t from = 0, to = 0; from < line->offsets.len; from = to) {
+        while (to < line->offsets.len && offsets[to].offset == offsets[from].offset)
+            to++;
+        weigh(offsets + from, offsets + to, writers, pt_c2c_contended(&line->stats), &weights);
+    }
+    return weights;
+}
+
+static enum c2c_verdict judge_sharing(const struct c2c_line *line, const struct weights *weights,
+                                      uint32_t writers, struct pt_buf *evidence)
+{
+    unsigned long long same = weights->same, apart = weights->apart;
+    const char *noun = pt_c2c_contended(&line->stats) ? "contended loads" : "samples";
+    if (writers)
+        pt_buf_printf(evidence, ", %u of them writing; ", writers);
+    else
+        pt_buf_puts(evidence, ", and no write was sampled; ");
+    if (same >= apart) {
+        pt_buf_printf(evidence, "%llu of %llu %s are of bytes that threads share (most at 0x%x)",
+                      same, same + apart, noun, weights->hottest);
+        return C2C_TRUE_SHARING;
+    }
+    pt_buf_printf(evidence, "%llu of %llu %s are of bytes that no other thread writes", apart,
+                  same + apart, noun);
+    if (same)
+        pt_buf_printf(evidence, " (the rest, most at 0x%x, is true sharing)", weights->hottest);
+    return C2C_FALSE_SHARING;
+}
+
+struct pt_error *c2c_judge(struct c2c_line *line, struct pt_buf *evidence)
+{
+    uint32_t writers;
+    PT_TRY(count_threads(line, false, &line->thread_count));
+    PT_TRY(count_threads(line, true, &writers));
+    bool contended = pt_c2c_contended(&line->stats);
+    struct weights weights = weigh_line(line);
+    line->verdict = C2C_UNKNOWN;
+    if (!line->address) {
+        pt_buf_puts(evidence, "these samples have no address");
+        return NULL;
+    }
+    pt_buf_printf(evidence, "%u thread%s on %u offset%s", line->thread_count,
+                  line->thread_count == 1 ? "" : "s", weights.offsets,
+                  weights.offsets == 1 ? "" : "s");
+    if (line->thread_count == 1 && contended) {
+        pt_buf_puts(evidence, "; it moved between cores, or the other party was not sampled");
+    } else if (line->thread_count == 1) {
+        line->verdict = C2C_ONE_THREAD;
+    } else if (writers || contended) {
+        line->verdict = judge_sharing(line, &weights, writers, evidence);
+    } else if (line->stats.of[PT_C2C_NOPARSE]) {
+        pt_buf_puts(evidence, "; the samples do not tell loads from stores");
+    } else {
+        pt_buf_puts(evidence, ", and no write was sampled");
+        line->verdict = C2C_READ_ONLY;
+    }
+    return NULL;
+}
