@@ -44,7 +44,7 @@ static struct pt_error *put(struct session *s, enum pt_record_kind kind, uint64_
 
 static struct pt_error *prepare(struct session *s, pid_t child)
 {
-    const struct pt_target target = {PT_ANY, child, PT_ANY, true, true};
+    const struct pt_target target = {PT_ANY, child, PT_ANY, true, true, .adjust = NULL};
     PT_EACH (text, &s->events)
         PT_TRY(pt_event_list_parse(&s->list, *text));
     if (!s->events.len)

@@ -111,3 +111,32 @@ void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings,
         states[i] = got == sizeof *readings ? PT_LOADED : PT_INCOMPLETE;
     }
 }
+
+size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target)
+{
+    size_t count = 0;
+    PT_EACH (instance, &list->instances)
+        count += pt_instance_applies(instance, target);
+    return count;
+}
+
+bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target)
+{
+    return instance->uncore == target->uncore_only;
+}
+
+uint32_t pt_counters_instance(const struct pt_counters *counters, size_t index)
+{
+    return counters->list.at[index].event;
+}
+
+int pt_counters_fd(const struct pt_counters *counters, size_t index)
+{
+    return counters->list.at[index].fd;
+}
+
+struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_ints *cpus)
+{
+    (void)list, (void)cpus;
+    return NULL;
+}

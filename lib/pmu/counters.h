@@ -8,26 +8,57 @@ struct pt_target {
     int tid;       /* or PT_ANY; 0 is the caller */
     int cgroup_fd; /* or PT_ANY */
     bool inherit, enable_on_exec;
+    /*
+     * Uncore events apply only to a whole CPU of their mask. To count them beside a task, a cgroup
+     * or other CPUs, open a target with this set on each of pt_event_list_uncore_cpus().
+     */
+    bool uncore_only;
+    /* If set, it has the last word on each attr, and the caller reads the descriptors itself. */
+    void (*adjust)(struct perf_event_attr *attr);
 };
 
 /*
- * Tries the list on a typical target, once, before anything is opened for good: marks what is not
- * supported, falls back to user-only counting (and renames those events), and settles the groups.
+ * Tries the list once, before anything is opened for good: marks what is not supported and drops
+ * its instances, falls back to user-only counting (and renames those events), and settles the
+ * groups. It may add an event that others need. `target` is a typical one; any task stands for the
+ * caller.
  */
 struct pt_error *pt_event_list_probe(struct pt_event_list *list, const struct pt_target *target,
                                      const struct pt_log *log);
+/* Adds the CPUs on which uncore events count to `cpus`, which ends up sorted. */
+struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_ints *cpus);
+bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target);
+
+/* Explains a failed open (a positive errno, which the error keeps), with the smallest fix. */
+struct pt_error *pt_open_error(struct pt_kernel *kernel, int number, const char *event,
+                               const struct perf_event_attr *attr, const struct pt_target *target);
 
 struct pt_counters;
 
-/* Opens, disabled, the instances that apply to the target. `list` is borrowed. */
+/* How many descriptors pt_counters_open() takes for the target. */
+size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target);
+/*
+ * Opens, disabled, the instances that apply to the target. `list` is probed, and borrowed.
+ * pt_error_errno() is ESRCH for a task that is gone, and ENODEV for a CPU that is offline.
+ */
 struct pt_error *pt_counters_open(const struct pt_event_list *list, const struct pt_target *target,
                                   struct pt_counters **counters);
 /* Accepts NULL. */
 void pt_counters_close(struct pt_counters *counters);
-/* Each counter is one series. */
+/* Each counter is one series. They come in the order of the instances that apply. */
 size_t pt_counters_count(const struct pt_counters *counters);
 /* Its index in the list's `events`. */
 uint32_t pt_counters_event(const struct pt_counters *counters, size_t index);
+/* The same for `instances`. */
+uint32_t pt_counters_instance(const struct pt_counters *counters, size_t index);
+int pt_counters_fd(const struct pt_counters *counters, size_t index);
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on);
-/* Allocates nothing. A state is PT_LOADED, or PT_INCOMPLETE where the read failed. */
+/*
+ * Allocates nothing. A state is PT_LOADED, or PT_INCOMPLETE where the read failed, as a group's
+ * does once its CPU has been offline. While tasks are born or die too fast for a group to be read,
+ * it repeats its last readings as PT_SHIFTED and PT_BEHIND.
+ *
+ * `enabled` leaves out a task's time where the counter cannot count: on another type of core, or
+ * on another CPU than the target's.
+ */
 void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states);

@@ -64,3 +64,9 @@ struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wid
         list,
         "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses");
 }
+
+struct pt_error *pt_event_list_detail(struct pt_event_list *list, unsigned level)
+{
+    (void)list;
+    return level ? pt_fail(PT_ERROR_UNSUPPORTED, "-d") : NULL;
+}

@@ -1,10 +1,14 @@
-/* Events as the user names them, resolved for this machine. */
+/*
+ * Events as the user names them, resolved for this machine. Fill a list, probe it once, then open
+ * it on each target (counters.h). To sample an event instead, parse it into a list of its own and
+ * take the `attr` of each instance.
+ */
 #pragma once
 
 #include "lib/model/schema.h"
 #include "lib/pmu/kernel.h"
 
-/* Counted by the recorder, not by the kernel. */
+/* Counted by the recorder, in ns, not by the kernel: such an event has no instances. */
 enum pt_tool {
     PT_TOOL_NONE,
     PT_TOOL_DURATION,
@@ -15,26 +19,50 @@ enum pt_tool {
 /* One thing to open for an event: there are several where uncore instances are merged. */
 struct pt_instance {
     uint32_t event; /* an index in the list's `events` */
+    /* What the name says: type, configs, modifiers, and any period= or freq=. */
     struct perf_event_attr attr;
-    pt_ints cpus; /* where its PMU counts; empty for everywhere */
-    bool uncore;  /* it cannot follow a task */
+    const char *pmu;   /* its name in sysfs; "" for a generic event on a uniform machine */
+    pt_ints cpus;      /* where its PMU counts; empty for everywhere */
+    bool uncore;       /* it cannot follow a task */
+    bool hybrid;       /* it counts on one type of core, that of `cpus` */
+    bool software;     /* it needs no counter, so it is never multiplexed */
+    bool most_precise; /* :P, for which `precise_ip` starts at 3 */
+    bool leads;        /* after the probe: it and those up to the next leader are one group */
 };
 
 struct pt_listed_event {
-    struct pt_event event; /* as it goes into a schema */
+    struct pt_event event; /* as it goes into a schema; final after the probe */
     enum pt_tool tool;
+    uint32_t asked_group; /* or 0 */
+    bool weak;            /* that group may be split */
+    bool levels_given;    /* by u, k or h, so they must not change */
+    bool implied;         /* nobody named it, so its absence is not worth a warning */
 };
 
-/* Zeroed but for `kernel`, it is empty. */
+/* Zeroed but for `kernel`, it is empty. After an error in adding, it is as it was before. */
 struct pt_event_list {
     struct pt_kernel *kernel;
     PT_VEC(struct pt_listed_event) events;
     PT_VEC(struct pt_instance) instances;
+    bool no_fallback; /* the probe refuses, rather than count user space only */
+    pt_ints held;     /* descriptors that the probe keeps open, one for each tracepoint */
+    uint32_t groups;
+    struct pt_machine *machine;
     struct pt_arena arena;
 };
 
 void pt_event_list_deinit(struct pt_event_list *list);
-/* Adds what the argument of -e names. */
+
+/*
+ * Adds what the argument of -e names. The PMU "cpu" stands for each core PMU that has the event,
+ * whatever it is called here. An unknown name is a PT_ERROR_USAGE.
+ */
 struct pt_error *pt_event_list_parse(struct pt_event_list *list, const char *text);
 /* Adds perf's default set, with cpu-clock instead of task-clock if `cpu_wide`. */
 struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wide);
+/* Adds the events of -d given `level` times. */
+struct pt_error *pt_event_list_detail(struct pt_event_list *list, unsigned level);
+/* Appends the names of the PMUs that "name/.../" would use; they last as long as the list. */
+struct pt_error *pt_event_list_pmus(struct pt_event_list *list, const char *name, pt_strings *pmus);
+/* Adds an event that is known to be missing here, as not supported. */
+struct pt_error *pt_event_list_absent(struct pt_event_list *list, const char *name);
