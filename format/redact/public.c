@@ -1,0 +1,186 @@
+#include "format/redact/public.h"
+
+#include "lib/model/facts.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define WORD LETTERS DIGITS "_.-"
+#define MODIFIERS "ukhIGHpPSDWeb"
+
+static const char *const text_facts[] = {
+    PT_FACT_KERNEL,
+    PT_FACT_ARCH,
+    PT_FACT_CPU_MODEL,
+    PT_FACT_CPU_ID,
+    PT_FACT_GOVERNOR,
+    PT_FACT_SMT,
+    PT_FACT_RECORDER,
+    PT_FACT_IMPORTED_FROM,
+    PT_FACT_VIRTUALISATION,
+    PT_FACT_NMI_WATCHDOG,
+    NULL,
+};
+
+static const char *const number_facts[] = {
+    PT_FACT_CPUS_ONLINE,  PT_FACT_CPUS_PRESENT,    PT_FACT_TSC_HZ,
+    PT_FACT_SLOTS,        PT_FACT_HAS_PMEM,        PT_FACT_PARANOID,
+    PT_FACT_EXIT_STATUS,  PT_FACT_USER_NS,         PT_FACT_SYSTEM_NS,
+    PT_FACT_MAX_RSS_KIB,  PT_FACT_MISSED_TICKS,    PT_FACT_ELAPSED_SPREAD,
+    PT_FACT_READ_SKEW_NS, PT_FACT_RECORDER_CPU_NS, NULL,
+};
+
+/* Probes can be given any group, so only the kernel's own are known to name nothing private. */
+static const char tracepoint_groups[] =
+    "alarmtimer block bpf_trace bridge btrfs cgroup clk compaction context_tracking cpuhp csd "
+    "dma_fence drm exceptions ext4 f2fs fib fib6 filelock filemap fs_dax huge_memory hyperv "
+    "i2c io_uring iocost iomap iommu ipi irq irq_matrix irq_vectors jbd2 kmem ksm kvm kvmmmu "
+    "libata lock mce migrate mmap mmap_lock mmc module mptcp msr napi neigh net netlink nfs nfs4 "
+    "nfsd nmi nvme oom page_isolation page_pool pagemap percpu power preemptirq printk qdisc "
+    "ras raw_syscalls rcu resctrl rpm rseq sched scsi signal skb sock sunrpc swiotlb syscalls "
+    "task tcp thermal thp timer tlb udp vmalloc vmscan vsyscall wbt workqueue writeback x86_fpu "
+    "xdp xen xfs";
+
+/* The terms that choose what a PMU counts. Others can hold an address, a path or a label. */
+static const char terms[] =
+    "event umask umask_ext cmask edge inv any pc eq in_tx in_tx_cp config period freq percore "
+    "ldlat offcore_rsp frontend thresh ch_mask fc_mask tid_en occ_sel occ_edge occ_invert "
+    "filter_opc filter_opc0 filter_opc1 filter_state filter_tid filter_nid filter_loc filter_rem "
+    "filter_nm filter_not_nm filter_all_op long threshold rdwrmask enallcores enallslices "
+    "threadmask sliceid coreid";
+
+static bool listed(const char *const *list, const char *text)
+{
+    while (*list && strcmp(*list, text) != 0)
+        list++;
+    return *list;
+}
+
+/* `list` is separated by spaces. */
+static bool has_word(const char *list, const char *word, size_t size)
+{
+    for (size_t length; *list; list += length + !!list[length]) {
+        length = strcspn(list, " ");
+        if (length == size && !memcmp(list, word, size))
+            return true;
+    }
+    return false;
+}
+
+static bool only(const char *text, const char *characters)
+{
+    return !text[strspn(text, characters)];
+}
+
+bool pt_public_fact(const struct pt_fact *fact)
+{
+    static const char *const targets[] = {"command", "all CPUs", NULL};
+    if (!strcmp(fact->key, PT_FACT_TARGET))
+        return listed(targets, fact->value);
+    if (!strcmp(fact->key, "cut"))
+        return only(fact->value, DIGITS ".,");
+    return listed(text_facts, fact->key) ||
+           (listed(number_facts, fact->key) && only(fact->value, DIGITS "-"));
+}
+
+/* The size of the word that `text` begins with; 0 if it has a hexadecimal number in it. */
+static size_t word_size(const char *text)
+{
+    size_t size = strspn(text, WORD);
+    for (size_t i = 0; i + 1 < size; i++)
+        if (text[i] == '0' && (text[i + 1] | 0x20) == 'x' && !(i && strchr(DIGITS, text[i - 1])))
+            return 0;
+    return size;
+}
+
+bool pt_public_word(const char *text)
+{
+    return !text[word_size(text)];
+}
+
+bool pt_public_unit(const char *unit)
+{
+    return only(unit, WORD " %/") && strlen(unit) <= 32 && strchr(unit, '/') == strrchr(unit, '/');
+}
+
+static const char *skip_number(const char *text)
+{
+    bool hex = text[0] == '0' && (text[1] | 0x20) == 'x';
+    return hex ? text + 2 + strspn(text + 2, DIGITS "abcdefABCDEF") : text + strspn(text, DIGITS);
+}
+
+/* What follows "pmu/". */
+static bool public_terms(const char *at)
+{
+    do {
+        size_t size = word_size(at);
+        if (!size || (at[size] == '=' && !has_word(terms, at, size)))
+            return false;
+        at = at[size] == '=' ? skip_number(at + size + 1) : at + size;
+    } while (*at++ == ',');
+    return at[-1] == '/' && only(at, ":" MODIFIERS);
+}
+
+/* What follows a word: ":u", or a vendor's ":c1:e1". */
+static bool public_suffixes(const char *at)
+{
+    while (*at == ':') {
+        size_t size = strspn(++at, MODIFIERS);
+        if (at[size] && at[size] != ':')
+            size = strchr("ceiu", *at) ? (size_t)(skip_number(at + 1) - at) : 0;
+        if (size > 6)
+            return false;
+        at += size;
+    }
+    return !*at;
+}
+
+bool pt_public_event(const char *name)
+{
+    size_t size = word_size(name);
+    if (!size)
+        return false;
+    if (name[size] == '/')
+        return !has_word("kprobe uprobe breakpoint tracepoint", name, size) &&
+               public_terms(name + size + 1);
+    if (name[size] == ':' && has_word(tracepoint_groups, name, size))
+        size += 1 + word_size(name + size + 1);
+    return public_suffixes(name + size);
+}
+
+/* In an expression, '@' stands for an event's '/', and '\' protects the next character. */
+static bool public_expression(const char *at)
+{
+    static const char separators[] = " \t\n+*/%(),<>=!&|^#";
+    while (*(at += strspn(at, separators))) {
+        char token[256];
+        size_t size = 0;
+        for (bool inside = false; *at && (inside || !strchr(separators, *at)); at++) {
+            at += *at == '\\' && at[1];
+            if (size + 1 == sizeof token)
+                return false;
+            inside ^= *at == '@';
+            token[size++] = (char)(*at == '@' ? '/' : *at);
+        }
+        token[size] = '\0';
+        if (!pt_public_event(token) || strstr(token, PT_FACT_NOTE))
+            return false;
+    }
+    return true;
+}
+
+bool pt_public_formula(const struct pt_formula *formula)
+{
+    return pt_public_word(formula->name) && pt_public_word(formula->parent) &&
+           pt_public_word(formula->pmu) && only(formula->groups, WORD ";") &&
+           public_expression(formula->expression) && public_expression(formula->threshold);
+}
+
+bool pt_public_path(const char *path)
+{
+    static const char *const names[] = {"[heap]", "[stack]", "[vdso]",   "[vvar]",
+                                        "[anon]", "//anon",  "[kernel]", "[kernel.kallsyms]",
+                                        NULL};
+    return listed(names, path);
+}

@@ -1,0 +1,15 @@
+/* Which texts may stay in a redacted recording. Whatever is not listed is private. */
+#pragma once
+
+#include "lib/model/schema.h"
+
+bool pt_public_fact(const struct pt_fact *fact);
+/* Letters, digits, '_', '.' and '-', as in the name of a PMU or a vendor's event; or "". */
+bool pt_public_word(const char *text);
+bool pt_public_unit(const char *unit);
+/* A word, a tracepoint of the kernel's own, or a PMU with known terms; each with modifiers. */
+bool pt_public_event(const char *name);
+/* Its names are words, and its expressions have only public events and decimal numbers. */
+bool pt_public_formula(const struct pt_formula *formula);
+/* The kernel's own names for mappings, such as "[heap]". */
+bool pt_public_path(const char *path);

@@ -1,0 +1,121 @@
+/* perftape convert: copies inputs to one recording, through a cut and a redactor. */
+#include "format/open.h"
+#include "format/redact.h"
+#include "format/tape/tape.h"
+#include "lib/base/output.h"
+#include "report/cli/rows.h"
+#include "report/commands/commands.h"
+#include "report/convert/cut.h"
+#include "report/convert/progress.h"
+
+#include <unistd.h>
+
+static const struct cli_help help = {
+    "perftape convert [OPTIONS] FILE... -o OUT",
+    "Writes recordings, perf.data files or saved perf stat output as one clean recording.\n"
+    "It reports the same numbers as --time, -I, -e and -C give on the original.",
+    "  perftape convert perf.data -o perf.ptape\n"
+    "  perftape convert --time 120,180 --redact prod.ptape -o bug.ptape\n"
+    "  perftape convert -I 60000 week.ptape -o week.ptape\n"
+    "  perftape convert monday.ptape tuesday.ptape -o both.ptape\n",
+};
+
+struct settings {
+    struct cli_rows rows;
+    struct cli_files files;
+    const char *output;
+    bool redact, quiet;
+};
+
+#define SETTING(member) offsetof(struct settings, member)
+static const struct pt_option options[] = {
+    {"output", 'o', "OUT", "the recording to write; it may be an input, or - for standard output",
+     pt_set_text, SETTING(output)},
+    {"redact", 0, NULL, "leave out names, commands, paths, notes and addresses", pt_set_flag,
+     SETTING(redact)},
+    {"quiet", 'q', NULL, "no progress bar", pt_set_flag, SETTING(quiet)},
+    {0},
+};
+
+static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink,
+                             struct progress *progress)
+{
+    struct pt_source *source;
+    PT_TRY(pt_source_open(files->paths, files->count, &files->reading, &source));
+    struct pt_record record;
+    struct pt_error *error;
+    do {
+        error = source->next(source, &record);
+        if (!error)
+            error = sink->put(sink, &record);
+        progress_show(progress, source->health.bytes_read);
+    } while (!error && record.kind != PT_RECORD_NONE);
+    files->health = source->health;
+    pt_source_destroy(source);
+    return error;
+}
+
+static struct pt_error *write_recording(struct settings *settings, const struct pt_output *output,
+                                        struct progress *progress)
+{
+    if (isatty(output->fd))
+        return pt_fail(PT_ERROR_USAGE, "a recording is binary: give -o a file, or redirect it");
+    struct pt_redact_key key;
+    if (settings->redact)
+        PT_TRY(pt_redact_key_load(&settings->files.reading.log, &key));
+    struct pt_sink *writer = NULL, *redactor = NULL, *cut = NULL;
+    struct pt_error *error = pt_tape_writer_create(output->fd, output->name, false, &writer);
+    if (!error && settings->redact)
+        error = pt_redactor_create(&key, writer, &redactor);
+    if (!error)
+        error = cut_create(&settings->rows.query, redactor ? redactor : writer, &cut);
+    if (!error)
+        error = pump(&settings->files, cut, progress);
+    pt_sink_destroy(cut);
+    pt_sink_destroy(redactor);
+    pt_sink_destroy(writer);
+    return error;
+}
+
+static struct pt_error *convert(struct settings *settings, struct progress *progress)
+{
+    struct cli_files *files = &settings->files;
+    if (!settings->output)
+        return pt_fail(PT_ERROR_USAGE, "say where to write with -o OUT (see --help)");
+    files->reading.from_ns = settings->rows.query.from_ns;
+    files->reading.until_ns = settings->rows.query.until_ns;
+    if (!settings->quiet)
+        progress_init(progress, files->paths, files->count, &files->reading.log);
+    struct pt_output output;
+    struct pt_error *error = pt_output_init(&output, settings->output, PT_TAPE_MODE);
+    if (!error)
+        error = write_recording(settings, &output, progress);
+    if (!error)
+        error = pt_output_commit(&output);
+    pt_output_deinit(&output);
+    progress_clear(progress);
+    return error;
+}
+
+int command_convert(int argc, char **argv)
+{
+    static const char *const default_path = PT_DEFAULT_FILE;
+    struct settings settings = {.files.reading.log = cli_log()};
+    const struct pt_option_group groups[] = {
+        {"Output", options, &settings},
+        cli_cut_options(&settings.rows),
+        cli_reading_options(&settings.files.reading),
+        {0},
+    };
+    struct pt_arguments arguments;
+    int status;
+    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
+        settings.files.paths =
+            arguments.count ? (const char *const *)arguments.operands : &default_path;
+        settings.files.count = PT_MAX(arguments.count, 1);
+        struct progress progress = {0};
+        status = cli_result(convert(&settings, &progress), &settings.files.health);
+    }
+    cli_rows_deinit(&settings.rows);
+    return status;
+}

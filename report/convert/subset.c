@@ -1,0 +1,75 @@
+#include "report/convert/subset.h"
+
+#include "lib/base/number.h"
+#include "lib/model/facts.h"
+
+struct pt_error *subset_init(struct subset *subset, const struct pt_query *query)
+{
+    *subset = (struct subset){0};
+    return pt_catalog_init(&subset->catalog, query);
+}
+
+void subset_deinit(struct subset *subset)
+{
+    pt_schema_deinit(&subset->schema);
+    pt_catalog_deinit(&subset->catalog);
+    pt_layout_deinit(&subset->layout);
+    pt_vec_deinit(&subset->series);
+    pt_vec_deinit(&subset->events);
+}
+
+void subset_begin(struct subset *subset, bool new_run)
+{
+    subset->revision = 0;
+    pt_catalog_begin(&subset->catalog, new_run);
+    pt_layout_deinit(&subset->layout);
+}
+
+static struct pt_error *drop_unwanted(struct subset *subset)
+{
+    struct pt_schema *schema = &subset->schema;
+    PT_TRY(pt_vec_resize(&subset->events, schema->events.len));
+    schema->events.len = 0;
+    for (size_t i = 0; i < subset->events.len; i++) {
+        subset->events.at[i] = (uint32_t)schema->events.len;
+        if (subset->catalog.of_segment.at[i] != PT_NONE)
+            schema->events.at[schema->events.len++] = schema->events.at[i];
+    }
+    schema->series.len = subset->series.len = 0;
+    for (uint32_t i = 0; i < subset->layout.slot_of_series.len; i++) {
+        if (subset->layout.slot_of_series.at[i] == PT_NONE)
+            continue;
+        struct pt_series series = schema->series.at[i];
+        series.event = subset->events.at[series.event];
+        schema->series.at[schema->series.len++] = series;
+        PT_TRY(pt_vec_push(&subset->series, i));
+    }
+    return NULL;
+}
+
+/* Says that the facts about the whole run, such as its CPU time, no longer match the counts. */
+static struct pt_error *note_range(struct pt_schema *schema, const struct pt_query *query)
+{
+    if (!query->from_ns && !query->until_ns)
+        return NULL;
+    char text[2 * PT_NUMBER_BYTES], *end = pt_print_fixed(text, query->from_ns, 9);
+    *end++ = ',';
+    *end = '\0';
+    if (query->until_ns)
+        pt_print_fixed(end, query->until_ns, 9);
+    return pt_fact_set(schema, "cut", text);
+}
+
+struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original)
+{
+    if (subset->revision == original->revision + 1)
+        return NULL;
+    subset->revision = original->revision + 1;
+    const struct pt_query *query = subset->catalog.query;
+    PT_TRY(pt_catalog_grow(&subset->catalog, original));
+    PT_TRY(pt_layout_grow(&subset->layout, query, &subset->catalog, original));
+    PT_TRY(pt_schema_copy(&subset->schema, original));
+    subset->schema.period_ns = PT_MAX(original->period_ns, query->window_ns);
+    PT_TRY(drop_unwanted(subset));
+    return note_range(&subset->schema, query);
+}

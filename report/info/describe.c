@@ -1,0 +1,249 @@
+#include "report/info/describe.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
+#include <string.h>
+#include <time.h>
+
+enum fact_kind {
+    TEXT,
+    NUMBER,
+    SUMMED, /* over the segments of a run */
+};
+
+/* In the order they are shown. */
+static const struct {
+    const char *key;
+    enum fact_kind kind;
+} known_facts[] = {
+    {PT_FACT_COMMAND, TEXT},
+    {PT_FACT_PROGRAM, TEXT},
+    {PT_FACT_BUILD_ID, TEXT},
+    {PT_FACT_TARGET, TEXT},
+    {PT_FACT_EXIT_STATUS, NUMBER},
+    {PT_FACT_USER_NS, NUMBER},
+    {PT_FACT_SYSTEM_NS, NUMBER},
+    {PT_FACT_MAX_RSS_KIB, NUMBER},
+    {PT_FACT_ELAPSED_SPREAD, NUMBER},
+    {PT_FACT_HOSTNAME, TEXT},
+    {PT_FACT_KERNEL, TEXT},
+    {PT_FACT_ARCH, TEXT},
+    {PT_FACT_CPU_MODEL, TEXT},
+    {PT_FACT_CPU_ID, TEXT},
+    {PT_FACT_CPUS_ONLINE, NUMBER},
+    {PT_FACT_CPUS_PRESENT, NUMBER},
+    {PT_FACT_TSC_HZ, NUMBER},
+    {PT_FACT_SLOTS, NUMBER},
+    {PT_FACT_HAS_PMEM, NUMBER},
+    {PT_FACT_GOVERNOR, TEXT},
+    {PT_FACT_SMT, TEXT},
+    {PT_FACT_VIRTUALISATION, TEXT},
+    {PT_FACT_NMI_WATCHDOG, TEXT},
+    {PT_FACT_PARANOID, NUMBER},
+    {PT_FACT_RECORDER, TEXT},
+    {PT_FACT_RECORDER_COMMAND, TEXT},
+    {PT_FACT_IMPORTED_FROM, TEXT},
+    {PT_FACT_REDACTED, TEXT},
+    {"cut", TEXT},
+    {PT_FACT_MISSED_TICKS, SUMMED},
+    {PT_FACT_RECORDER_CPU_NS, SUMMED},
+    {PT_FACT_READ_SKEW_NS, NUMBER},
+};
+
+static void describe_known(struct info_sheet *run, const char *key, enum fact_kind kind,
+                           const char *text)
+{
+    uint64_t number;
+    bool negative = *text == '-';
+    if (kind == TEXT || !pt_parse_u64(text + negative, &number))
+        info_list(run, key, "%s", text);
+    else if (negative)
+        info_set(run, key, value_real(-(double)number));
+    else if (kind == SUMMED)
+        info_add(run, key, number);
+    else
+        info_set(run, key, value_count(number));
+}
+
+static bool is_known(const char *key)
+{
+    for (size_t i = 0; i < PT_COUNT(known_facts); i++)
+        if (!strcmp(key, known_facts[i].key))
+            return true;
+    return false;
+}
+
+static void describe_facts(struct info_sheet *run, const struct pt_schema *schema,
+                           struct pt_buf *name)
+{
+    for (size_t i = 0; i < PT_COUNT(known_facts); i++)
+        PT_EACH (fact, &schema->facts)
+            if (!strcmp(fact->key, known_facts[i].key))
+                describe_known(run, fact->key, known_facts[i].kind, fact->value);
+    /* The prefix keeps a stranger's file from passing off a fact as one of our own rows. */
+    PT_EACH (fact, &schema->facts) {
+        if (is_known(fact->key))
+            continue;
+        bool note = !strncmp(fact->key, PT_FACT_NOTE, strlen(PT_FACT_NOTE));
+        name->len = 0;
+        pt_buf_printf(name, "%s%s", note ? "" : "fact.", fact->key);
+        if (*fact->value)
+            info_list(run, pt_buf_text(name), "%s", fact->value);
+        else
+            info_set(run, pt_buf_text(name), (struct value){0});
+    }
+}
+
+static void describe_times(struct info_sheet *run, const struct pt_schema *schema)
+{
+    char text[64];
+    struct tm utc;
+    if (schema->epoch_ns && gmtime_r(&(time_t){(time_t)(schema->epoch_ns / PT_SECOND)}, &utc) &&
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
+        info_set(run, "started", value_text(text));
+    if (schema->period_ns)
+        info_set(run, "period_ms", value_fixed(schema->period_ns, 6));
+    if (schema->flags & PT_SCHEMA_MEAN)
+        info_set(run, "mean_of_runs",
+                 schema->mean_runs ? value_count(schema->mean_runs) : value_text("unknown"));
+}
+
+static void describe_topology(struct info_sheet *run, const struct pt_schema *schema)
+{
+    static const char *const names[] = {"sockets", "dies", "cores", "numa_nodes"};
+    for (size_t level = 0; level < PT_COUNT(names); level++) {
+        struct pt_keys seen = {0};
+        PT_EACH (cpu, &schema->cpus) {
+            const int32_t ids[] = {cpu->socket, cpu->die, cpu->core, cpu->node};
+            size_t first = level == PT_COUNT(ids) - 1 ? level : 0; /* a node stands alone */
+            if (ids[level] < 0)
+                continue;
+            struct pt_error *error =
+                pt_keys_add(&seen, ids + first, (level - first + 1) * sizeof *ids, &(uint32_t){0});
+            run->failed |= error != NULL;
+            pt_error_destroy(error);
+        }
+        if (seen.list.len)
+            info_set(run, names[level], value_count(seen.list.len));
+        pt_keys_deinit(&seen);
+    }
+}
+
+static void describe_event(struct info_sheet *run, const struct pt_event *event, bool full)
+{
+    info_list(run, event->flags & PT_EVENT_NOT_SUPPORTED ? "not_supported" : "events", "%s",
+              event->name);
+    if (full && *event->unit)
+        info_list(run, "units", "%s (%s)", event->name, event->unit);
+    if (full && *event->pmu)
+        info_list(run, "pmus", "%s", event->pmu);
+    if (full && (event->config1 || event->config2))
+        info_list(run, "encodings", "%s (%u:%#llx:%#llx:%#llx)", event->name, event->type,
+                  (unsigned long long)event->config, (unsigned long long)event->config1,
+                  (unsigned long long)event->config2);
+    else if (full && event->flags & PT_EVENT_HAS_ATTR)
+        info_list(run, "encodings", "%s (%u:%#llx)", event->name, event->type,
+                  (unsigned long long)event->config);
+}
+
+static int compare_ints(const void *left, const void *right)
+{
+    int a = *(const int *)left, b = *(const int *)right;
+    return (a > b) - (a < b);
+}
+
+static void describe_cpus(struct info_sheet *run, const struct pt_schema *schema,
+                          struct pt_buf *text)
+{
+    pt_ints cpus = {0};
+    struct pt_error *error = pt_vec_reserve(&cpus, schema->series.len);
+    for (size_t i = 0; !error && i < schema->series.len; i++) {
+        int cpu = schema->places.at[schema->series.at[i].place].cpu;
+        if (cpu >= 0)
+            cpus.at[cpus.len++] = cpu;
+    }
+    if (cpus.len) {
+        qsort(cpus.at, cpus.len, sizeof *cpus.at, compare_ints);
+        size_t distinct = 1;
+        for (size_t i = 1; i < cpus.len; i++)
+            if (cpus.at[i] != cpus.at[distinct - 1])
+                cpus.at[distinct++] = cpus.at[i];
+        cpus.len = distinct;
+        text->len = 0;
+        pt_print_list(text, &cpus);
+        info_list(run, "cpus_counted", "%s", pt_buf_text(text));
+    }
+    run->failed |= error != NULL;
+    pt_error_destroy(error);
+    pt_vec_deinit(&cpus);
+}
+
+static void describe_names(struct info_sheet *run, const struct pt_schema *schema,
+                           struct pt_buf *name)
+{
+    PT_EACH (place, &schema->places) {
+        if (place->tid >= 0)
+            info_list(run, "threads", "%s-%d", place->thread, place->tid);
+        else
+            info_list(run, "threads", "%s", place->thread);
+        if (place->pid >= 0)
+            info_list(run, "pids", "%d", place->pid);
+        info_list(run, "cgroups", "%s", place->cgroup);
+    }
+    PT_EACH (phase, &schema->phases)
+        info_list(run, "phases", "%s", *phase);
+    PT_EACH (formula, &schema->formulas) {
+        const char *parts[][2] = {{"", formula->expression},    {"threshold ", formula->threshold},
+                                  {"unit ", formula->unit},     {"PMU ", formula->pmu},
+                                  {"groups ", formula->groups}, {"under ", formula->parent},
+                                  {"", formula->description}};
+        name->len = 0;
+        pt_buf_printf(name, "metric.%s", formula->name);
+        for (size_t i = 0; i < PT_COUNT(parts); i++)
+            if (*parts[i][1])
+                info_list(run, pt_buf_text(name), "%s%s", parts[i][0], parts[i][1]);
+    }
+    PT_EACH (map, &schema->maps)
+        info_list(run, "mappings", *map->build_id ? "%s (build id %s)" : "%s", map->path,
+                  map->build_id);
+    PT_EACH (symbol, &schema->symbols)
+        info_list(run, "symbols", "%s", symbol->name);
+}
+
+static void describe_incident(struct info_sheet *run, const struct pt_incident *incident)
+{
+    double start = (double)incident->start_ns / PT_SECOND,
+           end = (double)incident->end_ns / PT_SECOND;
+    if (incident->kind == PT_INCIDENT_DAMAGE && end > start)
+        info_list(run, "lost_to_damage", "%.3f to %.3f s", start, end);
+    else if (incident->kind == PT_INCIDENT_DAMAGE)
+        info_list(run, "lost_to_damage", "at %.3f s", start);
+    else if (incident->kind == PT_INCIDENT_UNFINISHED)
+        info_list(run, "stopped_early", "at %.3f s", start);
+    else if (incident->kind == PT_INCIDENT_OFFLINE && end > start)
+        info_list(run, "offline", "CPU%d from %.3f to %.3f s", incident->cpu, start, end);
+    else if (incident->kind == PT_INCIDENT_OFFLINE)
+        info_list(run, "offline", "CPU%d from %.3f s", incident->cpu, start);
+    else if (incident->kind == PT_INCIDENT_LOST_THREADS)
+        info_add(run, "lost_thread_records", incident->count);
+    else if (incident->kind == PT_INCIDENT_LOST_SAMPLES)
+        info_add(run, "lost_samples", incident->count);
+}
+
+void describe_segment(struct info_sheet *run, const struct pt_schema *schema, bool full)
+{
+    struct pt_buf scratch = {0};
+    describe_times(run, schema);
+    describe_facts(run, schema, &scratch);
+    describe_topology(run, schema);
+    describe_cpus(run, schema, &scratch);
+    PT_EACH (event, &schema->events)
+        describe_event(run, event, full);
+    if (full)
+        describe_names(run, schema, &scratch);
+    PT_EACH (incident, &schema->incidents)
+        describe_incident(run, incident);
+    run->failed |= scratch.failed;
+    pt_buf_deinit(&scratch);
+}

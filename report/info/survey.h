@@ -1,0 +1,25 @@
+/* Reads records, and notes what they reveal. */
+#pragma once
+
+#include "lib/model/stream.h"
+#include "lib/replay/timeline.h"
+#include "report/info/sheet.h"
+
+/* Zeroed, it is brief: it describes only the first run, without its long lists. */
+struct survey {
+    bool full;
+    /* The first run; then what differs from it in each later one, as "run2.NAME". */
+    struct info_sheet first, later;
+    struct pt_timeline timeline; /* `run` is the number of runs */
+
+    struct info_sheet current;
+    struct survey_times {
+        uint64_t intervals, gaps, samples;
+        uint64_t start_ns, end_ns, paused_ns, lost_ns;
+    } times; /* of the current run */
+    bool timeless;
+};
+
+void survey_deinit(struct survey *survey);
+/* Takes every record, with the closing one. The readings are not looked at. */
+struct pt_error *survey_put(struct survey *survey, const struct pt_record *record);
