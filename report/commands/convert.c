@@ -2,7 +2,7 @@
 #include "format/open.h"
 #include "format/redact.h"
 #include "format/tape/tape.h"
-#include "lib/base/output.h"
+#include "report/cli/guard.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/convert/cut.h"
@@ -87,7 +87,7 @@ static struct pt_error *convert(struct settings *settings, struct progress *prog
     if (!settings->quiet)
         progress_init(progress, files->paths, files->count, &files->reading.log);
     struct pt_output output;
-    struct pt_error *error = pt_output_init(&output, settings->output, PT_TAPE_MODE);
+    struct pt_error *error = cli_guarded_output_init(&output, settings->output, PT_TAPE_MODE);
     if (!error)
         error = write_recording(settings, &output, progress);
     if (!error)
