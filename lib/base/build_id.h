@@ -1,0 +1,9 @@
+/* The GNU build id of an ELF file. */
+#pragma once
+
+#include "lib/base/buf.h"
+
+#include <libelf.h>
+
+/* Appends it in hex, or nothing if there is none. `elf` may be NULL. */
+void pt_build_id(Elf *elf, struct pt_buf *hex);

@@ -1,0 +1,136 @@
+#include "record/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* 0, or the errno that an exec would give. */
+static int runnable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    if (!S_ISREG(status.st_mode))
+        return EACCES;
+    return access(path, X_OK) ? errno : 0;
+}
+
+static int search(const char *name, struct pt_buf *path)
+{
+    const char *folders = getenv("PATH");
+    int found = ENOENT;
+    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+        int size = (int)strcspn(at, ":");
+        path->len = 0;
+        pt_buf_printf(path, "%.*s/%s", size ? size : 1, size ? at : ".", name);
+        int number = runnable(pt_buf_text(path));
+        if (!number)
+            return 0;
+        if (number == EACCES && !access(pt_buf_text(path), F_OK))
+            found = EACCES;
+        at += size;
+        if (!*at)
+            return found;
+    }
+}
+
+struct pt_error *child_find(const char *name, struct pt_buf *path)
+{
+    pt_buf_puts(path, name);
+    int number = strchr(name, '/') ? runnable(name) : search(name, path);
+    PT_TRY(pt_buf_check(path));
+    return number ? pt_fail_errno(number, "cannot run '%s'", name) : NULL;
+}
+
+int child_failure_status(const struct pt_error *error)
+{
+    if (pt_error_kind(error) == PT_ERROR_MEMORY)
+        return STATUS_FAILED;
+    return pt_error_errno(error) == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+static _Noreturn void become(const struct launch *launch, int gate)
+{
+    if (launch->output_to_stderr)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    setrlimit(RLIMIT_NOFILE, &launch->descriptors);
+    /* If the recorder is gone, the command never starts. */
+    if (read(gate, &(char){0}, 1) != 1)
+        _exit(STATUS_FAILED);
+    sigprocmask(SIG_SETMASK, &launch->mask, NULL);
+    execvp(launch->path, launch->words);
+    int number = errno;
+    send(gate, &number, sizeof number, MSG_NOSIGNAL);
+    _exit(number == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+struct pt_error *child_start(struct child *child, const struct launch *launch)
+{
+    int gate[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+        return pt_fail_errno(errno, "cannot start '%s'", *launch->words);
+    pid_t pid = fork();
+    int number = errno;
+    if (pid <= 0)
+        close(gate[0]);
+    if (!pid)
+        become(launch, gate[1]);
+    close(gate[1]);
+    if (pid < 0)
+        return pt_fail_errno(number, "cannot start '%s'", *launch->words);
+    *child = (struct child){.pid = pid, .gate = gate[0], .held = true};
+    return NULL;
+}
+
+static void reap(struct child *child, int options)
+{
+    int status;
+    if (!child_running(child) || wait4(child->pid, &status, options, &child->usage) != child->pid)
+        return;
+    child->ended = true;
+    child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+struct pt_error *child_release(struct child *child, const char *name)
+{
+    if (!child->held)
+        return NULL;
+    int number;
+    bool failed = send(child->gate, "", 1, MSG_NOSIGNAL) == 1 &&
+                  read(child->gate, &number, sizeof number) == sizeof number;
+    close(child->gate);
+    child->held = false;
+    if (!failed)
+        return NULL;
+    reap(child, 0);
+    return pt_fail_errno(number, "cannot run '%s'", name);
+}
+
+void child_cancel(struct child *child)
+{
+    if (!child->held)
+        return;
+    close(child->gate);
+    child->held = false;
+    reap(child, 0);
+}
+
+void child_check(struct child *child)
+{
+    reap(child, WNOHANG);
+}
+
+void child_pass_on(const struct child *child, const struct caught *caught)
+{
+    if (!child_running(child))
+        return;
+    if (!caught->whole_group || getpgid(child->pid) != getpgrp())
+        kill(child->pid, caught->number);
+}

@@ -1,0 +1,52 @@
+/* The recorded command: held before its exec while counters are opened on it, then let go. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "record/signals.h"
+
+#include <sys/resource.h>
+
+enum {
+    STATUS_FAILED = 125, /* the recorder's own failure */
+    STATUS_CANNOT_RUN,
+    STATUS_NOT_FOUND,
+};
+
+struct launch {
+    const char *path;
+    char *const *words;
+    bool output_to_stderr; /* the recording has standard output */
+    /* As the recorder found them. */
+    sigset_t mask;
+    struct rlimit descriptors;
+};
+
+/* Zeroed, there is none, and every call does nothing. */
+struct child {
+    pid_t pid;
+    int gate; /* open while it is held */
+    bool held, ended;
+    int status; /* as a shell would give it */
+    struct rusage usage;
+};
+
+/* Looks along PATH, as exec would. */
+struct pt_error *child_find(const char *name, struct pt_buf *path);
+/* The exit status for an error of child_find or child_release. */
+int child_failure_status(const struct pt_error *error);
+
+struct pt_error *child_start(struct child *child, const struct launch *launch);
+/* Returns once the exec has succeeded or failed. */
+struct pt_error *child_release(struct child *child, const char *name);
+/* Ends one that is still held. */
+void child_cancel(struct child *child);
+
+static inline bool child_running(const struct child *child)
+{
+    return child->pid && !child->ended;
+}
+
+/* Notes whether it has ended. Never blocks. */
+void child_check(struct child *child);
+/* Sends the signal on, unless the command has had it too. */
+void child_pass_on(const struct child *child, const struct caught *caught);

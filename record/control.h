@@ -1,0 +1,48 @@
+/* Orders from outside: lines on perf's control channel, and marks from the recorded command. */
+#pragma once
+
+#include "lib/base/control.h"
+
+enum order_kind {
+    ORDER_NONE,
+    ORDER_ENABLE,
+    ORDER_DISABLE,
+    ORDER_SNAPSHOT,
+    ORDER_PING,
+    ORDER_STOP,
+    ORDER_MARK,
+    ORDER_UNKNOWN,
+};
+
+struct order {
+    enum order_kind kind;
+    char text[PT_MARK_NAME_BYTES + 1]; /* a mark's name, or the start of an unknown line */
+    struct sockaddr_un sender;
+    socklen_t sender_size; /* 0 for a line */
+};
+
+/* What has arrived on the channel and is not yet an order. Zeroed, it is empty. */
+struct control_lines {
+    char bytes[512];
+    size_t size;
+    bool overlong; /* the start of this line has been dropped */
+};
+
+struct control {
+    struct pt_control_fds channel;
+    struct control_lines lines;
+    int marks;                               /* the socket, or -1 */
+    char variable[2 * PT_MARK_ID_BYTES + 1]; /* the value of PT_MARK_VARIABLE */
+};
+
+#define CONTROL_CLOSED ((struct control){.channel = {-1, -1}, .marks = -1})
+
+/* `channel` is the argument of --control, or NULL. Close it even after a failure. */
+struct pt_error *control_open(struct control *control, const char *channel, bool marks);
+void control_close(struct control *control);
+/* Never blocks. False when there is nothing more for now. */
+bool control_next(struct control *control, struct order *order);
+void control_reply(const struct control *control, const struct order *order, bool done);
+
+/* Takes the first order out of `lines`. With `idle`, nothing more is waiting to be read. */
+bool control_parse(struct control_lines *lines, bool idle, struct order *order);

@@ -1,0 +1,17 @@
+/*
+ * A sink that only copies records, and has another thread put them into the store in batches, so
+ * that the clock never waits for compression or a disk. A failure shows at a later call; after
+ * that, records are dropped.
+ */
+#pragma once
+
+#include "record/store.h"
+
+/* `store` is borrowed. The open segment's schema must stay in its place for the calls below. */
+struct pt_error *relay_create(struct store *store, struct pt_sink **relay);
+/* Has all that was put written to the file, unless the last batch is still being written. */
+struct pt_error *relay_offer(struct pt_sink *relay, bool *taken);
+/* Returns when all that was put has been written. */
+struct pt_error *relay_drain(struct pt_sink *relay);
+/* Drains it, and finishes the file unless a segment is still open. */
+struct pt_error *relay_finish(struct pt_sink *relay);

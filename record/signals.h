@@ -1,0 +1,26 @@
+/* Signals arrive through a descriptor, so that the recording loop has one place to wait. */
+#pragma once
+
+#include "lib/base/error.h"
+
+#include <signal.h>
+
+struct signals {
+    int fd;            /* or -1 */
+    sigset_t original; /* the mask to give a command */
+};
+
+struct caught {
+    int number;
+    bool whole_group; /* the terminal sent it to all of our process group */
+};
+
+/* Call it before any thread is started. */
+struct pt_error *signals_open(struct signals *signals);
+/* The signals stay blocked: one that comes late must not change the exit status. */
+void signals_close(struct signals *signals);
+/* SIGCHLD, or a request to stop. Never blocks. */
+bool signals_next(const struct signals *signals, struct caught *caught);
+/* Between these, while the main thread is stuck, a request to stop ends the program outright. */
+void signals_give_way(sigset_t *before);
+void signals_take_back(const sigset_t *before);

@@ -1,0 +1,178 @@
+#include "record/store.h"
+
+#include "format/tape/tape.h"
+#include "lib/base/parse.h"
+#include "record/file.h"
+#include "record/rotation.h"
+
+#include <errno.h>
+#include <time.h>
+
+struct output {
+    struct file file;
+    struct rotation_name name;
+    struct pt_sink *writer;
+    struct pt_sink *entrance; /* the writer, or what wraps it */
+    bool ended;
+};
+
+struct store {
+    const struct store_request *request;
+    const struct pt_log *log;
+    /* These take turns: while one is written, the other is finished by the worker. */
+    struct output outputs[2], *current, *previous;
+    struct worker worker;
+    uint64_t named_ms;
+    bool opened, used;
+    _Atomic uint64_t bytes;
+};
+
+static struct pt_error *open_rotated(struct store *store, struct output *output)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / PT_MS;
+    for (;;) {
+        /* Names must rise even if the wall clock is set back. */
+        store->named_ms = PT_MAX(now_ms, store->named_ms + 1);
+        output->name = rotation_name(store->request->path, store->named_ms);
+        struct pt_error *error = file_open(&output->file, output->name.text, FILE_NEW);
+        if (!error || pt_error_errno(error) != EEXIST)
+            return error;
+        pt_error_destroy(error);
+    }
+}
+
+static struct pt_error *open_output(struct store *store, struct output *output)
+{
+    const struct store_request *request = store->request;
+    struct file *file = &output->file;
+    output->ended = false;
+    PT_TRY(request->rotate_ns
+               ? open_rotated(store, output)
+               : file_open(file, request->path, request->append ? FILE_APPEND : FILE_REPLACE));
+    store->opened = true;
+    /* What cannot be repacked later is compressed well at once. */
+    PT_TRY(pt_tape_writer_create(file->fd, file->name, *file->path, &output->writer));
+    output->entrance = output->writer;
+    return NULL;
+}
+
+static void close_output(struct output *output)
+{
+    if (output->entrance != output->writer)
+        pt_sink_destroy(output->entrance);
+    pt_sink_destroy(output->writer);
+    output->entrance = output->writer = NULL;
+    file_close(&output->file);
+}
+
+static struct pt_error *finish_output(const struct store *store, struct output *output)
+{
+    bool repack = pt_tape_fragmented(output->writer);
+    struct pt_error *error = file_finish(&output->file, repack, store->log);
+    close_output(output);
+    return error;
+}
+
+static void prune(const struct store *store)
+{
+    const struct store_request *request = store->request;
+    if (!request->keep)
+        return;
+    struct pt_error *error = rotation_prune(request->path, request->keep, store_name(store));
+    if (error)
+        pt_warn(store->log, "%s", pt_error_message(error));
+    pt_error_destroy(error);
+}
+
+static struct pt_error *retire_previous(void *context)
+{
+    struct store *store = context;
+    PT_TRY(finish_output(store, store->previous));
+    prune(store);
+    return NULL;
+}
+
+static struct pt_error *rotate(struct store *store)
+{
+    PT_TRY(worker_wait(&store->worker));
+    struct output *next = store->previous;
+    store->previous = store->current;
+    store->current = next;
+    PT_TRY(open_output(store, next));
+    worker_start(&store->worker, retire_previous, store);
+    return NULL;
+}
+
+struct pt_error *store_put(struct store *store, const struct pt_record *record)
+{
+    if (store->current->ended)
+        PT_TRY(rotate(store));
+    struct output *output = store->current;
+    output->ended = record->kind == PT_RECORD_NONE;
+    store->used |= record->kind == PT_RECORD_SNAPSHOT;
+    return output->entrance->put(output->entrance, record);
+}
+
+struct pt_error *store_flush(struct store *store)
+{
+    struct output *output = store->current;
+    PT_TRY(pt_tape_flush(output->writer));
+    store->bytes = file_size(&output->file);
+    return output->ended ? NULL : file_written(&output->file);
+}
+
+struct pt_error *store_finish(struct store *store)
+{
+    PT_TRY(worker_wait(&store->worker));
+    if (!store->current->ended || !store->current->entrance || !store->used)
+        return NULL;
+    PT_TRY(finish_output(store, store->current));
+    store->bytes = file_size(&store->current->file);
+    prune(store);
+    return NULL;
+}
+
+const char *store_name(const struct store *store)
+{
+    return store->current->file.name;
+}
+
+uint64_t store_bytes(const struct store *store)
+{
+    return store->bytes;
+}
+
+void store_destroy(struct store *store)
+{
+    if (!store)
+        return;
+    pt_error_destroy(worker_wait(&store->worker));
+    struct file *file = &store->current->file;
+    /* A file that was refused is someone else's. */
+    if (!store->used && (store->opened || file->displaced))
+        file_undo(file);
+    close_output(store->current);
+    close_output(store->previous);
+    free(store);
+}
+
+struct pt_error *store_create(const struct store_request *request, const struct pt_log *log,
+                              struct store **result)
+{
+    struct store *store = calloc(1, sizeof *store);
+    if (!store)
+        return pt_fail_memory();
+    store->request = request;
+    store->log = log;
+    store->current = &store->outputs[0];
+    store->previous = &store->outputs[1];
+    store->previous->file.fd = -1;
+    struct pt_error *error = open_output(store, store->current);
+    if (error)
+        store_destroy(store);
+    else
+        *result = store;
+    return error;
+}

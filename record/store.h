@@ -1,0 +1,31 @@
+/* Where records end up: one file, or with rotation a row of them. One thread at a time uses it. */
+#pragma once
+
+#include "lib/model/stream.h"
+
+struct store_request {
+    const char *path;
+    bool append, redact;
+    uint64_t rotate_ns; /* or 0 */
+    uint64_t keep;      /* 0 for all */
+};
+
+struct store;
+
+/* Opens the first file. `request` and `log` are borrowed; any thread may warn. */
+struct pt_error *store_create(const struct store_request *request, const struct pt_log *log,
+                              struct store **store);
+/* Accepts NULL. A first file that never got a snapshot is taken back. */
+void store_destroy(struct store *store);
+
+/* With rotation, a segment that begins after a PT_RECORD_NONE goes to the next file. */
+struct pt_error *store_put(struct store *store, const struct pt_record *record);
+/* Writes what has been put. */
+struct pt_error *store_flush(struct store *store);
+/* After the last PT_RECORD_NONE: syncs and repacks. */
+struct pt_error *store_finish(struct store *store);
+
+/* The newest file's name. */
+const char *store_name(const struct store *store);
+/* The newest file's size when it was last written; 0 for a pipe. Any thread may ask. */
+uint64_t store_bytes(const struct store *store);
