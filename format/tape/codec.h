@@ -1,21 +1,31 @@
-/* The payload of a snapshots block. */
+/*
+ * The payload of a snapshots block. Each column of deltas has a plan, which predicts it from its
+ * own past and from earlier columns, and what the prediction misses is entropy-coded.
+ */
 #pragma once
 
 #include "format/tape/block.h"
 #include "format/tape/rows.h"
 #include "lib/model/stream.h"
 
-/* `quick` searches less: for blocks that will be repacked. */
-struct pt_error *pt_rows_encode(struct pt_buf *out, const struct pt_rows *rows,
-                                const struct pt_schema *schema, bool quick);
+struct pt_encoder;
+
+/* A `quick` one searches less: for blocks that will be repacked. */
+struct pt_error *pt_encoder_create(bool quick, struct pt_encoder **encoder);
+void pt_encoder_destroy(struct pt_encoder *encoder);
+struct pt_error *pt_encode(struct pt_encoder *encoder, const struct pt_rows *rows,
+                           const struct pt_schema *schema, struct pt_buf *out);
 
 struct pt_decoder;
 
-struct pt_error *pt_decoder_create(struct pt_decoder **decoder);
+/* A `portable` one uses no optional instructions, even where the CPU has them. */
+struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder);
 void pt_decoder_destroy(struct pt_decoder *decoder);
-/* `payload` is borrowed until the last row has been taken. */
-struct pt_error *pt_decoder_start(struct pt_decoder *decoder, const struct pt_block *block,
+/* `payload` is borrowed until the last row has been taken, or pt_decoder_stop. */
+struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
                                   struct pt_cursor payload, const struct pt_schema *schema,
                                   const struct pt_read_options *options);
 /* Gives row 0 and then the block's `count` snapshots, each valid until the next call. */
 struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_snapshot *snapshot);
+/* Waits for the threads that decode ahead. */
+void pt_decoder_stop(struct pt_decoder *decoder);

@@ -110,6 +110,7 @@ static bool wants(void *context, const struct pt_block *block)
 
 static struct pt_error *drop_piece(struct reader *reader)
 {
+    pt_decoder_stop(reader->decoder);
     reader->has_piece = reader->in_use = false;
     return pt_scan_past(&reader->scanner, &reader->piece);
 }
@@ -185,7 +186,7 @@ static struct pt_error *start_rows(struct reader *reader)
         return pt_fail(PT_ERROR_DATA, "it claims %u snapshots", block->count);
     struct pt_cursor payload;
     PT_TRY(unpack(reader, &payload));
-    PT_TRY(pt_decoder_start(reader->decoder, block, payload, &reader->schema, reader->options));
+    PT_TRY(pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, reader->options));
     reader->first_row_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
     if (block->position != segment->position) {
         reader->first_row_flags = PT_SNAPSHOT_GAP;
@@ -424,7 +425,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         .options = options,
         .scanner = {.input = input, .wants = wants, .context = reader},
     };
-    struct pt_error *error = pt_decoder_create(&reader->decoder);
+    struct pt_error *error = pt_decoder_create(false, &reader->decoder);
     if (error)
         destroy(&reader->source);
     else

@@ -15,7 +15,7 @@ struct writer {
     struct pt_sink sink;
     int fd;
     const char *name;
-    bool live;
+    struct pt_encoder *encoder;
     size_t short_blocks;            /* that flushing made, beyond the first of each segment */
     struct pt_block next;           /* the id, sequence, segment, schema and position to use */
     const struct pt_schema *schema; /* of the open segment */
@@ -81,9 +81,11 @@ static struct pt_error *write_rows(struct writer *writer)
     if (!count)
         return NULL;
     PT_TRY(describe(writer));
-    PT_TRY(pt_rows_encode(&writer->payload, rows, writer->schema, writer->live));
+    PT_TRY(pt_encode(writer->encoder, rows, writer->schema, &writer->payload));
+    /* Only the columns' plans compress, and in a large block they are too small a part. */
+    bool small = writer->payload.len < (1 << 20);
     writer->time_ns = rows->heads.at[count].time_ns;
-    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS,
+    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS, .flags = small ? PT_BLOCK_ZSTD : 0,
                                                  .count = count,
                                                  .start_ns = rows->heads.at[0].time_ns,
                                                  .end_ns = writer->time_ns}));
@@ -192,6 +194,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
 static void destroy(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
+    pt_encoder_destroy(writer->encoder);
     pt_rows_deinit(&writer->rows);
     pt_vec_deinit(&writer->samples);
     pt_buf_deinit(&writer->payload);
@@ -204,10 +207,14 @@ struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, stru
     struct writer *writer = malloc(sizeof *writer);
     if (!writer)
         return pt_fail_memory();
-    *writer = (struct writer){.sink = {put, destroy}, .fd = fd, .name = name, .live = live};
+    *writer = (struct writer){.sink = {put, destroy}, .fd = fd, .name = name};
     writer->next.id = (uint32_t)pt_random_id();
     pt_tape_header_put(&writer->out,
                        &(struct pt_tape_header){.version = PT_TAPE_VERSION, .id = writer->next.id});
-    *sink = &writer->sink;
-    return NULL;
+    struct pt_error *error = pt_encoder_create(live, &writer->encoder);
+    if (error)
+        destroy(&writer->sink);
+    else
+        *sink = &writer->sink;
+    return error;
 }

@@ -1,0 +1,106 @@
+#include "format/tape/column.h"
+
+#include "lib/model/snapshot.h"
+
+PT_INLINE void unpack(struct pt_column *column, size_t rows, uint64_t *residuals)
+{
+    const struct pt_plan *plan = &column->plan;
+    if (plan->coder == PT_CODER_RICE) {
+        pt_rice_decode(&column->rice, &column->classes, &column->raw, column->means, plan->rate,
+                       column->lanes, rows, residuals);
+    } else if (plan->coder == PT_CODER_ADAPTIVE) {
+        const struct pt_lanes lanes = {column->lanes, rows, plan->rate, column->means, column->recent, residuals};
+        pt_adaptive_decode(column->adaptive, &lanes, &column->classes, &column->raw);
+    } else {
+        memset(residuals, 0, rows * column->lanes * sizeof *residuals);
+    }
+}
+
+static void set_means(struct pt_column *column, unsigned bits)
+{
+    for (size_t lane = 0; lane < column->lanes; lane++)
+        column->means[lane] = (uint16_t)(bits << 8);
+}
+
+PT_INLINE void decode_deltas(struct pt_column *column, size_t before, size_t rows)
+{
+    const struct pt_plan *plan = &column->plan;
+    size_t lanes = column->lanes;
+    if (before)
+        memcpy(column->x - lanes, column->x + (before - 1) * lanes, lanes * sizeof *column->x);
+    struct pt_stretch stretch = {.plan = plan, .lanes = lanes, .errors = column->errors};
+    for (size_t row = 0; row < rows; row += stretch.rows) {
+        stretch.first = !before && !row;
+        stretch.rows = stretch.first ? 1 : PT_MIN(rows - row, PT_STRETCH / lanes);
+        stretch.x = column->x + row * lanes;
+        for (size_t k = 0; k < plan->term_count; k++) {
+            const struct pt_column *other = column - plan->terms[k].distance;
+            stretch.narrow[k] = other->lanes != lanes;
+            stretch.y[k] = other->x + row * other->lanes;
+        }
+        uint64_t residuals[PT_STRETCH];
+        if (stretch.first)
+            set_means(column, plan->first_bits);
+        unpack(column, stretch.rows, residuals);
+        if (stretch.first)
+            set_means(column, plan->bits);
+        pt_predict(&stretch, residuals, true);
+    }
+}
+
+PT_INLINE void add_up(struct pt_column *column, size_t rows, const struct pt_scatter *scatter)
+{
+    const uint64_t *restrict x = column->x;
+    uint64_t *restrict totals = column->totals;
+    const uint32_t *series = scatter->series;
+    const size_t lanes = column->lanes, size = scatter->size;
+    for (size_t row = 0; row < rows; row++, x += lanes) {
+        char *out = scatter->out + row * scatter->stride;
+        if (size == 1) {
+            for (size_t lane = 0; lane < lanes; lane++)
+                out[series[lane]] = (char)((totals[lane] += x[lane]) & PT_STATE_MASK);
+        } else {
+            for (size_t lane = 0; lane < lanes; lane++)
+                *(uint64_t *)(out + series[lane] * size) = totals[lane] += x[lane];
+        }
+    }
+}
+
+PT_INLINE bool decode(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+{
+    const struct pt_plan *plan = &column->plan;
+    if (pt_plan_is_constant(plan)) {
+        /* Filled in once; only the row before them is not yet the same. */
+        for (size_t lane = 0; before && plan->constant && lane < column->lanes; lane++)
+            *(column->x + lane - column->lanes) = plan->constant;
+    } else if (!pt_plan_is_copy(plan) || column->x != (column - plan->terms[0].distance)->x) {
+        decode_deltas(column, before, rows);
+    }
+    if (scatter)
+        add_up(column, rows, scatter);
+    return column->classes.at <= 8 * column->classes.size && column->raw.at <= 8 * column->raw.size;
+}
+
+static bool decode_portable(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+{
+    return decode(column, before, rows, scatter);
+}
+
+#ifdef __x86_64__
+/* Every CPU with AVX2 and BMI2 has the other two. */
+__attribute__((target("avx2,bmi,bmi2,lzcnt"))) static bool
+decode_avx2(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+{
+    return decode(column, before, rows, scatter);
+}
+#endif
+
+pt_column_decoder *pt_column_decoder_for(bool portable)
+{
+#ifdef __x86_64__
+    if (!portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return decode_avx2;
+#endif
+    (void)portable;
+    return decode_portable;
+}

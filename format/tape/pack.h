@@ -1,0 +1,17 @@
+/* Codes a column's residuals with the coder that suits them. */
+#pragma once
+
+#include "format/tape/adaptive.h"
+
+/* Zeroed, it is ready. */
+struct pt_packer {
+    struct pt_bit_writer classes[2], raw[2];
+};
+
+void pt_packer_deinit(struct pt_packer *packer);
+/*
+ * Sets the plan's coding fields and appends its streams. The slower coder is used only where it
+ * saves more than `least_saving` of the size.
+ */
+void pt_pack(struct pt_packer *packer, struct pt_plan *plan, uint64_t *residuals, size_t lanes,
+             size_t rows, double least_saving, struct pt_buf *out);

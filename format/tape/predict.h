@@ -1,0 +1,129 @@
+/* Prediction, in both directions. It is inline so that each caller gets a loop of its own. */
+#pragma once
+
+#include "format/tape/bundles.h"
+#include "format/tape/plan.h"
+
+#include <string.h>
+
+#define PT_INLINE static inline __attribute__((always_inline))
+
+/* The most deltas that one call takes. */
+enum { PT_STRETCH = 512 };
+
+/* Some rows of a column, lane by lane within each. The row before them is at negative indexes. */
+struct pt_stretch {
+    const struct pt_plan *plan;
+    size_t lanes, rows;
+    bool first; /* they start the block, and so the row before is zeros */
+    uint64_t *x;
+    uint64_t *errors; /* for each lane */
+    /* For each term that refers to a column: the same rows of that one, which may have one lane. */
+    const uint64_t *y[PT_MOST_TERMS];
+    bool narrow[PT_MOST_TERMS];
+};
+
+PT_INLINE uint64_t pt_ratio(uint64_t x_before, uint64_t y, uint64_t y_before)
+{
+    uint64_t product;
+    if (!y_before)
+        return x_before;
+    if (!__builtin_mul_overflow(x_before, y, &product))
+        return product / y_before;
+    return (uint64_t)((pt_u128)x_before * y / y_before);
+}
+
+/* What the terms come to, split by what they need. */
+struct pt_terms {
+    uint64_t past, error, neighbour; /* weights */
+    unsigned ratios;                 /* a bit for each such term */
+    bool history;
+};
+
+/* Sums the terms that do not depend on the column itself. */
+PT_INLINE struct pt_terms pt_sum_terms(const struct pt_stretch *s, uint64_t *restrict sums)
+{
+    const struct pt_plan *plan = s->plan;
+    struct pt_terms terms = {0};
+    size_t count = s->rows * s->lanes;
+    memset(sums, 0, count * sizeof *sums);
+    for (unsigned k = 0; k < plan->term_count; k++) {
+        uint32_t kind = plan->terms[k].kind;
+        uint64_t weight = (uint64_t)plan->terms[k].weight;
+        terms.history |= kind != PT_TERM_NOW && kind != PT_TERM_NEIGHBOUR;
+        terms.past += kind == PT_TERM_PAST ? weight : 0;
+        terms.error += kind == PT_TERM_ERROR ? weight : 0;
+        terms.neighbour += kind == PT_TERM_NEIGHBOUR ? weight : 0;
+        terms.ratios |= (unsigned)(kind == PT_TERM_RATIO) << k;
+        if (kind != PT_TERM_NOW && kind != PT_TERM_BEFORE)
+            continue;
+        const uint64_t *y = s->y[k] - (kind == PT_TERM_NOW ? 0 : s->narrow[k] ? 1 : s->lanes);
+        if (s->narrow[k]) {
+            for (size_t row = 0; row < s->rows; row++)
+                for (size_t lane = 0; lane < s->lanes; lane++)
+                    sums[row * s->lanes + lane] += weight * y[row];
+        } else {
+            for (size_t i = 0; i < count; i++)
+                sums[i] += weight * y[i];
+        }
+    }
+    return terms;
+}
+
+PT_INLINE uint64_t pt_sum_ratios(const struct pt_stretch *s, unsigned ratios, size_t row, size_t i)
+{
+    uint64_t sum = 0;
+    for (; ratios; ratios &= ratios - 1) {
+        int k = __builtin_ctz(ratios);
+        const uint64_t *y = s->y[k] + (s->narrow[k] ? row : i);
+        uint64_t y_before = *(y - (s->narrow[k] ? 1 : s->lanes));
+        sum += (uint64_t)s->plan->terms[k].weight * pt_ratio(*(s->x + i - s->lanes), *y, y_before);
+    }
+    return sum;
+}
+
+PT_INLINE void pt_settle(uint64_t *x, uint64_t *residual, uint64_t guess, uint64_t step, bool decode)
+{
+    if (decode)
+        *x = step == 1 ? guess + *residual : (guess / step + *residual) * step;
+    else
+        *residual = step == 1 ? *x - guess : *x / step - guess / step;
+}
+
+/* With `decode`, makes x from the residuals; else the other way round. */
+PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residuals, bool decode)
+{
+    uint64_t sums[PT_STRETCH], *x = s->x, *restrict errors = s->errors;
+    const struct pt_terms terms = pt_sum_terms(s, sums);
+    const uint64_t constant = s->plan->constant, step = s->plan->step;
+    const unsigned shift = s->plan->shift;
+    const size_t lanes = s->lanes, count = s->rows * lanes;
+    size_t i = 0, row = 0;
+    if (s->first && terms.history) {
+        for (row = 1; i < lanes; i++) {
+            pt_settle(&x[i], &residuals[i], i ? x[i - 1] : 0, step, decode);
+            errors[i] = 0;
+        }
+    }
+    if (!terms.error && !terms.neighbour && !terms.ratios && step == 1) {
+        for (; i < count; i++) {
+            uint64_t sum = sums[i] + terms.past * *(x + i - lanes);
+            pt_settle(&x[i], &residuals[i], constant + (uint64_t)((int64_t)sum >> shift), 1, decode);
+        }
+        return;
+    }
+    for (; row < s->rows; row++) {
+        uint64_t neighbour = *(x + i - lanes);
+        for (size_t lane = 0; lane < lanes; lane++, i++) {
+            uint64_t sum = sums[i] + terms.past * *(x + i - lanes) + terms.error * errors[lane];
+            if (terms.neighbour)
+                sum += terms.neighbour * neighbour;
+            if (terms.ratios)
+                sum += pt_sum_ratios(s, terms.ratios, row, i);
+            uint64_t guess = constant + (uint64_t)((int64_t)sum >> shift);
+            pt_settle(&x[i], &residuals[i], guess, step, decode);
+            neighbour = x[i];
+            errors[lane] = neighbour - guess;
+        }
+    }
+}

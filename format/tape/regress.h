@@ -1,0 +1,24 @@
+/* Linear regression that minimises the logarithm of the errors: the bits that they cost. */
+#pragma once
+
+#include "lib/base/error.h"
+
+enum { PT_REGRESS_POINTS = 256, PT_REGRESS_INPUTS = 5 };
+
+struct pt_regression {
+    size_t points, count;
+    const double *target, *inputs[PT_REGRESS_INPUTS];
+    double weights[PT_REGRESS_INPUTS], constant;
+    double bits; /* for each point */
+};
+
+/* Sets `bits` for the weights and constant as they are. */
+void pt_regress_measure(struct pt_regression *fit);
+/* Keeps the weights, and chooses the constant. */
+void pt_regress_centre(struct pt_regression *fit);
+/* How much each point should count in the next round, given how well `fit` explains it. */
+void pt_regress_trust(const struct pt_regression *fit, double *trust);
+/* One round of weighted least squares. `bits` becomes infinite if the inputs are dependent. */
+void pt_regress_solve(struct pt_regression *fit, const double *trust);
+/* An estimate of the bits that a residual of this size takes. */
+float pt_bits_of(float residual);

@@ -1,0 +1,90 @@
+#include "lib/base/crew.h"
+
+#include <sched.h>
+#include <signal.h>
+
+enum { STACK_BYTES = 256 << 10 };
+
+void pt_crew_init(struct pt_crew *crew)
+{
+    *crew = (struct pt_crew){.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .wake = PTHREAD_COND_INITIALIZER,
+                             .done = PTHREAD_COND_INITIALIZER};
+}
+
+/* Called, and returns, with the lock held. */
+static void take_jobs(struct pt_crew *crew)
+{
+    while (crew->taken < crew->jobs) {
+        size_t job = crew->taken++;
+        pthread_mutex_unlock(&crew->lock);
+        crew->work(crew->context, job);
+        pthread_mutex_lock(&crew->lock);
+        if (++crew->finished == crew->jobs)
+            pthread_cond_signal(&crew->done);
+    }
+}
+
+static void *serve(void *context)
+{
+    struct pt_crew *crew = context;
+    pthread_mutex_lock(&crew->lock);
+    for (take_jobs(crew); !crew->leaving; take_jobs(crew))
+        pthread_cond_wait(&crew->wake, &crew->lock);
+    pthread_mutex_unlock(&crew->lock);
+    return NULL;
+}
+
+static void hire(struct pt_crew *crew)
+{
+    cpu_set_t cpus;
+    size_t spare = sched_getaffinity(0, sizeof cpus, &cpus) ? PT_MOST_CREW : (size_t)CPU_COUNT(&cpus) - 1;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    /* Signals are for the program's own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (crew->size < PT_MIN(spare, PT_MOST_CREW) &&
+           !pthread_create(&crew->threads[crew->size], &attributes, serve, crew))
+        crew->size++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    crew->hired = true;
+}
+
+void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job), void *context,
+                   size_t jobs, bool threads)
+{
+    if (threads && !crew->hired)
+        hire(crew);
+    pthread_mutex_lock(&crew->lock);
+    crew->work = work;
+    crew->context = context;
+    crew->jobs = jobs;
+    crew->taken = crew->finished = 0;
+    pthread_mutex_unlock(&crew->lock);
+    if (threads)
+        pthread_cond_broadcast(&crew->wake);
+}
+
+void pt_crew_finish(struct pt_crew *crew)
+{
+    pthread_mutex_lock(&crew->lock);
+    take_jobs(crew);
+    while (crew->finished < crew->jobs)
+        pthread_cond_wait(&crew->done, &crew->lock);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+void pt_crew_deinit(struct pt_crew *crew)
+{
+    pt_crew_finish(crew);
+    pthread_mutex_lock(&crew->lock);
+    crew->leaving = true;
+    pthread_mutex_unlock(&crew->lock);
+    pthread_cond_broadcast(&crew->wake);
+    while (crew->size)
+        pthread_join(crew->threads[--crew->size], NULL);
+}

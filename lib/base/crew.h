@@ -1,0 +1,27 @@
+/* A few threads that work through numbered jobs while their owner does something else. */
+#pragma once
+
+#include "lib/base/error.h"
+
+#include <pthread.h>
+
+enum { PT_MOST_CREW = 7 };
+
+struct pt_crew {
+    pthread_mutex_t lock;
+    pthread_cond_t wake, done;
+    pthread_t threads[PT_MOST_CREW];
+    size_t size;
+    bool hired, leaving;
+    void (*work)(void *context, size_t job);
+    void *context;
+    size_t jobs, taken, finished;
+};
+
+void pt_crew_init(struct pt_crew *crew);
+void pt_crew_deinit(struct pt_crew *crew);
+/* Returns at once. Without `threads`, or where none can be had, the jobs wait for pt_crew_finish. */
+void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job), void *context,
+                   size_t jobs, bool threads);
+/* Does the jobs that no thread has taken, and waits for the rest. */
+void pt_crew_finish(struct pt_crew *crew);

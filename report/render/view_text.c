@@ -1,0 +1,342 @@
+/* A report for people, laid out as perf stat's. */
+#include "lib/base/number.h"
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+#include "report/render/overview.h"
+#include "report/render/table.h"
+#include "report/render/view.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { TIME_WIDTH = 10, VALUE_WIDTH = 18, METRIC_WIDTH = 9, WIDEST_NAME = 44, WIDEST_TITLE = 200 };
+
+struct text_view {
+    struct view view;
+    struct out *out;
+    const struct pt_query *query;
+    struct overview overview;
+    /* They only grow, so that streamed rows stay aligned. */
+    int scope_width, unit_width, name_width, label_width;
+    struct pt_frame section; /* the first frame under the current heading, without its pointers */
+    struct pt_buf phase, scratch;
+    bool open;
+    uint64_t start_ns;
+};
+
+static void widen(int *width, const char *text, int most)
+{
+    *width = PT_MAX(*width, (int)PT_MIN(pt_text_width(text, strlen(text)), (size_t)most));
+}
+
+static void measure(struct text_view *self, const struct pt_frame *frame)
+{
+    widen(&self->scope_width, frame->scope, WIDEST_NAME);
+    for (size_t i = 0; i < frame->event_count; i++) {
+        widen(&self->name_width, frame->events[i].name, WIDEST_NAME);
+        widen(&self->unit_width, frame->events[i].unit, WIDEST_NAME);
+    }
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        const struct pt_metric *metric = &frame->metrics[i];
+        if (metric->event == PT_NONE) {
+            int width = 0;
+            widen(&width, metric->name, WIDEST_NAME);
+            self->name_width = PT_MAX(self->name_width, width + 2 * (int)PT_MIN(metric->depth, 8));
+            widen(&self->unit_width, metric->unit, 10);
+        } else if (frame->metric_cells[i].present) {
+            widen(&self->label_width, metric->label, WIDEST_NAME);
+            self->label_width = PT_MAX(self->label_width, (int)strlen("K/sec"));
+        }
+    }
+}
+
+static void add_number(struct out *out, long double value, unsigned decimals, int width, enum out_style style)
+{
+    char text[PT_NUMBER_BYTES];
+    pt_print_grouped(text, value, decimals);
+    out_text(out, text, width, style);
+}
+
+static void begin_line(struct text_view *self, const struct pt_frame *frame)
+{
+    struct out *out = self->out;
+    if (pt_query_over_time(self->query) && frame->has_time) {
+        pt_buf_printf(&out->buf, "%*.4f %*.4f ", TIME_WIDTH, (double)frame->start_ns / PT_SECOND,
+                      TIME_WIDTH, (double)frame->end_ns / PT_SECOND);
+    }
+    if (self->query->scope != PT_SCOPE_ALL) {
+        pt_buf_byte(&out->buf, ' ');
+        out_text(out, frame->scope, -self->scope_width, OUT_CYAN);
+    }
+}
+
+static void add_value(struct out *out, const struct pt_cell *cell, bool fraction)
+{
+    if (!pt_cell_has_value(cell)) {
+        out_text(out, cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>", VALUE_WIDTH, OUT_DIM);
+        return;
+    }
+    long double value = cell->exact && !cell->decimals ? (long double)cell->count : cell->value;
+    /* Rounding must not make something look like nothing. */
+    char text[PT_NUMBER_BYTES];
+    const struct value small = value_real(cell->value);
+    if (value != 0 && fabsl(value) < (fraction ? 1 : 100) && value != floorl(value))
+        out_text(out, value_for_people(&small, text), VALUE_WIDTH, OUT_BOLD);
+    else
+        add_number(out, value, fraction ? 2 : 0, VALUE_WIDTH, OUT_BOLD);
+}
+
+static void add_notes(struct text_view *self, const struct pt_cell *cell, bool coverage)
+{
+    struct pt_buf *text = &self->scratch;
+    text->len = 0;
+    if (pt_cell_has_value(cell) && cell->stderr_of_mean >= 0 && cell->value != 0)
+        pt_buf_printf(text, "  (+- %5.2f%%)", 100 * cell->stderr_of_mean / fabs(cell->value));
+    out_text(self->out, pt_buf_text(text), 0, OUT_PLAIN);
+    text->len = 0;
+    if (coverage && pt_cell_has_value(cell) && cell->coverage < 1)
+        pt_buf_printf(text, "  (%.2f%%)", fmin(100 * cell->coverage, 99.99));
+    if (cell->status == PT_PARTIAL || cell->status == PT_IDLE || (!coverage && cell->status == PT_SCALED))
+        pt_buf_printf(text, "  (%s)", pt_status_name(cell->status));
+    if (cell->flagged)
+        pt_buf_puts(text, "  <== over its threshold");
+    if (cell->reason && !pt_cell_has_value(cell))
+        pt_buf_printf(text, "  (%s)", cell->reason);
+    out_text(self->out, pt_buf_text(text), 0, cell->flagged ? OUT_RED : cell->status == PT_IDLE ? OUT_DIM : OUT_YELLOW);
+}
+
+static void add_side_metric(struct text_view *self, const struct pt_metric *metric, const struct pt_cell *cell)
+{
+    struct out *out = self->out;
+    const char *label = metric->label, *prefix = "";
+    double value = cell->value;
+    static const char *const prefixes[] = {"K", "M", "G", "T"};
+    for (size_t i = 0; i < PT_COUNT(prefixes) && !strcmp(label, "/sec") && value >= 1000; i++) {
+        prefix = prefixes[i];
+        value /= 1000;
+    }
+    out_text(out, "  # ", 0, OUT_DIM);
+    add_number(out, value, fabs(value) < 1e5 ? 3 : 0, METRIC_WIDTH, cell->flagged ? OUT_RED : OUT_PLAIN);
+    pt_buf_printf(&out->buf, " %s", prefix);
+    out_text(out, label, -(self->label_width - (int)strlen(prefix)), OUT_PLAIN);
+}
+
+static size_t next_side_metric(const struct pt_frame *frame, size_t event, size_t from)
+{
+    while (from < frame->metric_count &&
+           (frame->metrics[from].event != event || !pt_cell_has_value(&frame->metric_cells[from])))
+        from++;
+    return from;
+}
+
+static void add_name(struct text_view *self, const char *unit, unsigned depth, const char *name)
+{
+    struct out *out = self->out;
+    int indent = 2 * (int)PT_MIN(depth, 8);
+    pt_buf_byte(&out->buf, ' ');
+    out_text(out, unit, -self->unit_width, OUT_PLAIN);
+    pt_buf_repeat(&out->buf, ' ', 1 + (size_t)indent);
+    out_text(out, name, -PT_MAX(self->name_width - indent, 0), OUT_PLAIN);
+}
+
+static void add_event(struct text_view *self, const struct pt_frame *frame, size_t index)
+{
+    struct out *out = self->out;
+    const struct pt_event *event = &frame->events[index];
+    const struct pt_cell *cell = &frame->event_cells[index];
+    begin_line(self, frame);
+    add_value(out, cell, event->decimals || event->scale != 0);
+    add_name(self, event->unit, 0, event->name);
+    size_t metric = next_side_metric(frame, index, 0);
+    if (metric < frame->metric_count)
+        add_side_metric(self, &frame->metrics[metric], &frame->metric_cells[metric]);
+    else if (self->label_width)
+        pt_buf_repeat(&out->buf, ' ', 5 + METRIC_WIDTH + (size_t)self->label_width);
+    self->scratch.len = 0;
+    if (pt_cell_has_value(cell))
+        overview_sparkline(&self->overview, frame, index, &self->scratch);
+    if (self->scratch.len) {
+        pt_buf_puts(&out->buf, "  ");
+        out_text(out, pt_buf_text(&self->scratch), 0, OUT_GREEN);
+    }
+    add_notes(self, cell, true);
+    out_end_line(out);
+    while ((metric = next_side_metric(frame, index, metric + 1)) < frame->metric_count) {
+        begin_line(self, frame);
+        pt_buf_repeat(&out->buf, ' ', VALUE_WIDTH);
+        add_name(self, "", 0, "");
+        add_side_metric(self, &frame->metrics[metric], &frame->metric_cells[metric]);
+        out_end_line(out);
+    }
+}
+
+static void add_lone_metrics(struct text_view *self, const struct pt_frame *frame)
+{
+    bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        const struct pt_metric *metric = &frame->metrics[i];
+        bool beside = metric->event < frame->event_count && frame->event_cells[metric->event].present;
+        if (beside || !frame->metric_cells[i].present)
+            continue;
+        if (gap)
+            out_end_line(self->out);
+        gap = false;
+        begin_line(self, frame);
+        add_value(self->out, &frame->metric_cells[i], true);
+        add_name(self, metric->unit, metric->depth, metric->name);
+        add_notes(self, &frame->metric_cells[i], false);
+        out_end_line(self->out);
+    }
+}
+
+static void add_total(struct text_view *self, double value, unsigned decimals, const char *label, double stddev, uint32_t runs)
+{
+    struct out *out = self->out;
+    if (self->query->scope != PT_SCOPE_ALL)
+        pt_buf_repeat(&out->buf, ' ', 1 + (size_t)self->scope_width);
+    add_number(out, value, decimals, VALUE_WIDTH, OUT_PLAIN);
+    pt_buf_printf(&out->buf, " %s", label);
+    if (stddev >= 0 && value > 0 && runs > 1)
+        pt_buf_printf(&out->buf, "  (+- %5.2f%%)", 100 * stddev / sqrt(runs) / value);
+    out_end_line(out);
+}
+
+static void add_mean(struct text_view *self, const struct pt_stats *stats, double unit, unsigned decimals, const char *label)
+{
+    if (stats->count)
+        add_total(self, stats->mean / unit, decimals, label, pt_stats_stddev(stats) / unit, stats->count);
+}
+
+static void end_section(struct text_view *self)
+{
+    const struct pt_frame *frame = &self->section;
+    if (!self->open || pt_query_over_time(self->query) || !frame->has_time)
+        return;
+    out_end_line(self->out);
+    add_total(self, (double)frame->duration_ns / PT_SECOND, 6, "seconds time elapsed",
+              frame->duration_stddev_ns / PT_SECOND, frame->runs);
+}
+
+static void add_title(struct text_view *self, const struct pt_frame *frame)
+{
+    const struct pt_query *query = self->query;
+    const struct pt_schema *schema = frame->schema;
+    const char *command = pt_fact(schema, PT_FACT_COMMAND), *target = pt_fact(schema, PT_FACT_TARGET);
+    const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
+    struct pt_buf *text = &self->scratch;
+    text->len = 0;
+    pt_buf_puts(text, " Counts");
+    if (self->overview.several_hosts && !frame->run) {
+        pt_buf_puts(text, query->scope == PT_SCOPE_HOST ? " by host" : " of all hosts, added up");
+    } else {
+        bool own_target = target && strcmp(target, "command") != 0;
+        if (own_target)
+            pt_buf_printf(text, " for %.*s", WIDEST_TITLE, target);
+        if (command)
+            pt_buf_printf(text, " %s '%.*s%s'", own_target ? "during" : "for", WIDEST_TITLE, command,
+                          strlen(command) > WIDEST_TITLE ? "..." : "");
+        if (host)
+            pt_buf_printf(text, " on %s", host);
+        if (!frame->run && (frame->runs > 1 || schema->mean_runs))
+            pt_buf_printf(text, ", mean of %u runs", frame->runs > 1 ? frame->runs : schema->mean_runs);
+    }
+    if (frame->run > 1 || (frame->run && query->per_run))
+        pt_buf_printf(text, ", run %u", frame->run);
+    if (query->per_phase && frame->phase && !pt_query_over_time(query))
+        pt_buf_printf(text, *frame->phase ? ", phase '%s'" : ", before the first mark%s", frame->phase);
+    if ((query->from_ns || query->until_ns) && frame->has_time && !pt_query_over_time(query))
+        pt_buf_printf(text, ", from %.3f s to %.3f s", (double)frame->start_ns / PT_SECOND, (double)frame->end_ns / PT_SECOND);
+    pt_buf_byte(text, ':');
+    out_end_line(self->out);
+    out_text(self->out, pt_buf_text(text), 0, OUT_BOLD);
+    pt_buf_puts(&self->out->buf, "\n\n");
+    if (pt_query_over_time(query) && frame->has_time) {
+        text->len = 0;
+        pt_buf_printf(text, "%*s %*s", TIME_WIDTH, "start", TIME_WIDTH, "end");
+        out_text(self->out, pt_buf_text(text), 0, OUT_DIM);
+        out_end_line(self->out);
+    }
+}
+
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+{
+    struct text_view *self = (struct text_view *)view;
+    const char *phase = frame->phase ? frame->phase : "";
+    bool over_time = pt_query_over_time(self->query), new_phase = strcmp(phase, pt_buf_text(&self->phase));
+    measure(self, frame);
+    if (!self->open || frame->run != self->section.run || (new_phase && !over_time)) {
+        end_section(self);
+        add_title(self, frame);
+        self->section = *frame;
+        self->section.runs = frame->runs > 1 ? frame->runs : frame->schema->mean_runs;
+    } else if (over_time && frame->start_ns != self->start_ns && frame->event_count > 1) {
+        out_end_line(self->out);
+    }
+    if (new_phase && over_time && *phase) {
+        pt_buf_puts(&self->out->buf, " phase ");
+        out_text(self->out, phase, 0, OUT_BOLD);
+        pt_buf_puts(&self->out->buf, ":\n");
+    }
+    self->open = true;
+    self->start_ns = frame->start_ns;
+    self->phase.len = 0;
+    pt_buf_puts(&self->phase, phase);
+    for (size_t i = 0; i < frame->event_count; i++)
+        if (frame->event_cells[i].present)
+            add_event(self, frame, i);
+    add_lone_metrics(self, frame);
+    PT_TRY(pt_buf_check(&self->phase));
+    return pt_buf_check(&self->scratch);
+}
+
+static struct pt_error *finish(struct view *view, const struct pt_health *health)
+{
+    (void)health;
+    struct text_view *self = (struct text_view *)view;
+    const struct overview *overview = &self->overview;
+    if (!self->open)
+        return NULL;
+    end_section(self);
+    if (self->section.whole_run && !self->query->per_run && !overview->several_hosts) {
+        add_mean(self, &overview->user_ns, PT_SECOND, 6, "seconds user");
+        add_mean(self, &overview->system_ns, PT_SECOND, 6, "seconds sys");
+        add_mean(self, &overview->max_rss_kib, 1024, 1, "MiB peak memory");
+    }
+    if (overview->failed_runs) {
+        char text[100];
+        snprintf(text, sizeof text, " The command exited with status %llu", (unsigned long long)overview->failed_status);
+        out_end_line(self->out);
+        out_text(self->out, text, 0, OUT_RED);
+        if (self->section.run != 1)
+            pt_buf_printf(&self->out->buf, "; %u of the runs failed", overview->failed_runs);
+        pt_buf_puts(&self->out->buf, ".\n");
+    }
+    out_end_line(self->out);
+    return NULL;
+}
+
+static void destroy(struct view *view)
+{
+    struct text_view *self = (struct text_view *)view;
+    pt_sink_destroy(view->extra);
+    pt_buf_deinit(&self->phase);
+    pt_buf_deinit(&self->scratch);
+    free(self);
+}
+
+struct pt_error *view_text_create(const struct view_setup *setup, struct view **view)
+{
+    static const int scope_widths[] = {[PT_SCOPE_CPU] = 6, [PT_SCOPE_CORE] = 10, [PT_SCOPE_THREAD] = 23,
+        [PT_SCOPE_CGROUP] = 23, [PT_SCOPE_HOST] = 16, [PT_SCOPE_THREAD_NAME] = 16};
+    struct text_view *self = malloc(sizeof *self);
+    if (!self)
+        return pt_fail_memory();
+    *self = (struct text_view){.view = {add_frame, finish, destroy, &self->overview.sink}, .out = setup->out,
+        .query = setup->query, .scope_width = scope_widths[setup->query->scope], .unit_width = 4};
+    struct pt_error *error = overview_init(&self->overview, setup->query);
+    if (error)
+        destroy(&self->view);
+    else
+        *view = &self->view;
+    return error;
+}
