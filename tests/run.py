@@ -25,10 +25,11 @@ def run(source: Path) -> tuple[int, int, int]:
     path = f"{source.parent}:{TESTS / 'support'}"
     done = subprocess.run(
         ["timeout", str(TIMEOUT_SECONDS), *command], cwd=TESTS.parent, text=True, errors="replace",
-        env={**os.environ, "PYTHONPATH": path},
+        env={**os.environ, "PYTHONPATH": path, "XDG_STATE_HOME": str(BUILD / "tests" / "state")},
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     passed = count(r"^\[       OK \]|\.\.\. ok$|^ok$", done.stdout)
-    skips = sorted(set(re.findall(r"^\[  SKIPPED \] [a-z_]\w+$|^.*\.\.\. skipped .*", done.stdout, re.M)))
+    skip = r"^\[  SKIPPED \] [a-z_]\w+$|^.*\.\.\. skipped .*"
+    skips = sorted(set(re.findall(skip, done.stdout, re.MULTILINE)))
     failed = 0
     if done.returncode or not passed + len(skips):
         failed = max(1, count(r"^\[   LINE   \]|^FAIL:|^ERROR:", done.stdout))

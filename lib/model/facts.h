@@ -29,6 +29,7 @@
 #define PT_FACT_RECORDER_COMMAND "recorder_command"
 #define PT_FACT_IMPORTED_FROM "imported_from" /* "perf.data", "perf stat output" */
 #define PT_FACT_REDACTED "redacted"           /* yes */
+#define PT_FACT_CUT "cut"                     /* "10,20": only these seconds were kept */
 #define PT_FACT_NOTE "note."                  /* followed by the user's key */
 
 /* How the run ended: only in its last segment. */

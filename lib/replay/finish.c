@@ -41,7 +41,11 @@ struct pt_error *pt_finisher_send(struct pt_finisher *finisher, const struct pt_
         finisher->event_cells.at[i].present &= finisher->catalog->listings.at[i].shown;
         any |= finisher->event_cells.at[i].present;
     }
-    for (size_t i = 0; i < frame->metric_count && !any; i++)
-        any = frame->metric_cells[i].present;
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        uint32_t event = frame->metrics[i].event;
+        finisher->metric_cells.at[i].present &=
+            event == PT_NONE || finisher->catalog->listings.at[event].shown;
+        any |= finisher->metric_cells.at[i].present;
+    }
     return any ? sink->put(sink->context, frame) : NULL;
 }

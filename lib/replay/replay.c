@@ -19,7 +19,7 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;
     bool stale_layout; /* it still has the scopes of earlier segments */
-    bool unfinished, counted, warned_backwards, warned_printed;
+    bool unfinished, counted, has_samples, warned_backwards, warned_printed;
 
     struct pt_timeline timeline;
     struct pt_catalog catalog;
@@ -66,8 +66,8 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
         .runs = 1,
         .phase = sheet->phase,
         .has_time = sheet->open && !(schema->flags & PT_SCHEMA_NO_TIME),
-        .whole_run =
-            !pt_query_over_time(query) && !query->per_phase && !query->from_ns && !query->until_ns,
+        .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
+                     !query->until_ns && !pt_fact(schema, PT_FACT_CUT),
         .unfinished = replay->unfinished,
         .start_ns = sheet->start_ns,
         .end_ns = sheet->end_ns,
@@ -165,6 +165,20 @@ static struct pt_error *begin(struct replay *replay, const struct pt_schema *sch
     return grow(replay, schema);
 }
 
+static void warn_incidents(const struct replay *replay)
+{
+    uint64_t lost = 0, offline = 0;
+    PT_EACH (incident, &replay->schema->incidents) {
+        lost += incident->kind == PT_INCIDENT_LOST_THREADS ? PT_MAX(incident->count, 1) : 0;
+        if (incident->kind == PT_INCIDENT_OFFLINE && offline++ < 8)
+            pt_warn(&replay->log, "CPU%d was offline from %.3f s to %.3f s", incident->cpu,
+                    (double)incident->start_ns / PT_SECOND, (double)incident->end_ns / PT_SECOND);
+    }
+    if (lost)
+        pt_warn(&replay->log, "the kernel dropped %llu records about threads",
+                (unsigned long long)lost);
+}
+
 static struct pt_error *end(struct replay *replay)
 {
     const struct pt_schema *schema = replay->schema;
@@ -179,6 +193,8 @@ static struct pt_error *end(struct replay *replay)
             replay->warned_printed = true;
         }
     }
+    warn_incidents(replay);
+    replay->has_samples |= schema->flags & PT_SCHEMA_HAS_SAMPLES;
     /* Facts that came at the end may matter to metrics. */
     replay->finisher.bound = 0;
     replay->schema = &replay->kept;
@@ -259,6 +275,9 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_snap
 static struct pt_error *finish(struct replay *replay)
 {
     const struct pt_query *query = replay->query;
+    if (replay->has_samples && !replay->catalog.names.list.len)
+        return pt_fail(PT_ERROR_USAGE,
+                       "the input holds memory samples, not counts: see perftape c2c");
     PT_TRY(pt_catalog_check(&replay->catalog));
     if (!replay->counted && (query->from_ns || query->until_ns))
         pt_warn(&replay->log, "no interval has its midpoint in that time range");

@@ -6,7 +6,6 @@
 #include <poll.h>
 #include <signal.h>
 
-#pragma weak view_text_create
 #pragma weak view_html_create
 #pragma weak view_perf_create
 
@@ -92,8 +91,8 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
         return view_perf_create(&setup, view);
     if (setup.format == OUT_HTML)
         return view_html_create(&setup, view);
-    return setup.format == OUT_TEXT && view_text_create ? view_text_create(&setup, view)
-                                                        : view_table_create(&setup, view);
+    return setup.format == OUT_TEXT ? view_text_create(&setup, view)
+                                    : view_table_create(&setup, view);
 }
 
 static struct pt_error *report(struct settings *settings, struct out *out)

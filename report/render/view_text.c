@@ -9,7 +9,13 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TIME_WIDTH = 10, VALUE_WIDTH = 18, METRIC_WIDTH = 9, WIDEST_NAME = 44, WIDEST_TITLE = 200 };
+enum {
+    TIME_WIDTH = 10,
+    VALUE_WIDTH = 18,
+    METRIC_WIDTH = 9,
+    WIDEST_NAME = 44,
+    WIDEST_TITLE = 200
+};
 
 struct text_view {
     struct view view;
@@ -50,7 +56,8 @@ static void measure(struct text_view *self, const struct pt_frame *frame)
     }
 }
 
-static void add_number(struct out *out, long double value, unsigned decimals, int width, enum out_style style)
+static void add_number(struct out *out, long double value, unsigned decimals, int width,
+                       enum out_style style)
 {
     char text[PT_NUMBER_BYTES];
     pt_print_grouped(text, value, decimals);
@@ -73,7 +80,8 @@ static void begin_line(struct text_view *self, const struct pt_frame *frame)
 static void add_value(struct out *out, const struct pt_cell *cell, bool fraction)
 {
     if (!pt_cell_has_value(cell)) {
-        out_text(out, cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>", VALUE_WIDTH, OUT_DIM);
+        out_text(out, cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>",
+                 VALUE_WIDTH, OUT_DIM);
         return;
     }
     long double value = cell->exact && !cell->decimals ? (long double)cell->count : cell->value;
@@ -96,16 +104,21 @@ static void add_notes(struct text_view *self, const struct pt_cell *cell, bool c
     text->len = 0;
     if (coverage && pt_cell_has_value(cell) && cell->coverage < 1)
         pt_buf_printf(text, "  (%.2f%%)", fmin(100 * cell->coverage, 99.99));
-    if (cell->status == PT_PARTIAL || cell->status == PT_IDLE || (!coverage && cell->status == PT_SCALED))
+    if (cell->status == PT_PARTIAL || cell->status == PT_IDLE ||
+        (!coverage && cell->status == PT_SCALED))
         pt_buf_printf(text, "  (%s)", pt_status_name(cell->status));
     if (cell->flagged)
         pt_buf_puts(text, "  <== over its threshold");
     if (cell->reason && !pt_cell_has_value(cell))
         pt_buf_printf(text, "  (%s)", cell->reason);
-    out_text(self->out, pt_buf_text(text), 0, cell->flagged ? OUT_RED : cell->status == PT_IDLE ? OUT_DIM : OUT_YELLOW);
+    out_text(self->out, pt_buf_text(text), 0,
+             cell->flagged             ? OUT_RED
+             : cell->status == PT_IDLE ? OUT_DIM
+                                       : OUT_YELLOW);
 }
 
-static void add_side_metric(struct text_view *self, const struct pt_metric *metric, const struct pt_cell *cell)
+static void add_side_metric(struct text_view *self, const struct pt_metric *metric,
+                            const struct pt_cell *cell)
 {
     struct out *out = self->out;
     const char *label = metric->label, *prefix = "";
@@ -116,7 +129,8 @@ static void add_side_metric(struct text_view *self, const struct pt_metric *metr
         value /= 1000;
     }
     out_text(out, "  # ", 0, OUT_DIM);
-    add_number(out, value, fabs(value) < 1e5 ? 3 : 0, METRIC_WIDTH, cell->flagged ? OUT_RED : OUT_PLAIN);
+    add_number(out, value, fabs(value) < 1e5 ? 3 : 0, METRIC_WIDTH,
+               cell->flagged ? OUT_RED : OUT_PLAIN);
     pt_buf_printf(&out->buf, " %s", prefix);
     out_text(out, label, -(self->label_width - (int)strlen(prefix)), OUT_PLAIN);
 }
@@ -175,7 +189,8 @@ static void add_lone_metrics(struct text_view *self, const struct pt_frame *fram
     bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
     for (size_t i = 0; i < frame->metric_count; i++) {
         const struct pt_metric *metric = &frame->metrics[i];
-        bool beside = metric->event < frame->event_count && frame->event_cells[metric->event].present;
+        bool beside =
+            metric->event < frame->event_count && frame->event_cells[metric->event].present;
         if (beside || !frame->metric_cells[i].present)
             continue;
         if (gap)
@@ -189,7 +204,8 @@ static void add_lone_metrics(struct text_view *self, const struct pt_frame *fram
     }
 }
 
-static void add_total(struct text_view *self, double value, unsigned decimals, const char *label, double stddev, uint32_t runs)
+static void add_total(struct text_view *self, double value, unsigned decimals, const char *label,
+                      double stddev, uint32_t runs)
 {
     struct out *out = self->out;
     if (self->query->scope != PT_SCOPE_ALL)
@@ -201,10 +217,12 @@ static void add_total(struct text_view *self, double value, unsigned decimals, c
     out_end_line(out);
 }
 
-static void add_mean(struct text_view *self, const struct pt_stats *stats, double unit, unsigned decimals, const char *label)
+static void add_mean(struct text_view *self, const struct pt_stats *stats, double unit,
+                     unsigned decimals, const char *label)
 {
     if (stats->count)
-        add_total(self, stats->mean / unit, decimals, label, pt_stats_stddev(stats) / unit, stats->count);
+        add_total(self, stats->mean / unit, decimals, label, pt_stats_stddev(stats) / unit,
+                  stats->count);
 }
 
 static void end_section(struct text_view *self)
@@ -213,7 +231,11 @@ static void end_section(struct text_view *self)
     if (!self->open || pt_query_over_time(self->query) || !frame->has_time)
         return;
     out_end_line(self->out);
-    add_total(self, (double)frame->duration_ns / PT_SECOND, 6, "seconds time elapsed",
+    /* Gaps and pauses are not part of the duration. Means of the two differ by their rounding. */
+    bool whole =
+        self->query->per_phase || frame->duration_ns + 2 >= frame->end_ns - frame->start_ns;
+    add_total(self, (double)frame->duration_ns / PT_SECOND, 6,
+              whole ? "seconds time elapsed" : "seconds counted, without gaps and pauses",
               frame->duration_stddev_ns / PT_SECOND, frame->runs);
 }
 
@@ -221,7 +243,8 @@ static void add_title(struct text_view *self, const struct pt_frame *frame)
 {
     const struct pt_query *query = self->query;
     const struct pt_schema *schema = frame->schema;
-    const char *command = pt_fact(schema, PT_FACT_COMMAND), *target = pt_fact(schema, PT_FACT_TARGET);
+    const char *command = pt_fact(schema, PT_FACT_COMMAND),
+               *target = pt_fact(schema, PT_FACT_TARGET);
     const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
     struct pt_buf *text = &self->scratch;
     text->len = 0;
@@ -233,19 +256,22 @@ static void add_title(struct text_view *self, const struct pt_frame *frame)
         if (own_target)
             pt_buf_printf(text, " for %.*s", WIDEST_TITLE, target);
         if (command)
-            pt_buf_printf(text, " %s '%.*s%s'", own_target ? "during" : "for", WIDEST_TITLE, command,
-                          strlen(command) > WIDEST_TITLE ? "..." : "");
+            pt_buf_printf(text, " %s '%.*s%s'", own_target ? "during" : "for", WIDEST_TITLE,
+                          command, strlen(command) > WIDEST_TITLE ? "..." : "");
         if (host)
             pt_buf_printf(text, " on %s", host);
         if (!frame->run && (frame->runs > 1 || schema->mean_runs))
-            pt_buf_printf(text, ", mean of %u runs", frame->runs > 1 ? frame->runs : schema->mean_runs);
+            pt_buf_printf(text, ", mean of %u runs",
+                          frame->runs > 1 ? frame->runs : schema->mean_runs);
     }
     if (frame->run > 1 || (frame->run && query->per_run))
         pt_buf_printf(text, ", run %u", frame->run);
     if (query->per_phase && frame->phase && !pt_query_over_time(query))
-        pt_buf_printf(text, *frame->phase ? ", phase '%s'" : ", before the first mark%s", frame->phase);
+        pt_buf_printf(text, *frame->phase ? ", phase '%s'" : ", before the first mark%s",
+                      frame->phase);
     if ((query->from_ns || query->until_ns) && frame->has_time && !pt_query_over_time(query))
-        pt_buf_printf(text, ", from %.3f s to %.3f s", (double)frame->start_ns / PT_SECOND, (double)frame->end_ns / PT_SECOND);
+        pt_buf_printf(text, ", from %.3f s to %.3f s", (double)frame->start_ns / PT_SECOND,
+                      (double)frame->end_ns / PT_SECOND);
     pt_buf_byte(text, ':');
     out_end_line(self->out);
     out_text(self->out, pt_buf_text(text), 0, OUT_BOLD);
@@ -262,7 +288,8 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 {
     struct text_view *self = (struct text_view *)view;
     const char *phase = frame->phase ? frame->phase : "";
-    bool over_time = pt_query_over_time(self->query), new_phase = strcmp(phase, pt_buf_text(&self->phase));
+    bool over_time = pt_query_over_time(self->query),
+         new_phase = strcmp(phase, pt_buf_text(&self->phase));
     measure(self, frame);
     if (!self->open || frame->run != self->section.run || (new_phase && !over_time)) {
         end_section(self);
@@ -304,7 +331,8 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     }
     if (overview->failed_runs) {
         char text[100];
-        snprintf(text, sizeof text, " The command exited with status %llu", (unsigned long long)overview->failed_status);
+        snprintf(text, sizeof text, " The command exited with status %llu",
+                 (unsigned long long)overview->failed_status);
         out_end_line(self->out);
         out_text(self->out, text, 0, OUT_RED);
         if (self->section.run != 1)
@@ -326,13 +354,17 @@ static void destroy(struct view *view)
 
 struct pt_error *view_text_create(const struct view_setup *setup, struct view **view)
 {
-    static const int scope_widths[] = {[PT_SCOPE_CPU] = 6, [PT_SCOPE_CORE] = 10, [PT_SCOPE_THREAD] = 23,
+    static const int scope_widths[] = {
+        [PT_SCOPE_CPU] = 6,     [PT_SCOPE_CORE] = 10, [PT_SCOPE_THREAD] = 23,
         [PT_SCOPE_CGROUP] = 23, [PT_SCOPE_HOST] = 16, [PT_SCOPE_THREAD_NAME] = 16};
     struct text_view *self = malloc(sizeof *self);
     if (!self)
         return pt_fail_memory();
-    *self = (struct text_view){.view = {add_frame, finish, destroy, &self->overview.sink}, .out = setup->out,
-        .query = setup->query, .scope_width = scope_widths[setup->query->scope], .unit_width = 4};
+    *self = (struct text_view){.view = {add_frame, finish, destroy, &self->overview.sink},
+                               .out = setup->out,
+                               .query = setup->query,
+                               .scope_width = scope_widths[setup->query->scope],
+                               .unit_width = 4};
     struct pt_error *error = overview_init(&self->overview, setup->query);
     if (error)
         destroy(&self->view);
