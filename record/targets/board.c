@@ -1,0 +1,108 @@
+#include "record/targets/board.h"
+
+#include "lib/pmu/topology.h"
+#include "record/targets/request.h"
+
+#include <errno.h>
+
+/* In place of a state: the series is the caller's. */
+enum {
+    FOREIGN = 0xff
+};
+
+void pt_board_deinit(struct pt_board *board)
+{
+    pt_schema_deinit(&board->machine);
+    pt_vec_deinit(&board->polls);
+    pt_vec_deinit(&board->readings);
+    pt_vec_deinit(&board->states);
+}
+
+static struct pt_error *copy_cpus(struct pt_board *board)
+{
+    PT_EACH (cpu, &board->machine.cpus)
+        PT_TRY(pt_schema_set_cpu(board->schema, *cpu));
+    return NULL;
+}
+
+struct pt_error *pt_board_begin(struct pt_board *board, struct pt_schema *schema)
+{
+    board->schema = schema;
+    board->readings.len = board->states.len = board->gone_series = 0;
+    PT_EACH (listed, &board->list->events)
+        PT_TRY(pt_schema_add_event(schema, listed->event));
+    return copy_cpus(board);
+}
+
+struct pt_error *pt_board_learn_cpus(struct pt_board *board, const pt_ints *cpus)
+{
+    PT_TRY(pt_topology_describe(board->kernel, cpus, &board->machine));
+    return board->schema ? copy_cpus(board) : NULL;
+}
+
+struct pt_error *pt_board_add_place(struct pt_board *board, struct pt_place place, uint32_t *index)
+{
+    *index = (uint32_t)board->schema->places.len;
+    return pt_schema_add_place(board->schema, place);
+}
+
+struct pt_error *pt_board_add_series(struct pt_board *board, uint32_t instance, uint32_t place,
+                                     uint32_t *series)
+{
+    *series = (uint32_t)board->schema->series.len;
+    PT_TRY(pt_schema_add_series(board->schema, board->list->instances.at[instance].event, place));
+    PT_TRY(pt_vec_resize(&board->readings, *series + 1));
+    while (board->states.len < *series)
+        PT_TRY(pt_vec_push(&board->states, FOREIGN));
+    return pt_vec_push(&board->states, 0);
+}
+
+struct pt_error *pt_board_add_incident(struct pt_board *board, struct pt_incident incident,
+                                       uint32_t *index)
+{
+    size_t count = board->schema->incidents.len;
+    /* Half is left for the rest of the recorder, and for readers. */
+    *index = count < PT_MOST_INCIDENTS / 2 ? (uint32_t)count : PT_NONE;
+    return *index == PT_NONE ? NULL : pt_schema_add_incident(board->schema, incident);
+}
+
+void pt_board_fill(const struct pt_board *board, struct pt_reading *readings, uint8_t *states)
+{
+    for (size_t i = 0; i < board->states.len; i++) {
+        if (board->states.at[i] == FOREIGN)
+            continue;
+        readings[i] = board->readings.at[i];
+        states[i] = board->states.at[i];
+    }
+}
+
+struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inherit)
+{
+    const struct pt_targets_request *request = board->request;
+    return (struct pt_target){
+        .cpu = PT_ANY,
+        .tid = tid,
+        .cgroup_fd = PT_ANY,
+        .inherit = inherit,
+        .enable_on_exec = pt_request_follows_command(request) && !request->start_disabled,
+    };
+}
+
+struct pt_error *pt_board_task_error(const struct pt_board *board, struct pt_error *error, int tid)
+{
+    if (!error || pt_request_follows_command(board->request))
+        return error;
+    if (pt_error_errno(error) != ESRCH)
+        return pt_error_at(error, "thread %d", tid);
+    pt_error_destroy(error);
+    return NULL;
+}
+
+struct perf_event_attr pt_dummy_attr(void)
+{
+    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof(struct perf_event_attr),
+                                    .config = PERF_COUNT_SW_DUMMY,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+}

@@ -1,0 +1,70 @@
+/* What the parts that count share: the run's settings, and the latest reading of each series. */
+#pragma once
+
+#include "lib/model/snapshot.h"
+#include "lib/pmu/counters.h"
+#include "record/targets/targets.h"
+
+/* The state of a series whose counts of this interval come later. */
+#define PT_LATE (PT_SHIFTED | PT_BEHIND)
+
+struct pt_board {
+    const struct pt_targets_request *request;
+    const struct pt_event_list *list;
+    struct pt_kernel *kernel;
+    const struct pt_log *log;
+    struct pt_schema machine; /* only `cpus`: all that have been online */
+    struct pt_schema *schema;
+
+    uint64_t origin_ns;
+    uint64_t before_ns, now_ns; /* the last two reads, since the origin */
+    bool on, ever_on;
+    size_t descriptors; /* how many have been budgeted for */
+    size_t gone_series; /* in this segment */
+    PT_VEC(struct pollfd) polls;
+    PT_VEC(struct pt_reading) readings;
+    PT_VEC(uint8_t) states;
+};
+
+/* One way of counting. Implementations embed this as their first member. */
+struct pt_part {
+    /* Adds places and series to a new schema, with their latest readings. */
+    struct pt_error *(*describe)(struct pt_part *part);
+    struct pt_error *(*enable)(struct pt_part *part, bool on);
+    /* Only the reads, which must be close together. */
+    void (*read)(struct pt_part *part, bool last);
+    /* Puts them on the board, and catches up with what has changed. */
+    struct pt_error *(*publish)(struct pt_part *part, bool last);
+    void (*close)(struct pt_part *part);
+    /* These two can be NULL. */
+    struct pt_error *(*service)(struct pt_part *part);
+    void (*end_segment)(struct pt_part *part);
+};
+
+void pt_board_deinit(struct pt_board *board);
+/* Moves to a new schema, and adds the events and the topology. */
+struct pt_error *pt_board_begin(struct pt_board *board, struct pt_schema *schema);
+/* Looks up where these online CPUs are. */
+struct pt_error *pt_board_learn_cpus(struct pt_board *board, const pt_ints *cpus);
+struct pt_error *pt_board_add_place(struct pt_board *board, struct pt_place place, uint32_t *index);
+/* The series does not exist until it is set. */
+struct pt_error *pt_board_add_series(struct pt_board *board, uint32_t instance, uint32_t place,
+                                     uint32_t *series);
+/* `index` is PT_NONE if the schema has no room for another. */
+struct pt_error *pt_board_add_incident(struct pt_board *board, struct pt_incident incident,
+                                       uint32_t *index);
+void pt_board_fill(const struct pt_board *board, struct pt_reading *readings, uint8_t *states);
+
+static inline void pt_board_set(struct pt_board *board, uint32_t series, struct pt_reading reading,
+                                uint8_t state)
+{
+    board->readings.at[series] = reading;
+    board->states.at[series] = state;
+}
+
+/* How to count a thread that was there before the recording. */
+struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inherit);
+/* Names the thread in an error from opening counters on it. That it has ended is no error. */
+struct pt_error *pt_board_task_error(const struct pt_board *board, struct pt_error *error, int tid);
+/* An event that counts nothing, and needs the least privilege. */
+struct perf_event_attr pt_dummy_attr(void);

@@ -1,0 +1,88 @@
+#include "record/targets/cgroups.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The controller is in version 2 unless a hierarchy of version 1 has claimed it. */
+static struct pt_error *find_mount(const struct pt_kernel *kernel, char mount[PATH_MAX])
+{
+    char line[2 * PATH_MAX];
+    snprintf(line, sizeof line, "%s/mounts", kernel->procfs);
+    FILE *file = setmntent(line, "r");
+    if (!file)
+        return pt_fail_errno(errno, "cannot read %s", line);
+    *mount = 0;
+    bool claimed = false;
+    for (struct mntent entry; !claimed && getmntent_r(file, &entry, line, sizeof line);) {
+        claimed = !strcmp(entry.mnt_type, "cgroup") && hasmntopt(&entry, "perf_event");
+        if (claimed || (!*mount && !strcmp(entry.mnt_type, "cgroup2")))
+            snprintf(mount, PATH_MAX, "%s", entry.mnt_dir);
+    }
+    endmntent(file);
+    return *mount ? NULL
+                  : pt_fail(PT_ERROR_UNSUPPORTED,
+                            "-G needs cgroup2, or version 1's perf_event controller, to be mounted");
+}
+
+static struct pt_error *add(struct pt_cgroups *cgroups, const char *mount, const char *name)
+{
+    size_t size = strlen(mount);
+    bool whole = !strncmp(name, mount, size) && (!name[size] || name[size] == '/');
+    const char *path = whole ? name
+                             : pt_arena_printf(&cgroups->arena, "%s%s%s", mount,
+                                               *name == '/' ? "" : "/", name);
+    if (!path)
+        return pt_fail_memory();
+    PT_TRY(pt_vec_reserve(&cgroups->list, cgroups->list.len + 1));
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return pt_fail_errno(errno, "no cgroup '%s': cannot open %s", name, path);
+    struct stat status;
+    uint32_t number = PT_NONE;
+    struct pt_error *error =
+        fstat(fd, &status)
+            ? pt_fail_errno(errno, "cannot examine %s", path)
+            : pt_keys_add(&cgroups->inodes, &status.st_ino, sizeof status.st_ino, &number);
+    if (!error && number == cgroups->list.len)
+        cgroups->list.at[cgroups->list.len++] = (struct pt_cgroup){name, fd};
+    else
+        close(fd);
+    return error;
+}
+
+struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
+                                 const pt_strings *arguments)
+{
+    char mount[PATH_MAX];
+    PT_TRY(find_mount(kernel, mount));
+    PT_EACH (argument, arguments) {
+        char *rest = pt_arena_copy(&cgroups->arena, *argument, strlen(*argument));
+        if (!rest)
+            return pt_fail_memory();
+        while (rest) {
+            const char *name = strsep(&rest, ",");
+            if (!*name)
+                return pt_fail(PT_ERROR_USAGE,
+                               "-G '%s' has an empty name: every event is counted in each cgroup, "
+                               "and the root is /",
+                               *argument);
+            PT_TRY(add(cgroups, mount, name));
+        }
+    }
+    return NULL;
+}
+
+void pt_cgroups_deinit(struct pt_cgroups *cgroups)
+{
+    PT_EACH (cgroup, &cgroups->list)
+        close(cgroup->fd);
+    pt_vec_deinit(&cgroups->list);
+    pt_keys_deinit(&cgroups->inodes);
+    pt_arena_deinit(&cgroups->arena);
+}

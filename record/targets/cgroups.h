@@ -1,0 +1,25 @@
+/* Finds the cgroups that -G names. */
+#pragma once
+
+#include "lib/base/keys.h"
+#include "lib/pmu/kernel.h"
+
+struct pt_cgroup {
+    const char *name; /* as it was first given */
+    int fd;
+};
+
+/* Zeroed, it is empty. */
+struct pt_cgroups {
+    PT_VEC(struct pt_cgroup) list;
+    struct pt_keys inodes;
+    struct pt_arena arena;
+};
+
+/*
+ * Each argument has names separated by commas: paths in the hierarchy that has the perf_event
+ * controller, with or without its mount point. Repeats are dropped. Deinit even after a failure.
+ */
+struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
+                                 const pt_strings *arguments);
+void pt_cgroups_deinit(struct pt_cgroups *cgroups);

@@ -1,0 +1,361 @@
+/*
+ * A CPU that goes offline freezes its counters for good, without an error, and dissolves their
+ * groups. So each CPU has a sentinel: a group of two whose read comes back short from then on. It
+ * stays disabled, so that reading it interrupts nobody.
+ */
+#include "lib/base/parse.h"
+#include "lib/pmu/topology.h"
+#include "record/targets/bank.h"
+#include "record/targets/cgroups.h"
+#include "record/targets/descriptors.h"
+#include "record/targets/parts.h"
+
+#include <errno.h>
+
+enum {
+    SENTINEL_SIZE = 2,
+    LOOK_EVERY_NS = 20 * PT_MS /* for CPUs that have come online */
+};
+
+struct cpu {
+    int number;
+    int sentinel[SENTINEL_SIZE]; /* negative while offline */
+    bool rejoined;               /* part of the way into this interval */
+    uint32_t incident;           /* that is still going on, or PT_NONE */
+    PT_VEC(struct pt_bank) banks; /* one for each scope */
+};
+
+/* What is counted on every CPU. */
+struct scope {
+    struct pt_target target;
+    const char *cgroup;
+};
+
+struct cpus {
+    struct pt_part part;
+    struct pt_board *board;
+    struct pt_cgroups cgroups;
+    PT_VEC(struct scope) scopes;
+    PT_VEC(struct cpu) list;
+    pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
+    uint64_t next_look_ns;
+};
+
+static bool is_online(const struct cpu *cpu)
+{
+    return cpu->sentinel[0] >= 0;
+}
+
+static void close_sentinel(struct pt_kernel *kernel, struct cpu *cpu)
+{
+    for (int i = SENTINEL_SIZE - 1; i >= 0; i--) {
+        if (cpu->sentinel[i] >= 0)
+            kernel->close(kernel, cpu->sentinel[i]);
+        cpu->sentinel[i] = -1;
+    }
+}
+
+static int open_sentinel(struct pt_kernel *kernel, struct cpu *cpu)
+{
+    for (int i = 0; i < SENTINEL_SIZE; i++) {
+        struct perf_event_attr attr = pt_dummy_attr();
+        attr.disabled = 1;
+        attr.read_format = PERF_FORMAT_GROUP;
+        int fd = kernel->open(kernel, &attr, PT_ANY, cpu->number, cpu->sentinel[0], 0);
+        if (fd < 0) {
+            close_sentinel(kernel, cpu);
+            return fd;
+        }
+        cpu->sentinel[i] = fd;
+    }
+    return 0;
+}
+
+static bool sentinel_stands(struct pt_kernel *kernel, const struct cpu *cpu)
+{
+    uint64_t words[1 + SENTINEL_SIZE];
+    return kernel->read(kernel, cpu->sentinel[0], words, sizeof words) == sizeof words;
+}
+
+static struct pt_target target_on(const struct scope *scope, int cpu)
+{
+    struct pt_target target = scope->target;
+    target.cpu = cpu;
+    return target;
+}
+
+static size_t counters_on(const struct cpus *cpus, int cpu)
+{
+    size_t count = 0;
+    PT_EACH (scope, &cpus->scopes) {
+        const struct pt_target target = target_on(scope, cpu);
+        count += pt_counters_needed(cpus->board->list, &target);
+    }
+    return count;
+}
+
+static struct pt_error *open_bank(struct cpus *cpus, struct cpu *cpu, size_t index)
+{
+    const struct scope *scope = &cpus->scopes.at[index];
+    const struct pt_target target = target_on(scope, cpu->number);
+    struct pt_error *error = pt_bank_open(&cpu->banks.at[index], cpus->board->list, &target);
+    if (error && *scope->cgroup && pt_error_errno(error) == ENOENT) {
+        pt_error_destroy(error);
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "the kernel does not count in cgroup '%s': it is gone, or has no perf_event "
+                       "controller (enable any controller in its parent's cgroup.subtree_control)",
+                       scope->cgroup);
+    }
+    if (*scope->cgroup)
+        error = pt_error_at(error, "cgroup '%s'", scope->cgroup);
+    return pt_error_at(error, "CPU %d", cpu->number);
+}
+
+/* The sentinel comes first, so that it witnesses all that happens to the counters. */
+static struct pt_error *add_cpu(struct cpus *cpus, int number)
+{
+    PT_TRY(pt_vec_push(&cpus->list,
+                       (struct cpu){.number = number, .sentinel = {-1, -1}, .incident = PT_NONE}));
+    struct cpu *cpu = &cpus->list.at[cpus->list.len - 1];
+    PT_TRY(pt_vec_resize(&cpu->banks, cpus->scopes.len));
+    int status = open_sentinel(cpus->board->kernel, cpu);
+    if (status < 0)
+        return pt_fail_errno(-status, "cannot count on CPU %d", number);
+    for (size_t i = 0; i < cpus->scopes.len; i++)
+        PT_TRY(open_bank(cpus, cpu, i));
+    return NULL;
+}
+
+static void deinit_cpu(struct cpus *cpus, struct cpu *cpu)
+{
+    PT_EACH (bank, &cpu->banks)
+        pt_bank_deinit(bank);
+    pt_vec_deinit(&cpu->banks);
+    close_sentinel(cpus->board->kernel, cpu);
+}
+
+static struct pt_error *begin_incident(struct pt_board *board, struct cpu *cpu, uint64_t start_ns)
+{
+    return pt_board_add_incident(
+        board, (struct pt_incident){PT_INCIDENT_OFFLINE, cpu->number, start_ns, board->now_ns, 0},
+        &cpu->incident);
+}
+
+static void extend_incident(struct pt_board *board, const struct cpu *cpu)
+{
+    if (cpu->incident == PT_NONE)
+        return;
+    board->schema->incidents.at[cpu->incident].end_ns = board->now_ns;
+    board->schema->revision++;
+}
+
+static struct pt_error *describe_cpu(struct cpus *cpus, struct cpu *cpu)
+{
+    for (size_t i = 0; i < cpu->banks.len; i++) {
+        if (!cpu->banks.at[i].cells.len)
+            continue;
+        struct pt_place place = PT_PLACE_ANYWHERE;
+        place.cpu = cpu->number;
+        place.cgroup = cpus->scopes.at[i].cgroup;
+        uint32_t index;
+        PT_TRY(pt_board_add_place(cpus->board, place, &index));
+        PT_TRY(pt_bank_describe(&cpu->banks.at[i], cpus->board, index));
+    }
+    return is_online(cpu) ? NULL : begin_incident(cpus->board, cpu, cpus->board->now_ns);
+}
+
+static struct pt_error *describe(struct pt_part *part)
+{
+    struct cpus *cpus = (struct cpus *)part;
+    PT_EACH (cpu, &cpus->list)
+        PT_TRY(describe_cpu(cpus, cpu));
+    return NULL;
+}
+
+static void end_segment(struct pt_part *part)
+{
+    struct cpus *cpus = (struct cpus *)part;
+    PT_EACH (cpu, &cpus->list)
+        extend_incident(cpus->board, cpu);
+}
+
+static struct pt_error *enable_cpu(struct cpu *cpu, bool on)
+{
+    PT_EACH (bank, &cpu->banks)
+        PT_TRY(pt_bank_enable(bank, on));
+    return NULL;
+}
+
+static struct pt_error *enable(struct pt_part *part, bool on)
+{
+    PT_EACH (cpu, &((struct cpus *)part)->list)
+        PT_TRY(enable_cpu(cpu, on));
+    return NULL;
+}
+
+static void read_all(struct pt_part *part, bool last)
+{
+    (void)last;
+    PT_EACH (cpu, &((struct cpus *)part)->list)
+        PT_EACH (bank, &cpu->banks)
+            pt_bank_read(bank);
+}
+
+static struct pt_error *lose_cpu(struct pt_board *board, struct cpu *cpu)
+{
+    PT_EACH (bank, &cpu->banks)
+        pt_bank_close(bank);
+    close_sentinel(board->kernel, cpu);
+    pt_warn(board->log, "CPU %d went offline; counting resumes when it returns", cpu->number);
+    return begin_incident(board, cpu, board->before_ns);
+}
+
+/* Trouble with one CPU is no reason to stop recording the others. */
+static struct pt_error *tolerate(struct pt_board *board, struct pt_error *error)
+{
+    if (!error || pt_error_kind(error) == PT_ERROR_MEMORY)
+        return error;
+    if (pt_error_errno(error) != ENODEV)
+        pt_warn(board->log, "%s", pt_error_message(error));
+    pt_error_destroy(error);
+    return NULL;
+}
+
+static struct pt_error *regain_cpu(struct cpus *cpus, struct cpu *cpu)
+{
+    if (open_sentinel(cpus->board->kernel, cpu) < 0)
+        return NULL;
+    for (size_t i = 0; i < cpu->banks.len; i++)
+        PT_TRY(tolerate(cpus->board, open_bank(cpus, cpu, i)));
+    extend_incident(cpus->board, cpu);
+    cpu->incident = PT_NONE;
+    cpu->rejoined = true;
+    return enable_cpu(cpu, cpus->board->on);
+}
+
+static struct pt_error *welcome_cpu(struct cpus *cpus, int number)
+{
+    struct pt_board *board = cpus->board;
+    size_t known = cpus->list.len;
+    PT_TRY(pt_board_learn_cpus(board, &(pt_ints){&number, 1, 1}));
+    board->descriptors += counters_on(cpus, number) + SENTINEL_SIZE;
+    pt_descriptors_allow(board->descriptors);
+    struct pt_error *error = add_cpu(cpus, number);
+    if (error) {
+        if (cpus->list.len > known)
+            deinit_cpu(cpus, &cpus->list.at[--cpus->list.len]);
+        return error;
+    }
+    struct cpu *cpu = &cpus->list.at[known];
+    cpu->rejoined = true;
+    PT_TRY(describe_cpu(cpus, cpu));
+    return enable_cpu(cpu, board->on);
+}
+
+static struct pt_error *look_for_cpus(struct cpus *cpus)
+{
+    PT_TRY(pt_topology_list(cpus->board->kernel, "online", &cpus->online));
+    PT_EACH (cpu, &cpus->list)
+        if (!is_online(cpu) && pt_list_has(&cpus->online, cpu->number))
+            PT_TRY(regain_cpu(cpus, cpu));
+    for (size_t i = cpus->absent.len; i--;) {
+        int number = cpus->absent.at[i];
+        if (!pt_list_has(&cpus->online, number))
+            continue;
+        struct pt_error *error = welcome_cpu(cpus, number);
+        /* It is listed a moment before it can count. */
+        if (!error || pt_error_errno(error) != ENODEV)
+            cpus->absent.at[i] = cpus->absent.at[--cpus->absent.len];
+        PT_TRY(tolerate(cpus->board, error));
+    }
+    return NULL;
+}
+
+static struct pt_error *publish(struct pt_part *part, bool last)
+{
+    struct cpus *cpus = (struct cpus *)part;
+    struct pt_board *board = cpus->board;
+    bool any_missing = cpus->absent.len;
+    PT_EACH (cpu, &cpus->list) {
+        if (is_online(cpu) && !sentinel_stands(board->kernel, cpu))
+            PT_TRY(lose_cpu(board, cpu));
+        PT_EACH (bank, &cpu->banks) {
+            for (size_t i = 0; cpu->rejoined && i < bank->cells.len; i++)
+                bank->cells.at[i].state |= PT_INCOMPLETE;
+            pt_bank_publish(bank, board);
+        }
+        cpu->rejoined = false;
+        any_missing |= !is_online(cpu);
+    }
+    if (last || !any_missing || board->now_ns < cpus->next_look_ns)
+        return NULL;
+    cpus->next_look_ns = board->now_ns + LOOK_EVERY_NS;
+    return look_for_cpus(cpus);
+}
+
+static void close_all(struct pt_part *part)
+{
+    struct cpus *cpus = (struct cpus *)part;
+    PT_EACH (cpu, &cpus->list)
+        deinit_cpu(cpus, cpu);
+    pt_cgroups_deinit(&cpus->cgroups);
+    pt_vec_deinit(&cpus->scopes);
+    pt_vec_deinit(&cpus->list);
+    pt_vec_deinit(&cpus->online);
+    pt_vec_deinit(&cpus->absent);
+    free(cpus);
+}
+
+static struct pt_error *choose_scopes(struct cpus *cpus)
+{
+    const struct pt_targets_request *request = cpus->board->request;
+    struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY};
+    target.uncore_only = request->cgroups.len || !pt_targets_cpu_wide(request);
+    PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
+    if (request->cgroups.len)
+        PT_TRY(pt_cgroups_init(&cpus->cgroups, cpus->board->kernel, &request->cgroups));
+    PT_EACH (cgroup, &cpus->cgroups.list)
+        PT_TRY(pt_vec_push(&cpus->scopes,
+                           (struct scope){{.tid = PT_ANY, .cgroup_fd = cgroup->fd}, cgroup->name}));
+    return NULL;
+}
+
+/* Opens those of `absent` that are online, and leaves the rest there. */
+static struct pt_error *open_online(struct cpus *cpus)
+{
+    struct pt_board *board = cpus->board;
+    board->descriptors += cpus->cgroups.list.len;
+    PT_EACH (number, &cpus->absent) {
+        size_t count = pt_list_has(&cpus->online, *number) ? counters_on(cpus, *number) : 0;
+        board->descriptors += count ? count + SENTINEL_SIZE : 0;
+    }
+    PT_TRY(pt_descriptors_require(board->descriptors));
+    size_t left = 0;
+    PT_EACH (number, &cpus->absent) {
+        if (!counters_on(cpus, *number))
+            continue;
+        if (pt_list_has(&cpus->online, *number))
+            PT_TRY(add_cpu(cpus, *number));
+        else
+            cpus->absent.at[left++] = *number;
+    }
+    cpus->absent.len = left;
+    return NULL;
+}
+
+struct pt_error *pt_cpus_open(struct pt_board *board, struct pt_part **part)
+{
+    struct cpus *cpus = calloc(1, sizeof *cpus);
+    if (!cpus)
+        return pt_fail_memory();
+    cpus->part = (struct pt_part){describe, enable, read_all, publish, close_all, NULL, end_segment};
+    cpus->board = board;
+    *part = &cpus->part;
+    PT_TRY(choose_scopes(cpus));
+    PT_TRY(pt_topology_list(board->kernel, "online", &cpus->online));
+    PT_EACH (number, &board->request->cpus)
+        PT_TRY(pt_vec_push(&cpus->absent, *number));
+    if (!cpus->absent.len)
+        PT_TRY(pt_topology_list(board->kernel, "present", &cpus->absent));
+    return open_online(cpus);
+}

@@ -1,0 +1,136 @@
+#include "record/targets/procfs.h"
+
+#include "lib/base/parse.h"
+#include "record/targets/request.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool means_gone(int number)
+{
+    return number == ENOENT || number == ESRCH;
+}
+
+/* Adds the entries that are numbers. */
+static struct pt_error *list_ids(const char *path, pt_ints *ids)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return means_gone(errno) ? NULL : pt_fail_errno(errno, "cannot read %s", path);
+    struct pt_error *error = NULL;
+    uint64_t id;
+    for (struct dirent *entry; !error && (entry = readdir(folder));)
+        if (pt_parse_u64(entry->d_name, &id) && id <= INT_MAX)
+            error = pt_vec_push(ids, (int)id);
+    closedir(folder);
+    return error;
+}
+
+/* 0 if the thread is gone. */
+static struct pt_error *find_process(const struct pt_kernel *kernel, int tid, int *pid)
+{
+    struct pt_buf text = {0};
+    int status = pt_read_text(&text, "%s/%d/status", kernel->procfs, tid);
+    const char *field = status || !text.len ? NULL : strstr(text.at, "\nTgid:");
+    *pid = field ? (int)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
+    pt_buf_deinit(&text);
+    if (status && !means_gone(-status))
+        return pt_fail_errno(-status, "cannot read %s/%d/status", kernel->procfs, tid);
+    return NULL;
+}
+
+static int by_tid(const void *left, const void *right)
+{
+    return ((const struct pt_task *)left)->tid - ((const struct pt_task *)right)->tid;
+}
+
+static void tidy(pt_tasks *tasks)
+{
+    if (!tasks->len)
+        return;
+    qsort(tasks->at, tasks->len, sizeof *tasks->at, by_tid);
+    size_t kept = 1;
+    PT_EACH (task, tasks)
+        if (task->tid != tasks->at[kept - 1].tid)
+            tasks->at[kept++] = *task;
+    tasks->len = kept;
+}
+
+static struct pt_error *add_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%d/task", kernel->procfs, pid);
+    pt_ints tids = {0};
+    struct pt_error *error = list_ids(path, &tids);
+    for (size_t i = 0; !error && i < tids.len; i++)
+        error = pt_vec_push(tasks, (struct pt_task){pid, tids.at[i]});
+    pt_vec_deinit(&tids);
+    return error;
+}
+
+struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks)
+{
+    PT_TRY(add_threads(kernel, pid, tasks));
+    tidy(tasks);
+    return NULL;
+}
+
+static struct pt_error *add_everything(const struct pt_kernel *kernel, pt_tasks *tasks)
+{
+    pt_ints pids = {0};
+    struct pt_error *error = list_ids(kernel->procfs, &pids);
+    for (size_t i = 0; !error && i < pids.len; i++)
+        error = add_threads(kernel, pids.at[i], tasks);
+    pt_vec_deinit(&pids);
+    return error;
+}
+
+static struct pt_error *add_named(const struct pt_kernel *kernel, const pt_ints *ids,
+                                  bool processes, pt_tasks *tasks)
+{
+    PT_EACH (id, ids) {
+        int pid;
+        PT_TRY(find_process(kernel, *id, &pid));
+        if (!pid)
+            return pt_fail(PT_ERROR_USAGE, "there is no %s %d", processes ? "process" : "thread",
+                           *id);
+        PT_TRY(processes ? add_threads(kernel, pid, tasks)
+                         : pt_vec_push(tasks, (struct pt_task){pid, *id}));
+    }
+    return NULL;
+}
+
+struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
+                                   const struct pt_targets_request *request, pt_tasks *tasks)
+{
+    tasks->len = 0;
+    if (pt_request_follows_command(request))
+        return pt_vec_push(tasks, (struct pt_task){request->child, request->child});
+    if (!pt_request_names_tasks(request))
+        PT_TRY(add_everything(kernel, tasks));
+    PT_TRY(add_named(kernel, &request->pids, true, tasks));
+    PT_TRY(add_named(kernel, &request->tids, false, tasks));
+    tidy(tasks);
+    return NULL;
+}
+
+bool pt_tasks_grew(const pt_tasks *before, const pt_tasks *after)
+{
+    PT_EACH (task, after)
+        if (!before->len || !bsearch(task, before->at, before->len, sizeof *task, by_tid))
+            return true;
+    return false;
+}
+
+int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES])
+{
+    struct pt_buf text = {0};
+    int status = pt_read_text(&text, "%s/%d/comm", kernel->procfs, tid);
+    if (!status)
+        snprintf(name, PT_THREAD_NAME_BYTES, "%s", pt_buf_text(&text));
+    pt_buf_deinit(&text);
+    return status;
+}

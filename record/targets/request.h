@@ -1,0 +1,12 @@
+/* What the options that choose targets mean together. */
+#pragma once
+
+#include "record/targets/targets.h"
+
+/* Whether -p or -t was given. */
+bool pt_request_names_tasks(const struct pt_targets_request *request);
+/* Whether what is counted is the command and its descendants. */
+bool pt_request_follows_command(const struct pt_targets_request *request);
+/* Sets the target fact. */
+struct pt_error *pt_request_describe(const struct pt_targets_request *request,
+                                     struct pt_schema *schema);

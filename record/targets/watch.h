@@ -1,0 +1,26 @@
+/*
+ * Notices when what -p and -t name has ended. An event with a ring hangs up when its thread does,
+ * so each process is watched through one living thread at a time.
+ */
+#pragma once
+
+#include "lib/pmu/ring.h"
+#include "record/targets/board.h"
+
+struct pt_watched {
+    int id;
+    bool process;
+    struct pt_ring ring;
+};
+
+/* Zeroed, it watches nothing. */
+struct pt_watch {
+    struct pt_board *board;
+    PT_VEC(struct pt_watched) list; /* their descriptors are the board's first `polls` */
+    size_t living;
+};
+
+/* Deinit even after a failure. */
+struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_board *board);
+void pt_watch_deinit(struct pt_watch *watch);
+struct pt_error *pt_watch_service(struct pt_watch *watch);
