@@ -73,7 +73,8 @@ bool pt_bank_read(struct pt_bank *bank)
         struct pt_reading raw = bank->raw.at[i], base = cell->base;
         cell->reading = (struct pt_reading){base.value + raw.value, base.enabled + raw.enabled,
                                             base.running + raw.running};
-        cell->state = cell->state & PT_BEHIND ? PT_LOADED | PT_SHIFTED : PT_LOADED;
+        cell->state = bank->raw_states.at[i] | (cell->state & PT_BEHIND ? PT_SHIFTED : 0);
+        whole &= !(cell->state & PT_BEHIND);
     }
     return whole;
 }

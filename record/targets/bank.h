@@ -27,7 +27,7 @@ void pt_bank_deinit(struct pt_bank *bank);
 
 /* A closed bank ignores this. */
 struct pt_error *pt_bank_enable(struct pt_bank *bank, bool on);
-/* Allocates nothing. Returns whether every cell was loaded. */
+/* Allocates nothing. Returns whether every cell is up to date. */
 bool pt_bank_read(struct pt_bank *bank);
 
 /* Adds a series for each cell, and publishes them. */

@@ -12,6 +12,7 @@ enum {
 
 void pt_board_deinit(struct pt_board *board)
 {
+    pt_cgroups_deinit(&board->cgroups);
     pt_schema_deinit(&board->machine);
     pt_vec_deinit(&board->polls);
     pt_vec_deinit(&board->readings);

@@ -3,6 +3,7 @@
 
 #include "lib/model/snapshot.h"
 #include "lib/pmu/counters.h"
+#include "record/targets/cgroups.h"
 #include "record/targets/targets.h"
 
 /* The state of a series whose counts of this interval come later. */
@@ -13,6 +14,7 @@ struct pt_board {
     const struct pt_event_list *list;
     struct pt_kernel *kernel;
     const struct pt_log *log;
+    struct pt_cgroups cgroups;
     struct pt_schema machine; /* only `cpus`: all that have been online */
     struct pt_schema *schema;
 

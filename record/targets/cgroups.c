@@ -25,41 +25,44 @@ static struct pt_error *find_mount(const struct pt_kernel *kernel, char mount[PA
             snprintf(mount, PATH_MAX, "%s", entry.mnt_dir);
     }
     endmntent(file);
-    return *mount ? NULL
-                  : pt_fail(PT_ERROR_UNSUPPORTED,
-                            "-G needs cgroup2, or version 1's perf_event controller, to be mounted");
+    return *mount
+               ? NULL
+               : pt_fail(PT_ERROR_UNSUPPORTED,
+                         "-G needs cgroup2, or version 1's perf_event controller, to be mounted");
 }
 
 static struct pt_error *add(struct pt_cgroups *cgroups, const char *mount, const char *name)
 {
     size_t size = strlen(mount);
     bool whole = !strncmp(name, mount, size) && (!name[size] || name[size] == '/');
-    const char *path = whole ? name
-                             : pt_arena_printf(&cgroups->arena, "%s%s%s", mount,
-                                               *name == '/' ? "" : "/", name);
+    const char *path =
+        whole ? name
+              : pt_arena_printf(&cgroups->arena, "%s%s%s", mount, *name == '/' ? "" : "/", name);
     if (!path)
         return pt_fail_memory();
-    PT_TRY(pt_vec_reserve(&cgroups->list, cgroups->list.len + 1));
+    PT_TRY(pt_vec_reserve(&cgroups->fds, cgroups->fds.len + 1));
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return pt_fail_errno(errno, "no cgroup '%s': cannot open %s", name, path);
     struct stat status;
     uint32_t number = PT_NONE;
-    struct pt_error *error =
-        fstat(fd, &status)
-            ? pt_fail_errno(errno, "cannot examine %s", path)
-            : pt_keys_add(&cgroups->inodes, &status.st_ino, sizeof status.st_ino, &number);
-    if (!error && number == cgroups->list.len)
-        cgroups->list.at[cgroups->list.len++] = (struct pt_cgroup){name, fd};
-    else
+    struct pt_error *error = fstat(fd, &status) ? pt_fail_errno(errno, "cannot examine %s", path)
+                                                : pt_keys_add(&cgroups->inodes, &status.st_ino,
+                                                              sizeof status.st_ino, &number);
+    if (error || number < cgroups->fds.len) {
         close(fd);
-    return error;
+        return error;
+    }
+    cgroups->fds.at[cgroups->fds.len++] = fd;
+    return pt_vec_push(&cgroups->names, name);
 }
 
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
                                  const pt_strings *arguments)
 {
     char mount[PATH_MAX];
+    if (!arguments->len)
+        return NULL;
     PT_TRY(find_mount(kernel, mount));
     PT_EACH (argument, arguments) {
         char *rest = pt_arena_copy(&cgroups->arena, *argument, strlen(*argument));
@@ -80,9 +83,10 @@ struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_ker
 
 void pt_cgroups_deinit(struct pt_cgroups *cgroups)
 {
-    PT_EACH (cgroup, &cgroups->list)
-        close(cgroup->fd);
-    pt_vec_deinit(&cgroups->list);
+    PT_EACH (fd, &cgroups->fds)
+        close(*fd);
+    pt_vec_deinit(&cgroups->fds);
+    pt_vec_deinit(&cgroups->names);
     pt_keys_deinit(&cgroups->inodes);
     pt_arena_deinit(&cgroups->arena);
 }

@@ -4,14 +4,10 @@
 #include "lib/base/keys.h"
 #include "lib/pmu/kernel.h"
 
-struct pt_cgroup {
-    const char *name; /* as it was first given */
-    int fd;
-};
-
 /* Zeroed, it is empty. */
 struct pt_cgroups {
-    PT_VEC(struct pt_cgroup) list;
+    pt_ints fds;
+    pt_strings names; /* as each was first given */
     struct pt_keys inodes;
     struct pt_arena arena;
 };

@@ -1,12 +1,12 @@
 /*
  * A CPU that goes offline freezes its counters for good, without an error, and dissolves their
  * groups. So each CPU has a sentinel: a group of two whose read comes back short from then on. It
- * stays disabled, so that reading it interrupts nobody.
+ * stays disabled, so that reading it interrupts nobody, and it is not read at all if a group of
+ * counters has just been read whole.
  */
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/bank.h"
-#include "record/targets/cgroups.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 
@@ -19,9 +19,10 @@ enum {
 
 struct cpu {
     int number;
-    int sentinel[SENTINEL_SIZE]; /* negative while offline */
-    bool rejoined;               /* part of the way into this interval */
-    uint32_t incident;           /* that is still going on, or PT_NONE */
+    int sentinel[SENTINEL_SIZE];  /* negative while offline */
+    bool rejoined;                /* part of the way into this interval */
+    bool grouped, whole;          /* some counters are a group; all have just been read */
+    uint32_t incident;            /* that is still going on, or PT_NONE */
     PT_VEC(struct pt_bank) banks; /* one for each scope */
 };
 
@@ -34,7 +35,6 @@ struct scope {
 struct cpus {
     struct pt_part part;
     struct pt_board *board;
-    struct pt_cgroups cgroups;
     PT_VEC(struct scope) scopes;
     PT_VEC(struct cpu) list;
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
@@ -77,19 +77,32 @@ static bool sentinel_stands(struct pt_kernel *kernel, const struct cpu *cpu)
     return kernel->read(kernel, cpu->sentinel[0], words, sizeof words) == sizeof words;
 }
 
-static struct pt_target target_on(const struct scope *scope, int cpu)
+/* Whether a CPU is only there to count the uncore events of a socket that -C touches. */
+static bool is_proxy(const struct cpus *cpus, int cpu)
 {
-    struct pt_target target = scope->target;
+    const pt_ints *asked = &cpus->board->request->cpus;
+    return asked->len && !pt_list_has(asked, cpu);
+}
+
+static size_t scopes_on(const struct cpus *cpus, int cpu)
+{
+    return is_proxy(cpus, cpu) ? 1 : cpus->scopes.len;
+}
+
+static struct pt_target target_on(const struct cpus *cpus, size_t scope, int cpu)
+{
+    struct pt_target target = cpus->scopes.at[scope].target;
     target.cpu = cpu;
+    target.uncore_only |= is_proxy(cpus, cpu);
     return target;
 }
 
 static size_t counters_on(const struct cpus *cpus, int cpu)
 {
     size_t count = 0;
-    PT_EACH (scope, &cpus->scopes) {
-        const struct pt_target target = target_on(scope, cpu);
-        count += pt_counters_needed(cpus->board->list, &target);
+    for (size_t i = 0; i < scopes_on(cpus, cpu); i++) {
+        const struct pt_target target = target_on(cpus, i, cpu);
+        count += pt_counters_descriptors(cpus->board->list, &target);
     }
     return count;
 }
@@ -97,7 +110,7 @@ static size_t counters_on(const struct cpus *cpus, int cpu)
 static struct pt_error *open_bank(struct cpus *cpus, struct cpu *cpu, size_t index)
 {
     const struct scope *scope = &cpus->scopes.at[index];
-    const struct pt_target target = target_on(scope, cpu->number);
+    const struct pt_target target = target_on(cpus, index, cpu->number);
     struct pt_error *error = pt_bank_open(&cpu->banks.at[index], cpus->board->list, &target);
     if (error && *scope->cgroup && pt_error_errno(error) == ENOENT) {
         pt_error_destroy(error);
@@ -117,12 +130,17 @@ static struct pt_error *add_cpu(struct cpus *cpus, int number)
     PT_TRY(pt_vec_push(&cpus->list,
                        (struct cpu){.number = number, .sentinel = {-1, -1}, .incident = PT_NONE}));
     struct cpu *cpu = &cpus->list.at[cpus->list.len - 1];
-    PT_TRY(pt_vec_resize(&cpu->banks, cpus->scopes.len));
+    PT_TRY(pt_vec_resize(&cpu->banks, scopes_on(cpus, number)));
     int status = open_sentinel(cpus->board->kernel, cpu);
     if (status < 0)
         return pt_fail_errno(-status, "cannot count on CPU %d", number);
-    for (size_t i = 0; i < cpus->scopes.len; i++)
+    for (size_t i = 0; i < cpu->banks.len; i++) {
         PT_TRY(open_bank(cpus, cpu, i));
+        PT_EACH (cell, &cpu->banks.at[i].cells) {
+            const struct pt_instance *instance = &cpus->board->list->instances.at[cell->instance];
+            cpu->grouped |= !instance->leads && !instance->uncore;
+        }
+    }
     return NULL;
 }
 
@@ -196,9 +214,11 @@ static struct pt_error *enable(struct pt_part *part, bool on)
 static void read_all(struct pt_part *part, bool last)
 {
     (void)last;
-    PT_EACH (cpu, &((struct cpus *)part)->list)
+    PT_EACH (cpu, &((struct cpus *)part)->list) {
+        cpu->whole = true;
         PT_EACH (bank, &cpu->banks)
-            pt_bank_read(bank);
+            cpu->whole &= pt_bank_read(bank);
+    }
 }
 
 static struct pt_error *lose_cpu(struct pt_board *board, struct cpu *cpu)
@@ -277,7 +297,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
     struct pt_board *board = cpus->board;
     bool any_missing = cpus->absent.len;
     PT_EACH (cpu, &cpus->list) {
-        if (is_online(cpu) && !sentinel_stands(board->kernel, cpu))
+        if (is_online(cpu) && !(cpu->grouped && cpu->whole) && !sentinel_stands(board->kernel, cpu))
             PT_TRY(lose_cpu(board, cpu));
         PT_EACH (bank, &cpu->banks) {
             for (size_t i = 0; cpu->rejoined && i < bank->cells.len; i++)
@@ -298,7 +318,6 @@ static void close_all(struct pt_part *part)
     struct cpus *cpus = (struct cpus *)part;
     PT_EACH (cpu, &cpus->list)
         deinit_cpu(cpus, cpu);
-    pt_cgroups_deinit(&cpus->cgroups);
     pt_vec_deinit(&cpus->scopes);
     pt_vec_deinit(&cpus->list);
     pt_vec_deinit(&cpus->online);
@@ -312,11 +331,36 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
     struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY};
     target.uncore_only = request->cgroups.len || !pt_targets_cpu_wide(request);
     PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
-    if (request->cgroups.len)
-        PT_TRY(pt_cgroups_init(&cpus->cgroups, cpus->board->kernel, &request->cgroups));
-    PT_EACH (cgroup, &cpus->cgroups.list)
-        PT_TRY(pt_vec_push(&cpus->scopes,
-                           (struct scope){{.tid = PT_ANY, .cgroup_fd = cgroup->fd}, cgroup->name}));
+    const struct pt_cgroups *cgroups = &cpus->board->cgroups;
+    for (size_t i = 0; i < cgroups->fds.len; i++) {
+        target = (struct pt_target){.tid = PT_ANY, .cgroup_fd = cgroups->fds.at[i]};
+        PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->names.at[i]}));
+    }
+    return NULL;
+}
+
+static bool shares_socket(const struct pt_schema *machine, int number, const pt_ints *others)
+{
+    const struct pt_cpu *cpu = pt_schema_cpu(machine, number);
+    PT_EACH (other, &machine->cpus)
+        if (cpu && other->socket == cpu->socket && pt_list_has(others, other->number))
+            return true;
+    return false;
+}
+
+static struct pt_error *choose_cpus(const struct pt_board *board, pt_ints *wanted)
+{
+    const pt_ints *asked = &board->request->cpus;
+    if (!asked->len)
+        return pt_topology_list(board->kernel, "present", wanted);
+    PT_TRY(pt_event_list_uncore_cpus(board->list, wanted));
+    size_t kept = 0;
+    PT_EACH (number, wanted)
+        if (!pt_list_has(asked, *number) && shares_socket(&board->machine, *number, asked))
+            wanted->at[kept++] = *number;
+    wanted->len = kept;
+    PT_EACH (number, asked)
+        PT_TRY(pt_vec_push(wanted, *number));
     return NULL;
 }
 
@@ -324,7 +368,7 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
 static struct pt_error *open_online(struct cpus *cpus)
 {
     struct pt_board *board = cpus->board;
-    board->descriptors += cpus->cgroups.list.len;
+    board->descriptors += board->cgroups.fds.len;
     PT_EACH (number, &cpus->absent) {
         size_t count = pt_list_has(&cpus->online, *number) ? counters_on(cpus, *number) : 0;
         board->descriptors += count ? count + SENTINEL_SIZE : 0;
@@ -348,14 +392,12 @@ struct pt_error *pt_cpus_open(struct pt_board *board, struct pt_part **part)
     struct cpus *cpus = calloc(1, sizeof *cpus);
     if (!cpus)
         return pt_fail_memory();
-    cpus->part = (struct pt_part){describe, enable, read_all, publish, close_all, NULL, end_segment};
+    cpus->part =
+        (struct pt_part){describe, enable, read_all, publish, close_all, NULL, end_segment};
     cpus->board = board;
     *part = &cpus->part;
     PT_TRY(choose_scopes(cpus));
     PT_TRY(pt_topology_list(board->kernel, "online", &cpus->online));
-    PT_EACH (number, &board->request->cpus)
-        PT_TRY(pt_vec_push(&cpus->absent, *number));
-    if (!cpus->absent.len)
-        PT_TRY(pt_topology_list(board->kernel, "present", &cpus->absent));
+    PT_TRY(choose_cpus(board, &cpus->absent));
     return open_online(cpus);
 }

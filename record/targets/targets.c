@@ -8,7 +8,6 @@
 #include "record/targets/request.h"
 #include "record/targets/watch.h"
 
-
 enum {
     ATTACH_TRIES = 4,
     FEW_GONE_SERIES = 4096 /* so few cost less to carry than a new schema does */
@@ -59,11 +58,8 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
     PT_TRY(pt_descriptors_require(list->instances.len));
     if (pt_targets_cpu_wide(request))
         return probe_cpus(request, list, log);
-    /* Other tasks can end at any moment, and the kernel treats the recorder as it does them. */
-    const struct pt_target target = {.cpu = PT_ANY,
-                                     .tid = pt_request_follows_command(request) ? request->child : 0,
-                                     .cgroup_fd = PT_ANY,
-                                     .inherit = !request->no_inherit};
+    const struct pt_target target = {
+        .cpu = PT_ANY, .tid = 0, .cgroup_fd = PT_ANY, .inherit = !request->no_inherit};
     return pt_event_list_probe(list, &target, log);
 }
 
@@ -123,6 +119,7 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     PT_EACH (instance, &board->list->instances)
         uncore |= instance->uncore;
     PT_TRY(learn_topology(board));
+    PT_TRY(pt_cgroups_init(&board->cgroups, board->kernel, &board->request->cgroups));
     PT_TRY(pt_watch_init(&targets->watch, board));
     PT_TRY(pt_vec_resize(&targets->parts, !cpu_wide && uncore ? 2 : 1));
     PT_TRY((cpu_wide ? pt_cpus_open : open_tasks)(board, &targets->parts.at[0]));
@@ -157,6 +154,11 @@ void pt_targets_close(struct pt_targets *targets)
     pt_watch_deinit(&targets->watch);
     pt_board_deinit(&targets->board);
     free(targets);
+}
+
+const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets)
+{
+    return &targets->board.cgroups.fds;
 }
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)

@@ -14,7 +14,7 @@
 /* With no command and no target, all CPUs are counted. */
 struct pt_targets_request {
     bool command;       /* there is one; it is the target unless another is given */
-    int child;          /* its pid, held before exec: needed by probe and open */
+    int child;          /* its pid, held before exec: needed by open */
     bool all_cpus;      /* -a */
     pt_ints cpus;       /* -C, sorted */
     pt_ints pids, tids; /* -p and -t, sorted */
@@ -39,6 +39,8 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
                                  struct pt_targets **targets);
 /* Accepts NULL. */
 void pt_targets_close(struct pt_targets *targets);
+/* The open folders of the cgroups of -G. */
+const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets);
 
 /*
  * Begins a segment in a schema that has no events yet. Adds all the list's events under the list's

@@ -81,7 +81,7 @@ struct pt_error *pt_tasks_open(struct pt_board *board, const pt_tasks *list, str
     *part = &tasks->part;
 
     const struct pt_target typical = pt_board_task(board, 0, false);
-    board->descriptors += list->len * pt_counters_needed(board->list, &typical);
+    board->descriptors += list->len * pt_counters_descriptors(board->list, &typical);
     PT_TRY(pt_descriptors_require(board->descriptors));
     PT_TRY(pt_vec_resize(&tasks->banks, list->len));
     for (size_t i = 0; i < list->len; i++)
