@@ -50,13 +50,6 @@ static void add_latency(struct grid *grid, const struct group *group, enum c2c_w
         grid_text(grid, OUT_PLAIN, "");
 }
 
-static void add_text(struct grid *grid, struct pt_buf *text)
-{
-    grid_text(grid, OUT_PLAIN, pt_buf_text(text));
-    grid->failed |= text->failed;
-    pt_buf_deinit(text);
-}
-
 static struct pt_error *add_places(struct grid *grid, const struct group *group, bool nodes)
 {
     pt_ints list = {0};
@@ -66,7 +59,7 @@ static struct pt_error *add_places(struct grid *grid, const struct group *group,
             error = error ? error : c2c_list_add(&list, *number);
     struct pt_buf text = {0};
     pt_print_list(&text, &list);
-    add_text(grid, &text);
+    grid_buf(grid, OUT_PLAIN, &text);
     pt_vec_deinit(&list);
     return error;
 }
@@ -79,7 +72,7 @@ static struct pt_error *add_group(struct grid *grid, const struct c2c_line *line
     grid_printf(grid, OUT_PLAIN, "0x%02x", first->offset);
     pt_buf_printf(&text, first->variable_offset ? "%s+0x%" PRIx64 : "%s", first->variable,
                   first->variable_offset);
-    add_text(grid, &text);
+    grid_buf(grid, OUT_PLAIN, &text);
     c2c_add_counts(grid, &line->stats, &group->stats);
     add_latency(grid, group, C2C_WAIT_LCL_HITM, C2C_WAIT_PEER);
     add_latency(grid, group, C2C_WAIT_OTHER, C2C_WAIT_OTHER);
@@ -87,7 +80,7 @@ static struct pt_error *add_group(struct grid *grid, const struct c2c_line *line
         pt_buf_printf(&text, "%zu threads", group->threads);
     for (size_t i = 0; group->threads <= MOST_NAMED_THREADS && i < group->threads; i++)
         pt_buf_printf(&text, "%s%s", i ? ", " : "", first[i].thread);
-    add_text(grid, &text);
+    grid_buf(grid, OUT_PLAIN, &text);
     PT_TRY(add_places(grid, group, false));
     PT_TRY(add_places(grid, group, true));
     if (*first->function)

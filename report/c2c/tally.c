@@ -70,6 +70,15 @@ static struct pt_error *add_to_site(struct c2c_tally *tally, struct c2c_site_key
     return NULL;
 }
 
+/* As in perf, the kernel's access to a process's memory counts as unmapped. */
+static bool is_mapped(const struct pt_schema *schema, const struct pt_sample *sample)
+{
+    if (!sample->data_map || !sample->code_map)
+        return false;
+    const struct pt_map *maps = schema->maps.at;
+    return !((maps[sample->data_map - 1].flags ^ maps[sample->code_map - 1].flags) & PT_MAP_KERNEL);
+}
+
 static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_schema *schema,
                                    const struct pt_sample *sample)
 {
@@ -87,7 +96,7 @@ static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_sche
     };
     PT_TRY(c2c_places_find(&tally->places, schema, run, sample, &key.origin));
     pt_c2c_access access =
-        pt_c2c_decode(sample->data_source, sample->address, sample->data_map && sample->code_map);
+        pt_c2c_decode(sample->data_source, sample->address, is_mapped(schema, sample));
     pt_c2c_add(&tally->totals, access, 1);
     const struct c2c_part_key part = {key.start_ns, window_ns || rows->per_run ? run : 0,
                                       scope_id(rows->scope, schema, sample, &key.origin)};

@@ -1,5 +1,8 @@
 #include "report/diff/result.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 void diff_result_deinit(struct diff_result *result)
 {
     PT_EACH (row, &result->rows)
@@ -14,6 +17,32 @@ void diff_result_deinit(struct diff_result *result)
     pt_vec_deinit(&result->explanations);
     pt_vec_deinit(&result->gates);
     pt_arena_deinit(&result->arena);
+}
+
+struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf, const char **text)
+{
+    *text = pt_buf_text(buf);
+    struct pt_error *error = buf->failed ? pt_fail_memory() : pt_arena_keep(&result->arena, text);
+    pt_buf_deinit(buf);
+    return error;
+}
+
+struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
+                                 ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const char *kept = text;
+    PT_TRY(pt_arena_keep(&result->arena, &kept));
+    return pt_vec_push(list, kept);
+}
+
+const char *diff_side_name(enum diff_side side)
+{
+    return side == DIFF_BASE ? "base" : "new";
 }
 
 const char *diff_kind_name(enum diff_kind kind)

@@ -1,7 +1,11 @@
 /* A comparison of two sides, complete before anything is shown. Strings are never NULL. */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/base/keys.h"
+
+/* For people, the phase "". */
+#define DIFF_NO_PHASE "(before marks)"
 
 enum diff_side {
     DIFF_BASE,
@@ -48,8 +52,10 @@ struct diff_sample {
 };
 
 struct diff_row {
-    uint32_t run; /* 0 unless rows are by run */
+    uint32_t run;   /* 0 unless rows are by run */
+    uint32_t order; /* in the input */
     bool has_window;
+    uint64_t window; /* its position in each side's range */
     uint64_t start_ns, end_ns;
     const char *phase, *scope, *name, *unit;
     enum diff_kind kind;
@@ -60,6 +66,7 @@ struct diff_row {
     double p, p_adjusted; /* the second allows for the number of rows, and gives the verdict */
     enum diff_verdict verdict;
     enum diff_evidence evidence;
+    bool gated;       /* a gate looked at it */
     bool unsound;     /* counts are missing, or not alike: no verdict or gate may rest on it */
     const char *note; /* why it is untested or missing, which runs lie out; or "" */
 };
@@ -113,7 +120,15 @@ struct diff_result {
 
 /* A zeroed result is empty. */
 void diff_result_deinit(struct diff_result *result);
+/* Copies the text into the result, and deinits `buf`. */
+struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf,
+                                  const char **text);
+/* Appends to the result's `warnings` or `remarks`. */
+struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
+                                 ...) PT_PRINTF(3);
+
 /* The words of the machine output. */
+const char *diff_side_name(enum diff_side side);
 const char *diff_kind_name(enum diff_kind kind);
 const char *diff_verdict_name(enum diff_verdict verdict);
 const char *diff_evidence_name(enum diff_evidence evidence);

@@ -33,6 +33,14 @@ void grid_printf(struct grid *grid, enum out_style style, const char *format, ..
     va_end(arguments);
 }
 
+void grid_buf(struct grid *grid, enum out_style style, struct pt_buf *buf)
+{
+    grid_text(grid, style, pt_buf_text(buf));
+    grid->failed |= buf->failed;
+    pt_buf_deinit(buf);
+    *buf = (struct pt_buf){0};
+}
+
 void grid_count(struct grid *grid, uint64_t count)
 {
     char text[PT_NUMBER_BYTES];

@@ -27,6 +27,8 @@ struct grid {
 /* Each fills the next cell, row by row. */
 void grid_printf(struct grid *grid, enum out_style style, const char *format, ...) PT_PRINTF(3);
 void grid_text(struct grid *grid, enum out_style style, const char *text);
+/* Takes the text, and leaves `buf` zeroed. */
+void grid_buf(struct grid *grid, enum out_style style, struct pt_buf *buf);
 void grid_count(struct grid *grid, uint64_t count);
 /* Writes the grid and frees its cells. */
 struct pt_error *grid_write(struct grid *grid, struct out *out, enum out_format format);

@@ -1,0 +1,138 @@
+/* perftape diff: compares two recordings, and gates a job on the result. */
+#include "report/commands/commands.h"
+#include "report/diff/compare.h"
+#include "report/diff/show.h"
+
+#include <string.h>
+
+static const struct cli_help help = {
+    "perftape diff [OPTIONS] BASE NEW",
+    "Compares two recordings, perf.data files or saved perf stat outputs, run by run.",
+    "  perftape diff before.ptape after.ptape\n"
+    "  perftape diff --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
+    "  perftape diff --per-thread -e task-clock before.ptape after.ptape\n"
+    "  perftape diff --rates --base-time 0,60 --new-time 300,330 service.ptape\n",
+};
+
+struct settings {
+    struct cli_rows rows;
+    struct pt_query ranges[DIFF_SIDES]; /* only their times */
+    struct pt_read_options reading;
+    struct out_options output;
+    struct diff_request request;
+};
+
+#define SETTING(member) offsetof(struct settings, member)
+static const struct pt_option options[] = {
+    {"fail-on", 0, "NAME=+N%", "exit with 1 if NAME surely rose (+) or fell (-) by more than N%",
+     diff_set_limit, SETTING(request.limits)},
+    {"rates", 0, NULL, "compare rates per second, for recordings of different lengths", pt_set_flag,
+     SETTING(request.rates)},
+    {"base-time", 0, "START,END", "--time for the base alone", cli_set_time,
+     SETTING(ranges[DIFF_BASE])},
+    {"new-time", 0, "START,END", "--time for the new side alone", cli_set_time,
+     SETTING(ranges[DIFF_NEW])},
+    {"summary-runs", 0, "N", "the N of perf stat -r N, where its output does not say", pt_set_count,
+     SETTING(request.summary_runs)},
+    {0},
+};
+
+static bool has_range(const struct pt_query *query)
+{
+    return query->from_ns || query->until_ns;
+}
+
+static struct pt_error *settle(struct settings *settings, const struct pt_arguments *arguments)
+{
+    const char *const *paths = (const char *const *)arguments->operands;
+    bool ranged = has_range(&settings->ranges[DIFF_BASE]) || has_range(&settings->ranges[DIFF_NEW]);
+    if (arguments->count != 2 && !(arguments->count == 1 && ranged))
+        return pt_fail(PT_ERROR_USAGE, "diff needs two files, BASE and NEW; or one, with "
+                                       "--base-time and --new-time");
+    if (!strcmp(paths[0], "-") && !strcmp(paths[arguments->count - 1], "-"))
+        return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
+    PT_TRY(cli_rows_load(&settings->rows));
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        struct pt_query *query = &settings->request.queries[side];
+        *query = settings->rows.query;
+        if (has_range(&settings->ranges[side])) {
+            query->from_ns = settings->ranges[side].from_ns;
+            query->until_ns = settings->ranges[side].until_ns;
+        }
+        settings->request.files[side] = (struct cli_files){
+            .paths = paths + side % arguments->count, .count = 1, .reading = settings->reading};
+    }
+    return NULL;
+}
+
+/* Standard error gets the warnings, and what CSV and JSON have no place for. */
+static void tell(const struct settings *settings, const struct diff_result *result)
+{
+    const struct pt_log *log = &settings->reading.log;
+    enum out_format format = settings->output.format;
+    bool machine = format == OUT_CSV || format == OUT_JSON;
+    PT_EACH (warning, &result->warnings)
+        pt_warn(log, "%s", *warning);
+    for (size_t i = 0; machine && i < result->differences.len; i++) {
+        const struct diff_difference *difference = &result->differences.at[i];
+        pt_warn(log, "%s differs: %s in base, %s in new", difference->what,
+                difference->values[DIFF_BASE], difference->values[DIFF_NEW]);
+    }
+    for (size_t i = 0; machine && i < result->remarks.len; i++)
+        pt_warn(log, "%s", result->remarks.at[i]);
+    /* A job's log should say why it failed, wherever the table goes. */
+    PT_EACH (gate, &result->gates)
+        if (gate->outcome != DIFF_PASSED && (format != OUT_TEXT || settings->output.path))
+            pt_warn(log, DIFF_GATE_FORMAT, gate->text, diff_outcome_name(gate->outcome),
+                    gate->reason);
+}
+
+static struct pt_error *diff(struct settings *settings, struct diff_result *result, struct out *out)
+{
+    enum out_format format = settings->output.format;
+    PT_TRY(diff_compare(&settings->request, result));
+    tell(settings, result);
+    return format == OUT_CSV || format == OUT_JSON ? diff_show_table(result, out, format)
+                                                   : diff_show_text(result, out, format);
+}
+
+static int status_of(const struct diff_request *request, const struct diff_result *result)
+{
+    bool incomplete =
+        request->files[DIFF_BASE].health.damaged || request->files[DIFF_NEW].health.damaged;
+    PT_EACH (gate, &result->gates) {
+        if (gate->outcome == DIFF_TRIPPED)
+            return CLI_NO;
+        incomplete |= gate->outcome == DIFF_UNJUDGED;
+    }
+    return incomplete ? CLI_INCOMPLETE : CLI_DONE;
+}
+
+int command_diff(int argc, char **argv)
+{
+    struct settings settings = {.reading.log = cli_log()};
+    const struct pt_option_group groups[] = {
+        {"Comparison", options, &settings},
+        cli_cut_options(&settings.rows),
+        cli_scope_options(&settings.rows),
+        cli_metric_options(&settings.rows),
+        out_option_group(&settings.output),
+        cli_reading_options(&settings.reading),
+        {0},
+    };
+    struct pt_arguments arguments;
+    int status;
+    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
+        struct diff_result result = {0};
+        struct out out;
+        struct pt_error *error = out_init(&out, settings.output.path);
+        if (!error)
+            error = settle(&settings, &arguments);
+        error = out_close(&out, error ? error : diff(&settings, &result, &out));
+        status = error ? cli_fail(error) : status_of(&settings.request, &result);
+        diff_result_deinit(&result);
+    }
+    pt_vec_deinit(&settings.request.limits);
+    cli_rows_deinit(&settings.rows);
+    return status;
+}

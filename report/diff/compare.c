@@ -1,0 +1,143 @@
+#include "report/diff/compare.h"
+
+#include "format/open.h"
+#include "lib/base/number.h"
+#include "report/diff/contention.h"
+#include "report/diff/explain.h"
+#include "report/diff/judge.h"
+#include "report/diff/setting.h"
+
+struct comparison {
+    struct pt_sink sink; /* hands each record to all that follows */
+    enum diff_side side;
+    const char *path;
+    bool explains, has_contention;
+    struct pt_sink *bands, *totals;
+    struct diff_names names;
+    struct diff_sheet sheet;
+    struct diff_setting setting;
+    struct diff_explainer explainer;
+    struct diff_contention contention;
+};
+
+static struct pt_error *hand_on(struct comparison *self, const struct pt_record *record)
+{
+    if (self->bands)
+        PT_TRY(self->bands->put(self->bands, record));
+    PT_TRY(self->totals->put(self->totals, record));
+    if (self->explains)
+        PT_TRY(diff_explainer_put(&self->explainer, record));
+    if (self->has_contention)
+        PT_TRY(diff_contention_put(&self->contention, self->side, record));
+    return diff_setting_put(&self->setting, self->side, record);
+}
+
+static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+{
+    struct comparison *self = (struct comparison *)sink;
+    return pt_error_at(hand_on(self, record), "%s", self->path);
+}
+
+static struct pt_error *pump(struct comparison *self, struct cli_files *files,
+                             const struct pt_query *query)
+{
+    struct pt_read_options reading = files->reading;
+    reading.skip_samples = !self->has_contention;
+    reading.from_ns = query->from_ns;
+    reading.until_ns = query->until_ns;
+    struct pt_source *source;
+    PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
+    struct pt_error *error = pt_pump(source, &self->sink);
+    files->health = source->health;
+    pt_source_destroy(source);
+    return error;
+}
+
+static struct pt_error *read_side(struct comparison *self, struct diff_request *request,
+                                  enum diff_side side)
+{
+    struct cli_files *files = &request->files[side];
+    const struct pt_query *query = &request->queries[side];
+    bool over_time = pt_query_over_time(query);
+    self->side = side;
+    self->path = files->paths[0];
+    self->explains = !over_time && !query->per_run;
+    self->has_contention = !over_time && !request->rates;
+    diff_explainer_begin(&self->explainer, &self->sheet, side, query);
+    diff_contention_begin(&self->contention, &self->sheet, query);
+    struct diff_feed totals = {.sheet = &self->sheet, .side = side, .query = query};
+    struct diff_feed bands = totals;
+    totals.resources = bands.intervals = true;
+    struct pt_error *error = diff_feed_replay(&totals, &files->reading.log, &self->totals);
+    if (!error && request->rates && !over_time)
+        error = diff_feed_replay(&bands, NULL, &self->bands);
+    if (!error)
+        error = pump(self, files, query);
+    pt_sink_destroy(self->totals);
+    pt_sink_destroy(self->bands);
+    self->totals = self->bands = NULL;
+    return error;
+}
+
+static struct pt_error *label_side(const struct diff_request *request, enum diff_side side,
+                                   struct diff_result *result)
+{
+    const struct pt_query *query = &request->queries[side];
+    char from[PT_NUMBER_BYTES], until[PT_NUMBER_BYTES];
+    pt_print_fixed(from, query->from_ns, 9);
+    pt_print_fixed(until, query->until_ns, 9);
+    struct pt_buf label = {0};
+    pt_buf_puts(&label, request->files[side].paths[0]);
+    if (query->until_ns)
+        pt_buf_printf(&label, " from %s to %s s", from, until);
+    else if (query->from_ns)
+        pt_buf_printf(&label, " from %s s on", from);
+    return diff_result_keep(result, &label, &result->sides[side].label);
+}
+
+/* Metrics and resources that neither side has would only be clutter. */
+static void drop_empty_rows(struct diff_result *result)
+{
+    size_t kept = 0;
+    PT_EACH (row, &result->rows)
+        if (row->sides[DIFF_BASE].values.len || row->sides[DIFF_NEW].values.len || row->gated ||
+            row->kind == DIFF_EVENT)
+            result->rows.at[kept++] = *row;
+    result->rows.len = kept;
+}
+
+static struct pt_error *compare(struct comparison *self, struct diff_request *request,
+                                struct diff_result *result)
+{
+    bool damaged = false, unlike;
+    result->rates = request->rates;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        PT_TRY(read_side(self, request, side));
+        PT_TRY(label_side(request, side, result));
+        damaged |= request->files[side].health.damaged > 0;
+    }
+    PT_TRY(diff_contention_finish(&self->contention));
+    PT_TRY(diff_setting_report(&self->setting, result, &unlike));
+    PT_TRY(diff_judge(&self->sheet, unlike, result));
+    PT_TRY(diff_explain(&self->explainer, result));
+    PT_TRY(diff_check_limits(&request->limits, damaged, result));
+    drop_empty_rows(result);
+    return diff_add_remarks(result);
+}
+
+struct pt_error *diff_compare(struct diff_request *request, struct diff_result *result)
+{
+    uint32_t summary_runs = (uint32_t)PT_MIN(request->summary_runs, UINT32_MAX);
+    struct comparison self = {
+        .sink.put = put,
+        .sheet = {.names = &self.names, .rates = request->rates, .summary_runs = summary_runs},
+        .setting = {.names = &self.names, .summary_runs = summary_runs},
+    };
+    struct pt_error *error = compare(&self, request, result);
+    diff_contention_deinit(&self.contention);
+    diff_explainer_deinit(&self.explainer);
+    diff_setting_deinit(&self.setting);
+    diff_sheet_deinit(&self.sheet);
+    diff_names_deinit(&self.names);
+    return error;
+}

@@ -1,0 +1,25 @@
+/* Rows from memory samples: the c2c totals, and the contended loads by variable and function. */
+#pragma once
+
+#include "report/c2c/tally.h"
+#include "report/diff/sheet.h"
+
+struct diff_contention {
+    struct diff_sheet *sheet;
+    bool per_run;
+    struct pt_query rows;
+    struct c2c_query query;
+    struct c2c_tally tally; /* of the open run */
+    struct pt_timeline timeline;
+    bool cut_short, damaged;
+    PT_VEC(struct diff_sampled_run) runs[DIFF_SIDES];
+};
+
+/* Call it before each side's records. It starts zeroed, and borrows `sheet` and `query`. */
+void diff_contention_begin(struct diff_contention *contention, struct diff_sheet *sheet,
+                           const struct pt_query *query);
+void diff_contention_deinit(struct diff_contention *contention);
+struct pt_error *diff_contention_put(struct diff_contention *contention, enum diff_side side,
+                                     const struct pt_record *record);
+/* After both sides: a name that had no contended load in a run gets a zero for it. */
+struct pt_error *diff_contention_finish(struct diff_contention *contention);

@@ -1,0 +1,128 @@
+#include "report/diff/gate.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/names.h"
+#include "report/diff/words.h"
+
+#include <string.h>
+
+/* A change that equals the limit is not beyond it, however its last bit was rounded. */
+#define SLACK_PCT 1e-9
+
+struct pt_error *diff_set_limit(void *limits, const char *argument)
+{
+    const char *equals = strrchr(argument, '='), *number = equals ? equals + 1 : "";
+    size_t size = strlen(number);
+    uint64_t billionths;
+    if (equals == argument || size < 3 || !strchr("+-", *number) || number[size - 1] != '%' ||
+        !pt_parse_fixed(number + 1, size - 2, 9, &billionths))
+        return pt_fail(PT_ERROR_USAGE,
+                       "'%s' is not NAME=+N%% (forbids a rise) or NAME=-N%% (forbids a fall)",
+                       argument);
+    const struct diff_limit limit = {argument, (size_t)(equals - argument), *number == '+' ? 1 : -1,
+                                     (double)billionths / 1e9};
+    return pt_vec_push((diff_limits *)limits, limit);
+}
+
+static bool is_beyond(const struct diff_limit *limit, double change_pct)
+{
+    return change_pct * limit->direction > limit->pct + SLACK_PCT;
+}
+
+static enum diff_outcome judge(const struct diff_limit *limit, const struct diff_row *row)
+{
+    if (row->verdict == DIFF_MISSING || row->unsound)
+        return DIFF_UNJUDGED;
+    if (!is_beyond(limit, row->change_pct))
+        return DIFF_PASSED;
+    return !row->evidence ||
+                   (is_beyond(limit, row->ci_low_pct) && is_beyond(limit, row->ci_high_pct))
+               ? DIFF_TRIPPED
+               : DIFF_UNJUDGED;
+}
+
+static void give_reason(struct pt_buf *reason, const struct diff_row *row,
+                        enum diff_outcome outcome)
+{
+    diff_add_place(reason, row);
+    if (row->verdict == DIFF_MISSING || row->unsound) {
+        pt_buf_printf(reason, "%s: %s", row->name, row->note);
+        return;
+    }
+    pt_buf_printf(reason, "%s ", row->name);
+    diff_add_change(reason, row->change_pct);
+    if (!row->evidence) {
+        bool single = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
+        pt_buf_printf(reason, "; with %s, the estimate alone decides",
+                      single ? "a single run" : "no known spread");
+        return;
+    }
+    pt_buf_puts(reason,
+                row->evidence == DIFF_WITHIN_RUN ? ", within-run interval " : ", interval ");
+    diff_add_interval(reason, row);
+    if (outcome == DIFF_UNJUDGED)
+        pt_buf_puts(reason, "; the limit is inside it, so more runs are needed");
+}
+
+static struct pt_error *refuse(const struct diff_result *result, const char *name)
+{
+    struct pt_keys seen = {0};
+    struct pt_buf names = {0};
+    struct pt_error *error = NULL;
+    PT_EACH (row, &result->rows) {
+        size_t known = seen.list.len;
+        if (!error)
+            error = pt_keys_add(&seen, row->name, strlen(row->name), &(uint32_t){0});
+        if (seen.list.len > known)
+            pt_buf_printf(&names, "%s%s", known ? ", " : "", row->name);
+    }
+    if (!error)
+        error = pt_fail(PT_ERROR_USAGE, "--fail-on: no row is called '%s'; the names are %.600s%s",
+                        name, pt_buf_text(&names), names.len > 600 ? "..." : "");
+    pt_keys_deinit(&seen);
+    pt_buf_deinit(&names);
+    return error;
+}
+
+static struct pt_error *check(const struct diff_limit *limit, bool damaged,
+                              struct diff_result *result)
+{
+    const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
+    if (!name)
+        return pt_fail_memory();
+    bool exact = false;
+    PT_EACH (row, &result->rows)
+        exact |= !strcmp(row->name, name);
+    struct diff_gate gate = {.text = limit->text};
+    const struct diff_row *worst = NULL;
+    PT_EACH (row, &result->rows) {
+        if (exact ? strcmp(row->name, name) != 0 : !pt_name_matches(name, row->name))
+            continue;
+        row->gated = true;
+        enum diff_outcome outcome = judge(limit, row);
+        if (!worst || outcome > gate.outcome ||
+            (outcome == gate.outcome &&
+             (row->change_pct - worst->change_pct) * limit->direction > 0)) {
+            worst = row;
+            gate.outcome = outcome;
+        }
+    }
+    if (!worst)
+        return refuse(result, name);
+    struct pt_buf reason = {0};
+    give_reason(&reason, worst, gate.outcome);
+    if (damaged && gate.outcome == DIFF_PASSED) {
+        gate.outcome = DIFF_UNJUDGED;
+        pt_buf_puts(&reason, "; but damaged parts of the input were skipped");
+    }
+    PT_TRY(diff_result_keep(result, &reason, &gate.reason));
+    return pt_vec_push(&result->gates, gate);
+}
+
+struct pt_error *diff_check_limits(const diff_limits *limits, bool damaged,
+                                   struct diff_result *result)
+{
+    PT_EACH (limit, limits)
+        PT_TRY(check(limit, damaged, result));
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* --fail-on. */
+#pragma once
+
+#include "report/diff/result.h"
+
+struct diff_limit {
+    const char *text; /* borrowed; the name is its first `name_size` bytes */
+    size_t name_size;
+    int direction; /* 1 forbids a rise, -1 a fall */
+    double pct;    /* not negative */
+};
+
+typedef PT_VEC(struct diff_limit) diff_limits;
+
+/* An option's setter: appends "NAME=+5%" to a diff_limits. */
+struct pt_error *diff_set_limit(void *limits, const char *argument);
+/*
+ * Adds a gate for each limit, over all the rows of its name; it is an error if there are none.
+ * With `damaged`, none passes. Sets the `gated` of those rows.
+ */
+struct pt_error *diff_check_limits(const diff_limits *limits, bool damaged,
+                                   struct diff_result *result);

@@ -1,0 +1,211 @@
+#include "report/diff/judge.h"
+
+/* Below this share of the time, an extrapolated count deserves a warning. */
+#define LOW_COVERAGE 0.5
+
+enum {
+    MOST_OUTLIERS_NAMED = 3
+};
+
+static void next_note(struct pt_buf *note)
+{
+    pt_buf_puts(note, note->len ? "; " : "");
+}
+
+static void note_outliers(struct pt_buf *note, enum diff_side side,
+                          const struct diff_sample *sample)
+{
+    size_t count = 0;
+    PT_EACH (value, &sample->values) {
+        if (!value->outlier || count++ > MOST_OUTLIERS_NAMED)
+            continue;
+        if (count == 1) {
+            next_note(note);
+            pt_buf_printf(note, "outlier: %s run %u", diff_side_name(side), value->run);
+        } else {
+            pt_buf_printf(note, count > MOST_OUTLIERS_NAMED ? ", ..." : ", %u", value->run);
+        }
+    }
+}
+
+static void note_side(struct pt_buf *note, const struct diff_entry *entry, enum diff_side side,
+                      bool *unsound)
+{
+    const struct diff_tally *tally = &entry->sides[side];
+    const char *name = diff_side_name(side), *flaw = diff_tally_flaw(tally);
+    *unsound |= flaw != NULL;
+    if (flaw || !tally->values.count)
+        next_note(note);
+    if (flaw)
+        pt_buf_printf(note, "%s %s", name, flaw);
+    else if (!tally->values.count && tally->absence)
+        pt_buf_printf(note, "%s in %s", pt_status_name(tally->absence), name);
+    else if (!tally->values.count)
+        pt_buf_printf(note, "not in %s", name);
+    note_outliers(note, side, &tally->sample);
+}
+
+static double coverage_of(const struct diff_entry *entry)
+{
+    return 1 - fmax(entry->sides[DIFF_BASE].uncounted, entry->sides[DIFF_NEW].uncounted);
+}
+
+static void test(const struct diff_entry *entry, struct diff_row *row)
+{
+    enum diff_evidence evidence[DIFF_SIDES];
+    struct diff_estimate base = diff_tally_estimate(&entry->sides[DIFF_BASE], &evidence[DIFF_BASE]);
+    struct diff_estimate new = diff_tally_estimate(&entry->sides[DIFF_NEW], &evidence[DIFF_NEW]);
+    row->change_pct = row->ci_low_pct = row->ci_high_pct = row->p = row->p_adjusted = NAN;
+    row->verdict = DIFF_MISSING;
+    if (!isfinite(base.mean) || !isfinite(new.mean))
+        return;
+    row->change_pct = diff_change_pct(base.mean, new.mean);
+    row->verdict = DIFF_UNTESTED;
+    if (row->unsound || !evidence[DIFF_BASE] || !evidence[DIFF_NEW])
+        return;
+    row->verdict = DIFF_WITHIN_NOISE;
+    row->evidence = PT_MAX(evidence[DIFF_BASE], evidence[DIFF_NEW]);
+    row->p = row->p_adjusted = diff_welch(base, new);
+    diff_interval(base, new, &row->ci_low_pct, &row->ci_high_pct);
+    /* Only a formula can go below zero. */
+    if (row->kind != DIFF_METRIC)
+        row->ci_low_pct = fmax(row->ci_low_pct, -100);
+}
+
+static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct diff_result *result)
+{
+    for (int side = 0; side < DIFF_SIDES; side++)
+        PT_TRY(diff_tally_finish(&entry->sides[side]));
+    struct diff_row row = entry->row;
+    struct pt_buf note = {0};
+    row.unsound = entry->grows || (unlike && row.kind == DIFF_METRIC);
+    if (row.unsound)
+        pt_buf_puts(&note, entry->grows ? "not a rate: divide it by duration_time"
+                                        : "counted in different modes");
+    for (int side = 0; side < DIFF_SIDES; side++)
+        note_side(&note, entry, side, &row.unsound);
+    test(entry, &row);
+    if (unlike && row.kind == DIFF_EVENT && row.verdict == DIFF_MISSING)
+        pt_buf_printf(&note, "; %s", diff_mode_name(entry->identity.mode));
+    if (row.kind == DIFF_EVENT && coverage_of(entry) < 0.99) {
+        next_note(&note);
+        pt_buf_printf(&note, "counted %.0f%% of the time", 100 * coverage_of(entry));
+    }
+    PT_TRY(diff_result_keep(result, &note, &row.note));
+    const char **texts[] = {&row.phase, &row.scope, &row.name, &row.unit};
+    for (size_t i = 0; i < PT_COUNT(texts); i++)
+        PT_TRY(pt_arena_keep(&result->arena, texts[i]));
+    PT_TRY(pt_vec_reserve(&result->rows, result->rows.len + 1));
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        row.sides[side] = entry->sides[side].sample;
+        entry->sides[side].sample = (struct diff_sample){0};
+    }
+    result->rows.at[result->rows.len++] = row;
+    return NULL;
+}
+
+/* Rows that are the same constant on both sides could never have been false alarms. */
+static bool is_a_test(const struct diff_row *row)
+{
+    return row->evidence && !(row->ci_low_pct == 0 && row->ci_high_pct == 0);
+}
+
+static struct pt_error *give_verdicts(struct diff_result *result)
+{
+    PT_VEC(double *) tests = {0};
+    PT_TRY(pt_vec_reserve(&tests, result->rows.len));
+    PT_EACH (row, &result->rows)
+        if (is_a_test(row))
+            tests.at[tests.len++] = &row->p_adjusted;
+    diff_holm(tests.at, tests.len);
+    pt_vec_deinit(&tests);
+    PT_EACH (row, &result->rows)
+        if (row->p_adjusted < DIFF_ALPHA)
+            row->verdict = row->change_pct > 0 ? DIFF_UP : DIFF_DOWN;
+    return NULL;
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    static const int ranks[] = {[DIFF_UP] = 0,
+                                [DIFF_DOWN] = 0,
+                                [DIFF_UNTESTED] = 1,
+                                [DIFF_WITHIN_NOISE] = 2,
+                                [DIFF_MISSING] = 3};
+    const struct diff_row *a = left, *b = right;
+    const double pairs[][2] = {{a->run, b->run},
+                               {(double)a->window, (double)b->window},
+                               {ranks[a->verdict], ranks[b->verdict]},
+                               {fabs(b->change_pct), fabs(a->change_pct)},
+                               {a->order, b->order}};
+    for (size_t i = 0; i < PT_COUNT(pairs); i++)
+        if (islessgreater(pairs[i][0], pairs[i][1]))
+            return pairs[i][0] < pairs[i][1] ? -1 : 1;
+    return 0;
+}
+
+static struct pt_error *warn_of_counts(const struct diff_sheet *sheet, struct diff_result *result)
+{
+    const struct diff_entry *worst = NULL;
+    const char *flaws[DIFF_SIDES] = {0};
+    PT_EACH (entry, &sheet->entries) {
+        if (entry->row.kind == DIFF_EVENT && (!worst || coverage_of(entry) < coverage_of(worst)))
+            worst = entry;
+        for (int side = 0; side < DIFF_SIDES; side++)
+            if (!flaws[side] && entry->row.kind != DIFF_METRIC && entry->row.kind != DIFF_RESOURCE)
+                flaws[side] = diff_tally_flaw(&entry->sides[side]);
+    }
+    for (int side = 0; side < DIFF_SIDES; side++)
+        if (flaws[side])
+            PT_TRY(diff_result_say(result, &result->warnings,
+                                   "%s %s; the rows that this affects are not tested",
+                                   diff_side_name(side), flaws[side]));
+    if (!worst || coverage_of(worst) > LOW_COVERAGE)
+        return NULL;
+    return diff_result_say(result, &result->warnings,
+                           "low multiplexing coverage: %.200s was counted only %.1f%% of the time; "
+                           "record fewer events at once",
+                           worst->row.name, 100 * coverage_of(worst));
+}
+
+struct pt_error *diff_judge(struct diff_sheet *sheet, bool unlike, struct diff_result *result)
+{
+    PT_TRY(warn_of_counts(sheet, result));
+    PT_EACH (entry, &sheet->entries) {
+        entry->row.order = (uint32_t)(entry - sheet->entries.at);
+        PT_TRY(add_row(entry, unlike, result));
+    }
+    PT_TRY(give_verdicts(result));
+    if (result->rows.len)
+        qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);
+    return NULL;
+}
+
+struct pt_error *diff_add_remarks(struct diff_result *result)
+{
+    bool single = false, spreadless = false, within_run = false, corrected = false;
+    PT_EACH (row, &result->rows) {
+        bool alone = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
+        if (row->verdict == DIFF_UNTESTED && !row->unsound)
+            *(alone ? &single : &spreadless) = true;
+        within_run |= row->evidence == DIFF_WITHIN_RUN;
+        corrected |= row->verdict == DIFF_WITHIN_NOISE && row->p < DIFF_ALPHA;
+    }
+    const struct {
+        bool needed;
+        const char *text;
+    } remarks[] = {
+        {single, "A single run says nothing of the noise between runs, so its changes are "
+                 "untested. Record each side with -r 10."},
+        {spreadless, "A perf stat summary has no spread for metrics and sums, so they are "
+                     "untested."},
+        {within_run, "These intervals are within-run: they allow for the noise over time inside a "
+                     "recording, not for the noise between runs."},
+        {corrected, "Verdicts allow for the number of rows, and intervals do not: an interval can "
+                    "leave out 0 and still be within the noise."},
+    };
+    for (size_t i = 0; i < PT_COUNT(remarks); i++)
+        if (remarks[i].needed)
+            PT_TRY(pt_vec_push(&result->remarks, remarks[i].text));
+    return NULL;
+}

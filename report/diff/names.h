@@ -1,0 +1,32 @@
+/* Which events are the same on both sides, however they are spelt. */
+#pragma once
+
+#include "lib/model/schema.h"
+
+/* Zeroed, the event counts everywhere. */
+enum diff_mode {
+    DIFF_NO_USER = 1 << 0,
+    DIFF_NO_KERNEL = 1 << 1,
+    DIFF_NO_GUEST = 1 << 2,
+    DIFF_NO_HOST = 1 << 3,
+    DIFF_NO_IDLE = 1 << 4,
+};
+
+struct diff_identity {
+    uint32_t pmu, base; /* numbers in `words` */
+    uint32_t mode;
+};
+
+/* A zeroed one is empty. */
+struct diff_names {
+    struct pt_keys spellings, words;
+    PT_VEC(struct diff_identity) identities; /* for each of `spellings` */
+};
+
+void diff_names_deinit(struct diff_names *names);
+struct pt_error *diff_identify(struct diff_names *names, const struct pt_event *event,
+                               struct diff_identity *identity);
+/* The name without PMU and modifiers, such as "cycles". */
+const char *diff_base_name(const struct diff_names *names, struct diff_identity identity);
+/* Such as "user only". */
+const char *diff_mode_name(uint32_t mode);

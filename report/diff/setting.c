@@ -1,0 +1,253 @@
+#include "report/diff/setting.h"
+
+#include "lib/base/buf.h"
+#include "lib/model/facts.h"
+
+#include <string.h>
+
+enum {
+    MOST_VALUES_SHOWN = 3
+};
+
+static const char *const compared[][2] = {
+    {PT_FACT_HOSTNAME, "host"},
+    {PT_FACT_KERNEL, "kernel"},
+    {PT_FACT_ARCH, "architecture"},
+    {PT_FACT_CPU_MODEL, "CPU"},
+    {PT_FACT_CPU_ID, "CPU id"},
+    {PT_FACT_CPUS_ONLINE, "CPUs online"},
+    {PT_FACT_SMT, "SMT"},
+    {PT_FACT_GOVERNOR, "governor"},
+    {PT_FACT_VIRTUALISATION, "virtualisation"},
+    {PT_FACT_NMI_WATCHDOG, "NMI watchdog"},
+    {PT_FACT_TARGET, "target"},
+    {PT_FACT_COMMAND, "command"},
+    {PT_FACT_BUILD_ID, "build id"},
+    {PT_FACT_EXIT_STATUS, "exit status"},
+};
+
+struct diff_topic {
+    bool note;                   /* its absence is a difference too */
+    uint32_t values[DIFF_SIDES]; /* how many */
+    uint32_t claims;
+    const char *shown[DIFF_SIDES][MOST_VALUES_SHOWN];
+};
+
+struct diff_claim {
+    bool by[DIFF_SIDES];
+};
+
+struct diff_variant {
+    struct diff_identity identity;
+    uint32_t segments[DIFF_SIDES], last_segment[DIFF_SIDES];
+};
+
+void diff_setting_deinit(struct diff_setting *setting)
+{
+    pt_keys_deinit(&setting->topics);
+    pt_keys_deinit(&setting->strings);
+    pt_keys_deinit(&setting->claim_keys);
+    pt_keys_deinit(&setting->variant_keys);
+    pt_vec_deinit(&setting->facts);
+    pt_vec_deinit(&setting->claims);
+    pt_vec_deinit(&setting->variants);
+}
+
+static struct pt_error *claim(struct diff_setting *setting, enum diff_side side, const char *what,
+                              const char *value)
+{
+    uint32_t key[2], number;
+    if (!value)
+        return NULL;
+    PT_TRY(pt_keys_intern(&setting->topics, &what, &key[0]));
+    PT_TRY(pt_keys_intern(&setting->strings, &value, &key[1]));
+    PT_TRY(pt_keys_add(&setting->claim_keys, key, sizeof key, &number));
+    PT_TRY(pt_vec_resize(&setting->facts, setting->topics.list.len));
+    struct diff_topic *topic = &setting->facts.at[key[0]];
+    topic->note = !strncmp(what, PT_FACT_NOTE, strlen(PT_FACT_NOTE));
+    topic->claims += number == setting->claims.len;
+    PT_TRY(pt_vec_resize(&setting->claims, setting->claim_keys.list.len));
+    if (setting->claims.at[number].by[side])
+        return NULL;
+    setting->claims.at[number].by[side] = true;
+    if (topic->values[side] < MOST_VALUES_SHOWN)
+        topic->shown[side][topic->values[side]] = value;
+    topic->values[side]++;
+    return NULL;
+}
+
+static struct pt_error *claim_topology(struct diff_setting *setting, enum diff_side side,
+                                       const struct pt_schema *schema)
+{
+    static const char *const nouns[] = {"socket", "node", "core", "CPU"};
+    struct pt_buf text = {0};
+    struct pt_error *error = NULL;
+    for (size_t level = 0; level < PT_COUNT(nouns); level++) {
+        struct pt_keys seen = {0};
+        PT_EACH (cpu, &schema->cpus) {
+            const int32_t ids[][3] = {
+                {cpu->socket}, {cpu->node}, {cpu->core, cpu->die, cpu->socket}, {cpu->number}};
+            if (!error && ids[level][0] >= 0)
+                error = pt_keys_add(&seen, ids[level], sizeof ids[level], &(uint32_t){0});
+        }
+        if (seen.list.len)
+            pt_buf_printf(&text, "%s%zu %s%s", text.len ? " / " : "", seen.list.len, nouns[level],
+                          seen.list.len == 1 ? "" : "s");
+        pt_keys_deinit(&seen);
+    }
+    if (!error && text.len)
+        error = claim(setting, side, "topology", pt_buf_text(&text));
+    error = pt_error_first(error, pt_buf_check(&text));
+    pt_buf_deinit(&text);
+    return error;
+}
+
+static struct pt_error *note_event(struct diff_setting *setting, enum diff_side side,
+                                   const struct pt_event *event)
+{
+    struct diff_identity identity;
+    uint32_t number, segment = setting->sides[side].segments;
+    PT_TRY(diff_identify(setting->names, event, &identity));
+    identity.pmu = 0;
+    PT_TRY(pt_keys_add(&setting->variant_keys, &identity, sizeof identity, &number));
+    PT_TRY(pt_vec_resize(&setting->variants, setting->variant_keys.list.len));
+    struct diff_variant *variant = &setting->variants.at[number];
+    variant->identity = identity;
+    variant->segments[side] += variant->last_segment[side] != segment;
+    variant->last_segment[side] = segment;
+    return NULL;
+}
+
+static struct pt_error *end_segment(struct diff_setting *setting, enum diff_side side,
+                                    const struct pt_schema *schema)
+{
+    bool new_run;
+    PT_TRY(pt_timeline_begin(&setting->sides[side].timeline, schema, &new_run));
+    uint32_t runs = schema->mean_runs ? schema->mean_runs : setting->summary_runs;
+    if (!(schema->flags & PT_SCHEMA_MEAN))
+        runs = 1;
+    setting->sides[side].runs += new_run ? runs : 0;
+    setting->sides[side].runs_unknown |= !runs;
+    setting->sides[side].segments++;
+    uint64_t status;
+    setting->sides[side].failures += pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status) && status;
+
+    for (size_t i = 0; i < PT_COUNT(compared); i++)
+        PT_TRY(claim(setting, side, compared[i][1], pt_fact(schema, compared[i][0])));
+    PT_TRY(claim_topology(setting, side, schema));
+    PT_EACH (fact, &schema->facts)
+        if (!strncmp(fact->key, PT_FACT_NOTE, strlen(PT_FACT_NOTE)))
+            PT_TRY(claim(setting, side, fact->key, fact->value));
+    PT_EACH (event, &schema->events)
+        if (!(event->flags & PT_EVENT_NOT_SUPPORTED))
+            PT_TRY(note_event(setting, side, event));
+    return NULL;
+}
+
+struct pt_error *diff_setting_put(struct diff_setting *setting, enum diff_side side,
+                                  const struct pt_record *record)
+{
+    return record->kind == PT_RECORD_END ? end_segment(setting, side, record->schema) : NULL;
+}
+
+static struct pt_error *add_difference(struct diff_result *result, const char *what,
+                                       const struct diff_topic *topic)
+{
+    struct diff_difference difference = {.what = what};
+    PT_TRY(pt_arena_keep(&result->arena, &difference.what));
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        struct pt_buf text = {0};
+        uint32_t count = topic->values[side];
+        for (uint32_t i = 0; i < PT_MIN(count, MOST_VALUES_SHOWN); i++)
+            pt_buf_printf(&text, "%s%s", i ? "; " : "", topic->shown[side][i]);
+        if (count > MOST_VALUES_SHOWN)
+            pt_buf_printf(&text, "; and %u more", count - MOST_VALUES_SHOWN);
+        pt_buf_puts(&text, count ? "" : "(none)");
+        PT_TRY(diff_result_keep(result, &text, &difference.values[side]));
+    }
+    return pt_vec_push(&result->differences, difference);
+}
+
+static bool is_everywhere(const struct diff_setting *setting, const struct diff_variant *variant)
+{
+    return variant->segments[DIFF_BASE] == setting->sides[DIFF_BASE].segments &&
+           variant->segments[DIFF_NEW] == setting->sides[DIFF_NEW].segments;
+}
+
+/* Another mode of the same event, where neither is in every run. */
+static const struct diff_variant *find_rival(const struct diff_setting *setting,
+                                             const struct diff_variant *variant)
+{
+    struct diff_identity other = variant->identity;
+    for (other.mode = 0; other.mode < 2 * DIFF_NO_IDLE && !is_everywhere(setting, variant);
+         other.mode++) {
+        uint32_t number = pt_keys_find(&setting->variant_keys, &other, sizeof other);
+        if (number != PT_NONE && other.mode != variant->identity.mode &&
+            !is_everywhere(setting, &setting->variants.at[number]))
+            return &setting->variants.at[number];
+    }
+    return NULL;
+}
+
+static const char *where(const struct diff_variant *variant)
+{
+    return !variant->segments[DIFF_NEW]    ? "base"
+           : !variant->segments[DIFF_BASE] ? "new"
+                                           : "some runs";
+}
+
+static struct pt_error *report_modes(const struct diff_setting *setting, struct diff_result *result,
+                                     bool *unlike)
+{
+    PT_EACH (variant, &setting->variants) {
+        const struct diff_variant *rival = find_rival(setting, variant);
+        if (!rival)
+            continue;
+        *unlike = true;
+        return diff_result_say(
+            result, &result->warnings,
+            "%s was counted %s in %s, but %s in %s; such events are not compared, and no metric is "
+            "tested (record both with the same modifiers, such as :u)",
+            diff_base_name(setting->names, variant->identity),
+            diff_mode_name(variant->identity.mode), where(variant),
+            diff_mode_name(rival->identity.mode), where(rival));
+    }
+    return NULL;
+}
+
+static struct pt_error *report_side(const struct diff_setting *setting, enum diff_side side,
+                                    struct diff_result *result)
+{
+    const char *name = diff_side_name(side);
+    uint32_t hosts = pt_keys_find(&setting->topics, "host", 4);
+    result->sides[side].runs = setting->sides[side].runs_unknown ? 0 : setting->sides[side].runs;
+    if (setting->sides[side].runs_unknown)
+        PT_TRY(diff_result_say(result, &result->warnings,
+                               "%s is a perf stat summary that does not say of how many runs; two "
+                               "are assumed, which widens the intervals (see --summary-runs)",
+                               name));
+    if (setting->sides[side].failures)
+        PT_TRY(diff_result_say(result, &result->warnings,
+                               "the command failed in %u of the runs of %s",
+                               setting->sides[side].failures, name));
+    if (hosts != PT_NONE && setting->facts.at[hosts].values[side] > 1)
+        PT_TRY(diff_result_say(result, &result->remarks,
+                               "The runs of %s come from several hosts, which are not added up.",
+                               name));
+    return NULL;
+}
+
+struct pt_error *diff_setting_report(const struct diff_setting *setting, struct diff_result *result,
+                                     bool *unlike)
+{
+    for (size_t i = 0; i < setting->facts.len; i++) {
+        const struct diff_topic *topic = &setting->facts.at[i];
+        bool both = topic->values[DIFF_BASE] && topic->values[DIFF_NEW];
+        if (topic->claims > 1 || (topic->note && !both))
+            PT_TRY(add_difference(result, setting->topics.list.at[i].bytes, topic));
+    }
+    for (int side = 0; side < DIFF_SIDES; side++)
+        PT_TRY(report_side(setting, side, result));
+    *unlike = false;
+    return report_modes(setting, result, unlike);
+}

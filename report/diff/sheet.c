@@ -1,0 +1,233 @@
+#include "report/diff/sheet.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void diff_sheet_deinit(struct diff_sheet *sheet)
+{
+    PT_EACH (entry, &sheet->entries)
+        for (int side = 0; side < DIFF_SIDES; side++)
+            diff_tally_deinit(&entry->sides[side]);
+    pt_vec_deinit(&sheet->entries);
+    pt_keys_deinit(&sheet->keys);
+    pt_keys_deinit(&sheet->strings);
+}
+
+struct pt_error *diff_sheet_find(struct diff_sheet *sheet, struct diff_entry *like,
+                                 struct diff_entry **entry)
+{
+    struct diff_row *row = &like->row;
+    struct {
+        uint64_t window;
+        uint32_t run, kind, repeat, phase, scope, unit, name;
+        struct diff_identity identity;
+    } key = {row->window, row->run, row->kind, like->repeat, .identity = like->identity};
+    PT_TRY(pt_keys_intern(&sheet->strings, &row->phase, &key.phase));
+    PT_TRY(pt_keys_intern(&sheet->strings, &row->scope, &key.scope));
+    PT_TRY(pt_keys_intern(&sheet->strings, &row->unit, &key.unit));
+    PT_TRY(pt_keys_intern(&sheet->strings, &row->name, &key.name));
+    if (row->kind == DIFF_EVENT)
+        key.name = 0;
+    uint32_t number;
+    PT_TRY(pt_keys_add(&sheet->keys, &key, sizeof key, &number));
+    if (number == sheet->entries.len)
+        PT_TRY(pt_vec_push(&sheet->entries, *like));
+    *entry = &sheet->entries.at[number];
+    return NULL;
+}
+
+/* One frame on its way into the sheet. */
+struct visit {
+    struct diff_feed *feed;
+    bool interval;
+    double seconds;
+    struct diff_origin origin;
+    struct diff_entry like;
+};
+
+static struct pt_error *add_to_band(struct diff_entry *entry, const struct visit *visit,
+                                    const struct pt_cell *cell, double factor)
+{
+    struct diff_band **band = &entry->sides[visit->feed->side].band;
+    if (!pt_cell_has_value(cell) || visit->seconds == 0)
+        return NULL;
+    if (!*band && !(*band = calloc(1, sizeof **band)))
+        return pt_fail_memory();
+    diff_band_add(*band, cell->value * factor, visit->seconds);
+    entry->interval_sum += cell->value;
+    entry->interval_count += cell->value != 0;
+    return NULL;
+}
+
+/* `amount`: the value adds up over time, so that it has a rate. */
+static struct pt_error *add_cell(struct visit *visit, const char *name, const char *unit,
+                                 const struct pt_cell *cell, bool amount)
+{
+    struct diff_sheet *sheet = visit->feed->sheet;
+    bool rate = amount && sheet->rates;
+    char rate_unit[64];
+    if (rate)
+        snprintf(rate_unit, sizeof rate_unit, "%.60s/s", unit);
+    visit->like.row.name = name;
+    visit->like.row.unit = rate ? rate_unit : unit ? unit : "";
+    struct diff_entry *entry;
+    for (visit->like.repeat = 0;; visit->like.repeat++) {
+        PT_TRY(diff_sheet_find(sheet, &visit->like, &entry));
+        if (entry->last_frame != sheet->frames)
+            break;
+    }
+    entry->last_frame = sheet->frames;
+    double factor = rate ? 1 / visit->seconds : 1;
+    if (visit->interval)
+        return add_to_band(entry, visit, cell, factor);
+    entry->grows |= entry->row.kind == DIFF_METRIC && entry->interval_count > 1 &&
+                    fabs(entry->interval_sum - cell->value) < 1e-6 * fabs(cell->value);
+    entry->interval_sum = 0;
+    entry->interval_count = 0;
+    return diff_tally_add(&entry->sides[visit->feed->side], cell, factor, &visit->origin);
+}
+
+static struct pt_error *add_cells(struct visit *visit, const struct pt_frame *frame)
+{
+    visit->like.row.kind = DIFF_EVENT;
+    for (size_t i = 0; i < frame->event_count; i++) {
+        const struct pt_event *event = &frame->events[i];
+        if (!frame->event_cells[i].present)
+            continue;
+        PT_TRY(diff_identify(visit->feed->sheet->names, event, &visit->like.identity));
+        PT_TRY(add_cell(visit, event->name, event->unit, &frame->event_cells[i],
+                        !(event->flags & PT_EVENT_GAUGE)));
+    }
+    visit->like.row.kind = DIFF_METRIC;
+    visit->like.identity = (struct diff_identity){0};
+    for (size_t i = 0; i < frame->metric_count; i++)
+        if (frame->metric_cells[i].present)
+            PT_TRY(add_cell(visit, frame->metrics[i].name, frame->metrics[i].unit,
+                            &frame->metric_cells[i], false));
+    return NULL;
+}
+
+static struct pt_error *add_resource(struct visit *visit, const struct pt_frame *frame,
+                                     const char *name, const char *unit, double value,
+                                     double stderr_of_mean)
+{
+    for (size_t i = 0; i < frame->event_count; i++)
+        if (!strcmp(frame->events[i].name, name) && pt_cell_has_value(&frame->event_cells[i]))
+            return NULL;
+    struct pt_cell cell = PT_CELL(isnan(value) ? PT_NOT_COUNTED : PT_MEASURED);
+    cell.value = value;
+    cell.stderr_of_mean = stderr_of_mean;
+    return add_cell(visit, name, unit, &cell, !strcmp(unit, "sec"));
+}
+
+static double fact_or_nan(const struct pt_schema *schema, const char *key)
+{
+    uint64_t value;
+    return pt_fact_number(schema, key, &value) ? (double)value : NAN;
+}
+
+static struct pt_error *add_resources(struct visit *visit, const struct pt_frame *frame)
+{
+    const struct pt_schema *schema = frame->schema;
+    visit->like.row.kind = DIFF_RESOURCE;
+    if (visit->feed->query->scope != PT_SCOPE_HOST)
+        visit->like.row.scope = "all";
+    double spread = fact_or_nan(schema, PT_FACT_ELAPSED_SPREAD) / 1e6;
+    if (!visit->feed->sheet->rates)
+        PT_TRY(add_resource(visit, frame, "duration_time", "sec",
+                            frame->has_time ? visit->seconds : NAN,
+                            isnan(spread) ? -1 : spread * visit->seconds));
+    /* The rest is known only for the command as a whole. */
+    if (!frame->whole_run || visit->feed->query->cpus.len)
+        return NULL;
+    double user = fact_or_nan(schema, PT_FACT_USER_NS) / PT_SECOND;
+    double system = fact_or_nan(schema, PT_FACT_SYSTEM_NS) / PT_SECOND;
+    PT_TRY(add_resource(visit, frame, "cpu_time", "sec", user + system, -1));
+    PT_TRY(add_resource(visit, frame, "user_time", "sec", user, -1));
+    PT_TRY(add_resource(visit, frame, "system_time", "sec", system, -1));
+    return add_resource(visit, frame, "max_rss", "KiB", fact_or_nan(schema, PT_FACT_MAX_RSS_KIB),
+                        -1);
+}
+
+/* A recording that stops early still has the whole of an earlier window, and a true rate. */
+static bool is_cut_short(const struct diff_feed *feed, const struct pt_frame *frame)
+{
+    uint64_t until_ns = feed->query->until_ns;
+    return frame->unfinished && !feed->sheet->rates &&
+           !(until_ns && frame->end_ns + frame->schema->period_ns / 2 >= until_ns);
+}
+
+static struct visit begin_visit(struct diff_feed *feed, const struct pt_frame *frame)
+{
+    const struct pt_schema *schema = frame->schema;
+    uint32_t summary_runs = schema->mean_runs ? schema->mean_runs : feed->sheet->summary_runs;
+    feed->sheet->frames++;
+    return (struct visit){
+        .feed = feed,
+        .seconds = (double)frame->duration_ns / PT_SECOND,
+        .origin = {frame->run, (schema->flags & PT_SCHEMA_MEAN) != 0, summary_runs,
+                   is_cut_short(feed, frame)},
+        .like.row = {.run = feed->query->per_run ? frame->run : 0,
+                     .phase = feed->query->per_phase ? frame->phase : "",
+                     .scope = frame->scope},
+    };
+}
+
+static struct pt_error *take_interval(void *feed, const struct pt_frame *frame)
+{
+    struct visit visit = begin_visit(feed, frame);
+    visit.interval = true;
+    return add_cells(&visit, frame);
+}
+
+/* Notes the frame's stretch of time, and tells whether it is the first frame of it. */
+static bool advance(struct diff_feed *feed, const struct pt_frame *frame)
+{
+    const struct pt_query *query = feed->query;
+    if (frame->run == feed->run && frame->start_ns == feed->start_ns &&
+        frame->end_ns == feed->end_ns)
+        return false;
+    /* Windows are matched by their place after the start of the side's own range. */
+    uint64_t middle_ns = frame->start_ns + (frame->end_ns - frame->start_ns) / 2;
+    if (query->window_ns)
+        feed->window = middle_ns / query->window_ns - query->from_ns / query->window_ns;
+    else if (query->intervals)
+        feed->window = frame->run == feed->run ? feed->window + 1 : 0;
+    feed->run = frame->run;
+    feed->start_ns = frame->start_ns;
+    feed->end_ns = frame->end_ns;
+    return true;
+}
+
+static struct pt_error *take_frame(void *context, const struct pt_frame *frame)
+{
+    struct diff_feed *feed = context;
+    if (feed->sheet->rates && frame->schema->flags & PT_SCHEMA_NO_TIME)
+        return pt_fail(PT_ERROR_USAGE,
+                       "there are no rates: the input does not say how long it ran");
+    struct visit visit = begin_visit(feed, frame);
+    bool first = advance(feed, frame);
+    visit.like.row.window = feed->window;
+    if (pt_query_over_time(feed->query)) {
+        visit.like.row.has_window = true;
+        visit.like.row.start_ns = frame->start_ns;
+        visit.like.row.end_ns = frame->end_ns;
+    }
+    PT_TRY(add_cells(&visit, frame));
+    return first && feed->resources ? add_resources(&visit, frame) : NULL;
+}
+
+struct pt_error *diff_feed_replay(struct diff_feed *feed, const struct pt_log *log,
+                                  struct pt_sink **replay)
+{
+    feed->replayed = *feed->query;
+    feed->replayed.per_run = true;
+    feed->replayed.intervals |= feed->intervals;
+    if (feed->replayed.scope == PT_SCOPE_THREAD)
+        feed->replayed.scope = PT_SCOPE_THREAD_NAME;
+    const struct pt_frame_sink sink = {feed->intervals ? take_interval : take_frame, feed};
+    return pt_replay_create(&feed->replayed, log, sink, replay);
+}

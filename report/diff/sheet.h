@@ -1,0 +1,47 @@
+/* Matches the frames of both sides into rows. */
+#pragma once
+
+#include "lib/replay/replay.h"
+#include "report/diff/names.h"
+#include "report/diff/tally.h"
+
+struct diff_entry {
+    struct diff_row row;           /* only what names it */
+    struct diff_identity identity; /* of an event */
+    uint32_t repeat;               /* an event can be listed twice */
+    uint64_t last_frame;
+    double interval_sum; /* of a metric's values in the run's intervals so far */
+    uint64_t interval_count;
+    bool grows; /* a metric that adds up over time, which has no meaning among rates */
+    struct diff_tally sides[DIFF_SIDES];
+};
+
+/* Set the first three members and zero the rest. */
+struct diff_sheet {
+    struct diff_names *names;
+    bool rates;
+    uint32_t summary_runs; /* for a perf stat summary that does not say */
+    PT_VEC(struct diff_entry) entries;
+    struct pt_keys keys, strings;
+    uint64_t frames;
+};
+
+/* One side's way into a sheet. Set the first five members and zero the rest. */
+struct diff_feed {
+    struct diff_sheet *sheet;
+    enum diff_side side;
+    const struct pt_query *query;
+    bool resources; /* add rows for elapsed time, CPU time and memory */
+    bool intervals; /* its records must come just before those of the feed of the totals */
+    struct pt_query replayed;
+    uint32_t run;
+    uint64_t start_ns, end_ns, window; /* of the latest frame */
+};
+
+void diff_sheet_deinit(struct diff_sheet *sheet);
+/* Finds or adds the entry with the run, window, strings, kind, identity and repeat of `like`. */
+struct pt_error *diff_sheet_find(struct diff_sheet *sheet, struct diff_entry *like,
+                                 struct diff_entry **entry);
+/* A replay that feeds the sheet run by run. With `intervals` set, it feeds the bands of rates. */
+struct pt_error *diff_feed_replay(struct diff_feed *feed, const struct pt_log *log,
+                                  struct pt_sink **replay);

@@ -1,0 +1,15 @@
+/* The ways to show a comparison, but for the page. */
+#pragma once
+
+#include "report/diff/result.h"
+#include "report/render/out.h"
+
+/* With a gate's text, outcome and reason. */
+#define DIFF_GATE_FORMAT "Gate %s %s: %s."
+
+/* The documented columns, as CSV or JSON. */
+struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
+                                 enum out_format format);
+/* For people, as text or Markdown. Only Markdown repeats the warnings. */
+struct pt_error *diff_show_text(const struct diff_result *result, struct out *out,
+                                enum out_format format);

@@ -1,0 +1,56 @@
+#include "report/diff/show.h"
+#include "report/render/table.h"
+
+static const char *const columns[] = {
+    "scope",      "kind",       "name",        "unit",        "base",       "new",
+    "change_pct", "ci_low_pct", "ci_high_pct", "p",           "verdict",    "p_adjusted",
+    "evidence",   "base_runs",  "new_runs",    "base_stddev", "new_stddev", "run",
+    "phase",      "start",      "end",         "note"};
+
+static struct value count_or_empty(uint32_t count)
+{
+    return count ? value_count(count) : (struct value){0};
+}
+
+static struct pt_error *add_row(struct table *table, const struct diff_row *row)
+{
+    const struct diff_sample *base = &row->sides[DIFF_BASE], *new = &row->sides[DIFF_NEW];
+    const struct value empty = {0};
+    const struct value values[PT_COUNT(columns)] = {
+        value_text(row->scope),
+        value_text(diff_kind_name(row->kind)),
+        value_text(row->name),
+        value_text(row->unit),
+        value_real(base->mean),
+        value_real(new->mean),
+        value_real(row->change_pct),
+        value_real(row->ci_low_pct),
+        value_real(row->ci_high_pct),
+        value_real(row->p),
+        value_text(diff_verdict_name(row->verdict)),
+        value_real(row->p_adjusted),
+        value_text(diff_evidence_name(row->evidence)),
+        count_or_empty(base->runs),
+        count_or_empty(new->runs),
+        value_real(base->stddev),
+        value_real(new->stddev),
+        count_or_empty(row->run),
+        value_text(row->phase),
+        row->has_window ? value_fixed(row->start_ns, 9) : empty,
+        row->has_window ? value_fixed(row->end_ns, 9) : empty,
+        value_text(row->note),
+    };
+    return table_row(table, values);
+}
+
+struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
+                                 enum out_format format)
+{
+    struct table table;
+    struct pt_error *error = NULL;
+    table_begin(&table, out, format, "perftape.diff/1", columns, PT_COUNT(columns));
+    for (size_t i = 0; i < result->rows.len && !error; i++)
+        error = add_row(&table, &result->rows.at[i]);
+    table_end(&table);
+    return error;
+}

@@ -1,0 +1,39 @@
+/* One side of a row while its runs come in. */
+#pragma once
+
+#include "lib/model/frame.h"
+#include "lib/replay/stats.h"
+#include "report/diff/band.h"
+#include "report/diff/result.h"
+
+/* Where a value comes from. */
+struct diff_origin {
+    uint32_t run;
+    bool summary;          /* it is perf stat's mean... */
+    uint32_t summary_runs; /* ...of this many runs; 0 if unknown */
+    bool cut_short;
+};
+
+/* Zeroed, it is empty. */
+struct diff_tally {
+    struct diff_sample sample;
+    struct pt_stats values; /* each value as one run */
+    struct pt_stats pooled; /* each summary as all its runs */
+    bool spreadless;        /* a summary has no spread */
+    bool guessed;           /* a summary has no number of runs */
+    bool partial, cut_short;
+    enum pt_status absence; /* why a run has no value; PT_MEASURED if all have one */
+    double uncounted;       /* the largest share of time lost to multiplexing */
+    struct diff_band *band;
+};
+
+void diff_tally_deinit(struct diff_tally *tally);
+/* The cell's value and spread are multiplied by `factor`. */
+struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *cell, double factor,
+                                const struct diff_origin *origin);
+/* Why nothing may be concluded from it, or NULL. */
+const char *diff_tally_flaw(const struct diff_tally *tally);
+struct diff_estimate diff_tally_estimate(const struct diff_tally *tally,
+                                         enum diff_evidence *evidence);
+/* Completes `sample`, and marks the runs that lie far from the others. */
+struct pt_error *diff_tally_finish(struct diff_tally *tally);

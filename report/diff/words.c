@@ -1,0 +1,52 @@
+#include "report/diff/words.h"
+
+#include "lib/base/parse.h"
+
+#include <math.h>
+#include <string.h>
+
+static void add_percent(struct pt_buf *buf, double pct)
+{
+    if (isinf(pct))
+        pt_buf_puts(buf, pct > 0 ? "+inf" : "-inf");
+    else if (pct == 0)
+        pt_buf_puts(buf, "0%");
+    else if (fabs(pct) < 0.005)
+        pt_buf_printf(buf, "%+.1g%%", pct);
+    else
+        pt_buf_printf(buf, "%+.*f%%", fabs(pct) < 10 ? 2 : fabs(pct) < 1000, pct);
+}
+
+void diff_add_change(struct pt_buf *buf, double change_pct)
+{
+    if (isinf(change_pct))
+        pt_buf_puts(buf, "from 0");
+    else if (!isnan(change_pct))
+        add_percent(buf, change_pct);
+}
+
+void diff_add_interval(struct pt_buf *buf, const struct diff_row *row)
+{
+    if (!row->evidence)
+        return;
+    pt_buf_byte(buf, '[');
+    add_percent(buf, row->ci_low_pct);
+    pt_buf_puts(buf, ", ");
+    add_percent(buf, row->ci_high_pct);
+    pt_buf_byte(buf, ']');
+}
+
+void diff_add_place(struct pt_buf *buf, const struct diff_row *row)
+{
+    size_t start = buf->len;
+    if (row->run)
+        pt_buf_printf(buf, "run %u, ", row->run);
+    if (row->has_window)
+        pt_buf_printf(buf, "at %.3f s, ", (double)row->start_ns / PT_SECOND);
+    if (*row->phase)
+        pt_buf_printf(buf, "%s, ", row->phase);
+    if (strcmp(row->scope, "all") != 0)
+        pt_buf_printf(buf, "%s, ", row->scope);
+    if (buf->len > start && !buf->failed)
+        buf->at[buf->len - 2] = ':';
+}

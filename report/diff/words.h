@@ -1,0 +1,11 @@
+/* Parts of a row in words, for tables and for the reasons of gates. */
+#pragma once
+
+#include "report/diff/result.h"
+
+/* "+5.21%", "from 0", or nothing if it is unknown. */
+void diff_add_change(struct pt_buf *buf, double change_pct);
+/* "[+4.10%, +6.30%]", or nothing if the row has no interval. */
+void diff_add_interval(struct pt_buf *buf, const struct diff_row *row);
+/* "run 2, CPU3: ", or nothing for a row about the whole. */
+void diff_add_place(struct pt_buf *buf, const struct diff_row *row);
