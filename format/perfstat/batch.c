@@ -1,0 +1,361 @@
+#include "format/perfstat/batch.h"
+
+#include "lib/base/parse.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    MOST_WARNINGS = 20,
+    QUOTED_BYTES = 100
+};
+
+void pt_stat_batch_deinit(struct pt_stat_batch *batch)
+{
+    pt_stat_lines_deinit(&batch->lines);
+    pt_keys_deinit(&batch->counters);
+    pt_vec_deinit(&batch->rows);
+    pt_buf_deinit(&batch->title);
+    pt_buf_deinit(&batch->key);
+}
+
+void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...)
+{
+    const char *name = batch->lines.input->name;
+    if (++batch->health->damaged == MOST_WARNINGS + 1)
+        pt_warn(&batch->options->log, "%s: there is more damage, which is not listed", name);
+    if (batch->health->damaged > MOST_WARNINGS)
+        return;
+    char message[2 * QUOTED_BYTES + 100];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    pt_warn(&batch->options->log, "%s: %s", name, message);
+}
+
+static struct pt_stat_block *open_block(struct pt_stat_batch *batch)
+{
+    return batch->count ? &batch->blocks[batch->count - 1] : NULL;
+}
+
+/* Skips a line that should have been a counter. */
+static void reject(struct pt_stat_batch *batch)
+{
+    const struct pt_stat_lines *lines = &batch->lines;
+    struct span text = span_trim(lines->text);
+    unsigned long long number = lines->number;
+    if (lines->unterminated && !lines->line.complete) {
+        batch->health->unfinished = true;
+        pt_warn(&batch->options->log, "%s: line %llu is cut short, and is left out",
+                lines->input->name, number);
+    } else if (lines->too_long) {
+        pt_stat_batch_damage(batch, "line %llu is longer than %d bytes, and is left out", number,
+                             PT_STAT_MOST_LINE_BYTES);
+    } else {
+        pt_stat_batch_damage(batch, "line %llu looks like a counter but cannot be read: %.*s",
+                             number, (int)PT_MIN(span_size(text), QUOTED_BYTES), text.at);
+    }
+    if (batch->count)
+        open_block(batch)->damaged = true;
+    batch->damaged = true;
+}
+
+static bool is_whole_by_nature(const struct pt_stat_line *line)
+{
+    return span_empty(line->unit) ? !span_find(line->name, "-clock") : span_is(line->unit, "ns");
+}
+
+/* Decides whether 52.104 is a fraction. It may look ahead, after which the line's text is gone. */
+static struct pt_error *disambiguate(struct pt_stat_batch *batch, struct pt_stat_number *value)
+{
+    struct pt_stat_lines *lines = &batch->lines;
+    enum pt_decimal_mark chosen = batch->options->decimal_mark;
+    bool whole = is_whole_by_nature(&lines->line);
+    char mark = chosen == PT_DECIMAL_POINT ? '.' : chosen == PT_DECIMAL_COMMA ? ',' : '\0';
+    if (!mark && !batch->mark_is_fresh && !(whole && lines->live)) {
+        if (lines->input->offset >= batch->mark_ahead_end)
+            PT_TRY(pt_stat_lines_find_mark(lines, &batch->mark_ahead, &batch->mark_ahead_end));
+        mark = batch->mark_ahead;
+    }
+    if (!mark)
+        mark = batch->mark;
+    unsigned long long number = lines->number;
+    unsigned high = (unsigned)value->whole, low = value->billionths / 1000000;
+    if (!mark && !whole)
+        return pt_fail(PT_ERROR_DATA,
+                       "%s: line %llu: %u%c%03u is ambiguous, and nothing else shows the decimal "
+                       "mark; give --decimal-mark point or --decimal-mark comma",
+                       lines->input->name, number, high, value->mark, low);
+    if (!mark && value->mark == '.' && !batch->warned_of_grouping) {
+        batch->warned_of_grouping = true;
+        pt_warn(&batch->options->log,
+                "%s: line %llu: %u.%03u is ambiguous, and is read as %u%03u because counts are "
+                "whole; --decimal-mark point reads it as a fraction",
+                lines->input->name, number, high, low, high, low);
+    }
+    if (mark != value->mark)
+        pt_stat_regroup(value);
+    return NULL;
+}
+
+static struct pt_error *make_key(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    const struct span parts[] = {line->scope, line->cgroup, line->unit, line->name};
+    size_t size = 0;
+    for (size_t i = 0; i < PT_COUNT(parts); i++)
+        size += span_size(parts[i]) + 1;
+    batch->key.len = 0;
+    char *out = pt_buf_room(&batch->key, size);
+    if (!out)
+        return pt_fail_memory();
+    for (size_t i = 0; i < PT_COUNT(parts); i++) {
+        if (!span_empty(parts[i]))
+            out = mempcpy(out, parts[i].at, span_size(parts[i]));
+        *out++ = '\0';
+    }
+    batch->key.len = size;
+    return NULL;
+}
+
+static uint32_t find_counter(const struct pt_stat_batch *batch)
+{
+    return pt_keys_find(&batch->counters, batch->key.at, batch->key.len);
+}
+
+/* Whether a counter that parsed has something wrong with it, going by the lines above. */
+static bool is_suspect(const struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    const struct pt_stat_number *value = &line->count.value;
+    if (value->lone && !value->ambiguous && batch->mark_is_fresh && value->mark != batch->mark)
+        return true;
+    if (batch->has_running && line->layout == PT_STAT_CSV && !line->has_running &&
+        line->count.status == PT_MEASURED)
+        return true;
+    if (!batch->lines.unterminated || line->complete)
+        return false;
+    if (line->has_running || batch->has_running)
+        return true;
+    return find_counter(batch) == PT_NONE &&
+           (batch->blocks_read > 1 || !pt_stat_is_event(line->name));
+}
+
+static bool ends_run(const struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    const struct pt_stat_about *about = &batch->about;
+    if (line->timed != about->timed || line->layout != batch->layout)
+        return true;
+    if (line->timed)
+        return line->time_ns < batch->time_ns ||
+               (line->time_ns == batch->time_ns && batch->headed && find_counter(batch) == 0);
+    return about->has_elapsed || line->summary != about->summary ||
+           (batch->interrupted && !batch->lines.context.titled && find_counter(batch) == 0);
+}
+
+static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    struct pt_stat_row row = {.count = line->count};
+    struct pt_stat_block *block = open_block(batch);
+    PT_TRY(pt_keys_add(&batch->counters, batch->key.at, batch->key.len, &row.counter));
+    if (row.counter >= PT_MOST_SERIES || block->end - block->first >= PT_MOST_SERIES)
+        return pt_fail(PT_ERROR_LIMIT, "%s: line %llu: more than %d counters in one run",
+                       batch->lines.input->name, (unsigned long long)batch->lines.number,
+                       PT_MOST_SERIES);
+    batch->about.timed = line->timed;
+    batch->about.summary = line->summary;
+    batch->layout = line->layout;
+    batch->time_ns = line->time_ns;
+    batch->sure |= line->sure;
+    batch->any_sure |= line->sure;
+    batch->has_running |= line->has_running;
+    batch->interrupted = batch->headed = batch->damaged = false;
+    batch->continuable = true;
+    if (row.count.value.ambiguous)
+        PT_TRY(disambiguate(batch, &row.count.value));
+    block->end++;
+    return pt_vec_push(&batch->rows, row);
+}
+
+/* Holds the line back if it belongs to the next run, or to a block past `most`. */
+static struct pt_error *use_counter(struct pt_stat_batch *batch, size_t most)
+{
+    const struct pt_stat_line *line = &batch->lines.line;
+    PT_TRY(make_key(batch, line));
+    bool ends = batch->blocks_read && ends_run(batch, line);
+    /* A program's own output can pass for a counter, but does not end a run of perf's. */
+    if (ends && batch->sure && !line->sure &&
+        (line->layout != batch->layout || line->timed != batch->about.timed)) {
+        batch->interrupted = true;
+        return NULL;
+    }
+    if (!ends && is_suspect(batch, line)) {
+        reject(batch);
+        return NULL;
+    }
+    bool later = !batch->blocks_read || line->time_ns > batch->time_ns;
+    if (ends || (later && batch->count == most)) {
+        batch->over = ends;
+        batch->held = true;
+        return NULL;
+    }
+    if (later) {
+        batch->blocks[batch->count++] =
+            (struct pt_stat_block){batch->rows.len, batch->rows.len, line->time_ns, batch->damaged};
+        batch->blocks_read++;
+    }
+    return add_row(batch, line);
+}
+
+/* perf writes the local time and no zone, so this takes the reader's. */
+static uint64_t parse_date(struct span text)
+{
+    char date[64] = "";
+    memcpy(date, text.at, PT_MIN(span_size(text), sizeof date - 1));
+    struct tm fields = {.tm_isdst = -1};
+    time_t seconds = strptime(date, "%a %b %d %T %Y", &fields) ? mktime(&fields) : 0;
+    return seconds > 0 && (uint64_t)seconds < INT64_MAX / PT_SECOND ? seconds * PT_SECOND : 0;
+}
+
+static void use_heading(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    batch->mark_is_fresh = false;
+    if (batch->blocks_read) {
+        batch->over = batch->held = true;
+        return;
+    }
+    struct pt_stat_about *about = &batch->about;
+    bool title = line->kind == PT_STAT_TITLE;
+    *about = (struct pt_stat_about){.announced = true,
+                                    .epoch_ns = title ? about->epoch_ns : parse_date(line->name)};
+    batch->damaged = false;
+    batch->title.len = 0;
+    if (title)
+        pt_buf_add(&batch->title, line->name.at, span_size(line->name));
+}
+
+static void use_footer(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    struct pt_stat_about *about = &batch->about;
+    if (!batch->count || about->timed || batch->layout != PT_STAT_TEXT)
+        return;
+    if (line->kind == PT_STAT_ELAPSED && !about->has_elapsed) {
+        about->has_elapsed = about->announced = batch->sure = true;
+        about->elapsed_ns = line->time_ns;
+        about->elapsed_spread = line->count.spread;
+    } else if (line->kind == PT_STAT_USER && about->has_elapsed && !about->has_user) {
+        about->has_user = true;
+        about->user_ns = line->time_ns;
+    } else if (line->kind == PT_STAT_SYSTEM && about->has_elapsed && !about->has_system) {
+        about->has_system = true;
+        about->system_ns = line->time_ns;
+    }
+}
+
+/* perf puts a counter's percentages after the last of its metrics. */
+static void continue_row(struct pt_stat_batch *batch, const struct pt_stat_count *more)
+{
+    if (!batch->continuable || !batch->rows.len)
+        return;
+    struct pt_stat_count *count = &batch->rows.at[batch->rows.len - 1].count;
+    if (!count->missed)
+        count->missed = more->missed;
+    if (!count->has_spread) {
+        count->has_spread = more->has_spread;
+        count->spread = more->spread;
+    }
+}
+
+/* Whether a last line that means nothing is the start of another row. */
+static bool is_stump(const struct pt_stat_batch *batch)
+{
+    char first = span_first(span_trim(batch->lines.text));
+    bool scoped = batch->counters.list.len && *batch->counters.list.at[0].bytes;
+    return batch->lines.unterminated && batch->blocks_read && !batch->about.has_elapsed &&
+           !batch->interrupted &&
+           (is_digit(first) || first == '{' || first == '<' ||
+            (scoped && (first == 'C' || first == 'S' || first == 'N')));
+}
+
+static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
+{
+    const struct pt_stat_line *line = &batch->lines.line;
+    char mark = pt_stat_line_mark(line);
+    if (mark && (line->mark || !line->count.value.lone || !batch->mark_is_fresh)) {
+        batch->mark = mark;
+        batch->mark_is_fresh = true;
+    }
+    switch (line->kind) {
+    case PT_STAT_COUNTER:
+        return use_counter(batch, most);
+    case PT_STAT_BLANK:
+        return NULL;
+    case PT_STAT_MORE:
+        continue_row(batch, &line->count);
+        return NULL;
+    case PT_STAT_OTHER:
+    case PT_STAT_UNREADABLE:
+        if (line->kind == PT_STAT_UNREADABLE || is_stump(batch))
+            reject(batch);
+        batch->interrupted = true;
+        break;
+    case PT_STAT_HEADING:
+        batch->headed = true;
+        batch->mark_is_fresh = false;
+        break;
+    case PT_STAT_STARTED:
+    case PT_STAT_TITLE:
+        use_heading(batch, line);
+        break;
+    case PT_STAT_ELAPSED:
+    case PT_STAT_USER:
+    case PT_STAT_SYSTEM:
+        use_footer(batch, line);
+        break;
+    case PT_STAT_END:
+        batch->over = batch->held = true;
+        break;
+    case PT_STAT_METRIC:
+        break;
+    }
+    batch->continuable = false;
+    return NULL;
+}
+
+static struct pt_error *read_blocks(struct pt_stat_batch *batch, size_t most)
+{
+    batch->count = batch->rows.len = 0;
+    if (batch->over)
+        return NULL;
+    do {
+        if (!batch->held)
+            PT_TRY(pt_stat_lines_next(&batch->lines));
+        batch->held = false;
+        PT_TRY(use_line(batch, most));
+    } while (!batch->held);
+    batch->health->bytes_read = batch->lines.input->offset;
+    return pt_buf_check(&batch->title);
+}
+
+struct pt_error *pt_stat_batch_begin(struct pt_stat_batch *batch)
+{
+    for (;;) {
+        pt_keys_deinit(&batch->counters);
+        batch->about = (struct pt_stat_about){0};
+        batch->title.len = batch->blocks_read = 0;
+        batch->over = batch->sure = batch->has_running = false;
+        PT_TRY(read_blocks(batch, PT_STAT_MOST_BLOCKS));
+        /* Doubtful rows count only where the input has nothing better. */
+        const struct pt_stat_line *next = &batch->lines.line;
+        bool better = batch->any_sure || next->kind == PT_STAT_TITLE ||
+                      next->kind == PT_STAT_STARTED ||
+                      (next->kind == PT_STAT_COUNTER && next->sure);
+        if (!batch->count || batch->sure || batch->about.announced || batch->about.timed || !better)
+            return NULL;
+    }
+}
+
+struct pt_error *pt_stat_batch_next(struct pt_stat_batch *batch)
+{
+    return read_blocks(batch, 1);
+}

@@ -1,0 +1,82 @@
+/* One line of `perf stat` output taken apart, whichever of the three layouts it has. */
+#pragma once
+
+#include "format/perfstat/number.h"
+#include "lib/model/schema.h"
+
+enum pt_stat_kind {
+    PT_STAT_OTHER, /* not perf's */
+    PT_STAT_UNREADABLE,
+    PT_STAT_COUNTER,
+    PT_STAT_BLANK,
+    PT_STAT_MORE,    /* a further metric of the counter above, which may end with its percentages */
+    PT_STAT_METRIC,  /* a metric of no counter that is shown */
+    PT_STAT_HEADING, /* the names of the columns */
+    PT_STAT_STARTED, /* "# started on", with the date in `name` */
+    PT_STAT_TITLE,   /* "Performance counter stats for", with the rest in `name` */
+    PT_STAT_ELAPSED, /* these three have their seconds in `time_ns` */
+    PT_STAT_USER,
+    PT_STAT_SYSTEM,
+    PT_STAT_END, /* of the input */
+};
+
+enum pt_stat_layout {
+    PT_STAT_TEXT,
+    PT_STAT_CSV,
+    PT_STAT_JSON,
+};
+
+/* What a line says of one counter. */
+struct pt_stat_count {
+    struct pt_stat_number value;
+    uint64_t running_ns;
+    double spread; /* the standard error over the mean */
+    uint32_t cpus;
+    uint16_t missed; /* the share of the time that was not counted, of PT_PRINTED_WHOLE */
+    uint8_t status;  /* PT_MEASURED if it has a value, PT_NOT_COUNTED or PT_NOT_SUPPORTED */
+    bool has_spread;
+};
+
+struct pt_stat_line {
+    enum pt_stat_kind kind;
+    enum pt_stat_layout layout;
+    bool sure;     /* only perf would print this */
+    bool complete; /* nothing that matters can have been cut off its end */
+    bool timed, summary, has_running;
+    char mark; /* the decimal mark, as shown by anything but the value; or 0 */
+    uint64_t time_ns;
+    struct span scope, unit, name, cgroup;
+    struct pt_stat_count count;
+};
+
+/* What the lines above tell about the next one. */
+struct pt_stat_context {
+    bool titled;     /* it is between a title and the elapsed time */
+    bool flush_left; /* perf's indentation has been removed */
+    char separator[16];
+};
+
+void pt_stat_parse_text(struct span text, const struct pt_stat_context *context,
+                        struct pt_stat_line *line);
+void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_line *line);
+/* Tries what could be the separator, and keeps it in the context if that gives a counter. */
+void pt_stat_guess_csv(struct span text, struct pt_stat_context *context,
+                       struct pt_stat_line *line);
+/* Returns the end of the first object. */
+const char *pt_stat_parse_json(struct span text, struct pt_stat_line *line);
+
+/* Columns that the layouts share. */
+
+/* Moves past a number, "<not counted>" or "<not supported>". */
+bool pt_stat_take_value(struct span *text, struct pt_stat_count *count);
+/* Seconds, with a decimal point in every locale. Nine places make the line `sure`. */
+bool pt_stat_set_time(struct pt_stat_line *line, struct span text);
+void pt_stat_set_share(struct pt_stat_line *line, const struct pt_stat_number *percent);
+void pt_stat_set_spread(struct pt_stat_line *line, const struct pt_stat_number *percent);
+/* Fills in the ids of "CPU3", "S0-D0-C1", "N0" and the like. */
+bool pt_stat_hardware(struct span text, struct pt_place *place);
+/* Of "name-123", the dash; NULL if it is no thread. */
+const char *pt_stat_thread(struct span text, int32_t *tid);
+/* Whether a word is recognisably an event's name, or a unit, without the help of its position. */
+bool pt_stat_is_event(struct span word);
+bool pt_stat_is_unit(struct span word);

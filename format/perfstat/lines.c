@@ -1,0 +1,283 @@
+#include "format/perfstat/lines.h"
+
+enum {
+    READ_BYTES = 1 << 16,
+    MOST_OBJECT_BYTES = 2048,
+    ESCAPE = 0x1b
+};
+
+void pt_stat_lines_deinit(struct pt_stat_lines *lines)
+{
+    pt_buf_deinit(&lines->clean);
+}
+
+/* The offset of the first control character but a tab, or `size`. */
+static size_t find_control(const uint8_t *bytes, size_t at, size_t size)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    while (at < size) {
+        for (uint64_t word; at + 8 <= size; at += 8) {
+            memcpy(&word, bytes + at, 8);
+            if ((word - ones * ' ') & ~word & ones * 0x80)
+                break;
+        }
+        for (size_t end = PT_MIN(at + 8, size); at < end; at++)
+            if (bytes[at] < ' ' && bytes[at] != '\t')
+                return at;
+    }
+    return size;
+}
+
+/* Copies the line without control characters and the escape sequences of terminals. */
+static struct pt_error *clean(struct pt_stat_lines *lines)
+{
+    struct span text = lines->text;
+    lines->clean.len = 0;
+    char *start = pt_buf_room(&lines->clean, span_size(text)), *out = start;
+    if (!start)
+        return pt_fail_memory();
+    for (; !span_empty(text); text.at++) {
+        if (span_take(&text, (char[]){ESCAPE, '[', 0})) {
+            while (!span_empty(text) && *text.at < '@')
+                text.at++;
+            if (span_empty(text))
+                break;
+        } else if ((uint8_t)*text.at >= ' ' || *text.at == '\t') {
+            *out++ = *text.at;
+        }
+    }
+    lines->text = (struct span){start, out};
+    return NULL;
+}
+
+/* Sets `text` to the next line, or to as much of it as the limit allows. */
+static struct pt_error *cut(struct pt_stat_lines *lines)
+{
+    struct pt_input *input = lines->input;
+    PT_TRY(pt_input_skip(input, lines->taken));
+    size_t size = 0;
+    bool dirty = false, ended = false;
+    while (!ended && size <= PT_STAT_MOST_LINE_BYTES) {
+        if (size == input->ready) {
+            PT_TRY(pt_input_peek(input, size + (lines->live ? 1 : READ_BYTES)));
+            if (size == input->ready)
+                break;
+        }
+        size_t most = PT_MIN(input->ready, PT_STAT_MOST_LINE_BYTES + 1);
+        size = find_control(input->at, size, most);
+        ended = size < most && (input->at[size] == '\n' || input->at[size] == '\r');
+        if (size < most && !ended) {
+            dirty = true;
+            size++;
+        }
+    }
+    const char *at = input->at ? (const char *)input->at : "";
+    lines->text = (struct span){at, at + size};
+    lines->taken = size + ended;
+    lines->number = lines->endings + 1;
+    lines->endings += ended && !(lines->after_return && !size && *at == '\n');
+    lines->after_return = ended && at[size] == '\r';
+    lines->too_long = size > PT_STAT_MOST_LINE_BYTES;
+    lines->unterminated = !ended && !lines->too_long;
+    return dirty ? clean(lines) : NULL;
+}
+
+/* Extends a lone "{" to the whole of a counter that jq has spread over lines. */
+static struct pt_error *gather_object(struct pt_stat_lines *lines)
+{
+    struct pt_input *input = lines->input;
+    size_t size = lines->taken - 1;
+    PT_TRY(pt_input_peek(input, size + MOST_OBJECT_BYTES));
+    const char *at = (const char *)input->at;
+    const char *end = memchr(at + size, '}', PT_MIN(input->ready - size, MOST_OBJECT_BYTES));
+    struct span object = {at, end ? end + 1 : at};
+    lines->text = (struct span){at, at};
+    if (!span_find(object, "\"counter-value\"") || memchr(at, 0, span_size(object)))
+        return NULL;
+    lines->text = object;
+    lines->taken = span_size(object);
+    for (at += size + 1; at < end; at++)
+        lines->endings += *at == '\n' && !(at == object.at + size + 1 && lines->after_return);
+    lines->after_return = false;
+    return NULL;
+}
+
+/* Moves past `pattern`, in which any digit stands for any other. */
+static bool take_like(struct span *text, const char *pattern)
+{
+    const char *at = text->at;
+    for (; *pattern; pattern++, at++)
+        if (at == text->end || (*at != *pattern && !(is_digit(*at) && is_digit(*pattern))))
+            return false;
+    text->at = at;
+    return true;
+}
+
+/* Removes a byte-order mark, the quoting of a mail, and a log's time stamp or label. */
+static struct span strip(const struct pt_stat_lines *lines, struct span text)
+{
+    span_take(&text, "\ufeff");
+    if (*lines->prefix && take_like(&text, lines->prefix))
+        return text;
+    while (span_take(&text, ">") || span_take(&text, " >"))
+        continue;
+    if (take_like(&text, "0000-00-00T00:00:00")) {
+        span_take_word(&text);
+        span_take(&text, " ");
+    }
+    return text;
+}
+
+static bool parse_heading(struct pt_stat_lines *lines, struct span text)
+{
+    static const char title[] = "Performance counter stats for", started[] = "# started on";
+    struct pt_stat_line *line = &lines->line;
+    const char *at, *hash = span_find(text, "#  ");
+    if ((at = span_find(text, title)) || (at = span_find(text, started))) {
+        bool is_title = *at == *title;
+        *line = (struct pt_stat_line){.kind = is_title ? PT_STAT_TITLE : PT_STAT_STARTED};
+        line->name = span_trim((struct span){at + strlen(is_title ? title : started), text.end});
+    } else if (hash && span_find(text, " time ") && span_find(text, " counts ")) {
+        *line = (struct pt_stat_line){.kind = PT_STAT_HEADING};
+        at = hash;
+    } else {
+        return false;
+    }
+    lines->context.titled = line->kind == PT_STAT_TITLE;
+    lines->context.flush_left = at == text.at;
+    struct span prefix = {lines->text.at, at};
+    while (is_blank(span_last(prefix)))
+        prefix.end--;
+    size_t size = span_size(prefix) < sizeof lines->prefix ? span_size(prefix) : 0;
+    *(char *)mempcpy(lines->prefix, prefix.at, size) = '\0';
+    return true;
+}
+
+static bool parse_object(struct pt_stat_lines *lines, struct span text)
+{
+    const char *brace = span_find(text, "{");
+    if (!brace)
+        return false;
+    const char *end = pt_stat_parse_json((struct span){brace, text.end}, &lines->line);
+    if (span_find((struct span){end, text.end}, "\"counter-value\""))
+        lines->rest = (struct span){end, text.end};
+    return lines->line.kind != PT_STAT_OTHER || lines->rest.at;
+}
+
+static bool is_certain(const struct pt_stat_line *line)
+{
+    return line->kind == PT_STAT_COUNTER ? line->sure : line->kind > PT_STAT_COUNTER;
+}
+
+/* Keeps the more telling of two readings of a line. */
+static void prefer(struct pt_stat_line *best, const struct pt_stat_line *other)
+{
+    if (other->kind == PT_STAT_COUNTER
+            ? best->kind != PT_STAT_COUNTER || (other->sure && !best->sure)
+            : best->kind == PT_STAT_OTHER && other->kind != PT_STAT_OTHER)
+        *best = *other;
+}
+
+static void classify(struct pt_stat_lines *lines)
+{
+    struct pt_stat_line *line = &lines->line, other = {0};
+    struct pt_stat_context *context = &lines->context;
+    struct span text = strip(lines, lines->text), content = text;
+    span_skip_blanks(&content);
+    if (span_empty(content)) {
+        *line = (struct pt_stat_line){.kind = PT_STAT_BLANK};
+        return;
+    }
+    if (*content.at == '{' && parse_object(lines, content))
+        return;
+    if (lines->layout == PT_STAT_CSV) {
+        pt_stat_parse_csv(text, context->separator, line);
+        if (is_certain(line))
+            return;
+        other = *line;
+    }
+    pt_stat_parse_text(text, context, line);
+    if ((line->kind == PT_STAT_COUNTER && line->sure) || parse_heading(lines, text))
+        return;
+    struct pt_stat_line as_text = *line;
+    if (span_find(content, "\"counter-value\"")) {
+        if (!parse_object(lines, content))
+            line->kind = PT_STAT_UNREADABLE;
+        return;
+    }
+    *line = other;
+    prefer(line, &as_text);
+    if (line->kind >= PT_STAT_ELAPSED || line->kind == PT_STAT_MORE)
+        return;
+    pt_stat_guess_csv(text, context, &other);
+    prefer(line, &other);
+}
+
+struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
+{
+    struct pt_stat_line *line = &lines->line;
+    struct span rest = lines->rest;
+    lines->rest = (struct span){0};
+    if (rest.at) {
+        if (!parse_object(lines, rest))
+            line->kind = PT_STAT_UNREADABLE;
+        return NULL;
+    }
+    /* The rest of a line that was too long. */
+    while (lines->too_long)
+        PT_TRY(cut(lines));
+    PT_TRY(cut(lines));
+    if (!lines->taken) {
+        *line = (struct pt_stat_line){.kind = PT_STAT_END};
+        return NULL;
+    }
+    if (span_last(lines->text) == '{' && !lines->unterminated && !lines->too_long &&
+        span_size(span_trim(lines->text)) == 1)
+        PT_TRY(gather_object(lines));
+    classify(lines);
+    if (line->kind == PT_STAT_COUNTER && lines->too_long) {
+        line->kind = PT_STAT_UNREADABLE;
+        lines->rest = (struct span){0};
+    }
+    if (line->kind == PT_STAT_COUNTER)
+        lines->layout = line->layout;
+    if (line->kind == PT_STAT_ELAPSED)
+        lines->context.titled = false;
+    return NULL;
+}
+
+char pt_stat_line_mark(const struct pt_stat_line *line)
+{
+    const struct pt_stat_number *value = &line->count.value;
+    if (line->kind < PT_STAT_COUNTER)
+        return 0;
+    if (line->mark)
+        return line->mark;
+    /* A count with a lone separator may just be garbled; a time or an energy has a fraction. */
+    return value->ambiguous || (value->lone && span_empty(line->unit)) ? '\0' : value->mark;
+}
+
+struct pt_error *pt_stat_lines_find_mark(struct pt_stat_lines *lines, char *mark, uint64_t *end)
+{
+    struct pt_input *input = lines->input;
+    *mark = 0;
+    *end = 0;
+    if (lines->rest.at)
+        return NULL;
+    PT_TRY(pt_input_spool(input));
+    uint64_t offset = input->offset;
+    bool (*wait)(void *) = input->wait;
+    input->wait = NULL;
+    struct pt_stat_lines scout = *lines;
+    scout.clean = (struct pt_buf){0};
+    struct pt_error *error = NULL;
+    while (!error && !*mark && scout.line.kind != PT_STAT_END) {
+        error = pt_stat_lines_next(&scout);
+        *mark = pt_stat_line_mark(&scout.line);
+    }
+    pt_stat_lines_deinit(&scout);
+    *end = input->offset;
+    input->wait = wait;
+    lines->text = span_of("");
+    return error ? error : pt_input_seek(input, offset);
+}

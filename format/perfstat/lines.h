@@ -1,0 +1,41 @@
+/* Cuts the input into lines, removes what logs and terminals add, and says what each line is. */
+#pragma once
+
+#include "format/perfstat/line.h"
+#include "lib/base/buf.h"
+#include "lib/base/input.h"
+
+enum {
+    PT_STAT_MOST_LINE_BYTES = 1 << 16
+};
+
+/* Zeroed but for `input`, it is at the start. */
+struct pt_stat_lines {
+    struct pt_input *input;
+    bool live; /* take what has arrived, without waiting to fill a buffer */
+
+    /* The latest line. Its text lasts until the input moves. */
+    struct pt_stat_line line;
+    struct span text;
+    uint64_t number;
+    bool unterminated, too_long;
+
+    size_t taken;     /* bytes of the input that it stands for */
+    uint64_t endings; /* of the lines before the next one */
+    struct span rest; /* further JSON objects on the line */
+    bool after_return;
+    enum pt_stat_layout layout; /* of the latest counter */
+    struct pt_stat_context context;
+    char prefix[128]; /* what a log put before the latest title */
+    struct pt_buf clean;
+};
+
+void pt_stat_lines_deinit(struct pt_stat_lines *lines);
+struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines);
+/*
+ * The decimal mark of the next line that shows one, or 0. It stays at the latest line, but that
+ * line's text is gone. `*end` is the offset up to which the answer holds.
+ */
+struct pt_error *pt_stat_lines_find_mark(struct pt_stat_lines *lines, char *mark, uint64_t *end);
+/* The decimal mark that a line proves, or 0. */
+char pt_stat_line_mark(const struct pt_stat_line *line);

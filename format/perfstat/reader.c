@@ -1,0 +1,296 @@
+/* Makes a segment of each run: says where it starts, what it was, and which totals to skip. */
+#include "format/perfstat/perfstat.h"
+#include "format/perfstat/run.h"
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
+#include <math.h>
+
+/* One counter's sum over the intervals, by which to recognise the totals of --summary. */
+struct witness {
+    struct pt_buf counter;
+    double sum, tolerance;
+    bool follows_intervals;
+};
+
+struct reader {
+    struct pt_source source;
+    struct pt_stat_batch batch;
+    struct pt_stat_run run;
+    bool open, any_run;
+    size_t next_block;
+    uint64_t base_ns; /* where the first interval starts, until that has gone out */
+    /* Totals that repeat are several runs: `period` rows each, of which those from `done` remain.
+     */
+    size_t period, done;
+    struct witness witness;
+};
+
+/* The rows in one run, where perf wrote several to one file with nothing in between. */
+static struct pt_error *find_period(const struct pt_stat_batch *batch, size_t *period)
+{
+    const struct pt_stat_row *rows = batch->rows.at;
+    size_t count = *period = batch->rows.len;
+    if (batch->about.announced || count < 2)
+        return NULL;
+    /* For each prefix, its longest proper prefix that is a suffix too. */
+    uint32_t *border = calloc(count, sizeof *border);
+    if (!border)
+        return pt_fail_memory();
+    for (size_t i = 1; i < count; i++) {
+        uint32_t size = border[i - 1];
+        while (size && rows[i].counter != rows[size].counter)
+            size = border[size - 1];
+        border[i] = size + (rows[i].counter == rows[size].counter);
+    }
+    size_t shortest = count - border[count - 1];
+    free(border);
+    bool twins = count == 2 && rows[0].count.running_ns == rows[1].count.running_ns &&
+                 rows[0].count.running_ns && rows[0].count.value.whole == rows[1].count.value.whole;
+    if (!twins && (count >= 2 * shortest || batch->health->unfinished))
+        *period = shortest;
+    return NULL;
+}
+
+static struct pt_error *keep_witness(struct reader *reader)
+{
+    const struct pt_stat_run *run = &reader->run;
+    struct witness *witness = &reader->witness;
+    witness->follows_intervals = reader->batch.about.timed;
+    witness->counter.len = 0;
+    witness->sum = 0;
+    /* The largest sum is the least likely to match by chance. */
+    for (size_t i = 0; i < run->counters.len && witness->follows_intervals; i++) {
+        uint32_t series = run->listings.at[run->counters.at[i].first - 1].series;
+        if (series == PT_NONE)
+            continue;
+        const struct pt_event *event = &run->schema.events.at[run->schema.series.at[series].event];
+        const struct pt_reading *reading = &run->readings.at[series];
+        double sum = pt_event_value(event, reading->value);
+        if (sum <= witness->sum || run->counters.at[i].in_ns)
+            continue;
+        const struct pt_key *key = &reader->batch.counters.list.at[i];
+        witness->counter.len = 0;
+        pt_buf_add(&witness->counter, key->bytes, key->size);
+        witness->sum = sum;
+        /* Each interval was rounded, and scaled, on its own. */
+        witness->tolerance =
+            (event->decimals ? 0.01 * (double)run->blocks : 0) + (reading->enabled ? sum / 4 : 0);
+    }
+    return pt_buf_check(&witness->counter);
+}
+
+static bool is_summary(const struct pt_stat_batch *batch, const struct witness *witness)
+{
+    if (!witness->follows_intervals || batch->about.timed)
+        return false;
+    if (batch->about.summary)
+        return true;
+    if (!witness->counter.len || batch->about.epoch_ns)
+        return false;
+    uint32_t counter = pt_keys_find(&batch->counters, witness->counter.at, witness->counter.len);
+    PT_EACH (row, &batch->rows)
+        if (row->counter == counter)
+            return fabs(pt_stat_real(&row->count.value) - witness->sum) <=
+                   witness->tolerance + witness->sum * 1e-6;
+    return false;
+}
+
+/* From "'make -j8' (5 runs):", "'system wide':" or "process id '12':". */
+static struct pt_error *describe_title(struct pt_schema *schema, struct pt_buf *title)
+{
+    char *text = title->at, *end = text + title->len;
+    *end = '\0';
+    char *quote = strchr(text, '\''), *close = strrchr(text, '\'');
+    char *runs = strrchr(close ? close : text, '(');
+    uint64_t count;
+    if (runs && strstr(runs, " runs)") &&
+        pt_parse_fixed(runs + 1, strspn(runs + 1, "0123456789"), 0, &count) &&
+        count <= UINT32_MAX) {
+        schema->flags |= PT_SCHEMA_MEAN;
+        schema->mean_runs = (uint32_t)count;
+    }
+    if (!quote)
+        return NULL;
+    if (close > quote)
+        *close = '\0';
+    if (quote > text) {
+        memmove(quote, quote + 1, strlen(quote));
+        return pt_fact_set(schema, PT_FACT_TARGET, text);
+    }
+    bool all = !strcmp(++text, "system wide");
+    if (!all && strncmp(text, "CPU(s) ", 7) != 0)
+        return pt_fact_set(schema, PT_FACT_COMMAND, text);
+    schema->flags |= PT_SCHEMA_CPU_WIDE;
+    return pt_fact_set(schema, PT_FACT_TARGET, all ? "all CPUs" : text);
+}
+
+static struct pt_error *describe(struct pt_schema *schema, struct pt_stat_batch *batch)
+{
+    const struct pt_stat_about *about = &batch->about;
+    schema->epoch_ns = about->epoch_ns;
+    PT_TRY(pt_fact_set(schema, PT_FACT_IMPORTED_FROM, "perf stat output"));
+    if (batch->title.len && !about->timed)
+        PT_TRY(describe_title(schema, &batch->title));
+    if (about->has_user)
+        PT_TRY(pt_fact_set_number(schema, PT_FACT_USER_NS, about->user_ns));
+    if (about->has_system)
+        PT_TRY(pt_fact_set_number(schema, PT_FACT_SYSTEM_NS, about->system_ns));
+    if (about->elapsed_spread <= 0 || about->elapsed_spread > 1e6)
+        return NULL;
+    return pt_fact_set_number(schema, PT_FACT_ELAPSED_SPREAD,
+                              (uint64_t)llround(about->elapsed_spread * 1e6));
+}
+
+/* Totals have a length only if perf printed one, and may be the means of -r. */
+static void describe_totals(struct pt_schema *schema, struct pt_stat_batch *batch,
+                            struct pt_stat_block *block)
+{
+    const struct pt_stat_row *first = batch->rows.at + block->first;
+    const struct pt_stat_row *end = batch->rows.at + block->end;
+    bool spread = batch->about.elapsed_spread > 0;
+    block->time_ns = batch->about.elapsed_ns;
+    for (const struct pt_stat_row *row = first; row < end; row++) {
+        spread |= row->count.has_spread;
+        if (block->time_ns || row->series == PT_NONE || row->count.value.whole > INT64_MAX)
+            continue;
+        const struct pt_event *event = &schema->events.at[schema->series.at[row->series].event];
+        if (span_starts(span_of(event->name), "duration_time") && !strcmp(event->unit, "ns"))
+            block->time_ns = row->count.value.whole;
+    }
+    schema->flags |= (block->time_ns ? 0 : PT_SCHEMA_NO_TIME) | (spread ? PT_SCHEMA_MEAN : 0);
+    /* The text layout leaves out a spread of zero. */
+    for (const struct pt_stat_row *row = first; row < end && spread; row++)
+        if (row->series != PT_NONE && (row->count.has_spread || batch->layout == PT_STAT_TEXT))
+            schema->series.at[row->series].spread = row->count.spread;
+}
+
+/* perf prints when an interval ends. If the top of the file is gone, it did not start at 0. */
+static uint64_t find_base(const struct pt_stat_batch *batch)
+{
+    if (batch->count < 3)
+        return 0;
+    const struct pt_stat_block *blocks = batch->blocks;
+    uint64_t first = blocks[0].time_ns, step = blocks[1].time_ns - first;
+    if (first < PT_SECOND / 2 || first / 5 * 2 < step ||
+        (blocks[2].time_ns - blocks[1].time_ns) / 3 * 2 > step)
+        return 0;
+    pt_warn(&batch->options->log,
+            "%s: the intervals before %.3f s are missing; the first one is taken to be as long as "
+            "the second",
+            batch->lines.input->name, (double)first / PT_SECOND);
+    return first - step;
+}
+
+static struct pt_error *learn(struct reader *reader)
+{
+    struct pt_stat_batch *batch = &reader->batch;
+    reader->next_block = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        PT_TRY(pt_error_at(pt_stat_run_learn(&reader->run, batch, &batch->blocks[i]), "%s",
+                           batch->lines.input->name));
+    return NULL;
+}
+
+/* Leaves the batch without blocks at the end of the input. */
+static struct pt_error *find_run(struct reader *reader)
+{
+    struct pt_stat_batch *batch = &reader->batch;
+    if (!reader->period || reader->done == batch->rows.len) {
+        PT_TRY(pt_stat_batch_begin(batch));
+        if (is_summary(batch, &reader->witness))
+            PT_TRY(pt_stat_batch_begin(batch));
+        reader->period = reader->done = 0;
+        if (batch->about.timed || !batch->count)
+            return NULL;
+        PT_TRY(find_period(batch, &reader->period));
+    }
+    batch->blocks[0].first = reader->done;
+    batch->blocks[0].end = reader->done = PT_MIN(reader->done + reader->period, batch->rows.len);
+    return NULL;
+}
+
+static struct pt_error *begin(struct reader *reader, struct pt_record *record)
+{
+    struct pt_stat_batch *batch = &reader->batch;
+    struct pt_stat_run *run = &reader->run;
+    PT_TRY(find_run(reader));
+    if (!batch->count && reader->any_run)
+        return NULL;
+    if (!batch->count)
+        return pt_fail(PT_ERROR_DATA,
+                       "%s has no counters: expected a recording, a perf.data file, or the output "
+                       "of perf stat, such as '1,234 cycles'\n(perf stat writes to standard error "
+                       "unless it has -o; with --metric-only it prints no counts)",
+                       batch->lines.input->name);
+    pt_stat_run_deinit(run);
+    PT_TRY(learn(reader));
+    PT_TRY(describe(&run->schema, batch));
+    if (batch->count == 1 && batch->blocks[0].damaged)
+        PT_TRY(pt_stat_run_fill(run));
+    if (!batch->about.timed)
+        describe_totals(&run->schema, batch, &batch->blocks[0]);
+    reader->base_ns = find_base(batch);
+    reader->open = reader->any_run = true;
+    record->kind = PT_RECORD_BEGIN;
+    return pt_stat_run_settle(run);
+}
+
+static struct pt_error *next(struct pt_source *source, struct pt_record *record)
+{
+    struct reader *reader = (struct reader *)source;
+    struct pt_stat_batch *batch = &reader->batch;
+    struct pt_stat_run *run = &reader->run;
+    *record = (struct pt_record){.schema = &run->schema};
+    if (!reader->open)
+        return begin(reader, record);
+    record->kind = PT_RECORD_SNAPSHOT;
+    if (reader->base_ns) {
+        record->snapshot = (struct pt_snapshot){.time_ns = reader->base_ns,
+                                                .flags = PT_SNAPSHOT_BASE,
+                                                .count = run->states.len,
+                                                .readings = run->readings.at,
+                                                .states = run->states.at};
+        reader->base_ns = 0;
+        return NULL;
+    }
+    if (reader->next_block == batch->count && !batch->over) {
+        PT_TRY(pt_stat_batch_next(batch));
+        PT_TRY(learn(reader));
+        PT_TRY(pt_stat_run_settle(run));
+    }
+    if (reader->next_block == batch->count) {
+        record->kind = PT_RECORD_END;
+        reader->open = false;
+        return keep_witness(reader);
+    }
+    pt_stat_run_snapshot(run, batch, &batch->blocks[reader->next_block++], &record->snapshot);
+    source->health.snapshots++;
+    return NULL;
+}
+
+static void destroy(struct pt_source *source)
+{
+    struct reader *reader = (struct reader *)source;
+    pt_stat_batch_deinit(&reader->batch);
+    pt_stat_run_deinit(&reader->run);
+    pt_buf_deinit(&reader->witness.counter);
+    free(reader);
+}
+
+struct pt_error *pt_perfstat_reader_create(struct pt_input *input,
+                                           const struct pt_read_options *options,
+                                           struct pt_source **source)
+{
+    struct reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return pt_fail_memory();
+    *reader = (struct reader){
+        .source = {next, destroy, {.format = "perf stat", .bytes_total = input->size}},
+        .batch = {.options = options,
+                  .health = &reader->source.health,
+                  .lines = {.input = input, .live = options->wait != NULL}},
+    };
+    *source = &reader->source;
+    return NULL;
+}

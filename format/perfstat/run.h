@@ -1,0 +1,45 @@
+/* Turns the rows of one run into a schema and snapshots. */
+#pragma once
+
+#include "format/perfstat/batch.h"
+
+/* A counter of the batch: one event in one place, which a block may list more than once. */
+struct pt_stat_counter {
+    uint32_t first; /* in `listings`, plus 1; or 0 */
+    uint32_t last;  /* the listing of its latest row */
+    uint64_t block; /* where that row was */
+    bool in_ns;     /* a clock that was printed without "msec" */
+};
+
+struct pt_stat_listing {
+    uint32_t event, place, repeat;
+    uint32_t series; /* PT_NONE while it is not supported */
+    uint32_t next;   /* the counter's next listing, plus 1; or 0 */
+};
+
+/* Zeroed, it is empty. */
+struct pt_stat_run {
+    struct pt_schema schema;
+    PT_VEC(struct pt_stat_counter) counters;
+    PT_VEC(struct pt_stat_listing) listings;
+    struct pt_keys events, places;
+    PT_VEC(uint64_t) largest; /* for each event, the whole part of a value */
+    size_t settled;           /* events whose decimals are fixed */
+    PT_VEC(struct pt_reading) readings;
+    PT_VEC(uint8_t) states;
+    PT_VEC(uint8_t) absent; /* the state of a series without a row */
+    struct pt_buf scratch;
+    uint64_t blocks;
+    bool warned_of_rounding;
+};
+
+void pt_stat_run_deinit(struct pt_stat_run *run);
+/* Adds what is new in the block to the schema, and gives each row its series. */
+struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch *batch,
+                                   const struct pt_stat_block *block);
+/* For totals that lost rows: every event gets a series in every place, if only to be missing. */
+struct pt_error *pt_stat_run_fill(struct pt_stat_run *run);
+/* Call it after learning, and before the schema or a snapshot goes out. */
+struct pt_error *pt_stat_run_settle(struct pt_stat_run *run);
+void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
+                          const struct pt_stat_block *block, struct pt_snapshot *snapshot);
