@@ -179,11 +179,18 @@ struct pt_error *relay_drain(struct pt_sink *sink)
     return check(relay, pt_error_first(error, worker_wait(&relay->worker)));
 }
 
-struct pt_error *relay_finish(struct pt_sink *sink)
+struct pt_error *relay_settle(struct pt_sink *sink)
 {
-    if (!((struct relay *)sink)->open)
-        PT_TRY(put(sink, &(struct pt_record){.kind = PT_RECORD_NONE}));
-    return relay_drain(sink);
+    struct relay *relay = (struct relay *)sink;
+    /* A run that never started leaves no trace. */
+    struct batch *batch = &relay->filling;
+    if (batch->entries.len && batch->entries.at[batch->entries.len - 1].kind == PT_RECORD_BEGIN) {
+        batch->entries.len--;
+        relay->open = NULL;
+    }
+    struct pt_error *error = relay_drain(sink);
+    relay->broken |= relay->open != NULL;
+    return error;
 }
 
 static void destroy(struct pt_sink *sink)

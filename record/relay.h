@@ -13,5 +13,5 @@ struct pt_error *relay_create(struct store *store, struct pt_sink **relay);
 struct pt_error *relay_offer(struct pt_sink *relay, bool *taken);
 /* Returns when all that was put has been written. */
 struct pt_error *relay_drain(struct pt_sink *relay);
-/* Drains it, and finishes the file unless a segment is still open. */
-struct pt_error *relay_finish(struct pt_sink *relay);
+/* The same, when the schema is about to go. If its segment is open, the file stays unfinished. */
+struct pt_error *relay_settle(struct pt_sink *relay);

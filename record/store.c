@@ -1,5 +1,6 @@
 #include "record/store.h"
 
+#include "format/redact.h"
 #include "format/tape/tape.h"
 #include "lib/base/parse.h"
 #include "record/file.h"
@@ -22,8 +23,10 @@ struct store {
     /* These take turns: while one is written, the other is finished by the worker. */
     struct output outputs[2], *current, *previous;
     struct worker worker;
+    struct pt_redact_key key;
     uint64_t named_ms;
     bool opened, used;
+    bool whole; /* the last thing written was the end of a segment */
     _Atomic uint64_t bytes;
 };
 
@@ -55,7 +58,8 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     /* What cannot be repacked later is compressed well at once. */
     PT_TRY(pt_tape_writer_create(file->fd, file->name, *file->path, &output->writer));
     output->entrance = output->writer;
-    return NULL;
+    return request->redact ? pt_redactor_create(&store->key, output->writer, &output->entrance)
+                           : NULL;
 }
 
 static void close_output(struct output *output)
@@ -107,12 +111,15 @@ static struct pt_error *rotate(struct store *store)
 
 struct pt_error *store_put(struct store *store, const struct pt_record *record)
 {
+    store->whole = false;
     if (store->current->ended)
         PT_TRY(rotate(store));
     struct output *output = store->current;
-    output->ended = record->kind == PT_RECORD_NONE;
     store->used |= record->kind == PT_RECORD_SNAPSHOT;
-    return output->entrance->put(output->entrance, record);
+    PT_TRY(output->entrance->put(output->entrance, record));
+    output->ended = record->kind == PT_RECORD_NONE;
+    store->whole = record->kind == PT_RECORD_END;
+    return NULL;
 }
 
 struct pt_error *store_flush(struct store *store)
@@ -120,14 +127,15 @@ struct pt_error *store_flush(struct store *store)
     struct output *output = store->current;
     PT_TRY(pt_tape_flush(output->writer));
     store->bytes = file_size(&output->file);
-    return output->ended ? NULL : file_written(&output->file);
+    return file_written(&output->file);
 }
 
 struct pt_error *store_finish(struct store *store)
 {
     PT_TRY(worker_wait(&store->worker));
-    if (!store->current->ended || !store->current->entrance || !store->used)
+    if (!store->whole)
         return NULL;
+    PT_TRY(store_put(store, &(struct pt_record){.kind = PT_RECORD_NONE}));
     PT_TRY(finish_output(store, store->current));
     store->bytes = file_size(&store->current->file);
     prune(store);
@@ -168,8 +176,10 @@ struct pt_error *store_create(const struct store_request *request, const struct 
     store->log = log;
     store->current = &store->outputs[0];
     store->previous = &store->outputs[1];
-    store->previous->file.fd = -1;
-    struct pt_error *error = open_output(store, store->current);
+    store->current->file.fd = store->previous->file.fd = -1;
+    struct pt_error *error = request->redact ? pt_redact_key_load(log, &store->key) : NULL;
+    if (!error)
+        error = open_output(store, store->current);
     if (error)
         store_destroy(store);
     else

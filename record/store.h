@@ -22,7 +22,7 @@ void store_destroy(struct store *store);
 struct pt_error *store_put(struct store *store, const struct pt_record *record);
 /* Writes what has been put. */
 struct pt_error *store_flush(struct store *store);
-/* After the last PT_RECORD_NONE: syncs and repacks. */
+/* Ends the file, syncs and repacks it, unless a segment is open or a write has failed. */
 struct pt_error *store_finish(struct store *store);
 
 /* The newest file's name. */

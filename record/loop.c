@@ -1,0 +1,262 @@
+#include "record/loop.h"
+
+#include "lib/base/parse.h"
+#include "record/relay.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+/* What kill -9 can lose is a second: this much in the batch, and the rest for writing it. */
+#define BATCH_NS (950 * PT_MS)
+#define RETRY_NS (10 * PT_MS)
+
+enum {
+    FD_SIGNALS,
+    FD_CHANNEL,
+    FD_MARKS,
+    FD_SAMPLES,
+    FD_TARGETS
+};
+
+/* Times are since the start of the run. */
+struct loop {
+    struct session *session;
+    const struct settings *settings;
+    struct timeline *timeline;
+    bool warmup;
+    uint64_t tick_at, enable_at, stop_at, rotate_at, flush_at;
+    uint64_t flushed_ns, ticks_left;
+    bool over, terminate;
+    bool more_orders; /* may be waiting in a buffer, where poll does not see them */
+    PT_VEC(struct pollfd) fds;
+    struct loop_totals totals;
+};
+
+static uint64_t now_ns(const struct loop *loop)
+{
+    struct pt_kernel *kernel = loop->session->kernel;
+    return kernel->now_ns(kernel) - loop->timeline->origin_ns;
+}
+
+static struct pt_error *snapshot(struct loop *loop)
+{
+    struct timeline *timeline = loop->timeline;
+    PT_TRY(timeline_snapshot(timeline, false));
+    loop->totals.snapshots++;
+    bool rotate = timeline->time_ns >= loop->rotate_at;
+    if (rotate) {
+        uint64_t every_ns = loop->settings->output.rotate_ns;
+        loop->rotate_at = (timeline->time_ns / every_ns + 1) * every_ns;
+        loop->flush_at = 0;
+    }
+    return rotate || timeline_crowded(timeline) ? timeline_split(timeline, rotate) : NULL;
+}
+
+/* Counting stops before the snapshot and starts after it, so a pause has no counts. */
+static struct pt_error *switch_counting(struct loop *loop, bool on)
+{
+    struct timeline *timeline = loop->timeline;
+    loop->enable_at = NEVER;
+    if (on != timeline->paused)
+        return NULL;
+    if (on)
+        PT_TRY(snapshot(loop));
+    PT_TRY(pt_targets_enable(timeline->targets, on));
+    PT_TRY(mem_capture_enable(timeline->capture, on));
+    if (!on)
+        PT_TRY(snapshot(loop));
+    timeline->paused = !on;
+    return NULL;
+}
+
+static void plan_flush(struct loop *loop)
+{
+    if (loop->tick_at - loop->flushed_ns > BATCH_NS)
+        loop->flush_at = 0;
+}
+
+static struct pt_error *tick(struct loop *loop, uint64_t now)
+{
+    uint64_t period_ns = loop->settings->period_ns, missed = (now - loop->tick_at) / period_ns;
+    loop->tick_at += (missed + 1) * period_ns;
+    loop->timeline->missed_ticks += missed;
+    loop->totals.missed_ticks += missed;
+    if (!loop->timeline->paused && loop->ticks_left && !--loop->ticks_left) {
+        loop->over = true;
+        return NULL;
+    }
+    plan_flush(loop);
+    return snapshot(loop);
+}
+
+static struct pt_error *keep_time(struct loop *loop, uint64_t now)
+{
+    if (now >= loop->stop_at) {
+        loop->over = loop->terminate = true;
+    } else if (now >= loop->enable_at) {
+        /* The first interval after a delay is a whole one. */
+        loop->tick_at = loop->enable_at + loop->settings->period_ns;
+        plan_flush(loop);
+        return switch_counting(loop, true);
+    } else if (now >= loop->tick_at) {
+        return tick(loop, now);
+    }
+    return NULL;
+}
+
+static struct pt_error *obey(struct loop *loop, const struct order *order)
+{
+    switch (order->kind) {
+    case ORDER_ENABLE:
+    case ORDER_DISABLE:
+        return switch_counting(loop, order->kind == ORDER_ENABLE);
+    case ORDER_SNAPSHOT:
+        loop->flush_at = 0;
+        return snapshot(loop);
+    case ORDER_MARK:
+        PT_TRY(snapshot(loop));
+        return timeline_mark(loop->timeline, order->text);
+    case ORDER_STOP:
+        loop->over = loop->terminate = loop->session->stopping = true;
+        return NULL;
+    case ORDER_UNKNOWN:
+        pt_warn(&loop->session->log,
+                "ignored the order '%s': use enable, disable, snapshot, ping, stop or mark NAME",
+                order->text);
+        return NULL;
+    default:
+        return NULL;
+    }
+}
+
+/* One at a time, so that a flood of them cannot hold up a tick. */
+static struct pt_error *take_order(struct loop *loop)
+{
+    struct control *control = &loop->session->control;
+    struct order order;
+    loop->more_orders = control_next(control, &order);
+    if (!loop->more_orders)
+        return NULL;
+    struct pt_error *error = obey(loop, &order);
+    control_reply(control, &order, !error && order.kind != ORDER_UNKNOWN);
+    return error;
+}
+
+static struct pt_error *attend(struct loop *loop)
+{
+    struct session *session = loop->session;
+    struct timeline *timeline = loop->timeline;
+    const struct pollfd *fds = loop->fds.at;
+    if (fds[FD_SIGNALS].revents)
+        session_take_signals(session);
+    if (fds[FD_CHANNEL].revents || fds[FD_MARKS].revents || loop->more_orders)
+        PT_TRY(take_order(loop));
+    if (fds[FD_SAMPLES].revents)
+        PT_TRY(timeline_drain_samples(timeline, false));
+    bool ready = false;
+    for (size_t i = FD_TARGETS; i < loop->fds.len; i++)
+        ready |= fds[i].revents;
+    if (ready)
+        PT_TRY(pt_targets_service(timeline->targets));
+    /* At a slow period, threads or samples can fill a segment before the next tick. */
+    if ((ready || fds[FD_SAMPLES].revents) && timeline_crowded(timeline))
+        PT_TRY(snapshot(loop));
+    loop->over |= loop->settings->command
+                      ? session->child.ended
+                      : session->stopping || pt_targets_ended(timeline->targets);
+    return NULL;
+}
+
+static void show_status(struct loop *loop)
+{
+    struct session *session = loop->session;
+    if (!session->console.has_status)
+        return;
+    char run[32] = "";
+    if (loop->settings->runs != 1)
+        snprintf(run, sizeof run, " run %" PRIu64, session->runs + 1);
+    const char *doing = loop->timeline->paused ? "paused" : "recording";
+    console_status(&session->console, "[%s%s: %.0f s, %" PRIu64 " snapshots%s]",
+                   loop->warmup ? "warming up for" : doing, run,
+                   (double)loop->timeline->time_ns / PT_SECOND, loop->totals.snapshots,
+                   console_size(store_bytes(session->store)).text);
+}
+
+static struct pt_error *flush(struct loop *loop, uint64_t now)
+{
+    bool taken;
+    PT_TRY(relay_offer(loop->session->relay, &taken));
+    loop->flush_at = taken ? NEVER : now + RETRY_NS;
+    if (taken) {
+        loop->flushed_ns = loop->timeline->time_ns;
+        show_status(loop);
+    }
+    return NULL;
+}
+
+static struct pt_error *wait_for_work(struct loop *loop)
+{
+    struct session *session = loop->session;
+    size_t count;
+    const struct pollfd *of_targets = pt_targets_descriptors(loop->timeline->targets, &count);
+    PT_TRY(pt_vec_resize(&loop->fds, FD_TARGETS + count));
+    const int own[] = {[FD_SIGNALS] = session->signals.fd,
+                       [FD_CHANNEL] = session->control.channel.commands,
+                       [FD_MARKS] = session->control.marks,
+                       [FD_SAMPLES] = mem_capture_fd(loop->timeline->capture)};
+    for (size_t i = 0; i < loop->fds.len; i++) {
+        loop->fds.at[i] =
+            i < FD_TARGETS ? (struct pollfd){own[i], POLLIN, 0} : of_targets[i - FD_TARGETS];
+        loop->fds.at[i].revents = 0;
+    }
+    const uint64_t times[] = {loop->enable_at, loop->stop_at, loop->flush_at};
+    uint64_t until = loop->more_orders ? 0 : loop->tick_at;
+    for (size_t i = 0; i < PT_COUNT(times); i++)
+        until = PT_MIN(until, times[i]);
+    int status = session->kernel->wait(session->kernel, loop->fds.at, loop->fds.len,
+                                       loop->timeline->origin_ns + until);
+    return status < 0 && status != -EINTR ? pt_fail_errno(-status, "cannot wait") : NULL;
+}
+
+static struct pt_error *go_round(struct loop *loop)
+{
+    while (!loop->over) {
+        PT_TRY(wait_for_work(loop));
+        uint64_t now = now_ns(loop);
+        PT_TRY(keep_time(loop, now));
+        if (!loop->over)
+            PT_TRY(attend(loop));
+        if (!loop->over && now >= loop->flush_at)
+            PT_TRY(flush(loop, now));
+    }
+    loop->totals.snapshots++;
+    return timeline_snapshot(loop->timeline, true);
+}
+
+struct pt_error *loop_run(struct session *session, struct timeline *timeline, bool warmup,
+                          struct loop_totals *totals)
+{
+    const struct settings *settings = session->settings;
+    uint64_t delay_ns = settings->delay_ns == NEVER ? 0 : settings->delay_ns;
+    struct loop loop = {
+        .session = session,
+        .settings = settings,
+        .timeline = timeline,
+        .warmup = warmup,
+        .tick_at = settings->period_ns,
+        .enable_at = delay_ns ? delay_ns : NEVER,
+        .stop_at = settings->timeout_ns ? delay_ns + settings->timeout_ns : NEVER,
+        .rotate_at = settings->output.rotate_ns ? settings->output.rotate_ns : NEVER,
+        .flush_at = NEVER,
+        .ticks_left = settings->interval_count,
+        .more_orders = settings->control,
+    };
+    struct pt_error *error = go_round(&loop);
+    if (loop.terminate && child_running(&session->child))
+        kill(session->child.pid, SIGTERM);
+    console_clear(&session->console);
+    pt_vec_deinit(&loop.fds);
+    *totals = loop.totals;
+    return error;
+}

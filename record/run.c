@@ -1,0 +1,119 @@
+#include "record/run.h"
+
+#include "record/loop.h"
+#include "record/relay.h"
+
+static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *record)
+{
+    (void)sink;
+    (void)record;
+    return NULL;
+}
+
+static bool attached(const struct pt_targets_request *request)
+{
+    return request->pids.len || request->tids.len;
+}
+
+static bool follows_command(const struct pt_targets_request *request)
+{
+    return request->command && !attached(request) && !pt_targets_cpu_wide(request);
+}
+
+static struct pt_error *open_capture(struct session *session, struct timeline *timeline)
+{
+    const struct pt_targets_request *request = &session->settings->targets;
+    const struct mem_target target = {
+        .child = follows_command(request) ? request->child : 0,
+        .pids = request->pids,
+        .tids = request->tids,
+        .cpus = request->cpus,
+        .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
+        .inherit = !request->no_inherit,
+        .enable_on_exec = follows_command(request) && !request->start_disabled,
+    };
+    return mem_capture_open(session->kernel, &session->settings->memory, &target, &session->log,
+                            &timeline->capture);
+}
+
+static struct pt_error *open_counters(struct session *session, struct timeline *timeline)
+{
+    struct pt_targets_request *request = &session->settings->targets;
+    if (request->command)
+        PT_TRY(child_start(&session->child, &session->launch));
+    request->child = session->child.pid;
+    if (!session->probed) {
+        PT_TRY(pt_targets_probe(request, &session->list, &session->log));
+        tools_probe(&session->list, request->command && !attached(request), &session->log);
+        session->probed = true;
+    }
+    PT_TRY(pt_targets_open(request, &session->list, &session->log, &timeline->targets));
+    return open_capture(session, timeline);
+}
+
+/* This comes late, so that a mistake in the options leaves the last recording alone. */
+static struct pt_error *open_output(struct session *session)
+{
+    if (session->store)
+        return NULL;
+    PT_TRY(store_create(&session->settings->output, &session->log, &session->store));
+    return relay_create(session->store, &session->relay);
+}
+
+static struct pt_error *start(struct session *session, struct timeline *timeline)
+{
+    const struct pt_targets_request *request = &session->settings->targets;
+    PT_TRY(timeline_begin(timeline));
+    /* From here on the file can be read, and a full disk has shown before the command runs. */
+    if (!session->runs)
+        PT_TRY(relay_drain(session->relay));
+    timeline_start(timeline, session->kernel->now_ns(session->kernel));
+    timeline->paused = request->start_disabled;
+    PT_TRY(pt_targets_start(timeline->targets, timeline->origin_ns));
+    if (!request->start_disabled && !follows_command(request))
+        PT_TRY(mem_capture_enable(timeline->capture, true));
+    if (!request->command)
+        return NULL;
+    return session_cannot_run(session, child_release(&session->child, *session->launch.words));
+}
+
+static struct pt_error *record(struct session *session, struct timeline *timeline, bool warmup)
+{
+    PT_TRY(open_counters(session, timeline));
+    PT_TRY(open_output(session));
+    if (!warmup)
+        timeline->sink = session->relay;
+    PT_TRY(start(session, timeline));
+    struct loop_totals totals;
+    PT_TRY(loop_run(session, timeline, warmup, &totals));
+    if (child_running(&session->child)) {
+        PT_TRY(relay_drain(session->relay));
+        session_await_child(session);
+    }
+    PT_TRY(timeline_end(timeline, &session->child));
+    if (!warmup) {
+        session->runs++;
+        session->snapshots += totals.snapshots;
+        session->missed_ticks += totals.missed_ticks;
+        session->recorded_ns += timeline->time_ns;
+    }
+    return NULL;
+}
+
+struct pt_error *run_record(struct session *session, bool warmup)
+{
+    struct pt_sink nowhere = {.put = drop};
+    struct timeline timeline = {.common = &session->common,
+                                .tools = {.list = &session->list, .child = &session->child},
+                                .sink = &nowhere};
+    session->child = (struct child){0};
+    struct pt_error *error = record(session, &timeline, warmup);
+    child_cancel(&session->child);
+    /* What precedes a failure is kept, and the writer is quiet before the next run starts. */
+    if (session->relay)
+        error = pt_error_first(error, relay_settle(session->relay));
+    mem_capture_close(timeline.capture);
+    pt_targets_close(timeline.targets);
+    timeline_deinit(&timeline);
+    return error;
+}

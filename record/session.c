@@ -1,0 +1,241 @@
+#include "record/session.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+#include "lib/pmu/machine.h"
+#include "lib/pmu/topology.h"
+#include "record/file.h"
+#include "record/program.h"
+#include "record/relay.h"
+#include "record/run.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct pt_error *add_notes(const pt_strings *notes, struct pt_schema *schema)
+{
+    struct pt_buf key = {0};
+    struct pt_error *error = NULL;
+    for (size_t i = 0; !error && i < notes->len; i++) {
+        const char *note = notes->at[i], *equals = strchr(note, '=');
+        key.len = 0;
+        pt_buf_printf(&key, PT_FACT_NOTE "%.*s", (int)(equals - note), note);
+        const char *text = pt_buf_text(&key);
+        error = key.failed ? pt_fail_memory() : pt_fact_set(schema, text, equals + 1);
+    }
+    pt_buf_deinit(&key);
+    return error;
+}
+
+static struct pt_error *describe(struct session *session)
+{
+    const struct settings *settings = session->settings;
+    const struct pt_targets_request *targets = &settings->targets;
+    struct pt_schema *schema = &session->common;
+    schema->period_ns = settings->period_ns;
+    schema->flags = pt_targets_cpu_wide(targets) ? PT_SCHEMA_CPU_WIDE : 0;
+    PT_TRY(pt_machine_describe(session->kernel, schema));
+    if (settings->command)
+        PT_TRY(program_set_words(schema, PT_FACT_COMMAND, "", settings->command));
+    /* Beside -p or -t, a command only says for how long. */
+    size_t attached = targets->pids.len + targets->tids.len;
+    if (attached == 1) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%d/exe", session->kernel->procfs,
+                 targets->pids.len ? targets->pids.at[0] : targets->tids.at[0]);
+        PT_TRY(program_describe(schema, path));
+    } else if (!attached && settings->command) {
+        PT_TRY(program_describe(schema, session->launch.path));
+    }
+    PT_TRY(pt_fact_set(schema, PT_FACT_RECORDER, "perftape " PT_VERSION));
+    PT_TRY(program_set_words(schema, PT_FACT_RECORDER_COMMAND, "perftape record", settings->words));
+    return add_notes(&settings->notes, schema);
+}
+
+static struct pt_error *add_metrics(struct session *session)
+{
+    struct record_metrics *metrics = &session->settings->metrics;
+    pt_ints cpus = {0};
+    struct pt_error *error = pt_topology_list(session->kernel, "online", &cpus);
+    if (!error)
+        error = pt_topology_describe(session->kernel, &cpus, &session->common);
+    pt_vec_deinit(&cpus);
+    PT_TRY(error);
+    PT_TRY(record_metrics_add_events(metrics, &session->common, &session->log, &session->list));
+    return record_metrics_store(metrics, &session->common);
+}
+
+static struct pt_error *choose_events(struct session *session)
+{
+    const struct settings *settings = session->settings;
+    struct pt_event_list *list = &session->list;
+    if (settings->no_events)
+        return pt_event_list_parse(list, "duration_time");
+    PT_EACH (text, &settings->events)
+        PT_TRY(pt_event_list_parse(list, *text));
+    if (!settings->events.len && !settings->metrics.names.len)
+        PT_TRY(pt_event_list_defaults(list, pt_targets_cpu_wide(&settings->targets)));
+    if (settings->detail)
+        PT_TRY(pt_event_list_detail(list, settings->detail));
+    return settings->metrics.names.len || settings->metrics.files.len ? add_metrics(session) : NULL;
+}
+
+struct pt_error *session_cannot_run(struct session *session, struct pt_error *error)
+{
+    if (error)
+        session->failure = child_failure_status(error);
+    return error;
+}
+
+static struct pt_error *prepare(struct session *session)
+{
+    const struct settings *settings = session->settings;
+    session->launch = (struct launch){.words = settings->command,
+                                      .output_to_stderr = file_is_stdout(settings->output.path),
+                                      .mask = session->signals.original};
+    getrlimit(RLIMIT_NOFILE, &session->launch.descriptors);
+    if (settings->command) {
+        PT_TRY(session_cannot_run(session, child_find(*settings->command, &session->program)));
+        session->launch.path = pt_buf_text(&session->program);
+    }
+    PT_TRY(describe(session));
+    PT_TRY(choose_events(session));
+    perf_options_advise(&settings->perf, settings->output.path, &session->log);
+    if (!settings->quiet)
+        console_start_status(&session->console, settings->command);
+    return control_open(&session->control, settings->control, settings->command);
+}
+
+void session_take_signals(struct session *session)
+{
+    for (struct caught caught; signals_next(&session->signals, &caught);) {
+        if (caught.number == SIGCHLD) {
+            child_check(&session->child);
+        } else {
+            session->stopping = true;
+            child_pass_on(&session->child, &caught);
+        }
+    }
+}
+
+void session_await_child(struct session *session)
+{
+    struct control *control = &session->control;
+    console_clear(&session->console);
+    while (child_running(&session->child)) {
+        struct pollfd fds[] = {{session->signals.fd, POLLIN, 0},
+                               {control->channel.commands, POLLIN, 0},
+                               {control->marks, POLLIN, 0}};
+        poll(fds, PT_COUNT(fds), -1);
+        for (struct order order; control_next(control, &order);) {
+            if (order.kind == ORDER_STOP) {
+                session->stopping = true;
+                kill(session->child.pid, SIGTERM);
+            }
+            control_reply(control, &order, order.kind != ORDER_UNKNOWN);
+        }
+        session_take_signals(session);
+    }
+}
+
+static struct pt_error *run_hook(struct session *session, const char *option, const char *text)
+{
+    if (!text)
+        return NULL;
+    char shell[] = "sh", flag[] = "-c";
+    char *const words[] = {shell, flag, (char *)text, NULL};
+    struct launch launch = session->launch;
+    launch.path = "/bin/sh";
+    launch.words = words;
+    PT_TRY(child_start(&session->child, &launch));
+    PT_TRY(child_release(&session->child, launch.path));
+    session_await_child(session);
+    if (session->child.status && !session->stopping)
+        return pt_fail(PT_ERROR_USAGE, "the %s command ended with status %d", option,
+                       session->child.status);
+    return NULL;
+}
+
+static struct pt_error *take_turn(struct session *session, bool warmup, uint64_t number)
+{
+    const struct settings *settings = session->settings;
+    PT_TRY(run_hook(session, "--pre", settings->before));
+    if (settings->sync)
+        sync();
+    session_take_signals(session);
+    if (session->stopping)
+        return NULL;
+    PT_TRY(run_record(session, warmup));
+    int status = session->child.status;
+    if (status && (warmup || settings->runs != 1))
+        pt_warn(&session->log, "%srun %" PRIu64 " ended with status %d", warmup ? "warm-up " : "",
+                number, status);
+    session->status = session->status ? session->status : status;
+    return run_hook(session, "--post", settings->after);
+}
+
+static struct pt_error *take_turns(struct session *session)
+{
+    const struct settings *settings = session->settings;
+    for (uint64_t i = 0; i < settings->warmups && !session->stopping; i++)
+        PT_TRY(take_turn(session, true, i + 1));
+    for (uint64_t i = 0; (!settings->runs || i < settings->runs) && !session->stopping; i++)
+        PT_TRY(take_turn(session, false, i + 1));
+    if (!session->runs && !session->status)
+        return pt_fail(PT_ERROR_USAGE, "stopped before anything was recorded");
+    return NULL;
+}
+
+static void summarise(struct session *session)
+{
+    size_t events = 0;
+    PT_EACH (listed, &session->list.events)
+        events += !(listed->event.flags & PT_EVENT_NOT_SUPPORTED);
+    char runs[48] = "", missed[48] = "";
+    if (session->runs > 1)
+        snprintf(runs, sizeof runs, " of %" PRIu64 " runs", session->runs);
+    if (session->missed_ticks)
+        snprintf(missed, sizeof missed, " (%" PRIu64 " missed)", session->missed_ticks);
+    console_say(&session->console,
+                "recorded %zu event%s, %" PRIu64 " snapshot%s%s in %.3f s%s; %s %s%s", events,
+                events == 1 ? "" : "s", session->snapshots, session->snapshots == 1 ? "" : "s",
+                missed, (double)session->recorded_ns / PT_SECOND, runs,
+                session->settings->output.rotate_ns ? "last wrote" : "wrote",
+                store_name(session->store), console_size(store_bytes(session->store)).text);
+}
+
+/* Returns whether there was no error. */
+static bool report(struct session *session, struct pt_error *error)
+{
+    if (error)
+        console_fail(&session->console, error);
+    return !error;
+}
+
+int session_record(struct session *session)
+{
+    session->log = console_log(&session->console);
+    session->control = CONTROL_CLOSED;
+    session->failure = STATUS_FAILED;
+    session->list.kernel = session->kernel;
+    bool ok = report(session, prepare(session)) && report(session, take_turns(session));
+    /* The runs before a failure still make a finished file. */
+    if (session->relay)
+        ok &= report(session, store_finish(session->store));
+    /* The recorder's failure is no reason to end the user's work. */
+    if (child_running(&session->child))
+        console_say(&session->console, "recording has stopped; waiting for the command to end");
+    session_await_child(session);
+    if (ok && session->runs && !session->settings->quiet)
+        summarise(session);
+
+    pt_sink_destroy(session->relay);
+    store_destroy(session->store);
+    control_close(&session->control);
+    pt_event_list_deinit(&session->list);
+    pt_schema_deinit(&session->common);
+    pt_buf_deinit(&session->program);
+    return ok ? session->status : session->failure;
+}

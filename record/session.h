@@ -1,0 +1,42 @@
+/* One use of the recorder: what its runs share, and the order they come in. */
+#pragma once
+
+#include "record/child.h"
+#include "record/console.h"
+#include "record/control.h"
+#include "record/settings.h"
+
+/* Set the first three and zero the rest. */
+struct session {
+    struct settings *settings;
+    struct pt_kernel *kernel;
+    struct signals signals;
+
+    struct console console;
+    struct pt_log log;
+    struct control control;
+    struct pt_event_list list;
+    struct pt_schema common; /* the facts and formulas of every segment */
+    struct pt_buf program;
+    struct launch launch;
+    struct child child;
+    struct store *store;
+    struct pt_sink *relay;
+    bool probed;
+    bool stopping; /* a signal or an order has asked for no more runs */
+    int status;    /* the first that was not 0 */
+    int failure;   /* the status after an error */
+
+    /* Of the recorded runs so far. */
+    uint64_t runs, snapshots, missed_ticks, recorded_ns;
+};
+
+/* Records, says what went wrong, and gives the exit status. Frees all but the first three. */
+int session_record(struct session *session);
+
+/* Passes signals on, and notes whether the child has ended. Never blocks. */
+void session_take_signals(struct session *session);
+/* Waits for the child while nothing is counted. Orders are answered, so that it cannot hang. */
+void session_await_child(struct session *session);
+/* Passes on the result of finding or releasing the command, and notes the status it calls for. */
+struct pt_error *session_cannot_run(struct session *session, struct pt_error *error);

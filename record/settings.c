@@ -1,0 +1,196 @@
+#include "record/settings.h"
+
+#include "format/open.h"
+#include "lib/base/parse.h"
+
+#include <string.h>
+
+static struct pt_error *count_up(void *field, const char *argument)
+{
+    (void)argument;
+    ++*(unsigned *)field;
+    return NULL;
+}
+
+static struct pt_error *set_delay(void *field, const char *argument)
+{
+    uint64_t *ns = field;
+    if (!strcmp(argument, "-1"))
+        *ns = NEVER;
+    else if (!pt_parse_fixed(argument, strlen(argument), 6, ns) || *ns > INT64_MAX / 2)
+        return pt_fail(PT_ERROR_USAGE, "'%s' is neither a number of milliseconds nor -1", argument);
+    return NULL;
+}
+
+static struct pt_error *set_duration(void *field, const char *argument)
+{
+    static const struct {
+        const char *name;
+        uint64_t ms;
+    } units[] = {{"", 1000},     {"ms", 1},      {"s", 1000},    {"m", 60000},
+                 {"min", 60000}, {"h", 3600000}, {"d", 86400000}};
+    size_t size = strspn(argument, "0123456789.");
+    const char *unit = argument + size + strspn(argument + size, " ");
+    uint64_t *ns = field, millionths;
+    for (size_t i = 0; i < PT_COUNT(units); i++)
+        if (!strcasecmp(unit, units[i].name) && pt_parse_fixed(argument, size, 6, &millionths) &&
+            !__builtin_mul_overflow(millionths, units[i].ms, ns) && *ns >= PT_MS)
+            return NULL;
+    return pt_fail(PT_ERROR_USAGE, "'%s' is not a duration such as 500ms, 30s, 10m, 1h or 1d",
+                   argument);
+}
+
+static struct pt_error *add_note(void *field, const char *argument)
+{
+    if (*argument == '=' || !strchr(argument, '='))
+        return pt_fail(PT_ERROR_USAGE, "'%s' is not KEY=VALUE", argument);
+    if (strlen(argument) >= PT_MOST_STRING_BYTES)
+        return pt_fail(PT_ERROR_LIMIT, "a note must be under %d bytes", PT_MOST_STRING_BYTES);
+    return pt_set_texts(field, argument);
+}
+
+#define AT(member) offsetof(struct settings, member)
+
+static const struct pt_option event_options[] = {
+    {"event", 'e', "EVENTS", "what to count, in perf's syntax (see perftape list)", pt_set_texts,
+     AT(events)},
+    {"detailed", 'd', NULL, "add cache events; -dd and -ddd add more", count_up, AT(detail)},
+    {"metrics", 'M', "NAMES", "count what these metrics or groups need", pt_set_texts,
+     AT(metrics.names)},
+    {"metrics-file", 0, "PATH", "a vendor's metric file or folder", pt_set_texts,
+     AT(metrics.files)},
+    {"null", 'n', NULL, "count nothing but time", pt_set_flag, AT(no_events)},
+    {0},
+};
+
+static const struct pt_option target_options[] = {
+    {"all-cpus", 'a', NULL, "every CPU; the default without a command", pt_set_flag,
+     AT(targets.all_cpus)},
+    {"cpu", 'C', "CPUS", "these CPUs, such as 0,2-5", pt_set_list, AT(targets.cpus)},
+    {"pid", 'p', "PIDS", "running processes, with all their threads", pt_set_list,
+     AT(targets.pids)},
+    {"tid", 't', "TIDS", "running threads", pt_set_list, AT(targets.tids)},
+    {"cgroup", 'G', "CGROUPS", "every event in each of these cgroups", pt_set_texts,
+     AT(targets.cgroups)},
+    {"for-each-cgroup", 0, "CGROUPS", NULL, pt_set_texts, AT(targets.cgroups)},
+    {"no-inherit", 'i', NULL, "leave out new threads and children", pt_set_flag,
+     AT(targets.no_inherit)},
+    {"per-thread", 0, NULL, "a series for each thread, including those born later", pt_set_flag,
+     AT(targets.per_thread)},
+    {0},
+};
+
+static const struct pt_option time_options[] = {
+    {"interval", 'I', "MS", "the time between snapshots (default: 100)", pt_set_period,
+     AT(period_ns)},
+    {"interval-print", 0, "MS", NULL, pt_set_period, AT(period_ns)},
+    {"delay", 'D', "MS", "start counting late; -1 waits for --control", set_delay, AT(delay_ns)},
+    {"timeout", 0, "MS", "stop after this long, and send the command TERM", pt_set_period,
+     AT(timeout_ns)},
+    {"interval-count", 0, "N", "stop counting after N periods", pt_set_count, AT(interval_count)},
+    {"control", 0, "fifo:CTL[,ACK]", "take orders: enable, disable, mark NAME, stop", pt_set_text,
+     AT(control)},
+    {"repeat", 'r', "N", "record N runs of the command; 0 until interrupted", pt_set_number,
+     AT(runs)},
+    {"warmup", 0, "N", "first make N runs that are not recorded", pt_set_number, AT(warmups)},
+    {"pre", 0, "COMMAND", "a shell command to run before each run", pt_set_text, AT(before)},
+    {"post", 0, "COMMAND", "a shell command to run after each run", pt_set_text, AT(after)},
+    {"sync", 'S', NULL, "sync the disks before each run", pt_set_flag, AT(sync)},
+    {0},
+};
+
+static const struct pt_option output_options[] = {
+    {"output", 'o', "FILE", "default: " PT_DEFAULT_FILE "; an existing file becomes FILE.old",
+     pt_set_text, AT(output.path)},
+    {"append", 0, NULL, "add runs to the file instead", pt_set_flag, AT(output.append)},
+    {"rotate", 0, "DURATION", "a new FILE.DATE-TIME this often: 30s, 10m, 1h, 1d", set_duration,
+     AT(output.rotate_ns)},
+    {"keep", 0, "N", "remove all but the newest N of those files", pt_set_count, AT(output.keep)},
+    {"note", 0, "KEY=VALUE", "store a fact of your own", add_note, AT(notes)},
+    {"redact", 0, NULL, "leave out private details", pt_set_flag, AT(output.redact)},
+    {"quiet", 'q', NULL, "no status line or summary", pt_set_flag, AT(quiet)},
+    {"version", 0, NULL, "print the version", pt_set_flag, AT(version)},
+    {0},
+};
+
+struct groups {
+    struct pt_option_group at[7];
+};
+
+static struct groups groups_of(struct settings *settings)
+{
+    return (struct groups){{{"Events", event_options, settings},
+                            {"Targets (default: the command and all that it starts)",
+                             target_options, settings},
+                            {"Time and runs", time_options, settings},
+                            mem_option_group(&settings->memory),
+                            {"Output", output_options, settings},
+                            perf_option_group(&settings->perf)}};
+}
+
+static struct pt_error *check(const struct settings *settings)
+{
+    const struct store_request *output = &settings->output;
+    bool standard = !strcmp(output->path, "-");
+    const struct {
+        bool wrong;
+        const char *why;
+    } rules[] = {
+        {!*output->path, "-o needs a file's name"},
+        {!settings->command && (settings->runs != 1 || settings->warmups),
+         "-r and --warmup need a command"},
+        {settings->delay_ns == NEVER && !settings->control,
+         "with -D -1 nothing counts until --control says so: add --control"},
+        {settings->no_events &&
+             (settings->events.len || settings->detail || settings->metrics.names.len),
+         "-n counts nothing, so it cannot go with -e, -d or -M"},
+        {output->keep && !output->rotate_ns, "--keep needs --rotate"},
+        {output->rotate_ns && standard, "--rotate needs a file, not standard output"},
+        {output->rotate_ns && (output->append || settings->runs != 1),
+         "--rotate records one long run, so it cannot go with --append or -r"},
+    };
+    for (size_t i = 0; i < PT_COUNT(rules); i++)
+        if (rules[i].wrong)
+            return pt_fail(PT_ERROR_USAGE, "%s", rules[i].why);
+    PT_TRY(perf_options_check(&settings->perf));
+    return pt_targets_check(&settings->targets);
+}
+
+struct pt_error *settings_parse(struct settings *settings, int argc, char **argv)
+{
+    *settings = (struct settings){
+        .words = argv + 1, .period_ns = 100 * PT_MS, .runs = 1, .output.path = PT_DEFAULT_FILE};
+    struct pt_arguments arguments;
+    PT_TRY(pt_options_parse(groups_of(settings).at, true, argc, argv, &arguments));
+    settings->help = arguments.help;
+    settings->command = arguments.count ? arguments.operands : NULL;
+    settings->targets.command = arguments.count;
+    settings->targets.start_disabled = settings->delay_ns;
+    return settings->help || settings->version ? NULL : check(settings);
+}
+
+void settings_deinit(struct settings *settings)
+{
+    pt_vec_deinit(&settings->events);
+    pt_vec_deinit(&settings->notes);
+    pt_vec_deinit(&settings->targets.cpus);
+    pt_vec_deinit(&settings->targets.pids);
+    pt_vec_deinit(&settings->targets.tids);
+    pt_vec_deinit(&settings->targets.cgroups);
+    record_metrics_deinit(&settings->metrics);
+    mem_request_deinit(&settings->memory);
+}
+
+void settings_help(struct settings *settings, struct pt_buf *help)
+{
+    pt_buf_puts(help, "usage: perftape record [OPTIONS] [--] [COMMAND...]\n\n"
+                      "Counts events, and writes a snapshot of them to a file every period.\n"
+                      "Exits with the command's status, or with 125 if it fails itself.\n");
+    pt_options_help(groups_of(settings).at, help);
+    pt_buf_puts(help, "\nExamples:\n"
+                      "  perftape record -- make -j8\n"
+                      "  perftape record -e cycles,instructions -I 10 -p 1234 --timeout 30000\n"
+                      "  perftape record -r 10 --warmup 2 -o new.ptape -- ./benchmark\n"
+                      "  perftape record -a -I 1000 --rotate 1h --keep 24 -o host.ptape\n"
+                      "  perftape record -a -o - -- sleep 10 | perftape report --intervals -\n");
+}

@@ -1,0 +1,42 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "record/mem/capture.h"
+#include "record/metrics.h"
+#include "record/perf_options.h"
+#include "record/store.h"
+#include "record/targets/targets.h"
+
+/* A time that never comes. */
+#define NEVER UINT64_MAX
+
+struct settings {
+    char **words;   /* all that followed the program's name */
+    char **command; /* or NULL */
+
+    pt_strings events;
+    unsigned detail;
+    bool no_events;
+    struct record_metrics metrics;
+    struct mem_request memory;
+    struct pt_targets_request targets;
+
+    uint64_t period_ns;
+    uint64_t delay_ns;                   /* NEVER: until --control enables */
+    uint64_t timeout_ns, interval_count; /* 0 for no limit */
+    const char *control;
+    uint64_t runs; /* 0: until interrupted */
+    uint64_t warmups;
+    const char *before, *after; /* shell commands around each run */
+    bool sync;
+
+    struct store_request output;
+    pt_strings notes;
+    struct perf_options perf;
+    bool quiet, version, help;
+};
+
+/* Deinit even after a failure. With `help` or `version`, the rest is not checked. */
+struct pt_error *settings_parse(struct settings *settings, int argc, char **argv);
+void settings_deinit(struct settings *settings);
+void settings_help(struct settings *settings, struct pt_buf *help);

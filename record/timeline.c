@@ -1,0 +1,143 @@
+#include "record/timeline.h"
+
+#include "lib/base/output.h"
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
+#include <time.h>
+
+/* A mark searches the phases, and each new one means writing the schema again. */
+enum {
+    MOST_PHASES = 1024
+};
+
+static uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * PT_SECOND + (uint64_t)now.tv_nsec;
+}
+
+void timeline_deinit(struct timeline *timeline)
+{
+    tools_deinit(&timeline->tools);
+    pt_schema_deinit(&timeline->schemas[0]);
+    pt_schema_deinit(&timeline->schemas[1]);
+    pt_vec_deinit(&timeline->readings);
+    pt_vec_deinit(&timeline->states);
+}
+
+static struct pt_error *put(struct timeline *timeline, enum pt_record_kind kind)
+{
+    return timeline->sink->put(timeline->sink,
+                               &(struct pt_record){.kind = kind, .schema = timeline->schema});
+}
+
+struct pt_error *timeline_begin(struct timeline *timeline)
+{
+    const struct pt_schema *last = timeline->schema;
+    struct pt_schema *schema = &timeline->schemas[last == timeline->schemas];
+    PT_TRY(pt_schema_copy(schema, timeline->common));
+    schema->run_id = last ? last->run_id : pt_random_id();
+    schema->part = last ? last->part + 1 : 0;
+    schema->epoch_ns = last ? last->epoch_ns : clock_ns(CLOCK_REALTIME);
+    PT_TRY(pt_targets_describe(timeline->targets, schema));
+    PT_TRY(tools_describe(&timeline->tools, schema));
+    mem_capture_begin(timeline->capture, schema);
+    if (last && timeline->phase)
+        PT_TRY(pt_schema_phase(schema, last->phases.at[timeline->phase - 1], &timeline->phase));
+    for (int id = 0; id < PT_TABLE_COUNT; id++)
+        timeline->begun_with[id] = pt_table_length(schema, id);
+    timeline->schema = schema;
+    timeline->readings.len = timeline->states.len = 0;
+    timeline->missed_ticks = 0;
+    timeline->own_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    return put(timeline, PT_RECORD_BEGIN);
+}
+
+static struct pt_error *end_segment(struct timeline *timeline)
+{
+    struct pt_schema *schema = timeline->schema;
+    PT_TRY(pt_targets_end_segment(timeline->targets));
+    PT_TRY(pt_fact_set_number(schema, PT_FACT_MISSED_TICKS, timeline->missed_ticks));
+    PT_TRY(pt_fact_set_number(schema, PT_FACT_RECORDER_CPU_NS,
+                              clock_ns(CLOCK_PROCESS_CPUTIME_ID) - timeline->own_cpu_ns));
+    return put(timeline, PT_RECORD_END);
+}
+
+void timeline_start(struct timeline *timeline, uint64_t origin_ns)
+{
+    timeline->origin_ns = origin_ns;
+    timeline->schema->epoch_ns = clock_ns(CLOCK_REALTIME);
+    timeline->schema->revision++;
+}
+
+static struct pt_error *put_snapshot(struct timeline *timeline, uint32_t flags)
+{
+    size_t count = timeline->schema->series.len;
+    PT_TRY(pt_vec_resize(&timeline->readings, count));
+    PT_TRY(pt_vec_resize(&timeline->states, count));
+    pt_targets_fill(timeline->targets, timeline->readings.at, timeline->states.at);
+    tools_fill(&timeline->tools, timeline->readings.at, timeline->states.at);
+    const struct pt_record record = {.kind = PT_RECORD_SNAPSHOT,
+                                     .schema = timeline->schema,
+                                     .snapshot = {timeline->time_ns, flags, timeline->phase, count,
+                                                  timeline->readings.at, timeline->states.at}};
+    return timeline->sink->put(timeline->sink, &record);
+}
+
+struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last)
+{
+    return mem_capture_drain(timeline->capture, timeline->origin_ns, last, timeline->sink);
+}
+
+struct pt_error *timeline_snapshot(struct timeline *timeline, bool last)
+{
+    uint64_t before_ns = timeline->time_ns;
+    PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
+    tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused);
+    PT_TRY(put_snapshot(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0));
+    if (last)
+        PT_TRY(mem_capture_enable(timeline->capture, false));
+    return timeline_drain_samples(timeline, last);
+}
+
+struct pt_error *timeline_mark(struct timeline *timeline, const char *name)
+{
+    return pt_schema_phase(timeline->schema, name, &timeline->phase);
+}
+
+bool timeline_crowded(const struct timeline *timeline)
+{
+    const struct pt_schema *schema = timeline->schema;
+    /* Half of the room that was left, so that a table that starts large is not always full. */
+    for (int id = 0; id < PT_TABLE_COUNT; id++)
+        if (pt_table_length(schema, id) > (timeline->begun_with[id] + pt_table(id)->most_rows) / 2)
+            return true;
+    return schema->phases.len >= MOST_PHASES || pt_targets_want_segment(timeline->targets);
+}
+
+struct pt_error *timeline_split(struct timeline *timeline, bool new_file)
+{
+    PT_TRY(end_segment(timeline));
+    if (new_file)
+        PT_TRY(put(timeline, PT_RECORD_NONE));
+    PT_TRY(timeline_begin(timeline));
+    return put_snapshot(timeline, PT_SNAPSHOT_BASE);
+}
+
+struct pt_error *timeline_end(struct timeline *timeline, const struct child *child)
+{
+    const struct {
+        const char *key;
+        uint64_t value;
+    } facts[] = {
+        {PT_FACT_EXIT_STATUS, (uint64_t)child->status},
+        {PT_FACT_USER_NS, timeval_ns(child->usage.ru_utime)},
+        {PT_FACT_SYSTEM_NS, timeval_ns(child->usage.ru_stime)},
+        {PT_FACT_MAX_RSS_KIB, (uint64_t)child->usage.ru_maxrss},
+    };
+    for (size_t i = 0; child->ended && i < PT_COUNT(facts); i++)
+        PT_TRY(pt_fact_set_number(timeline->schema, facts[i].key, facts[i].value));
+    return end_segment(timeline);
+}

@@ -1,0 +1,45 @@
+/* One run's records: its snapshots and samples, cut into segments. */
+#pragma once
+
+#include "lib/model/tables.h"
+#include "record/mem/capture.h"
+#include "record/targets/targets.h"
+#include "record/tools.h"
+
+/* Set the first group and zero the rest. */
+struct timeline {
+    const struct pt_schema *common; /* what every segment starts from */
+    struct pt_targets *targets;
+    struct mem_capture *capture;
+    struct tools tools;
+    struct pt_sink *sink;
+
+    /* The caller may change these. */
+    bool paused;
+    uint64_t missed_ticks; /* in this segment */
+
+    struct pt_schema schemas[2], *schema; /* the next is made while the last is still there */
+    size_t begun_with[PT_TABLE_COUNT];
+    PT_VEC(struct pt_reading) readings;
+    PT_VEC(uint8_t) states;
+    uint64_t origin_ns, time_ns, own_cpu_ns;
+    uint32_t phase;
+};
+
+void timeline_deinit(struct timeline *timeline);
+/* Begins a segment. */
+struct pt_error *timeline_begin(struct timeline *timeline);
+/* Time 0 is now, which is `origin_ns` on the kernel's clock. */
+void timeline_start(struct timeline *timeline, uint64_t origin_ns);
+/* Reads the counters before it does anything else. */
+struct pt_error *timeline_snapshot(struct timeline *timeline, bool last);
+struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last);
+/* Names the intervals after the last snapshot. */
+struct pt_error *timeline_mark(struct timeline *timeline, const char *name);
+
+/* Whether the segment has grown so much that it is time for another. */
+bool timeline_crowded(const struct timeline *timeline);
+/* Right after a snapshot: goes on from it in a new segment. */
+struct pt_error *timeline_split(struct timeline *timeline, bool new_file);
+/* Ends the last segment, with how the command ended. */
+struct pt_error *timeline_end(struct timeline *timeline, const struct child *child);
