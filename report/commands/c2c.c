@@ -3,8 +3,9 @@
 #include "lib/base/parse.h"
 #include "report/c2c/show.h"
 #include "report/c2c/tally.h"
-#include "report/cli/rows.h"
+#include "report/cli/pump.h"
 #include "report/commands/commands.h"
+#include "report/html/html.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -118,27 +119,36 @@ static struct pt_error *settle(struct settings *settings)
     return NULL;
 }
 
-static struct pt_error *read_samples(struct cli_files *files, struct c2c_tally *tally)
+struct reader {
+    struct pt_sink sink;
+    struct c2c_tally tally;
+    struct pt_sink *history; /* for a page */
+};
+
+static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
+    struct reader *reader = (struct reader *)sink;
+    if (reader->history)
+        PT_TRY(reader->history->put(reader->history, record));
+    return c2c_tally_put(&reader->tally, record);
+}
+
+static struct pt_error *read_samples(struct settings *settings, struct reader *reader)
+{
+    struct cli_files *files = &settings->files;
     struct pt_read_options reading = files->reading;
     reading.skip_snapshots = true;
-    reading.from_ns = tally->query->rows->from_ns;
-    reading.until_ns = tally->query->rows->until_ns;
-    struct pt_source *source;
-    PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
-    struct pt_record record;
-    struct pt_error *error;
-    do
-        error = source->next(source, &record);
-    while (!error && !(error = c2c_tally_put(tally, &record)) && record.kind != PT_RECORD_NONE);
-    files->health = source->health;
-    pt_source_destroy(source);
-    if (!error && !tally->sampled)
-        error = pt_fail(PT_ERROR_USAGE,
-                        "%s has no memory samples: record with --mem or --mem-event, or with "
-                        "perf c2c record",
-                        files->count ? files->paths[0] : PT_DEFAULT_FILE);
-    return error;
+    reading.from_ns = settings->rows.from_ns;
+    reading.until_ns = settings->rows.until_ns;
+    if (settings->output.format == OUT_HTML)
+        PT_TRY(html_history_create(NULL, &reader->history));
+    PT_TRY(cli_pump(files, &reading, &reader->sink));
+    if (reader->tally.sampled)
+        return NULL;
+    return pt_fail(PT_ERROR_USAGE,
+                   "%s has no memory samples: record with --mem or --mem-event, or with perf c2c "
+                   "record",
+                   files->count ? files->paths[0] : PT_DEFAULT_FILE);
 }
 
 static struct pt_error *show(const struct settings *settings, const struct c2c_result *result,
@@ -157,18 +167,20 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
 static struct pt_error *c2c(struct settings *settings, struct out *out)
 {
     PT_TRY(settle(settings));
-    struct c2c_tally tally = {.query = &settings->query};
+    struct reader reader = {.sink.put = put, .tally.query = &settings->query};
     struct c2c_result result = {0};
-    struct pt_error *error = read_samples(&settings->files, &tally);
+    struct pt_error *error = read_samples(settings, &reader);
     if (!error)
-        error = c2c_tally_result(&tally, &result);
-    c2c_tally_deinit(&tally);
+        error = c2c_tally_result(&reader.tally, &result);
+    c2c_tally_deinit(&reader.tally);
     if (result.lost_samples)
         pt_warn(&settings->files.reading.log,
                 "the kernel dropped %llu samples; the counts are of those that are left",
                 (unsigned long long)result.lost_samples);
     if (!error)
-        error = show(settings, &result, out);
+        error = reader.history ? html_c2c_page(out, &result, reader.history)
+                               : show(settings, &result, out);
+    pt_sink_destroy(reader.history);
     c2c_result_deinit(&result);
     return error;
 }

@@ -2,6 +2,7 @@
 #include "report/commands/commands.h"
 #include "report/diff/compare.h"
 #include "report/diff/show.h"
+#include "report/html/html.h"
 
 #include <string.h>
 
@@ -90,8 +91,13 @@ static void tell(const struct settings *settings, const struct diff_result *resu
 static struct pt_error *diff(struct settings *settings, struct diff_result *result, struct out *out)
 {
     enum out_format format = settings->output.format;
-    PT_TRY(diff_compare(&settings->request, result));
+    struct diff_request *request = &settings->request;
+    for (int side = 0; side < DIFF_SIDES && format == OUT_HTML; side++)
+        PT_TRY(html_history_create(&request->queries[side], &request->extras[side]));
+    PT_TRY(diff_compare(request, result));
     tell(settings, result);
+    if (format == OUT_HTML)
+        return html_diff_page(out, result, request->extras);
     return format == OUT_CSV || format == OUT_JSON ? diff_show_table(result, out, format)
                                                    : diff_show_text(result, out, format);
 }
@@ -132,6 +138,8 @@ int command_diff(int argc, char **argv)
         status = error ? cli_fail(error) : status_of(&settings.request, &result);
         diff_result_deinit(&result);
     }
+    for (int side = 0; side < DIFF_SIDES; side++)
+        pt_sink_destroy(settings.request.extras[side]);
     pt_vec_deinit(&settings.request.limits);
     cli_rows_deinit(&settings.rows);
     return status;

@@ -1,7 +1,7 @@
 #include "report/diff/compare.h"
 
-#include "format/open.h"
 #include "lib/base/number.h"
+#include "report/cli/pump.h"
 #include "report/diff/contention.h"
 #include "report/diff/explain.h"
 #include "report/diff/judge.h"
@@ -12,7 +12,7 @@ struct comparison {
     enum diff_side side;
     const char *path;
     bool explains, has_contention;
-    struct pt_sink *bands, *totals;
+    struct pt_sink *extra, *bands, *totals;
     struct diff_names names;
     struct diff_sheet sheet;
     struct diff_setting setting;
@@ -22,6 +22,8 @@ struct comparison {
 
 static struct pt_error *hand_on(struct comparison *self, const struct pt_record *record)
 {
+    if (self->extra)
+        PT_TRY(self->extra->put(self->extra, record));
     if (self->bands)
         PT_TRY(self->bands->put(self->bands, record));
     PT_TRY(self->totals->put(self->totals, record));
@@ -45,12 +47,7 @@ static struct pt_error *pump(struct comparison *self, struct cli_files *files,
     reading.skip_samples = !self->has_contention;
     reading.from_ns = query->from_ns;
     reading.until_ns = query->until_ns;
-    struct pt_source *source;
-    PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
-    struct pt_error *error = pt_pump(source, &self->sink);
-    files->health = source->health;
-    pt_source_destroy(source);
-    return error;
+    return cli_pump(files, &reading, &self->sink);
 }
 
 static struct pt_error *read_side(struct comparison *self, struct diff_request *request,
@@ -60,6 +57,7 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     const struct pt_query *query = &request->queries[side];
     bool over_time = pt_query_over_time(query);
     self->side = side;
+    self->extra = request->extras[side];
     self->path = files->paths[0];
     self->explains = !over_time && !query->per_run;
     self->has_contention = !over_time && !request->rates;

@@ -10,6 +10,7 @@ struct diff_request {
     bool rates;
     uint64_t summary_runs;
     diff_limits limits;
+    struct pt_sink *extras[DIFF_SIDES]; /* NULL, or each gets its side's records too */
 };
 
 /* `result` starts zeroed, and borrows from the request. Deinit it even after a failure. */

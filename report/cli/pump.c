@@ -1,0 +1,14 @@
+#include "report/cli/pump.h"
+
+#include "format/open.h"
+
+struct pt_error *cli_pump(struct cli_files *files, const struct pt_read_options *reading,
+                          struct pt_sink *sink)
+{
+    struct pt_source *source;
+    PT_TRY(pt_source_open(files->paths, files->count, reading, &source));
+    struct pt_error *error = pt_pump(source, sink);
+    files->health = source->health;
+    pt_source_destroy(source);
+    return error;
+}
