@@ -34,7 +34,7 @@ struct pt_part {
     struct pt_error *(*describe)(struct pt_part *part);
     struct pt_error *(*enable)(struct pt_part *part, bool on);
     /* Only the reads, which must be close together. */
-    void (*read)(struct pt_part *part, bool last);
+    void (*read)(struct pt_part *part);
     /* Puts them on the board, and catches up with what has changed. */
     struct pt_error *(*publish)(struct pt_part *part, bool last);
     void (*close)(struct pt_part *part);

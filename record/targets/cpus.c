@@ -211,9 +211,8 @@ static struct pt_error *enable(struct pt_part *part, bool on)
     return NULL;
 }
 
-static void read_all(struct pt_part *part, bool last)
+static void read_all(struct pt_part *part)
 {
-    (void)last;
     PT_EACH (cpu, &((struct cpus *)part)->list) {
         cpu->whole = true;
         PT_EACH (bank, &cpu->banks)

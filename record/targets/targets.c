@@ -240,7 +240,7 @@ struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t
     struct pt_board *board = &targets->board;
     uint64_t first_ns = board->kernel->now_ns(board->kernel);
     PT_EACH (part, &targets->parts)
-        (*part)->read(*part, last);
+        (*part)->read(*part);
     uint64_t skew_ns = board->kernel->now_ns(board->kernel) - first_ns;
 
     targets->reads++;

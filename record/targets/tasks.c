@@ -28,9 +28,8 @@ static struct pt_error *enable(struct pt_part *part, bool on)
     return NULL;
 }
 
-static void read_all(struct pt_part *part, bool last)
+static void read_all(struct pt_part *part)
 {
-    (void)last;
     PT_EACH (bank, &((struct tasks *)part)->banks)
         pt_bank_read(bank);
 }

@@ -1,8 +1,290 @@
+/*
+ * A thread is counted twice over. Inherited counters miss nothing, but only tell of it when it
+ * exits. Counters of its own, opened once its birth is known, give its intervals. So a later
+ * thread's series is behind while it lives, and catches up in its last interval.
+ */
+#include "record/targets/heirs.h"
 #include "record/targets/parts.h"
+#include "record/targets/roster.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    SPARE_ROWS = 1 << 15 /* of the schema's limits, for everything else */
+};
+
+struct threads {
+    struct pt_part part;
+    struct pt_board *board;
+    pt_ints slots;
+    struct pt_heirs heirs;
+    struct pt_roster roster;
+    PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
+    uint64_t dropped;                    /* threads that the schema had no room for */
+    uint64_t reported;                   /* losses that are in incidents */
+    bool warned_of_descriptors;
+};
+
+static void add_reading(struct pt_reading *sum, struct pt_reading reading)
+{
+    sum->value += reading.value;
+    sum->enabled += reading.enabled;
+    sum->running += reading.running;
+}
+
+static struct pt_error *catch_up(struct threads *threads, bool attach)
+{
+    struct pt_heirs *heirs = &threads->heirs;
+    PT_TRY(pt_heirs_gather(heirs));
+    for (size_t i = 0; i < heirs->ready; i++)
+        PT_TRY(pt_roster_apply(&threads->roster, &heirs->due.at[i]));
+    bool short_of_descriptors = false;
+    if (attach)
+        PT_TRY(pt_roster_attach(&threads->roster, &short_of_descriptors));
+    if (short_of_descriptors && !threads->warned_of_descriptors)
+        pt_warn(threads->board->log, "out of file descriptors (ulimit -Hn): some threads get "
+                                     "their totals when they exit, but no intervals");
+    threads->warned_of_descriptors |= short_of_descriptors;
+    return NULL;
+}
+
+/* A second set of hardware counters can cause multiplexing, so that waits for a snapshot. */
+static struct pt_error *service(struct pt_part *part)
+{
+    struct threads *threads = (struct threads *)part;
+    return catch_up(threads, !threads->heirs.hardware || !threads->board->ever_on);
+}
+
+/* The inherited counters enclose the others, so that a life never has less than its intervals. */
+static struct pt_error *enable(struct pt_part *part, bool on)
+{
+    struct threads *threads = (struct threads *)part;
+    if (on)
+        PT_TRY(pt_heirs_enable(&threads->heirs, true));
+    PT_EACH (thread, &threads->roster.living)
+        PT_TRY(pt_bank_enable(&(*thread)->own, on));
+    return on ? NULL : pt_heirs_enable(&threads->heirs, false);
+}
+
+static void read_all(struct pt_part *part)
+{
+    PT_EACH (thread, &((struct threads *)part)->roster.living)
+        pt_bank_read(&(*thread)->own);
+}
+
+static struct pt_error *add_place(struct pt_board *board, struct pt_task task, uint64_t born_ns,
+                                  const char *name, uint32_t *index)
+{
+    struct pt_place place = PT_PLACE_ANYWHERE;
+    place.pid = task.pid;
+    place.tid = task.tid;
+    place.born_ns = born_ns;
+    place.thread = name;
+    return pt_board_add_place(board, place, index);
+}
+
+static struct pt_error *add_series(struct threads *threads, struct pt_thread *thread)
+{
+    PT_TRY(add_place(threads->board, (struct pt_task){thread->pid, thread->tid}, thread->born_ns,
+                     thread->name, &thread->place));
+    for (size_t i = 0; i < threads->slots.len; i++)
+        PT_TRY(pt_board_add_series(threads->board, (uint32_t)threads->slots.at[i], thread->place,
+                                   &thread->slots[i].series));
+    return NULL;
+}
+
+static void show(struct threads *threads, const struct pt_thread *thread)
+{
+    for (const struct pt_thread_slot *slot = thread->slots;
+         slot < thread->slots + threads->slots.len; slot++)
+        pt_board_set(threads->board, slot->series, slot->shown, slot->state);
+}
+
+static struct pt_error *describe(struct pt_part *part)
+{
+    struct threads *threads = (struct threads *)part;
+    pt_roster_prune(&threads->roster);
+    PT_EACH (thread, &threads->roster.all) {
+        if ((*thread)->place == PT_NONE && (*thread)->born_ns)
+            continue;
+        PT_TRY(add_series(threads, *thread));
+        show(threads, *thread);
+    }
+    return NULL;
+}
+
+static void update_slot(struct pt_thread *thread, size_t index)
+{
+    struct pt_thread_slot *slot = &thread->slots[index];
+    if (thread->ended) {
+        slot->shown = slot->life;
+        slot->state = PT_LOADED | (slot->state & PT_BEHIND ? PT_SHIFTED : 0) |
+                      (thread->lossy ? PT_INCOMPLETE : 0);
+    } else if (thread->own.counters) {
+        const struct pt_bank_cell *cell = &thread->own.cells.at[index];
+        slot->shown = cell->reading;
+        slot->state = cell->state | (thread->whole ? 0 : thread->covered ? PT_BEHIND : PT_LATE);
+    } else {
+        slot->state = PT_LATE;
+    }
+}
+
+static bool has_room(const struct threads *threads)
+{
+    const struct pt_schema *schema = threads->board->schema;
+    return schema->places.len + SPARE_ROWS < PT_MOST_PLACES &&
+           schema->series.len + threads->slots.len + SPARE_ROWS < PT_MOST_SERIES;
+}
+
+static struct pt_error *publish_thread(struct threads *threads, struct pt_thread *thread)
+{
+    struct pt_schema *schema = threads->board->schema;
+    thread->retired = thread->ended;
+    if (thread->place == PT_NONE && !has_room(threads)) {
+        threads->dropped += thread->ended;
+        return NULL;
+    }
+    if (thread->place == PT_NONE)
+        PT_TRY(add_series(threads, thread));
+    const char **name = &schema->places.at[thread->place].thread;
+    if (strcmp(*name, thread->name) != 0)
+        PT_TRY(pt_schema_set_text(schema, name, thread->name));
+    for (size_t i = 0; i < threads->slots.len; i++) {
+        update_slot(thread, i);
+        if (thread->ended)
+            add_reading(&threads->accounted.at[i], thread->slots[i].shown);
+    }
+    thread->covered = thread->own.counters;
+    show(threads, thread);
+    return NULL;
+}
+
+static void forget_retired(struct threads *threads)
+{
+    PT_EACH (thread, &threads->roster.all) {
+        if (!(*thread)->retired || (*thread)->place == PT_NONE)
+            continue;
+        for (size_t i = 0; i < threads->slots.len; i++)
+            (*thread)->slots[i].state = 0;
+        show(threads, *thread);
+        threads->board->gone_series += threads->slots.len;
+    }
+    pt_roster_prune(&threads->roster);
+}
+
+static struct pt_error *report_losses(struct threads *threads, bool last)
+{
+    struct pt_board *board = threads->board;
+    uint64_t lost = threads->heirs.lost + threads->dropped, news = lost - threads->reported;
+    threads->reported = lost;
+    if (last && lost)
+        pt_warn(board->log,
+                "%" PRIu64 " records about threads were lost, because they came too fast; their "
+                "counts are in the row '(unattributed)'",
+                lost);
+    if (!news)
+        return NULL;
+    pt_roster_recheck(&threads->roster);
+    return pt_board_add_incident(board,
+                                 (struct pt_incident){PT_INCIDENT_LOST_THREADS, PT_ANY,
+                                                      board->before_ns, board->now_ns, news},
+                                 &(uint32_t){0});
+}
+
+/* Counts that were multiplexed in different turns cannot be subtracted. */
+static bool find_rest(const struct threads *threads, size_t slot, struct pt_reading *rest)
+{
+    struct pt_reading total, known = threads->accounted.at[slot];
+    PT_EACH (thread, &threads->roster.living)
+        add_reading(&known, (*thread)->slots[slot].shown);
+    if (!pt_heirs_total(&threads->heirs, slot, &total) || total.running < total.enabled ||
+        known.running < known.enabled)
+        return false;
+    rest->value = total.value - PT_MIN(total.value, known.value);
+    rest->enabled = rest->running = total.running - PT_MIN(total.running, known.running);
+    return true;
+}
+
+/* What belongs to threads that are still behind, or whose shares were lost, is known in sum. */
+static struct pt_error *publish_rest(struct threads *threads)
+{
+    bool any = threads->reported;
+    PT_EACH (thread, &threads->roster.living)
+        any |= !(*thread)->whole;
+    if (!any || threads->board->request->no_inherit)
+        return NULL;
+    uint32_t place, series;
+    PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
+    for (size_t i = 0; i < threads->slots.len; i++) {
+        struct pt_reading rest = {0};
+        uint8_t state = find_rest(threads, i, &rest) ? PT_LOADED | PT_LATE : PT_INCOMPLETE;
+        PT_TRY(pt_board_add_series(threads->board, (uint32_t)threads->slots.at[i], place, &series));
+        pt_board_set(threads->board, series, rest, state);
+    }
+    return NULL;
+}
+
+static struct pt_error *publish(struct pt_part *part, bool last)
+{
+    struct threads *threads = (struct threads *)part;
+    forget_retired(threads);
+    /* The rest is a difference between counters, so they must stand still. */
+    if (last) {
+        PT_TRY(enable(part, false));
+        read_all(part);
+    }
+    PT_TRY(catch_up(threads, !last));
+    if (last)
+        pt_heirs_count_lost(&threads->heirs);
+    pt_roster_expire(&threads->roster);
+    PT_EACH (thread, &threads->roster.all)
+        PT_TRY(publish_thread(threads, *thread));
+    PT_TRY(report_losses(threads, last));
+    return last ? publish_rest(threads) : NULL;
+}
+
+static void close_all(struct pt_part *part)
+{
+    struct threads *threads = (struct threads *)part;
+    pt_roster_deinit(&threads->roster);
+    pt_heirs_deinit(&threads->heirs);
+    pt_vec_deinit(&threads->slots);
+    pt_vec_deinit(&threads->accounted);
+    free(threads);
+}
+
+static struct pt_error *add_first(struct threads *threads, struct pt_task task)
+{
+    PT_TRY(pt_roster_add_first(&threads->roster, task));
+    return pt_heirs_add(&threads->heirs, task.tid);
+}
 
 struct pt_error *pt_threads_open(struct pt_board *board, const pt_tasks *tasks,
                                  struct pt_part **part)
 {
-    (void)board, (void)tasks, (void)part;
-    return pt_fail(PT_ERROR_UNSUPPORTED, "--per-thread is not available");
+    struct threads *threads = calloc(1, sizeof *threads);
+    if (!threads)
+        return pt_fail_memory();
+    threads->part = (struct pt_part){describe, enable, read_all, publish, close_all, service, NULL};
+    threads->board = board;
+    *part = &threads->part;
+
+    const struct pt_target typical = pt_board_task(board, 0, false);
+    for (size_t i = 0; i < board->list->instances.len; i++)
+        if (pt_instance_applies(&board->list->instances.at[i], &typical))
+            PT_TRY(pt_vec_push(&threads->slots, (int)i));
+    PT_TRY(pt_vec_resize(&threads->accounted, threads->slots.len));
+    threads->roster =
+        (struct pt_roster){.board = board,
+                           .slots = threads->slots.len,
+                           .own_descriptors = pt_counters_descriptors(board->list, &typical)};
+    board->descriptors += tasks->len * threads->roster.own_descriptors;
+
+    PT_TRY(pt_heirs_init(&threads->heirs, board, &threads->slots, tasks->len));
+    PT_EACH (task, tasks)
+        PT_TRY(pt_board_task_error(board, add_first(threads, *task), task->tid));
+    PT_TRY(pt_heirs_connect(&threads->heirs));
+    threads->roster.shares = threads->heirs.shares;
+    return NULL;
 }

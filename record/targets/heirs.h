@@ -1,0 +1,75 @@
+/*
+ * Inherited events through which the kernel reports each later thread's birth and name and, as it
+ * exits, its exact lifetime counts. The kernel only gives such events a ring if they are bound to
+ * a CPU, so a thread's counts come as a share from each CPU.
+ *
+ * A slot is one of the instances that follow tasks. A share's `enabled` is the thread's time on the
+ * CPUs where the slot can count; it is 0 for software events, which count whenever they are on.
+ */
+#pragma once
+
+#include "lib/pmu/ring.h"
+#include "record/targets/board.h"
+#include "record/targets/notices.h"
+
+/* One event on one CPU, opened on each of the first threads, and the ring that they all share. */
+struct pt_tap {
+    pt_ints fds;
+    struct pt_ring ring;
+};
+
+struct pt_heirs {
+    struct pt_board *board;
+    const pt_ints *slots; /* their indexes in the list's `instances` */
+    bool hardware;        /* some of them can be multiplexed */
+    bool counts_lost;     /* the kernel can say how many records it has dropped */
+    pt_ints cpus;
+    PT_VEC(struct pt_tap) taps; /* for each CPU: the slots, a clock, and a tracker */
+    PT_VEC(struct pt_counters *) counters;
+    pt_ints dummies;
+    size_t shares;  /* how many an exiting thread gives */
+    uint64_t lost;  /* records */
+    pt_notices due; /* by time */
+    size_t ready;   /* how many of them follow nothing that is still unread */
+};
+
+/* `slots` is borrowed. Budgets descriptors for `threads` calls of add. Deinit even on failure. */
+struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots,
+                               size_t threads);
+void pt_heirs_deinit(struct pt_heirs *heirs);
+/*
+ * The thread must already have an event that is not inherited. Otherwise the kernel may swap its
+ * events with a child's, and that child then exits in silence.
+ */
+struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid);
+/* After the last add: maps the rings, and adds descriptors to the board's `polls`. */
+struct pt_error *pt_heirs_connect(struct pt_heirs *heirs);
+
+struct pt_error *pt_heirs_enable(struct pt_heirs *heirs, bool on);
+/* Drops the notices that were ready, and gathers the next. */
+struct pt_error *pt_heirs_gather(struct pt_heirs *heirs);
+/* Updates `lost` with what has been dropped since the last record that fitted. */
+void pt_heirs_count_lost(struct pt_heirs *heirs);
+/* The sum of every thread's shares so far, living or dead, the first ones included. */
+bool pt_heirs_total(const struct pt_heirs *heirs, size_t slot, struct pt_reading *total);
+
+/* Where things are in each CPU's row of `taps`. */
+static inline size_t pt_heirs_clock(const struct pt_heirs *heirs)
+{
+    return heirs->slots->len;
+}
+
+static inline size_t pt_heirs_tracker(const struct pt_heirs *heirs)
+{
+    return heirs->slots->len + 1;
+}
+
+static inline struct pt_tap *pt_heirs_row(const struct pt_heirs *heirs, size_t cpu_index)
+{
+    return &heirs->taps.at[cpu_index * (pt_heirs_tracker(heirs) + 1)];
+}
+
+static inline bool pt_heirs_is_hardware(const struct pt_heirs *heirs, size_t slot)
+{
+    return !heirs->board->list->instances.at[heirs->slots->at[slot]].software;
+}

@@ -1,0 +1,201 @@
+#include "lib/pmu/topology.h"
+#include "record/targets/descriptors.h"
+#include "record/targets/heirs.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    FORMAT_LOST = 1 << 4, /* Linux 6.0 */
+    LARGEST_RING = 256 << 10,
+    SMALL_RING = 32 << 10, /* holds some 600 exits */
+    ALL_RINGS = 4 << 20,   /* unless that would make them smaller than the above */
+};
+
+static void report_exits(struct perf_event_attr *attr)
+{
+    pt_notice_stamp(attr);
+    attr->inherit_stat = 1;
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+}
+
+static void report_exits_and_losses(struct perf_event_attr *attr)
+{
+    report_exits(attr);
+    attr->read_format |= FORMAT_LOST;
+}
+
+static struct pt_target target_on(const struct pt_heirs *heirs, int tid, int cpu)
+{
+    struct pt_target target = pt_board_task(heirs->board, tid, true);
+    target.cpu = cpu;
+    target.adjust = heirs->counts_lost ? report_exits_and_losses : report_exits;
+    return target;
+}
+
+/* Reads have the layout of the counters', so that one loop can ask them all for their losses. */
+static struct perf_event_attr dummy_attr(const struct pt_heirs *heirs)
+{
+    struct perf_event_attr attr = pt_dummy_attr();
+    target_on(heirs, 0, 0).adjust(&attr);
+    attr.inherit_stat = 0;
+    return attr;
+}
+
+static struct pt_error *open_dummy(struct pt_heirs *heirs, struct perf_event_attr attr, int tid,
+                                   int cpu, struct pt_tap *tap)
+{
+    struct pt_kernel *kernel = heirs->board->kernel;
+    PT_TRY(pt_vec_reserve(&heirs->dummies, heirs->dummies.len + 1));
+    int fd = kernel->open(kernel, &attr, tid, cpu, -1, 0);
+    if (fd < 0)
+        return pt_fail_errno(-fd, "cannot follow threads on CPU %d", cpu);
+    heirs->dummies.at[heirs->dummies.len++] = fd;
+    return pt_vec_push(&tap->fds, fd);
+}
+
+/* A tracker's ring belongs to an event on the recorder itself, which never hangs up on poll. */
+static struct pt_error *open_doorbells(struct pt_heirs *heirs)
+{
+    for (size_t i = 0; i < heirs->cpus.len; i++) {
+        struct perf_event_attr attr = dummy_attr(heirs);
+        attr.disabled = 1;
+        attr.watermark = 1;
+        attr.wakeup_watermark = 1;
+        PT_TRY(open_dummy(heirs, attr, 0, heirs->cpus.at[i],
+                          &pt_heirs_row(heirs, i)[pt_heirs_tracker(heirs)]));
+    }
+    return NULL;
+}
+
+static bool kernel_counts_lost(struct pt_kernel *kernel)
+{
+    struct perf_event_attr attr = pt_dummy_attr();
+    attr.disabled = 1;
+    attr.read_format = FORMAT_LOST;
+    int fd = kernel->open(kernel, &attr, 0, PT_ANY, -1, 0);
+    if (fd >= 0)
+        kernel->close(kernel, fd);
+    return fd >= 0;
+}
+
+struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots,
+                               size_t threads)
+{
+    *heirs = (struct pt_heirs){
+        .board = board, .slots = slots, .counts_lost = kernel_counts_lost(board->kernel)};
+    for (size_t i = 0; i < slots->len; i++)
+        heirs->hardware |= pt_heirs_is_hardware(heirs, i);
+    /* A task's event can wait for a CPU that is offline. */
+    PT_TRY(pt_topology_list(board->kernel, "present", &heirs->cpus));
+    PT_EACH (cpu, &heirs->cpus) {
+        const struct pt_target target = target_on(heirs, 0, *cpu);
+        size_t counters = pt_counters_descriptors(board->list, &target) + heirs->hardware;
+        board->descriptors += 1 + threads * (board->request->no_inherit ? 1 : 1 + counters);
+    }
+    PT_TRY(pt_descriptors_require(board->descriptors));
+    PT_TRY(pt_vec_resize(&heirs->taps, heirs->cpus.len * (pt_heirs_tracker(heirs) + 1)));
+    return open_doorbells(heirs);
+}
+
+void pt_heirs_deinit(struct pt_heirs *heirs)
+{
+    PT_EACH (tap, &heirs->taps) {
+        pt_ring_deinit(&tap->ring);
+        pt_vec_deinit(&tap->fds);
+    }
+    PT_EACH (counters, &heirs->counters)
+        pt_counters_close(*counters);
+    PT_EACH (fd, &heirs->dummies)
+        heirs->board->kernel->close(heirs->board->kernel, *fd);
+    pt_vec_deinit(&heirs->taps);
+    pt_vec_deinit(&heirs->counters);
+    pt_vec_deinit(&heirs->dummies);
+    pt_vec_deinit(&heirs->cpus);
+    pt_vec_deinit(&heirs->due);
+}
+
+static struct pt_error *add_counters(struct pt_heirs *heirs, const struct pt_target *target,
+                                     struct pt_tap *row)
+{
+    struct pt_counters *counters;
+    PT_TRY(pt_vec_reserve(&heirs->counters, heirs->counters.len + 1));
+    PT_TRY(pt_counters_open(heirs->board->list, target, &counters));
+    heirs->counters.at[heirs->counters.len++] = counters;
+    for (size_t i = 0, slot = 0; i < pt_counters_count(counters); i++) {
+        while (heirs->slots->at[slot] != (int)pt_counters_instance(counters, i))
+            slot++;
+        PT_TRY(pt_vec_push(&row[slot].fds, pt_counters_fd(counters, i)));
+    }
+    if (!heirs->hardware)
+        return NULL;
+    struct perf_event_attr clock = dummy_attr(heirs);
+    clock.disabled = clock.inherit = clock.inherit_stat = 1;
+    clock.enable_on_exec = target->enable_on_exec;
+    return open_dummy(heirs, clock, target->tid, target->cpu, &row[pt_heirs_clock(heirs)]);
+}
+
+struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid)
+{
+    bool inherit = !heirs->board->request->no_inherit;
+    struct perf_event_attr tracker = dummy_attr(heirs);
+    tracker.task = tracker.comm = tracker.comm_exec = 1;
+    tracker.inherit = inherit;
+    for (size_t i = 0; i < heirs->cpus.len; i++) {
+        struct pt_tap *row = pt_heirs_row(heirs, i);
+        const struct pt_target target = target_on(heirs, tid, heirs->cpus.at[i]);
+        PT_TRY(open_dummy(heirs, tracker, tid, target.cpu, &row[pt_heirs_tracker(heirs)]));
+        if (inherit)
+            PT_TRY(add_counters(heirs, &target, row));
+    }
+    return NULL;
+}
+
+/*
+ * Each event has a ring of its own: a thread writes its shares from whichever CPU it exits on, and
+ * the kernel only keeps such writers apart within one event.
+ */
+static struct pt_error *map_rings(struct pt_heirs *heirs, size_t pages)
+{
+    PT_EACH (tap, &heirs->taps)
+        pt_ring_deinit(&tap->ring);
+    PT_EACH (tap, &heirs->taps)
+        if (tap->fds.len)
+            PT_TRY(pt_ring_init(&tap->ring, heirs->board->kernel, tap->fds.at[0], pages));
+    return NULL;
+}
+
+static struct pt_error *map_largest_rings(struct pt_heirs *heirs)
+{
+    size_t bytes = LARGEST_RING;
+    while (bytes > SMALL_RING && bytes * heirs->taps.len > ALL_RINGS)
+        bytes /= 2;
+    for (size_t pages = bytes / (size_t)sysconf(_SC_PAGESIZE);; pages /= 2) {
+        struct pt_error *error = map_rings(heirs, PT_MAX(pages, 1));
+        if (!error || pt_error_errno(error) != EPERM || pages <= 1)
+            return error;
+        pt_error_destroy(error);
+    }
+}
+
+struct pt_error *pt_heirs_connect(struct pt_heirs *heirs)
+{
+    struct pt_kernel *kernel = heirs->board->kernel;
+    PT_TRY(map_largest_rings(heirs));
+    PT_EACH (tap, &heirs->taps) {
+        for (size_t i = 1; i < tap->fds.len; i++) {
+            int status = kernel->ioctl(kernel, tap->fds.at[i], PERF_EVENT_IOC_SET_OUTPUT,
+                                       (unsigned long)tap->fds.at[0]);
+            if (status < 0)
+                return pt_fail_errno(-status, "cannot share a ring buffer between threads");
+        }
+    }
+    for (size_t i = 0; i < heirs->cpus.len; i++) {
+        const struct pt_tap *row = pt_heirs_row(heirs, i);
+        for (size_t slot = 0; slot < heirs->slots->len; slot++)
+            heirs->shares += row[slot].fds.len ? 1 + pt_heirs_is_hardware(heirs, slot) : 0;
+        PT_TRY(pt_vec_push(&heirs->board->polls,
+                           (struct pollfd){row[pt_heirs_tracker(heirs)].fds.at[0], POLLIN, 0}));
+    }
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* What the kernel says about threads, gathered from many rings into the order it happened in. */
+#pragma once
+
+#include "record/targets/procfs.h"
+
+/* In the order of a thread's life, which breaks ties in time. */
+enum pt_notice_kind {
+    PT_NOTICE_BIRTH,
+    PT_NOTICE_EXEC, /* a new name too */
+    PT_NOTICE_NAME,
+    PT_NOTICE_EXIT,
+    PT_NOTICE_SHARE, /* a part of what a thread counted in its whole life */
+};
+
+struct pt_notice {
+    uint64_t time_ns; /* on the kernel's clock */
+    enum pt_notice_kind kind;
+    int pid, tid, parent_tid;
+    char name[PT_THREAD_NAME_BYTES];
+    uint32_t slot;
+    struct pt_reading share;
+};
+
+typedef PT_VEC(struct pt_notice) pt_notices;
+
+/* Makes an event's records end with their time, as pt_notice_parse() expects. */
+void pt_notice_stamp(struct perf_event_attr *attr);
+/* False if the record is of no interest, or too short. `slot` is left 0. */
+bool pt_notice_parse(const struct perf_event_header *record, struct pt_notice *notice);
+void pt_notices_sort(pt_notices *notices);

@@ -1,0 +1,271 @@
+#include "record/targets/roster.h"
+
+#include "lib/base/parse.h"
+#include "record/targets/descriptors.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Shares follow an exit within microseconds, unless they were lost. */
+#define PATIENCE_NS PT_SECOND
+
+static void destroy(struct pt_thread *thread)
+{
+    pt_bank_deinit(&thread->own);
+    free(thread);
+}
+
+void pt_roster_deinit(struct pt_roster *roster)
+{
+    PT_EACH (thread, &roster->all)
+        destroy(*thread);
+    pt_vec_deinit(&roster->all);
+    pt_vec_deinit(&roster->living);
+}
+
+static size_t position(const struct pt_roster *roster, int key)
+{
+    size_t low = 0;
+    for (size_t high = roster->living.len; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (roster->living.at[middle]->key >= key)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static struct pt_thread *find(const struct pt_roster *roster, int key)
+{
+    size_t i = position(roster, key);
+    return i < roster->living.len && roster->living.at[i]->key == key ? roster->living.at[i] : NULL;
+}
+
+/* There is room for it. */
+static void enlist(struct pt_roster *roster, struct pt_thread *thread)
+{
+    size_t i = position(roster, thread->key);
+    struct pt_thread **at = roster->living.at;
+    memmove(at + i + 1, at + i, (roster->living.len++ - i) * sizeof *at);
+    at[i] = thread;
+}
+
+static void delist(struct pt_roster *roster, const struct pt_thread *thread)
+{
+    size_t i = position(roster, thread->key);
+    struct pt_thread **at = roster->living.at;
+    memmove(at + i, at + i + 1, (--roster->living.len - i) * sizeof *at);
+}
+
+static struct pt_error *create(struct pt_roster *roster, struct pt_task task, uint64_t born_ns,
+                               struct pt_thread **result)
+{
+    PT_TRY(pt_vec_reserve(&roster->all, roster->all.len + 1));
+    PT_TRY(pt_vec_reserve(&roster->living, roster->living.len + 1));
+    struct pt_thread *thread = calloc(1, sizeof *thread + roster->slots * sizeof *thread->slots);
+    if (!thread)
+        return pt_fail_memory();
+    thread->pid = task.pid;
+    thread->tid = thread->key = task.tid;
+    thread->born_ns = born_ns;
+    thread->shares_due = roster->shares;
+    thread->place = PT_NONE;
+    memcpy(thread->name, "?", sizeof "?");
+    roster->all.at[roster->all.len++] = *result = thread;
+    enlist(roster, thread);
+    return NULL;
+}
+
+struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task)
+{
+    struct pt_board *board = roster->board;
+    const struct pt_target target = pt_board_task(board, task.tid, false);
+    struct pt_thread *thread;
+    PT_TRY(create(roster, task, 0, &thread));
+    thread->shares_due = 0;
+    thread->tried = thread->whole = true;
+    struct pt_error *error = pt_bank_open(&thread->own, board->list, &target);
+    if (!error)
+        return pt_procfs_name(board->kernel, task.tid, thread->name) == -ENOMEM ? pt_fail_memory()
+                                                                                : NULL;
+    delist(roster, thread);
+    destroy(roster->all.at[--roster->all.len]);
+    return error;
+}
+
+/*
+ * The shares cover the whole life, so they stand unless they would take the series backwards. Two
+ * counters that were multiplexed in different turns can do that; then `own` is scaled to the life.
+ */
+static struct pt_reading last_reading(const struct pt_thread *thread, size_t index)
+{
+    struct pt_reading life = thread->slots[index].life;
+    life.enabled = PT_MAX(life.enabled, life.running);
+    if (!thread->own.counters)
+        return life;
+    struct pt_reading own = thread->own.cells.at[index].reading, shown = thread->slots[index].shown;
+    struct pt_reading floor = thread->lossy ? own : shown;
+    if (thread->whole)
+        return own;
+    if (life.value >= floor.value && life.running >= floor.running) {
+        life.enabled = PT_MAX(life.enabled, floor.enabled);
+        return life;
+    }
+    if (!thread->lossy && (life.running < life.enabled || own.running < own.enabled))
+        own.enabled = PT_MAX(own.enabled, life.enabled);
+    return own;
+}
+
+static void end(struct pt_roster *roster, struct pt_thread *thread)
+{
+    bool read = thread->own.counters && pt_bank_read(&thread->own);
+    thread->lossy = thread->whole ? !read : thread->shares_due > 0;
+    for (size_t i = 0; i < roster->slots; i++)
+        thread->slots[i].life = last_reading(thread, i);
+    if (thread->own.counters)
+        roster->board->descriptors -= roster->own_descriptors;
+    pt_bank_deinit(&thread->own);
+    thread->ended = true;
+    delist(roster, thread);
+}
+
+static void see_exit(struct pt_roster *roster, struct pt_thread *thread)
+{
+    struct pt_kernel *kernel = roster->board->kernel;
+    if (!thread->exiting)
+        thread->exit_seen_ns = kernel->now_ns(kernel);
+    thread->exiting = true;
+}
+
+/* The caller of exec is the only thread that its process has left. */
+static struct pt_thread *take_over(struct pt_roster *roster, struct pt_thread *leader, int pid)
+{
+    if (leader)
+        end(roster, leader);
+    PT_EACH (each, &roster->living) {
+        struct pt_thread *thread = *each;
+        if (thread->pid != pid || thread->exiting)
+            continue;
+        delist(roster, thread);
+        thread->key = pid;
+        enlist(roster, thread);
+        return thread;
+    }
+    return NULL;
+}
+
+static struct pt_error *see_birth(struct pt_roster *roster, const struct pt_notice *notice,
+                                  struct pt_thread **thread)
+{
+    uint64_t origin_ns = roster->board->origin_ns;
+    PT_TRY(create(roster, (struct pt_task){notice->pid, notice->tid},
+                  notice->time_ns > origin_ns ? notice->time_ns - origin_ns : 1, thread));
+    const struct pt_thread *parent = find(roster, notice->parent_tid);
+    if (parent)
+        memmove((*thread)->name, parent->name, sizeof parent->name);
+    return NULL;
+}
+
+static void add_share(struct pt_thread *thread, const struct pt_notice *notice)
+{
+    struct pt_reading *life = &thread->slots[notice->slot].life;
+    life->value += notice->share.value;
+    life->enabled += notice->share.enabled;
+    life->running += notice->share.running;
+    thread->shares_due -= thread->shares_due > 0;
+}
+
+struct pt_error *pt_roster_apply(struct pt_roster *roster, const struct pt_notice *notice)
+{
+    struct pt_thread *thread = find(roster, notice->tid);
+    switch (notice->kind) {
+    case PT_NOTICE_BIRTH:
+        if (roster->board->request->no_inherit)
+            return NULL;
+        if (thread) /* its tid is in use again, so its exit was lost */
+            end(roster, thread);
+        return see_birth(roster, notice, &thread);
+    case PT_NOTICE_EXEC:
+    case PT_NOTICE_NAME:
+        if (notice->kind == PT_NOTICE_EXEC && (!thread || thread->exiting))
+            thread = take_over(roster, thread, notice->pid);
+        if (thread)
+            memcpy(thread->name, notice->name, sizeof thread->name);
+        return NULL;
+    case PT_NOTICE_SHARE:
+        if (!thread)
+            PT_TRY(see_birth(roster, notice, &thread));
+        add_share(thread, notice);
+        break;
+    case PT_NOTICE_EXIT:
+        break;
+    }
+    if (thread)
+        see_exit(roster, thread);
+    if (thread && !thread->shares_due)
+        end(roster, thread);
+    return NULL;
+}
+
+/* Without counters of its own a thread has no intervals, but it still has its totals. */
+static struct pt_error *attach(struct pt_roster *roster, struct pt_thread *thread)
+{
+    struct pt_board *board = roster->board;
+    const struct pt_target target = {.cpu = PT_ANY, .tid = thread->key, .cgroup_fd = PT_ANY};
+    struct pt_error *error = pt_bank_open(&thread->own, board->list, &target);
+    thread->tried = true;
+    if (error && pt_error_kind(error) == PT_ERROR_MEMORY)
+        return error;
+    if (error) {
+        pt_error_destroy(error);
+        return NULL;
+    }
+    board->descriptors += roster->own_descriptors;
+    thread->whole = !board->ever_on;
+    return board->on ? pt_bank_enable(&thread->own, true) : NULL;
+}
+
+struct pt_error *pt_roster_attach(struct pt_roster *roster, bool *short_of_descriptors)
+{
+    PT_EACH (thread, &roster->living) {
+        if ((*thread)->tried || (*thread)->exiting)
+            continue;
+        *short_of_descriptors =
+            !pt_descriptors_allow(roster->board->descriptors + roster->own_descriptors);
+        if (*short_of_descriptors)
+            break;
+        PT_TRY(attach(roster, *thread));
+    }
+    return NULL;
+}
+
+void pt_roster_recheck(struct pt_roster *roster)
+{
+    PT_EACH (thread, &roster->living)
+        if (!(*thread)->exiting &&
+            pt_procfs_name(roster->board->kernel, (*thread)->key, (*thread)->name) == -ENOENT)
+            see_exit(roster, *thread);
+}
+
+void pt_roster_expire(struct pt_roster *roster)
+{
+    uint64_t now_ns = roster->board->origin_ns + roster->board->now_ns;
+    for (size_t i = roster->living.len; i--;) {
+        struct pt_thread *thread = roster->living.at[i];
+        if (thread->exiting && now_ns > thread->exit_seen_ns + PATIENCE_NS)
+            end(roster, thread);
+    }
+}
+
+void pt_roster_prune(struct pt_roster *roster)
+{
+    size_t kept = 0;
+    PT_EACH (thread, &roster->all) {
+        if ((*thread)->retired)
+            destroy(*thread);
+        else
+            roster->all.at[kept++] = *thread;
+    }
+    roster->all.len = kept;
+}

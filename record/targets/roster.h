@@ -1,0 +1,53 @@
+/* The threads that are being followed, kept up to date from the kernel's notices. */
+#pragma once
+
+#include "record/targets/bank.h"
+#include "record/targets/notices.h"
+
+struct pt_thread_slot {
+    struct pt_reading life;  /* the sum of its shares; once it has ended, its last reading */
+    struct pt_reading shown; /* at the last snapshot, as is `state` */
+    uint8_t state;
+    uint32_t series;
+};
+
+struct pt_thread {
+    int pid, tid;
+    int key; /* its tid now: exec gives any thread its process's */
+    uint64_t born_ns;
+    char name[PT_THREAD_NAME_BYTES];
+    struct pt_bank own; /* counters of its own, which can be read while it lives */
+    size_t shares_due;
+    uint32_t place; /* PT_NONE until it has been in a snapshot */
+    uint64_t exit_seen_ns;
+
+    bool tried;   /* to open `own` */
+    bool whole;   /* `own` has missed nothing */
+    bool covered; /* `own` was open when this interval began */
+    bool exiting, ended;
+    bool lossy;   /* it ended without all its shares */
+    bool retired; /* its end has been in a snapshot */
+    struct pt_thread_slot slots[];
+};
+
+/* Zeroed but for the first three, it is empty. */
+struct pt_roster {
+    struct pt_board *board;
+    size_t slots, shares;              /* of each thread */
+    PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
+    PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
+    size_t own_descriptors;            /* that `own` takes */
+};
+
+void pt_roster_deinit(struct pt_roster *roster);
+/* Adds a thread that was there from the start, with its counters. */
+struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task);
+struct pt_error *pt_roster_apply(struct pt_roster *roster, const struct pt_notice *notice);
+/* Opens `own` for the threads that lack it, as far as the descriptor limit allows. */
+struct pt_error *pt_roster_attach(struct pt_roster *roster, bool *short_of_descriptors);
+/* After records were lost: finds the threads that have exited, and the others' names. */
+void pt_roster_recheck(struct pt_roster *roster);
+/* Ends the threads whose shares are overdue. */
+void pt_roster_expire(struct pt_roster *roster);
+/* Frees the threads that are retired. */
+void pt_roster_prune(struct pt_roster *roster);
