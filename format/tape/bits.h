@@ -11,9 +11,9 @@ PT_INLINE unsigned pt_bit_length(uint64_t value)
 }
 
 /* A lane's running mean of its residuals' bit lengths is kept in 256ths. */
-PT_INLINE uint16_t pt_adapt(uint16_t mean, unsigned length, unsigned rate)
+PT_INLINE uint16_t pt_adapt(uint16_t mean, int length, unsigned rate)
 {
-    return (uint16_t)(mean + (((int)(length << 8) - mean) >> rate));
+    return (uint16_t)(mean + ((int16_t)(length * 256 - mean) >> (rate & 7)));
 }
 
 struct pt_bit_writer {

@@ -25,7 +25,12 @@ void pt_decoder_destroy(struct pt_decoder *decoder);
 struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
                                   struct pt_cursor payload, const struct pt_schema *schema,
                                   const struct pt_read_options *options);
-/* Gives row 0 and then the block's `count` snapshots, each valid until the next call. */
-struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_snapshot *snapshot);
+/*
+ * Sets the record's snapshot and subtotals, until the next call, to row 0 and then to each of the
+ * block's `count` snapshots. Row 0 is a `repeat` of the snapshot before, and after subtotals any
+ * row may be given again as one, with its readings.
+ */
+struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *record,
+                                 bool *repeat);
 /* Waits for the threads that decode ahead. */
 void pt_decoder_stop(struct pt_decoder *decoder);

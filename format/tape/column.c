@@ -1,17 +1,20 @@
 #include "format/tape/column.h"
 
-#include "lib/model/snapshot.h"
-
-PT_INLINE void unpack(struct pt_column *column, size_t rows, uint64_t *residuals)
+PT_INLINE void unpack(struct pt_column *column, const struct pt_rice_table *table, size_t rows,
+                      uint64_t *residuals)
 {
     const struct pt_plan *plan = &column->plan;
-    if (plan->coder == PT_CODER_RICE) {
-        pt_rice_decode(&column->rice, &column->classes, &column->raw, column->means, plan->rate,
-                       column->lanes, rows, residuals);
+    uint8_t classes[PT_STRETCH + 16];
+    if (plan->coder == PT_CODER_RICE &&
+        pt_rice_classes(&column->rice, table, &column->classes, rows * column->lanes, classes)) {
+        pt_rice_values(classes, &column->raw, column->means, plan->rate, column->lanes, rows,
+                       residuals);
     } else if (plan->coder == PT_CODER_ADAPTIVE) {
-        const struct pt_lanes lanes = {column->lanes, rows, plan->rate, column->means, column->recent, residuals};
+        const struct pt_lanes lanes = {column->lanes, rows,           plan->rate,
+                                       column->means, column->recent, residuals};
         pt_adaptive_decode(column->adaptive, &lanes, &column->classes, &column->raw);
     } else {
+        column->failed |= plan->coder != PT_CODER_NONE;
         memset(residuals, 0, rows * column->lanes * sizeof *residuals);
     }
 }
@@ -22,7 +25,8 @@ static void set_means(struct pt_column *column, unsigned bits)
         column->means[lane] = (uint16_t)(bits << 8);
 }
 
-PT_INLINE void decode_deltas(struct pt_column *column, size_t before, size_t rows)
+PT_INLINE void decode_deltas(struct pt_column *column, const struct pt_rice_table *table,
+                             size_t before, size_t rows)
 {
     const struct pt_plan *plan = &column->plan;
     size_t lanes = column->lanes;
@@ -41,32 +45,15 @@ PT_INLINE void decode_deltas(struct pt_column *column, size_t before, size_t row
         uint64_t residuals[PT_STRETCH];
         if (stretch.first)
             set_means(column, plan->first_bits);
-        unpack(column, stretch.rows, residuals);
+        unpack(column, table, stretch.rows, residuals);
         if (stretch.first)
             set_means(column, plan->bits);
         pt_predict(&stretch, residuals, true);
     }
 }
 
-PT_INLINE void add_up(struct pt_column *column, size_t rows, const struct pt_scatter *scatter)
-{
-    const uint64_t *restrict x = column->x;
-    uint64_t *restrict totals = column->totals;
-    const uint32_t *series = scatter->series;
-    const size_t lanes = column->lanes, size = scatter->size;
-    for (size_t row = 0; row < rows; row++, x += lanes) {
-        char *out = scatter->out + row * scatter->stride;
-        if (size == 1) {
-            for (size_t lane = 0; lane < lanes; lane++)
-                out[series[lane]] = (char)((totals[lane] += x[lane]) & PT_STATE_MASK);
-        } else {
-            for (size_t lane = 0; lane < lanes; lane++)
-                *(uint64_t *)(out + series[lane] * size) = totals[lane] += x[lane];
-        }
-    }
-}
-
-PT_INLINE bool decode(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+PT_INLINE bool decode(struct pt_column *column, const struct pt_rice_table *table, size_t before,
+                      size_t rows)
 {
     const struct pt_plan *plan = &column->plan;
     if (pt_plan_is_constant(plan)) {
@@ -74,24 +61,24 @@ PT_INLINE bool decode(struct pt_column *column, size_t before, size_t rows, cons
         for (size_t lane = 0; before && plan->constant && lane < column->lanes; lane++)
             *(column->x + lane - column->lanes) = plan->constant;
     } else if (!pt_plan_is_copy(plan) || column->x != (column - plan->terms[0].distance)->x) {
-        decode_deltas(column, before, rows);
+        decode_deltas(column, table, before, rows);
     }
-    if (scatter)
-        add_up(column, rows, scatter);
-    return column->classes.at <= 8 * column->classes.size && column->raw.at <= 8 * column->raw.size;
+
+    return !column->failed && column->raw.at <= 8 * column->raw.size;
 }
 
-static bool decode_portable(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+static bool decode_portable(struct pt_column *column, const struct pt_rice_table *table,
+                            size_t before, size_t rows)
 {
-    return decode(column, before, rows, scatter);
+    return decode(column, table, before, rows);
 }
 
 #ifdef __x86_64__
 /* Every CPU with AVX2 and BMI2 has the other two. */
 __attribute__((target("avx2,bmi,bmi2,lzcnt"))) static bool
-decode_avx2(struct pt_column *column, size_t before, size_t rows, const struct pt_scatter *scatter)
+decode_avx2(struct pt_column *column, const struct pt_rice_table *table, size_t before, size_t rows)
 {
-    return decode(column, before, rows, scatter);
+    return decode(column, table, before, rows);
 }
 #endif
 

@@ -8,8 +8,9 @@ struct pt_column {
     struct pt_plan plan;
     uint32_t lanes;
     bool wanted, needed; /* by the reader; by it or by another column */
-    uint64_t *x;         /* the current rows' deltas, after the row before; a copy shares them */
-    uint64_t *totals;    /* for each lane, as are the next three */
+    bool failed;
+    uint64_t *x;     /* the current rows' deltas, after the row before; a copy shares them */
+    uint64_t *bases; /* for each lane, as are the next three */
     uint64_t *errors;
     uint16_t *means;
     uint8_t *recent;
@@ -18,19 +19,12 @@ struct pt_column {
     struct pt_adaptive *adaptive;
 };
 
-/* Where a column's running totals go: lane l of row r at `out + r * stride + series[l] * size`. */
-struct pt_scatter {
-    char *out;
-    size_t stride, size;
-    const uint32_t *series;
-};
-
 /*
  * Decodes the next `rows` rows, after the `before` of the last call. Columns that it refers to
  * must be before it in the same array, and have had theirs. False if its streams are too short.
  */
-typedef bool pt_column_decoder(struct pt_column *column, size_t before, size_t rows,
-                               const struct pt_scatter *scatter);
+typedef bool pt_column_decoder(struct pt_column *column, const struct pt_rice_table *table,
+                               size_t before, size_t rows);
 
 /* The fastest that this CPU can run, unless `portable`. All give the same result. */
 pt_column_decoder *pt_column_decoder_for(bool portable);

@@ -1,34 +1,38 @@
 /* Decodes a block in chunks of a few rows: other threads make the next while this one is read. */
 #include "format/tape/codec.h"
-#include "format/tape/column.h"
+#include "format/tape/columns.h"
 #include "lib/base/crew.h"
 
 #include <stdatomic.h>
 
-enum { CHUNK_READINGS = 1 << 16, CHUNK_ROWS = 256, THREADED_READINGS = 1 << 15 };
+enum {
+    THREADED_READINGS = 1 << 15
+};
 
 struct chunk {
     size_t rows;
     PT_VEC(uint64_t) heads; /* PT_HEAD_COLUMNS for each row */
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
+    PT_VEC(struct pt_subtotal) subtotals; /* by job, then row, then group */
 };
 
 struct pt_decoder {
     pt_column_decoder *decode;
+    struct pt_rice_table table;
     struct pt_crew crew;
-    struct pt_bundles bundles;
-    PT_VEC(struct pt_column) columns;
-    PT_VEC(size_t) jobs; /* the first column of each, and the end of the last */
-    PT_VEC(uint64_t) memory;
-    size_t used; /* of `memory` */
 
-    size_t series, phases, chunk_rows;
-    bool threaded;
+    uint32_t count;
+    struct pt_cursor payload;
+    const struct pt_schema *schema;
+    const struct pt_read_options *options;
+    struct pt_columns columns;
+    struct pt_grouping grouping; /* with a `count`, rows are subtotalled */
+
     size_t undecoded, before; /* rows not yet started on, and those of the chunk before */
     struct chunk chunks[2], *reading, *making;
-    size_t row; /* the next one of `reading` */
-    atomic_bool failed;
+    size_t row, given; /* the next row of `reading`, and of the block */
+    atomic_bool failed, odd;
 };
 
 struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder)
@@ -37,6 +41,7 @@ struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder)
     if (!*decoder)
         return pt_fail_memory();
     (*decoder)->decode = pt_column_decoder_for(portable);
+    pt_rice_table_init(&(*decoder)->table);
     pt_crew_init(&(*decoder)->crew);
     return NULL;
 }
@@ -51,265 +56,227 @@ void pt_decoder_destroy(struct pt_decoder *decoder)
     if (!decoder)
         return;
     pt_crew_deinit(&decoder->crew);
-    pt_bundles_deinit(&decoder->bundles);
-    pt_vec_deinit(&decoder->columns);
-    pt_vec_deinit(&decoder->jobs);
-    pt_vec_deinit(&decoder->memory);
+    pt_columns_deinit(&decoder->columns);
     for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
         pt_vec_deinit(&chunk->heads);
         pt_vec_deinit(&chunk->readings);
         pt_vec_deinit(&chunk->states);
+        pt_vec_deinit(&chunk->subtotals);
     }
     free(decoder);
 }
 
-static struct pt_error *malformed(void)
+static size_t job_count(const struct pt_decoder *decoder)
 {
-    return pt_fail(PT_ERROR_DATA, "a block of snapshots is malformed");
+    return decoder->columns.jobs.len - 1;
 }
 
-static struct pt_scatter scatter_of(const struct pt_decoder *decoder, size_t column, const struct chunk *chunk)
+static struct pt_row_view row_of(const struct pt_decoder *decoder, const struct chunk *chunk,
+                                 size_t row)
 {
-    static const uint32_t heads[PT_HEAD_COLUMNS] = {PT_COLUMN_TIME, PT_COLUMN_FLAGS, PT_COLUMN_PHASE};
-    const struct pt_bundle *bundle = pt_column_bundle(&decoder->bundles, column);
-    if (!bundle)
-        return (struct pt_scatter){(char *)chunk->heads.at, sizeof(uint64_t) * PT_HEAD_COLUMNS,
-                                   sizeof(uint64_t), &heads[column]};
-    const uint32_t *series = decoder->bundles.series.at + bundle->first;
-    if (pt_column_field(column) == PT_FIELD_STATE)
-        return (struct pt_scatter){(char *)chunk->states.at, decoder->series, 1, series};
-    return (struct pt_scatter){(char *)chunk->readings.at + pt_field_offset(pt_column_field(column)),
-                               decoder->series * sizeof(struct pt_reading), sizeof(struct pt_reading), series};
+    size_t at = row * decoder->columns.series;
+    return (struct pt_row_view){chunk->readings.at + at, chunk->states.at + at};
 }
 
-static bool never_changes(const struct pt_column *column)
+static struct pt_subtotal *subtotals_of(const struct pt_decoder *decoder, const struct chunk *chunk,
+                                        size_t job, size_t row)
 {
-    return pt_plan_is_constant(&column->plan) && !column->plan.constant;
+    return chunk->subtotals.at +
+           (job * decoder->columns.chunk_rows + row) * decoder->grouping.count;
 }
 
 static void decode_columns(struct pt_decoder *decoder, size_t from, size_t to)
 {
     for (size_t i = from; i < to; i++) {
-        struct pt_column *column = &decoder->columns.at[i];
-        if (!column->needed || never_changes(column))
-            continue;
-        struct pt_scatter scatter = scatter_of(decoder, i, decoder->making);
-        if (!decoder->decode(column, decoder->before, decoder->making->rows, column->wanted ? &scatter : NULL))
+        struct pt_column *column = &decoder->columns.list.at[i];
+        if (column->needed &&
+            !decoder->decode(column, &decoder->table, decoder->before, decoder->making->rows))
             decoder->failed = true;
     }
 }
 
-static void do_job(void *context, size_t job)
+static void make_readings(void *context, size_t job)
 {
     struct pt_decoder *decoder = context;
-    decode_columns(decoder, decoder->jobs.at[job], decoder->jobs.at[job + 1]);
+    const struct pt_columns *columns = &decoder->columns;
+    size_t from = columns->jobs.at[job], to = columns->jobs.at[job + 1];
+    decode_columns(decoder, from, to);
+    /* Row by row, so that the readings being written stay in the cache. */
+    struct pt_row_view above = row_of(decoder, decoder->reading, decoder->reading->rows - 1);
+    for (size_t row = 0; row < decoder->making->rows; row++) {
+        struct pt_row_view here = row_of(decoder, decoder->making, row);
+        for (size_t i = from; i < to; i += PT_FIELDS)
+            if (columns->list.at[i].wanted)
+                pt_assemble_row(pt_columns_bundle(columns, i), row, above, here);
+        above = here;
+    }
+}
+
+/* Passing every reading to another core costs more than decoding it; subtotals are few. */
+static void make_subtotals(void *context, size_t job)
+{
+    struct pt_decoder *decoder = context;
+    const struct pt_columns *columns = &decoder->columns;
+    struct pt_subtotal *subtotals = subtotals_of(decoder, decoder->making, job, 0);
+    size_t rows = decoder->making->rows;
+    memset(subtotals, 0, rows * decoder->grouping.count * sizeof *subtotals);
+    for (size_t i = columns->jobs.at[job]; i < columns->jobs.at[job + 1]; i += PT_FIELDS) {
+        decode_columns(decoder, i, i + PT_FIELDS);
+        if (columns->list.at[i].wanted &&
+            !pt_assemble_subtotals(pt_columns_bundle(columns, i), rows, &decoder->grouping,
+                                   subtotals))
+            decoder->odd = true;
+    }
 }
 
 static void start_chunk(struct pt_decoder *decoder, size_t before)
 {
+    struct chunk *making = decoder->making;
     decoder->before = before;
-    decoder->making->rows = PT_MIN(decoder->undecoded, decoder->chunk_rows);
-    decoder->undecoded -= decoder->making->rows;
-    if (!decoder->making->rows)
+    making->rows = PT_MIN(decoder->undecoded, decoder->columns.chunk_rows);
+    decoder->undecoded -= making->rows;
+    if (!making->rows)
         return;
     decode_columns(decoder, 0, PT_HEAD_COLUMNS);
-    pt_crew_start(&decoder->crew, do_job, decoder, decoder->jobs.len - 1, decoder->threaded);
+    const uint64_t *above =
+        decoder->reading->heads.at + (decoder->reading->rows - 1) * PT_HEAD_COLUMNS;
+    uint64_t *heads = making->heads.at;
+    for (size_t row = 0; row < making->rows; row++, above = heads, heads += PT_HEAD_COLUMNS) {
+        for (size_t i = 0; i < PT_HEAD_COLUMNS; i++)
+            heads[i] = above[i] + decoder->columns.list.at[i].x[row];
+        if (heads[PT_COLUMN_FLAGS] & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP))
+            decoder->odd = true;
+    }
+    pt_crew_start(&decoder->crew, decoder->grouping.count ? make_subtotals : make_readings, decoder,
+                  job_count(decoder),
+                  decoder->columns.series * decoder->count >= THREADED_READINGS);
 }
 
-/* Counts the words on the first pass, when `memory` is empty, and hands them out on the second. */
-static void *take(struct pt_decoder *decoder, size_t bytes)
+static bool may_subtotal(struct pt_decoder *decoder)
 {
-    size_t at = decoder->used;
-    decoder->used += (bytes + 7) / 8;
-    return decoder->memory.len ? decoder->memory.at + at : NULL;
+    const struct pt_columns *columns = &decoder->columns;
+    const struct pt_read_options *options = decoder->options;
+    if (!options->groups || !options->groups(options->context, &decoder->grouping) ||
+        4 * job_count(decoder) * decoder->grouping.count > columns->series)
+        return false;
+    for (size_t i = PT_HEAD_COLUMNS; i < columns->list.len; i += PT_FIELDS)
+        if (columns->list.at[i].wanted && !pt_assemble_is_plain(pt_columns_bundle(columns, i)))
+            return false;
+    return true;
 }
 
-static void give_memory(struct pt_decoder *decoder, struct pt_column *column)
-{
-    const struct pt_plan *plan = &column->plan;
-    size_t lanes = column->lanes;
-    const struct pt_column *original = pt_plan_is_copy(plan) ? column - plan->terms[0].distance : NULL;
-    if (original && original->lanes == lanes) {
-        column->x = original->x;
-        return;
-    }
-    uint64_t *x = take(decoder, (decoder->chunk_rows + 1) * lanes * sizeof *x);
-    column->x = x ? x + lanes : NULL;
-    for (size_t i = 0; x && pt_plan_is_constant(plan) && i < decoder->chunk_rows * lanes; i++)
-        column->x[i] = plan->constant;
-    if (pt_plan_is_constant(plan))
-        return;
-    column->errors = take(decoder, lanes * sizeof *column->errors);
-    column->means = take(decoder, lanes * sizeof *column->means);
-    column->recent = take(decoder, lanes);
-    column->adaptive = plan->coder == PT_CODER_ADAPTIVE ? take(decoder, sizeof *column->adaptive) : NULL;
-    if (column->adaptive)
-        pt_adaptive_start(column->adaptive, &column->classes);
-}
-
-static struct pt_error *read_plan(struct pt_decoder *decoder, struct pt_cursor *in, size_t number)
-{
-    struct pt_column *column = &decoder->columns.at[number];
-    const struct pt_bundle *bundle = pt_column_bundle(&decoder->bundles, number);
-    column->lanes = bundle ? bundle->lanes : 1;
-    PT_TRY(pt_plan_get(in, &column->plan));
-    for (size_t k = 0; k < column->plan.term_count; k++) {
-        uint32_t distance = column->plan.terms[k].distance;
-        if (distance > number || (distance != number && (column - distance)->lanes != column->lanes))
-            return malformed();
-    }
-    return NULL;
-}
-
-static void read_bases(struct pt_decoder *decoder, struct pt_cursor *in, struct pt_column *column)
-{
-    const struct pt_column *original = pt_plan_is_copy(&column->plan) ? column - column->plan.terms[0].distance : NULL;
-    column->totals = take(decoder, column->lanes * sizeof *column->totals);
-    for (size_t lane = 0; lane < column->lanes; lane++) {
-        uint64_t difference = pt_unzigzag(pt_cursor_varint(in));
-        if (column->totals)
-            column->totals[lane] = difference + (original ? original->totals[lane % original->lanes]
-                                                 : lane   ? column->totals[lane - 1] : 0);
-    }
-}
-
-static void mark_needs(struct pt_decoder *decoder, const struct pt_schema *schema, const struct pt_read_options *options)
-{
-    for (size_t i = decoder->columns.len; i--;) {
-        struct pt_column *column = &decoder->columns.at[i];
-        const struct pt_bundle *bundle = pt_column_bundle(&decoder->bundles, i);
-        column->wanted = !bundle || !options->wants;
-        for (size_t lane = 0; !column->wanted && lane < column->lanes; lane++)
-            column->wanted = options->wants(options->wants_context, schema, decoder->bundles.series.at[bundle->first + lane]);
-        column->needed |= column->wanted;
-        for (size_t k = 0; column->needed && k < column->plan.term_count; k++)
-            (column - column->plan.terms[k].distance)->needed = true;
-    }
-}
-
-static struct pt_error *read_columns(struct pt_decoder *decoder, struct pt_cursor in,
-                                     const struct pt_schema *schema, const struct pt_read_options *options)
-{
-    decoder->used = decoder->columns.len = 0;
-    PT_TRY(pt_vec_resize(&decoder->columns, pt_column_count(&decoder->bundles)));
-    for (size_t i = 0; i < decoder->columns.len; i++) {
-        PT_TRY(read_plan(decoder, &in, i));
-        read_bases(decoder, &in, &decoder->columns.at[i]);
-    }
-    mark_needs(decoder, schema, options);
-    PT_EACH (column, &decoder->columns) {
-        const struct pt_plan *plan = &column->plan;
-        column->classes = (struct pt_bit_reader){pt_cursor_bytes(&in, plan->class_bytes), plan->class_bytes, 0};
-        column->raw = (struct pt_bit_reader){pt_cursor_bytes(&in, plan->raw_bytes), plan->raw_bytes, 0};
-        if (in.failed)
-            return malformed();
-        if (column->needed)
-            give_memory(decoder, column);
-    }
-    return NULL;
-}
-
-/* A job is one or more whole tiers, and no column refers to another job's. */
-static struct pt_error *split_jobs(struct pt_decoder *decoder)
-{
-    size_t reach = SIZE_MAX;
-    decoder->jobs.len = 0;
-    PT_TRY(pt_vec_push(&decoder->jobs, decoder->columns.len));
-    for (size_t i = decoder->columns.len; i-- > PT_HEAD_COLUMNS;) {
-        const struct pt_plan *plan = &decoder->columns.at[i].plan;
-        for (size_t k = 0; k < plan->term_count; k++)
-            if (i - plan->terms[k].distance >= PT_HEAD_COLUMNS)
-                reach = PT_MIN(reach, i - plan->terms[k].distance);
-        const struct pt_bundle *bundle = pt_column_bundle(&decoder->bundles, i);
-        bool starts_tier = i == PT_HEAD_COLUMNS || (!pt_column_field(i) && bundle[-1].tier != bundle->tier);
-        if (starts_tier && reach >= i)
-            PT_TRY(pt_vec_push(&decoder->jobs, i));
-    }
-    for (size_t *a = decoder->jobs.at, *b = a + decoder->jobs.len - 1, swap; a < b; a++, b--) {
-        swap = *a;
-        *a = *b;
-        *b = swap;
-    }
-    return NULL;
-}
-
-/* Row 0 goes to the first row of `reading`, and what never changes to every row there is. */
+/* Row 0 goes to the first row of `reading`. States seldom change, so they go to every row. */
 static void fill_in_bases(struct pt_decoder *decoder)
 {
+    const struct pt_columns *columns = &decoder->columns;
     const struct chunk *first = decoder->reading;
-    for (size_t i = 0; i < decoder->columns.len; i++) {
-        const struct pt_column *column = &decoder->columns.at[i];
-        struct pt_scatter scatter = scatter_of(decoder, i, first);
-        for (size_t lane = 0; lane < column->lanes; lane++) {
-            char *out = scatter.out + scatter.series[lane] * scatter.size;
-            if (scatter.size == 1)
-                *out = (char)(column->totals[lane] & PT_STATE_MASK);
-            else
-                *(uint64_t *)out = column->totals[lane];
-        }
-    }
-    for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
-        for (size_t row = chunk == first; row < decoder->chunk_rows; row++) {
-            size_t series = decoder->series;
-            memcpy(chunk->heads.at + row * PT_HEAD_COLUMNS, first->heads.at, PT_HEAD_COLUMNS * sizeof(uint64_t));
-            memcpy(chunk->readings.at + row * series, first->readings.at, series * sizeof(struct pt_reading));
-            memcpy(chunk->states.at + row * series, first->states.at, series);
-        }
-    }
+    for (size_t i = 0; i < PT_HEAD_COLUMNS; i++)
+        first->heads.at[i] = columns->list.at[i].bases[0];
+    for (size_t i = PT_HEAD_COLUMNS; i < columns->list.len; i += PT_FIELDS)
+        pt_assemble_bases(pt_columns_bundle(columns, i), row_of(decoder, first, 0));
+    for (struct chunk *chunk = decoder->chunks;
+         chunk < decoder->chunks + 2 && !decoder->grouping.count; chunk++)
+        for (size_t row = chunk == first; row < columns->chunk_rows; row++)
+            memcpy(row_of(decoder, chunk, row).states, first->states.at, columns->series);
 }
 
-struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count, struct pt_cursor in,
-                                  const struct pt_schema *schema, const struct pt_read_options *options)
+static struct pt_error *start(struct pt_decoder *decoder, bool subtotal)
 {
+    const struct pt_columns *columns = &decoder->columns;
     pt_decoder_stop(decoder);
-    uint64_t series = pt_cursor_varint(&in), width = pt_cursor_varint(&in);
-    if (series > schema->series.len || series > in.left / PT_FIELDS || !width || width > PT_MOST_LANES)
-        return malformed();
-    decoder->series = series;
-    decoder->phases = schema->phases.len;
-    decoder->chunk_rows = PT_MAX(1, PT_MIN(PT_MIN(count, CHUNK_ROWS), CHUNK_READINGS / (series + 1)));
-    decoder->threaded = series * count >= THREADED_READINGS;
-    PT_TRY(pt_bundles_make(&decoder->bundles, schema, series, (uint32_t)width));
-    decoder->memory.len = 0;
-    PT_TRY(read_columns(decoder, in, schema, options));
-    PT_TRY(pt_vec_resize(&decoder->memory, decoder->used));
-    PT_TRY(read_columns(decoder, in, schema, options));
-    PT_TRY(split_jobs(decoder));
+    PT_TRY(pt_columns_read(&decoder->columns, decoder->count, decoder->payload, decoder->schema,
+                           decoder->options));
+    if (!subtotal || !may_subtotal(decoder))
+        decoder->grouping.count = 0;
+    size_t rows = columns->chunk_rows,
+           readings = (decoder->grouping.count ? 1 : rows) * columns->series;
     for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
-        PT_TRY(pt_vec_reserve(&chunk->heads, decoder->chunk_rows * PT_HEAD_COLUMNS));
-        PT_TRY(pt_vec_reserve(&chunk->readings, decoder->chunk_rows * series));
-        PT_TRY(pt_vec_reserve(&chunk->states, decoder->chunk_rows * series));
+        PT_TRY(pt_vec_resize(&chunk->heads, rows * PT_HEAD_COLUMNS));
+        PT_TRY(pt_vec_resize(&chunk->readings, readings));
+        PT_TRY(pt_vec_resize(&chunk->states, readings));
+        PT_TRY(
+            pt_vec_resize(&chunk->subtotals, job_count(decoder) * rows * decoder->grouping.count));
     }
     decoder->reading = &decoder->chunks[0];
     decoder->making = &decoder->chunks[1];
     decoder->reading->rows = 1;
-    decoder->row = 0;
-    decoder->undecoded = count;
-    decoder->failed = false;
+    decoder->row = decoder->given = 0;
+    decoder->undecoded = decoder->count;
+    decoder->failed = decoder->odd = false;
     fill_in_bases(decoder);
     start_chunk(decoder, 0);
     return NULL;
 }
 
-struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_snapshot *snapshot)
+struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
+                                  struct pt_cursor payload, const struct pt_schema *schema,
+                                  const struct pt_read_options *options)
+{
+    pt_decoder_stop(decoder);
+    decoder->count = count;
+    decoder->payload = payload;
+    decoder->schema = schema;
+    decoder->options = options;
+    return start(decoder, true);
+}
+
+static const struct pt_subtotal *add_jobs(const struct pt_decoder *decoder, size_t row)
+{
+    struct pt_subtotal *sums = subtotals_of(decoder, decoder->reading, 0, row);
+    for (size_t job = 1; job < job_count(decoder); job++) {
+        const struct pt_subtotal *part = subtotals_of(decoder, decoder->reading, job, row);
+        for (size_t i = 0; i < decoder->grouping.count; i++)
+            sums[i] =
+                (struct pt_subtotal){sums[i].raw + part[i].raw, sums[i].enabled + part[i].enabled,
+                                     sums[i].running + part[i].running,
+                                     sums[i].count + part[i].count, sums[i].flags | part[i].flags};
+    }
+    return sums;
+}
+
+/* Subtotals will not do after all: start again, and give the readings of the last row as a base. */
+static struct pt_error *fall_back(struct pt_decoder *decoder, struct pt_record *record,
+                                  bool *repeat)
+{
+    size_t given = decoder->given;
+    PT_TRY(start(decoder, false));
+    while (decoder->given < given)
+        PT_TRY(pt_decoder_next(decoder, record, repeat));
+    *repeat = true;
+    return NULL;
+}
+
+struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *record, bool *repeat)
 {
     if (decoder->row == decoder->reading->rows) {
         pt_crew_finish(&decoder->crew);
         if (decoder->failed)
-            return malformed();
+            return pt_columns_malformed();
+        if (decoder->odd && decoder->grouping.count)
+            return fall_back(decoder, record, repeat);
         struct chunk *made = decoder->making;
         decoder->making = decoder->reading;
         decoder->reading = made;
         decoder->row = 0;
         start_chunk(decoder, made->rows);
     }
-    const struct chunk *chunk = decoder->reading;
     size_t row = decoder->row++;
-    const uint64_t *heads = chunk->heads.at + row * PT_HEAD_COLUMNS;
-    if (heads[PT_COLUMN_PHASE] > decoder->phases)
-        return malformed();
-    *snapshot = (struct pt_snapshot){heads[PT_COLUMN_TIME], heads[PT_COLUMN_FLAGS] & PT_SNAPSHOT_MASK,
-                                     (uint32_t)heads[PT_COLUMN_PHASE], decoder->series,
-                                     chunk->readings.at + row * decoder->series, chunk->states.at + row * decoder->series};
+    const uint64_t *heads = decoder->reading->heads.at + row * PT_HEAD_COLUMNS;
+    if (heads[PT_COLUMN_PHASE] > decoder->schema->phases.len)
+        return pt_columns_malformed();
+    *repeat = !decoder->given++;
+    struct pt_snapshot *snapshot = &record->snapshot;
+    record->subtotals = NULL;
+    *snapshot = (struct pt_snapshot){.time_ns = heads[PT_COLUMN_TIME],
+                                     .flags = heads[PT_COLUMN_FLAGS] & PT_SNAPSHOT_MASK,
+                                     .phase = (uint32_t)heads[PT_COLUMN_PHASE]};
+    if (decoder->grouping.count && !*repeat) {
+        record->subtotals = add_jobs(decoder, row);
+        return NULL;
+    }
+    struct pt_row_view view = row_of(decoder, decoder->reading, row);
+    snapshot->count = decoder->columns.series;
+    snapshot->readings = view.readings;
+    snapshot->states = view.states;
     return NULL;
 }

@@ -2,7 +2,9 @@
 
 #include "format/tape/rice.h"
 
-enum { TRIAL_VALUES = 2048 };
+enum {
+    TRIAL_VALUES = 2048
+};
 
 struct job {
     struct pt_plan plan;
@@ -47,8 +49,9 @@ PT_INLINE uint64_t rice(const struct job *job, size_t rows, bool write)
             set_means(means, job->lanes, row ? job->plan.bits : job->plan.first_bits);
         for (size_t lane = 0; lane < job->lanes; lane++) {
             uint64_t value = pt_zigzag(job->residuals[row * job->lanes + lane]);
-            struct pt_rice_code code = pt_rice_code(value, pt_rice_bits(means[lane]));
-            means[lane] = pt_adapt(means[lane], pt_bit_length(value), job->plan.rate);
+            int16_t bits = pt_rice_bits(means[lane]);
+            struct pt_rice_code code = pt_rice_code(value, bits);
+            means[lane] = pt_adapt(means[lane], pt_rice_length(bits, code.class), job->plan.rate);
             total += code.class + 1 + code.count;
             if (!write)
                 continue;

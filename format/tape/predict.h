@@ -9,7 +9,9 @@
 #define PT_INLINE static inline __attribute__((always_inline))
 
 /* The most deltas that one call takes. */
-enum { PT_STRETCH = 512 };
+enum {
+    PT_STRETCH = 512
+};
 
 /* Some rows of a column, lane by lane within each. The row before them is at negative indexes. */
 struct pt_stretch {
@@ -59,10 +61,15 @@ PT_INLINE struct pt_terms pt_sum_terms(const struct pt_stretch *s, uint64_t *res
             continue;
         const uint64_t *y = s->y[k] - (kind == PT_TERM_NOW ? 0 : s->narrow[k] ? 1 : s->lanes);
         if (s->narrow[k]) {
-            for (size_t row = 0; row < s->rows; row++)
-                for (size_t lane = 0; lane < s->lanes; lane++)
-                    sums[row * s->lanes + lane] += weight * y[row];
+            for (size_t row = 0, lanes = s->lanes; row < s->rows; row++) {
+                uint64_t term = weight * y[row];
+#pragma omp simd
+                for (size_t lane = 0; lane < lanes; lane++)
+                    sums[row * lanes + lane] += term;
+            }
         } else {
+
+#pragma omp simd
             for (size_t i = 0; i < count; i++)
                 sums[i] += weight * y[i];
         }
@@ -82,7 +89,14 @@ PT_INLINE uint64_t pt_sum_ratios(const struct pt_stretch *s, unsigned ratios, si
     return sum;
 }
 
-PT_INLINE void pt_settle(uint64_t *x, uint64_t *residual, uint64_t guess, uint64_t step, bool decode)
+/* A signed shift, put so that it vectorises without an instruction for it. */
+PT_INLINE uint64_t pt_shift_down(uint64_t value, unsigned shift)
+{
+    return ((value ^ 1ULL << 63) >> shift) - (1ULL << 63 >> shift);
+}
+
+PT_INLINE void pt_settle(uint64_t *x, uint64_t *residual, uint64_t guess, uint64_t step,
+                         bool decode)
 {
     if (decode)
         *x = step == 1 ? guess + *residual : (guess / step + *residual) * step;
@@ -105,12 +119,22 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
             errors[i] = 0;
         }
     }
-    if (!terms.error && !terms.neighbour && !terms.ratios && step == 1) {
-        for (; i < count; i++) {
-            uint64_t sum = sums[i] + terms.past * *(x + i - lanes);
-            pt_settle(&x[i], &residuals[i], constant + (uint64_t)((int64_t)sum >> shift), 1, decode);
-        }
+    bool simple = !terms.neighbour && !terms.ratios && step == 1;
+    if (simple && !terms.error && !terms.past) {
+#pragma omp simd
+        for (size_t k = i; k < count; k++)
+            pt_settle(&x[k], &residuals[k], constant + pt_shift_down(sums[k], shift), 1, decode);
         return;
+    }
+    for (; simple && lanes >= 4 && row < s->rows; row++, i += lanes) {
+        const uint64_t *above = x + i - lanes;
+#pragma omp simd
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint64_t sum = sums[i + lane] + terms.past * above[lane] + terms.error * errors[lane];
+            uint64_t guess = constant + pt_shift_down(sum, shift);
+            pt_settle(&x[i + lane], &residuals[i + lane], guess, 1, decode);
+            errors[lane] = x[i + lane] - guess;
+        }
     }
     for (; row < s->rows; row++) {
         uint64_t neighbour = *(x + i - lanes);
@@ -120,7 +144,7 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
                 sum += terms.neighbour * neighbour;
             if (terms.ratios)
                 sum += pt_sum_ratios(s, terms.ratios, row, i);
-            uint64_t guess = constant + (uint64_t)((int64_t)sum >> shift);
+            uint64_t guess = constant + pt_shift_down(sum, shift);
             pt_settle(&x[i], &residuals[i], guess, step, decode);
             neighbour = x[i];
             errors[lane] = neighbour - guess;

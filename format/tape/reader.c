@@ -12,8 +12,9 @@ enum {
 
 struct segment {
     bool open, closing;
-    bool hurt;    /* there was damage since the last block */
-    bool skipped; /* snapshots were passed over since the last one given out */
+    bool hurt; /* there was damage since the last block */
+    bool
+        skipped; /* snapshots were passed over, or subtotalled, since the last readings given out */
     uint32_t id, number, schema_sequence, position;
     uint64_t time_ns, blind_until; /* a search for a schema failed up to this offset */
 };
@@ -32,7 +33,7 @@ struct reader {
     PT_VEC(struct pt_incident) incidents; /* added to the schema when the segment ends */
 
     struct pt_decoder *decoder;
-    uint32_t rows_left, first_row_flags;
+    uint32_t rows_left, repeat_flags;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf plain, plain_schema;
 };
@@ -186,15 +187,16 @@ static struct pt_error *start_rows(struct reader *reader)
         return pt_fail(PT_ERROR_DATA, "it claims %u snapshots", block->count);
     struct pt_cursor payload;
     PT_TRY(unpack(reader, &payload));
-    PT_TRY(pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, reader->options));
-    reader->first_row_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
+    PT_TRY(
+        pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, reader->options));
+    reader->repeat_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
     if (block->position != segment->position) {
-        reader->first_row_flags = PT_SNAPSHOT_GAP;
+        reader->repeat_flags = PT_SNAPSHOT_GAP;
         PT_TRY(lost(reader, block->start_ns));
     }
     segment->position = block->position;
     segment->skipped = false;
-    reader->rows_left = block->count + 1;
+    reader->rows_left = block->count;
     reader->in_use = true;
     return NULL;
 }
@@ -203,24 +205,28 @@ static struct pt_error *next_row(struct reader *reader, struct pt_record *record
 {
     const struct pt_block *block = &reader->piece.block;
     struct pt_snapshot *snapshot = &record->snapshot;
-    bool first = reader->rows_left-- > block->count;
-    struct pt_error *error = pt_decoder_next(reader->decoder, snapshot);
+    bool repeat = false;
+    struct pt_error *error = pt_decoder_next(reader->decoder, record, &repeat);
     if (!error &&
         (snapshot->time_ns < reader->segment.time_ns || snapshot->time_ns > block->end_ns))
         error = pt_fail(PT_ERROR_DATA, "its time goes backwards");
     if (error) {
         reader->rows_left = 0;
+        record->subtotals = NULL;
         return excuse(reader, error);
     }
     reader->segment.time_ns = snapshot->time_ns;
-    if (first) {
-        snapshot->flags = reader->first_row_flags;
+    if (repeat) {
+        snapshot->flags = reader->repeat_flags;
+        reader->repeat_flags = PT_SNAPSHOT_BASE;
     } else {
+        reader->rows_left--;
+        reader->segment.skipped = record->subtotals;
         reader->segment.position++;
         reader->source.health.snapshots +=
             !(snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP));
     }
-    if (!first || snapshot->flags)
+    if (!repeat || snapshot->flags)
         give(reader, record, PT_RECORD_SNAPSHOT);
     return NULL;
 }

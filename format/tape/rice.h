@@ -1,16 +1,29 @@
 /*
  * The fast coder: Rice codes that turn into Elias codes for outliers. The unary classes and the raw
- * bits are separate streams, so that decoding one value does not wait for the one before.
+ * bits are separate streams, and the code adapts to the classes alone, so that each step of
+ * decoding is a short loop that does not wait for the value before.
  */
 #pragma once
 
 #include "format/tape/bits.h"
 
-enum { PT_RICE_PLAIN = 4, PT_RICE_MOST_BITS = 56 };
+enum {
+    PT_RICE_PLAIN = 4,
+    PT_RICE_MOST_BITS = 56
+};
 
-PT_INLINE unsigned pt_rice_bits(uint16_t mean)
+PT_INLINE int16_t pt_rice_bits(uint16_t mean)
 {
-    return PT_MIN((mean + 64U) >> 8, PT_RICE_MOST_BITS);
+    int16_t bits = (int16_t)((uint16_t)(mean + 64) >> 8);
+    return PT_MIN(bits, PT_RICE_MOST_BITS);
+}
+
+/* About the bit length of a value of this class. */
+PT_INLINE int16_t pt_rice_length(int16_t bits, int16_t class)
+{
+    int16_t more = (int16_t)(class ? PT_MAX(class / 2 + 1, class - 2) : -1),
+            length = (int16_t)(bits + more);
+    return PT_MIN(PT_MAX(length, 0), 64);
 }
 
 struct pt_rice_code {
@@ -28,46 +41,111 @@ PT_INLINE struct pt_rice_code pt_rice_code(uint64_t value, unsigned bits)
     return (struct pt_rice_code){PT_RICE_PLAIN + extra, bits + extra, value - (base << bits)};
 }
 
-struct pt_rice_reader {
-    uint64_t word;       /* the class bits still to be read, of the 64 before `next_bit` */
-    uint64_t next_bit, start; /* `start`: where the current class begins */
+/* For each byte of the class stream: the zeros before each of its ones, and after the last. */
+struct pt_rice_table {
+    struct pt_rice_byte {
+        uint8_t runs[8], ones, zeros;
+    } bytes[256];
 };
 
-/* Decodes `rows` rows, or sets `classes->at` past the end. `means` has an item for each lane. */
-PT_INLINE void pt_rice_decode(struct pt_rice_reader *state, struct pt_bit_reader *classes,
-                              struct pt_bit_reader *raw_bits, uint16_t *restrict means,
-                              unsigned rate, size_t lanes, size_t rows, uint64_t *restrict out)
+static inline void pt_rice_table_init(struct pt_rice_table *table)
 {
-    struct pt_rice_reader rice = *state;
-    for (size_t i = 0; i < rows * lanes; i++) {
-        for (; __builtin_expect(!rice.word, 0); rice.next_bit += 64) {
-            if (rice.next_bit / 8 >= classes->size) {
-                classes->at = UINT64_MAX;
-                memset(out, 0, rows * lanes * sizeof *out);
-                return;
-            }
-            rice.word = pt_word_at(classes, rice.next_bit / 8);
+    for (unsigned byte = 0; byte < 256; byte++) {
+        struct pt_rice_byte entry = {0};
+        for (unsigned bit = 0; bit < 8; bit++) {
+            entry.runs[entry.ones] = entry.zeros;
+            entry.zeros = byte >> bit & 1 ? 0 : entry.zeros + 1;
+            entry.ones += byte >> bit & 1;
         }
-        uint64_t end = rice.next_bit - 64 + (unsigned)__builtin_ctzll(rice.word);
-        out[i] = end - rice.start;
-        rice.start = end + 1;
-        rice.word &= rice.word - 1;
+        table->bytes[byte] = entry;
     }
-    *state = rice;
-    struct pt_bit_reader raw = *raw_bits;
-    for (size_t row = 0; row < rows; row++, out += lanes) {
-        for (size_t lane = 0; lane < lanes; lane++) {
-            unsigned bits = pt_rice_bits(means[lane]);
-            uint64_t high = out[lane], value;
-            if (__builtin_expect(high <= PT_RICE_PLAIN, 1)) {
-                value = (high << bits) + pt_get_bits(&raw, bits);
-            } else {
-                unsigned extra = (unsigned)PT_MIN(high - PT_RICE_PLAIN, 63 - bits);
-                value = ((PT_RICE_PLAIN - 1 + (1ULL << extra)) << bits) + pt_get_bits(&raw, bits + extra);
-            }
-            means[lane] = pt_adapt(means[lane], pt_bit_length(value), rate);
-            out[lane] = pt_unzigzag(value);
-        }
+}
+
+/* What is left over from the last byte of classes. Zeroed, it is at the start. */
+struct pt_rice_reader {
+    uint8_t classes[8], count, zeros;
+};
+
+/* `out` has room for 16 more. False if the stream ends first. */
+PT_INLINE bool pt_rice_classes(struct pt_rice_reader *reader, const struct pt_rice_table *table,
+                               struct pt_bit_reader *in, size_t count, uint8_t *restrict out)
+{
+    size_t have = reader->count, at = in->at / 8, size = in->size;
+    const uint8_t *bytes = in->bytes;
+    uint8_t zeros = reader->zeros;
+    memcpy(out, reader->classes, 8);
+    for (; have < count && at < size; at++) {
+        const struct pt_rice_byte *byte = &table->bytes[bytes[at]];
+        memcpy(out + have, byte->runs, 8);
+        out[have] = (uint8_t)(byte->runs[0] + zeros);
+        zeros = (uint8_t)(byte->zeros + (byte->ones ? 0 : zeros));
+        have += byte->ones;
     }
-    *raw_bits = raw;
+    if (have < count)
+        return false;
+    memcpy(reader->classes, out + count, 8);
+    reader->count = (uint8_t)(have - count);
+    reader->zeros = zeros;
+    in->at = 8 * at;
+    return true;
+}
+
+/* Adapts the lane, and gives the plain bits and all the raw bits of a value of this class. */
+PT_INLINE void pt_rice_step(uint16_t *mean, int16_t class, unsigned rate, uint8_t *bits,
+                            uint8_t *count)
+{
+    int16_t plain = pt_rice_bits(*mean), all = (int16_t)(plain + PT_MAX(class - PT_RICE_PLAIN, 0));
+    *bits = (uint8_t)plain;
+    *count = (uint8_t)PT_MIN(all, 63);
+    *mean = pt_adapt(*mean, pt_rice_length(plain, class), rate);
+}
+
+PT_INLINE void pt_rice_raw(struct pt_bit_reader *raw, const uint8_t *counts, size_t count,
+                           uint64_t *restrict out)
+{
+    uint16_t total = 0;
+    uint8_t most = 0;
+#pragma omp simd reduction(+ : total) reduction(max : most)
+    for (size_t i = 0; i < count; i++) {
+        total += counts[i];
+        most = PT_MAX(most, counts[i]);
+    }
+    if (most > 56 || (raw->at + total) / 8 + 8 > raw->size) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = pt_get_bits(raw, counts[i]);
+        return;
+    }
+    const uint8_t *bytes = raw->bytes;
+    uint64_t at = raw->at, word;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; at += counts[i++]) {
+        memcpy(&word, bytes + at / 8, 8);
+        out[i] = le64toh(word) >> at % 8 & ((1ULL << counts[i]) - 1);
+    }
+    raw->at = at;
+}
+
+/* Turns `rows` rows of classes into residuals. `means` has an item for each lane. */
+PT_INLINE void pt_rice_values(const uint8_t *classes, struct pt_bit_reader *raw,
+                              uint16_t *restrict means, unsigned rate, size_t lanes, size_t rows,
+                              uint64_t *restrict out)
+{
+    uint8_t bits[PT_STRETCH], counts[PT_STRETCH];
+    size_t count = rows * lanes;
+    for (size_t i = 0; lanes == 1 && i < count; i++)
+        pt_rice_step(means, classes[i], rate, &bits[i], &counts[i]);
+    for (size_t i = 0; lanes > 1 && i < count; i += lanes) {
+#pragma omp simd
+        for (size_t lane = 0; lane < lanes; lane++)
+            pt_rice_step(&means[lane], classes[i + lane], rate, &bits[i + lane], &counts[i + lane]);
+    }
+    pt_rice_raw(raw, counts, count, out);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        /* From the first class that is not plain, the base is 3 + 2^extra. */
+        uint64_t small = PT_MIN(classes[i], (uint8_t)(PT_RICE_PLAIN - 1)),
+                 large = classes[i] >= PT_RICE_PLAIN;
+        out[i] =
+            pt_unzigzag(out[i] + (small << (uint64_t)bits[i]) + (large << (uint64_t)counts[i]));
+    }
 }

@@ -43,7 +43,10 @@ static struct pt_error *create_beside(struct pt_output *output, bool exists, mod
     char *temporary = malloc(size);
     if (!temporary)
         return pt_fail_memory();
-    snprintf(temporary, size, "%s.%08x.tmp", output->target, (unsigned)pt_random_id());
+    /* Hidden, so that a glob for the real files does not find it. */
+    const char *name = basename(output->target);
+    snprintf(temporary, size, "%.*s.%.200s.%08x.tmp", (int)(name - output->target), output->target,
+             name, (unsigned)pt_random_id());
     output->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (output->fd < 0) {
         struct pt_error *error = pt_fail_errno(errno, "cannot create %s", output->name);

@@ -39,6 +39,12 @@ void pt_name_split(const char *text, struct pt_name *name)
     char rest[2 * PT_NAME_BYTES], *base = rest;
     snprintf(rest, sizeof rest, "%s", text);
     name->pmu[0] = name->modifiers[0] = '\0';
+    /* Newer perfs print "cycles:u [cpu_core]". */
+    char *bracket = strstr(rest, " [");
+    if (bracket && rest[strlen(rest) - 1] == ']') {
+        set_part(name->pmu, bracket + 2, strlen(bracket + 2) - 1);
+        *bracket = '\0';
+    }
     char *open = strchr(rest, '/'), *close = strrchr(rest, '/');
     if (open != close && open && close) {
         set_part(name->pmu, rest, (size_t)(open - rest));

@@ -7,6 +7,7 @@
 #include "lib/model/sample.h"
 #include "lib/model/schema.h"
 #include "lib/model/snapshot.h"
+#include "lib/model/subtotal.h"
 
 enum pt_record_kind {
     PT_RECORD_NONE, /* the input is over */
@@ -24,6 +25,8 @@ struct pt_record {
     struct pt_snapshot snapshot;
     const struct pt_sample *samples;
     size_t sample_count;
+    /* Only with the hint `groups`: the snapshot has no readings, and this is its interval. */
+    const struct pt_subtotal *subtotals;
 };
 
 /* How a number in `perf stat` output is written. */
@@ -46,7 +49,12 @@ struct pt_read_options {
     uint64_t from_ns, until_ns; /* nothing wholly outside is needed; `until_ns` 0 is the end */
     /* The reading and state of a series that this turns down may be anything. */
     bool (*wants)(void *context, const struct pt_schema *schema, uint32_t series);
-    void *wants_context;
+    /*
+     * If this gives a grouping, which lasts until the schema changes, the source may scale and add
+     * up each interval itself. It then gives a base before the next snapshot that has readings.
+     */
+    bool (*groups)(void *context, struct pt_grouping *grouping);
+    void *context; /* of those two */
 };
 
 /* What a source has found out so far. */

@@ -10,7 +10,7 @@ void pt_deltas_deinit(struct pt_deltas *deltas)
     pt_vec_deinit(&deltas->marks);
     pt_vec_deinit(&deltas->states);
     pt_vec_deinit(&deltas->gauges);
-    deltas->backwards = 0;
+    *deltas = (struct pt_deltas){0};
 }
 
 struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema *schema)
@@ -24,9 +24,10 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
     PT_TRY(pt_vec_resize(&deltas->marks, count));
     PT_TRY(pt_vec_resize(&deltas->states, count));
     PT_TRY(pt_vec_resize(&deltas->gauges, count));
-    for (size_t i = known; i < count; i++)
+    for (size_t i = known; i < count; i++) {
         deltas->gauges.at[i] =
             !!(schema->events.at[schema->series.at[i].event].flags & PT_EVENT_GAUGE);
+    }
     return NULL;
 }
 
@@ -36,14 +37,48 @@ static void keep_states(struct pt_deltas *deltas, const struct pt_snapshot *snap
         memcpy(deltas->states.at, snapshot->states, snapshot->count);
 }
 
-void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
+/* The usual case, over flat arrays: all is loaded, nothing went backwards, nothing can overflow. */
+static bool add_plainly(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, size_t from,
+                        size_t count)
+{
+    const uint64_t *now = (const uint64_t *)(snapshot->readings + from);
+    uint64_t *last = (uint64_t *)(deltas->last.at + from),
+             *sums = (uint64_t *)(deltas->sums.at + from), high = 0;
+    uint8_t odd = 0, *marks = deltas->marks.at + from;
+    uint32_t *loads = deltas->loads.at + from;
+    const uint8_t *states = snapshot->states + from, *gauges = deltas->gauges.at + from;
+#pragma omp simd reduction(| : odd)
+    for (size_t i = 0; i < count; i++)
+        odd |= (states[i] ^ PT_LOADED) | gauges[i];
+    if (odd)
+        return false;
+#pragma omp simd reduction(| : high)
+    for (size_t i = 0; i < 3 * count; i++)
+        high |= (now[i] - last[i]) | last[i] | sums[i];
+    if (high >> 63)
+        return false;
+#pragma omp simd
+    for (size_t i = 0; i < 3 * count; i++) {
+        sums[i] += now[i] - last[i];
+        last[i] = now[i];
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        marks[i] |= PT_LOADED;
+        loads[i]++;
+    }
+    return true;
+}
+
+static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, size_t from,
+                          size_t count)
 {
     struct pt_reading *restrict last = deltas->last.at, *restrict sums = deltas->sums.at;
     uint8_t *restrict marks = deltas->marks.at;
     uint32_t *restrict loads = deltas->loads.at;
     const uint8_t *gauges = deltas->gauges.at, *states = snapshot->states;
     const struct pt_reading *readings = snapshot->readings;
-    for (size_t i = 0, count = snapshot->count; i < count; i++) {
+    for (size_t i = from; i < from + count; i++) {
         uint8_t state = states[i] & ~PT_BEHIND;
         if (state & PT_LOADED) {
             struct pt_reading now = readings[i], before = last[i];
@@ -65,6 +100,18 @@ void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
             }
         }
         marks[i] |= state;
+    }
+}
+
+void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
+{
+    enum {
+        BATCH = 256
+    }; /* small enough to stay in the cache between the passes */
+    for (size_t from = 0; from < snapshot->count; from += BATCH) {
+        size_t count = PT_MIN(BATCH, snapshot->count - from);
+        if (!add_plainly(deltas, snapshot, from, count))
+            add_carefully(deltas, snapshot, from, count);
     }
     keep_states(deltas, snapshot);
 }
@@ -92,6 +139,8 @@ void pt_deltas_clear(struct pt_deltas *deltas)
     memset(deltas->loads.at, 0, count * sizeof *deltas->loads.at);
     uint8_t *restrict marks = deltas->marks.at;
     const uint8_t *states = deltas->states.at;
+
+#pragma omp simd
     for (size_t i = 0; i < count; i++)
         marks[i] = states[i] & PT_BEHIND;
 }

@@ -16,6 +16,7 @@ struct pt_deltas {
     PT_VEC(uint8_t) marks;
     PT_VEC(uint8_t) states; /* at the last snapshot */
     PT_VEC(uint8_t) gauges;
+
     uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
 };
 

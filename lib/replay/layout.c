@@ -11,6 +11,7 @@ void pt_layout_deinit(struct pt_layout *layout)
     pt_vec_deinit(&layout->order);
     pt_vec_deinit(&layout->slots);
     pt_vec_deinit(&layout->slot_of_series);
+    pt_vec_deinit(&layout->plain_slot_of_series);
     pt_vec_deinit(&layout->scope_of_place);
     pt_keys_deinit(&layout->scope_keys);
     pt_keys_deinit(&layout->slot_keys);
@@ -22,7 +23,7 @@ void pt_layout_deinit(struct pt_layout *layout)
 
 void pt_layout_begin(struct pt_layout *layout)
 {
-    layout->slot_of_series.len = layout->scope_of_place.len = 0;
+    layout->slot_of_series.len = layout->plain_slot_of_series.len = layout->scope_of_place.len = 0;
 }
 
 static struct pt_error *keep(struct pt_layout *layout, const char **text)
@@ -100,7 +101,7 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_q
     if (*slot < layout->slots.len)
         return NULL;
     uint32_t *first = &layout->scopes.at[*scope].first_slot;
-    PT_TRY(pt_vec_push(&layout->slots, (struct pt_slot){event, *first}));
+    PT_TRY(pt_vec_push(&layout->slots, (struct pt_slot){.event = event, .next = *first}));
     *first = *slot;
     return NULL;
 }
@@ -149,6 +150,10 @@ struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query 
         uint32_t slot, event = catalog->of_segment.at[series->event];
         PT_TRY(place_series(layout, query, schema, series->place, event, &slot));
         PT_TRY(pt_vec_push(&layout->slot_of_series, slot));
+        const uint32_t special = PT_EVENT_PRINTED | PT_EVENT_GAUGE | PT_EVENT_NEVER_SCALE;
+        bool plain = !query->no_scale && !(schema->events.at[series->event].flags & special) &&
+                     series->spread < 0;
+        PT_TRY(pt_vec_push(&layout->plain_slot_of_series, plain ? slot : PT_NONE));
     }
     /* Events that were never opened still get their rows. */
     if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))

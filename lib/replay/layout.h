@@ -13,6 +13,7 @@ struct pt_layout_scope {
 
 struct pt_slot {
     uint32_t event;
+
     uint32_t next; /* of the same scope, or PT_NONE */
 };
 
@@ -22,6 +23,9 @@ struct pt_layout {
     PT_VEC(uint32_t) order; /* the scopes, as they are shown */
     PT_VEC(struct pt_slot) slots;
     PT_VEC(uint32_t) slot_of_series; /* or PT_NONE */
+
+    /* The same, but only for plain counters that may be scaled. */
+    PT_VEC(uint32_t) plain_slot_of_series;
 
     PT_VEC(uint32_t) scope_of_place; /* or PT_NONE */
     bool fits, has_cpu;

@@ -120,8 +120,10 @@ static struct pt_error *close_window(struct replay *replay)
 
 static void drop_sheets(struct replay *replay)
 {
-    PT_EACH (sheet, &replay->sheets)
+    PT_EACH (sheet, &replay->sheets) {
         pt_vec_deinit(&sheet->sums);
+        pt_vec_deinit(&sheet->subtotals);
+    }
     replay->sheets.len = 0;
     pt_keys_deinit(&replay->phases);
 }
@@ -243,8 +245,9 @@ static void warn_backwards(struct replay *replay, uint64_t time_ns)
             schema->events.at[schema->series.at[series].event].name, (double)time_ns / PT_SECOND);
 }
 
-static struct pt_error *add_snapshot(struct replay *replay, const struct pt_snapshot *snapshot)
+static struct pt_error *add_snapshot(struct replay *replay, const struct pt_record *record)
 {
+    const struct pt_snapshot *snapshot = &record->snapshot;
     const struct pt_query *query = replay->query;
     PT_TRY(pt_layout_check(&replay->layout, query, replay->schema));
     struct pt_step step = pt_timeline_step(&replay->timeline, query, snapshot);
@@ -259,9 +262,12 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_snap
         sheet->start_ns = step.start_ns;
         sheet->duration_ns = 0;
     }
-    sheet->open = replay->pending = replay->counted = true;
+    sheet->open = replay->counted = true;
+    replay->pending = !record->subtotals;
     sheet->end_ns = step.end_ns;
-    if (step.kind == PT_STEP_GAP)
+    if (record->subtotals)
+        PT_TRY(pt_sheet_add_subtotals(sheet, record->subtotals, replay->layout.slots.len));
+    else if (step.kind == PT_STEP_GAP)
         pt_deltas_skip(&replay->deltas, snapshot, true);
     else
         pt_deltas_add(&replay->deltas, snapshot);
@@ -296,7 +302,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     if (record->kind == PT_RECORD_SAMPLES)
         return NULL;
     PT_TRY(grow(replay, record->schema));
-    return record->kind == PT_RECORD_END ? end(replay) : add_snapshot(replay, &record->snapshot);
+    return record->kind == PT_RECORD_END ? end(replay) : add_snapshot(replay, record);
 }
 
 static void destroy(struct pt_sink *sink)
@@ -342,12 +348,23 @@ static bool wants(void *context, const struct pt_schema *schema, uint32_t series
     return series >= layout->slot_of_series.len || layout->slot_of_series.at[series] != PT_NONE;
 }
 
-void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
+static bool groups(void *context, struct pt_grouping *grouping)
+{
+    const struct replay *replay = context;
+    const struct pt_layout *layout = &replay->layout;
+    size_t size = layout->slot_of_series.len * sizeof *layout->slot_of_series.at;
+    *grouping = (struct pt_grouping){layout->slot_of_series.at, layout->slots.len};
+    return size && !replay->stale_layout && replay->revision == replay->schema->revision + 1 &&
+           !memcmp(layout->slot_of_series.at, layout->plain_slot_of_series.at, size);
+}
+
+void pt_replay_hint(struct pt_sink *sink, bool alone, struct pt_read_options *options)
 {
     const struct pt_query *query = ((struct replay *)sink)->query;
     options->skip_samples = true;
     options->from_ns = query->from_ns;
     options->until_ns = query->until_ns;
     options->wants = query->events.len || query->cpus.len ? wants : NULL;
-    options->wants_context = sink;
+    options->groups = alone && query->intervals && !query->window_ns ? groups : NULL;
+    options->context = sink;
 }

@@ -10,5 +10,6 @@
  */
 struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_log *log,
                                   struct pt_frame_sink out, struct pt_sink **replay);
-/* Sets the hints that let a source skip what this replay does not need. */
-void pt_replay_hint(struct pt_sink *replay, struct pt_read_options *options);
+/* Sets the hints that let a source skip what this replay does not need. With `alone`, no other sink
+ * gets the records. */
+void pt_replay_hint(struct pt_sink *replay, bool alone, struct pt_read_options *options);

@@ -1,26 +1,61 @@
 #include "lib/replay/sheet.h"
 
+static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
+                       const struct pt_schema *schema, size_t i, bool no_scale)
+{
+    const struct pt_series *series = &schema->series.at[i];
+    if (pt_deltas_inexact(deltas, i))
+        sum->flags |= PT_SUM_MISSING;
+    if (!deltas->loads.at[i])
+        return;
+    pt_sum_add(sum, deltas->sums.at[i], schema->events.at[series->event].flags, no_scale);
+    sum->loads += deltas->loads.at[i];
+    sum->spread = series->spread;
+    sum->series++;
+}
+
+struct pt_error *pt_sheet_add_subtotals(struct pt_sheet *sheet, const struct pt_subtotal *subtotals,
+                                        size_t count)
+{
+    PT_TRY(pt_vec_resize(&sheet->sums, count));
+    for (size_t i = 0; i < count; i++) {
+        const struct pt_subtotal *part = &subtotals[i];
+        struct pt_sum *sum = &sheet->sums.at[i];
+        uint32_t flags = part->flags;
+        if (part->running)
+            flags |= PT_SUM_COUNTED | (part->running < part->enabled ? PT_SUM_SCALED : 0);
+        if (!flags)
+            continue;
+        sum->raw += part->raw;
+        sum->enabled += part->enabled;
+        sum->running += part->running;
+        sum->loads++;
+        sum->series++;
+        sum->spread = -1;
+        pt_sum_count(sum, part->count, flags);
+    }
+    return NULL;
+}
+
 struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *deltas,
                               const struct pt_layout *layout, const struct pt_schema *schema,
                               bool no_scale)
 {
     PT_TRY(pt_vec_resize(&sheet->sums, layout->slots.len));
-    for (size_t i = 0; i < layout->slot_of_series.len; i++) {
-        uint32_t slot = layout->slot_of_series.at[i];
-        if (slot == PT_NONE)
+    sheet->subtotals.len = 0;
+    PT_TRY(pt_vec_resize(&sheet->subtotals, layout->slots.len));
+    const uint32_t *plain = layout->plain_slot_of_series.at, *slots = layout->slot_of_series.at;
+    const struct pt_reading *sums = deltas->sums.at;
+    const uint8_t *marks = deltas->marks.at;
+    struct pt_subtotal *subtotals = sheet->subtotals.at;
+    for (size_t i = 0, count = layout->slot_of_series.len; i < count; i++) {
+        if (plain[i] != PT_NONE && marks[i] == PT_LOADED &&
+            pt_subtotal_add(&subtotals[plain[i]], sums[i]))
             continue;
-        struct pt_sum *sum = &sheet->sums.at[slot];
-        const struct pt_series *series = &schema->series.at[i];
-        if (pt_deltas_inexact(deltas, i))
-            sum->flags |= PT_SUM_MISSING;
-        if (!deltas->loads.at[i])
-            continue;
-        pt_sum_add(sum, deltas->sums.at[i], schema->events.at[series->event].flags, no_scale);
-        sum->loads += deltas->loads.at[i];
-        sum->series++;
-        sum->spread = series->spread;
+        if (slots[i] != PT_NONE)
+            add_series(&sheet->sums.at[slots[i]], deltas, schema, i, no_scale);
     }
-    return NULL;
+    return pt_sheet_add_subtotals(sheet, subtotals, layout->slots.len);
 }
 
 bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,

@@ -11,12 +11,16 @@ struct pt_sheet {
     bool open; /* it has had an interval */
     uint64_t start_ns, end_ns, duration_ns;
     PT_VEC(struct pt_sum) sums; /* for each slot */
+    PT_VEC(struct pt_subtotal) subtotals;
 };
 
 /* Scales each series' delta and adds it to its slot. */
 struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *deltas,
                               const struct pt_layout *layout, const struct pt_schema *schema,
                               bool no_scale);
+/* The same, where the source has done that: it has a subtotal for each slot. */
+struct pt_error *pt_sheet_add_subtotals(struct pt_sheet *sheet, const struct pt_subtotal *subtotals,
+                                        size_t count);
 /* Fills in the cells of one scope. False if nothing of it existed in the sheet's time. */
 bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
                     const struct pt_layout_scope *scope, const struct pt_catalog *catalog,

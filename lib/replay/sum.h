@@ -2,13 +2,7 @@
 #pragma once
 
 #include "lib/model/frame.h"
-
-enum pt_sum_flag {
-    PT_SUM_COUNTED = 1 << 0,
-    PT_SUM_SCALED = 1 << 1,
-    PT_SUM_IDLE = 1 << 2,
-    PT_SUM_MISSING = 1 << 3,
-};
+#include "lib/model/subtotal.h"
 
 /* The series of one event in one scope. Zeroed, it has none. */
 struct pt_sum {
@@ -19,15 +13,13 @@ struct pt_sum {
     double spread; /* the last series' */
 };
 
-/* value x enabled / running, rounded down as perf does. `running` is not 0. */
-static inline pt_u128 pt_scale(struct pt_reading delta)
+static inline void pt_sum_count(struct pt_sum *sum, pt_u128 count, uint32_t flags)
 {
-    if (delta.running >= delta.enabled)
-        return delta.value;
-    uint64_t product;
-    if (!__builtin_mul_overflow(delta.value, delta.enabled, &product))
-        return product / delta.running;
-    return (pt_u128)delta.value * delta.enabled / delta.running;
+    if (__builtin_add_overflow(sum->count, count, &sum->count)) {
+        sum->count = ~(pt_u128)0;
+        flags |= PT_SUM_MISSING;
+    }
+    sum->flags |= flags;
 }
 
 /* Adds one series' change over a window. `flags` are its event's. */
@@ -50,11 +42,7 @@ static inline void pt_sum_add(struct pt_sum *sum, struct pt_reading delta, uint3
         kind |= no_scale ? PT_SUM_MISSING : PT_SUM_SCALED;
         count = no_scale ? count : pt_scale(delta);
     }
-    if (__builtin_add_overflow(sum->count, count, &sum->count)) {
-        sum->count = ~(pt_u128)0;
-        kind |= PT_SUM_MISSING;
-    }
-    sum->flags |= kind;
+    pt_sum_count(sum, count, kind);
 }
 
 /* Absent if the sum has no series. */

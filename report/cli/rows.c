@@ -121,7 +121,7 @@ static struct pt_error *feed(struct pt_source *source, struct pt_sink *replay,
 struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra)
 {
     struct pt_read_options reading = files->reading;
-    pt_replay_hint(replay, &reading);
+    pt_replay_hint(replay, !extra, &reading);
     struct pt_source *source;
     PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
     struct pt_error *error = feed(source, replay, extra);

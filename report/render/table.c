@@ -27,16 +27,6 @@ const char *value_for_people(const struct value *value, char *text)
     return text;
 }
 
-static void add_number(struct pt_buf *buf, const struct value *value)
-{
-    char *at = pt_buf_room(buf, PT_NUMBER_BYTES);
-    if (!at)
-        return;
-    char *end = value->kind == VALUE_REAL ? pt_print_real(at, value->real)
-                                          : pt_print_fixed(at, value->digits, value->decimals);
-    buf->len += (size_t)(end - at);
-}
-
 static void add_csv_text(struct pt_buf *buf, const char *text)
 {
     /* A spreadsheet would run these as formulas. */
@@ -56,37 +46,70 @@ static void add_csv_text(struct pt_buf *buf, const char *text)
         pt_buf_byte(buf, '"');
 }
 
-static void csv_row(struct table *table, const struct value *values)
+/* Letters, digits and the punctuation of event names, which neither CSV nor JSON minds. */
+static bool is_plain(char c)
 {
-    struct pt_buf *buf = &table->out->buf;
-    for (size_t i = 0; i < table->count; i++) {
-        if (values[i].kind == VALUE_TEXT)
-            add_csv_text(buf, values[i].text);
-        else if (values[i].kind != VALUE_EMPTY)
-            add_number(buf, &values[i]);
-        pt_buf_byte(buf, i + 1 < table->count ? ',' : '\n');
-    }
+    static const uint64_t plain[4] = {0x07ffe32800000000, 0x07fffffe87fffffe};
+    return plain[(uint8_t)c / 64] >> (uint8_t)c % 64 & 1;
 }
 
-static void json_row(struct table *table, const struct value *values)
+/* The quick way, for short plain text. NULL if it is not. */
+static char *copy_plain(char *at, const char *text)
 {
-    struct pt_buf *buf = &table->out->buf;
-    pt_buf_puts(buf, table->rows ? ",\n{" : "\n{");
-    for (size_t i = 0; i < table->count; i++) {
-        pt_buf_puts(buf, i ? ",\"" : "\"");
-        pt_buf_puts(buf, table->columns[i]);
-        pt_buf_puts(buf, "\":");
-        if (values[i].kind == VALUE_EMPTY) {
-            pt_buf_puts(buf, "null");
-        } else if (values[i].kind == VALUE_TEXT) {
-            pt_buf_byte(buf, '"');
-            pt_escape(buf, values[i].text, PT_ESCAPE_JSON);
-            pt_buf_byte(buf, '"');
-        } else {
-            add_number(buf, &values[i]);
+    if (*text == '-')
+        return NULL;
+    for (const char *end = at + PT_NUMBER_BYTES - 2; at < end && is_plain(*text);)
+        *at++ = *text++;
+    return *text ? NULL : at;
+}
+
+static void add_awkward(struct table *table, const char *text)
+{
+    if (table->format == OUT_CSV)
+        add_csv_text(&table->held, text);
+    else
+        pt_escape(&table->held, text, PT_ESCAPE_JSON);
+}
+
+/* Builds the row in `held`, where the first `same` cells of the last one still are. */
+static void machine_row(struct table *table, const struct value *values)
+{
+    struct pt_buf *line = &table->held;
+    const bool json = table->format == OUT_JSON;
+    const size_t room = table->count * (PT_NUMBER_BYTES + 8) + table->name_bytes;
+    size_t i = table->same;
+    line->len = table->starts[i];
+    char *at = pt_buf_room(line, room);
+    for (; at && i < table->count; i++) {
+        const struct value *value = &values[i];
+        table->starts[i] = (size_t)(at - line->at);
+        if (json) {
+            at = stpcpy(mempcpy(at, i ? ",\"" : "{\"", 2), table->columns[i]);
+            at = stpcpy(at, value->kind == VALUE_TEXT ? "\":\"" : value->kind ? "\":" : "\":null");
         }
+        if (value->kind == VALUE_FIXED) {
+            at = pt_print_fixed(at, value->digits, value->decimals);
+        } else if (value->kind == VALUE_REAL) {
+            at = pt_print_real(at, value->real);
+        } else if (value->kind == VALUE_TEXT) {
+            line->len = (size_t)(at - line->at);
+            if (!(at = copy_plain(at, value->text))) {
+                add_awkward(table, value->text);
+                at = pt_buf_room(line, room);
+            }
+        }
+        if (at && (!json || value->kind == VALUE_TEXT))
+            *at++ = json ? '"' : ',';
     }
-    pt_buf_byte(buf, '}');
+    struct pt_buf *buf = &table->out->buf;
+    buf->failed |= !at;
+    if (!at)
+        return;
+    at -= !json;
+    *at++ = json ? '}' : '\n';
+    if (json)
+        pt_buf_puts(buf, table->rows ? ",\n" : "\n");
+    pt_buf_add(buf, line->at, (size_t)(at - line->at));
 }
 
 static void html_row(struct table *table, const struct value *values)
@@ -162,6 +185,8 @@ void table_begin(struct table *table, struct out *out, enum out_format format, c
                  const char *const *columns, size_t count)
 {
     *table = (struct table){.out = out, .format = format, .columns = columns, .count = count};
+    for (size_t i = 0; i < count; i++)
+        table->name_bytes += strlen(columns[i]);
     if (format == OUT_JSON)
         pt_buf_printf(&out->buf, "{\"schema\":\"%s\",\"rows\":[", schema);
     for (size_t i = 0; format == OUT_CSV && i < count; i++)
@@ -174,11 +199,12 @@ void table_begin(struct table *table, struct out *out, enum out_format format, c
 struct pt_error *table_row(struct table *table, const struct value *values)
 {
     static void (*const writers[])(struct table *, const struct value *) = {
-        [OUT_TEXT] = aligned_row,     [OUT_CSV] = csv_row,   [OUT_JSON] = json_row,
+        [OUT_TEXT] = aligned_row,     [OUT_CSV] = machine_row, [OUT_JSON] = machine_row,
         [OUT_MARKDOWN] = aligned_row, [OUT_HTML] = html_row,
     };
     writers[table->format](table, values);
     table->rows++;
+    table->same = 0;
     return out_drain(table->out);
 }
 
@@ -190,4 +216,5 @@ void table_end(struct table *table)
         pt_buf_puts(&table->out->buf, "</table>\n");
     else if (table->format != OUT_CSV && !table->aligned)
         release_held(table);
+    pt_buf_deinit(&table->held);
 }

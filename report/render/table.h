@@ -63,7 +63,10 @@ struct table {
     const char *const *columns;
     size_t count;
     uint64_t rows;
-    /* Text holds its first rows back, to measure the columns. */
+    /* Set it before a row to promise that its first cells, but not all, are those of the last. */
+    size_t same;
+    size_t name_bytes, starts[TABLE_MOST_COLUMNS];
+    /* Text holds its first rows back, to measure the columns; CSV and JSON hold their last. */
     struct pt_buf held;
     bool aligned, numeric[TABLE_MOST_COLUMNS];
     int widths[TABLE_MOST_COLUMNS];

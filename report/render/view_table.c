@@ -47,7 +47,9 @@ static struct pt_error *add_row(struct table *table, struct value *row, const ch
     row[STDDEV] = cell->stddev >= 0 ? value_real(cell->stddev) : empty;
     row[STATUS] = value_text(pt_status_name(cell->status));
     row[REASON] = value_text(cell->reason);
-    return table_row(table, row);
+    PT_TRY(table_row(table, row));
+    table->same = KIND;
+    return NULL;
 }
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
@@ -61,6 +63,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         row[START] = value_fixed(frame->start_ns, 9);
         row[END] = value_fixed(frame->end_ns, 9);
     }
+    table->same = 0;
     row[KIND] = value_text("event");
     for (size_t i = 0; i < frame->event_count; i++)
         PT_TRY(add_row(table, row, frame->events[i].name, frame->events[i].unit,

@@ -8,15 +8,26 @@ struct block {
     struct pt_buf payload;
 };
 
-enum { SHAPES = 12 };
+enum {
+    SHAPES = 12
+};
 
 /* A delta of one of the kinds that counters have, or that they should not. */
 static uint64_t delta(unsigned shape, uint64_t *seed, uint64_t before, uint64_t sibling)
 {
     uint64_t r = random_next(seed);
     const uint64_t deltas[SHAPES] = {
-        0, 1000, sibling, sibling + r % 50, sibling / 3 + r % 9, before + r % 21 - 10,
-        r % 97 ? 0 : r >> 40, r, r >> r % 64, (100000 + r % 999) * 40, 1ULL << 63,
+        0,
+        1000,
+        sibling,
+        sibling + r % 50,
+        sibling / 3 + r % 9,
+        before + r % 21 - 10,
+        r % 97 ? 0 : r >> 40,
+        r,
+        r >> r % 64,
+        (100000 + r % 999) * 40,
+        1ULL << 63,
         (before / 64 + r % 1000) * (sibling % 64 + 32),
     };
     return deltas[shape];
@@ -50,15 +61,18 @@ static void make(struct block *block, uint64_t seed, size_t events, size_t place
             struct pt_reading *step = &steps.at[i];
             step->enabled = delta(shape % SHAPES, &seed, step->enabled, elapsed);
             step->running = delta((shape >> 8) % SHAPES, &seed, step->running, step->enabled);
-            step->value = sibling = delta((shape >> 16) % SHAPES, &seed, step->value, shape >> 63 ? sibling : step->running);
+            step->value = sibling = delta((shape >> 16) % SHAPES, &seed, step->value,
+                                          shape >> 63 ? sibling : step->running);
             totals.at[i].value += step->value;
             totals.at[i].enabled += step->enabled;
             totals.at[i].running += step->running;
-            states.at[i] = shape >> 30 & 7 || random_next(&seed) % 9 ? PT_LOADED : random_next(&seed) % 16;
+            states.at[i] =
+                shape >> 30 & 7 || random_next(&seed) % 9 ? PT_LOADED : random_next(&seed) % 16;
         }
-        struct pt_snapshot snapshot = {time += elapsed, random_next(&seed) % 50 ? 0 : PT_SNAPSHOT_PAUSED,
-                                       row > count / 2, shapes & 5 ? series : series * (row + 1) / count,
-                                       totals.at, states.at};
+        struct pt_snapshot snapshot = {
+            time += elapsed, random_next(&seed) % 50 ? 0 : PT_SNAPSHOT_PAUSED,
+            row > count / 2, shapes & 5 ? series : series * (row + 1) / count,
+            totals.at,       states.at};
         assert_ok(pt_rows_add(&block->rows, &snapshot));
         if (row == 0 && count > 1 && shapes & 2)
             pt_rows_turn(&block->rows);
@@ -74,14 +88,19 @@ static bool every_seventh(void *context, const struct pt_schema *schema, uint32_
     return schema->series.at[series].event % 7 == 3;
 }
 
-static void expect_rows(const struct block *block, struct pt_decoder *decoder, const struct pt_read_options *options)
+static void expect_rows(const struct block *block, struct pt_decoder *decoder,
+                        const struct pt_read_options *options)
 {
     const struct pt_rows *rows = &block->rows;
-    assert_ok(pt_decoder_start(decoder, pt_rows_count(rows), pt_cursor_over(block->payload.at, block->payload.len),
+    assert_ok(pt_decoder_start(decoder, pt_rows_count(rows),
+                               pt_cursor_over(block->payload.at, block->payload.len),
                                &block->schema, options));
     for (size_t row = 0; row < rows->heads.len; row++) {
-        struct pt_snapshot snapshot;
-        assert_ok(pt_decoder_next(decoder, &snapshot));
+        struct pt_record record;
+        bool repeat;
+        assert_ok(pt_decoder_next(decoder, &record, &repeat));
+        assert_int_equal(repeat, !row);
+        const struct pt_snapshot snapshot = record.snapshot;
         assert_int_equal(snapshot.time_ns, rows->heads.at[row].time_ns);
         assert_int_equal(snapshot.flags, rows->heads.at[row].flags);
         assert_int_equal(snapshot.phase, rows->heads.at[row].phase);
@@ -90,7 +109,8 @@ static void expect_rows(const struct block *block, struct pt_decoder *decoder, c
             size_t at = row * rows->stride + i;
             if ((!options->wants || options->wants(NULL, &block->schema, i)) &&
                 (snapshot.states[i] != rows->states.at[at] ||
-                 memcmp(&snapshot.readings[i], &rows->readings.at[at], sizeof(struct pt_reading)) != 0))
+                 memcmp(&snapshot.readings[i], &rows->readings.at[at], sizeof(struct pt_reading)) !=
+                     0))
                 fail_msg("row %zu, series %zu differs", row, i);
         }
     }
@@ -106,8 +126,10 @@ static void round_trips(size_t trials, size_t events, size_t places, size_t coun
     }
     for (uint64_t trial = 0, seed = events; trial < trials; trial++) {
         struct block block;
-        size_t its_events = events - random_next(&seed) % events / 2, its_places = places - random_next(&seed) % places / 2;
-        make(&block, trial, its_events, its_places, trial % 5 ? count - random_next(&seed) % count : count);
+        size_t its_events = events - random_next(&seed) % events / 2,
+               its_places = places - random_next(&seed) % places / 2;
+        make(&block, trial, its_events, its_places,
+             trial % 5 ? count - random_next(&seed) % count : count);
         assert_ok(pt_encode(encoders[trial % 4 == 3], &block.rows, &block.schema, &block.payload));
         expect_rows(&block, decoders[0], &(struct pt_read_options){0});
         expect_rows(&block, decoders[1], &(struct pt_read_options){0});
@@ -145,6 +167,7 @@ TEST(blocks_that_threads_decode)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tiny_blocks), cmocka_unit_test(long_blocks),
-                                       cmocka_unit_test(wide_blocks), cmocka_unit_test(blocks_that_threads_decode)};
+                                       cmocka_unit_test(wide_blocks),
+                                       cmocka_unit_test(blocks_that_threads_decode)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

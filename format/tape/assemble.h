@@ -1,0 +1,29 @@
+/* Makes rows of snapshots from a bundle's decoded columns: as readings, or straight as subtotals.
+ */
+#pragma once
+
+#include "format/tape/column.h"
+#include "lib/model/snapshot.h"
+#include "lib/model/subtotal.h"
+
+/* A bundle's four columns, and the series of its lanes. */
+struct pt_lanes_view {
+    const struct pt_column *columns;
+    const uint32_t *series;
+};
+
+/* Every series' reading and state at one time. */
+struct pt_row_view {
+    struct pt_reading *readings;
+    uint8_t *states;
+};
+
+void pt_assemble_bases(struct pt_lanes_view bundle, struct pt_row_view to);
+/* Adds one row of deltas to the row above. States that never change are not written. */
+void pt_assemble_row(struct pt_lanes_view bundle, size_t row, struct pt_row_view above,
+                     struct pt_row_view to);
+/* Whether its states and bases let its deltas be subtotalled. */
+bool pt_assemble_is_plain(struct pt_lanes_view bundle);
+/* Adds `rows` rows to as many rows of subtotals. False if one of the deltas is not ordinary. */
+bool pt_assemble_subtotals(struct pt_lanes_view bundle, size_t rows,
+                           const struct pt_grouping *grouping, struct pt_subtotal *subtotals);

@@ -1,0 +1,30 @@
+/* A block's columns, set up for decoding: their plans, streams and memory, and who needs which. */
+#pragma once
+
+#include "format/tape/assemble.h"
+#include "lib/model/stream.h"
+
+/* Zeroed, it is empty. */
+struct pt_columns {
+    size_t series, chunk_rows; /* each column has room for `chunk_rows` rows at a time */
+    struct pt_bundles bundles;
+    PT_VEC(struct pt_column) list;
+    /* The first column of each job, and the end of the last. No column refers to another job's. */
+    PT_VEC(size_t) jobs;
+    PT_VEC(uint64_t) memory;
+    size_t used; /* of `memory` */
+};
+
+void pt_columns_deinit(struct pt_columns *columns);
+struct pt_error *pt_columns_read(struct pt_columns *columns, uint32_t rows,
+                                 struct pt_cursor payload, const struct pt_schema *schema,
+                                 const struct pt_read_options *options);
+
+#define pt_columns_malformed() pt_fail(PT_ERROR_DATA, "a block of snapshots is malformed")
+
+static inline struct pt_lanes_view pt_columns_bundle(const struct pt_columns *columns, size_t first)
+{
+    return (struct pt_lanes_view){&columns->list.at[first],
+                                  columns->bundles.series.at +
+                                      pt_column_bundle(&columns->bundles, first)->first};
+}

@@ -1,0 +1,59 @@
+/* Scaling a series for multiplexing, and adding up many of them quickly. */
+#pragma once
+
+#include "lib/base/error.h"
+
+enum pt_sum_flag {
+    PT_SUM_COUNTED = 1 << 0,
+    PT_SUM_SCALED = 1 << 1,
+    PT_SUM_IDLE = 1 << 2,
+    PT_SUM_MISSING = 1 << 3,
+};
+
+/* value x enabled / running, rounded down as perf does. `running` is not 0. */
+static inline pt_u128 pt_scale(struct pt_reading delta)
+{
+    if (delta.running >= delta.enabled)
+        return delta.value;
+    uint64_t product;
+    if (!__builtin_mul_overflow(delta.value, delta.enabled, &product))
+        return product / delta.running;
+    return (pt_u128)delta.value * delta.enabled / delta.running;
+}
+
+/* Most deltas are ordinary, and small enough to be added up in 64 bits. Zeroed, it is empty. */
+struct pt_subtotal {
+    uint64_t raw, enabled, running, count;
+    uint32_t flags; /* only PT_SUM_IDLE and PT_SUM_MISSING: the others follow from the times */
+};
+
+/* False, with nothing added, for a delta that is not one of those. */
+static inline bool pt_subtotal_add(struct pt_subtotal *subtotal, struct pt_reading delta)
+{
+    enum {
+        SMALL_BITS = 43
+    }; /* PT_MOST_SERIES such numbers fit */
+    if (delta.running > delta.enabled || delta.enabled >> SMALL_BITS)
+        return false;
+    if (__builtin_expect(!delta.running, 0)) {
+        if (delta.value)
+            return false;
+        subtotal->flags |= delta.enabled ? PT_SUM_MISSING : PT_SUM_IDLE;
+        subtotal->enabled += delta.enabled;
+        return true;
+    }
+    pt_u128 count = pt_scale(delta);
+    if (count >> SMALL_BITS)
+        return false;
+    subtotal->raw += delta.value;
+    subtotal->enabled += delta.enabled;
+    subtotal->running += delta.running;
+    subtotal->count += (uint64_t)count;
+    return true;
+}
+
+/* Which subtotal each series goes to. */
+struct pt_grouping {
+    const uint32_t *groups; /* for each series: below `count`, or UINT32_MAX to leave it out */
+    size_t count;
+};
