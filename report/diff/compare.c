@@ -7,6 +7,8 @@
 #include "report/diff/judge.h"
 #include "report/diff/setting.h"
 
+#include <string.h>
+
 struct comparison {
     struct pt_sink sink; /* hands each record to all that follows */
     enum diff_side side;
@@ -93,15 +95,31 @@ static struct pt_error *label_side(const struct diff_request *request, enum diff
     return diff_result_keep(result, &label, &result->sides[side].label);
 }
 
-/* Metrics and resources that neither side has would only be clutter. */
-static void drop_empty_rows(struct diff_result *result)
+/* Rows without any value would only be clutter; a remark names their events. */
+static struct pt_error *drop_empty_rows(struct diff_result *result)
 {
+    struct pt_buf names = {0};
+    struct pt_keys seen = {0};
+    struct pt_error *error = NULL;
     size_t kept = 0;
-    PT_EACH (row, &result->rows)
-        if (row->sides[DIFF_BASE].values.len || row->sides[DIFF_NEW].values.len || row->gated ||
-            row->kind == DIFF_EVENT)
+    PT_EACH (row, &result->rows) {
+        size_t known = seen.list.len;
+        if (row->sides[DIFF_BASE].values.len || row->sides[DIFF_NEW].values.len || row->gated)
             result->rows.at[kept++] = *row;
+        else if (row->kind == DIFF_EVENT && !error)
+            error = pt_keys_add(&seen, row->name, strlen(row->name), &(uint32_t){0});
+        if (seen.list.len > known)
+            pt_buf_printf(&names, "%s%s", known ? ", " : "", row->name);
+    }
     result->rows.len = kept;
+    if (!error && names.len)
+        error = diff_result_say(result, &result->remarks,
+                                "Left out where neither side has a count: %.600s.",
+                                pt_buf_text(&names));
+    error = pt_error_first(error, pt_buf_check(&names));
+    pt_keys_deinit(&seen);
+    pt_buf_deinit(&names);
+    return error;
 }
 
 static struct pt_error *compare(struct comparison *self, struct diff_request *request,
@@ -119,7 +137,7 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
     PT_TRY(diff_judge(&self->sheet, unlike, result));
     PT_TRY(diff_explain(&self->explainer, result));
     PT_TRY(diff_check_limits(&request->limits, damaged, result));
-    drop_empty_rows(result);
+    PT_TRY(drop_empty_rows(result));
     return diff_add_remarks(result);
 }
 

@@ -38,7 +38,7 @@ static void note_side(struct pt_buf *note, const struct diff_entry *entry, enum 
         next_note(note);
     if (flaw)
         pt_buf_printf(note, "%s %s", name, flaw);
-    else if (!tally->values.count && tally->absence)
+    else if (!tally->values.count && tally->absence && entry->row.kind != DIFF_RESOURCE)
         pt_buf_printf(note, "%s in %s", pt_status_name(tally->absence), name);
     else if (!tally->values.count)
         pt_buf_printf(note, "not in %s", name);

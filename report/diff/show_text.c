@@ -59,7 +59,10 @@ static void add_means(struct grid *grid, const struct diff_row *row)
 static void add_place(const struct page *page, struct grid *grid, const struct diff_row *row)
 {
     grid_printf(grid, OUT_PLAIN, "%.0u", row->run);
-    grid_printf(grid, OUT_PLAIN, row->has_window ? "%.3f" : "", (double)row->start_ns / PT_SECOND);
+    if (row->has_window)
+        grid_printf(grid, OUT_PLAIN, "%.3f", (double)row->start_ns / PT_SECOND);
+    else
+        grid_text(grid, OUT_PLAIN, "");
     grid_text(grid, OUT_PLAIN, *row->phase || !page->has_phases ? row->phase : DIFF_NO_PHASE);
     grid_text(grid, OUT_PLAIN, page->has_scopes ? row->scope : "");
 }

@@ -43,7 +43,9 @@ struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *
         tally->guessed |= !origin->summary_runs;
         /* Two runs are the fewest that have a spread, and so the cautious guess. */
         pool(&tally->pooled, value, origin->summary_runs ? origin->summary_runs : 2,
-             fmax(cell->stderr_of_mean * factor, fabs(value) * PRINTED_SPREAD));
+             cell->stderr_of_mean * factor);
+        double half_digit = cell->exact ? 0.5 * factor * pow(10, -cell->decimals) : 0;
+        tally->rounding = fmax(tally->rounding, fmax(half_digit, fabs(value) * PRINTED_SPREAD));
     } else {
         pool(&tally->pooled, value, 1, 0);
     }
@@ -72,6 +74,8 @@ struct diff_estimate diff_tally_estimate(const struct diff_tally *tally,
     *evidence = DIFF_BETWEEN_RUNS;
     if (stats->count > 1) {
         estimate.variance = stats->squares / estimate.freedom / stats->count;
+        if (estimate.variance < tally->rounding * tally->rounding)
+            estimate.variance = tally->rounding * tally->rounding;
     } else if (stats->count && tally->band) {
         /* The mean of a metric's intervals is not quite the metric of the whole. */
         struct diff_estimate band = diff_band_estimate(tally->band);

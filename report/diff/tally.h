@@ -21,6 +21,7 @@ struct diff_tally {
     struct pt_stats pooled; /* each summary as all its runs */
     bool spreadless;        /* a summary has no spread */
     bool guessed;           /* a summary has no number of runs */
+    double rounding;        /* how far off perf's printed digits can be: the least standard error */
     bool partial, cut_short;
     enum pt_status absence; /* why a run has no value; PT_MEASURED if all have one */
     double uncounted;       /* the largest share of time lost to multiplexing */

@@ -66,7 +66,8 @@ class Rows(Diff):
 
     def test_constants_and_zeros(self):
         self.sides(runs(same=[7] * 3, step=[100] * 3, none=[0] * 3, born=[0] * 3, died=[9, 10, 11]),
-                   runs(same=[7] * 3, step=[110] * 3, none=[0] * 3, born=[50, 51, 52], died=[0] * 3))
+                   runs(same=[7] * 3, step=[110] * 3, none=[0] * 3, born=[50, 51, 52],
+                        died=[0] * 3))
         rows = self.compare()
         for name, change, verdict in [("same", "0", "within-noise"), ("step", "10", "up"),
                                       ("none", "0", "within-noise"), ("born", "", "up"),
@@ -106,6 +107,10 @@ class Rows(Diff):
         self.assertIn("--summary-runs", self.diff().stderr)
         self.assertGreater(float(self.one("work")["p"]), 0.077)
         self.assertAlmostEqual(float(self.one("work", "--summary-runs", 10)["p"]), 0.0760298335)
+
+    def test_a_summary_is_rounded(self):
+        self.sides(summary(1, 0.16, 10), summary(0, 0, 10))
+        self.one("work", verdict="within-noise")
 
     def test_spellings_match(self):
         self.sides(runs(cs=[10], cpu_cycles=[5]), runs(cycles=[6], context_switches=[20]))
@@ -240,7 +245,8 @@ class Gate(Diff):
     def test_incomplete_counts_never_pass(self):
         for last in "snap 1 50\nkill", "snap 1 50\nsnap 2 ?", "snap 1 0,100,0":
             with self.subTest(last):
-                self.sides(runs(work=BASE), runs(work=BASE) + f"run\nevent work\nplace\ngrid\n{last}\n")
+                self.sides(runs(work=BASE),
+                           runs(work=BASE) + f"run\nevent work\nplace\ngrid\n{last}\n")
                 self.one("work", verdict="untested", p="")
                 self.diff("--fail-on", "work=+5%", status=3)
 

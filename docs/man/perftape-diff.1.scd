@@ -1,0 +1,76 @@
+perftape-diff(1)
+
+# NAME
+
+perftape-diff - compare two recordings, and gate a job on the result
+
+# SYNOPSIS
+
+*perftape diff* [_OPTIONS_] _BASE_ _NEW_
+
+*perftape diff* [_OPTIONS_] *--base-time* _START_,_END_ *--new-time* _START_,_END_ _FILE_
+
+# DESCRIPTION
+
+Shows events, metrics, elapsed time, CPU time and peak memory side by side, with
+the change, its 95% confidence interval and a verdict. Either side can be a
+recording, a perf.data or saved perf stat output; *-* is standard input.
+
+Runs are the unit of evidence, so record with *-r*. The verdict is *up* or *down*
+(Welch's test, with Holm's correction for the number of rows), *within-noise*,
+*untested* (a single run, or counts that are incomplete) or *missing*.
+
+It also shows what differs between the machines and commands, splits a change
+in CPU time by factor, thread, CPU and phase, and compares the contended
+variables and functions of recordings with memory samples.
+
+# OPTIONS
+
+*--fail-on* _NAME_=+_N_%, *--fail-on* _NAME_=-_N_%
+	Forbid a rise, or a fall, of more than _N_ percent. Can be repeated.
+
+*--rates*
+	Compare rates per second. A single run gets a within-run interval, which
+	allows for correlation between neighbouring intervals.
+
+*--base-time* _START_,_END_, *--new-time* _START_,_END_
+	Like *--time*, for one side.
+
+*--summary-runs* _N_
+	The number of runs behind a perf stat summary that does not say. Without
+	it, two are assumed.
+
+*--format* text|csv|json|markdown|html, *-o* _FILE_
+	How and where to write the result.
+
+The options that choose rows, and *--decimal-mark*, are those of
+*perftape-report*(1). Threads are matched by name; runs and windows by position.
+
+# EXIT STATUS
+
+*0*
+	Done, and every estimate is within its limit.
+
+*1*
+	A gate tripped: the whole interval is beyond the limit or, with a single
+	run, the estimate is.
+
+*2*
+	Wrong usage, input that cannot be read, or a gate's name that no row has.
+
+*3*
+	A gate could not be judged (the estimate is beyond the limit but the
+	interval is not, or a value is missing or incomplete), or damaged input was
+	skipped.
+
+# EXAMPLES
+
+```
+perftape record -r 10 -o before.ptape -- ./old
+perftape record -r 10 -o after.ptape -- ./new
+perftape diff --fail-on task-clock=+5% before.ptape after.ptape
+```
+
+# SEE ALSO
+
+*perftape*(1), *perftape-record*(1), *perftape-report*(1), *perftape-c2c*(1)
