@@ -1,0 +1,7 @@
+/* Command lines as text. */
+#pragma once
+
+#include "lib/base/buf.h"
+
+/* Appends a word so that a shell would give it back, after a space unless `line` is empty. */
+void pt_quote_word(struct pt_buf *line, const char *word);
