@@ -1,5 +1,7 @@
 #include "lib/mem/binary.h"
 
+#include "lib/base/build_id.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -18,6 +20,7 @@ struct elf_file {
     int fd;
     Elf *elf;
     uint64_t inode;
+    bool starved; /* of memory */
     char build_id[2 * PT_BUILD_ID_BYTES + 1];
 };
 
@@ -30,20 +33,11 @@ void pt_binary_deinit(struct pt_binary *binary)
 
 static void read_build_id(struct elf_file *file)
 {
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE)
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Nhdr note;
-        size_t name, body;
-        for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &body));) {
-            const uint8_t *bytes = data->d_buf;
-            if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
-                !memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU))
-                pt_build_id_print(file->build_id, bytes + body, note.n_descsz);
-        }
-    }
+    struct pt_buf hex = {0};
+    pt_build_id(file->elf, &hex);
+    snprintf(file->build_id, sizeof file->build_id, "%s", pt_buf_text(&hex));
+    file->starved = hex.failed;
+    pt_buf_deinit(&hex);
 }
 
 /* Merely opening a device can act, and the files of procfs, whose size is 0, can block. */
@@ -113,7 +107,8 @@ static struct pt_error *read_symbols(struct pt_binary *binary, Elf *elf, uint32_
             symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || !name || !*name)
             continue;
         /* A version follows the "@". */
-        PT_TRY(add_symbol(binary, (struct pt_binary_symbol){symbol.st_value, symbol.st_size, name, 0},
+        PT_TRY(add_symbol(binary,
+                          (struct pt_binary_symbol){symbol.st_value, symbol.st_size, name, 0},
                           strcspn(name, "@"), GELF_ST_BIND(symbol.st_info) == STB_LOCAL));
     }
     return NULL;
@@ -184,7 +179,7 @@ struct pt_error *pt_binary_load(struct pt_binary *binary, const char *path,
                                   : file.inode == wanted->inode;
     struct pt_error *error = file.elf && same ? read_file(binary, &file) : NULL;
     /* libelf has no public code for this. */
-    if (!error && errno == ENOMEM)
+    if (!error && (file.starved || errno == ENOMEM))
         error = pt_fail_memory();
     elf_close(&file);
     return error;
