@@ -69,11 +69,15 @@ static struct pt_error *add_row(struct pt_rows *rows, const struct pt_snapshot *
 
 struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *snapshot)
 {
-    if (!rows->heads.len) {
-        bool base = snapshot->flags & PT_SNAPSHOT_BASE;
-        PT_TRY(add_row(rows, base ? snapshot : &(struct pt_snapshot){0}));
-    }
-    return add_row(rows, snapshot);
+    bool first = !rows->heads.len;
+    if (first)
+        PT_TRY(add_row(rows,
+                       snapshot->flags & PT_SNAPSHOT_BASE ? snapshot : &(struct pt_snapshot){0}));
+    PT_TRY(add_row(rows, snapshot));
+    /* The zeros that a segment starts from count as loaded, so that the states need not change. */
+    for (size_t i = 0; first && i < rows->series; i++)
+        rows->states.at[i] |= rows->states.at[rows->stride + i] & PT_LOADED;
+    return NULL;
 }
 
 void pt_rows_turn(struct pt_rows *rows)

@@ -118,15 +118,20 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
 
 struct pt_error *pt_catalog_check(const struct pt_catalog *catalog)
 {
-    for (size_t i = 0; i < catalog->selection.patterns.len && catalog->names.list.len; i++) {
+    for (size_t i = 0; i < catalog->selection.patterns.len; i++) {
+        const char *pattern = catalog->selection.patterns.at[i];
         if (catalog->selection.matched.at[i])
+            continue;
+        if (catalog->query->unmatched)
+            PT_TRY(pt_keys_intern(catalog->query->unmatched, &pattern, &(uint32_t){0}));
+        if (catalog->query->unmatched || !catalog->names.list.len)
             continue;
         struct pt_buf names = {0};
         PT_EACH (name, &catalog->names.list)
             pt_buf_printf(&names, "%s%s", names.len ? ", " : "", name->bytes);
-        struct pt_error *error = pt_fail(
-            PT_ERROR_USAGE, "no event matches '%s'; the events are %.600s%s",
-            catalog->selection.patterns.at[i], pt_buf_text(&names), names.len > 600 ? "..." : "");
+        struct pt_error *error =
+            pt_fail(PT_ERROR_USAGE, "no event matches '%s'; the events are %.600s%s", pattern,
+                    pt_buf_text(&names), names.len > 600 ? "..." : "");
         pt_buf_deinit(&names);
         return error;
     }

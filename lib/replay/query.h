@@ -24,6 +24,8 @@ struct pt_query {
         until_ns; /* an interval's midpoint is in [from, until); `until_ns` 0 is the end */
     bool per_run, per_phase, no_scale;
     pt_strings events; /* each a comma-separated list of names or globs */
+    struct pt_keys
+        *unmatched; /* if set, it collects those that match nothing, instead of an error */
     pt_ints cpus;
     struct pt_metric_request metrics;
 };
