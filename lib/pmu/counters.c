@@ -1,60 +1,205 @@
 #include "lib/pmu/counters.h"
 
+#include "lib/base/parse.h"
 #include "lib/model/snapshot.h"
+#include "lib/pmu/open.h"
 
 #include <errno.h>
+#include <string.h>
+
+enum {
+    HEAD_WORDS = sizeof(struct pt_group_head) / sizeof(uint64_t),
+    /* A group cannot be read while a task that inherits it is half born, or half dead. */
+    MOST_OPENINGS = 8,
+    MOST_READS = 100,
+    READ_PAUSE_NS = 50000,
+};
 
 struct counter {
     int fd;
-    uint32_t event;
+    uint32_t instance;
+    struct pt_reading last;
+};
+
+struct group {
+    size_t first, count; /* in `list` */
+    uint32_t stay;       /* an index in `stays`, or PT_NONE */
+    bool always_runs;    /* wherever it can */
+    bool behind;
+    uint64_t waited_ns; /* for a counter, during the stay */
+};
+
+/*
+ * A task's event is enabled wherever the task runs, even where it cannot count. The time in which
+ * it could is the running time of a dummy event on each of those CPUs: the task's stay there.
+ */
+struct stay {
+    const char *pmu;
+    size_t first, count; /* in `clocks` */
+    uint64_t ns;
+    bool known;
 };
 
 struct pt_counters {
+    const struct pt_event_list *events;
     struct pt_kernel *kernel;
     PT_VEC(struct counter) list;
+    PT_VEC(struct group) groups;
+    PT_VEC(struct stay) stays;
+    pt_ints clocks;
+    PT_VEC(uint64_t) words;
 };
 
-static int open_one(struct pt_kernel *kernel, struct perf_event_attr attr,
-                    const struct pt_target *target)
+/* How many CPUs the stay of this instance has; 0 if its own times are right. */
+static size_t stay_size(const struct pt_event_list *list, const struct pt_instance *instance,
+                        const struct pt_target *target)
 {
-    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    attr.disabled = 1;
-    attr.inherit = target->inherit;
-    attr.enable_on_exec = target->enable_on_exec;
-    return kernel->open(kernel, &attr, target->tid, target->cpu, -1, 0);
+    if (target->tid == PT_ANY || target->adjust || instance->software ||
+        list->events.at[instance->event].event.flags & PT_EVENT_NEVER_SCALE)
+        return 0;
+    return target->cpu != PT_ANY ? 1 : instance->cpus.len;
 }
 
-struct pt_error *pt_event_list_probe(struct pt_event_list *list, const struct pt_target *target,
-                                     const struct pt_log *log)
+size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target)
 {
-    (void)log;
+    size_t count = 0;
+    const char *timed = NULL;
     PT_EACH (instance, &list->instances) {
-        struct pt_event *event = &list->events.at[instance->event].event;
-        int fd = open_one(list->kernel, instance->attr, target);
-        if (fd >= 0)
-            list->kernel->close(list->kernel, fd);
-        else if (fd == -ENOENT)
-            event->flags |= PT_EVENT_NOT_SUPPORTED;
-        else
-            return pt_fail_errno(-fd, "cannot count %s", event->name);
-    }
-    return NULL;
-}
-
-static struct pt_error *open_all(struct pt_counters *counters, const struct pt_event_list *list,
-                                 const struct pt_target *target)
-{
-    PT_TRY(pt_vec_reserve(&counters->list, list->instances.len));
-    PT_EACH (instance, &list->instances) {
-        const struct pt_event *event = &list->events.at[instance->event].event;
-        if (event->flags & PT_EVENT_NOT_SUPPORTED)
+        if (!pt_instance_applies(instance, target))
             continue;
-        int fd = open_one(list->kernel, instance->attr, target);
+        size_t clocks = stay_size(list, instance, target);
+        count += 1 + (timed == instance->pmu ? 0 : clocks);
+        timed = clocks ? instance->pmu : timed;
+    }
+    return count;
+}
+
+struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_ints *cpus)
+{
+    struct pt_buf text = {0};
+    struct pt_error *error = NULL;
+    PT_EACH (instance, &list->instances) {
+        if (error || !instance->uncore)
+            continue;
+        text.len = 0;
+        pt_print_list(&text, &instance->cpus);
+        error = pt_buf_check(&text);
+        error = error ? error : pt_parse_list(pt_buf_text(&text), cpus);
+    }
+    pt_buf_deinit(&text);
+    return error;
+}
+
+static void close_all(struct pt_counters *counters)
+{
+    struct pt_kernel *kernel = counters->kernel;
+    while (counters->clocks.len)
+        kernel->close(kernel, counters->clocks.at[--counters->clocks.len]);
+    /* Members go first: without their leader, each would begin to count by itself. */
+    while (counters->list.len)
+        kernel->close(kernel, counters->list.at[--counters->list.len].fd);
+    counters->groups.len = counters->stays.len = 0;
+}
+
+static struct pt_error *refused(const struct pt_counters *counters, int fd,
+                                const struct pt_instance *instance, const struct pt_target *target)
+{
+    return pt_open_error(counters->kernel, -fd,
+                         counters->events->events.at[instance->event].event.name, &instance->attr,
+                         target);
+}
+
+static struct pt_error *open_groups(struct pt_counters *counters, const struct pt_target *target,
+                                    bool ungrouped)
+{
+    const struct pt_event_list *events = counters->events;
+    int leader = -1;
+    PT_EACH (instance, &events->instances) {
+        if (instance->leads || (ungrouped && instance->software))
+            leader = -1;
+        if (!pt_instance_applies(instance, target))
+            continue;
+        if (leader < 0)
+            PT_TRY(
+                pt_vec_push(&counters->groups, (struct group){counters->list.len, .stay = PT_NONE,
+                                                              .always_runs = true}));
+        PT_TRY(pt_vec_reserve(&counters->list, counters->list.len + 1));
+        int fd = pt_open(counters->kernel, instance->attr, target, leader);
         if (fd < 0)
-            return pt_fail_errno(-fd, "cannot count %s", event->name);
-        counters->list.at[counters->list.len++] = (struct counter){fd, instance->event};
+            return refused(counters, fd, instance, target);
+        leader = leader < 0 ? fd : leader;
+        counters->list.at[counters->list.len++] =
+            (struct counter){fd, .instance = (uint32_t)(instance - events->instances.at)};
+        struct group *group = &counters->groups.at[counters->groups.len - 1];
+        group->count++;
+        group->always_runs &= instance->software;
+    }
+    return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len);
+}
+
+/* The groups of a PMU are next to each other, and share a stay. */
+static struct pt_error *open_stay(struct pt_counters *counters, const struct pt_instance *instance,
+                                  const struct pt_target *target, size_t size)
+{
+    if (counters->stays.len && counters->stays.at[counters->stays.len - 1].pmu == instance->pmu)
+        return NULL;
+    PT_TRY(pt_vec_push(&counters->stays,
+                       (struct stay){instance->pmu, counters->clocks.len, .count = size}));
+    PT_TRY(pt_vec_reserve(&counters->clocks, counters->clocks.len + size));
+    for (size_t i = 0; i < size; i++) {
+        struct pt_target there = *target;
+        there.cpu = target->cpu != PT_ANY ? target->cpu : instance->cpus.at[i];
+        int fd = pt_open(counters->kernel, PT_ATTR_DUMMY, &there, -1);
+        if (fd < 0)
+            return refused(counters, fd, instance, target);
+        counters->clocks.at[counters->clocks.len++] = fd;
     }
     return NULL;
+}
+
+static struct pt_error *open_stays(struct pt_counters *counters, const struct pt_target *target)
+{
+    PT_EACH (group, &counters->groups)
+        for (size_t i = group->first; i < group->first + group->count; i++) {
+            const struct pt_instance *instance =
+                &counters->events->instances.at[counters->list.at[i].instance];
+            size_t size = stay_size(counters->events, instance, target);
+            if (!size)
+                continue;
+            PT_TRY(open_stay(counters, instance, target, size));
+            group->stay = (uint32_t)counters->stays.len - 1;
+        }
+    return NULL;
+}
+
+static ssize_t read_words(struct pt_counters *counters, int fd)
+{
+    return counters->kernel->read(counters->kernel, fd, counters->words.at,
+                                  counters->words.len * sizeof *counters->words.at);
+}
+
+/* A task that is born while a group is being opened inherits only part of it. */
+static bool is_torn(struct pt_counters *counters)
+{
+    PT_EACH (group, &counters->groups)
+        if (group->count > 1 && read_words(counters, counters->list.at[group->first].fd) == -ECHILD)
+            return true;
+    return false;
+}
+
+static struct pt_error *open_all(struct pt_counters *counters, const struct pt_target *target)
+{
+    bool may_fork = target->inherit && target->tid != PT_ANY && !target->enable_on_exec;
+    for (int opening = 1;; opening++) {
+        bool last = !may_fork || opening == MOST_OPENINGS;
+        struct pt_error *error = open_groups(counters, target, may_fork && last);
+        /* EINVAL: the leader's context has moved to the new task. */
+        if (last ||
+            (error ? pt_error_errno(error) != EINVAL : target->adjust || !is_torn(counters)))
+            return error ? error : open_stays(counters, target);
+        pt_error_destroy(error);
+        close_all(counters);
+    }
 }
 
 struct pt_error *pt_counters_open(const struct pt_event_list *list, const struct pt_target *target,
@@ -63,8 +208,9 @@ struct pt_error *pt_counters_open(const struct pt_event_list *list, const struct
     struct pt_counters *counters = calloc(1, sizeof *counters);
     if (!counters)
         return pt_fail_memory();
+    counters->events = list;
     counters->kernel = list->kernel;
-    struct pt_error *error = open_all(counters, list, target);
+    struct pt_error *error = open_all(counters, target);
     if (error)
         pt_counters_close(counters);
     else
@@ -76,9 +222,12 @@ void pt_counters_close(struct pt_counters *counters)
 {
     if (!counters)
         return;
-    PT_EACH (counter, &counters->list)
-        counters->kernel->close(counters->kernel, counter->fd);
+    close_all(counters);
     pt_vec_deinit(&counters->list);
+    pt_vec_deinit(&counters->groups);
+    pt_vec_deinit(&counters->stays);
+    pt_vec_deinit(&counters->clocks);
+    pt_vec_deinit(&counters->words);
     free(counters);
 }
 
@@ -87,47 +236,14 @@ size_t pt_counters_count(const struct pt_counters *counters)
     return counters->list.len;
 }
 
-uint32_t pt_counters_event(const struct pt_counters *counters, size_t index)
-{
-    return counters->list.at[index].event;
-}
-
-struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
-{
-    PT_EACH (counter, &counters->list) {
-        int status = counters->kernel->ioctl(
-            counters->kernel, counter->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
-        if (status < 0)
-            return pt_fail_errno(-status, "cannot switch the counters");
-    }
-    return NULL;
-}
-
-void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states)
-{
-    for (size_t i = 0; i < counters->list.len; i++) {
-        ssize_t got = counters->kernel->read(counters->kernel, counters->list.at[i].fd,
-                                             &readings[i], sizeof *readings);
-        states[i] = got == sizeof *readings ? PT_LOADED : PT_INCOMPLETE;
-    }
-}
-
-size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target)
-{
-    size_t count = 0;
-    PT_EACH (instance, &list->instances)
-        count += pt_instance_applies(instance, target);
-    return count;
-}
-
-bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target)
-{
-    return instance->uncore == target->uncore_only;
-}
-
 uint32_t pt_counters_instance(const struct pt_counters *counters, size_t index)
 {
-    return counters->list.at[index].event;
+    return counters->list.at[index].instance;
+}
+
+uint32_t pt_counters_event(const struct pt_counters *counters, size_t index)
+{
+    return counters->events->instances.at[pt_counters_instance(counters, index)].event;
 }
 
 int pt_counters_fd(const struct pt_counters *counters, size_t index)
@@ -135,8 +251,87 @@ int pt_counters_fd(const struct pt_counters *counters, size_t index)
     return counters->list.at[index].fd;
 }
 
-struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_ints *cpus)
+static struct pt_error *turn(struct pt_kernel *kernel, int fd, bool on)
 {
-    (void)list, (void)cpus;
+    int status = kernel->ioctl(kernel, fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    return status < 0 ? pt_fail_errno(-status, "cannot turn the counters %s", on ? "on" : "off")
+                      : NULL;
+}
+
+/* A stay starts after its groups and stops before them, so that it never suggests a wait. */
+struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
+{
+    for (size_t i = 0; !on && i < counters->clocks.len; i++)
+        PT_TRY(turn(counters->kernel, counters->clocks.at[i], on));
+    PT_EACH (group, &counters->groups)
+        PT_TRY(turn(counters->kernel, counters->list.at[group->first].fd, on));
+    for (size_t i = 0; on && i < counters->clocks.len; i++)
+        PT_TRY(turn(counters->kernel, counters->clocks.at[i], on));
     return NULL;
+}
+
+/* The values are left in `words`. 0, or a negative errno. */
+static int read_group(struct pt_counters *counters, int fd, size_t members,
+                      struct pt_group_head *head)
+{
+    struct pt_kernel *kernel = counters->kernel;
+    ssize_t got = read_words(counters, fd);
+    for (int reads = 1; (got == -ECHILD || got == -EINTR) && reads < MOST_READS; reads++) {
+        kernel->wait(kernel, NULL, 0, kernel->now_ns(kernel) + READ_PAUSE_NS);
+        got = read_words(counters, fd);
+    }
+    if (got != (ssize_t)(sizeof *head + members * sizeof(uint64_t)))
+        return got < 0 ? (int)got : -ENODATA;
+    memcpy(head, counters->words.at, sizeof *head);
+    return 0;
+}
+
+static void read_stay(struct pt_counters *counters, struct stay *stay)
+{
+    stay->ns = 0;
+    stay->known = true;
+    for (size_t i = stay->first; stay->known && i < stay->first + stay->count; i++) {
+        struct pt_group_head head = {0};
+        stay->known = !read_group(counters, counters->clocks.at[i], 1, &head);
+        stay->ns += head.running;
+    }
+}
+
+/* Sets the members' `last`, and returns their state. */
+static uint8_t update(struct pt_counters *counters, struct group *group)
+{
+    struct counter *members = &counters->list.at[group->first];
+    const struct stay *stay = group->stay == PT_NONE ? NULL : &counters->stays.at[group->stay];
+    struct pt_group_head head = {0};
+    int status = read_group(counters, members->fd, group->count, &head);
+    if (status == -ECHILD) {
+        group->behind = true;
+        return PT_LOADED | PT_SHIFTED | PT_BEHIND;
+    }
+    if (status || (stay && !stay->known))
+        return PT_INCOMPLETE;
+    /* The stay was read first, so it is ahead only by time that was really spent waiting. */
+    if (stay && stay->ns > head.running + group->waited_ns)
+        group->waited_ns = stay->ns - head.running;
+    if (stay || group->always_runs)
+        head.enabled = head.running + group->waited_ns;
+    for (size_t i = 0; i < group->count; i++)
+        members[i].last =
+            (struct pt_reading){counters->words.at[HEAD_WORDS + i], head.enabled, head.running};
+    bool was_behind = group->behind;
+    group->behind = false;
+    return PT_LOADED | (was_behind ? PT_SHIFTED : 0);
+}
+
+void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states)
+{
+    PT_EACH (stay, &counters->stays)
+        read_stay(counters, stay);
+    PT_EACH (group, &counters->groups) {
+        uint8_t state = update(counters, group);
+        for (size_t i = group->first; i < group->first + group->count; i++) {
+            readings[i] = counters->list.at[i].last;
+            states[i] = state;
+        }
+    }
 }

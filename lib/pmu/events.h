@@ -21,11 +21,12 @@ struct pt_instance {
     uint32_t event; /* an index in the list's `events` */
     /* What the name says: type, configs, modifiers, and any period= or freq=. */
     struct perf_event_attr attr;
-    const char *pmu;   /* its name in sysfs; "" for a generic event on a uniform machine */
+    const char *pmu;   /* its name in sysfs; "" where the type says all */
     pt_ints cpus;      /* where its PMU counts; empty for everywhere */
     bool uncore;       /* it cannot follow a task */
     bool hybrid;       /* it counts on one type of core, that of `cpus` */
     bool software;     /* it needs no counter, so it is never multiplexed */
+    bool needs_slots;  /* one of Intel's top-down events, which "slots" must lead */
     bool most_precise; /* :P, for which `precise_ip` starts at 3 */
     bool leads;        /* after the probe: it and those up to the next leader are one group */
 };
@@ -39,7 +40,7 @@ struct pt_listed_event {
     bool implied;         /* nobody named it, so its absence is not worth a warning */
 };
 
-/* Zeroed but for `kernel`, it is empty. After an error in adding, it is as it was before. */
+/* Zeroed but for `kernel`, it is empty. A failed parse leaves it as it was. */
 struct pt_event_list {
     struct pt_kernel *kernel;
     PT_VEC(struct pt_listed_event) events;
@@ -47,7 +48,7 @@ struct pt_event_list {
     bool no_fallback; /* the probe refuses, rather than count user space only */
     pt_ints held;     /* descriptors that the probe keeps open, one for each tracepoint */
     uint32_t groups;
-    struct pt_machine *machine;
+    struct pt_sysfs *sysfs;
     struct pt_arena arena;
 };
 
@@ -58,6 +59,8 @@ void pt_event_list_deinit(struct pt_event_list *list);
  * whatever it is called here. An unknown name is a PT_ERROR_USAGE.
  */
 struct pt_error *pt_event_list_parse(struct pt_event_list *list, const char *text);
+/* The same for events that the user did not name. */
+struct pt_error *pt_event_list_imply(struct pt_event_list *list, const char *text);
 /* Adds perf's default set, with cpu-clock instead of task-clock if `cpu_wide`. */
 struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wide);
 /* Adds the events of -d given `level` times. */

@@ -153,6 +153,12 @@ bool pt_generic_find(const char *name, struct pt_generic *event)
     return find_raw(name, &event->config);
 }
 
+const char *pt_generic_unit(uint32_t type, uint64_t config)
+{
+    bool clock = config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK;
+    return type == PT_TYPE_TOOL ? "ns" : type == PERF_TYPE_SOFTWARE && clock ? "msec" : "";
+}
+
 bool pt_generic_name(uint32_t type, uint64_t config, struct pt_buf *name)
 {
     char room[PT_GENERIC_NAME_BYTES];

@@ -22,5 +22,7 @@ enum {
 bool pt_generic_at(size_t index, char room[PT_GENERIC_NAME_BYTES], struct pt_generic *event);
 /* Takes all of perf's spellings, in any letter case, and rNNN. Sets only `type` and `config`. */
 bool pt_generic_find(const char *name, struct pt_generic *event);
+/* "msec" for the clocks, which count ns; "ns" for the recorder's times; else "". */
+const char *pt_generic_unit(uint32_t type, uint64_t config);
 /* Appends the usual name, if there is one. `config` is without the PMU type of a hybrid machine. */
 bool pt_generic_name(uint32_t type, uint64_t config, struct pt_buf *name);

@@ -1,0 +1,10 @@
+/* The public counter, on a kernel of the caller's choice. */
+#pragma once
+
+#include "lib/include/perftape/count.h"
+#include "lib/pmu/kernel.h"
+
+/* `kernel` is borrowed; NULL is the real one. */
+struct pt_error *pt_counter_open_on(struct pt_kernel *kernel, const char *event, const int *cpus,
+                                    size_t cpu_count, const int *threads, size_t thread_count,
+                                    unsigned flags, struct pt_counter **counter);

@@ -1,0 +1,14 @@
+/* Which instances are opened, scheduled and read together. Part of the probe. */
+#pragma once
+
+#include "lib/pmu/counters.h"
+
+enum {
+    PT_SLOTS_CONFIG = 0x400
+};
+
+/* The "slots" instance that a top-down instance can be read from, or NULL. */
+const struct pt_instance *pt_slots_for(const struct pt_event_list *list,
+                                       const struct pt_instance *instance);
+/* Reorders the instances, which all open, and sets their `leads` and their events' `group`. */
+struct pt_error *pt_settle_groups(struct pt_event_list *list, const struct pt_target *typical);

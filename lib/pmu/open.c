@@ -1,0 +1,123 @@
+#include "lib/pmu/open.h"
+
+#include "lib/base/parse.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static bool is_task(const struct pt_target *target)
+{
+    return target->tid != PT_ANY;
+}
+
+int pt_open(struct pt_kernel *kernel, struct perf_event_attr attr, const struct pt_target *target,
+            int leader)
+{
+    attr.size = sizeof attr;
+    attr.sample_period = attr.freq = 0;
+    attr.read_format =
+        PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.inherit = target->inherit;
+    /* Members start with their leader. One that joins a running group may never count. */
+    attr.disabled = leader < 0;
+    attr.enable_on_exec = leader < 0 && target->enable_on_exec;
+    if (leader >= 0)
+        attr.pinned = attr.exclusive = 0;
+    if (target->adjust)
+        target->adjust(&attr);
+    bool cgroup = target->cgroup_fd != PT_ANY;
+    return kernel->open(kernel, &attr, cgroup ? target->cgroup_fd : target->tid, target->cpu,
+                        leader, cgroup ? PERF_FLAG_PID_CGROUP : 0);
+}
+
+bool pt_means_unsupported(int number)
+{
+    return number == ENOENT || number == EINVAL || number == EOPNOTSUPP || number == ENXIO;
+}
+
+bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target)
+{
+    bool whole_cpu = !is_task(target) && target->cgroup_fd == PT_ANY;
+    if (instance->uncore ? !whole_cpu : target->uncore_only)
+        return false;
+    return !instance->cpus.len || target->cpu == PT_ANY ||
+           pt_list_has(&instance->cpus, target->cpu);
+}
+
+struct pt_target pt_trial_target(const struct pt_instance *instance,
+                                 const struct pt_target *typical)
+{
+    if (is_task(typical) && !instance->uncore)
+        return PT_TARGET_SELF;
+    int cpu = instance->cpus.len ? instance->cpus.at[0] : typical->cpu;
+    return (struct pt_target){.cpu = cpu, .tid = PT_ANY, .cgroup_fd = PT_ANY};
+}
+
+/* The kernel gives EACCES for perf_event_paranoid; a seccomp filter usually gives EPERM. */
+static void explain_refusal(const struct pt_kernel *kernel, int number,
+                            const struct perf_event_attr *attr, const struct pt_target *target,
+                            struct pt_buf *why)
+{
+    static const char *const needs[] = {"counting whole CPUs", "counting in the kernel",
+                                        "any counting"};
+    int needed = !is_task(target) ? 0 : !attr->exclude_kernel ? 1 : 2;
+    int64_t level;
+    if (!pt_read_int(&level, "%s/sys/kernel/perf_event_paranoid", kernel->procfs)) {
+        pt_buf_printf(why, "perf_event_paranoid cannot be read; %s needs %d or less, or root",
+                      needs[needed], needed);
+        return;
+    }
+    pt_buf_printf(why, "perf_event_paranoid is %lld", (long long)level);
+    if (level > needed && number == EACCES)
+        pt_buf_printf(why,
+                      ", and %s needs %d or less. Run as root, or: "
+                      "sudo sysctl kernel.perf_event_paranoid=%d",
+                      needs[needed], needed, needed);
+    else if (target->tid > 0 && number == EACCES)
+        pt_buf_printf(why,
+                      ", which allows counting only your own tasks. Run as the owner of "
+                      "task %d, or as root",
+                      target->tid);
+    else
+        pt_buf_puts(why, ", but something else forbids this: a container's seccomp filter or a "
+                         "security module. Run with CAP_PERFMON, "
+                         "as in: docker run --cap-add PERFMON");
+}
+
+static const char *hint_for(int number, const struct perf_event_attr *attr)
+{
+    switch (number) {
+    case ENOSPC:
+        return attr->type == PERF_TYPE_BREAKPOINT ? "every debug register is in use: give fewer "
+                                                    "breakpoints"
+                                                  : "";
+    case EBUSY:
+        return "another program has the PMU to itself";
+    case ENOSYS:
+        return "this kernel, or its sandbox, has no perf_event_open";
+    case EMFILE:
+        return "each event takes a descriptor for each CPU or thread: raise ulimit -n";
+    default:
+        return "";
+    }
+}
+
+struct pt_error *pt_open_error(struct pt_kernel *kernel, int number, const char *event,
+                               const struct perf_event_attr *attr, const struct pt_target *target)
+{
+    struct pt_buf why = {0};
+    if (number == EACCES || number == EPERM)
+        explain_refusal(kernel, number, attr, target, &why);
+    else
+        pt_buf_puts(&why, hint_for(number, attr));
+    char place[32] = "";
+    if (target->tid > 0)
+        snprintf(place, sizeof place, " in task %d", target->tid);
+    else if (target->cpu != PT_ANY)
+        snprintf(place, sizeof place, " on CPU %d", target->cpu);
+    struct pt_error *error =
+        pt_fail_errno(number, "cannot count %.200s%s%s%s%s", event, place, why.len ? " (" : "",
+                      pt_buf_text(&why), why.len ? ")" : "");
+    pt_buf_deinit(&why);
+    return error;
+}

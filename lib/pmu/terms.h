@@ -1,0 +1,13 @@
+/* The terms between an event's slashes, encoded as its PMU's formats say. */
+#pragma once
+
+#include "lib/pmu/resolve.h"
+
+/* Sets what one of the PMU's events in sysfs says. `given` may supply its parameters. */
+struct pt_error *pt_apply_alias(struct pt_sysfs *sysfs, struct pt_choice *choice, const char *alias,
+                                const pt_terms *given);
+/* Whether the term is one that takes a value, rather than the name of an event. */
+bool pt_is_setting(const struct pt_pmu *pmu, const char *key);
+/* A later term overrides an earlier one, and an alias. */
+struct pt_error *pt_apply_setting(struct pt_sysfs *sysfs, struct pt_choice *choice,
+                                  const struct pt_term *term);

@@ -1,0 +1,15 @@
+/* Vendors' event names, through libpfm4. It is loaded only when asked, and may be absent. */
+#pragma once
+
+#include "lib/pmu/known.h"
+
+/* Each of these loads `*vendor` if it is NULL. */
+
+/* Sets `found`, and then the type and configs of `attr`. */
+struct pt_error *pt_vendor_find(struct pt_vendor **vendor, const char *name,
+                                struct perf_event_attr *attr, bool *found);
+struct pt_error *pt_vendor_each(struct pt_vendor **vendor, struct pt_known_visitor visitor);
+
+/* Both accept NULL. */
+bool pt_vendor_loaded(const struct pt_vendor *vendor);
+void pt_vendor_destroy(struct pt_vendor *vendor);
