@@ -62,12 +62,24 @@ static void reject(struct pt_stat_batch *batch)
     batch->damaged = true;
 }
 
+/* The decimal mark that a line shows, or 0. */
+static char mark_of(const struct pt_stat_line *line)
+{
+    const struct pt_stat_number *value = &line->count.value;
+    if (line->kind < PT_STAT_COUNTER)
+        return 0;
+    if (line->mark)
+        return line->mark;
+    /* A count with a lone separator may just be garbled; a time or an energy has a fraction. */
+    return value->ambiguous || (value->lone && span_empty(line->unit)) ? '\0' : value->mark;
+}
+
 static bool is_whole_by_nature(const struct pt_stat_line *line)
 {
     return span_empty(line->unit) ? !span_find(line->name, "-clock") : span_is(line->unit, "ns");
 }
 
-/* Decides whether 52.104 is a fraction. It may look ahead, after which the line's text is gone. */
+/* Decides whether 52.104 is a fraction.  */
 static struct pt_error *disambiguate(struct pt_stat_batch *batch, struct pt_stat_number *value)
 {
     struct pt_stat_lines *lines = &batch->lines;
@@ -76,7 +88,7 @@ static struct pt_error *disambiguate(struct pt_stat_batch *batch, struct pt_stat
     char mark = chosen == PT_DECIMAL_POINT ? '.' : chosen == PT_DECIMAL_COMMA ? ',' : '\0';
     if (!mark && !batch->mark_is_fresh && !(whole && lines->live)) {
         if (lines->input->offset >= batch->mark_ahead_end)
-            PT_TRY(pt_stat_lines_find_mark(lines, &batch->mark_ahead, &batch->mark_ahead_end));
+            PT_TRY(pt_stat_lines_scout(lines, mark_of, &batch->mark_ahead, &batch->mark_ahead_end));
         mark = batch->mark_ahead;
     }
     if (!mark)
@@ -144,7 +156,8 @@ static bool is_suspect(const struct pt_stat_batch *batch, const struct pt_stat_l
 static bool ends_run(const struct pt_stat_batch *batch, const struct pt_stat_line *line)
 {
     const struct pt_stat_about *about = &batch->about;
-    if (line->timed != about->timed || line->layout != batch->layout)
+    if (line->timed != about->timed || line->layout != batch->layout ||
+        (line->has_running && !batch->sure && !about->announced))
         return true;
     if (line->timed)
         return line->time_ns < batch->time_ns ||
@@ -280,7 +293,7 @@ static bool is_stump(const struct pt_stat_batch *batch)
 static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
 {
     const struct pt_stat_line *line = &batch->lines.line;
-    char mark = pt_stat_line_mark(line);
+    char mark = mark_of(line);
     if (mark && (line->mark || !line->count.value.lone || !batch->mark_is_fresh)) {
         batch->mark = mark;
         batch->mark_is_fresh = true;
@@ -337,6 +350,11 @@ static struct pt_error *read_blocks(struct pt_stat_batch *batch, size_t most)
     return pt_buf_check(&batch->title);
 }
 
+static char is_perfs(const struct pt_stat_line *line)
+{
+    return line->kind == PT_STAT_TITLE || (line->kind == PT_STAT_COUNTER && line->sure) ? 1 : 0;
+}
+
 struct pt_error *pt_stat_batch_begin(struct pt_stat_batch *batch)
 {
     for (;;) {
@@ -345,12 +363,17 @@ struct pt_error *pt_stat_batch_begin(struct pt_stat_batch *batch)
         batch->title.len = batch->blocks_read = 0;
         batch->over = batch->sure = batch->has_running = false;
         PT_TRY(read_blocks(batch, PT_STAT_MOST_BLOCKS));
+        if (!batch->count || batch->sure || batch->about.announced)
+            return NULL;
         /* Doubtful rows count only where the input has nothing better. */
-        const struct pt_stat_line *next = &batch->lines.line;
-        bool better = batch->any_sure || next->kind == PT_STAT_TITLE ||
-                      next->kind == PT_STAT_STARTED ||
-                      (next->kind == PT_STAT_COUNTER && next->sure);
-        if (!batch->count || batch->sure || batch->about.announced || batch->about.timed || !better)
+        char better = is_perfs(&batch->lines.line);
+        if (batch->any_sure)
+            better = 1;
+        if (!better && !batch->none_sure && !batch->lines.live)
+            PT_TRY(pt_stat_lines_scout(&batch->lines, is_perfs, &better, &(uint64_t){0}));
+        batch->any_sure = better;
+        batch->none_sure = !better;
+        if (!better || !batch->over)
             return NULL;
     }
 }

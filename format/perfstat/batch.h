@@ -50,7 +50,7 @@ struct pt_stat_batch {
     enum pt_stat_layout layout;
     uint64_t time_ns, blocks_read; /* in this run */
     bool sure, has_running;        /* of any row of this run */
-    bool any_sure;                 /* of any row of the input */
+    bool any_sure, none_sure;      /* of any row of the input */
     bool held;                     /* the latest line is yet to be used */
     bool interrupted;              /* something else came after the latest row */
     bool headed;                   /* and it was a heading */

@@ -14,9 +14,13 @@ bool pt_stat_take_value(struct span *text, struct pt_stat_count *count)
 
 bool pt_stat_set_time(struct pt_stat_line *line, struct span text)
 {
+    /* More is a log's own time stamp, counted from 1970. */
+    enum {
+        MOST_SECONDS = 1000000000
+    };
     struct pt_stat_number number;
     if (!pt_stat_number(text, &number) || (number.mark && !number.lone) ||
-        !pt_stat_scale(&number, 9, &line->time_ns) || line->time_ns > INT64_MAX)
+        number.whole >= MOST_SECONDS || !pt_stat_scale(&number, 9, &line->time_ns))
         return false;
     line->timed = true;
     line->sure |= number.places == 9;

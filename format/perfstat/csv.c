@@ -104,9 +104,9 @@ static size_t take_scope(const struct fields *fields, size_t i, struct pt_stat_l
     if (pt_stat_hardware(at[i], &place)) {
         line->scope = at[i++];
         /* An event that is counted by core has no number of CPUs. */
-        if (place.cpu >= 0 || !pt_stat_number(at[i], &cpus) || cpus.mark ||
-            (span_empty(at[i + 1]) && !span_empty(at[i + 2]) && place.core >= 0) ||
-            is_letter(span_first(at[i + 1])))
+        if (place.cpu >= 0 || !pt_stat_number(at[i], &cpus) ||
+            (place.core >= 0 &&
+             (span_empty(at[i + 1]) ? !span_empty(at[i + 2]) : pt_stat_is_unit(at[i + 1]))))
             return i;
         line->count.cpus = (uint32_t)PT_MIN(cpus.whole, PT_MOST_CPUS);
         return i + 1;
@@ -194,7 +194,7 @@ static bool is_name(struct span name)
     const char *blank = span_empty(name) ? NULL : memchr(name.at, ' ', span_size(name));
     if (blank && !span_starts(name, "raw 0x") && blank[1] != '[' && blank[1] != '(')
         return false;
-    return is_letter(span_first(name)) || span_first(name) == '_' ||
+    return (is_letter(span_first(name)) && !pt_stat_is_unit(name)) || span_first(name) == '_' ||
            (is_digit(span_first(name)) && !is_value(name));
 }
 
@@ -204,7 +204,7 @@ static bool parse_event(const struct fields *fields, size_t i, struct pt_stat_li
     const struct span *at = fields->at;
     /* There was no unit before perf 3.14. */
     if (span_empty(at[i]) || pt_stat_is_unit(at[i]) ||
-        (is_letter(span_first(at[i + 1])) && !pt_stat_is_event(at[i]) &&
+        (is_letter(span_first(at[i + 1])) && !pt_stat_is_event(at[i]) && !is_value(at[i]) &&
          end_of_name(fields, i) == i))
         line->unit = at[i++];
     if (i >= fields->count)
@@ -248,8 +248,12 @@ void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_l
     if (*separator == ' ' && !separator[1] && !(columns && named))
         return;
     if (valued && named) {
+        line->sure &= line->unit.at || pt_stat_is_event(line->name);
         line->sure |= line->count.status != PT_MEASURED || (columns && line->mark && line->unit.at);
-        if (line->sure || (line->unit.at && span_empty(line->unit)) || pt_stat_is_event(line->name))
+        bool known = line->sure || pt_stat_is_event(line->name);
+        line->sure |=
+            known && line->unit.at && (span_empty(line->unit) || pt_stat_is_unit(line->unit));
+        if (known || (line->unit.at && span_empty(line->unit)))
             line->kind = PT_STAT_COUNTER;
     } else if (line->sure || ((line->unit.at || columns) && pt_stat_is_event(line->name)) ||
                (columns && line->mark && line->unit.at && span_empty(line->unit))) {
@@ -273,7 +277,9 @@ static void try_separator(struct span text, struct span guess, struct pt_stat_co
     memcpy(separator, guess.at, span_size(guess));
     struct pt_stat_line line;
     pt_stat_parse_csv(text, separator, &line);
-    if (merit(&line) <= merit(best) || (line.kind != PT_STAT_COUNTER && is_letter(*separator)))
+    if (merit(&line) <= merit(best) ||
+        (line.kind != PT_STAT_COUNTER &&
+         (is_letter(*separator) || !is_letter(span_first(line.name)))))
         return;
     *best = line;
     if (line.kind == PT_STAT_COUNTER)

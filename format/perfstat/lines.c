@@ -178,11 +178,11 @@ static void prefer(struct pt_stat_line *best, const struct pt_stat_line *other)
         *best = *other;
 }
 
-static void classify(struct pt_stat_lines *lines)
+static void parse(struct pt_stat_lines *lines, struct span text)
 {
     struct pt_stat_line *line = &lines->line, other = {0};
     struct pt_stat_context *context = &lines->context;
-    struct span text = strip(lines, lines->text), content = text;
+    struct span content = text;
     span_skip_blanks(&content);
     if (span_empty(content)) {
         *line = (struct pt_stat_line){.kind = PT_STAT_BLANK};
@@ -211,6 +211,38 @@ static void classify(struct pt_stat_lines *lines)
         return;
     pt_stat_guess_csv(text, context, &other);
     prefer(line, &other);
+}
+
+/* The last of perf's time stamps that follows a blank, or NULL. */
+static const char *find_time(struct span text)
+{
+    const char *found = NULL;
+    while (!span_empty(text)) {
+        span_take_word(&text);
+        span_skip_blanks(&text);
+        struct span rest = text;
+        if (!span_empty(span_take_digits(&rest)) && span_take(&rest, ".") &&
+            span_size(span_take_digits(&rest)) == 9)
+            found = text.at;
+    }
+    return found;
+}
+
+static void classify(struct pt_stat_lines *lines)
+{
+    struct span text = strip(lines, lines->text);
+    parse(lines, text);
+    if (lines->line.kind > PT_STAT_UNREADABLE && lines->line.kind != PT_STAT_METRIC)
+        return;
+    /* A program that leaves its line unfinished gets perf's next interval appended to it. */
+    text = span_trim(text);
+    text.at = find_time(text);
+    if (!text.at || lines->rest.at)
+        return;
+    struct pt_stat_line whole = lines->line;
+    parse(lines, text);
+    if (lines->line.kind != PT_STAT_COUNTER || !lines->line.sure)
+        lines->line = whole;
 }
 
 struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
@@ -246,24 +278,33 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
     return NULL;
 }
 
-char pt_stat_line_mark(const struct pt_stat_line *line)
+/* Moves the latest line's text out of the input's buffer. */
+static struct pt_error *detach(struct pt_stat_lines *lines)
 {
-    const struct pt_stat_number *value = &line->count.value;
-    if (line->kind < PT_STAT_COUNTER)
-        return 0;
-    if (line->mark)
-        return line->mark;
-    /* A count with a lone separator may just be garbled; a time or an energy has a fraction. */
-    return value->ambiguous || (value->lone && span_empty(line->unit)) ? '\0' : value->mark;
+    const char *old = lines->text.at;
+    size_t size = span_size(lines->text);
+    if (old == lines->clean.at)
+        return NULL;
+    lines->clean.len = 0;
+    char *copy = pt_buf_room(&lines->clean, size);
+    if (!copy)
+        return pt_fail_memory();
+    memcpy(copy, old, size);
+    struct pt_stat_line *line = &lines->line;
+    struct span *spans[] = {&lines->text, &lines->rest, &line->scope,
+                            &line->unit,  &line->name,  &line->cgroup};
+    for (size_t i = 0; i < PT_COUNT(spans); i++)
+        if (spans[i]->at)
+            *spans[i] = (struct span){copy + (spans[i]->at - old), copy + (spans[i]->end - old)};
+    return NULL;
 }
 
-struct pt_error *pt_stat_lines_find_mark(struct pt_stat_lines *lines, char *mark, uint64_t *end)
+struct pt_error *pt_stat_lines_scout(struct pt_stat_lines *lines,
+                                     char (*test)(const struct pt_stat_line *line), char *answer,
+                                     uint64_t *end)
 {
     struct pt_input *input = lines->input;
-    *mark = 0;
-    *end = 0;
-    if (lines->rest.at)
-        return NULL;
+    PT_TRY(detach(lines));
     PT_TRY(pt_input_spool(input));
     uint64_t offset = input->offset;
     bool (*wait)(void *) = input->wait;
@@ -271,13 +312,12 @@ struct pt_error *pt_stat_lines_find_mark(struct pt_stat_lines *lines, char *mark
     struct pt_stat_lines scout = *lines;
     scout.clean = (struct pt_buf){0};
     struct pt_error *error = NULL;
-    while (!error && !*mark && scout.line.kind != PT_STAT_END) {
+    for (*answer = 0; !error && !*answer && scout.line.kind != PT_STAT_END;) {
         error = pt_stat_lines_next(&scout);
-        *mark = pt_stat_line_mark(&scout.line);
+        *answer = test(&scout.line);
     }
     pt_stat_lines_deinit(&scout);
-    *end = input->offset;
+    *end = *answer ? input->offset : UINT64_MAX;
     input->wait = wait;
-    lines->text = span_of("");
     return error ? error : pt_input_seek(input, offset);
 }

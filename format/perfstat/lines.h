@@ -14,7 +14,7 @@ struct pt_stat_lines {
     struct pt_input *input;
     bool live; /* take what has arrived, without waiting to fill a buffer */
 
-    /* The latest line. Its text lasts until the input moves. */
+    /* The latest line. Its text lasts until the next one. */
     struct pt_stat_line line;
     struct span text;
     uint64_t number;
@@ -33,9 +33,9 @@ struct pt_stat_lines {
 void pt_stat_lines_deinit(struct pt_stat_lines *lines);
 struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines);
 /*
- * The decimal mark of the next line that shows one, or 0. It stays at the latest line, but that
- * line's text is gone. `*end` is the offset up to which the answer holds.
+ * Looks ahead for a line of which `test` gives something other than 0, and returns that, or 0, and
+ * the offset up to which the answer holds. The latest line stays as it is.
  */
-struct pt_error *pt_stat_lines_find_mark(struct pt_stat_lines *lines, char *mark, uint64_t *end);
-/* The decimal mark that a line proves, or 0. */
-char pt_stat_line_mark(const struct pt_stat_line *line);
+struct pt_error *pt_stat_lines_scout(struct pt_stat_lines *lines,
+                                     char (*test)(const struct pt_stat_line *line), char *answer,
+                                     uint64_t *end);

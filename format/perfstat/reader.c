@@ -217,6 +217,11 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
     PT_TRY(find_run(reader));
     if (!batch->count && reader->any_run)
         return NULL;
+    if (!batch->count && batch->health->damaged)
+        return pt_fail(PT_ERROR_DATA,
+                       "%s has no counters that can be read: give perf stat's output as it was "
+                       "printed, not as a spreadsheet saves it",
+                       batch->lines.input->name);
     if (!batch->count)
         return pt_fail(PT_ERROR_DATA,
                        "%s has no counters: expected a recording, a perf.data file, or the output "

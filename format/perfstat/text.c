@@ -137,7 +137,9 @@ static void take_scope(struct span *text, struct pt_stat_line *line)
         !span_skip_blanks(&rest))
         return;
     /* An event that is counted by core has no such column. */
-    if (place.core < 0 || starts_value(rest) || span_first(rest) == '#') {
+    struct span next = span_take_word(&(struct span){rest.at, rest.end});
+    if (place.core < 0 || starts_value(rest) ||
+        !(pt_stat_is_event(next) || pt_stat_is_unit(next))) {
         line->count.cpus = (uint32_t)PT_MIN(cpus.whole, PT_MOST_CPUS);
         *text = rest;
     }
@@ -181,17 +183,19 @@ static bool parse_words(struct span text, struct pt_stat_line *line, const struc
 static bool is_counter(struct pt_stat_line *line, const struct pt_stat_context *context,
                        const struct shape *shape)
 {
+    bool spaced = shape->gap > 1;
+    line->sure &=
+        spaced || shape->decorated || pt_stat_is_unit(line->unit) || pt_stat_is_event(line->name);
     line->sure |= line->count.status != PT_MEASURED;
     if (line->sure)
         return true;
-    bool spaced = shape->gap > 1;
     if (context->titled)
         return line->sure = shape->decorated || shape->indented || spaced || context->flush_left ||
                             (span_empty(line->cgroup) && pt_stat_is_event(line->name));
     bool known = pt_stat_is_event(line->name);
-    line->sure = shape->decorated && (known || (shape->indented && spaced));
-    return line->sure || (known && (spaced || span_empty(line->cgroup))) ||
-           (shape->indented && shape->gap > 4);
+    bool aligned = shape->indented && (shape->gap > 4 || pt_stat_is_unit(line->unit));
+    line->sure = shape->decorated ? known || (shape->indented && spaced) : known && aligned;
+    return line->sure || aligned || (known && (spaced || span_empty(line->cgroup)));
 }
 
 /* `text` starts where the value should be. */
@@ -206,7 +210,7 @@ static enum pt_stat_kind judge_failure(struct span text, const struct pt_stat_li
     /* A row of --table. */
     if (span_first(text) == '(')
         return PT_STAT_METRIC;
-    for (int i = 0; i < 2; i++, span_skip_blanks(&text))
+    for (int i = 0; i < 3; i++, span_skip_blanks(&text))
         known |= pt_stat_is_event(span_take_word(&text));
     if (expected ? numeric || known : known && (shape->decorated || (shape->indented && gap > 1)))
         return PT_STAT_UNREADABLE;

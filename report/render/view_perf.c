@@ -30,8 +30,9 @@ struct perf_view {
 
 enum field_kind {
     NUMBER,
-    STRING, /* quoted in JSON, even if it is a number */
-    LABEL   /* a stranger's text, which must not add columns */
+    QUOTED, /* a number, or words of ours, that perf makes a JSON string */
+    STRING,
+    LABEL /* a stranger's text, which must not add columns */
 };
 
 static void begin_field(struct perf_view *self, const char *key)
@@ -54,8 +55,11 @@ static void field(struct perf_view *self, const char *key, enum field_kind kind,
         begin_field(self, key);
     if (!text)
         return;
-    if (kind == NUMBER) {
+    if (kind == NUMBER || kind == QUOTED) {
+        const char *quote = kind == QUOTED && !self->separator ? "\"" : "";
+        pt_buf_puts(buf, quote);
         pt_buf_puts(buf, text);
+        pt_buf_puts(buf, quote);
     } else if (!self->separator) {
         pt_buf_byte(buf, '"');
         pt_escape(buf, text, PT_ESCAPE_JSON);
@@ -164,8 +168,7 @@ static void end_line(struct perf_view *self, const struct pt_frame *frame, uint3
         }
         snprintf(value, sizeof value, "%.*f", self->separator ? 3 : 6, real);
     }
-    field(self, "metric-value", self->separator ? NUMBER : STRING,
-          number == PT_NONE ? NULL : value);
+    field(self, "metric-value", QUOTED, number == PT_NONE ? NULL : value);
     field(self, "metric-unit", STRING, number == PT_NONE ? NULL : unit);
     pt_buf_puts(self->buf, self->separator ? "\n" : "}\n");
 }
@@ -182,8 +185,7 @@ static void add_event(struct perf_view *self, const struct pt_frame *frame, size
     char text[REAL_BYTES];
     self->partial |= cell->status == PT_PARTIAL;
     begin_line(self, frame);
-    field(self, "counter-value", self->separator ? NUMBER : STRING,
-          print_value(self, text, event, cell));
+    field(self, "counter-value", QUOTED, print_value(self, text, event, cell));
     field(self, "unit", LABEL, event->unit);
     field(self, "event", STRING, event->name);
     if (has_cgroup_column(self))

@@ -1,0 +1,127 @@
+/* perftape export: writes the rows over time for other programs. */
+#include "report/export/export.h"
+#include "format/open.h"
+#include "lib/base/parse.h"
+#include "report/cli/rows.h"
+#include "report/commands/commands.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static const struct cli_help help = {
+    "perftape export --format FORMAT [OPTIONS] [FILE...] [-o OUT]",
+    "Writes each interval's counts and metrics for Perfetto or Prometheus (default: perf.ptape).",
+    "  perftape export --format perfetto -o trace.json\n"
+    "  perftape export --format perfetto --per-thread -I 100 -e cycles -o threads.json\n"
+    "  perftape export --format openmetrics -A -I 15000 hosts/*.ptape -o fleet.om\n",
+};
+
+struct format {
+    const char *name;
+    struct pt_error *(*create)(const struct export_setup *setup, struct view **view);
+};
+
+static struct pt_error *set_format(void *field, const char *argument)
+{
+    static const struct format formats[] = {{"perfetto", export_perfetto_create},
+                                            {"openmetrics", export_openmetrics_create}};
+    for (size_t i = 0; i < PT_COUNT(formats); i++) {
+        if (!strcasecmp(argument, formats[i].name)) {
+            *(const struct format **)field = &formats[i];
+            return NULL;
+        }
+    }
+    return pt_fail(PT_ERROR_USAGE,
+                   "'%s' is neither perfetto nor openmetrics (report writes CSV and JSON)",
+                   argument);
+}
+
+struct settings {
+    struct cli_rows rows;
+    struct cli_files files;
+    const struct format *format;
+    const char *path;
+};
+
+static const struct pt_option options[] = {
+    {"format", 0, "FORMAT", "perfetto or openmetrics", set_format,
+     offsetof(struct settings, format)},
+    {"output", 'o', "FILE", "write here instead of to standard output", pt_set_text,
+     offsetof(struct settings, path)},
+    {0},
+};
+
+/* When the newest file was changed; now, for a pipe. */
+static uint64_t saved_ns(const struct cli_files *files)
+{
+    time_t newest = 0;
+    for (size_t i = 0; i < PT_MAX(files->count, 1); i++) {
+        struct stat status;
+        if (!stat(files->count ? files->paths[i] : PT_DEFAULT_FILE, &status))
+            newest = PT_MAX(newest, status.st_mtime);
+    }
+    return (uint64_t)(newest ? newest : time(NULL)) * PT_SECOND;
+}
+
+struct writing {
+    struct view *view;
+    struct out *out;
+};
+
+static struct pt_error *write_frame(void *context, const struct pt_frame *frame)
+{
+    struct writing *writing = context;
+    PT_TRY(writing->view->frame(writing->view, frame));
+    return out_drain(writing->out);
+}
+
+static struct pt_error *export_files(struct settings *settings, struct out *out)
+{
+    struct pt_query *query = &settings->rows.query;
+    query->intervals |= !query->window_ns;
+    PT_TRY(cli_rows_load(&settings->rows));
+    const struct export_setup setup = {out, query, &settings->files.reading.log,
+                                       saved_ns(&settings->files)};
+    struct writing writing = {.out = out};
+    PT_TRY(settings->format->create(&setup, &writing.view));
+    struct pt_sink *replay = NULL;
+    struct pt_error *error =
+        pt_replay_create(query, setup.log, (struct pt_frame_sink){write_frame, &writing}, &replay);
+    if (!error)
+        error = cli_feed(&settings->files, replay, writing.view->extra);
+    if (!error)
+        error = writing.view->finish(writing.view, &settings->files.health);
+    pt_sink_destroy(replay);
+    writing.view->destroy(writing.view);
+    return error;
+}
+
+int command_export(int argc, char **argv)
+{
+    struct settings settings = {.files.reading.log = cli_log()};
+    const struct pt_option_group groups[] = {
+        {"Output", options, &settings},
+        cli_cut_options(&settings.rows),
+        cli_scope_options(&settings.rows),
+        cli_metric_options(&settings.rows),
+        cli_reading_options(&settings.files.reading),
+        {0},
+    };
+    struct pt_arguments arguments;
+    int status;
+    bool parsed = cli_parse(&help, groups, argc, argv, &arguments, &status);
+    if (parsed && !settings.format) {
+        status =
+            cli_fail(pt_fail(PT_ERROR_USAGE, "give --format perfetto or --format openmetrics"));
+    } else if (parsed) {
+        settings.files.paths = (const char *const *)arguments.operands;
+        settings.files.count = arguments.count;
+        struct out out;
+        struct pt_error *error = out_init(&out, settings.path);
+        error = out_close(&out, error ? error : export_files(&settings, &out));
+        status = cli_result(error, &settings.files.health);
+    }
+    cli_rows_deinit(&settings.rows);
+    return status;
+}

@@ -1,0 +1,337 @@
+/* OpenMetrics text with time stamps. It wants each series in one piece, so samples are shelved. */
+#include "lib/base/number.h"
+#include "lib/model/facts.h"
+#include "lib/replay/replay.h"
+#include "report/export/export.h"
+#include "report/export/shelf.h"
+#include "report/export/tracks.h"
+
+#include <string.h>
+
+enum family {
+    COUNTS,
+    LEVELS,
+    METRICS,
+    FLAWS,
+    TOTALS,
+    FAMILIES
+};
+
+static const struct {
+    const char *name, *help;
+    bool counter;
+} families[FAMILIES] = {
+    [COUNTS] = {"perftape_event", "The running sum of an event's intervals.", true},
+    [LEVELS] = {"perftape_level", "An event that is a level, not a count.", false},
+    [METRICS] = {"perftape_metric", "A metric over the interval that ends here.", false},
+    [FLAWS] = {"perftape_incomplete_intervals",
+               "Intervals in which an event was partial or not counted.", true},
+    [TOTALS] = {"perftape_run_value", "An event's total, as perftape report gives it.", false},
+};
+
+/* The rows of one set of labels, in the families that apply to it. */
+struct labelled {
+    uint32_t run;
+    bool started;
+    uint64_t flaws;
+    struct value sum;
+};
+
+/* The tracks of one replay, and their numbers in `labels`. */
+struct follower {
+    struct tracks tracks;
+    PT_VEC(uint32_t) labels;
+};
+
+/* A run without a date has no epoch, and is given one in the end. */
+struct run_time {
+    uint64_t epoch_ns, end_ns;
+};
+
+struct openmetrics {
+    struct view view;
+    struct export_setup setup;
+    /* Multiplexed intervals are scaled one by one, so totals take a replay of their own. */
+    struct pt_query whole;
+    struct follower intervals, totals;
+    struct pt_keys labels;
+    PT_VEC(struct labelled) list;
+    PT_VEC(struct run_time) runs;
+    struct shelf shelf;
+    struct pt_buf scratch, clean;
+};
+
+static void add_label(struct openmetrics *self, const char *name, const char *text)
+{
+    struct pt_buf *buf = &self->scratch;
+    if (!text || !*text)
+        return;
+    self->clean.len = 0;
+    pt_escape(&self->clean, text, PT_ESCAPE_TERMINAL);
+    pt_buf_printf(buf, "%s%s=\"", buf->len ? "," : "", name);
+    for (const char *at = pt_buf_text(&self->clean); *at; at++) {
+        if (*at == '"' || *at == '\\')
+            pt_buf_byte(buf, '\\');
+        pt_buf_byte(buf, (uint8_t)*at);
+    }
+    pt_buf_byte(buf, '"');
+}
+
+static struct pt_error *make_labels(struct openmetrics *self, const struct pt_frame *frame,
+                                    const struct track_row *row, uint32_t *number)
+{
+    const struct pt_place *place = &frame->place;
+    const struct {
+        const char *name;
+        int64_t id;
+    } ids[] = {
+        {"run", frame->run},       {"cpu", place->cpu},
+        {"socket", place->socket}, {"die", place->die},
+        {"core", place->core},     {"node", place->node},
+        {"tid", place->tid},       {"repeat", row->repeat ? (int64_t)row->repeat + 1 : PT_ANY}};
+    self->scratch.len = 0;
+    add_label(self, row->is_metric ? "metric" : "event", *row->name ? row->name : "unnamed");
+    add_label(self, "unit", row->unit);
+    add_label(self, "host", pt_fact(frame->schema, PT_FACT_HOSTNAME));
+    for (size_t i = 0; i < PT_COUNT(ids); i++)
+        if (ids[i].id >= 0)
+            pt_buf_printf(&self->scratch, ",%s=\"%lld\"", ids[i].name, (long long)ids[i].id);
+    add_label(self, "thread", place->thread);
+    add_label(self, "cgroup", place->cgroup);
+    add_label(self, "phase", self->setup.query->per_phase ? frame->phase : NULL);
+    PT_TRY(pt_buf_check(&self->clean));
+    PT_TRY(pt_buf_check(&self->scratch));
+    PT_TRY(pt_keys_add(&self->labels, self->scratch.at, self->scratch.len, number));
+    if (*number < self->list.len)
+        return NULL;
+    if (*number >= UINT32_MAX / FAMILIES)
+        return pt_fail(PT_ERROR_LIMIT, "too many series: export fewer files at a time");
+    return pt_vec_push(&self->list, (struct labelled){.run = frame->run});
+}
+
+static struct pt_error *find_labels(struct openmetrics *self, struct follower *follower,
+                                    const struct pt_frame *frame, const struct track_row *row,
+                                    uint32_t *number)
+{
+    if (row->is_new) {
+        PT_TRY(pt_vec_resize(&follower->labels, row->track + 1));
+        PT_TRY(make_labels(self, frame, row, &follower->labels.at[row->track]));
+    }
+    *number = follower->labels.at[row->track];
+    return NULL;
+}
+
+static struct pt_error *shelve(struct openmetrics *self, uint32_t labels, enum family family,
+                               uint64_t time_ns, struct value value)
+{
+    return shelf_add(&self->shelf, labels * FAMILIES + family, (struct sample){time_ns, value});
+}
+
+static struct value plus(struct value sum, const struct pt_cell *cell)
+{
+    pt_u128 digits;
+    if (sum.kind == VALUE_EMPTY)
+        return value_of_cell(cell);
+    if (sum.kind == VALUE_FIXED && cell->exact && sum.decimals == cell->decimals &&
+        !__builtin_add_overflow(sum.digits, cell->count, &digits))
+        return value_fixed(digits, sum.decimals);
+    double real = sum.kind == VALUE_REAL
+                      ? sum.real
+                      : (double)sum.digits / (double)pt_power_of_ten(sum.decimals);
+    return value_real(real + cell->value);
+}
+
+static struct pt_error *add_interval(void *context, const struct pt_frame *frame,
+                                     const struct track_row *row)
+{
+    struct openmetrics *self = context;
+    uint32_t number;
+    PT_TRY(find_labels(self, &self->intervals, frame, row, &number));
+    struct labelled *series = &self->list.at[number];
+    if (row->cell->status >= PT_PARTIAL && !row->is_metric) {
+        if (!series->flaws)
+            PT_TRY(shelve(self, number, FLAWS, frame->start_ns, value_count(0)));
+        PT_TRY(shelve(self, number, FLAWS, frame->end_ns, value_count(++series->flaws)));
+    }
+    if (!pt_cell_has_value(row->cell))
+        return NULL;
+    if (row->is_level)
+        return shelve(self, number, row->is_metric ? METRICS : LEVELS, frame->end_ns,
+                      value_of_cell(row->cell));
+    /* Without a start from zero, rate() and increase() would miss the first interval. */
+    if (!series->started)
+        PT_TRY(shelve(self, number, COUNTS, frame->start_ns, value_count(0)));
+    series->started = true;
+    series->sum = plus(series->sum, row->cell);
+    return shelve(self, number, COUNTS, frame->end_ns, series->sum);
+}
+
+static struct pt_error *add_total(void *context, const struct pt_frame *frame,
+                                  const struct track_row *row)
+{
+    struct openmetrics *self = context;
+    uint32_t number;
+    PT_TRY(find_labels(self, &self->totals, frame, row, &number));
+    if (row->is_level || !pt_cell_has_value(row->cell))
+        return NULL;
+    return shelve(self, number, TOTALS, frame->end_ns, value_of_cell(row->cell));
+}
+
+static struct pt_error *note_time(struct openmetrics *self, const struct pt_frame *frame)
+{
+    if (frame->run >= self->runs.len)
+        PT_TRY(pt_vec_resize(&self->runs, frame->run + 1));
+    struct run_time *run = &self->runs.at[frame->run];
+    *run = (struct run_time){frame->schema->epoch_ns, PT_MAX(run->end_ns, frame->end_ns)};
+    return NULL;
+}
+
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+{
+    struct openmetrics *self = (struct openmetrics *)view;
+    PT_TRY(note_time(self, frame));
+    return tracks_visit(&self->intervals.tracks, frame, add_interval, self);
+}
+
+static struct pt_error *add_totals(void *context, const struct pt_frame *frame)
+{
+    struct openmetrics *self = context;
+    PT_TRY(note_time(self, frame));
+    return tracks_visit(&self->totals.tracks, frame, add_total, self);
+}
+
+static void date_runs(struct openmetrics *self)
+{
+    uint64_t time_ns = self->setup.saved_ns;
+    bool undated = false;
+    for (size_t i = self->runs.len; i-- > 1;) {
+        struct run_time *run = &self->runs.at[i];
+        if (run->epoch_ns)
+            continue;
+        time_ns -= PT_MIN(time_ns, run->end_ns);
+        run->epoch_ns = time_ns;
+        undated = true;
+    }
+    if (undated)
+        pt_warn(self->setup.log, "the input does not say when it was recorded; it is taken to end "
+                                 "when the newest file was last changed");
+}
+
+struct printer {
+    struct out *out;
+    enum family family;
+    const char *labels;
+    uint64_t epoch_ns;
+    struct sample held; /* its value is empty if there is none */
+    bool introduced;
+};
+
+static pt_u128 microseconds(const struct printer *printer, const struct sample *sample)
+{
+    return ((pt_u128)printer->epoch_ns + sample->time_ns) / 1000;
+}
+
+/* The arithmetic by which Prometheus gets from our seconds to its milliseconds. */
+static int64_t milliseconds(const struct printer *printer, const struct sample *sample)
+{
+    return (int64_t)((double)(uint64_t)microseconds(printer, sample) / 1e6 * 1000);
+}
+
+static struct pt_error *print_held(struct printer *printer)
+{
+    const struct value *value = &printer->held.value;
+    const char *name = families[printer->family].name;
+    bool counter = families[printer->family].counter;
+    struct pt_buf *buf = &printer->out->buf;
+    if (value->kind == VALUE_EMPTY)
+        return NULL;
+    if (!printer->introduced)
+        pt_buf_printf(buf, "# TYPE %s %s\n# HELP %s %s\n", name, counter ? "counter" : "gauge",
+                      name, families[printer->family].help);
+    printer->introduced = true;
+    char text[2 * PT_NUMBER_BYTES];
+    char *end = value->kind == VALUE_FIXED ? pt_print_fixed(text, value->digits, value->decimals)
+                                           : pt_print_real(text, value->real);
+    *end++ = ' ';
+    end = pt_print_fixed(end, microseconds(printer, &printer->held), 6);
+    *end++ = '\n';
+    pt_buf_puts(buf, name);
+    pt_buf_puts(buf, counter ? "_total{" : "{");
+    pt_buf_puts(buf, printer->labels);
+    pt_buf_puts(buf, "} ");
+    pt_buf_add(buf, text, (size_t)(end - text));
+    printer->held.value.kind = VALUE_EMPTY;
+    return out_drain(printer->out);
+}
+
+/* Prometheus refuses two samples in one millisecond: the later one stands. */
+static struct pt_error *print_sample(void *context, const struct sample *sample)
+{
+    struct printer *printer = context;
+    if (milliseconds(printer, sample) > milliseconds(printer, &printer->held))
+        PT_TRY(print_held(printer));
+    printer->held = *sample;
+    return NULL;
+}
+
+static struct pt_error *finish(struct view *view, const struct pt_health *health)
+{
+    (void)health;
+    struct openmetrics *self = (struct openmetrics *)view;
+    date_runs(self);
+    for (enum family family = 0; family < FAMILIES; family++) {
+        struct printer printer = {.out = self->setup.out, .family = family};
+        for (uint32_t i = 0; i < self->list.len; i++) {
+            printer.labels = self->labels.list.at[i].bytes;
+            printer.epoch_ns = self->runs.at[self->list.at[i].run].epoch_ns;
+            PT_TRY(shelf_visit(&self->shelf, i * FAMILIES + family, print_sample, &printer));
+            PT_TRY(print_held(&printer));
+        }
+    }
+    pt_buf_puts(&self->setup.out->buf, "# EOF\n");
+    return NULL;
+}
+
+static void follower_deinit(struct follower *follower)
+{
+    tracks_deinit(&follower->tracks);
+    pt_vec_deinit(&follower->labels);
+}
+
+static void destroy(struct view *view)
+{
+    struct openmetrics *self = (struct openmetrics *)view;
+    pt_sink_destroy(view->extra);
+    follower_deinit(&self->intervals);
+    follower_deinit(&self->totals);
+    pt_keys_deinit(&self->labels);
+    pt_vec_deinit(&self->list);
+    pt_vec_deinit(&self->runs);
+    shelf_deinit(&self->shelf);
+    pt_buf_deinit(&self->scratch);
+    pt_buf_deinit(&self->clean);
+    free(self);
+}
+
+struct pt_error *export_openmetrics_create(const struct export_setup *setup, struct view **view)
+{
+    struct openmetrics *self = malloc(sizeof *self);
+    if (!self)
+        return pt_fail_memory();
+    const struct follower follower = {.tracks.by_phase = setup->query->per_phase};
+    *self = (struct openmetrics){.view = {add_frame, finish, destroy, NULL},
+                                 .setup = *setup,
+                                 .whole = *setup->query,
+                                 .intervals = follower,
+                                 .totals = follower};
+    self->whole.intervals = false;
+    self->whole.window_ns = 0;
+    self->whole.per_run = true;
+    struct pt_error *error = pt_replay_create(
+        &self->whole, NULL, (struct pt_frame_sink){add_totals, self}, &self->view.extra);
+    if (error)
+        destroy(&self->view);
+    else
+        *view = &self->view;
+    return error;
+}

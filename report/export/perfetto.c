@@ -1,0 +1,282 @@
+/*
+ * Each run is a process, with a counter track for each row and a track of phases. A counter keeps
+ * its value until the next one, so stretches without a value get a slice that says so.
+ */
+#include "lib/base/number.h"
+#include "lib/model/facts.h"
+#include "lib/replay/timeline.h"
+#include "report/export/export.h"
+#include "report/export/tracks.h"
+
+#include <string.h>
+
+/* A slice that is still growing. */
+struct slice {
+    const char *name; /* NULL if there is none */
+    uint64_t start_ns, end_ns;
+};
+
+struct track {
+    const char *name;
+    uint64_t known_ns; /* until when it has had rows */
+    uint64_t lane;     /* of its flaws; 0 until it has had one */
+    struct slice flaw;
+};
+
+struct perfetto {
+    struct view view;
+    struct out *out;
+    const struct pt_query *query;
+    uint64_t events, lanes;
+
+    struct tracks tracks;
+    PT_VEC(struct track) list;
+    struct pt_arena names;
+    uint64_t end_ns;
+
+    /* Phases come from the records, since -I merges them out of the frames. */
+    struct pt_sink records;
+    struct pt_timeline timeline;
+    struct slice run, phase;
+    uint64_t run_lane, phase_lane;
+    struct pt_buf phase_name, scratch;
+};
+
+static void add_string(struct pt_buf *buf, const char *text)
+{
+    pt_buf_byte(buf, '"');
+    pt_escape(buf, text, PT_ESCAPE_JSON);
+    pt_buf_byte(buf, '"');
+}
+
+static void add_fixed(struct pt_buf *buf, const char *before, pt_u128 digits, unsigned decimals)
+{
+    char text[PT_NUMBER_BYTES];
+    pt_buf_puts(buf, before);
+    pt_buf_add(buf, text, (size_t)(pt_print_fixed(text, digits, decimals) - text));
+}
+
+static struct pt_buf *begin_event(struct perfetto *self, char type, const char *name, uint32_t run)
+{
+    struct pt_buf *buf = &self->out->buf;
+    pt_buf_puts(buf, self->events++ ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+    pt_buf_byte(buf, (uint8_t)type);
+    pt_buf_puts(buf, "\",\"name\":");
+    add_string(buf, name);
+    add_fixed(buf, ",\"pid\":", run, 0);
+    return buf;
+}
+
+/* With `lane` 0 it names the run. */
+static void add_name(struct perfetto *self, uint32_t run, uint64_t lane, const char *name)
+{
+    struct pt_buf *buf = begin_event(self, 'M', lane ? "thread_name" : "process_name", run);
+    if (lane)
+        add_fixed(buf, ",\"tid\":", lane, 0);
+    pt_buf_puts(buf, ",\"args\":{\"name\":");
+    add_string(buf, name);
+    pt_buf_puts(buf, "}}");
+}
+
+/* Writes the slice, if there is one, on a lane that gets its `title` when it is first used. */
+static void end_slice(struct perfetto *self, struct slice *slice, uint32_t run, uint64_t *lane,
+                      const char *title)
+{
+    /* Lanes are threads, whose ids must not be taken for those of the runs. */
+    enum {
+        FIRST_LANE = 1000000
+    };
+    if (!slice->name)
+        return;
+    if (!*lane) {
+        *lane = FIRST_LANE + self->lanes++;
+        add_name(self, run, *lane, title);
+    }
+    struct pt_buf *buf = begin_event(self, 'X', slice->name, run);
+    add_fixed(buf, ",\"tid\":", *lane, 0);
+    add_fixed(buf, ",\"ts\":", slice->start_ns, 3);
+    add_fixed(buf, ",\"dur\":", slice->end_ns - slice->start_ns, 3);
+    pt_buf_byte(buf, '}');
+    slice->name = NULL;
+}
+
+static void end_flaw(struct perfetto *self, struct track *track)
+{
+    end_slice(self, &track->flaw, self->tracks.run, &track->lane, track->name);
+}
+
+static void add_flaw(struct perfetto *self, struct track *track, struct slice flaw)
+{
+    if (track->flaw.name && !strcmp(track->flaw.name, flaw.name) &&
+        track->flaw.end_ns == flaw.start_ns)
+        flaw.start_ns = track->flaw.start_ns;
+    else
+        end_flaw(self, track);
+    track->flaw = flaw;
+}
+
+/* A thread that has ended has no rows. */
+static void catch_up(struct perfetto *self, struct track *track, uint64_t time_ns)
+{
+    if (track->known_ns < time_ns)
+        add_flaw(self, track, (struct slice){"absent", track->known_ns, time_ns});
+}
+
+static struct pt_error *add_track(struct perfetto *self, const struct pt_frame *frame,
+                                  const struct track_row *row)
+{
+    struct pt_buf *name = &self->scratch;
+    name->len = 0;
+    pt_buf_puts(name, row->name);
+    if (row->repeat)
+        pt_buf_printf(name, " #%u", row->repeat + 1);
+    if (*row->unit)
+        pt_buf_printf(name, " (%s)", row->unit);
+    if (self->query->scope != PT_SCOPE_ALL)
+        pt_buf_printf(name, " [%s]", frame->scope);
+    struct track track = {.name = pt_buf_text(name), .known_ns = frame->start_ns};
+    PT_TRY(pt_buf_check(name));
+    PT_TRY(pt_arena_keep(&self->names, &track.name));
+    return pt_vec_push(&self->list, track);
+}
+
+static struct pt_error *add_row(void *context, const struct pt_frame *frame,
+                                const struct track_row *row)
+{
+    struct perfetto *self = context;
+    if (row->is_new)
+        PT_TRY(add_track(self, frame, row));
+    struct track *track = &self->list.at[row->track];
+    const struct pt_cell *cell = row->cell;
+    catch_up(self, track, frame->start_ns);
+    track->known_ns = frame->end_ns;
+    if (cell->status >= PT_PARTIAL)
+        add_flaw(self, track,
+                 (struct slice){pt_status_name(cell->status), frame->start_ns, frame->end_ns});
+    if (!pt_cell_has_value(cell))
+        return NULL;
+    char text[PT_NUMBER_BYTES];
+    if (cell->exact)
+        pt_print_fixed(text, cell->count, cell->decimals);
+    else
+        pt_print_real(text, cell->value);
+    struct pt_buf *buf = begin_event(self, 'C', track->name, frame->run);
+    add_fixed(buf, ",\"ts\":", frame->start_ns, 3);
+    pt_buf_puts(buf, ",\"args\":{\"value\":");
+    pt_buf_puts(buf, text);
+    pt_buf_puts(buf, "}}");
+    return NULL;
+}
+
+static void end_tracks(struct perfetto *self)
+{
+    PT_EACH (track, &self->list) {
+        catch_up(self, track, self->end_ns);
+        end_flaw(self, track);
+    }
+    self->list.len = 0;
+    pt_arena_deinit(&self->names);
+}
+
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+{
+    struct perfetto *self = (struct perfetto *)view;
+    if (frame->run != self->tracks.run)
+        end_tracks(self);
+    self->end_ns = frame->end_ns;
+    return tracks_visit(&self->tracks, frame, add_row, self);
+}
+
+static void end_phase(struct perfetto *self)
+{
+    end_slice(self, &self->phase, self->timeline.run, &self->phase_lane, "phases");
+}
+
+static void end_run(struct perfetto *self)
+{
+    end_phase(self);
+    end_slice(self, &self->run, self->timeline.run, &self->run_lane, "run");
+    self->run_lane = self->phase_lane = 0;
+}
+
+static struct pt_error *begin_segment(struct perfetto *self, const struct pt_schema *schema)
+{
+    struct pt_timeline timeline = self->timeline;
+    bool new_run;
+    PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
+    if (new_run) {
+        end_run(self);
+        const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
+        const char *command = pt_fact(schema, PT_FACT_COMMAND);
+        self->scratch.len = 0;
+        pt_buf_printf(&self->scratch, "run %u%s%s%s%s", timeline.run, host ? " on " : "",
+                      host ? host : "", command ? ": " : "", command ? command : "");
+        add_name(self, timeline.run, 0, pt_buf_text(&self->scratch));
+    }
+    self->timeline = timeline;
+    return pt_buf_check(&self->scratch);
+}
+
+static struct pt_error *add_interval(struct perfetto *self, const struct pt_record *record)
+{
+    struct pt_step step = pt_timeline_step(&self->timeline, self->query, &record->snapshot);
+    if (step.kind == PT_STEP_SKIP)
+        return NULL;
+    if (!self->run.name)
+        self->run = (struct slice){"recorded", step.start_ns, 0};
+    self->run.end_ns = step.end_ns;
+    uint32_t phase = step.kind == PT_STEP_COUNT ? record->snapshot.phase : 0;
+    const char *name = phase ? record->schema->phases.at[phase - 1] : NULL;
+    if (!name || (self->phase.name && strcmp(name, self->phase.name) != 0))
+        end_phase(self);
+    if (name && !self->phase.name) {
+        self->phase_name.len = 0;
+        pt_buf_puts(&self->phase_name, name);
+        self->phase = (struct slice){pt_buf_text(&self->phase_name), step.start_ns, 0};
+    }
+    self->phase.end_ns = step.end_ns;
+    return pt_buf_check(&self->phase_name);
+}
+
+static struct pt_error *put_record(struct pt_sink *sink, const struct pt_record *record)
+{
+    struct perfetto *self = (struct perfetto *)((char *)sink - offsetof(struct perfetto, records));
+    if (record->kind == PT_RECORD_BEGIN)
+        return begin_segment(self, record->schema);
+    return record->kind == PT_RECORD_SNAPSHOT ? add_interval(self, record) : NULL;
+}
+
+static struct pt_error *finish(struct view *view, const struct pt_health *health)
+{
+    (void)health;
+    struct perfetto *self = (struct perfetto *)view;
+    end_tracks(self);
+    end_run(self);
+    pt_buf_puts(&self->out->buf, "\n]}\n");
+    return NULL;
+}
+
+static void destroy(struct view *view)
+{
+    struct perfetto *self = (struct perfetto *)view;
+    tracks_deinit(&self->tracks);
+    pt_vec_deinit(&self->list);
+    pt_arena_deinit(&self->names);
+    pt_buf_deinit(&self->phase_name);
+    pt_buf_deinit(&self->scratch);
+    free(self);
+}
+
+struct pt_error *export_perfetto_create(const struct export_setup *setup, struct view **view)
+{
+    struct perfetto *self = malloc(sizeof *self);
+    if (!self)
+        return pt_fail_memory();
+    *self = (struct perfetto){.view = {add_frame, finish, destroy, &self->records},
+                              .out = setup->out,
+                              .query = setup->query,
+                              .records = {.put = put_record}};
+    pt_buf_puts(&setup->out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
+    *view = &self->view;
+    return NULL;
+}

@@ -1,0 +1,186 @@
+"""perftape export, and reports over a fleet."""
+
+import json
+import os
+import re
+import resource
+import shutil
+import socket
+import subprocess
+import time
+import urllib.parse
+import urllib.request
+
+from harness import Case
+
+EPOCH = 1700000000
+HOSTILE = 'a"b\\c} 1'
+RECORDING = f"""
+run epoch={EPOCH}000000000
+fact hostname {HOSTILE}
+event cycles
+event instructions
+event slots flags=1
+event lost
+place cpu=0 cgroup=web
+place cpu=1 cgroup=db
+grid
+phase load
+snap 1 100,4,4 200 ? 10 20 ?
+phase %22serve%22
+snap 2 200,8,5 400 ? 20 ? ?
+snap 3 300,12,9 600 ? 30 60 ?
+"""
+
+
+class Perfetto(Case):
+    def trace(self, script, *words):
+        self.tape(script)
+        self.perftape("export", "--format", "perfetto", "-o", "trace.json", *words)
+        return json.loads((self.dir / "trace.json").read_text())["traceEvents"]
+
+    @staticmethod
+    def counter(events, name):
+        return [(event["ts"], event["args"]["value"]) for event in events
+                if event["ph"] == "C" and event["name"] == name]
+
+    @staticmethod
+    def lane(events, name):
+        tids = [event["tid"] for event in events
+                if event["name"] == "thread_name" and event["args"]["name"] == name]
+        return [(event["name"], event["ts"], event["dur"]) for event in events
+                if event["ph"] == "X" and event["tid"] in tids]
+
+    def test_tracks_and_phases(self):
+        events = self.trace(RECORDING, "-A")
+        self.assertEqual(self.counter(events, "cycles [CPU0]"), [(0, 100), (1e6, 400), (2e6, 100)])
+        self.assertEqual(self.counter(events, "insn_per_cycle (instructions) [CPU0]")[0], (0, 2))
+        self.assertEqual(self.lane(events, "phases"), [("load", 0, 1e6), ('"serve"', 1e6, 2e6)])
+        self.assertEqual(events[0]["args"]["name"], f"run 1 on {HOSTILE}")
+
+    def test_windows_keep_the_true_phases(self):
+        events = self.trace(RECORDING, "-I", 3000, "--time", "1,")
+        self.assertEqual(self.counter(events, "cycles"), [(1e6, 200 * 8 // 5 + 20)])
+        self.assertEqual(self.lane(events, "phases"), [('"serve"', 1e6, 2e6)])
+
+    def test_no_value_is_a_slice_and_not_a_zero(self):
+        events = self.trace(RECORDING)
+        self.assertEqual(self.counter(events, "lost") + self.counter(events, "slots"), [])
+        self.assertEqual(self.lane(events, "lost"), [("not-counted", 0, 3e6)])
+        events = self.trace("event cs\nplace tid=1 thread=a\nplace tid=2 thread=b\ngrid\n"
+                            "snap 1 5 6\nsnap 2 9 -", "--per-thread")
+        self.assertEqual(self.lane(events, "cs [b-2]"), [("absent", 1e6, 1e6)])
+
+    def test_a_failure_leaves_no_file(self):
+        self.tape(RECORDING)
+        for words in ((), ("--format", "csv"), ("--format", "perfetto", "--per-thread")):
+            self.perftape("export", "-o", "out", *words, status=2)
+        self.assertEqual(os.listdir(self.dir), ["perf.ptape"])
+
+
+class OpenMetrics(Case):
+    def export(self, *words):
+        """The samples of each series, having checked that no series or family is split."""
+        self.perftape("export", "--format", "openmetrics", "-o", "out.om", *words)
+        *lines, last = (self.dir / "out.om").read_text().splitlines()
+        self.assertEqual(last, "# EOF")
+        series, family, previous = {}, None, None
+        for line in lines:
+            if line.startswith("#"):
+                family = line.split()[2]
+                continue
+            name, value, stamp = line.rsplit(" ", 2)
+            if name != previous:
+                self.assertRegex(name, rf"^{family}(_total)?{{")
+                self.assertNotIn(name, series)
+                series[name], previous = [], name
+            series[name].append((float(stamp) - EPOCH, float(value)))
+        return series
+
+    def test_counters_are_running_sums_with_labels(self):
+        self.tape(RECORDING)
+        series = self.export("--per-cgroup")
+        labels = r'host="a\"b\\c} 1",run="1",cgroup="web"}'
+        self.assertEqual(series['perftape_event_total{event="cycles",' + labels],
+                         [(0, 0), (1, 100), (2, 500), (3, 600)])
+        self.assertEqual(series['perftape_run_value{event="cycles",' + labels], [(3, 400)])
+        self.assertEqual({name.split("{")[0] for name in series if re.search("lost|slots", name)},
+                         {"perftape_incomplete_intervals_total"})
+
+    def test_more_samples_than_memory_holds(self):
+        names, count = "".join(f"event e{n}\n" for n in range(20)), 27000
+        self.tape(f"run epoch={EPOCH}000000000\n{names}grid\n" +
+                  "".join(f"snap {n}{f' {n}' * 20}\n" for n in range(1, count)))
+        self.perftape("export", "--format", "openmetrics", "-o", "out.om")
+        want = [f'perftape_event_total{{event="e7",run="1"}} {n} {EPOCH + n}\n' for n in range(count)]
+        self.assertTrue("".join(want) in (self.dir / "out.om").read_text())
+
+    def test_undated_input_ends_when_its_file_did(self):
+        (self.dir / "in").write_text("1.000000000,5,,cs\n1.000000000,6,,cs\n")
+        os.utime(self.dir / "in", (EPOCH, EPOCH))
+        self.assertEqual(self.export("in")['perftape_event_total{event="cs",run="1",repeat="2"}'],
+                         [(-1, 0), (0, 6)])
+        self.assertIn("when it was recorded", self.perftape("export", "--format=openmetrics",
+                                                            "in").stderr)
+
+    def serve(self):
+        """Starts Prometheus on loopback over the blocks, and returns its address."""
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        (self.dir / "empty.yml").write_text("")
+        log = self.dir / "server.log"
+        with open(log, "w") as errors:
+            server = subprocess.Popen(
+                ["prometheus", "--config.file=empty.yml", "--storage.tsdb.path=blocks",
+                 "--storage.tsdb.retention.time=100y", f"--web.listen-address={address}"],
+                cwd=self.dir, stderr=errors)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.kill)
+        deadline = time.monotonic() + 120
+        while "Server is ready" not in log.read_text():
+            self.assertTrue(server.poll() is None and time.monotonic() < deadline, log.read_text())
+            time.sleep(0.05)
+        return address
+
+    def test_prometheus_returns_the_totals(self):
+        if not (shutil.which("promtool") and shutil.which("prometheus")):
+            self.skipTest("prometheus is not installed")
+        self.tape(RECORDING, "a.ptape")
+        # Several snapshots in each millisecond.
+        self.tape(f"run epoch={EPOCH}000000000\nfact hostname b\nevent instructions\nplace cpu=1\n"
+                  "grid\n" + "".join(f"snap 0.{n * 5:04} {n}\n" for n in range(1, 1001)), "b.ptape")
+        self.export("-A", "a.ptape", "b.ptape")
+        subprocess.run(["promtool", "tsdb", "create-blocks-from", "openmetrics", "out.om", "blocks"],
+                       cwd=self.dir, check=True, capture_output=True)
+        address, direct = self.serve(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def query(text, label):
+            words = urllib.parse.urlencode({"query": text, "time": EPOCH + 10})
+            with direct.open(f"http://{address}/api/v1/query?{words}", timeout=60) as reply:
+                return {row["metric"][label]: row["value"][1]
+                        for row in json.load(reply)["data"]["result"]}
+
+        self.assertEqual(query('sum by (host) (perftape_event_total{event="instructions"})', "host"),
+                         {HOSTILE: "660", "b": "1000"})
+        self.assertEqual(query('perftape_run_value{event="cycles"}', "cpu"), {"0": "400", "1": "30"})
+        self.assertEqual(query("sum by (event) (perftape_run_value)", "event"),
+                         {"cycles": "430", "instructions": "1660"})
+
+
+class Fleet(Case):
+    def test_a_thousand_files_from_ten_hosts(self):
+        places = "".join(f"place cpu={cpu}\n" for cpu in range(64))
+        for host in range(10):
+            self.tape(f"fact hostname h{host}\nevent cycles\nevent instructions\n{places}grid\n"
+                      f"snap 1{f' {host} {3 * host}' * 64}\n", f"h{host}")
+
+        def few_descriptors():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+        names = [f"h{n % 10}" for n in range(1000)]
+        rows = self.rows("report", *names, preexec_fn=few_descriptors)
+        self.assertEqual(self.row(rows, name="cycles")["value"], str(64 * sum(range(10))))
+        self.assertEqual(self.row(rows, name="insn_per_cycle")["value"], "3")
+        row = self.row(self.rows("report", "--per-host", *names), scope="h7", name="cycles")
+        self.assertEqual((row["value"], row["runs"]), (str(64 * 7), "100"))
