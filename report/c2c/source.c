@@ -1,9 +1,8 @@
 #include "report/c2c/source.h"
 
-#include "lib/base/buf.h"
+#include "lib/base/build_id.h"
 
 #include <elfutils/libdw.h>
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
@@ -31,21 +30,6 @@ void c2c_sources_deinit(struct c2c_sources *sources)
     pt_arena_deinit(&sources->arena);
 }
 
-static bool has_build_id(Elf *elf, const char *hex)
-{
-    const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    if (size <= 0 || strlen(hex) != 2 * (size_t)size)
-        return false;
-    for (ssize_t i = 0; i < size; i++) {
-        uint8_t byte = ((const uint8_t *)bytes)[i];
-        if (hex[2 * i] != "0123456789abcdef"[byte >> 4] ||
-            hex[2 * i + 1] != "0123456789abcdef"[byte & 15])
-            return false;
-    }
-    return true;
-}
-
 static struct pt_error *read_segments(struct c2c_binary *binary, Elf *elf)
 {
     GElf_Phdr header;
@@ -63,9 +47,13 @@ static struct pt_error *try_file(struct c2c_binary *binary, const char *path, co
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return NULL;
-    struct pt_error *error = NULL;
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    if (elf && has_build_id(elf, build_id)) {
+    struct pt_buf found = {0};
+    pt_build_id(elf, &found);
+    bool same = !strcmp(pt_buf_text(&found), build_id);
+    struct pt_error *error = pt_buf_check(&found);
+    pt_buf_deinit(&found);
+    if (same) {
         if (!binary->segments.len)
             error = read_segments(binary, elf);
         if (!binary->dwarf && !elf_cntl(elf, ELF_C_FDREAD) &&

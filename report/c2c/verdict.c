@@ -1,5 +1,10 @@
 #include "report/c2c/verdict.h"
 
+/* Padding cures false sharing cheaply, so it is worth naming even beside a busier lock. */
+enum {
+    FALSE_SHARE_ONE_IN = 10
+};
+
 /* Enough of a set of threads to tell whether it has any but a given one. */
 struct crowd {
     uint32_t size; /* 2 stands for more too */
@@ -98,7 +103,7 @@ static enum c2c_verdict judge_sharing(const struct c2c_line *line, const struct 
         pt_buf_printf(evidence, ", %u of them writing; ", writers);
     else
         pt_buf_puts(evidence, ", and no write was sampled; ");
-    if (same >= apart) {
+    if (apart * FALSE_SHARE_ONE_IN < same + apart) {
         pt_buf_printf(evidence, "%llu of %llu %s are of bytes that threads share (most at 0x%x)",
                       same, same + apart, noun, weights->hottest);
         return C2C_TRUE_SHARING;

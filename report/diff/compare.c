@@ -13,7 +13,8 @@ struct comparison {
     struct pt_sink sink; /* hands each record to all that follows */
     enum diff_side side;
     const char *path;
-    bool explains, has_contention;
+    bool explains, has_contention, has_counts[DIFF_SIDES];
+    struct pt_keys unmatched[DIFF_SIDES]; /* of the names after -e */
     struct pt_sink *extra, *bands, *totals;
     struct diff_names names;
     struct diff_sheet sheet;
@@ -26,9 +27,13 @@ static struct pt_error *hand_on(struct comparison *self, const struct pt_record 
 {
     if (self->extra)
         PT_TRY(self->extra->put(self->extra, record));
-    if (self->bands)
-        PT_TRY(self->bands->put(self->bands, record));
-    PT_TRY(self->totals->put(self->totals, record));
+    if (record->kind != PT_RECORD_NONE && record->schema->events.len)
+        self->has_counts[self->side] = true;
+    /* At its end a replay refuses an input of only memory samples, which is welcome here. */
+    if (record->kind != PT_RECORD_NONE || self->has_counts[self->side]) {
+        PT_TRY(self->bands ? self->bands->put(self->bands, record) : NULL);
+        PT_TRY(self->totals->put(self->totals, record));
+    }
     if (self->explains)
         PT_TRY(diff_explainer_put(&self->explainer, record));
     if (self->has_contention)
@@ -56,14 +61,16 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
                                   enum diff_side side)
 {
     struct cli_files *files = &request->files[side];
-    const struct pt_query *query = &request->queries[side];
+    struct pt_query lenient = request->queries[side];
+    const struct pt_query *query = &lenient;
+    lenient.unmatched = &self->unmatched[side];
     bool over_time = pt_query_over_time(query);
     self->side = side;
     self->extra = request->extras[side];
     self->path = files->paths[0];
     self->explains = !over_time && !query->per_run;
     self->has_contention = !over_time && !request->rates;
-    diff_explainer_begin(&self->explainer, &self->sheet, side, query);
+    diff_explainer_begin(&self->explainer, &self->sheet, side, &request->queries[side]);
     diff_contention_begin(&self->contention, &self->sheet, query);
     struct diff_feed totals = {.sheet = &self->sheet, .side = side, .query = query};
     struct diff_feed bands = totals;
@@ -77,6 +84,19 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     pt_sink_destroy(self->bands);
     self->totals = self->bands = NULL;
     return error;
+}
+
+/* An event that one side has is a missing row; one that neither has is a mistake. */
+static struct pt_error *check_events(const struct comparison *self)
+{
+    for (int side = 0; side < DIFF_SIDES; side++)
+        PT_EACH (name, &self->unmatched[side].list)
+            if (!self->has_counts[!side] ||
+                pt_keys_find(&self->unmatched[!side], name->bytes, name->size) != PT_NONE)
+                return pt_fail(PT_ERROR_USAGE,
+                               "no event of either side matches '%s'; without -e, all are listed",
+                               name->bytes);
+    return NULL;
 }
 
 static struct pt_error *label_side(const struct diff_request *request, enum diff_side side,
@@ -132,6 +152,7 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
         PT_TRY(label_side(request, side, result));
         damaged |= request->files[side].health.damaged > 0;
     }
+    PT_TRY(check_events(self));
     PT_TRY(diff_contention_finish(&self->contention));
     PT_TRY(diff_setting_report(&self->setting, result, &unlike));
     PT_TRY(diff_judge(&self->sheet, unlike, result));
@@ -155,5 +176,7 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     diff_setting_deinit(&self.setting);
     diff_sheet_deinit(&self.sheet);
     diff_names_deinit(&self.names);
+    for (int side = 0; side < DIFF_SIDES; side++)
+        pt_keys_deinit(&self.unmatched[side]);
     return error;
 }

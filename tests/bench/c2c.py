@@ -59,7 +59,7 @@ def measure() -> list[tuple[str, str, str, str]]:
             generate(data, lines)
             subprocess.run([PERFTAPE, "convert", data, "-o", tape], check=True, capture_output=True)
             ours = run(PERFTAPE, "c2c", tape)
-            perfs = run("perf", "c2c", "report", "--stdio", "-f", "-i", data)
+            perfs = run("perf", "c2c", "report", "--stdio", "--no-source", "-f", "-i", data)
             what = f"c2c, a million samples on {lines:,} lines"
             rows += [(f"{what}: time", f"{ours[0]:.2f} s", f"{perfs[0]:.2f} s",
                       f"{perfs[0] / ours[0]:.1f}x"),

@@ -76,6 +76,7 @@ class Lines(Samples):
             (false, (10, 0, STORE), (11, 8, HITM), (12, 8, HITM)),
             (false, (10, 0, HITM), (11, 8, HITM)),
             (false, (10, 0, STORE, HITM, HITM), (11, 8, STORE), (10, 16, STORE), (11, 16, HITM)),
+            (true, (10, 0, STORE, *[HITM] * 10), (11, 0, STORE), (11, 8, STORE, HITM)),
             (true, (10, 0, STORE, HITM), (11, 0, STORE, HITM)),
             (true, (10, 0, STORE), (10, 8, STORE), (11, 0, HITM), (11, 8, HITM)),
             (true, (10, 0, HITM | 1 << 25), (11, 0, HITM | 1 << 25), (11, 8, L1)),
@@ -228,6 +229,11 @@ class BesidePerf(Samples):
         for name in "intel-false-sharing", "intel-weight-struct":
             path = sample_data(f"perf-data/mem/{name}.data")
             self.agree(path, path.with_suffix(".perf-c2c.txt").read_text())
+
+    def test_counters_beside_a_lock(self):
+        worst = self.rows("c2c", sample_data("perf-data/mem/intel-false-sharing.data"))[0]
+        self.assertEqual(worst["verdict"], "likely false sharing")
+        self.assertIn("0x30, is true sharing", worst["evidence"])
 
     @unittest.skipUnless(shutil.which("perf"), "perf is not installed")
     def test_the_whole_decision_table(self):

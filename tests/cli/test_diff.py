@@ -112,6 +112,12 @@ class Rows(Diff):
         self.sides(summary(1, 0.16, 10), summary(0, 0, 10))
         self.one("work", verdict="within-noise")
 
+    def test_an_event_may_be_chosen_that_one_side_lacks(self):
+        self.sides(runs(x=[1], y=[2], z=[3]), runs(x=[1]))
+        self.assertEqual({row["name"]: row["verdict"] for row in self.compare("-e", "x,y")
+                          if row["kind"] == "event"}, dict(x="untested", y="missing"))
+        self.assertIn("'w'", self.diff("-e", "x,w", status=2).stderr)
+
     def test_spellings_match(self):
         self.sides(runs(cs=[10], cpu_cycles=[5]), runs(cycles=[6], context_switches=[20]))
         self.row(self.compare(), name="cs", new="20")
