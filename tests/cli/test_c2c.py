@@ -245,8 +245,9 @@ class BesidePerf(Samples):
             offset = dice.choice([-HEAP, 0x900000] + list(range(0, 640, 40)))
             self.touch(dice.randrange(10, 14), offset, source, ip=dice.choice([CODE] * 9 + [64]))
         path = self.data.write(self.dir / "perf.data")
-        done = subprocess.run(["perf", "c2c", "report", "--stdio", "--show-all", "-d", "tot", "-f",
-                               "-i", path], capture_output=True, text=True, cwd=self.dir)
+        done = subprocess.run(["perf", "c2c", "report", "--stdio", "--show-all", "--no-source",
+                               "-d", "tot", "-f", "-i", path],
+                              capture_output=True, text=True, cwd=self.dir)
         if done.returncode:
             self.skipTest("perf c2c does not work here: " + done.stderr)
         self.assertGreater(min(self.agree(path, done.stdout).values()), 10)
