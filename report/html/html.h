@@ -7,10 +7,6 @@
 #include "report/diff/result.h"
 #include "report/render/out.h"
 
-#pragma weak html_history_create
-#pragma weak html_diff_page
-#pragma weak html_c2c_page
-
 /*
  * A sink that keeps what a page shows of one input beside its totals: the machine, and timelines
  * of the query's events, metrics and time range. Give it every record, with the closing one.

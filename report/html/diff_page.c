@@ -1,0 +1,242 @@
+/* The page of `perftape diff`. */
+#include "lib/base/parse.h"
+#include "report/html/board.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_TABLE_BYTES = 1000000,
+    MOST_DOTS = 500, /* of one side of a row */
+    WIDEST_PCT = 100,
+};
+
+static const char *const side_names[DIFF_SIDES] = {"base", "new"};
+
+static void write_sides(struct pt_buf *buf, const struct diff_result *result)
+{
+    pt_buf_puts(buf, "<ul class=\"legend sides\">");
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        uint32_t runs = result->sides[side].runs;
+        html_put(buf, "<li class=\"lane%d\">%s: <b>%s</b>", side, side_names[side],
+                 result->sides[side].label);
+        if (runs)
+            html_put(buf, ", %u run%s", runs, runs == 1 ? "" : "s");
+        pt_buf_puts(buf, "</li>");
+    }
+    pt_buf_puts(buf, "</ul>\n");
+    static const char *const tones[] = {
+        [DIFF_PASSED] = "good", [DIFF_UNJUDGED] = "warn", [DIFF_TRIPPED] = "bad"};
+    PT_EACH (gate, &result->gates)
+        html_put(buf, "<p class=\"notice %s\"><b>Gate %s: %s.</b> %s</p>\n", tones[gate->outcome],
+                 gate->text, diff_outcome_name(gate->outcome), gate->reason);
+    PT_EACH (warning, &result->warnings)
+        html_put(buf, "<p class=\"notice warn\">%s</p>\n", *warning);
+}
+
+/* Half the width of the axis that all changes share. */
+static double axis_pct(const struct diff_result *result)
+{
+    double widest = 1;
+    PT_EACH (row, &result->rows) {
+        const double ends[] = {row->change_pct, row->ci_low_pct, row->ci_high_pct};
+        bool sure = row->verdict == DIFF_UP || row->verdict == DIFF_DOWN;
+        for (size_t i = 0; i < (sure ? PT_COUNT(ends) : 1); i++)
+            widest = isfinite(ends[i]) ? fmax(widest, fabs(ends[i])) : widest;
+    }
+    return html_round_up(fmin(widest, WIDEST_PCT));
+}
+
+static double position(double pct, double axis)
+{
+    return 50 + 50 * fmax(-1, fmin(1, pct / axis));
+}
+
+static void write_change(struct pt_buf *buf, const struct diff_row *row, double axis)
+{
+    pt_buf_puts(buf, "<td class=\"number\">");
+    if (isfinite(row->change_pct))
+        html_put(buf, "<b>%+.1f%%</b>", row->change_pct);
+    else if (!isnan(row->change_pct))
+        pt_buf_puts(buf, "<b>from 0</b>");
+    bool bounded = !isnan(row->ci_low_pct) && !isnan(row->ci_high_pct);
+    if (bounded)
+        html_put(buf, "<br><small>%+.1f%% to %+.1f%%</small>", row->ci_low_pct, row->ci_high_pct);
+    html_put(buf,
+             "</td><td><svg class=\"interval %s\"><line class=\"zero\" x1=\"50%%\" "
+             "x2=\"50%%\" y2=\"100%%\"/>",
+             diff_verdict_name(row->verdict));
+    if (bounded)
+        html_put(buf, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"50%%\" y2=\"50%%\"/>",
+                 position(row->ci_low_pct, axis), position(row->ci_high_pct, axis));
+    if (fabs(row->change_pct) > axis)
+        html_put(buf, "<text x=\"%.0f%%\" y=\"50%%\">%s</text>", position(row->change_pct, axis),
+                 row->change_pct > 0 ? "▶" : "◀");
+    else if (!isnan(row->change_pct))
+        html_put(buf, "<circle cx=\"%.1f%%\" cy=\"50%%\" r=\"4.5\"/>",
+                 position(row->change_pct, axis));
+    pt_buf_puts(buf, "</svg></td>");
+}
+
+static void write_dots(struct pt_buf *buf, const struct diff_row *row)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        PT_EACH (dot, &row->sides[side].values) {
+            low = fmin(low, dot->value);
+            high = fmax(high, dot->value);
+        }
+    }
+    pt_buf_puts(buf, "<td><svg class=\"dots\">");
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        const struct diff_sample *sample = &row->sides[side];
+        html_put(buf, "<g class=\"lane%d\">", side);
+        for (size_t i = 0; i < sample->values.len; i++) {
+            const struct diff_value *dot = &sample->values.at[i];
+            if (i >= MOST_DOTS && dot->value != low && dot->value != high)
+                continue;
+            html_put(buf,
+                     "<circle %scx=\"%.1f%%\" cy=\"%d\" r=\"3.5\">"
+                     "<title>%s run %u: %s</title></circle>",
+                     dot->outlier ? "data-outlier " : "",
+                     high > low ? 100 * (dot->value - low) / (high - low) : 50, 5 + 10 * side,
+                     side_names[side], dot->run, html_real(dot->value).text);
+        }
+        pt_buf_puts(buf, "</g>");
+    }
+    pt_buf_puts(buf, "</svg>");
+    if (high > low)
+        html_put(buf, "<div class=\"ends\"><span>%s</span><span>%s %s</span></div>",
+                 html_real(low).text, html_real(high).text, row->unit);
+    pt_buf_puts(buf, "</td>");
+}
+
+static void write_row(struct pt_buf *buf, const struct diff_row *row, double axis)
+{
+    html_put(buf, "<tr><th>%s <small>%s", row->name, row->unit);
+    if (strcmp(row->scope, "all") != 0)
+        html_put(buf, " · %s", row->scope);
+    if (*row->phase)
+        html_put(buf, " · %s", row->phase);
+    if (row->run)
+        html_put(buf, " · run %u", row->run);
+    if (row->has_window)
+        html_put(buf, " · %.3f to %.3f s", (double)row->start_ns / PT_SECOND,
+                 (double)row->end_ns / PT_SECOND);
+    pt_buf_puts(buf, "</small></th>");
+    for (int side = 0; side < DIFF_SIDES; side++)
+        html_put(buf, "<td class=\"number\">%s</td>", html_real(row->sides[side].mean).text);
+    write_change(buf, row, axis);
+    write_dots(buf, row);
+    html_put(buf, "<td><span class=\"tag %s\">%s</span> <small>%s</small></td></tr>\n",
+             diff_verdict_name(row->verdict), diff_verdict_name(row->verdict), row->note);
+}
+
+static void write_changes(struct pt_buf *buf, const struct diff_result *result)
+{
+    double axis = axis_pct(result);
+    html_put(buf,
+             "<section>\n<h2>Changes%s</h2>\n<div class=\"scroll\"><table class=\"changes\">\n"
+             "<tr><th></th><th class=\"number\">Base</th><th class=\"number\">New</th>"
+             "<th class=\"number\">Change</th><th>Confidence interval<div class=\"ends\">"
+             "<span>−%g%%</span><span>0</span><span>+%g%%</span></div></th>"
+             "<th>Each run<div class=\"ends\"><span>base above, new below</span></div></th>"
+             "<th>Verdict</th></tr>\n",
+             result->rates ? " in rates" : "", axis, axis);
+    size_t shown = 0;
+    for (size_t start = buf->len; shown < result->rows.len && buf->len - start < MOST_TABLE_BYTES;)
+        write_row(buf, &result->rows.at[shown++], axis);
+    pt_buf_puts(buf, "</table></div>\n");
+    html_omitted(buf, result->rows.len - shown, "rows", "Use --format csv for all");
+    PT_EACH (remark, &result->remarks)
+        html_put(buf, "<p class=\"hint\">%s</p>\n", *remark);
+    pt_buf_puts(buf, "</section>\n");
+}
+
+static void write_explanation(struct pt_buf *buf, const struct diff_explanation *explanation)
+{
+    double widest = 0;
+    PT_EACH (share, &explanation->shares)
+        widest = fmax(widest, fabs(share->points));
+    html_put(buf,
+             "<section>\n<h2>%s %+.1f%%, by %s</h2>\n<div class=\"scroll\"><table>\n<tr><th></th>"
+             "<th class=\"number\">Own change</th><th>Part of the whole, in points</th></tr>\n",
+             explanation->measure, explanation->change_pct, explanation->by);
+    PT_EACH (share, &explanation->shares) {
+        html_put(buf, "<tr><th>%s</th><td class=\"number\">", share->name);
+        html_put(buf, isfinite(share->change_pct) ? "%+.1f%%" : "new", share->change_pct);
+        html_put(buf,
+                 "</td><td class=\"share %s\"><span>%+.1f</span><div>"
+                 "<i style=\"width:%.1f%%\"></i></div></td></tr>\n",
+                 share->points > 0 ? "up" : "down", share->points,
+                 widest > 0 ? 100 * fabs(share->points) / widest : 0);
+    }
+    pt_buf_puts(buf, "</table></div>\n</section>\n");
+}
+
+static void write_differences(struct pt_buf *buf, const struct diff_result *result)
+{
+    if (!result->differences.len)
+        return;
+    pt_buf_puts(buf, "<section>\n<h2>What else differs</h2>\n<table class=\"facts\">\n"
+                     "<tr><th></th><th>Base</th><th>New</th></tr>\n");
+    PT_EACH (difference, &result->differences)
+        html_put(buf, "<tr><th>%s</th><td>%s</td><td>%s</td></tr>\n", difference->what,
+                 difference->values[DIFF_BASE], difference->values[DIFF_NEW]);
+    pt_buf_puts(buf, "</table>\n</section>\n");
+}
+
+static struct pt_error *write_timelines(struct pt_buf *buf, struct history *const *histories)
+{
+    struct board board = {.buf = buf, .lane_count = DIFF_SIDES};
+    bool first_only = false;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        struct history_run *run = histories[side] ? histories[side]->runs : NULL;
+        if (!run || !board_can_show(run))
+            return NULL;
+        strip_thin(&run->lines, DIFF_SIDES);
+        board.lanes[side] =
+            (struct board_lane){run, side_names[side], run->lines.slots.at->start_ns};
+        first_only |= histories[side]->survey.timeline.run > 1;
+    }
+    bool shifted = board.lanes[DIFF_BASE].origin_ns != board.lanes[DIFF_NEW].origin_ns;
+    if (!shifted)
+        board.lanes[DIFF_BASE].origin_ns = board.lanes[DIFF_NEW].origin_ns = 0;
+    PT_TRY(board_write(&board));
+    if (first_only || shifted)
+        html_put(buf, "<p class=\"hint\">%s%s</p>\n",
+                 first_only ? "The timelines are those of each side's first run. " : "",
+                 shifted ? "Each side's time counts from its own first interval." : "");
+    return NULL;
+}
+
+struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
+                                struct pt_sink *const sinks[DIFF_SIDES])
+{
+    struct pt_buf *buf = &out->buf, title = {0};
+    struct history *const histories[] = {(struct history *)sinks[DIFF_BASE],
+                                         (struct history *)sinks[DIFF_NEW]};
+    pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
+    html_begin(buf, "diff", pt_buf_text(&title), NULL);
+    buf->failed |= title.failed;
+    pt_buf_deinit(&title);
+    write_sides(buf, result);
+    write_changes(buf, result);
+    pt_buf_puts(buf, "<div class=\"columns\">\n");
+    PT_EACH (explanation, &result->explanations)
+        write_explanation(buf, explanation);
+    write_differences(buf, result);
+    pt_buf_puts(buf, "</div>\n");
+    PT_TRY(write_timelines(buf, histories));
+    pt_buf_puts(buf, "<div class=\"columns\">\n");
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        if (!histories[side])
+            continue;
+        html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", side_names[side]);
+        html_sheet(buf, &histories[side]->survey.first);
+        pt_buf_puts(buf, "</section>\n");
+    }
+    pt_buf_puts(buf, "</div>\n");
+    html_end(buf);
+    return pt_buf_check(buf);
+}

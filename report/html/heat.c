@@ -1,0 +1,155 @@
+/* An event by CPU and time. A cell has its highest interval, so that a spike is never averaged. */
+#include "report/html/board.h"
+#include "report/html/png.h"
+
+#include <math.h>
+
+enum {
+    PIXELS = 1280,
+    BRIGHTEST = 255,
+    TALLEST_ROW = 18,
+    USUAL_HEIGHT = 384,
+};
+
+/* Lighter all the way, so that it reads without colour vision. page.css has it for the key. */
+static const uint8_t ramp[][3] = {
+    {24, 22, 64}, {48, 82, 148}, {32, 148, 152}, {124, 204, 96}, {252, 236, 84}};
+
+struct heat {
+    PT_VEC(const struct strip_track *) rows;
+    double top;
+};
+
+static int by_cpu(const void *left, const void *right)
+{
+    int32_t a = (*(const struct strip_track *const *)left)->cpu;
+    int32_t b = (*(const struct strip_track *const *)right)->cpu;
+    return (a > b) - (a < b);
+}
+
+static void fill_palette(struct png *png)
+{
+    for (int level = 1; level <= BRIGHTEST; level++) {
+        double at = (level - 1.0) / (BRIGHTEST - 1) * (PT_COUNT(ramp) - 1.0);
+        size_t below = PT_MIN((size_t)at, PT_COUNT(ramp) - 2);
+        for (int part = 0; part < 3; part++)
+            png->palette[level][part] = (uint8_t)lround(
+                ramp[below][part] + (at - below) * (ramp[below + 1][part] - ramp[below][part]));
+    }
+}
+
+static void paint_row(const struct board *board, const struct strip_track *track, double top,
+                      uint8_t *pixels)
+{
+    const struct board_lane *lane = board->lanes;
+    for (size_t i = 0; i < track->points.len; i++) {
+        const struct strip_point *point = &track->points.at[i];
+        const struct strip_slot *slot = &lane->run->heat.slots.at[i];
+        if (!(point->seconds > 0))
+            continue;
+        /* The square root keeps one spike from darkening all the rest. */
+        uint8_t level =
+            (uint8_t)(1 + (point->high > 0 ? (BRIGHTEST - 1) * sqrt(point->high / top) : 0));
+        long left = PT_MIN(board_x(board, lane, slot->start_ns) * PIXELS / BOARD_WIDTH, PIXELS - 1);
+        long right = board_x(board, lane, slot->end_ns) * PIXELS / BOARD_WIDTH;
+        for (long x = left; x < PT_MAX(right, left + 1); x++)
+            pixels[x] = PT_MAX(pixels[x], level);
+    }
+}
+
+static struct pt_error *write_image(const struct board *board, const struct heat *heat)
+{
+    uint8_t *rows = calloc(heat->rows.len, PIXELS + 1);
+    if (!rows)
+        return pt_fail_memory();
+    struct png png = {.width = PIXELS, .height = (uint32_t)heat->rows.len, .rows = rows};
+    fill_palette(&png);
+    for (size_t i = 0; i < heat->rows.len; i++)
+        paint_row(board, heat->rows.at[i], heat->top, rows + i * (PIXELS + 1) + 1);
+    html_put(board->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
+             BOARD_WIDTH, BOARD_HEIGHT);
+    struct pt_error *error = png_write_address(board->buf, &png);
+    pt_buf_puts(board->buf, "\"/>");
+    free(rows);
+    return error;
+}
+
+static void write_data(const struct board *board, const struct heat *heat)
+{
+    struct pt_buf *buf = board->buf;
+    const struct strip *strip = &board->lanes->run->heat;
+    pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"unit\":",
+                  strip->grain_ns ? "true" : "false");
+    html_json_text(buf, board_unit(heat->rows.at[0]).text);
+    pt_buf_byte(buf, ',');
+    board_json_times(board, board->lanes, strip);
+    pt_buf_puts(buf, ",\"rows\":[");
+    PT_EACH (row, &heat->rows) {
+        pt_buf_printf(buf, "%s[%d", row == heat->rows.at ? "" : ",", (*row)->cpu);
+        PT_EACH (point, &(*row)->points) {
+            pt_buf_byte(buf, ',');
+            html_json_number(buf, point->seconds > 0 ? point->high : NAN, 3);
+        }
+        pt_buf_byte(buf, ']');
+    }
+    pt_buf_puts(buf, "]}</script>");
+}
+
+static struct pt_error *write_map(const struct board *board, struct heat *heat)
+{
+    size_t count = heat->rows.len,
+           row_height = PT_MAX(PT_MIN(USUAL_HEIGHT / count, TALLEST_ROW), 1);
+    qsort((void *)heat->rows.at, count, sizeof *heat->rows.at, by_cpu);
+    const struct strip_track *first = heat->rows.at[0];
+    html_put(board->buf,
+             "<figure class=\"row heat\" style=\"--height:%zupx\"><figcaption><b>%s</b> "
+             "<span>%s</span><div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
+             "</figcaption>\n<div class=\"scale\"><span>CPU%d</span><span>CPU%d</span></div>",
+             count * row_height, first->name, board_unit(first).text,
+             html_short(heat->top / 4).text, html_short(heat->top).text, first->cpu,
+             heat->rows.at[count - 1]->cpu);
+    board_open_plot(board, first->name);
+    PT_TRY(write_image(board, heat));
+    board_close_plot(board);
+    write_data(board, heat);
+    pt_buf_puts(board->buf, "</figure>\n");
+    return NULL;
+}
+
+/* The rows of the lowest event from `*event` on, which it then moves past. */
+static struct pt_error *gather(const struct strip *strip, uint32_t *event, struct heat *heat)
+{
+    uint32_t lowest = PT_NONE;
+    PT_EACH (track, &strip->tracks)
+        lowest = track->event >= *event ? PT_MIN(lowest, track->event) : lowest;
+    heat->rows.len = 0;
+    heat->top = 0;
+    PT_EACH (track, &strip->tracks) {
+        if (track->event != lowest)
+            continue;
+        heat->top = fmax(heat->top, strip_whole(track).high);
+        PT_TRY(pt_vec_push(&heat->rows, track));
+    }
+    *event = lowest + 1;
+    return NULL;
+}
+
+struct pt_error *heat_write(const struct board *board)
+{
+    const struct strip *strip = &board->lanes->run->heat;
+    struct heat heat = {0};
+    struct pt_error *error = NULL;
+    bool titled = false;
+    for (uint32_t event = 0; !error && !(error = gather(strip, &event, &heat)) && heat.rows.len;) {
+        if (heat.rows.len < 2)
+            continue;
+        if (!titled)
+            html_put(board->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
+                     strip->grain_ns ? "each cell has its highest interval; " : "",
+                     strip->full ? "not all CPUs fit: see -C; " : "");
+        titled = true;
+        error = write_map(board, &heat);
+    }
+    pt_vec_deinit(&heat.rows);
+    return error;
+}

@@ -1,0 +1,19 @@
+/* Named stretches of time, such as phases or gaps. Where there are too many, short ones merge. */
+#pragma once
+
+#include "report/html/strip.h"
+
+struct mark {
+    struct strip_slot time;
+    char name[80];
+    bool mixed; /* it stands for several, and the time between them */
+};
+
+/* Zeroed, it is empty. */
+struct marks {
+    PT_VEC(struct mark) list;
+    uint64_t grain_ns;
+};
+
+/* Stretches come in order of time. One that carries on the last, by the same name, extends it. */
+struct pt_error *marks_add(struct marks *marks, struct strip_slot time, const char *name);

@@ -1,0 +1,38 @@
+/* What every page is made of: its frame, text that stays text, and numbers for people. */
+#pragma once
+
+#include "lib/base/number.h"
+#include "report/info/sheet.h"
+
+/*
+ * A printf in which %s is escaped and cut to a sane length. Of the rest it knows %u, %d, %zu,
+ * %llx, %% and the conversions of a double.
+ */
+void html_put(struct pt_buf *buf, const char *format, ...) PT_PRINTF(2);
+/* A quoted JSON string that is safe in a script element. */
+void html_json_text(struct pt_buf *buf, const char *text);
+/* A JSON number with this many significant digits, in few bytes; null unless finite. */
+void html_json_number(struct pt_buf *buf, double value, int digits);
+
+struct html_number {
+    char text[PT_NUMBER_BYTES];
+};
+
+/* Three digits and an SI prefix, such as "1.25 M". */
+struct html_number html_short(double value);
+/* With grouped digits, as in the text report; "" unless finite. */
+struct html_number html_real(double value);
+struct html_number html_count(uint64_t count);
+/* The least of 1, 2 and 5 times a power of ten that is at least `value`; 0 for 0. */
+double html_round_up(double value);
+
+/* Opens the document and its heading. `kind` is the command; `about` may be NULL. */
+void html_begin(struct pt_buf *buf, const char *kind, const char *title,
+                const struct info_sheet *about);
+void html_end(struct pt_buf *buf);
+/* One headline figure. Tiles go in a <div class="tiles">. */
+void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label);
+/* The rows of a sheet, as a table; to a limit, which it states if it is met. */
+void html_sheet(struct pt_buf *buf, const struct info_sheet *sheet);
+/* Says how many things a page has no room for, if any, and how to see them. */
+void html_omitted(struct pt_buf *buf, uint64_t count, const char *what, const char *advice);

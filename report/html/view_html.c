@@ -1,0 +1,192 @@
+/* The page of `perftape report`. */
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+#include "report/html/board.h"
+#include "report/render/view.h"
+
+enum {
+    MOST_TABLE_BYTES = 250000,
+    MOST_TILES = 5
+};
+
+struct html_view {
+    struct view view;
+    struct view_setup setup;
+    struct history *history;
+    struct pt_buf rows, tiles;
+    uint64_t omitted;
+};
+
+static void write_status(struct pt_buf *buf, const struct pt_cell *cell)
+{
+    if (cell->stddev >= 0 && pt_cell_has_value(cell))
+        html_put(buf, "<small>± %s</small> ", html_short(cell->stddev).text);
+    if (cell->status == PT_SCALED)
+        html_put(buf, "<span class=\"tag warn\">scaled from %.1f%%</span>", 100 * cell->coverage);
+    else if (cell->status != PT_MEASURED)
+        html_put(buf, "<span class=\"tag%s\">%s</span>", cell->status == PT_PARTIAL ? " warn" : "",
+                 pt_status_name(cell->status));
+    if (cell->flagged)
+        pt_buf_puts(buf, " <span class=\"tag bad\">over its threshold</span>");
+    if (cell->reason)
+        html_put(buf, " <small>%s</small>", cell->reason);
+}
+
+static void add_row(struct html_view *page, const char *name, const char *unit, uint32_t depth,
+                    const struct pt_cell *cell)
+{
+    if (!cell->present)
+        return;
+    if (page->omitted || page->rows.len > MOST_TABLE_BYTES) {
+        page->omitted++;
+        return;
+    }
+    char text[PT_NUMBER_BYTES];
+    struct value value = value_of_cell(cell);
+    html_put(&page->rows, depth ? "<tr><th style=\"padding-left:%uem\">" : "<tr><th>", depth);
+    html_put(&page->rows, "%s</th><td class=\"number\">%s</td><td>%s ", name,
+             value_for_people(&value, text), value.kind ? unit : "");
+    write_status(&page->rows, cell);
+    pt_buf_puts(&page->rows, "</td></tr>\n");
+}
+
+static void add_heading(struct pt_buf *buf, const struct pt_query *query,
+                        const struct pt_frame *frame)
+{
+    html_put(buf, "<tr class=\"group\"><th colspan=\"3\">%s", frame->scope);
+    if (frame->runs > 1)
+        html_put(buf, " · from %u runs", frame->runs);
+    else if (frame->run && (query->per_run || frame->run > 1))
+        html_put(buf, " · run %u", frame->run);
+    if (frame->phase && *frame->phase)
+        html_put(buf, " · %s", frame->phase);
+    if (frame->has_time)
+        html_put(buf, " · %.3f to %.3f s", (double)frame->start_ns / PT_SECOND,
+                 (double)frame->end_ns / PT_SECOND);
+    pt_buf_puts(buf, "</th></tr>\n");
+}
+
+/* Only what is whole becomes a headline, where there is no room for a warning. */
+static void add_tiles(struct pt_buf *buf, const struct pt_frame *frame)
+{
+    if (frame->has_time)
+        html_tile(buf, html_real((double)frame->duration_ns / PT_SECOND).text, "s",
+                  frame->runs > 1 ? "mean duration" : "duration");
+    size_t count = 0;
+    for (size_t i = 0; i < frame->metric_count + frame->event_count && count < MOST_TILES; i++) {
+        bool metric = i < frame->metric_count;
+        size_t at = metric ? i : i - frame->metric_count;
+        const struct pt_cell *cell = metric ? &frame->metric_cells[at] : &frame->event_cells[at];
+        if (!cell->present || cell->status > PT_SCALED)
+            continue;
+        count++;
+        html_tile(buf, html_short(cell->value).text,
+                  metric ? frame->metrics[at].unit : frame->events[at].unit,
+                  metric ? frame->metrics[at].name : frame->events[at].name);
+    }
+}
+
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+{
+    struct html_view *page = (struct html_view *)view;
+    const struct pt_query *query = page->setup.query;
+    if (query->scope == PT_SCOPE_ALL && !pt_query_over_time(query) && !query->per_phase &&
+        !query->per_run)
+        add_tiles(&page->tiles, frame);
+    if (page->rows.len <= MOST_TABLE_BYTES)
+        add_heading(&page->rows, query, frame);
+    for (size_t i = 0; i < frame->event_count; i++)
+        add_row(page, frame->events[i].name, frame->events[i].unit, 0, &frame->event_cells[i]);
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        const struct pt_metric *metric = &frame->metrics[i];
+        add_row(page, metric->name, metric->unit, metric->depth, &frame->metric_cells[i]);
+    }
+    return NULL;
+}
+
+static void write_notices(struct pt_buf *buf, const struct info_sheet *about,
+                          const struct pt_health *health)
+{
+    if (health->damaged || info_get(about, "lost_to_damage").kind)
+        pt_buf_puts(buf, "<p class=\"notice warn\">Part of the recording was lost to damage. "
+                         "Counts that include it are marked as partial.</p>\n");
+    if (health->unfinished || info_get(about, "stopped_early").kind)
+        pt_buf_puts(buf, "<p class=\"notice warn\">The recording is unfinished: it was killed, "
+                         "cut short or still growing.</p>\n");
+}
+
+static struct pt_error *write_runs(struct pt_buf *buf, struct history *history)
+{
+    uint32_t total = history->survey.timeline.run, count = PT_MIN(total, history->most_runs);
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        struct history_run *run = &history->runs[i];
+        if (!board_can_show(run) && !run->threads.count)
+            continue;
+        strip_thin(&run->lines, count);
+        strip_thin(&run->heat, count);
+        struct board board = {.buf = buf, .id = i, .lanes = {{run, "", 0}}, .lane_count = 1};
+        if (total > 1)
+            html_put(buf, "<details class=\"run\"%s><summary>Run %u of %u</summary>\n",
+                     any ? "" : " open", i + 1, total);
+        if (board_can_show(run))
+            PT_TRY(board_write(&board));
+        threads_write(buf, &run->threads);
+        pt_buf_puts(buf, total > 1 ? "</details>\n" : "");
+        any = true;
+    }
+    if (any)
+        html_omitted(buf, total - count, "runs", "The counts below include them");
+    else
+        pt_buf_puts(buf, "<p class=\"notice\">There are too few intervals for a timeline. "
+                         "A shorter period (-I) gives more.</p>\n");
+    return NULL;
+}
+
+static struct pt_error *finish(struct view *view, const struct pt_health *health)
+{
+    struct html_view *page = (struct html_view *)view;
+    struct pt_buf *buf = &page->setup.out->buf;
+    const struct info_sheet *about = &page->history->survey.first;
+    struct value title = info_get(about, PT_FACT_COMMAND);
+    title = title.kind ? title : info_get(about, PT_FACT_TARGET);
+    html_begin(buf, "report", title.kind == VALUE_TEXT ? title.text : "Counters", about);
+    write_notices(buf, about, health);
+    pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
+    PT_TRY(write_runs(buf, page->history));
+    pt_buf_printf(buf,
+                  "<div class=\"columns\">\n<section>\n<h2>Counts and metrics</h2>\n"
+                  "<div class=\"scroll\"><table class=\"counts\">\n%s</table></div>\n",
+                  pt_buf_text(&page->rows));
+    html_omitted(buf, page->omitted, "rows", "Use --format csv for all");
+    html_put(buf, "</section>\n<section>\n<h2>Machine and recording%s</h2>\n",
+             page->history->survey.timeline.run > 1 ? " (first run)" : "");
+    html_sheet(buf, about);
+    pt_buf_puts(buf, "</section>\n</div>\n");
+    html_end(buf);
+    return pt_error_first(pt_buf_check(&page->rows), pt_buf_check(&page->tiles));
+}
+
+static void destroy(struct view *view)
+{
+    struct html_view *page = (struct html_view *)view;
+    pt_sink_destroy(view->extra);
+    pt_buf_deinit(&page->rows);
+    pt_buf_deinit(&page->tiles);
+    free(page);
+}
+
+struct pt_error *view_html_create(const struct view_setup *setup, struct view **view)
+{
+    struct history *history;
+    PT_TRY(history_create(setup->query, true, &history));
+    struct html_view *page = malloc(sizeof *page);
+    if (!page) {
+        pt_sink_destroy(&history->sink);
+        return pt_fail_memory();
+    }
+    *page = (struct html_view){
+        .view = {add_frame, finish, destroy, &history->sink}, .setup = *setup, .history = history};
+    *view = &page->view;
+    return NULL;
+}
