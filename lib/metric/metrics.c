@@ -1,32 +1,111 @@
 #include "lib/metric/metrics.h"
 
+#include "lib/base/buf.h"
+#include "lib/metric/binding.h"
+
+#include <string.h>
+
+struct pt_metrics {
+    struct pt_metric_request request;
+    struct pt_log log;
+    struct pt_binding binding;
+    struct pt_buf
+        bound_to; /* describes the inputs of `binding`, where that is enough to reuse it */
+    struct pt_keys warned;
+};
+
 struct pt_error *pt_metrics_create(const struct pt_metric_request *request,
                                    const struct pt_log *log, struct pt_metrics **metrics)
 {
-    (void)log;
-    *metrics = NULL;
-    if (request->names.len || request->formulas.len)
-        return pt_fail(PT_ERROR_UNSUPPORTED, "there are no metrics");
+    PT_TRY(pt_shelf_check(request));
+    *metrics = calloc(1, sizeof **metrics);
+    if (!*metrics)
+        return pt_fail_memory();
+    (*metrics)->request = *request;
+    if (log)
+        (*metrics)->log = *log;
     return NULL;
 }
 
 void pt_metrics_destroy(struct pt_metrics *metrics)
 {
-    (void)metrics;
+    if (!metrics)
+        return;
+    pt_binding_deinit(&metrics->binding);
+    pt_buf_deinit(&metrics->bound_to);
+    pt_keys_deinit(&metrics->warned);
+    free(metrics);
+}
+
+/* A log of many short runs would otherwise spend its time compiling the built-in metrics. */
+static void describe(struct pt_buf *key, const struct pt_schema *schema,
+                     const struct pt_event *events, size_t event_count)
+{
+    pt_buf_varint(key, schema->flags);
+    for (const struct pt_event *event = events; event_count--; event++) {
+        const char *texts[] = {event->name, event->unit, event->pmu};
+        for (size_t i = 0; i < PT_COUNT(texts); i++)
+            pt_buf_add(key, texts[i], strlen(texts[i]) + 1);
+        pt_buf_varint(key, event->flags);
+        pt_buf_varint(key, event->group);
+    }
+}
+
+static struct pt_error *warn_once(struct pt_metrics *metrics)
+{
+    PT_EACH (warning, &metrics->binding.warnings) {
+        uint32_t number, count = (uint32_t)metrics->warned.list.len;
+        PT_TRY(pt_keys_add(&metrics->warned, *warning, strlen(*warning), &number));
+        if (number == count)
+            pt_warn(&metrics->log, "%s", *warning);
+    }
+    return NULL;
+}
+
+static struct pt_error *rebind(struct pt_metrics *metrics, const struct pt_schema *schema,
+                               const struct pt_event *events, size_t event_count)
+{
+    const struct pt_metric_request *request = &metrics->request;
+    struct pt_buf last = metrics->bound_to, *key = &metrics->bound_to;
+    *key = (struct pt_buf){0};
+    if (!request->formulas.len && !request->library && !schema->formulas.len)
+        describe(key, schema, events, event_count);
+    bool same = key->len && key->len == last.len && !memcmp(key->at, last.at, last.len);
+    pt_buf_deinit(&last);
+    PT_TRY(pt_buf_check(key));
+    if (same)
+        return NULL;
+    pt_binding_deinit(&metrics->binding);
+    PT_TRY(pt_binding_init(&metrics->binding, request, schema, events, event_count));
+    return warn_once(metrics);
 }
 
 struct pt_error *pt_metrics_bind(struct pt_metrics *metrics, const struct pt_schema *schema,
                                  const struct pt_event *events, size_t event_count,
                                  const struct pt_metric **list, size_t *count)
 {
-    (void)metrics, (void)schema, (void)events, (void)event_count;
-    *list = NULL;
-    *count = 0;
+    if (!metrics->request.none)
+        PT_TRY(rebind(metrics, schema, events, event_count));
+    *list = metrics->binding.list.at;
+    *count = metrics->binding.list.len;
     return NULL;
 }
 
 void pt_metrics_evaluate(struct pt_metrics *metrics, const struct pt_frame *frame,
                          struct pt_cell *cells)
 {
-    (void)metrics, (void)frame, (void)cells;
+    struct pt_binding *binding = &metrics->binding;
+    pt_program_run(&binding->compiler.program, frame);
+    const struct pt_value *values = binding->compiler.program.values.at;
+    for (size_t i = 0; i < binding->outputs.len; i++) {
+        const struct pt_output_steps *output = &binding->outputs.at[i];
+        const struct pt_value *value = &values[output->value];
+        struct pt_cell *cell = &cells[i];
+        *cell = PT_CELL(value->status == PT_ABSENT ? PT_NOT_COUNTED : value->status);
+        cell->present = !output->optional || value->status < PT_NOT_SUPPORTED;
+        cell->value = value->number + 0.0; /* never -0 */
+        cell->coverage = value->coverage;
+        cell->reason = value->reason;
+        cell->flagged = value->status < PT_NOT_COUNTED && values[output->threshold].number != 0;
+    }
 }

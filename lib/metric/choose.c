@@ -1,0 +1,166 @@
+#include "lib/metric/choose.h"
+
+#include "lib/base/nearest.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MOST_LEVELS = 16
+};
+
+const char *pt_next_item(const char **list, const char *separator, size_t *size)
+{
+    const char *item = *list;
+    while (isspace((unsigned char)*item) || *item == *separator)
+        item++;
+    *size = strcspn(item, separator);
+    *list = item + *size;
+    while (*size && isspace((unsigned char)item[*size - 1]))
+        --*size;
+    return *item ? item : NULL;
+}
+
+static bool has_group(const char *groups, const char *name)
+{
+    size_t size;
+    for (const char *group; (group = pt_next_item(&groups, ";", &size));)
+        if (!strncasecmp(group, name, size) && !name[size])
+            return true;
+    return false;
+}
+
+static void offer(struct pt_nearest *nearest, const char *text, size_t size)
+{
+    char name[PT_NEAREST_BYTES];
+    if (size >= sizeof name)
+        return;
+    memcpy(name, text, size);
+    name[size] = '\0';
+    pt_nearest_offer(nearest, strncmp(name, "tma_", 4) != 0 ? name : name + 4, name);
+    pt_nearest_offer(nearest, name, name);
+}
+
+static struct pt_error *refuse(const struct pt_shelf *shelf, const char *name)
+{
+    struct pt_nearest nearest = pt_nearest_to(name);
+    PT_EACH (definition, &shelf->definitions) {
+        const char *groups = definition->formula.groups;
+        size_t size;
+        offer(&nearest, definition->formula.name, strlen(definition->formula.name));
+        for (const char *group; (group = pt_next_item(&groups, ";", &size));)
+            offer(&nearest, group, size);
+    }
+    const char *question = pt_nearest_question(&nearest);
+    bool vendor = shelf->set && shelf->set->formulas.len;
+    return pt_fail(PT_ERROR_USAGE,
+                   "there is no metric or group '%.200s'%s%s\n'perftape list metrics' shows them%s",
+                   name, question ? "; " : "", question ? question : "",
+                   vendor ? "" : "; a vendor's need --metrics-file with this CPU's files");
+}
+
+static struct pt_error *choose_name(const struct pt_shelf *shelf, const char *name, bool *chosen,
+                                    pt_picks *choices)
+{
+    bool found = false;
+    for (unsigned origin = 0; origin < PT_ORIGIN_COUNT && !found; origin++) {
+        PT_EACH (definition, &shelf->definitions) {
+            const struct pt_formula *formula = &definition->formula;
+            if (definition->origin != origin ||
+                (strcasecmp(formula->name, name) != 0 && !has_group(formula->groups, name)))
+                continue;
+            found = true;
+            uint32_t first = pt_shelf_find_in(shelf, origin, formula->name, NULL);
+            if (!chosen[first])
+                PT_TRY(pt_vec_push(choices, first));
+            chosen[first] = true;
+        }
+    }
+    return found ? NULL : refuse(shelf, name);
+}
+
+static struct pt_error *choose_list(const struct pt_shelf *shelf, const char *list, bool *chosen,
+                                    pt_picks *choices)
+{
+    size_t size;
+    const char *item = pt_next_item(&list, ",", &size);
+    if (!item)
+        return pt_fail(PT_ERROR_USAGE, "-M needs the name of a metric or a group");
+    for (; item; item = pt_next_item(&list, ",", &size)) {
+        char *name = strndup(item, size);
+        struct pt_error *error =
+            name ? choose_name(shelf, name, chosen, choices) : pt_fail_memory();
+        free(name);
+        PT_TRY(error);
+    }
+    return NULL;
+}
+
+struct pt_error *pt_choose(const struct pt_shelf *shelf, const pt_strings *lists, pt_picks *choices)
+{
+    bool *chosen = calloc(shelf->definitions.len, sizeof *chosen);
+    if (!chosen)
+        return pt_fail_memory();
+    PT_EACH (choice, choices)
+        chosen[*choice] = true;
+    struct pt_error *error = NULL;
+    for (size_t i = 0; i < lists->len && !error; i++)
+        error = choose_list(shelf, lists->at[i], chosen, choices);
+    free(chosen);
+    return error;
+}
+
+/* The positions, from 1, of a choice's chosen ancestors and then its own, up to a 0. */
+struct path {
+    uint32_t positions[MOST_LEVELS + 1];
+    struct pt_branch branch;
+};
+
+static void trace(const struct pt_shelf *shelf, const uint32_t *positions, uint32_t index,
+                  struct path *path)
+{
+    uint32_t upwards[MOST_LEVELS], count = 0;
+    for (size_t level = 0; level < MOST_LEVELS && index != PT_NONE; level++) {
+        const struct pt_definition *definition = &shelf->definitions.at[index];
+        if (positions[index])
+            upwards[count++] = positions[index];
+        index = pt_shelf_find_in(shelf, definition->origin, definition->formula.parent, NULL);
+    }
+    /* Parents that never end are a cycle, and count for nothing. */
+    if (index != PT_NONE)
+        count = PT_MIN(count, 1);
+    path->branch.depth = count - 1;
+    for (uint32_t i = 0; i < count; i++)
+        path->positions[i] = upwards[count - 1 - i];
+}
+
+static int by_path(const void *a, const void *b)
+{
+    const uint32_t *left = ((const struct path *)a)->positions;
+    const uint32_t *right = ((const struct path *)b)->positions;
+    for (; *left && *left == *right; left++)
+        right++;
+    return (*left > *right) - (*left < *right);
+}
+
+struct pt_error *pt_arrange(const struct pt_shelf *shelf, const pt_picks *choices,
+                            struct pt_branch *branches)
+{
+    uint32_t *positions = calloc(shelf->definitions.len, sizeof *positions);
+    struct path *paths = calloc(choices->len + 1, sizeof *paths);
+    bool room = positions && paths;
+    if (room) {
+        for (uint32_t i = 0; i < choices->len; i++)
+            positions[choices->at[i]] = i + 1;
+        for (uint32_t i = 0; i < choices->len; i++) {
+            paths[i].branch.index = i;
+            trace(shelf, positions, choices->at[i], &paths[i]);
+        }
+        qsort(paths, choices->len, sizeof *paths, by_path);
+        for (size_t i = 0; i < choices->len; i++)
+            branches[i] = paths[i].branch;
+    }
+    free(positions);
+    free(paths);
+    return room ? NULL : pt_fail_memory();
+}

@@ -1,0 +1,15 @@
+/* The terms for what a formula reads: events, times, notes and the machine. For compile.c. */
+#pragma once
+
+#include "lib/metric/compile.h"
+
+/* Whether the name is that of an event, or of one of the times. */
+bool pt_inputs_is_event(const struct pt_compiler *compiler, const char *name);
+/* The text of the note, or NULL. */
+const char *pt_inputs_note(struct pt_compiler *compiler, const char *name);
+
+/* For any node that has a name, unless that is a metric's. */
+struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, const struct pt_node *node,
+                                   struct pt_variant variant, struct pt_compiled *term);
+struct pt_error *pt_inputs_event(struct pt_compiler *compiler, uint32_t event,
+                                 struct pt_compiled *term);

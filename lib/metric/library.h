@@ -1,0 +1,45 @@
+/* Definitions from outside the library and the recording, such as a vendor's files. */
+#pragma once
+
+#include "lib/model/schema.h"
+
+/* More flags of a formula. They are never stored in a file. */
+enum {
+    PT_FORMULA_HELPER = 1 << 8,   /* only there for other formulas */
+    PT_FORMULA_NO_GROUP = 1 << 9, /* its events must not be scheduled together */
+    PT_FORMULA_NO_GROUP_IF_NMI = 1 << 10,
+    PT_FORMULA_NO_GROUP_IF_SMT = 1 << 11,
+};
+
+/* How to ask the kernel for an event. */
+struct pt_encoding {
+    const char *name;
+    const char *pmu;   /* "" for the cores */
+    const char *terms; /* "event=0x3c,umask=0x1" */
+    uint32_t counters; /* how many of the programmable counters can count it; 0 if unknown */
+    bool fixed;        /* it has a counter of its own */
+};
+
+/* What applies to one CPU. Of two with the same name and PMU, the first holds. */
+struct pt_metric_set {
+    PT_VEC(struct pt_formula) formulas;
+    PT_VEC(struct pt_encoding) encodings;
+    struct pt_arena arena;
+    size_t bytes; /* of the strings */
+};
+
+static inline void pt_metric_set_deinit(struct pt_metric_set *set)
+{
+    pt_vec_deinit(&set->formulas);
+    pt_vec_deinit(&set->encodings);
+    pt_arena_deinit(&set->arena);
+}
+
+/* Implementations embed this as their first member. */
+struct pt_metric_library {
+    /* `cpu_id` is "" if unknown. The set lasts as long as the library. */
+    struct pt_error *(*load)(struct pt_metric_library *library, const char *cpu_id,
+                             const struct pt_metric_set **set);
+    /* It was not named for this command, so it is only used on request, after a recording's own. */
+    bool fallback;
+};

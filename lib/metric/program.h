@@ -1,0 +1,63 @@
+/*
+ * Formulas compiled to one list of steps. A step only uses earlier ones, equal steps are shared,
+ * and what is constant is worked out while it is built, so a row costs one pass over the rest.
+ */
+#pragma once
+
+#include "lib/metric/expr.h"
+#include "lib/model/frame.h"
+
+/* A status weaker than all others: the row has no such input. */
+#define PT_ABSENT (PT_NOT_SUPPORTED + 1)
+
+struct pt_step {
+    enum pt_op op;
+    uint32_t inputs[3]; /* steps; for an event, the first is its index */
+    double number;
+    const char *name;   /* the event that it reads, or that is missing; or NULL */
+    const char *reason; /* said if it has no value */
+};
+
+struct pt_value {
+    double number;
+    const char *reason;
+    double coverage;
+    uint32_t status;
+};
+
+/* A compiled expression, and what is known of it before any row. */
+struct pt_compiled {
+    uint32_t step;
+    uint32_t event;    /* the first that it reads, or PT_NONE */
+    double lacks;      /* how many of its inputs can never have a value */
+    const char *fault; /* why a definition that it uses is wrong, or NULL */
+    bool uses_facts, unsupported;
+};
+
+typedef PT_VEC(uint32_t) pt_steps;
+
+/* Zeroed, it is empty. */
+struct pt_program {
+    PT_VEC(struct pt_step) steps;
+    PT_VEC(struct pt_value) values;
+    struct pt_keys shared;
+    PT_VEC(bool) seen;
+    pt_steps live; /* those that each row runs, in order */
+    pt_steps reached;
+};
+
+void pt_program_deinit(struct pt_program *program);
+/* A step without inputs. Its strings are borrowed. */
+struct pt_error *pt_program_leaf(struct pt_program *program, struct pt_step step,
+                                 struct pt_compiled *term);
+struct pt_error *pt_program_number(struct pt_program *program, double number,
+                                   struct pt_compiled *term);
+/* Replaces the first of `terms` with the operator's result on them. */
+struct pt_error *pt_program_apply(struct pt_program *program, enum pt_op op,
+                                  struct pt_compiled *terms);
+/* Sets `reached` to the roots and the steps that they need, in order. */
+struct pt_error *pt_program_reach(struct pt_program *program, const uint32_t *roots, size_t count);
+/* Chooses the steps whose values are wanted. */
+struct pt_error *pt_program_finish(struct pt_program *program, const pt_steps *roots);
+/* Updates `values`. */
+void pt_program_run(struct pt_program *program, const struct pt_frame *frame);

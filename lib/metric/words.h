@@ -1,0 +1,9 @@
+/* Where a name in a formula ends, and what it spells. */
+#pragma once
+
+#include "lib/metric/expr.h"
+
+/* The size of the unquoted name that starts `text`; 0 if none does. */
+size_t pt_word_size(const char *text, struct pt_vocabulary vocabulary);
+/* Removes the escapes, and turns '@' into '/', in place. */
+void pt_word_spell(char *word);

@@ -1,0 +1,39 @@
+/* The names in formulas, turned into events that this machine can open. */
+#pragma once
+
+#include "lib/metric/library.h"
+#include "lib/pmu/events.h"
+#include "record/metric_groups.h"
+
+struct metric_event {
+    const char *text;    /* as for -e */
+    const char *problem; /* why it cannot be counted, or NULL */
+    /* Of one that a vendor's file encodes, and that is therefore renamed; else NULL. */
+    const char *name, *terms, *modifiers;
+    size_t expansion; /* the events that `text` stands for */
+    bool slots;       /* it leads its group */
+    bool listed;
+};
+
+/* Set the first three and zero the rest. */
+struct metric_events {
+    const struct pt_metric_set *set; /* or NULL */
+    struct pt_event_list trial;      /* only its `kernel` */
+    bool watchdog;                   /* it holds a counter of each core */
+
+    struct pt_keys ids, pmus;
+    PT_VEC(struct metric_event) events; /* for each of `ids` */
+    PT_VEC(struct counter_need) needs;  /* the same */
+    struct pt_arena arena;
+};
+
+void metric_events_deinit(struct metric_events *events);
+/*
+ * Adds to `indexes` what counts `name` for a metric of the core type `pmu`, or "": one event, or
+ * one for each type of core.
+ */
+struct pt_error *metric_events_find(struct metric_events *events, const char *name, const char *pmu,
+                                    pt_ints *indexes);
+/* Adds the events to the list, as a weak group if there are several. */
+struct pt_error *metric_events_list(struct metric_events *events, const int *indexes, size_t count,
+                                    struct pt_event_list *list);
