@@ -13,8 +13,15 @@ struct witness {
     bool follows_intervals;
 };
 
+enum {
+    /* Every interval costs time for each counter of the run, whether or not it has a row. */
+    MOST_COUNTERS_PER_ROW = 4096,
+    FREE_CELLS = 1 << 26
+};
+
 struct reader {
     struct pt_source source;
+    uint64_t rows, cells;
     struct pt_stat_batch batch;
     struct pt_stat_run run;
     bool open, any_run;
@@ -269,7 +276,14 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
         reader->open = false;
         return keep_witness(reader);
     }
-    pt_stat_run_snapshot(run, batch, &batch->blocks[reader->next_block++], &record->snapshot);
+    const struct pt_stat_block *block = &batch->blocks[reader->next_block++];
+    reader->rows += block->end - block->first;
+    reader->cells += run->states.len;
+    if (reader->cells > FREE_CELLS + reader->rows * MOST_COUNTERS_PER_ROW)
+        return pt_fail(PT_ERROR_LIMIT,
+                       "%s: the intervals list fewer than 1 in %d of the run's counters",
+                       batch->lines.input->name, MOST_COUNTERS_PER_ROW);
+    pt_stat_run_snapshot(run, batch, block, &record->snapshot);
     source->health.snapshots++;
     return NULL;
 }

@@ -50,7 +50,7 @@ def measure() -> list[tuple[str, str, str, str]]:
         path = Path(folder) / "input"
         for name, layout in LAYOUTS.items():
             write(path, layout)
-            seconds = min(cpu_seconds("convert", path, "-o", Path(folder) / "out") for _ in range(3))
+            seconds = min(cpu_seconds("convert", path, "-o", f"{path}.ptape") for _ in range(3))
             speed = path.stat().st_size / seconds / 1e6
             rows.append((f"convert perf stat {name}", f"{speed:.0f} MB per CPU second", "", ""))
     return rows

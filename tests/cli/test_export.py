@@ -112,7 +112,8 @@ class OpenMetrics(Case):
         self.tape(f"run epoch={EPOCH}000000000\n{names}grid\n" +
                   "".join(f"snap {n}{f' {n}' * 20}\n" for n in range(1, count)))
         self.perftape("export", "--format", "openmetrics", "-o", "out.om")
-        want = [f'perftape_event_total{{event="e7",run="1"}} {n} {EPOCH + n}\n' for n in range(count)]
+        want = [f'perftape_event_total{{event="e7",run="1"}} {n} {EPOCH + n}\n'
+                for n in range(count)]
         self.assertTrue("".join(want) in (self.dir / "out.om").read_text())
 
     def test_undated_input_ends_when_its_file_did(self):
@@ -151,7 +152,7 @@ class OpenMetrics(Case):
         self.tape(f"run epoch={EPOCH}000000000\nfact hostname b\nevent instructions\nplace cpu=1\n"
                   "grid\n" + "".join(f"snap 0.{n * 5:04} {n}\n" for n in range(1, 1001)), "b.ptape")
         self.export("-A", "a.ptape", "b.ptape")
-        subprocess.run(["promtool", "tsdb", "create-blocks-from", "openmetrics", "out.om", "blocks"],
+        subprocess.run("promtool tsdb create-blocks-from openmetrics out.om blocks".split(),
                        cwd=self.dir, check=True, capture_output=True)
         address, direct = self.serve(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -161,9 +162,10 @@ class OpenMetrics(Case):
                 return {row["metric"][label]: row["value"][1]
                         for row in json.load(reply)["data"]["result"]}
 
-        self.assertEqual(query('sum by (host) (perftape_event_total{event="instructions"})', "host"),
+        self.assertEqual(query('sum by (host) (perftape_event_total{event=~"inst.*"})', "host"),
                          {HOSTILE: "660", "b": "1000"})
-        self.assertEqual(query('perftape_run_value{event="cycles"}', "cpu"), {"0": "400", "1": "30"})
+        self.assertEqual(query('perftape_run_value{event="cycles"}', "cpu"),
+                         {"0": "400", "1": "30"})
         self.assertEqual(query("sum by (event) (perftape_run_value)", "event"),
                          {"cycles": "430", "instructions": "1660"})
 

@@ -47,7 +47,7 @@ class Layouts(Reading):
         for line in ("1500.250000,task-clock", "1500.250000,,task-clock (msec)",
                      "1500250000,,task-clock,1500250000,100.00,,", "1500.25,msec,task-clock",
                      "     1,500,250,000      task-clock      #  1.0 CPUs utilized",
-                     '{"counter-value" : "1500250000.000000", "unit" : "", "event" : "task-clock"}'):
+                     '{"counter-value" : "1500250000.000000", "event" : "task-clock"}'):
             with self.subTest(line):
                 self.assertEqual(self.events(line + "\n", keys=("name", "value", "unit")),
                                  [("task-clock", "1500.25", "msec")])
@@ -168,7 +168,7 @@ class Runs(Reading):
         for text in ("10,,cycles,9,100.00\n5,,cs,9,100.00\n11,,cycles,9,100.00\n",
                      "# started on Mon Jan  5 10:00:00 2026\n\n10,,cycles\n11,,cycles\n",
                      "1.000000000,10,,cycles\n1.000000000,11,,cycles\n"):
-            self.assertEqual(self.events(text, "-e", "cycles"), [("cycles", "10"), ("cycles", "11")])
+            self.assertEqual(self.events(text, "-ecycles"), [("cycles", "10"), ("cycles", "11")])
 
     def test_time_starting_again(self):
         text = "1.000000000,1,,cs\n2.000000000,2,,cs\n1.000000000,4,,cs\n2.000000000,8,,cs\n"
@@ -258,6 +258,11 @@ class Mess(Reading):
         for text in ("5,,cs,9,100.00,,", "5,,cs", TITLE + "      5      cs"):
             self.assertEqual(self.events(text), [("cs", "5")])
 
+    def test_limits(self):
+        text = "1,,cs,9,100.00\n2,,cycles,9,100.00,," + "x" * 70000 + "\n3,,faults,9,100.00\n"
+        self.assertIn("line 2 is longer than 65536", self.complaint(text, status=3))
+        self.assertEqual(self.events(text, status=3), [("cs", "1"), ("faults", "3")])
+
     def test_other_files_are_named(self):
         for content, words in ((b"", "is empty"), (b"name,age\nx,3\n4 cats\n", "has no counters"),
                                (gzip.compress(b"1,,cs\n"), "gzip"), (b"\0\1\2" * 99, "binary data"),
@@ -299,18 +304,18 @@ class Samples(Case):
                 fields = line.split(separator)[column:]
                 if fields and fields[0][:1].isdigit():
                     sums[fields[2]] = sums.get(fields[2], 0) + Decimal(fields[0])
-            self.assertEqual({row["name"]: Decimal(row["value"]) for row in self.rows("report", path)
-                              if row["kind"] == "event"}, sums)
+            rows = [row for row in self.rows("report", path) if row["kind"] == "event"]
+            self.assertEqual({row["name"]: Decimal(row["value"]) for row in rows}, sums)
 
     def test_converted_files_give_the_same_rows(self):
         paths = [path for path in sample_data("perf-stat").glob("*/*") if path.stem != "expected"]
         self.assertTrue(paths)
         for path in paths:
-            self.perftape("convert", path, "-o", "out.ptape")
+            self.perftape("convert", path, "-o", "out")
             for words in ((), ("--intervals",)):
                 with self.subTest(path=path.name, words=words):
-                    self.assertEqual(*(self.perftape("report", "--format", "csv", name, *words).stdout
-                                       for name in (path, "out.ptape")))
+                    self.assertEqual(self.perftape("report", "--format=csv", path, *words).stdout,
+                                     self.perftape("report", "--format=csv", "out", *words).stdout)
 
 
 class InstalledPerf(Reading):
