@@ -43,6 +43,8 @@ struct pt_error *mem_capture_open(struct pt_kernel *kernel, const struct mem_req
 void mem_capture_close(struct mem_capture *capture);
 /* From now on samples refer to `schema`, which is borrowed and grows. Call it for each segment. */
 void mem_capture_begin(struct mem_capture *capture, struct pt_schema *schema);
+/* Whether the schema's tables are filling up, so that a new segment should begin. */
+bool mem_capture_wants_segment(const struct mem_capture *capture);
 struct pt_error *mem_capture_enable(struct mem_capture *capture, bool on);
 /* To poll for POLLIN, which means that a ring is filling up; -1 for a NULL capture. */
 int mem_capture_fd(const struct mem_capture *capture);

@@ -1,0 +1,28 @@
+/* Which events sample memory accesses on this machine, and how. */
+#pragma once
+
+#include "lib/pmu/events.h"
+#include "record/mem/capture.h"
+
+struct mem_sampler {
+    struct perf_event_attr attr;
+    const char *name;
+    const pt_ints *cpus; /* empty for all */
+    size_t leader;       /* the index of its group's first sampler, which may be its own */
+    unsigned least_precision;
+    bool may_drop_kernel; /* if the user is not allowed to see it */
+    bool ibs;
+};
+
+/* Zeroed, it is empty. */
+struct mem_plan {
+    struct pt_event_list list;
+    PT_VEC(struct mem_sampler) samplers;
+    bool only_accesses; /* other instructions are sampled too, and are not wanted */
+};
+
+struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
+                               const struct mem_request *request);
+void mem_plan_deinit(struct mem_plan *plan);
+/* What all events of a capture have in common, so that their records can share rings. */
+void mem_plan_layout(struct perf_event_attr *attr);
