@@ -1,0 +1,130 @@
+"""Sampling page faults and breakpoints on the real kernel."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness import PERFTAPE, ROOT, WORKLOADS, Case
+from samples import list_samples
+
+SHARING = WORKLOADS / "sharing"
+FIELD = {(("left", "right")[page >= 32], "work", page << 16) for page in range(64)}
+
+
+def touches(rows, variable):
+    return [(row["thread"], row["function"], int(row["in_variable"]))
+            for row in rows if row["variable"] == variable]
+
+
+class Live(Case):
+    def setUp(self):
+        super().setUp()
+        done = self.perftape("record", "-e", "page-faults", "true", status=None)
+        if done.returncode:
+            self.skipTest(done.stderr)
+
+    def need(self, *tools):
+        for tool in tools:
+            if not shutil.which(tool):
+                self.skipTest(f"there is no {tool}")
+
+    def sample(self, *words, event="page-faults"):
+        self.perftape("record", "--mem-event", event, *words)
+        return list_samples(self.dir / "perf.ptape")[0]
+
+    def test_names_outlast_a_program_that_a_shell_started(self):
+        shutil.copy(SHARING, self.dir / "copy")
+        self.sample("-e", "page-faults", "--", "sh", "-c", "./copy pages; ./copy pages; true")
+        os.remove(self.dir / "copy")
+        rows, lost = list_samples(self.dir / "perf.ptape")
+        self.assertEqual(Counter(touches(rows, "field")), dict.fromkeys(FIELD, 2))
+        self.assertEqual(len({row["space"] for row in rows if row["variable"] == "field"}), 2)
+        self.assertTrue(any("libc" in row["code_path"] and row["function"] for row in rows))
+        self.assertEqual(str(len(rows) + lost), self.row(self.rows("report"), kind="event")["raw"])
+
+    def test_fixed_addresses_and_shared_libraries(self):
+        self.need("cc")
+        source = ROOT / "tests/workloads/sharing.c"
+        (self.dir / "main.c").write_text(
+            "int entry(int, char **); int main(int c, char **v) { return entry(c, v); }\n")
+        for flags in (["-no-pie", "-Wl,--build-id=none", source, "-o", "fixed"],
+                      ["-shared", "-fPIC", "-Dmain=entry", source, "-o", "lib.so"],
+                      ["main.c", self.dir / "lib.so", "-o", "linked"]):
+            subprocess.run(["cc", "-D_GNU_SOURCE", "-pthread", *flags], cwd=self.dir, check=True)
+        for program in ("./fixed", "./linked"):
+            self.assertEqual(set(touches(self.sample(program, "pages"), "field")), FIELD, program)
+
+    def test_breakpoints_see_every_write(self):
+        self.need("setarch")
+        fixed = ["setarch", "-R", SHARING]
+        where = subprocess.run([*fixed, "where"], capture_output=True, text=True)
+        if where.returncode:
+            self.skipTest(where.stderr)
+        start = int(where.stdout.split()[1], 16)
+        events = [f"mem:{address:#x}/8:w:u" for address in (start, start + 8)]
+        if self.perftape("record", "-e", events[0], "true", status=None).stderr.count("support"):
+            self.skipTest("there are no breakpoints")
+        rows = self.sample("--mem-event", events[1], *fixed, "false", 500, event=events[0])
+        self.assertEqual(Counter(hit for hit in touches(rows, "tallies") if hit[1] == "work"),
+                         {("left", "work", 0): 500, ("right", "work", 8): 500})
+
+    def test_a_running_process(self):
+        with subprocess.Popen([SHARING, "--wait", "pages"], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as child:
+            child.stdout.readline()
+            with subprocess.Popen([PERFTAPE, "record", "-q", "--mem-event", "page-faults", "-p",
+                                   str(child.pid)], cwd=self.dir) as recorder:
+                while recorder.poll() is None and not self.has_snapshot_of(child.pid):
+                    time.sleep(0.05)
+                child.stdin.write(b"\n")
+                child.stdin.close()
+        self.assertEqual(set(touches(list_samples(self.dir / "perf.ptape")[0], "field")), FIELD)
+
+    def has_snapshot_of(self, pid):
+        info = {row["name"]: row["value"] for row in self.rows("info", status=None)}
+        return str(pid) in info.get("target", "") and info["snapshots"] != "0"
+
+    def test_all_cpus(self):
+        if self.perftape("record", "-a", "true", status=None).returncode:
+            self.skipTest("CPUs cannot be counted")
+        shutil.copy(SHARING, self.dir / "copy")
+        rows = [row for row in self.sample("-a", "./copy", "pages")
+                if row["code_path"] == str(self.dir.resolve() / "copy")]
+        self.assertEqual(set(touches(rows, "field")), FIELD)
+
+    def test_samples_and_losses_add_up_when_the_recorder_stalls(self):
+        if tuple(map(int, os.uname().release.split(".")[:1])) < (6,):
+            self.skipTest("the kernel does not count the last losses")
+        faults = WORKLOADS / "faults"
+        script = (f"{faults} 40000; {faults} 40000; kill -STOP $PPID; "
+                  f"for i in 1 2 3 4; do {faults} 25000; done; kill -{signal.SIGCONT:d} $PPID")
+        cpu = str(min(os.sched_getaffinity(0)))
+        self.need("taskset")
+        done = self.perftape("record", "-e", "page-faults", "--mem-event", "page-faults", "--",
+                             "taskset", "-c", cpu, "sh", "-c", script)
+        self.assertRegex(done.stderr, r"dropped \d+ memory samples")
+        kept, lost = map(int, reversed(done.stderr.split("dropped ")[1].split()[0:5:4]))
+        counted = int(self.row(self.rows("report"), kind="event")["raw"])
+        # Records of mappings and threads were lost too.
+        self.assertTrue(kept > 0 and counted <= kept + lost <= counted + 500, (kept, lost, counted))
+
+    def test_perf_s_own_files(self):
+        self.need("perf")
+        for flags in ([], ["-z", "-g"], ["--call-graph", "dwarf", "--buildid-mmap"]):
+            done = subprocess.run(["perf", "record", "-N", "-e", "page-faults", "-c1", "-d", "-W",
+                                   "--no-bpf-event", *flags, SHARING, "pages"], cwd=self.dir,
+                                  capture_output=True, text=True)
+            if done.returncode:
+                self.skipTest(done.stderr)
+            rows, lost = list_samples(Path(self.dir, "perf.data"))
+            script = subprocess.run(["perf", "script", "-G", "-F", "tid,addr"], cwd=self.dir,
+                                    capture_output=True, text=True, check=True).stdout.split()
+            self.assertEqual(Counter((row["tid"], f"{int(row['address']):x}") for row in rows),
+                             Counter(zip(script[::2], script[1::2])))
+            # With -z, perf stores no build ids.
+            if "-z" not in flags and not lost:
+                self.assertEqual(set(touches(rows, "field")), FIELD)

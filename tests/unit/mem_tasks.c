@@ -1,0 +1,65 @@
+/* Address spaces, against a model with an entry for each byte. */
+#include "lib/mem/tasks.h"
+#include "tests/support/check.h"
+
+enum {
+    BYTES = 96
+};
+
+TEST(the_latest_mapping_of_each_byte_counts)
+{
+    for (uint64_t round = 0; round < 100; round++) {
+        uint64_t seed = round, offsets[BYTES] = {0};
+        uint32_t files[BYTES] = {0};
+        struct pt_tasks tasks = {0};
+        for (uint32_t file = 1; file < 40; file++) {
+            uint64_t start = random_next(&seed) % BYTES, size = 1 + random_next(&seed) % (1 + round % 30);
+            struct pt_activity map = {.kind = PT_ACTIVITY_MAP, .pid = 7, .tid = 7,
+                                      .region = {start, PT_MIN(start + size, BYTES), 1000 * file, file, 0}};
+            for (uint64_t at = start; at < map.region.end; at++) {
+                files[at] = file;
+                offsets[at] = map.region.offset + at - start;
+            }
+            struct pt_task task;
+            assert_ok(pt_tasks_follow(&tasks, &map, &task));
+            assert_int_equal(tasks.regions, task.space->regions.len);
+            for (uint64_t at = 0; at < BYTES; at++) {
+                const struct pt_region *found = pt_space_find(task.space, at);
+                assert_int_equal(found ? found->file : 0, files[at]);
+                assert_int_equal(found ? found->offset + at - found->start : 0, offsets[at]);
+            }
+        }
+        pt_tasks_deinit(&tasks);
+    }
+}
+
+TEST(mappings_go_with_the_last_thread)
+{
+    static const struct {
+        struct pt_activity activity;
+        size_t regions;
+    } steps[] = {
+        {{.kind = PT_ACTIVITY_MAP, .pid = 7, .tid = 7, .region = {.start = 1, .end = 2}}, 1},
+        {{.kind = PT_ACTIVITY_FORK, .pid = 7, .tid = 8, .parent = {7, 7, true}}, 1},
+        {{.kind = PT_ACTIVITY_FORK, .pid = 9, .tid = 9, .parent = {7, 8, true}}, 2},
+        {{.kind = PT_ACTIVITY_EXIT, .pid = 7, .tid = 7}, 2},
+        {{.kind = PT_ACTIVITY_EXIT, .pid = 7, .tid = 7}, 2},
+        {{.kind = PT_ACTIVITY_EXIT, .pid = 7, .tid = 8}, 1},
+        {{.kind = PT_ACTIVITY_EXEC, .pid = 9, .tid = 9}, 0},
+    };
+    struct pt_tasks tasks = {0};
+    for (size_t i = 0; i < PT_COUNT(steps); i++) {
+        assert_ok(pt_tasks_follow(&tasks, &steps[i].activity, &(struct pt_task){0}));
+        assert_int_equal(tasks.regions, steps[i].regions);
+    }
+    pt_tasks_deinit(&tasks);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_latest_mapping_of_each_byte_counts),
+        cmocka_unit_test(mappings_go_with_the_last_thread),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
