@@ -11,13 +11,13 @@ enum {
     REACH = 8
 };
 
-/* The region itself or, for what may be .bss, the file's region that it continues. */
+/* The region itself or, for what may be .bss, the nearest region of a file below it. */
 static const struct pt_region *file_region(const struct pt_files *files,
                                            const struct pt_space *space,
                                            const struct pt_region *region)
 {
     for (int steps = 0; files->list.at[region->file].anonymous; steps++, region--)
-        if (steps == REACH || region == space->regions.at || region[-1].end != region->start)
+        if (steps == REACH || region == space->regions.at)
             return NULL;
     return region;
 }
@@ -49,7 +49,8 @@ static bool find_bias(const struct pt_binary *binary, const struct pt_region *co
 }
 
 /* Tells the loader's mappings from the program's own, and from those that are long gone. */
-static bool is_loaded(const struct pt_binary *binary, uint64_t linked, bool in_file, uint64_t offset)
+static bool is_loaded(const struct pt_binary *binary, uint64_t linked, bool in_file,
+                      uint64_t offset)
 {
     PT_EACH (segment, &binary->segments) {
         uint64_t within = linked - segment->address;

@@ -162,7 +162,7 @@ class FromPerf(Case):
                         rows.setdefault((end, row["scope"], row["name"]), []).append(row)
                 for cells in lines:
                     # perf forgets the label of a CPU that is offline as it prints.
-                    if cells[1].startswith("<"):
+                    if scope == ["-A"] and not cells[1].startswith("CPU"):
                         cells.insert(1, "CPU3")
                     if cells[4]:
                         self.check_line(rows[cells[0].strip(), cells[1], cells[4]], cells[2:])

@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import time
 from collections import Counter
-from pathlib import Path
 
 from harness import PERFTAPE, ROOT, WORKLOADS, Case
 from samples import list_samples
@@ -97,17 +95,19 @@ class Live(Case):
         self.assertEqual(set(touches(rows, "field")), FIELD)
 
     def test_samples_and_losses_add_up_when_the_recorder_stalls(self):
-        if tuple(map(int, os.uname().release.split(".")[:1])) < (6,):
+        if int(os.uname().release.split(".")[0]) < 6:
             self.skipTest("the kernel does not count the last losses")
         faults = WORKLOADS / "faults"
-        script = (f"{faults} 40000; {faults} 40000; kill -STOP $PPID; "
-                  f"for i in 1 2 3 4; do {faults} 25000; done; kill -{signal.SIGCONT:d} $PPID")
+        script = (f"{faults} 5000; kill -STOP $PPID; "
+                  f"for i in 1 2 3; do {faults} 25000; done; kill -CONT $PPID; "
+                  f"{faults} 5000")
         cpu = str(min(os.sched_getaffinity(0)))
         self.need("taskset")
         done = self.perftape("record", "-e", "page-faults", "--mem-event", "page-faults", "--",
                              "taskset", "-c", cpu, "sh", "-c", script)
-        self.assertRegex(done.stderr, r"dropped \d+ memory samples")
-        kept, lost = map(int, reversed(done.stderr.split("dropped ")[1].split()[0:5:4]))
+        rows, lost = list_samples(self.dir / "perf.ptape")
+        kept = len(rows)
+        self.assertIn(f"dropped {lost} memory samples", done.stderr)
         counted = int(self.row(self.rows("report"), kind="event")["raw"])
         # Records of mappings and threads were lost too.
         self.assertTrue(kept > 0 and counted <= kept + lost <= counted + 500, (kept, lost, counted))
@@ -116,13 +116,14 @@ class Live(Case):
         self.need("perf")
         for flags in ([], ["-z", "-g"], ["--call-graph", "dwarf", "--buildid-mmap"]):
             done = subprocess.run(["perf", "record", "-N", "-e", "page-faults", "-c1", "-d", "-W",
-                                   "--no-bpf-event", *flags, SHARING, "pages"], cwd=self.dir,
-                                  capture_output=True, text=True)
+                                   "--no-bpf-event", "-o", "perf.data", *flags, SHARING, "pages"],
+                                  cwd=self.dir, capture_output=True, text=True)
             if done.returncode:
                 self.skipTest(done.stderr)
-            rows, lost = list_samples(Path(self.dir, "perf.data"))
-            script = subprocess.run(["perf", "script", "-G", "-F", "tid,addr"], cwd=self.dir,
-                                    capture_output=True, text=True, check=True).stdout.split()
+            rows, lost = list_samples(self.dir / "perf.data")
+            script = subprocess.run(["perf", "script", "-i", "perf.data", "-G", "-F", "tid,addr"],
+                                    cwd=self.dir, capture_output=True, text=True,
+                                    check=True).stdout.split()
             self.assertEqual(Counter((row["tid"], f"{int(row['address']):x}") for row in rows),
                              Counter(zip(script[::2], script[1::2])))
             # With -z, perf stores no build ids.
