@@ -70,7 +70,7 @@ static bool give_way(struct probe *probe, struct pt_instance *instance, int numb
     struct perf_event_attr *attr = &instance->attr;
     bool may_narrow =
         !list->no_fallback && !list->events.at[instance->event].levels_given && !instance->uncore;
-    if (number == EACCES && may_narrow && !attr->exclude_kernel) {
+    if ((number == EACCES || number == EPERM) && may_narrow && !attr->exclude_kernel) {
         attr->exclude_kernel = attr->exclude_hv = 1;
         probe->findings.at[instance->event].user_only = true;
     } else if (pt_means_unsupported(number) && attr->precise_ip) {

@@ -13,7 +13,7 @@ int fake_map(struct pt_kernel *kernel, int fd, size_t size, void **ring)
     if (status)
         return status;
     size_t page = (size_t)sysconf(_SC_PAGESIZE), data = size - page;
-    if (size % page || size <= page || data & (data - 1) || (event->cpu < 0 && event->attr.inherit))
+    if (size % page || size < page || data & (data - 1) || (event->cpu < 0 && event->attr.inherit))
         return -EINVAL;
     *ring = event->ring = calloc(1, size);
     fake_need(*ring);

@@ -1,0 +1,50 @@
+perftape-list(1)
+
+# NAME
+
+perftape-list - show the events and metrics that can be asked for
+
+# SYNOPSIS
+
+*perftape list* [*events*] [_OPTIONS_] [_PATTERN_...]
+
+*perftape list metrics* [_OPTIONS_] [_PATTERN_]
+
+# DESCRIPTION
+
+Lists the events that *perftape record -e* can count on this machine. Generic
+hardware and cache events are listed only if the kernel takes them. The
+instances of an uncore PMU are listed once. Tracepoints need access to tracefs,
+and vendors' names need libpfm4 and a hardware PMU.
+
+A _PATTERN_ is part of a name or an alias, or a glob for all of it, in any
+letter case; or a kind: *hardware* (*hw*), *cache*, *software* (*sw*), *tool*,
+*pmu*, *vendor* or *tracepoint*. An event is listed if any pattern matches.
+
+The columns are *name*, *kind*, *alias*, *unit* and *description*.
+
+*perftape list metrics* lists what *-M* takes; its *--help* has its options.
+
+# OPTIONS
+
+*--format* text|csv|json|markdown|html
+	The default is text.
+
+*-o*, *--output* _FILE_
+	Write there instead of to standard output.
+
+# EXIT STATUS
+
+0, even if nothing matches; 2 for wrong usage.
+
+# EXAMPLES
+
+```
+perftape list fault
+perftape list 'sched:*' --format csv
+perftape list metrics
+```
+
+# SEE ALSO
+
+*perftape*(1), *perftape-record*(1), *perf_event_open*(2)

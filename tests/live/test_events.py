@@ -1,0 +1,69 @@
+"""Events of every kind that needs no PMU, on the real kernel."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import PERFTAPE, WORKLOADS, Case
+
+WRITES = ["dd", "if=/dev/zero", "of=/dev/null", "count=1234", "status=none"]
+
+
+class Events(Case):
+    def count(self, events, *command):
+        """The event rows by name. Skips the test where the kernel will not count them all."""
+        done = self.perftape("record", "-e", events, "--", "true", status=None)
+        if "perf_event_" in done.stderr or "tracefs" in done.stderr:
+            self.skipTest(done.stderr)
+        self.perftape("record", "-I", 2, "-e", events, "--", *command)
+        return {row["name"]: row for row in self.rows("report") if row["kind"] == "event"}
+
+    def test_tracepoints_count_exactly_and_share_a_clock(self):
+        rows = self.count("cs,syscalls:sys_enter_write*,task-clock", *WRITES)
+        self.assertEqual(rows["syscalls:sys_enter_write"]["value"], "1234")
+        self.assertEqual(rows["syscalls:sys_enter_writev"]["value"], "0")
+        self.assertEqual(len({(row["enabled"], row["running"]) for row in rows.values()}), 1)
+
+    def test_spellings_agree_and_levels_add_up(self):
+        rows = self.count("faults,software/config=2,name=raw/,{faults:u,faults:k}",
+                          WORKLOADS / "faults", 3000)
+        values = {name: int(row["value"]) for name, row in rows.items()}
+        self.assertEqual(values["faults"], values["raw"])
+        self.assertEqual(values["faults"], values["faults:u"] + values["faults:k"])
+        self.assertTrue(3000 <= values["faults:u"] < 3300, values)
+
+    def test_children_that_come_and_go_lose_nothing(self):
+        script = "for k in 1 2 3 4; do (for i in $(seq 100); do (echo) >/dev/null; done) & done"
+        rows = self.count("cs,faults,task-clock,sched:sched_process_exit", "sh", "-c",
+                          script + "; wait")
+        self.assertEqual({row["status"] for row in rows.values()}, {"measured"})
+        self.assertGreaterEqual(int(rows["sched:sched_process_exit"]["value"]), 405)
+
+    def test_what_is_listed_is_counted(self):
+        names = [row["name"] for row in self.rows("list", "software", "tool")
+                 if row["kind"] in ("software", "tool")]
+        rows = self.count(",".join(names), "true")
+        self.assertEqual(list(rows), names)
+        self.assertEqual(rows["task-clock"]["status"], "measured")
+
+    def test_an_unprivileged_user(self):
+        if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
+            self.skipTest("perf_event_paranoid is not 2")
+        self.dir.chmod(0o777)
+        recorder = shutil.copy(PERFTAPE.with_name("perftape-record"), self.dir)
+
+        def record(*words):
+            return subprocess.run([recorder, *words, "true"], cwd=self.dir, capture_output=True,
+                                  text=True, user=65534 if os.getuid() == 0 else None)
+
+        done = record("-e", "faults,cs")
+        if "seccomp" in done.stderr:
+            self.skipTest(done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("cs:u, which will always read 0", done.stderr)
+        self.assertGreater(int(self.row(self.rows("report"), name="faults:u")["value"]), 0)
+        for words, fix in ((["-a"], "paranoid=0"), (["-e", "cs:k"], "paranoid=1")):
+            done = record(*words)
+            self.assertEqual(done.returncode, 125)
+            self.assertIn(fix, done.stderr)
