@@ -54,7 +54,7 @@ static struct pt_error *find_period(const struct pt_stat_batch *batch, size_t *p
     free(border);
     bool twins = count == 2 && rows[0].count.running_ns == rows[1].count.running_ns &&
                  rows[0].count.running_ns && rows[0].count.value.whole == rows[1].count.value.whole;
-    if (!twins && (count >= 2 * shortest || batch->health->unfinished))
+    if (!twins && count >= 2 * shortest)
         *period = shortest;
     return NULL;
 }
@@ -199,6 +199,17 @@ static struct pt_error *learn(struct reader *reader)
     return NULL;
 }
 
+/* Where rows were lost the list no longer repeats, and its first counter has to mark the runs. */
+static size_t end_of_run(const struct pt_stat_batch *batch, size_t first, size_t period)
+{
+    if (batch->about.announced || !batch->blocks[0].damaged)
+        return PT_MIN(first + period, batch->rows.len);
+    size_t end = first + 1;
+    while (end < batch->rows.len && batch->rows.at[end].counter != batch->rows.at[0].counter)
+        end++;
+    return end;
+}
+
 /* Leaves the batch without blocks at the end of the input. */
 static struct pt_error *find_run(struct reader *reader)
 {
@@ -213,7 +224,7 @@ static struct pt_error *find_run(struct reader *reader)
         PT_TRY(find_period(batch, &reader->period));
     }
     batch->blocks[0].first = reader->done;
-    batch->blocks[0].end = reader->done = PT_MIN(reader->done + reader->period, batch->rows.len);
+    batch->blocks[0].end = reader->done = end_of_run(batch, reader->done, reader->period);
     return NULL;
 }
 

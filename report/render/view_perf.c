@@ -164,7 +164,9 @@ static void end_line(struct perf_view *self, const struct pt_frame *frame, uint3
             const char *prefix = " KMG";
             for (; !strcmp(metric->label, "/sec") && real > 1000 && prefix[1]; prefix++)
                 real /= 1000;
-            snprintf(unit, sizeof unit, "%.*s%s", *prefix != ' ', prefix, metric->label);
+            /* perf leaves the sign of a percentage out. */
+            const char *label = metric->label + (strncmp(metric->label, "% ", 2) ? 0 : 2);
+            snprintf(unit, sizeof unit, "%.*s%s", *prefix != ' ', prefix, label);
         }
         snprintf(value, sizeof value, "%.*f", self->separator ? 3 : 6, real);
     }

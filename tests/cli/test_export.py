@@ -54,7 +54,7 @@ class Perfetto(Case):
     def test_tracks_and_phases(self):
         events = self.trace(RECORDING, "-A")
         self.assertEqual(self.counter(events, "cycles [CPU0]"), [(0, 100), (1e6, 400), (2e6, 100)])
-        self.assertEqual(self.counter(events, "insn_per_cycle (instructions) [CPU0]")[0], (0, 2))
+        self.assertEqual(self.counter(events, "insn_per_cycle [CPU0]")[0], (0, 2))
         self.assertEqual(self.lane(events, "phases"), [("load", 0, 1e6), ('"serve"', 1e6, 2e6)])
         self.assertEqual(events[0]["args"]["name"], f"run 1 on {HOSTILE}")
 

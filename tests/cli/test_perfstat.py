@@ -164,6 +164,11 @@ class Runs(Reading):
         self.assertEqual(self.events(text, keys=("name", "value", "runs", "stddev")),
                          [("cycles", "20", "3", "10"), ("cs", "21", "3", "10")])
 
+    def test_damage_does_not_join_runs(self):
+        text = "".join(f"{n},,cycles,9,100.00\n{m},,cs,9,100.00\n" for n, m in ("12", "3?", "56"))
+        self.assertEqual(self.events(text, "--per-run", keys=("run", "value"), status=3),
+                         [("1", "1"), ("1", "2"), ("2", "3"), ("3", "5"), ("3", "6")])
+
     def test_an_event_listed_twice_is_two_events(self):
         for text in ("10,,cycles,9,100.00\n5,,cs,9,100.00\n11,,cycles,9,100.00\n",
                      "# started on Mon Jan  5 10:00:00 2026\n\n10,,cycles\n11,,cycles\n",
