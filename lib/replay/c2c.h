@@ -61,6 +61,12 @@ static inline uint64_t pt_c2c_contended(const struct pt_c2c_stats *stats)
     return stats->of[PT_C2C_TOT_HITM] + stats->of[PT_C2C_TOT_PEER];
 }
 
+/* There are samples, but none says what it was: page faults, say. Then a zero means nothing. */
+static inline bool pt_c2c_is_blind(const struct pt_c2c_stats *stats)
+{
+    return stats->of[PT_C2C_NOPARSE] && stats->of[PT_C2C_NOPARSE] == stats->of[PT_C2C_NR_ENTRIES];
+}
+
 /* perf's name for the field, such as "lcl_hitm"; and what it counts, for people. */
 const char *pt_c2c_name(enum pt_c2c_field field);
 const char *pt_c2c_meaning(enum pt_c2c_field field);

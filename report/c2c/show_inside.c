@@ -107,8 +107,9 @@ static int by_weight(const void *left, const void *right)
     return order ? order : by_position(left, right);
 }
 
-/* `groups` has room for one for each offset. Returns how many there are. */
-static size_t make_groups(const struct c2c_line *line, struct group *groups)
+/* `groups` has room for one for each offset. Returns how many there are; the `most` busiest come
+ * first. */
+static size_t make_groups(const struct c2c_line *line, struct group *groups, size_t most)
 {
     size_t count = 0;
     PT_EACH (offset, &line->offsets) {
@@ -119,12 +120,12 @@ static size_t make_groups(const struct c2c_line *line, struct group *groups)
             groups[count - 1].stats.of[field] += offset->stats.of[field];
     }
     qsort(groups, count, sizeof *groups, by_weight);
-    qsort(groups, PT_MIN(count, MOST_ROWS), sizeof *groups, by_position);
+    qsort(groups, PT_MIN(count, most), sizeof *groups, by_position);
     return count;
 }
 
-struct pt_error *c2c_show_inside(const struct c2c_result *result, size_t index, struct out *out,
-                                 enum out_format format)
+struct pt_error *c2c_show_inside(const struct c2c_result *result, size_t index, bool in_full,
+                                 struct out *out, enum out_format format)
 {
     static const struct grid_column columns[] = {
         {"offset", true},    {"variable", false}, C2C_COUNT_COLUMNS, {"HITM cyc", true},
@@ -134,18 +135,18 @@ struct pt_error *c2c_show_inside(const struct c2c_result *result, size_t index, 
     struct group *groups = calloc(line->offsets.len, sizeof *groups);
     if (!groups)
         return pt_fail_memory();
-    size_t count = make_groups(line, groups);
+    size_t most = in_full ? SIZE_MAX : MOST_ROWS, count = make_groups(line, groups, most);
     const char *place = *line->variables ? line->variables : line->mapping;
     grid_say(out, format, OUT_BOLD, "Line %zu, 0x%" PRIx64 "%s%s: %s", index + 1, line->address,
              *place ? " in " : "", place, c2c_verdict_name(line->verdict));
     grid_say(out, format, OUT_PLAIN, "  %s", line->evidence);
     struct grid grid = {.columns = columns, .count = PT_COUNT(columns), .indent = 2};
     struct pt_error *error = NULL;
-    for (size_t i = 0; i < PT_MIN(count, MOST_ROWS) && !error; i++)
+    for (size_t i = 0; i < PT_MIN(count, most) && !error; i++)
         error = add_group(&grid, line, &groups[i]);
     free(groups);
     error = pt_error_first(error, grid_write(&grid, out, format));
-    if (count > MOST_ROWS)
-        grid_say(out, format, OUT_DIM, "  and %zu quieter ones: see --offsets", count - MOST_ROWS);
+    if (count > most)
+        grid_say(out, format, OUT_DIM, "  and %zu quieter ones: see --offsets", count - most);
     return error;
 }

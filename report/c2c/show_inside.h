@@ -7,12 +7,13 @@
 /* clang-format off */
 #define C2C_COUNT_COLUMNS \
     {"HITM", true}, {"remote", true}, {"peer", true}, {"loads", true}, {"stores", true}, \
-    {"other", true}
+    {"unknown op", true}
 /* clang-format on */
 
 /* Fills those columns. One that is zero in `totals` stays empty, and so is left out. */
 void c2c_add_counts(struct grid *grid, const struct pt_c2c_stats *totals,
                     const struct pt_c2c_stats *stats);
 enum out_style c2c_verdict_style(enum c2c_verdict verdict);
-struct pt_error *c2c_show_inside(const struct c2c_result *result, size_t index, struct out *out,
-                                 enum out_format format);
+/* Unless `in_full`, only the busiest instructions. */
+struct pt_error *c2c_show_inside(const struct c2c_result *result, size_t index, bool in_full,
+                                 struct out *out, enum out_format format);

@@ -116,17 +116,18 @@ static void say_extent(const struct c2c_result *result, struct out *out, enum ou
     char contended[PT_NUMBER_BYTES], all[PT_NUMBER_BYTES];
     pt_print_grouped(contended, result->contended_count, 0);
     pt_print_grouped(all, result->line_count, 0);
-    grid_say(out, format, OUT_BOLD, "Contended lines: %s of %s%s", contended, all,
-             result->over_time ? ", counted in each window" : "");
-    const uint64_t *totals = result->totals.of;
-    if (totals[PT_C2C_NOPARSE] && totals[PT_C2C_NOPARSE] == totals[PT_C2C_NR_ENTRIES])
-        grid_say(out, format, OUT_PLAIN,
-                 "These samples have no data source, so they cannot show contention.");
+    if (pt_c2c_is_blind(&result->totals))
+        grid_say(out, format, OUT_BOLD,
+                 "Lines: %s. These samples have no data source, so they cannot show contention.",
+                 all);
+    else
+        grid_say(out, format, OUT_BOLD, "Contended lines: %s of %s%s", contended, all,
+                 result->over_time ? ", counted in each window" : "");
     if (!result->lines.len && result->line_count)
         grid_say(out, format, OUT_PLAIN, "--all shows every line, and who touched it.");
 }
 
-struct pt_error *c2c_show_report(const struct c2c_result *result, struct out *out,
+struct pt_error *c2c_show_report(const struct c2c_result *result, bool in_full, struct out *out,
                                  enum out_format format)
 {
     PT_TRY(show_summary(&result->totals, out, format));
@@ -134,9 +135,13 @@ struct pt_error *c2c_show_report(const struct c2c_result *result, struct out *ou
     say_extent(result, out, format);
     PT_TRY(show_ranking(result, out, format));
     size_t detailed = result->over_time ? 0 : PT_MIN(result->lines.len, MOST_DETAILED);
+    if (in_full)
+        detailed = result->lines.len;
+    if (result->lines.len && result->lines.len < result->contended_count)
+        grid_say(out, format, OUT_DIM, "-n shows more lines.");
     for (size_t i = 0; i < detailed; i++) {
         grid_gap(out, format);
-        PT_TRY(c2c_show_inside(result, i, out, format));
+        PT_TRY(c2c_show_inside(result, i, in_full, out, format));
     }
     if (detailed < result->lines.len) {
         grid_gap(out, format);

@@ -1,8 +1,10 @@
 #include "report/c2c/tally.h"
 
 #include "lib/base/parse.h"
+#include "lib/model/facts.h"
 
 enum {
+    REDACTED_BLOCK_BYTES = 128, /* redaction shuffles memory in blocks of this size */
     LONGEST_LIST = 16
 };
 
@@ -117,6 +119,9 @@ static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *s
 
 static struct pt_error *end(struct c2c_tally *tally, const struct pt_schema *schema)
 {
+    if (tally->query->line_size > REDACTED_BLOCK_BYTES && pt_fact(schema, PT_FACT_REDACTED))
+        return pt_fail(PT_ERROR_USAGE, "a redacted recording has no lines of over %d bytes",
+                       REDACTED_BLOCK_BYTES);
     tally->sampled |= (schema->flags & PT_SCHEMA_HAS_SAMPLES) != 0;
     PT_EACH (incident, &schema->incidents)
         if (incident->kind == PT_INCIDENT_LOST_SAMPLES)

@@ -70,7 +70,7 @@ static const struct pt_option line_options[] = {
      set_rank, SETTING(query.rank)},
     {"line-size", 0, "BYTES", "64 by default; 128 shows pairs that are fetched together",
      set_line_size, SETTING(query.line_size)},
-    {"offsets", 0, NULL, "a row for each offset, instruction and thread", pt_set_flag,
+    {"offsets", 0, NULL, "all offsets, instructions and threads of each line", pt_set_flag,
      SETTING(offsets)},
     {"stats", 0, NULL, "only the totals", pt_set_flag, SETTING(stats)},
     {"binary", 0, "FILE", "also look here for source lines; the build id must match", pt_set_texts,
@@ -157,11 +157,11 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
     enum out_format format = settings->output.format;
     bool machine = format == OUT_CSV || format == OUT_JSON;
     bool split = settings->rows.scope || settings->rows.per_run || result->over_time;
-    if (settings->offsets)
-        return c2c_show_offsets(result, out, format);
     if (settings->stats)
         return (machine ? c2c_show_stats : c2c_show_totals)(result, split, out, format);
-    return (machine ? c2c_show_lines : c2c_show_report)(result, out, format);
+    if (!machine)
+        return c2c_show_report(result, settings->offsets, out, format);
+    return (settings->offsets ? c2c_show_offsets : c2c_show_lines)(result, out, format);
 }
 
 static struct pt_error *c2c(struct settings *settings, struct out *out)

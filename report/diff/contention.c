@@ -6,7 +6,7 @@
 
 struct diff_sampled_run {
     struct diff_origin origin;
-    bool partial, has_symbols;
+    bool partial, blind, has_symbols;
 };
 
 /* The contended loads of one run, by name. */
@@ -39,6 +39,8 @@ static struct pt_error *add_count(struct diff_tally *tally, const struct diff_sa
                                   uint64_t count)
 {
     struct pt_cell cell = PT_CELL(run->partial ? PT_PARTIAL : PT_MEASURED);
+    if (run->blind && !count)
+        cell.status = PT_NOT_COUNTED;
     cell.value = (double)count;
     return diff_tally_add(tally, &cell, 1, &run->origin);
 }
@@ -94,6 +96,7 @@ static struct pt_error *add_run(struct diff_contention *contention, enum diff_si
     const struct diff_sampled_run run = {
         .origin = {.run = contention->timeline.run, .cut_short = contention->cut_short},
         .partial = contention->damaged || result->lost_samples,
+        .blind = pt_c2c_is_blind(&result->totals),
         .has_symbols = contention->tally.places.symbols.len > 0};
     PT_TRY(pt_vec_push(&contention->runs[side], run));
     for (int field = 0; field < PT_C2C_FIELDS; field++)

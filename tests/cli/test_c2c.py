@@ -142,6 +142,20 @@ class Lines(Samples):
         self.assertIn(" 42 ", self.perftape("c2c", "perf.data").stderr)
         self.perftape("diff", "perf.data", "perf.data", "--fail-on", "tot_hitm=+5%", status=3)
 
+    def test_no_data_source_is_not_no_contention(self):
+        self.touch(10, 0, NO_SOURCE)
+        self.assertEqual(self.lines(), [])
+        self.assertIn("cannot show contention", self.perftape("c2c", "perf.data").stdout)
+        self.perftape("diff", "perf.data", "perf.data", "--fail-on", "tot_hitm=+5%", status=3)
+
+    def test_text_is_brief_unless_asked(self):
+        for number in range(25 * 20):
+            self.touch(10, number // 20 * 64, HITM, ip=CODE + number)
+        self.lines()
+        for words, lines, rows in ([], 10, 160), (["--offsets"], 25, 500):
+            text = self.perftape("c2c", "perf.data", *words).stdout
+            self.assertEqual((text.count("\nLine "), text.count("demo-10")), (lines, rows))
+
     def test_refusals(self):
         self.tape("run\nevent x\nplace\ngrid\nsnap 1 1\n")
         self.assertIn("--mem", self.perftape("c2c", status=2).stderr)
@@ -149,6 +163,8 @@ class Lines(Samples):
         self.lines()
         for words in "--line-size 48", "-d far", "-A --per-node", "--stats --offsets", "--binary x":
             self.perftape("c2c", "perf.data", *words.split(), status=2)
+        self.perftape("convert", "--redact", "perf.data", "-o", "perf.ptape")
+        self.assertIn("redacted", self.perftape("c2c", "--line-size", 256, status=2).stderr)
 
 
 @unittest.skipUnless(shutil.which("cc") and shutil.which("nm"), "there is no C compiler")
