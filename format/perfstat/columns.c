@@ -111,12 +111,12 @@ bool pt_stat_is_event(struct span word)
         "migrations",  "branches",     "-misses",  "-references", "-loads", "-stores",
         "-prefetches", "-frontend",    "-backend", "slots",       "-bound", "-retiring",
         "-bad-spec",   "_time",        " (msec)"};
-    if (!is_letter(span_first(word)))
+    if (!is_letter(span_first(word)) || strchr(":,;", span_last(word)))
         return false;
     const char *slash = span_find(word, "/"), *colon = span_find(word, ":");
     if (slash && (!colon || slash < colon)) {
         const char *second = span_find((struct span){slash + 1, word.end}, "/");
-        return second && word.end - second <= 4;
+        return second && word.end - second <= 4 && !is_digit(span_last(word));
     }
     /* Tracepoints and vendors' events: sched:sched_switch, inst_retired.any. */
     if ((colon || span_find(word, ".")) && span_find(word, "_"))

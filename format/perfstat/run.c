@@ -121,9 +121,9 @@ static struct pt_error *find_event(struct pt_stat_run *run, const struct pt_stat
     return pt_schema_add_event(&run->schema, event);
 }
 
-/* An event that a block lists twice in one place is two events. */
+/* Sets the counter's `last`. An event that a block lists twice in one place is two events. */
 static struct pt_error *find_listing(struct pt_stat_run *run, const struct pt_stat_batch *batch,
-                                     uint32_t number, struct pt_stat_listing **found)
+                                     uint32_t number)
 {
     struct pt_stat_counter *counter = &run->counters.at[number];
     bool again = counter->block == run->blocks;
@@ -142,7 +142,7 @@ static struct pt_error *find_listing(struct pt_stat_run *run, const struct pt_st
     }
     counter->block = run->blocks;
     counter->last = next - 1;
-    *found = &run->listings.at[next - 1];
+
     return NULL;
 }
 
@@ -172,8 +172,8 @@ struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch
     for (size_t i = block->first; i < block->end; i++) {
         struct pt_stat_row *row = &batch->rows.at[i];
         struct pt_stat_number *value = &row->count.value;
-        struct pt_stat_listing *listing;
-        PT_TRY(find_listing(run, batch, row->counter, &listing));
+        PT_TRY(find_listing(run, batch, row->counter));
+        struct pt_stat_listing *listing = &run->listings.at[run->counters.at[row->counter].last];
         /* Without a unit, old perf printed milliseconds with a fraction, and new perf whole ns. */
         if (run->counters.at[row->counter].in_ns &&
             (!value->places || batch->layout == PT_STAT_JSON))

@@ -80,6 +80,7 @@ static struct pt_error *export_files(struct settings *settings, struct out *out)
 {
     struct pt_query *query = &settings->rows.query;
     query->intervals |= !query->window_ns;
+    query->per_run = true;
     PT_TRY(cli_rows_load(&settings->rows));
     const struct export_setup setup = {out, query, &settings->files.reading.log,
                                        saved_ns(&settings->files)};

@@ -326,7 +326,7 @@ struct pt_error *export_openmetrics_create(const struct export_setup *setup, str
                                  .totals = follower};
     self->whole.intervals = false;
     self->whole.window_ns = 0;
-    self->whole.per_run = true;
+
     struct pt_error *error = pt_replay_create(
         &self->whole, NULL, (struct pt_frame_sink){add_totals, self}, &self->view.extra);
     if (error)

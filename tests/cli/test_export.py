@@ -71,6 +71,10 @@ class Perfetto(Case):
                             "snap 1 5 6\nsnap 2 9 -", "--per-thread")
         self.assertEqual(self.lane(events, "cs [b-2]"), [("absent", 1e6, 1e6)])
 
+    def test_each_of_perfs_means_is_a_run(self):
+        events = self.trace("run flags=2\nevent cs\ngrid\nsnap 1 5\n" * 2)
+        self.assertEqual([event["pid"] for event in events if event["ph"] == "C"], [1, 2])
+
     def test_a_failure_leaves_no_file(self):
         self.tape(RECORDING)
         for words in ((), ("--format", "csv"), ("--format", "perfetto", "--per-thread")):
