@@ -31,10 +31,10 @@ SAY = $(if $(V),,@echo "  $1 $@";) mkdir -p $(@D);
 all: $(PROGRAMS)
 
 # Each folder can bring rules of its own.
-include $(sort $(wildcard lib/*.mk lib/*/*.mk record/*.mk report/*.mk report/*/*.mk docs/*.mk))
+include $(sort $(wildcard lib/*.mk lib/*/*.mk record/*.mk report/*.mk report/*/*.mk))
 include tests/tests.mk $(sort $(wildcard tests/*/*.mk))
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	$(call SAY,CC) $(COMPILE) -c $< -o $@
 
 $(INTERNAL): $(LIB_OBJECTS)
@@ -45,6 +45,14 @@ $(BUILD)/bin/perftape: $(REPORT_OBJECTS) $(INTERNAL)
 
 $(BUILD)/bin/perftape-record: $(RECORD_OBJECTS) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $^ $(PT_LIBS) $(LDLIBS) -o $@
+
+deps:
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' sh .ci/deps
+
+demo: all
+	$(BUILD)/bin/perftape record -I 20 -o $(BUILD)/demo.ptape -- \
+		sh -c 'seq 1000000 | sort -r | gzip | cksum'
+	$(BUILD)/bin/perftape report $(BUILD)/demo.ptape
 
 clean:
 	rm -rf $(BUILD)

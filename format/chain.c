@@ -83,3 +83,8 @@ struct pt_error *pt_source_open(const char *const *paths, size_t count,
         *source = &chain->source;
     return error;
 }
+
+struct pt_read_options *pt_source_options(struct pt_source *source)
+{
+    return &((struct chain *)source)->options;
+}

@@ -12,6 +12,8 @@
  */
 struct pt_error *pt_source_open(const char *const *paths, size_t count,
                                 const struct pt_read_options *options, struct pt_source **source);
+/* The copied options of such a source. Their hints can be set until the first record is read. */
+struct pt_read_options *pt_source_options(struct pt_source *source);
 /* For an input that is open already. It and the options are borrowed. */
 struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_options *options,
                                 struct pt_source **source);

@@ -5,14 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak command_diff
-#pragma weak command_c2c
-#pragma weak command_info
-#pragma weak command_convert
-#pragma weak command_export
-#pragma weak command_mark
-#pragma weak command_list
-
 static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);

@@ -47,10 +47,13 @@ def chosen(patterns: list[str], words: list[str]) -> list[Path]:
 
 def main() -> int:
     words = sys.argv[1:]
+    together, alone = ["cli/test_*.py", "unit/*.c"], ["live/test_*.py"]
+    if words == ["--package"]:
+        together, alone, words = ["package/test_*.py"], [], []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(run, chosen(["cli/test_*.py", "unit/*.c"], words)))
+        results = list(pool.map(run, chosen(together, words)))
     # Live tests count the real machine, so they have it to themselves.
-    results += [run(file) for file in chosen(["live/test_*.py"], words)]
+    results += [run(file) for file in chosen(alone, words)]
     passed, failed, skipped = (sum(result[i] for result in results) for i in range(3))
     print(f"{passed} passed, {failed} failed, {skipped} skipped")
     return 1 if failed or not results else 0

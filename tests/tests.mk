@@ -12,16 +12,23 @@ $(UNIT_TESTS) $(TEST_TOOLS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TESTABLE
 	$(call SAY,LD) $(LINK) $^ -lcmocka -ldw $(PT_LIBS) $(LDLIBS) -o $@
 
 # Workloads have known counts, which a sanitizer would change.
-$(BUILD)/tests/workloads/%: tests/workloads/%.c
+$(BUILD)/tests/workloads/%: tests/workloads/%.c | $(filter deps,$(MAKECMDGOALS))
 	$(call SAY,CC) $(CC) -D_GNU_SOURCE -std=gnu11 -O2 -g -pthread $(WARNINGS) $(WORKLOAD_FLAGS) $< -o $@
 
 chosen = $(if $(TESTS),$(foreach file,$1,$(if $(strip $(foreach word,$(TESTS),$(findstring $(word),$(file)))),$(file))),$1)
 
-.PHONY: test test-programs lint format
+.PHONY: test test-programs test-package bench lint format
 test-programs: all $(sort $(call chosen,$(UNIT_TESTS))) $(TEST_TOOLS) $(WORKLOADS)
 
 test: test-programs
 	@BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/run.py $(TESTS)
+
+# Installs from a clone of what is committed, and from its Debian package.
+test-package:
+	@BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/run.py --package
+
+bench: test-programs
+	@BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 # FILES='a.c b.py' narrows these two.
 FILES ?= $(shell find lib format record report tests docs .ci -type f -not -path 'tests/data/*' \

@@ -69,17 +69,21 @@ static void gather(const struct pt_encoder *encoder, size_t column, size_t count
     const struct pt_rows *rows = encoder->rows;
     const struct pt_bundle *bundle = pt_column_bundle(&encoder->bundles, column);
     for (size_t row = 0; !bundle && row < count; row++) {
-        const struct pt_row *head = &rows->heads.at[row];
-        out[row] = column == PT_COLUMN_TIME ? head->time_ns : column == PT_COLUMN_FLAGS ? head->flags : head->phase;
+        const struct pt_row_head *head = &rows->heads.at[row];
+        out[row] = column == PT_COLUMN_TIME    ? head->time_ns
+                   : column == PT_COLUMN_FLAGS ? head->flags
+                                               : head->phase;
     }
     unsigned field = pt_column_field(column);
     for (size_t row = 0; bundle && row < count; row++) {
         const uint32_t *series = encoder->bundles.series.at + bundle->first;
         const uint8_t *states = rows->states.at + row * rows->stride;
-        const char *readings = (const char *)(rows->readings.at + row * rows->stride) + pt_field_offset(field);
+        const char *readings =
+            (const char *)(rows->readings.at + row * rows->stride) + pt_field_offset(field);
         for (size_t lane = 0; lane < bundle->lanes; lane++)
-            *out++ = field == PT_FIELD_STATE ? states[series[lane]]
-                                             : *(const uint64_t *)(readings + series[lane] * sizeof(struct pt_reading));
+            *out++ = field == PT_FIELD_STATE
+                         ? states[series[lane]]
+                         : *(const uint64_t *)(readings + series[lane] * sizeof(struct pt_reading));
     }
 }
 
@@ -101,8 +105,10 @@ static bool find_copy(struct pt_encoder *encoder, size_t column, const uint64_t 
     for (size_t other = column; other-- > nearest_reach(column);) {
         if (columns[other].digest == columns[column].digest && may_refer(encoder, column, other) &&
             !memcmp(columns[other].x + lanes_of(encoder, other), x, count * sizeof *x)) {
-            columns[column].plan = (struct pt_plan){
-                .term_count = 1, .step = 1, .terms = {{PT_TERM_NOW, (uint32_t)(column - other), 1}}};
+            columns[column].plan =
+                (struct pt_plan){.term_count = 1,
+                                 .step = 1,
+                                 .terms = {{PT_TERM_NOW, (uint32_t)(column - other), 1}}};
             return true;
         }
     }
@@ -121,8 +127,8 @@ static void offer(const struct pt_encoder *encoder, size_t column, size_t other,
         if (fit->references[i].distance == column - other)
             return;
     size_t lanes = lanes_of(encoder, other);
-    fit->references[fit->reference_count++] =
-        (struct pt_reference){(uint32_t)(column - other), lanes != fit->lanes, columns[other].x + lanes};
+    fit->references[fit->reference_count++] = (struct pt_reference){
+        (uint32_t)(column - other), lanes != fit->lanes, columns[other].x + lanes};
 }
 
 /* The same column of the tier before, or 0. */
@@ -149,7 +155,8 @@ static void list_references(const struct pt_encoder *encoder, size_t column, str
     offer(encoder, column, PT_COLUMN_TIME, fit);
     offer(encoder, column, twin_of(encoder, column), fit);
     size_t least = PT_MAX(nearest_reach(column), PT_HEAD_COLUMNS) + PT_FIELDS;
-    for (size_t other = column; other >= least && tier_of(encoder, other - PT_FIELDS) == tier_of(encoder, column);)
+    for (size_t other = column;
+         other >= least && tier_of(encoder, other - PT_FIELDS) == tier_of(encoder, column);)
         offer(encoder, column, other -= PT_FIELDS, fit);
 }
 
@@ -157,15 +164,19 @@ static void fit_and_pack(struct pt_encoder *encoder, size_t number, bool search)
 {
     struct column *column = &encoder->columns.at[number];
     size_t lanes = lanes_of(encoder, number), twin = twin_of(encoder, number);
-    struct pt_fit fit = {.x = column->x + lanes, .lanes = lanes, .rows = encoder->count,
-                         .effort = PT_FIT_AGAIN, .least_gain = encoder->large ? 0.3 : 0.02};
+    struct pt_fit fit = {.x = column->x + lanes,
+                         .lanes = lanes,
+                         .rows = encoder->count,
+                         .effort = PT_FIT_AGAIN,
+                         .least_gain = encoder->large ? 0.3 : 0.02};
     list_references(encoder, number, &fit);
     if (encoder->quick || fit.rows * lanes < 16) {
         fit.effort = PT_FIT_QUICK;
     } else if (search && twin && tier_of(encoder, number) > (lanes == 1)) {
         /* Other CPUs count the same events, so what explained one will do for the next. */
         column->plan = encoder->columns.at[twin].plan;
-        for (struct pt_term *term = column->plan.terms; term < column->plan.terms + PT_MOST_TERMS; term++)
+        for (struct pt_term *term = column->plan.terms; term < column->plan.terms + PT_MOST_TERMS;
+             term++)
             term->distance = term->distance == twin ? (uint32_t)number : term->distance;
     } else if (search) {
         fit.effort = PT_FIT_SEARCH;
@@ -175,7 +186,8 @@ static void fit_and_pack(struct pt_encoder *encoder, size_t number, bool search)
             encoder->large ? 0.08 : 0.005, &encoder->streams);
 }
 
-static struct pt_error *encode_column(struct pt_encoder *encoder, size_t number, bool search, struct pt_buf *out)
+static struct pt_error *encode_column(struct pt_encoder *encoder, size_t number, bool search,
+                                      struct pt_buf *out)
 {
     struct column *column = &encoder->columns.at[number];
     size_t lanes = lanes_of(encoder, number), count = encoder->count * lanes;
@@ -215,11 +227,14 @@ static struct pt_error *lay_out(struct pt_encoder *encoder, const struct pt_sche
     size_t series = encoder->rows->series, most = 1;
     PT_TRY(pt_bundles_make(&encoder->bundles, schema, series, PT_MOST_LANES));
     for (size_t event = 0; event < schema->events.len; event++)
-        most = PT_MAX(most, encoder->bundles.starts.at[event + 1] - encoder->bundles.starts.at[event]);
+        most =
+            PT_MAX(most, encoder->bundles.starts.at[event + 1] - encoder->bundles.starts.at[event]);
     /* A column's plan is too dear for a few values, too. */
     bool separate = most <= MOST_SEPARATE && encoder->count >= 16 && series <= 4096;
     size_t tiers = (most + LANES - 1) / LANES;
-    encoder->width = separate ? 1 : series > 1 << 18 ? PT_MOST_LANES : (uint32_t)((most + tiers - 1) / tiers);
+    encoder->width = separate           ? 1
+                     : series > 1 << 18 ? PT_MOST_LANES
+                                        : (uint32_t)((most + tiers - 1) / tiers);
     PT_TRY(pt_bundles_make(&encoder->bundles, schema, series, encoder->width));
     PT_TRY(pt_vec_reserve(&encoder->deltas, (encoder->count + 1) * encoder->width));
     PT_TRY(pt_vec_reserve(&encoder->residuals, encoder->count * encoder->width));
@@ -249,7 +264,8 @@ struct pt_error *pt_encode(struct pt_encoder *encoder, const struct pt_rows *row
     bool search = encoder->blocks++ % SEARCH_EVERY == 0;
     struct pt_error *error = NULL;
     for (size_t i = 0, tier_start = PT_HEAD_COLUMNS; i < encoder->columns.len && !error; i++) {
-        if (encoder->width > 1 && i > tier_start && tier_of(encoder, i) != tier_of(encoder, tier_start)) {
+        if (encoder->width > 1 && i > tier_start &&
+            tier_of(encoder, i) != tier_of(encoder, tier_start)) {
             forget(encoder, tier_start, i);
             tier_start = i;
         }

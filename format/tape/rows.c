@@ -44,7 +44,7 @@ static struct pt_error *add_row(struct pt_rows *rows, const struct pt_snapshot *
     PT_TRY(pt_vec_resize(&rows->readings, (held + 1) * stride));
     PT_TRY(pt_vec_resize(&rows->states, (held + 1) * stride));
     PT_TRY(pt_vec_push(&rows->heads,
-                       (struct pt_row){snapshot->time_ns, snapshot->flags, snapshot->phase}));
+                       (struct pt_row_head){snapshot->time_ns, snapshot->flags, snapshot->phase}));
     if (stride != rows->stride) {
         const size_t size = sizeof(struct pt_reading);
         spread(rows->readings.at, held, rows->stride * size, stride * size);

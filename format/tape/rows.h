@@ -8,14 +8,14 @@ enum {
     PT_BLOCK_MOST_SNAPSHOTS = 4096
 };
 
-struct pt_row {
+struct pt_row_head {
     uint64_t time_ns;
     uint32_t flags, phase;
 };
 
 /* Zeroed, it is empty. */
 struct pt_rows {
-    PT_VEC(struct pt_row) heads;
+    PT_VEC(struct pt_row_head) heads;
     size_t series, stride;
     PT_VEC(struct pt_reading) readings; /* row by row, `stride` apart */
     PT_VEC(uint8_t) states;

@@ -1,20 +1,8 @@
 /* Which rows a replay gives. Zeroed, it asks for one total of each event. */
 #pragma once
 
+#include "lib/include/perftape/read.h"
 #include "lib/metric/metrics.h"
-
-enum pt_scope {
-    PT_SCOPE_ALL,
-    PT_SCOPE_CPU,
-    PT_SCOPE_CORE,
-    PT_SCOPE_DIE,
-    PT_SCOPE_SOCKET,
-    PT_SCOPE_NODE,
-    PT_SCOPE_THREAD,
-    PT_SCOPE_CGROUP,
-    PT_SCOPE_HOST,
-    PT_SCOPE_THREAD_NAME, /* threads of one name together, for comparing runs */
-};
 
 struct pt_query {
     enum pt_scope scope;

@@ -7,7 +7,6 @@
 #include <signal.h>
 
 #pragma weak view_html_create
-#pragma weak view_perf_create
 
 enum {
     FOLLOW_POLL_MS = 100

@@ -1,0 +1,173 @@
+/* The public writer: one run of one segment. */
+#include "format/tape/tape.h"
+#include "lib/base/parse.h"
+#include "lib/include/perftape/write.h"
+#include "lib/model/facts.h"
+#include "lib/pmu/machine.h"
+#include "lib/pmu/topology.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+struct pt_writer {
+    int fd;
+    struct pt_arena arena;
+    const char *path;
+    struct pt_kernel kernel;
+    struct pt_schema schema;
+    struct pt_sink *sink;
+    struct pt_keys events, places;
+    PT_VEC(struct pt_reading) readings;
+    PT_VEC(uint8_t) states;
+    PT_VEC(bool) fresh; /* set since the last snapshot */
+    uint32_t phase;
+};
+
+static struct pt_error *put(struct pt_writer *writer, struct pt_record record)
+{
+    record.schema = &writer->schema;
+    return writer->sink->put(writer->sink, &record);
+}
+
+static struct pt_error *begin(struct pt_writer *writer)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    writer->schema.epoch_ns = (uint64_t)now.tv_sec * PT_SECOND + (uint64_t)now.tv_nsec;
+    PT_TRY(pt_arena_keep(&writer->arena, &writer->path));
+    PT_TRY(pt_machine_describe(&writer->kernel, &writer->schema));
+    PT_TRY(pt_fact_set(&writer->schema, PT_FACT_RECORDER, "libperftape " PT_VERSION));
+    writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, PT_TAPE_MODE);
+    if (writer->fd < 0)
+        return pt_fail_errno(errno, "cannot create %s", writer->path);
+    PT_TRY(pt_tape_writer_create(writer->fd, writer->path, false, &writer->sink));
+    return put(writer, (struct pt_record){.kind = PT_RECORD_BEGIN});
+}
+
+struct pt_error *pt_writer_create(const char *path, struct pt_writer **result)
+{
+    *result = NULL;
+    struct pt_writer *writer = malloc(sizeof *writer);
+    if (!writer)
+        return pt_fail_memory();
+    *writer = (struct pt_writer){.fd = -1, .path = path, .kernel = pt_kernel_real()};
+    struct pt_error *error = begin(writer);
+    if (error)
+        pt_writer_destroy(writer);
+    else
+        *result = writer;
+    return error;
+}
+
+void pt_writer_destroy(struct pt_writer *writer)
+{
+    if (!writer)
+        return;
+    pt_sink_destroy(writer->sink);
+    if (writer->fd >= 0)
+        close(writer->fd);
+    pt_schema_deinit(&writer->schema);
+    pt_keys_deinit(&writer->events);
+    pt_keys_deinit(&writer->places);
+    pt_vec_deinit(&writer->readings);
+    pt_vec_deinit(&writer->states);
+    pt_vec_deinit(&writer->fresh);
+    pt_arena_deinit(&writer->arena);
+    free(writer);
+}
+
+struct pt_error *pt_writer_note(struct pt_writer *writer, const char *key, const char *value)
+{
+    const char *fact = pt_arena_printf(&writer->arena, PT_FACT_NOTE "%s", key);
+    return fact ? pt_fact_set(&writer->schema, fact, value) : pt_fail_memory();
+}
+
+static struct pt_error *find_place(struct pt_writer *writer, int cpu, int tid, uint32_t *number)
+{
+    PT_TRY(pt_keys_add(&writer->places, (int[]){cpu, tid}, 2 * sizeof(int), number));
+    if (*number < writer->schema.places.len)
+        return NULL;
+    if (cpu >= 0 && !pt_schema_cpu(&writer->schema, cpu))
+        PT_TRY(pt_topology_describe(&writer->kernel, &(pt_ints){&cpu, 1, 1}, &writer->schema));
+    struct pt_buf name = {0};
+    if (tid >= 0)
+        pt_read_text(&name, "%s/%d/comm", writer->kernel.procfs, tid);
+    struct pt_place place = PT_PLACE_ANYWHERE;
+    place.cpu = cpu;
+    place.tid = tid;
+    place.thread = tid >= 0 && !name.len ? "thread" : name.at;
+    struct pt_error *error =
+        pt_error_first(pt_buf_check(&name), pt_schema_add_place(&writer->schema, place));
+    pt_buf_deinit(&name);
+    return error;
+}
+
+struct pt_error *pt_writer_add_series(struct pt_writer *writer, const char *name, const char *unit,
+                                      double multiplier, int cpu, int tid)
+{
+    if (!name || !*name || !(multiplier > 0 && multiplier < 1e30) || cpu < PT_ANY || tid < PT_ANY)
+        return pt_fail(PT_ERROR_USAGE,
+                       "a series needs a name, a positive multiplier, and ids from -1");
+    struct pt_schema *schema = &writer->schema;
+    struct pt_event event = {.name = name, .unit = unit};
+    pt_event_set_multiplier(&event, multiplier);
+    uint32_t number, place;
+    PT_TRY(pt_keys_add(&writer->events, name, strlen(name), &number));
+    if (number == schema->events.len)
+        PT_TRY(pt_schema_add_event(schema, event));
+    PT_TRY(find_place(writer, cpu, tid, &place));
+    PT_TRY(pt_schema_add_series(schema, number, place));
+    PT_TRY(pt_vec_resize(&writer->readings, schema->series.len));
+    PT_TRY(pt_vec_resize(&writer->states, schema->series.len));
+    return pt_vec_resize(&writer->fresh, schema->series.len);
+}
+
+struct pt_error *pt_writer_set(struct pt_writer *writer, size_t series,
+                               const struct pt_reading *reading)
+{
+    if (series >= writer->fresh.len)
+        return pt_fail(PT_ERROR_USAGE, "there is no series %zu", series);
+    writer->readings.at[series] = *reading;
+    writer->fresh.at[series] = true;
+    return NULL;
+}
+
+struct pt_error *pt_writer_snapshot(struct pt_writer *writer, uint64_t time_ns)
+{
+    size_t count = writer->fresh.len;
+    /* What a series counted while it was left out arrives with its next reading. */
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *state = &writer->states.at[i];
+        *state = !writer->fresh.at[i] ? PT_SHIFTED | PT_BEHIND
+                 : *state & PT_BEHIND ? PT_LOADED | PT_SHIFTED
+                                      : PT_LOADED;
+    }
+    const struct pt_snapshot snapshot = {
+        time_ns, 0, writer->phase, count, writer->readings.at, writer->states.at};
+    PT_TRY(put(writer, (struct pt_record){.kind = PT_RECORD_SNAPSHOT, .snapshot = snapshot}));
+    PT_EACH (fresh, &writer->fresh)
+        *fresh = false;
+    return NULL;
+}
+
+struct pt_error *pt_writer_mark(struct pt_writer *writer, const char *phase)
+{
+    if (!phase || !*phase)
+        return pt_fail(PT_ERROR_USAGE, "a phase needs a name");
+    return pt_schema_phase(&writer->schema, phase, &writer->phase);
+}
+
+struct pt_error *pt_writer_flush(struct pt_writer *writer)
+{
+    return pt_tape_flush(writer->sink);
+}
+
+struct pt_error *pt_writer_finish(struct pt_writer *writer)
+{
+    PT_TRY(put(writer, (struct pt_record){.kind = PT_RECORD_END}));
+    return put(writer, (struct pt_record){.kind = PT_RECORD_NONE});
+}

@@ -1,0 +1,59 @@
+"""Under any fault a command gives its right answer, or part of it and an error."""
+
+from faults import each_fault
+from harness import ROOT, Case
+
+GOLDEN = ROOT / "tests/data/golden"
+SCRIPT = """
+fact command work
+cpu 0
+cpu 1 socket=1
+event task-clock unit=msec decimals=6
+event cycles
+event instructions
+place cpu=0
+place cpu=1
+grid
+snap 1 900 10,4,2 20 800 30 40
+flush
+phase p
+snap 2 1900 25,8,4 41 1700 70 90
+"""
+
+
+class Faults(Case):
+    def check(self, *words):
+        clean = self.perftape(*words).stdout.encode()
+        for fault, done in each_fault(self.dir, *words):
+            if done.returncode == 0:
+                self.assertEqual(done.stdout, clean, fault)
+            else:
+                self.assertEqual(done.returncode, 2, (fault, done.stderr))
+                self.assertTrue(clean.startswith(done.stdout), fault)
+                if not fault.startswith("pipe"):
+                    self.assertRegex(done.stderr, b"(?i)memory|Input/output|No space", fault)
+
+    def test_report(self):
+        self.tape(SCRIPT + "run\n" + SCRIPT)
+        self.check("report", "--per-socket", "--metric", "twice=2 * cycles")
+
+    def test_diff(self):
+        self.tape(SCRIPT)
+        self.check("diff", "--format", "json", "perf.ptape", "perf.ptape")
+
+    def test_info_and_export(self):
+        self.tape(SCRIPT)
+        self.check("info", "--format", "csv")
+        self.check("export", "--format", "perfetto", "-e", "cycles", "perf.ptape", "-o", "-")
+
+    def test_c2c(self):
+        self.check("c2c", "--all", GOLDEN / "samples.ptape")
+
+    def test_import_leaves_a_whole_file_or_none(self):
+        (self.dir / "in.csv").write_text("1.0,CPU0,5,,cs,100,100.00\n2.0,CPU0,7,,cs,50,50.00\n")
+        expected, out = self.rows("report", "in.csv"), self.dir / "out.ptape"
+        for fault, done in each_fault(self.dir, "convert", "in.csv", "-o", out):
+            if done.returncode == 0:
+                self.assertEqual(self.rows("report", out), expected, fault)
+                out.unlink()
+            self.assertEqual([path.name for path in self.dir.iterdir()], ["in.csv"], fault)

@@ -1,0 +1,12 @@
+# The two programs again, with tests/faults/inject.c between them and the C library.
+comma := ,
+WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read pread64 write)
+INJECT := $(BUILD)/obj/tests/faults/inject.o
+
+$(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(INJECT) $(INTERNAL)
+	$(call SAY,LD) $(LINK) $(WRAPPED) $^ -ldw $(PT_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/tests/faulty/perftape-record: $(RECORD_OBJECTS) $(INJECT) $(INTERNAL)
+	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(PT_LIBS) $(LDLIBS) -o $@
+
+test-programs: $(BUILD)/tests/faulty/perftape $(BUILD)/tests/faulty/perftape-record

@@ -1,0 +1,93 @@
+/*
+ * Makes one call fail, as FAULT says: "alloc N", "read N" (EIO), "write N" (ENOSPC, from then on),
+ * "pipe N" (EPIPE, from then on), or "short 0": every transfer is interrupted once, and then short.
+ * It says "injected" on standard error when it does.
+ */
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names */
+__typeof__(malloc) __real_malloc, __wrap_malloc;
+__typeof__(calloc) __real_calloc, __wrap_calloc;
+__typeof__(realloc) __real_realloc, __wrap_realloc;
+__typeof__(strdup) __real_strdup, __wrap_strdup;
+__typeof__(read) __real_read, __wrap_read;
+__typeof__(pread) __real_pread64, __wrap_pread64;
+__typeof__(write) __real_write, __wrap_write;
+
+static atomic_long calls;
+
+static bool fails(const char *kind, bool lasting, int number)
+{
+    const char *fault = getenv("FAULT");
+    if (!fault || strncmp(fault, kind, strlen(kind)) != 0)
+        return false;
+    long call = calls++, chosen = strtol(fault + strlen(kind), NULL, 10);
+    if (call == chosen)
+        fputs("injected\n", stderr);
+    errno = number;
+    return call == chosen || (lasting && call > chosen);
+}
+
+/* Only files: a counter or a signal is never read in parts. */
+static bool stutters(int fd, size_t *size)
+{
+    const char *fault = getenv("FAULT");
+    struct stat status;
+    if (!fault || strcmp(fault, "short 0") != 0 || fstat(fd, &status) ||
+        !(S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode)))
+        return false;
+    long call = calls++;
+    if (!call)
+        fputs("injected\n", stderr);
+    size_t most = 5 + (size_t)call % 29;
+    *size = *size < most ? *size : most;
+    errno = EINTR;
+    return call % 2 == 0;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return fails("alloc", false, ENOMEM) ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return fails("alloc", false, ENOMEM) ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *old, size_t size)
+{
+    return fails("alloc", false, ENOMEM) ? NULL : __real_realloc(old, size);
+}
+
+char *__wrap_strdup(const char *text)
+{
+    return fails("alloc", false, ENOMEM) ? NULL : __real_strdup(text);
+}
+
+ssize_t __wrap_read(int fd, void *bytes, size_t size)
+{
+    return fails("read", false, EIO) || stutters(fd, &size) ? -1 : __real_read(fd, bytes, size);
+}
+
+ssize_t __wrap_pread64(int fd, void *bytes, size_t size, off_t offset)
+{
+    return fails("read", false, EIO) || stutters(fd, &size)
+               ? -1
+               : __real_pread64(fd, bytes, size, offset);
+}
+
+ssize_t __wrap_write(int fd, const void *bytes, size_t size)
+{
+    bool failing =
+        fails("write", true, ENOSPC) || fails("pipe", true, EPIPE) || stutters(fd, &size);
+    return failing ? -1 : __real_write(fd, bytes, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

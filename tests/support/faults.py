@@ -1,0 +1,26 @@
+"""Runs a command again and again, with each of its allocations, reads and writes failing in turn."""
+
+import itertools
+import os
+import subprocess
+from pathlib import Path
+from typing import Iterator
+
+from harness import BUILD
+
+
+def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe short"
+               ) -> Iterator[tuple[str, "subprocess.CompletedProcess[bytes]"]]:
+    """Yields the runs in which a fault was injected. None may crash, hang or leak."""
+    command = [str(BUILD / "tests" / "faulty" / "perftape"), *map(str, words)]
+    for kind in kinds.split():
+        for call in itertools.count():
+            fault = f"{kind} {call}"
+            done = subprocess.run(command, cwd=folder, env={**os.environ, "FAULT": fault},
+                                  stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+            clean = b"Sanitizer" not in done.stderr and b"runtime error" not in done.stderr
+            assert done.returncode >= 0 and clean, f"{fault}: {done}"
+            if b"injected" not in done.stderr:
+                assert call or kind == "short", f"{fault} was never reached"
+                break
+            yield fault, done
