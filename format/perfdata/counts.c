@@ -108,8 +108,8 @@ static int32_t cpu_number(const struct pt_perf_counts *counts, const struct pt_p
     return PT_MAX(cpu, PT_ANY);
 }
 
-static struct pt_error *find_place(struct pt_perf_counts *counts, int32_t cpu, uint32_t thread_index,
-                                   uint32_t *number)
+static struct pt_error *find_place(struct pt_perf_counts *counts, int32_t cpu,
+                                   uint32_t thread_index, uint32_t *number)
 {
     struct pt_schema *schema = counts->description->schema;
     struct pt_place place = PT_PLACE_ANYWHERE;
@@ -174,8 +174,9 @@ static struct pt_error *note_offline(struct pt_perf_counts *counts, uint32_t pla
     if (schema->incidents.len >= PT_MOST_INCIDENTS / 2)
         return NULL;
     *number = (uint32_t)schema->incidents.len + 1;
-    return pt_schema_add_incident(schema, (struct pt_incident){PT_INCIDENT_OFFLINE, schema->places.at[place].cpu,
-                                                              counts->time_ns, end_ns, 0});
+    return pt_schema_add_incident(schema, (struct pt_incident){PT_INCIDENT_OFFLINE,
+                                                               schema->places.at[place].cpu,
+                                                               counts->time_ns, end_ns, 0});
 }
 
 /* Once a CPU has gone offline, its counters' clocks stand still while the others' go on. */
@@ -205,6 +206,7 @@ static struct pt_error *end_round(struct pt_perf_counts *counts, struct pt_curso
                                   struct pt_snapshot *snapshot)
 {
     const struct pt_perf_description *description = counts->description;
+    const struct pt_schema *schema = description->schema;
     pt_cursor_le(in, 8);
     uint64_t time_ns = pt_cursor_le(in, 8);
     time_ns = PT_MAX(time_ns, counts->time_ns);
@@ -219,12 +221,17 @@ static struct pt_error *end_round(struct pt_perf_counts *counts, struct pt_curso
         else
             *state = PT_SHIFTED | PT_BEHIND;
         counts->counters.at[i].fresh = false;
+        /* perf's own user_time and system_time pose as dummies, and are read only in the end. */
+        const struct pt_event *event = &schema->events.at[schema->series.at[i].event];
+        if (event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY &&
+            !reading->enabled)
+            *state |= PT_INCOMPLETE;
         /* With --no-scale, old versions did not ask for the times. */
         if (reading->value && !reading->enabled && !reading->running)
             reading->enabled = reading->running = time_ns;
     }
     /* A cgroup's clock stands still whenever it is not running. */
-    if (description->schema->flags & PT_SCHEMA_CPU_WIDE && !description->cgroups)
+    if (schema->flags & PT_SCHEMA_CPU_WIDE && !description->cgroups)
         PT_TRY(mark_offline(counts, time_ns));
     counts->fresh = 0;
     counts->time_ns = time_ns;

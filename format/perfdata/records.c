@@ -24,7 +24,8 @@ const char *pt_perf_text(struct pt_cursor *in, uint64_t size)
 /* As far as the bytes tell. */
 static size_t claimed_size(struct pt_cursor in)
 {
-    return in.left < HEADER_BYTES ? HEADER_BYTES : in.at[6] | (size_t)in.at[7] << 8;
+    const uint8_t *header = pt_cursor_bytes(&in, HEADER_BYTES);
+    return header ? header[6] | (size_t)header[7] << 8 : HEADER_BYTES;
 }
 
 bool pt_perf_record_take(struct pt_cursor *in, struct pt_perf_record *record)
@@ -77,7 +78,8 @@ static struct pt_error *next_stored(struct pt_perf_records *records, struct pt_p
     records->used = 0;
     uint64_t room = records->end > input->offset ? records->end - input->offset : 0;
     /* A pipe is not asked for more than is due, so that its intervals show as they come. */
-    for (size_t want; input->ready < (want = claimed_size(pt_cursor_over(input->at, input->ready)));) {
+    for (size_t want;
+         input->ready < (want = claimed_size(pt_cursor_over(input->at, input->ready)));) {
         PT_TRY(pt_input_peek(input, input->seekable ? READ_BYTES : want));
         if (input->ready < want)
             break;
@@ -111,7 +113,8 @@ static bool open_record(struct pt_perf_records *records, const struct pt_perf_re
     return false;
 }
 
-struct pt_error *pt_perf_records_next(struct pt_perf_records *records, struct pt_perf_record *record)
+struct pt_error *pt_perf_records_next(struct pt_perf_records *records,
+                                      struct pt_perf_record *record)
 {
     while (!records->ending) {
         struct pt_cursor plain = plain_rest(records);

@@ -1,7 +1,9 @@
-/* The kernel's records, as a ring and a perf.data hold them, reduced to what memory samples need. */
+/* The kernel's records, as a ring and a perf.data hold them, reduced to what memory samples need.
+ */
 #pragma once
 
 #include "lib/base/cursor.h"
+#include "lib/mem/regions.h"
 
 #include <linux/perf_event.h>
 
@@ -19,13 +21,6 @@ enum pt_activity_kind {
     PT_ACTIVITY_FORK,
     PT_ACTIVITY_EXIT,
     PT_ACTIVITY_LOST,
-};
-
-/* A stretch of an address space. */
-struct pt_region {
-    uint64_t start, end, offset;
-    uint32_t file;  /* its number in a pt_files */
-    uint32_t flags; /* enum pt_map_flag */
 };
 
 struct pt_activity {

@@ -45,7 +45,8 @@ struct pt_error *pt_resolver_add(struct pt_resolver *resolver, struct pt_activit
 
 static uint64_t since_origin(const struct pt_resolver *resolver, uint64_t time_ns)
 {
-    return resolver->has_origin && time_ns > resolver->origin_ns ? time_ns - resolver->origin_ns : 0;
+    return resolver->has_origin && time_ns > resolver->origin_ns ? time_ns - resolver->origin_ns
+                                                                 : 0;
 }
 
 /* Finds a row's number, or gives it the next one. PT_NONE if the table is full. */
@@ -74,7 +75,8 @@ static struct pt_error *enter_map(struct pt_resolver *resolver, const struct pt_
                          .size = region->end - region->start,
                          .offset = shared || !file->anonymous ? region->offset : 0};
     /* Without the size, so that a growing heap stays one map. */
-    const uint64_t key[] = {map.start, map.offset, (uint64_t)map.space << 32 | region->file, map.flags};
+    const uint64_t key[] = {map.start, map.offset, (uint64_t)map.space << 32 | region->file,
+                            map.flags};
     PT_TRY(number_row(resolver, &resolver->maps, PT_MOST_MAPS, key, sizeof key, number));
     if (*number < schema->maps.len && schema->maps.at[*number].size < map.size) {
         schema->maps.at[*number].size = map.size;
@@ -95,9 +97,9 @@ static struct pt_error *enter_map(struct pt_resolver *resolver, const struct pt_
 static struct pt_error *enter_address(struct pt_resolver *resolver, const struct pt_task *task,
                                       uint64_t address, uint32_t *map_plus_one)
 {
-    const struct pt_region *region = pt_space_find(task->space, address);
+    const struct pt_region *region = pt_regions_find(&task->space->regions, address);
     if (!region)
-        region = pt_space_find(&resolver->tasks.kernel, address);
+        region = pt_regions_find(&resolver->tasks.kernel.regions, address);
     if (!region)
         return NULL;
     uint32_t map, number;
@@ -157,14 +159,16 @@ static struct pt_error *add_sample(struct pt_resolver *resolver, const struct pt
 static struct pt_error *add_loss(struct pt_resolver *resolver, const struct pt_activity *activity)
 {
     struct pt_schema *schema = resolver->schema;
-    uint64_t time_ns = activity->time_ns ? since_origin(resolver, activity->time_ns) : resolver->time_ns;
+    uint64_t time_ns =
+        activity->time_ns ? since_origin(resolver, activity->time_ns) : resolver->time_ns;
     size_t count = schema->incidents.len;
     struct pt_incident *last = count ? &schema->incidents.at[count - 1] : NULL;
     resolver->lost += activity->lost;
     if (!last || last->kind != PT_INCIDENT_LOST_SAMPLES ||
         (time_ns > last->end_ns + 100 * PT_MS && count < PT_MOST_INCIDENTS / 2))
-        return pt_schema_add_incident(schema, (struct pt_incident){PT_INCIDENT_LOST_SAMPLES, activity->cpu,
-                                                                  time_ns, time_ns, activity->lost});
+        return pt_schema_add_incident(schema,
+                                      (struct pt_incident){PT_INCIDENT_LOST_SAMPLES, activity->cpu,
+                                                           time_ns, time_ns, activity->lost});
     last->cpu = last->cpu == activity->cpu ? last->cpu : PT_ANY;
     last->end_ns = PT_MAX(last->end_ns, time_ns);
     last->count += activity->lost;

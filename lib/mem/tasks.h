@@ -5,14 +5,13 @@
 #include "lib/mem/decode.h"
 
 enum {
-    PT_MOST_SPACE_REGIONS = 1 << 17,
     PT_MOST_REGIONS = 1 << 24, /* in all living processes together */
 };
 
 struct pt_space {
-    uint32_t number;                  /* never reused; the kernel's is 0 */
-    uint32_t threads;                 /* that have not exited */
-    PT_VEC(struct pt_region) regions; /* by address, and apart */
+    uint32_t number;  /* never reused; the kernel's is 0 */
+    uint32_t threads; /* that have not exited */
+    struct pt_regions regions;
 };
 
 struct pt_thread {
@@ -43,5 +42,3 @@ void pt_tasks_deinit(struct pt_tasks *tasks);
 /* Applies an activity, and finds or adds the task that it is about. They must come in order. */
 struct pt_error *pt_tasks_follow(struct pt_tasks *tasks, const struct pt_activity *activity,
                                  struct pt_task *task);
-/* NULL if the address is not mapped. */
-const struct pt_region *pt_space_find(const struct pt_space *space, uint64_t address);

@@ -38,8 +38,8 @@ void mem_rings_deinit(struct mem_rings *rings)
     pt_vec_deinit(&rings->descriptors);
 }
 
-static int open_event(const struct opening *o, struct perf_event_attr attr, const struct pt_target *at,
-                      int group_fd)
+static int open_event(const struct opening *o, struct perf_event_attr attr,
+                      const struct pt_target *at, int group_fd)
 {
     struct pt_kernel *kernel = o->rings->kernel;
     bool cgroup = at->cgroup_fd != PT_ANY;
@@ -57,8 +57,8 @@ static struct pt_error *map_ring(struct opening *o, int fd)
     PT_TRY(pt_vec_resize(&rings->rings, rings->rings.len + 1));
     struct pt_ring *ring = &rings->rings.at[rings->rings.len - 1];
     struct pt_error *error;
-    while ((error = pt_ring_init(ring, rings->kernel, fd, o->pages)) && pt_error_errno(error) == EPERM &&
-           o->pages > 2) {
+    while ((error = pt_ring_init(ring, rings->kernel, fd, o->pages)) &&
+           pt_error_errno(error) == EPERM && o->pages > 2) {
         pt_error_destroy(error);
         o->pages /= 2;
     }
@@ -82,7 +82,8 @@ static struct pt_error *keep(struct opening *o, struct mem_descriptor descriptor
     }
     if (o->ring_fd < 0)
         return map_ring(o, descriptor.fd);
-    int result = kernel->ioctl(kernel, descriptor.fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)o->ring_fd);
+    int result =
+        kernel->ioctl(kernel, descriptor.fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)o->ring_fd);
     return result < 0 ? pt_fail_errno(-result, "cannot share a ring for memory samples") : NULL;
 }
 
@@ -102,7 +103,8 @@ static struct pt_error *open_tracker(struct opening *o, struct pt_target at)
         attr->read_format = 0;
     }
     if (fd < 0)
-        return is_gone(fd) ? NULL : pt_open_error(o->rings->kernel, -fd, "memory accesses", attr, &at);
+        return is_gone(fd) ? NULL
+                           : pt_open_error(o->rings->kernel, -fd, "memory accesses", attr, &at);
     return keep(o, (struct mem_descriptor){fd, .tracks = true});
 }
 
@@ -110,7 +112,8 @@ static struct pt_error *open_tracker(struct opening *o, struct pt_target at)
 static bool give_way(struct opening *o, struct mem_sampler *sampler, int number)
 {
     struct perf_event_attr *attr = &sampler->attr;
-    if ((number == EACCES || number == EPERM) && sampler->may_drop_kernel && !attr->exclude_kernel) {
+    if ((number == EACCES || number == EPERM) && sampler->may_drop_kernel &&
+        !attr->exclude_kernel) {
         attr->exclude_kernel = attr->exclude_hv = 1;
         if (!o->warned)
             pt_warn(o->log, "only accesses from user space are sampled: the kernel's need "
@@ -124,17 +127,23 @@ static bool give_way(struct opening *o, struct mem_sampler *sampler, int number)
     return true;
 }
 
-static struct pt_error *explain(const struct opening *o, const struct mem_sampler *sampler, int number,
-                                const struct pt_target *at)
+static struct pt_error *explain(const struct opening *o, const struct mem_sampler *sampler,
+                                int number, const struct pt_target *at)
 {
+    if (number == ENOENT)
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "this machine does not have %s; --mem-event page-faults works everywhere",
+                       sampler->name);
     if (number == ENODATA)
-        return pt_fail(PT_ERROR_USAGE, "%s needs mem-loads-aux to lead its group; --mem sees to that",
+        return pt_fail(PT_ERROR_USAGE,
+                       "%s needs mem-loads-aux to lead its group; --mem sees to that",
                        sampler->name);
     if (number == EINVAL && sampler->ibs)
-        return pt_fail(PT_ERROR_UNSUPPORTED,
-                       "the kernel refuses %s: IBS takes no :u or :k, its period is at least 144, and "
-                       "older kernels sample only whole CPUs with it (-a)",
-                       sampler->name);
+        return pt_fail(
+            PT_ERROR_UNSUPPORTED,
+            "the kernel refuses %s: IBS takes no :u or :k, its period is at least 144, and "
+            "older kernels sample only whole CPUs with it (-a)",
+            sampler->name);
     if ((number == EINVAL || number == EOPNOTSUPP) && sampler->attr.precise_ip)
         return pt_fail(PT_ERROR_UNSUPPORTED,
                        "the kernel cannot sample %s precisely, which addresses need; most virtual "
@@ -150,7 +159,8 @@ static struct pt_error *open_samplers(struct opening *o, const struct pt_target 
         bool leads = sampler->leader == i;
         o->opened.at[i] = -1;
         int group_fd = o->opened.at[sampler->leader], fd;
-        if ((sampler->cpus->len && !pt_list_has(sampler->cpus, at->cpu)) || (!leads && group_fd < 0))
+        if ((sampler->cpus->len && !pt_list_has(sampler->cpus, at->cpu)) ||
+            (!leads && group_fd < 0))
             continue;
         do
             fd = open_event(o, sampler->attr, at, group_fd);
@@ -171,7 +181,9 @@ static struct pt_error *open_samplers(struct opening *o, const struct pt_target 
 static struct pt_error *open_on_cpu(struct opening *o, int cpu, int tid)
 {
     const struct mem_target *target = o->target;
-    struct pt_target at = {.cpu = cpu, .tid = tid, .cgroup_fd = PT_ANY,
+    struct pt_target at = {.cpu = cpu,
+                           .tid = tid,
+                           .cgroup_fd = PT_ANY,
                            .inherit = tid != PT_ANY && target->inherit,
                            .enable_on_exec = tid == target->child && target->enable_on_exec};
     PT_TRY(open_tracker(o, at));
@@ -261,8 +273,8 @@ uint64_t mem_rings_lost(struct mem_rings *rings)
 {
     uint64_t total = 0, count_and_lost[2];
     PT_EACH (descriptor, &rings->descriptors)
-        if (rings->kernel->read(rings->kernel, descriptor->fd, count_and_lost, sizeof count_and_lost) ==
-            sizeof count_and_lost)
+        if (rings->kernel->read(rings->kernel, descriptor->fd, count_and_lost,
+                                sizeof count_and_lost) == sizeof count_and_lost)
             total += count_and_lost[1];
     return total;
 }

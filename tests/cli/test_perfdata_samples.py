@@ -33,7 +33,8 @@ class Samples(Case):
     def test_any_choice_of_fields(self):
         generator = random.Random(7)
         needed = perfdata.IP | perfdata.TID | perfdata.ADDR | perfdata.CPU | perfdata.DATA_SRC
-        for n, fields in enumerate([EVERYTHING] * 2 + [generator.getrandbits(25) for _ in range(40)]):
+        choices = [EVERYTHING] * 2 + [generator.getrandbits(25) for _ in range(40)]
+        for n, fields in enumerate(choices):
             weights = (perfdata.WEIGHT, perfdata.WEIGHT_STRUCT)
             data = program(fields=(fields | needed | weights[n % 2]) & ~weights[1 - n % 2])
             data.sample(10, 11, 1, 0x400010, 0x600040, HITM, 70000)

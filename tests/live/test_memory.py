@@ -90,8 +90,11 @@ class Live(Case):
         if self.perftape("record", "-a", "true", status=None).returncode:
             self.skipTest("CPUs cannot be counted")
         shutil.copy(SHARING, self.dir / "copy")
-        rows = [row for row in self.sample("-a", "./copy", "pages")
-                if row["code_path"] == str(self.dir.resolve() / "copy")]
+        self.perftape("record", "--mem-event", "page-faults", "-a", "./copy", "pages")
+        rows, lost = list_samples(self.dir / "perf.ptape")
+        if lost:
+            self.skipTest("other processes filled the rings")
+        rows = [row for row in rows if row["code_path"] == str(self.dir.resolve() / "copy")]
         self.assertEqual(set(touches(rows, "field")), FIELD)
 
     def test_samples_and_losses_add_up_when_the_recorder_stalls(self):

@@ -72,15 +72,19 @@ static void rig_close(struct rig *rig)
 static struct fake_opened opened(const struct rig *rig, int cpu, uint32_t type, uint64_t config)
 {
     PT_EACH (event, &rig->fake->opened)
-        if (event->result >= 0 && event->cpu == cpu && event->attr.type == type && event->attr.config == config)
+        if (event->result >= 0 && event->cpu == cpu && event->attr.type == type &&
+            event->attr.config == config)
             return *event;
     return (struct fake_opened){.result = -1};
 }
 
-static bool push_sample(struct rig *rig, int fd, uint64_t time_ns, uint64_t address, uint64_t source)
+static bool push_sample(struct rig *rig, int fd, uint64_t time_ns, uint64_t address,
+                        uint64_t source)
 {
-    const uint64_t fields[] = {0x400100, (uint64_t)CHILD << 32 | CHILD, time_ns, address, 3, 77, source};
-    return fake_push(rig->fake, fd, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, fields, sizeof fields);
+    const uint64_t fields[] = {0x400100, (uint64_t)CHILD << 32 | CHILD, time_ns, address, 3, 77,
+                               source};
+    return fake_push(rig->fake, fd, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, fields,
+                     sizeof fields);
 }
 
 static void drain(struct rig *rig, bool last)
@@ -139,7 +143,8 @@ TEST(hybrid_cores_have_their_own_events)
     fake_write(rig.fake, "event=0xd0,umask=0x5,ldlat=3", DEVICES "cpu_atom/events/mem-loads");
     assert_ok(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 64, .period = 5003}));
     for (int cpu = 0; cpu < 8; cpu++) {
-        struct fake_opened big = opened(&rig, cpu, PERF_TYPE_RAW, 0x1cd), little = opened(&rig, cpu, FAKE_ATOM, 0x5d0);
+        struct fake_opened big = opened(&rig, cpu, PERF_TYPE_RAW, 0x1cd),
+                           little = opened(&rig, cpu, FAKE_ATOM, 0x5d0);
         const struct fake_opened *loads = cpu < 4 ? &big : &little;
         assert_int_equal(cpu < 4 ? little.result : big.result, -1);
         assert_int_equal(loads->group_fd, opened(&rig, cpu, PERF_TYPE_RAW, 0x8203).result);
@@ -155,7 +160,8 @@ TEST(amd_keeps_only_loads_and_stores)
 {
     struct rig rig = rig_on(FAKE_SERVER);
     add_ibs(rig.fake);
-    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 128}), "leave out --ldlat");
+    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 128}),
+                 "leave out --ldlat");
     assert_ok(rig_open(&rig, hardware));
     struct fake_opened ibs = opened(&rig, 3, IBS, 0);
     assert_false(ibs.attr.exclude_guest || ibs.attr.exclude_kernel || ibs.attr.exclude_hv);
@@ -172,7 +178,8 @@ TEST(amd_filters_by_latency_where_it_can)
     struct rig rig = rig_on(FAKE_SERVER);
     add_ibs(rig.fake);
     fake_write(rig.fake, "config1:0-11", DEVICES "ibs_op/format/ldlat");
-    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 30}), "multiples of 128");
+    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 30}),
+                 "multiples of 128");
     assert_ok(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 256}));
     assert_int_equal(opened(&rig, 0, IBS, 0).attr.config1, 256);
     rig_close(&rig);
@@ -185,6 +192,7 @@ TEST(refusals_say_what_would_work)
     assert_fails(rig_open(&rig, hardware), "--mem-event page-faults");
     assert_fails(rig_open(&rig, (struct mem_request){.ldlat = 9}), "goes with --mem");
     assert_fails(rig_open(&rig, (struct mem_request){.period = 9}), "needs --mem");
+    assert_fails(rig_open_event(&rig, "cycles"), "does not have cycles");
     assert_fails(rig_open_event(&rig, "cpu-clock"), "no data address");
     assert_fails(rig_open_event(&rig, "duration_time"), "no data address");
     assert_fails(rig_open_event(&rig, "sched:sched_switch"), "no data address");
@@ -241,7 +249,8 @@ TEST(a_mapping_on_a_later_ring_comes_first)
     assert_int_equal(rig.count, 2);
     assert_int_equal(rig.samples[0].data_map, 0);
     const struct pt_sample *hit = &rig.samples[1];
-    assert_true(hit->time_ns == 30 && hit->address == 0x5010 && hit->ip == 0x400100 && hit->cpu == 3);
+    assert_true(hit->time_ns == 30 && hit->address == 0x5010 && hit->ip == 0x400100 &&
+                hit->cpu == 3);
     assert_true(hit->latency == 77 && hit->data_source == LOAD_HITM && hit->data_map == 1);
 
     /* The next segment gets its own copies. */

@@ -13,9 +13,13 @@ TEST(the_latest_mapping_of_each_byte_counts)
         uint32_t files[BYTES] = {0};
         struct pt_tasks tasks = {0};
         for (uint32_t file = 1; file < 40; file++) {
-            uint64_t start = random_next(&seed) % BYTES, size = 1 + random_next(&seed) % (1 + round % 30);
-            struct pt_activity map = {.kind = PT_ACTIVITY_MAP, .pid = 7, .tid = 7,
-                                      .region = {start, PT_MIN(start + size, BYTES), 1000 * file, file, 0}};
+            uint64_t start = random_next(&seed) % BYTES,
+                     size = 1 + random_next(&seed) % (1 + round % 30);
+            struct pt_activity map = {
+                .kind = PT_ACTIVITY_MAP,
+                .pid = 7,
+                .tid = 7,
+                .region = {start, PT_MIN(start + size, BYTES), 1000 * file, .file = file}};
             for (uint64_t at = start; at < map.region.end; at++) {
                 files[at] = file;
                 offsets[at] = map.region.offset + at - start;
@@ -24,7 +28,7 @@ TEST(the_latest_mapping_of_each_byte_counts)
             assert_ok(pt_tasks_follow(&tasks, &map, &task));
             assert_int_equal(tasks.regions, task.space->regions.len);
             for (uint64_t at = 0; at < BYTES; at++) {
-                const struct pt_region *found = pt_space_find(task.space, at);
+                const struct pt_region *found = pt_regions_find(&task.space->regions, at);
                 assert_int_equal(found ? found->file : 0, files[at]);
                 assert_int_equal(found ? found->offset + at - found->start : 0, offsets[at]);
             }
@@ -55,10 +59,26 @@ TEST(mappings_go_with_the_last_thread)
     pt_tasks_deinit(&tasks);
 }
 
+TEST(endless_mappings_push_out_the_old_but_not_the_first)
+{
+    struct pt_regions regions = {0};
+    uint64_t top = 1ULL << 40, count = 3 * PT_MOST_SPACE_REGIONS;
+    for (uint64_t i = 0; i < count; i++)
+        assert_ok(pt_regions_add(&regions,
+                                 (struct pt_region){.start = top - 2 * i, .end = top - 2 * i + 1}));
+    assert_true(regions.len <= PT_MOST_SPACE_REGIONS);
+    assert_non_null(pt_regions_find(&regions, top));
+    assert_null(pt_regions_find(&regions, top - count));
+    for (uint64_t i = count - PT_MOST_SPACE_REGIONS / 4; i < count; i++)
+        assert_non_null(pt_regions_find(&regions, top - 2 * i));
+    pt_regions_deinit(&regions);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_latest_mapping_of_each_byte_counts),
+        cmocka_unit_test(endless_mappings_push_out_the_old_but_not_the_first),
         cmocka_unit_test(mappings_go_with_the_last_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
