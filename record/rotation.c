@@ -1,10 +1,10 @@
 #include "record/rotation.h"
 
-#include "lib/base/buf.h"
-
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,31 +20,36 @@ struct rotation_name rotation_name(const char *base, uint64_t time_ms)
     return name;
 }
 
-static int find_files(const char *base, glob_t *found)
+static bool is_named_after(const char *name, const char *stem)
 {
-    struct pt_buf pattern = {0};
-    for (; *base; base++)
-        pt_buf_printf(&pattern, strchr("*?[\\", *base) ? "\\%c" : "%c", *base);
-    for (const char *shape = ".00000000-000000.000"; *shape; shape++)
-        pt_buf_printf(&pattern, *shape == '0' ? "[%c-9]" : "%c", *shape);
-    const char *text = pt_buf_text(&pattern);
-    int status = pattern.failed ? GLOB_NOSPACE : glob(text, 0, NULL, found);
-    pt_buf_deinit(&pattern);
-    return status;
+    if (strncmp(name, stem, strlen(stem)) != 0)
+        return false;
+    name += strlen(stem);
+    for (const char *shape = ".00000000-000000.000"; *shape; shape++, name++)
+        if (*shape == '0' ? !isdigit((unsigned char)*name) : *name != *shape)
+            return false;
+    return !*name;
 }
 
 struct pt_error *rotation_prune(const char *base, uint64_t keep, const char *spared)
 {
-    glob_t found = {0};
-    struct pt_error *error = find_files(base, &found) == GLOB_NOSPACE ? pt_fail_memory() : NULL;
-    for (size_t i = 0, left = error ? 0 : found.gl_pathc; left > keep; i++) {
-        const char *path = found.gl_pathv[i];
-        if (!strcmp(path, spared))
-            continue;
-        left--;
-        if (unlink(path) && errno != ENOENT && !error)
-            error = pt_fail_errno(errno, "cannot remove %s", path);
+    const char *stem = basename(base);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s.", (int)(stem - base), base);
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0)
+        return pt_fail_errno(errno, "cannot list %s", path);
+    struct pt_error *error = NULL;
+    uint64_t kept = 1;
+    while (count--) {
+        const char *name = entries[count]->d_name;
+        snprintf(path, sizeof path, "%.*s%s", (int)(stem - base), base, name);
+        if (is_named_after(name, stem) && strcmp(path, spared) != 0 && ++kept > keep &&
+            unlink(path) && errno != ENOENT)
+            error = pt_error_first(error, pt_fail_errno(errno, "cannot remove %s", path));
+        free(entries[count]);
     }
-    globfree(&found);
+    free((void *)entries);
     return error;
 }

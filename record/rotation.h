@@ -11,5 +11,5 @@ struct rotation_name {
 
 /* `time_ms` is since 1970. */
 struct rotation_name rotation_name(const char *base, uint64_t time_ms);
-/* Removes the oldest files named after `base` until `keep` are left, but never `spared`. */
+/* Removes the oldest files named after `base` until `keep` are left, `spared` among them. */
 struct pt_error *rotation_prune(const char *base, uint64_t keep, const char *spared);

@@ -2,6 +2,7 @@
 
 #include "record/loop.h"
 #include "record/relay.h"
+#include "record/targets/request.h"
 
 static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *record)
 {
@@ -10,27 +11,17 @@ static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *recor
     return NULL;
 }
 
-static bool attached(const struct pt_targets_request *request)
-{
-    return request->pids.len || request->tids.len;
-}
-
-static bool follows_command(const struct pt_targets_request *request)
-{
-    return request->command && !attached(request) && !pt_targets_cpu_wide(request);
-}
-
 static struct pt_error *open_capture(struct session *session, struct timeline *timeline)
 {
     const struct pt_targets_request *request = &session->settings->targets;
     const struct mem_target target = {
-        .child = follows_command(request) ? request->child : 0,
+        .child = pt_request_follows_command(request) ? request->child : 0,
         .pids = request->pids,
         .tids = request->tids,
         .cpus = request->cpus,
         .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
         .inherit = !request->no_inherit,
-        .enable_on_exec = follows_command(request) && !request->start_disabled,
+        .enable_on_exec = pt_request_follows_command(request) && !request->start_disabled,
     };
     return mem_capture_open(session->kernel, &session->settings->memory, &target, &session->log,
                             &timeline->capture);
@@ -44,7 +35,8 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
     request->child = session->child.pid;
     if (!session->probed) {
         PT_TRY(pt_targets_probe(request, &session->list, &session->log));
-        tools_probe(&session->list, request->command && !attached(request), &session->log);
+        bool attached = request->pids.len || request->tids.len;
+        tools_probe(&session->list, request->command && !attached, &session->log);
         session->probed = true;
     }
     PT_TRY(pt_targets_open(request, &session->list, &session->log, &timeline->targets));
@@ -70,7 +62,7 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     timeline_start(timeline, session->kernel->now_ns(session->kernel));
     timeline->paused = request->start_disabled;
     PT_TRY(pt_targets_start(timeline->targets, timeline->origin_ns));
-    if (!request->start_disabled && !follows_command(request))
+    if (!request->start_disabled && !pt_request_follows_command(request))
         PT_TRY(mem_capture_enable(timeline->capture, true));
     if (!request->command)
         return NULL;

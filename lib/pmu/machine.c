@@ -4,8 +4,8 @@
 #include "lib/model/facts.h"
 #include "lib/pmu/topology.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -122,17 +122,16 @@ static struct pt_error *describe_x86(struct survey *survey)
 
 static struct pt_error *find_slots(struct survey *survey)
 {
-    char pattern[PATH_MAX];
-    snprintf(pattern, sizeof pattern, "%s/bus/event_source/devices/armv*/caps/slots",
-             survey->kernel->sysfs);
-    glob_t found;
-    int status = glob(pattern, 0, NULL, &found);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/bus/event_source/devices", survey->kernel->sysfs);
+    DIR *pmus = opendir(path);
+    if (!pmus)
+        return NULL;
     uint64_t slots = 0;
-    if (!status && !pt_read_text(&survey->text, "%s", found.gl_pathv[0]))
-        slots = strtoull(pt_buf_text(&survey->text), NULL, 0);
-    globfree(&found);
-    if (status == GLOB_NOSPACE)
-        return pt_fail_memory();
+    for (const struct dirent *pmu; !slots && (pmu = readdir(pmus));)
+        if (!pt_read_text(&survey->text, "%s/%s/caps/slots", path, pmu->d_name))
+            slots = strtoull(survey->text.at, NULL, 0);
+    closedir(pmus);
     return slots ? pt_fact_set_number(survey->schema, PT_FACT_SLOTS, slots) : NULL;
 }
 

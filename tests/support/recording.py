@@ -1,0 +1,65 @@
+"""What the tests of a running recorder share."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+from harness import PERFTAPE, WORKLOADS, Case, Row
+
+FAULTS = WORKLOADS / "faults"
+EVENT = "page-faults:u"
+# What starting a small program, or perftape under a sanitizer, adds at most.
+START = 300
+MARK = 20000
+
+
+class Recording(Case):
+    """Skipped where the kernel lets this user count nothing."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        tried = self.perftape("record", "-e", EVENT, "-o", os.devnull, "true", status=None)
+        if "perf_event" in tried.stderr and tried.returncode == 125:
+            self.skipTest("perf_event_open is refused here")
+
+    def record(self, *words: object, **options: Any) -> "subprocess.CompletedProcess[str]":
+        return self.perftape("record", "-e", EVENT, *words, **options)
+
+    def start(self, *words: object, **options: Any) -> "subprocess.Popen[bytes]":
+        """Starts a recorder, whose standard input is a pipe: `cat` as a command ends with it."""
+        options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        process = subprocess.Popen([str(PERFTAPE), "record", "-e", EVENT, *map(str, words)],
+                                   cwd=self.dir, **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def finish(self, process: "subprocess.Popen[bytes]", status: int = 0) -> str:
+        """Waits for a recorder, and gives what it said."""
+        said = (process.communicate(timeout=60)[1] or b"").decode()
+        self.assertEqual(process.returncode, status, said)
+        self.assertNotRegex(said, "Sanitizer|runtime error:")
+        return said
+
+    def until(self, condition: Callable[[], object]) -> None:
+        limit = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), limit, "waited in vain")
+            time.sleep(0.002)
+
+    def written(self, name: str = "perf.ptape") -> bool:
+        path: Path = self.dir / name
+        return path.exists() and path.stat().st_size > 0
+
+    def counts(self, *words: object) -> list[Row]:
+        return [row for row in self.rows("report", *words) if row["name"] == EVENT]
+
+    def facts(self, *words: object) -> dict[str, str]:
+        return {row["name"]: row["value"] for row in self.rows("info", *words)}
+
+    def assert_faults(self, row: Row, expected: int, extra: int = START) -> None:
+        self.assertEqual(row["status"], "measured")
+        self.assertGreaterEqual(float(row["value"]), expected)
+        self.assertLess(float(row["value"]), expected + extra)
