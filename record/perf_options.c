@@ -1,6 +1,6 @@
 #include "record/perf_options.h"
 
-#include "record/program.h"
+#include "lib/base/quote.h"
 
 enum treatment {
     FOR_REPORT,
@@ -90,7 +90,7 @@ static void spell(const struct perf_options *options, enum treatment treatment, 
         else
             pt_buf_printf(line, " --%s", known[i].name);
         if (known[i].takes_value)
-            program_quote(line, options->given[i]);
+            pt_quote_word(line, options->given[i]);
     }
 }
 
@@ -105,7 +105,7 @@ void perf_options_advise(const struct perf_options *options, const char *path,
     line.len = 0;
     spell(options, FOR_REPORT, &line);
     if (line.len) {
-        program_quote(&line, path);
+        pt_quote_word(&line, path);
         pt_warn(log, "the layout is chosen when replaying: perftape report%s", pt_buf_text(&line));
     }
     pt_buf_deinit(&line);

@@ -1,31 +1,12 @@
 #include "record/program.h"
 
 #include "lib/base/build_id.h"
+#include "lib/base/quote.h"
 #include "lib/model/facts.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
-
-void program_quote(struct pt_buf *line, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";
-    if (line->len)
-        pt_buf_byte(line, ' ');
-    if (*word && !word[strspn(word, plain)]) {
-        pt_buf_puts(line, word);
-        return;
-    }
-    pt_buf_byte(line, '\'');
-    for (; *word; word++) {
-        if (*word == '\'')
-            pt_buf_puts(line, "'\\'");
-        pt_buf_byte(line, (uint8_t)*word);
-    }
-    pt_buf_byte(line, '\'');
-}
 
 /* Consumes `text`, and sets nothing if it is empty. */
 static struct pt_error *set_built(struct pt_schema *schema, const char *key, struct pt_buf *text)
@@ -44,7 +25,7 @@ struct pt_error *program_set_words(struct pt_schema *schema, const char *key, co
     struct pt_buf line = {0};
     pt_buf_puts(&line, start);
     for (; *words; words++)
-        program_quote(&line, *words);
+        pt_quote_word(&line, *words);
     return set_built(schema, key, &line);
 }
 

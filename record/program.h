@@ -1,11 +1,8 @@
 /* The facts about what is run. */
 #pragma once
 
-#include "lib/base/buf.h"
 #include "lib/model/schema.h"
 
-/* Adds a word to a command line, quoted so that a shell would give it back. */
-void program_quote(struct pt_buf *line, const char *word);
 /* Sets a fact to `start` and then the quoted words. */
 struct pt_error *program_set_words(struct pt_schema *schema, const char *key, const char *start,
                                    char *const *words);

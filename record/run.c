@@ -35,8 +35,8 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
     request->child = session->child.pid;
     if (!session->probed) {
         PT_TRY(pt_targets_probe(request, &session->list, &session->log));
-        bool attached = request->pids.len || request->tids.len;
-        tools_probe(&session->list, request->command && !attached, &session->log);
+        tools_probe(&session->list, request->command && !pt_request_names_tasks(request),
+                    &session->log);
         session->probed = true;
     }
     PT_TRY(pt_targets_open(request, &session->list, &session->log, &timeline->targets));

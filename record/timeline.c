@@ -114,7 +114,8 @@ bool timeline_crowded(const struct timeline *timeline)
     for (int id = 0; id < PT_TABLE_COUNT; id++)
         if (pt_table_length(schema, id) > (timeline->begun_with[id] + pt_table(id)->most_rows) / 2)
             return true;
-    return schema->phases.len >= MOST_PHASES || pt_targets_want_segment(timeline->targets);
+    return schema->phases.len >= MOST_PHASES || pt_targets_want_segment(timeline->targets) ||
+           mem_capture_wants_segment(timeline->capture);
 }
 
 struct pt_error *timeline_split(struct timeline *timeline, bool new_file)

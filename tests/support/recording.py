@@ -44,7 +44,7 @@ class Recording(Case):
         return said
 
     def until(self, condition: Callable[[], object]) -> None:
-        limit = time.monotonic() + 60
+        limit = time.monotonic() + 20
         while not condition():
             self.assertLess(time.monotonic(), limit, "waited in vain")
             time.sleep(0.002)

@@ -1,0 +1,83 @@
+"""What recording costs, beside perf stat record and the bare system calls. Needs to count CPUs."""
+
+import csv
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import PERFTAPE, TOOLS
+
+Result = tuple[str, str, str, str]
+BARE = str(TOOLS / "bare_calls")
+RECORD = [str(PERFTAPE), "record", "-q", "-o", "bench.ptape"]
+PERF = ["perf", "stat", "record", "-o", "bench.data"]
+# The same as bare_calls opens.
+SOFTWARE = ["task-clock", "page-faults", "context-switches", "cpu-migrations", "minor-faults",
+            "major-faults", "alignment-faults", "emulation-faults"]
+WIDE = ["-a", "-e", ",".join(SOFTWARE * 4)]
+
+
+def run(folder: Path, command: list[str]) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+
+
+def cost(folder: Path, command: list[str]) -> tuple[float, float]:
+    """CPU microseconds a snapshot, apart from starting; and peak MiB. The count is added to `command`."""
+    few, many = 10, 1010
+    (short, _), (long, kib) = (map(int, run(folder, [BARE, "usage", *command, str(count)]).stdout.split())
+                               for count in (few, many))
+    return (long - short) / (many - few), kib / 1024
+
+
+def steady(folder: Path) -> list[Result]:
+    options = [*WIDE, "-I", "10", "--interval-count"]
+    (cpu, memory), (perf_cpu, perf_memory), (bare_cpu, _) = (
+        cost(folder, command)
+        for command in (RECORD + options, PERF + options, [BARE, "ticks", "32", "10"]))
+    return [
+        ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms", f"{cpu:.0f} us", f"{perf_cpu:.0f} us",
+         f"{perf_cpu / cpu:.1f}x less; {cpu / bare_cpu:.2f}x the bare reads ({bare_cpu:.0f} us)"),
+        ("Recorder memory: the same", f"{memory:.1f} MiB", f"{perf_memory:.1f} MiB",
+         f"{perf_memory / memory:.1f}x less"),
+    ]
+
+
+def start_up(folder: Path) -> Result:
+    def median_ms(command: list[str], times: int) -> float:
+        elapsed = []
+        for _ in range(times):
+            start = time.perf_counter()
+            run(folder, [*command, "true"])
+            elapsed.append(1000 * (time.perf_counter() - start))
+        return statistics.median(elapsed)
+
+    ours, perf, bare = median_ms(RECORD, 101), median_ms(PERF, 15), median_ms([BARE, "count"], 101)
+    return ("Start-up: recording true, back to back", f"{ours:.1f} ms", f"{perf:.1f} ms",
+            f"{perf / ours:.0f}x faster; {ours / bare:.1f}x the bare calls ({bare:.1f} ms)")
+
+
+def keeping_time(folder: Path) -> Result:
+    options = ["-a", "-e", "cpu-clock", "-I", "1", "sleep", "5"]
+    run(folder, RECORD + options)
+    report = run(folder, [str(PERFTAPE), "report", "--intervals", "--format", "csv", "bench.ptape"])
+    ends = [float(row["end"]) for row in csv.DictReader(report.stdout.splitlines())]
+    perf_ends = [float(line.split(";")[0].replace(",", "."))
+                 for line in run(folder, [*PERF, "-x;", *options]).stderr.splitlines() if "cpu-clock" in line]
+    # The share of the milliseconds that have a snapshot.
+    ours, perf = (len({int(end * 1000) for end in times if end < 5} - {0}) / 49.99
+                  for times in (ends, perf_ends))
+    late_us = statistics.median(end * 1e6 % 1000 for end in ends[-1000:])
+    return ("Ticks kept: 1 ms, 5 s", f"{ours:.1f}%", f"{perf:.1f}%",
+            f"{ours / perf:.2f}x; {late_us:.0f} us after the tick in the last second")
+
+
+def measure() -> list[Result]:
+    with tempfile.TemporaryDirectory(prefix="perftape-") as name:
+        return [*steady(Path(name)), start_up(Path(name)), keeping_time(Path(name))]
+
+
+if __name__ == "__main__":
+    for result in measure():
+        print(*result, sep=" | ")
