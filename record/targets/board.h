@@ -23,6 +23,7 @@ struct pt_board {
     bool on, ever_on;
     size_t descriptors; /* how many have been budgeted for */
     size_t gone_series; /* in this segment */
+    size_t waiting_series; /* of threads that have ended since the last read */
     PT_VEC(struct pollfd) polls;
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;

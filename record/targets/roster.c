@@ -126,6 +126,7 @@ static void end(struct pt_roster *roster, struct pt_thread *thread)
     if (thread->own.counters)
         roster->board->descriptors -= roster->own_descriptors;
     pt_bank_deinit(&thread->own);
+    roster->board->waiting_series += PT_MAX(roster->slots, 1);
     thread->ended = true;
     delist(roster, thread);
 }

@@ -10,7 +10,8 @@
 
 enum {
     ATTACH_TRIES = 4,
-    FEW_GONE_SERIES = 4096 /* so few cost less to carry than a new schema does */
+    FEW_GONE_SERIES = 4096, /* so few cost less to carry than a new schema does */
+    MOST_WAITING_SERIES = 1 << 16
 };
 
 struct pt_targets {
@@ -176,7 +177,8 @@ struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schem
 bool pt_targets_want_segment(const struct pt_targets *targets)
 {
     size_t gone = targets->board.gone_series;
-    return gone > FEW_GONE_SERIES && gone > targets->board.states.len / 2;
+    return (gone > FEW_GONE_SERIES && gone > targets->board.states.len / 2) ||
+           targets->board.waiting_series > MOST_WAITING_SERIES;
 }
 
 struct pt_error *pt_targets_end_segment(struct pt_targets *targets)

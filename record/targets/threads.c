@@ -240,6 +240,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
     pt_roster_expire(&threads->roster);
     PT_EACH (thread, &threads->roster.all)
         PT_TRY(publish_thread(threads, *thread));
+    threads->board->waiting_series = 0;
     PT_TRY(report_losses(threads, last));
     return last ? publish_rest(threads) : NULL;
 }

@@ -5,7 +5,9 @@
  *     churn=COUNT        start and join COUNT threads called "churn", each taking 3 faults
  *     join               wait for the threads started so far
  *     say, wait          write a line to standard output; read one from standard input
- *     leave              exit at once, or with `leave-main`, end only the main thread
+ *     hold               threads started from now on wait for `release` before their faults
+ *     stay               they write a line and wait for `release` after their faults
+ *     leave-main         end only the main thread
  *     exec PROGRAM...    have a new thread take 500 faults and then execute PROGRAM
  */
 #include <pthread.h>
@@ -26,12 +28,27 @@ struct job {
     char name[16];
     size_t faults, ms;
     char **program;
+    pthread_rwlock_t *hold, *stay;
 };
+
+static void say(void)
+{
+    if (write(STDOUT_FILENO, "ready\n", 6) < 0)
+        abort();
+}
+
+static void pass(pthread_rwlock_t *gate)
+{
+    pthread_rwlock_rdlock(gate);
+    pthread_rwlock_unlock(gate);
+}
 
 static void *work(void *argument)
 {
     const struct job *job = argument;
     prctl(PR_SET_NAME, job->name);
+    if (job->hold)
+        pass(job->hold);
     size_t page = (size_t)sysconf(_SC_PAGESIZE), size = WINDOW_PAGES * page;
     volatile char *pages = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
@@ -45,6 +62,10 @@ static void *work(void *argument)
             madvise((void *)pages, size, MADV_DONTNEED);
     }
     munmap((void *)pages, size);
+    if (job->stay) {
+        say();
+        pass(job->stay);
+    }
     if (job->program)
         execvp(*job->program, job->program);
     return NULL;
@@ -79,6 +100,8 @@ static void parse(const char *step, struct job *job)
 int main(int argc, char **argv)
 {
     static struct job jobs[MOST_THREADS];
+    static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+    struct job next = {0};
     size_t started = 0, joined = 0;
     for (int i = 1; i <= argc && started < MOST_THREADS; i++) {
         const char *step = i < argc ? argv[i] : "join";
@@ -86,13 +109,14 @@ int main(int argc, char **argv)
             while (joined < started)
                 pthread_join(jobs[joined++].thread, NULL);
         } else if (!strcmp(step, "say")) {
-            puts("ready");
-            fflush(stdout);
+            say();
+        } else if (!strcmp(step, "hold") || !strcmp(step, "stay")) {
+            pthread_rwlock_wrlock(*step == 'h' ? (next.hold = &gate) : (next.stay = &gate));
+        } else if (!strcmp(step, "release")) {
+            pthread_rwlock_unlock(&gate);
         } else if (!strcmp(step, "wait")) {
             for (int c = 0; c != '\n' && c != EOF;)
                 c = getchar();
-        } else if (!strcmp(step, "leave")) {
-            return 0;
         } else if (!strcmp(step, "leave-main")) {
             pthread_exit(NULL);
         } else if (!strncmp(step, "churn=", 6)) {
@@ -102,6 +126,7 @@ int main(int argc, char **argv)
             start(&jobs[started++]);
             i = argc - 1;
         } else {
+            jobs[started] = next;
             parse(step, &jobs[started]);
             start(&jobs[started++]);
         }

@@ -1,0 +1,89 @@
+"""With one CPU the emulated PMU is exact, so counts are checked against arithmetic."""
+
+import shutil
+
+from guest import Guest, in_guest
+from harness import ROOT
+
+GOLDEN = ROOT / "tests" / "data" / "golden"
+# The PMU has six counters, and one more for cycles.
+TEN = ",".join(f"armv8_pmuv3/inst_retired,name=i{n}/u" for n in range(10))
+
+
+def loop_instructions(arguments):
+    return 2 * 10_000_000 * (arguments + 1) + 6
+
+
+def golden_cases():
+    for cases in sorted(GOLDEN.glob("*.cases")):
+        for line in filter(None, cases.read_text().splitlines()):
+            words, expected = line.split("\t")
+            yield f"{words} {cases.stem}.ptape", expected
+
+
+class OneCpu(Guest):
+    topology = "1x1x1"
+
+    @classmethod
+    def prepare(cls):
+        if GOLDEN.is_dir():
+            shutil.copytree(GOLDEN, cls.folder / "test_golden_files_read_the_same")
+
+    @in_guest("perftape record -I 5 -e instructions:u -- loop 1 2")
+    def test_instructions_are_exact(self):
+        total = self.row(self.rows("report"), name="instructions:u")
+        self.assertEqual((total["value"], total["status"]), (str(loop_instructions(2)), "measured"))
+        intervals = self.rows("report", "--intervals", "-e", "instructions:u")
+        self.assertGreater(len(intervals), 10)
+        self.assertEqual(sum(int(row["raw"]) for row in intervals), loop_instructions(2))
+
+    @in_guest(f"perftape record -e {TEN} -- loop $(seq 29)")
+    def test_multiplexed_events_are_scaled(self):
+        rows = [row for row in self.rows("report") if row["kind"] == "event"]
+        self.assertEqual([row["status"] for row in rows], ["scaled"] * 10)
+        for row in rows:
+            self.assertLess(int(row["raw"]), 0.8 * loop_instructions(29))
+            self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.02)
+
+    @in_guest(f"perftape record -e '{{{TEN}}}' -- loop || echo $?")
+    def test_oversized_group_names_the_event(self):
+        self.assertEqual(self.text("out"), "125\n")
+        self.assertRegex(self.text("err"), r"\bi6\b")
+
+    @in_guest("perftape record -- loop")
+    def test_default_events(self):
+        rows = self.rows("report")
+        self.assertEqual(self.row(rows, name="instructions")["status"], "measured")
+        self.assertEqual(self.row(rows, name="branches")["status"], "not-supported")
+        # The emulator takes a cycle for each instruction.
+        self.assertAlmostEqual(float(self.row(rows, name="insn_per_cycle")["value"]), 1, delta=0.01)
+
+    @in_guest("""cp /bin/loop short; cp /bin/loop long
+        perftape record -I 30 --per-thread -e instructions:u -- \\
+            sh -c './short & ./long 1 2 3 4 5 6 7 8 9; wait'""")
+    def test_instructions_of_each_thread(self):
+        rows = self.rows("report", "--per-thread", "-e", "instructions:u")
+        for name, arguments in ("short-", 0), ("long-", 9):
+            [row] = [row for row in rows if row["scope"].startswith(name)]
+            self.assertEqual(row["status"], "measured")
+            # The shell's own work between fork and exec is in there too.
+            self.assertIn(int(row["value"]) - loop_instructions(arguments), range(50_000))
+
+    @in_guest(f"""perftape record --per-thread -e {TEN} -- sh -c 'loop $(seq 29); true'""")
+    def test_multiplexed_threads_are_scaled(self):
+        rows = [row for row in self.rows("report", "--per-thread")
+                if row["scope"].startswith("loop-") and row["kind"] == "event"]
+        self.assertEqual([row["status"] for row in rows], ["scaled"] * 10)
+        for row in rows:
+            self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.03)
+
+    @in_guest("".join(f"perftape {words} >got.{n} || true\n"
+                      for n, (words, _) in enumerate(golden_cases())))
+    def test_golden_files_read_the_same(self):
+        cases = list(golden_cases())
+        if not cases:
+            self.skipTest("there are no golden files")
+        for n, (words, expected) in enumerate(cases):
+            with self.subTest(words):
+                self.assertEqual((self.dir / f"got.{n}").read_bytes(),
+                                 (GOLDEN / expected).read_bytes(), self.text("err"))

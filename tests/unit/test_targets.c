@@ -1,0 +1,379 @@
+/* Targets on the fake kernel, where every event counts 1000 a second. */
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+#include "lib/model/snapshot.h"
+#include "record/targets/descriptors.h"
+#include "record/targets/targets.h"
+#include "tests/support/check.h"
+#include "tests/support/fake_kernel.h"
+
+#include <errno.h>
+
+enum {
+    CHILD = 100,
+    MOST_SERIES = 8192
+};
+
+#define INTS(...) ((pt_ints){(int[]){__VA_ARGS__}, PT_COUNT(((int[]){__VA_ARGS__})), 0})
+#define COMMAND .command = true, .child = CHILD
+
+struct rig {
+    struct fake_kernel *fake;
+    struct pt_targets_request request;
+    struct pt_event_list list;
+    struct pt_targets *targets;
+    struct pt_schema schema;
+    struct pt_reading readings[MOST_SERIES];
+    uint8_t states[MOST_SERIES];
+};
+
+static struct rig *create(enum fake_machine machine, struct pt_targets_request request)
+{
+    struct rig *rig = test_calloc(1, sizeof *rig);
+    rig->fake = fake_kernel_create(machine);
+    rig->list.kernel = &rig->fake->kernel;
+    rig->request = request;
+    return rig;
+}
+
+static void destroy(struct rig *rig)
+{
+    pt_targets_close(rig->targets);
+    pt_event_list_deinit(&rig->list);
+    pt_schema_deinit(&rig->schema);
+    assert_int_equal(rig->fake->open_count, 0);
+    assert_int_equal(rig->fake->map_count, 0);
+    fake_kernel_destroy(rig->fake);
+    test_free(rig);
+}
+
+static struct pt_error *start(struct rig *rig, const char *events)
+{
+    PT_TRY(pt_event_list_parse(&rig->list, events));
+    PT_TRY(pt_targets_probe(&rig->request, &rig->list, NULL));
+    rig->fake->opened.len = 0;
+    PT_TRY(pt_targets_open(&rig->request, &rig->list, NULL, &rig->targets));
+    PT_TRY(pt_targets_describe(rig->targets, &rig->schema));
+    return pt_targets_start(rig->targets, rig->fake->now_ns);
+}
+
+static void second(struct rig *rig)
+{
+    fake_advance(rig->fake, PT_SECOND);
+    assert_ok(pt_targets_read(rig->targets, false, &(uint64_t){0}));
+    assert_true(rig->schema.series.len <= MOST_SERIES);
+    pt_targets_fill(rig->targets, rig->readings, rig->states);
+}
+
+static void new_segment(struct rig *rig)
+{
+    assert_ok(pt_targets_end_segment(rig->targets));
+    pt_schema_deinit(&rig->schema);
+    assert_ok(pt_targets_describe(rig->targets, &rig->schema));
+    pt_targets_fill(rig->targets, rig->readings, rig->states);
+}
+
+static const struct pt_place *place_of(const struct rig *rig, size_t series)
+{
+    return &rig->schema.places.at[rig->schema.series.at[series].place];
+}
+
+/* The first series of an event on a CPU, or of a thread. */
+static size_t find(const struct rig *rig, uint32_t event, int id)
+{
+    for (size_t i = 0; i < rig->schema.series.len; i++)
+        if (rig->schema.series.at[i].event == event &&
+            PT_MAX(place_of(rig, i)->cpu, place_of(rig, i)->tid) == id)
+            return i;
+    fail_msg("no series for event %u at %d", event, id);
+    return 0;
+}
+
+#define assert_series(rig, event, id, count, state)                                                \
+    do {                                                                                           \
+        assert_int_equal((rig)->readings[find(rig, event, id)].value, count);                      \
+        assert_int_equal((rig)->states[find(rig, event, id)], state);                              \
+    } while (0)
+
+TEST(topology_is_sparse_and_defaults_to_zero)
+{
+    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+    fake_cpu_online(rig->fake, 2, false);
+    fake_write(rig->fake, "28", "sys/devices/system/cpu/cpu5/topology/core_id");
+    fake_write(rig->fake, "-1", "sys/devices/system/cpu/cpu5/topology/die_id");
+    fake_write(rig->fake, NULL, "sys/devices/system/cpu/cpu6/topology/die_id");
+    assert_ok(start(rig, "faults"));
+    assert_int_equal(rig->schema.cpus.len, 7);
+    assert_null(pt_schema_cpu(&rig->schema, 2));
+    assert_memory_equal(pt_schema_cpu(&rig->schema, 5), (&(struct pt_cpu){5, 1, 0, 28, 1}),
+                        sizeof(struct pt_cpu));
+    assert_int_equal(pt_schema_cpu(&rig->schema, 6)->die, 0);
+    assert_string_equal(pt_fact(&rig->schema, PT_FACT_TARGET), "all CPUs");
+    destroy(rig);
+}
+
+TEST(a_snapshot_is_one_read_for_each_group)
+{
+    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+    assert_ok(start(rig, "faults,cs,cpu-clock,cycles,instructions"));
+    size_t before = rig->fake->calls[FAKE_READ];
+    second(rig);
+    assert_int_equal(rig->fake->calls[FAKE_READ] - before, 8 * 2);
+    destroy(rig);
+}
+
+TEST(counting_resumes_after_hotplug)
+{
+    static const char *const lists[] = {"faults", "faults,cs"};
+    for (size_t i = 0; i < PT_COUNT(lists); i++) {
+        struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+        assert_ok(start(rig, lists[i]));
+        second(rig);
+        fake_cpu_online(rig->fake, 3, false);
+        second(rig);
+        assert_true(rig->states[find(rig, 0, 3)] & PT_INCOMPLETE);
+        assert_int_equal(rig->schema.incidents.at[0].start_ns, PT_SECOND);
+        new_segment(rig);
+        fake_cpu_online(rig->fake, 3, true);
+        second(rig);
+        assert_series(rig, 0, 3, 1000, PT_INCOMPLETE);
+        second(rig);
+        assert_series(rig, 0, 3, 2000, PT_LOADED | PT_INCOMPLETE);
+        second(rig);
+        assert_series(rig, 0, 3, 3000, PT_LOADED);
+        assert_series(rig, 0, 2, 5000, PT_LOADED);
+        assert_int_equal(rig->schema.incidents.len, 1);
+        assert_int_equal(rig->schema.incidents.at[0].cpu, 3);
+        assert_int_equal(rig->schema.incidents.at[0].end_ns, 3 * PT_SECOND);
+        destroy(rig);
+    }
+}
+
+TEST(a_cpu_that_leaves_and_returns_between_snapshots_is_noticed)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){.cpus = INTS(1)});
+    assert_ok(start(rig, "faults"));
+    fake_advance(rig->fake, PT_SECOND);
+    fake_cpu_online(rig->fake, 1, false);
+    fake_cpu_online(rig->fake, 1, true);
+    second(rig);
+    assert_series(rig, 0, 1, 1000, PT_LOADED | PT_INCOMPLETE);
+    second(rig);
+    second(rig);
+    assert_series(rig, 0, 1, 3000, PT_LOADED);
+    destroy(rig);
+}
+
+TEST(a_failed_read_is_made_up_for)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND});
+    assert_ok(start(rig, "faults"));
+    fake_fail(rig->fake, FAKE_READ, 0, 1, EIO);
+    second(rig);
+    assert_series(rig, 0, PT_ANY, 0, PT_SHIFTED | PT_BEHIND);
+    second(rig);
+    assert_series(rig, 0, PT_ANY, 2000, PT_LOADED | PT_SHIFTED);
+    destroy(rig);
+}
+
+TEST(uncore_counts_beside_a_command)
+{
+    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){COMMAND});
+    assert_ok(start(rig, "faults,power/energy-pkg/"));
+    second(rig);
+    assert_int_equal(rig->schema.series.len, 3);
+    assert_series(rig, 0, PT_ANY, 1000, PT_LOADED);
+    assert_series(rig, 1, 0, 1000, PT_LOADED);
+    assert_series(rig, 1, 4, 1000, PT_LOADED);
+    destroy(rig);
+}
+
+TEST(uncore_counts_on_the_sockets_of_the_cpus)
+{
+    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.cpus = INTS(6)});
+    assert_ok(start(rig, "faults,power/energy-pkg/"));
+    second(rig);
+    assert_int_equal(rig->schema.series.len, 2);
+    assert_series(rig, 0, 6, 1000, PT_LOADED);
+    assert_series(rig, 1, 4, 1000, PT_LOADED);
+    destroy(rig);
+}
+
+TEST(cgroups_are_found_where_the_controller_is)
+{
+    struct rig *rig = create(
+        FAKE_VIRTUAL,
+        (struct pt_targets_request){.cgroups = {(const char *[]){"web,/web/", "/"}, 2, 0}});
+    const char *sysfs = rig->fake->kernel.sysfs;
+    struct pt_buf mounts = {0};
+    pt_buf_printf(&mounts,
+                  "none %s/two cgroup2 rw 0 0\nnone %s/cpu cgroup rw,cpu 0 0\n"
+                  "none %s/o\\040ne cgroup rw,perf_event 0 0\n",
+                  sysfs, sysfs, sysfs);
+    fake_write(rig->fake, pt_buf_text(&mounts), "proc/mounts");
+    fake_write(rig->fake, "", "sys/o ne/web/tasks");
+    assert_ok(start(rig, "faults"));
+    assert_int_equal(rig->schema.series.len, 4);
+    assert_string_equal(place_of(rig, 0)->cgroup, "web");
+    assert_string_equal(place_of(rig, 1)->cgroup, "/");
+    pt_buf_deinit(&mounts);
+    destroy(rig);
+}
+
+static void add_thread(struct fake_kernel *fake, int tid)
+{
+    fake_write(fake, "Name:\tw\nTgid:\t100\n", "proc/%d/status", tid);
+    fake_write(fake, "", "proc/100/task/%d/stat", tid);
+}
+
+static int start_a_thread(struct fake_kernel *fake, const struct fake_opened *request)
+{
+    if (request->attr.inherit && request->pid == 100)
+        add_thread(fake, 101);
+    return 0;
+}
+
+TEST(a_thread_born_while_attaching_is_counted_once)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){.pids = INTS(100)});
+    add_thread(rig->fake, 100);
+    rig->fake->on_open = start_a_thread;
+    assert_ok(start(rig, "faults"));
+    assert_int_equal(rig->schema.series.len, 2);
+    for (int tid = 100; tid <= 101; tid++) {
+        assert_false(pt_targets_ended(rig->targets));
+        fake_task(rig->fake, tid, FAKE_GONE);
+        assert_ok(pt_targets_service(rig->targets));
+    }
+    assert_true(pt_targets_ended(rig->targets));
+    destroy(rig);
+}
+
+TEST(the_descriptor_limit_says_how_many)
+{
+    assert_fails(pt_descriptors_require(4000000000), "need 4000000024 file descriptors");
+}
+
+static void push_birth(struct rig *rig, int tid)
+{
+    uint64_t now = rig->fake->now_ns;
+    const struct {
+        uint32_t ids[4];
+        uint64_t times[2];
+    } fork = {{CHILD, CHILD, (uint32_t)tid, CHILD}, {now, now}};
+    PT_EACH (opened, &rig->fake->opened)
+        if (opened->attr.task && opened->cpu == 1)
+            assert_true(
+                fake_push(rig->fake, opened->result, PERF_RECORD_FORK, 0, &fork, sizeof fork));
+}
+
+/* The thread ran for 1 s on each CPU before `cpus`, and every event there counted `count`. */
+static void push_shares(struct rig *rig, int tid, int cpus, uint64_t count)
+{
+    const struct {
+        uint32_t pid, tid;
+        uint64_t value, enabled, running, lost, time;
+    } share = {CHILD, (uint32_t)tid, count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
+               0,     rig->fake->now_ns};
+    PT_EACH (opened, &rig->fake->opened)
+        if (opened->attr.inherit_stat && opened->cpu < cpus)
+            assert_true(
+                fake_push(rig->fake, opened->result, PERF_RECORD_READ, 0, &share, sizeof share));
+}
+
+TEST(a_later_thread_is_behind_until_it_exits)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    assert_ok(start(rig, "faults"));
+    push_birth(rig, 101);
+    assert_ok(pt_targets_service(rig->targets));
+    second(rig);
+    assert_series(rig, 0, 101, 1000, PT_LOADED | PT_SHIFTED | PT_BEHIND);
+    new_segment(rig);
+    second(rig);
+    assert_series(rig, 0, 101, 2000, PT_LOADED | PT_BEHIND);
+    push_shares(rig, 101, 2, 1234);
+    second(rig);
+    assert_series(rig, 0, 101, 2468, PT_LOADED | PT_SHIFTED);
+    second(rig);
+    assert_series(rig, 0, 101, 2468, 0);
+    assert_series(rig, 0, CHILD, 4000, PT_LOADED);
+    destroy(rig);
+}
+
+TEST(a_thread_with_a_lost_share_is_incomplete)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    assert_ok(start(rig, "faults"));
+    push_birth(rig, 101);
+    push_shares(rig, 101, 1, 40);
+    for (int i = 0; i < 3; i++)
+        second(rig);
+    assert_series(rig, 0, 101, 40, PT_LOADED | PT_SHIFTED | PT_INCOMPLETE);
+    destroy(rig);
+}
+
+TEST(time_on_the_other_cores_is_not_multiplexing)
+{
+    struct rig *rig = create(FAKE_HYBRID, (struct pt_targets_request){COMMAND, .per_thread = true});
+    assert_ok(start(rig, "cpu_atom/cycles/"));
+    push_birth(rig, 101);
+    push_shares(rig, 101, 8, 10);
+    second(rig);
+    assert_series(rig, 0, 101, 40, PT_LOADED);
+    assert_int_equal(rig->readings[find(rig, 0, 101)].enabled, 4 * PT_SECOND);
+    assert_int_equal(rig->readings[find(rig, 0, 101)].running, 4 * PT_SECOND);
+    destroy(rig);
+}
+
+TEST(threads_that_are_gone_leave_with_their_segment)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    assert_ok(start(rig, "faults,cs"));
+    for (int tid = 101; !pt_targets_want_segment(rig->targets); tid++) {
+        push_birth(rig, tid);
+        push_shares(rig, tid, 2, 1);
+        if (tid % 100 == 0)
+            second(rig);
+    }
+    new_segment(rig);
+    assert_int_equal(rig->schema.series.len, 2);
+    destroy(rig);
+}
+
+TEST(no_failed_call_leaks)
+{
+    for (enum fake_call call = 0; call < FAKE_CALLS; call++) {
+        for (size_t skip = 0, calls = 1; skip < calls; skip++) {
+            struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){
+                                                       .tids = INTS(100), .per_thread = true});
+            add_thread(rig->fake, 100);
+            fake_fail(rig->fake, call, skip, 1, EIO);
+            pt_error_destroy(start(rig, "faults,cs"));
+            calls = rig->fake->calls[call] + (rig->fake->calls[call] > skip);
+            destroy(rig);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(topology_is_sparse_and_defaults_to_zero),
+        cmocka_unit_test(a_snapshot_is_one_read_for_each_group),
+        cmocka_unit_test(counting_resumes_after_hotplug),
+        cmocka_unit_test(a_cpu_that_leaves_and_returns_between_snapshots_is_noticed),
+        cmocka_unit_test(a_failed_read_is_made_up_for),
+        cmocka_unit_test(uncore_counts_beside_a_command),
+        cmocka_unit_test(uncore_counts_on_the_sockets_of_the_cpus),
+        cmocka_unit_test(cgroups_are_found_where_the_controller_is),
+        cmocka_unit_test(a_thread_born_while_attaching_is_counted_once),
+        cmocka_unit_test(the_descriptor_limit_says_how_many),
+        cmocka_unit_test(a_later_thread_is_behind_until_it_exits),
+        cmocka_unit_test(a_thread_with_a_lost_share_is_incomplete),
+        cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
+        cmocka_unit_test(threads_that_are_gone_leave_with_their_segment),
+        cmocka_unit_test(no_failed_call_leaks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
