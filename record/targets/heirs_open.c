@@ -1,12 +1,12 @@
 #include "lib/pmu/topology.h"
 #include "record/targets/descriptors.h"
+#include "record/targets/features.h"
 #include "record/targets/heirs.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 enum {
-    FORMAT_LOST = 1 << 4, /* Linux 6.0 */
     LARGEST_RING = 256 << 10,
     SMALL_RING = 32 << 10, /* holds some 600 exits */
     ALL_RINGS = 4 << 20,   /* unless that would make them smaller than the above */
@@ -22,7 +22,7 @@ static void report_exits(struct perf_event_attr *attr)
 static void report_exits_and_losses(struct perf_event_attr *attr)
 {
     report_exits(attr);
-    attr->read_format |= FORMAT_LOST;
+    attr->read_format |= PT_FORMAT_LOST;
 }
 
 static struct pt_target target_on(const struct pt_heirs *heirs, int tid, int cpu)
@@ -68,22 +68,11 @@ static struct pt_error *open_doorbells(struct pt_heirs *heirs)
     return NULL;
 }
 
-static bool kernel_counts_lost(struct pt_kernel *kernel)
-{
-    struct perf_event_attr attr = pt_dummy_attr();
-    attr.disabled = 1;
-    attr.read_format = FORMAT_LOST;
-    int fd = kernel->open(kernel, &attr, 0, PT_ANY, -1, 0);
-    if (fd >= 0)
-        kernel->close(kernel, fd);
-    return fd >= 0;
-}
-
 struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots,
                                size_t threads)
 {
     *heirs = (struct pt_heirs){
-        .board = board, .slots = slots, .counts_lost = kernel_counts_lost(board->kernel)};
+        .board = board, .slots = slots, .counts_lost = pt_kernel_counts_lost(board->kernel)};
     for (size_t i = 0; i < slots->len; i++)
         heirs->hardware |= pt_heirs_is_hardware(heirs, i);
     /* A task's event can wait for a CPU that is offline. */
@@ -95,6 +84,8 @@ struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, c
     }
     PT_TRY(pt_descriptors_require(board->descriptors));
     PT_TRY(pt_vec_resize(&heirs->taps, heirs->cpus.len * (pt_heirs_tracker(heirs) + 1)));
+    if (heirs->cpus.len && !board->request->no_inherit)
+        PT_TRY(pt_kernel_reports_exits(board->kernel, heirs->cpus.at[0], &heirs->reports_exits));
     return open_doorbells(heirs);
 }
 
@@ -192,8 +183,8 @@ struct pt_error *pt_heirs_connect(struct pt_heirs *heirs)
     }
     for (size_t i = 0; i < heirs->cpus.len; i++) {
         const struct pt_tap *row = pt_heirs_row(heirs, i);
-        for (size_t slot = 0; slot < heirs->slots->len; slot++)
-            heirs->shares += row[slot].fds.len ? 1 + pt_heirs_is_hardware(heirs, slot) : 0;
+        for (size_t slot = 0; heirs->reports_exits && slot < heirs->slots->len; slot++)
+ heirs->shares += row[slot].fds.len ? 1 + pt_heirs_is_hardware(heirs, slot) : 0;
         PT_TRY(pt_vec_push(&heirs->board->polls,
                            (struct pollfd){row[pt_heirs_tracker(heirs)].fds.at[0], POLLIN, 0}));
     }

@@ -98,7 +98,7 @@ struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task ta
  * The shares cover the whole life, so they stand unless they would take the series backwards. Two
  * counters that were multiplexed in different turns can do that; then `own` is scaled to the life.
  */
-static struct pt_reading last_reading(const struct pt_thread *thread, size_t index)
+static struct pt_reading last_reading(const struct pt_roster *roster, const struct pt_thread *thread, size_t index)
 {
     struct pt_reading life = thread->slots[index].life;
     life.enabled = PT_MAX(life.enabled, life.running);
@@ -106,8 +106,8 @@ static struct pt_reading last_reading(const struct pt_thread *thread, size_t ind
         return life;
     struct pt_reading own = thread->own.cells.at[index].reading, shown = thread->slots[index].shown;
     struct pt_reading floor = thread->lossy ? own : shown;
-    if (thread->whole)
-        return own;
+    if (thread->whole || !roster->shares)
+ return own;
     if (life.value >= floor.value && life.running >= floor.running) {
         life.enabled = PT_MAX(life.enabled, floor.enabled);
         return life;
@@ -120,9 +120,12 @@ static struct pt_reading last_reading(const struct pt_thread *thread, size_t ind
 static void end(struct pt_roster *roster, struct pt_thread *thread)
 {
     bool read = thread->own.counters && pt_bank_read(&thread->own);
-    thread->lossy = thread->whole ? !read : thread->shares_due > 0;
+    if (roster->shares && !thread->whole)
+        thread->lossy = thread->shares_due;
+    else
+        thread->lossy = !read || !(thread->whole || thread->covered);
     for (size_t i = 0; i < roster->slots; i++)
-        thread->slots[i].life = last_reading(thread, i);
+        thread->slots[i].life = last_reading(roster, thread, i);
     if (thread->own.counters)
         roster->board->descriptors -= roster->own_descriptors;
     pt_bank_deinit(&thread->own);

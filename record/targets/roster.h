@@ -25,15 +25,15 @@ struct pt_thread {
     bool whole;   /* `own` has missed nothing */
     bool covered; /* `own` was open when this interval began */
     bool exiting, ended;
-    bool lossy;   /* it ended without all its shares */
+    bool lossy;   /* it ended with counts missing */
     bool retired; /* its end has been in a snapshot */
     struct pt_thread_slot slots[];
 };
 
-/* Zeroed but for the first three, it is empty. */
+/* Zeroed but for `board` and the sizes, it is empty. */
 struct pt_roster {
     struct pt_board *board;
-    size_t slots, shares;              /* of each thread */
+    size_t slots, shares; /* of each thread; without shares, `own` is all there is */
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
     size_t own_descriptors;            /* that `own` takes */

@@ -135,7 +135,7 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
     if (!targets)
         return pt_fail_memory();
     targets->board =
-        (struct pt_board){.request = request, .list = list, .kernel = list->kernel, .log = log};
+        (struct pt_board){.request = request, .list = list, .kernel = list->kernel, .log = log, .descriptors = list->held.len};
     struct pt_error *error = open_parts(targets);
     if (error)
         pt_targets_close(targets);

@@ -3,8 +3,6 @@
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 
-#include <errno.h>
-
 struct tasks {
     struct pt_part part;
     struct pt_board *board;
@@ -52,24 +50,6 @@ static void close_all(struct pt_part *part)
     free(tasks);
 }
 
-/*
- * A thread that forks while a group is being opened on it leaves the child with part of the group.
- * Then the rest cannot be opened, or the group cannot be read.
- */
-static struct pt_error *open_whole(struct pt_board *board, int tid, struct pt_bank *bank)
-{
-    const struct pt_target target = pt_board_task(board, tid, !board->request->no_inherit);
-    for (int tries = 20;; tries--) {
-        struct pt_error *error = pt_bank_open(bank, board->list, &target);
-        bool torn = error ? pt_error_errno(error) == EINVAL
-                          : tid != board->request->child && !pt_bank_read(bank);
-        if (!torn || !tries)
-            return error;
-        pt_error_destroy(error);
-        pt_bank_deinit(bank);
-    }
-}
-
 struct pt_error *pt_tasks_open(struct pt_board *board, const pt_tasks *list, struct pt_part **part)
 {
     struct tasks *tasks = calloc(1, sizeof *tasks);
@@ -83,8 +63,11 @@ struct pt_error *pt_tasks_open(struct pt_board *board, const pt_tasks *list, str
     board->descriptors += list->len * pt_counters_descriptors(board->list, &typical);
     PT_TRY(pt_descriptors_require(board->descriptors));
     PT_TRY(pt_vec_resize(&tasks->banks, list->len));
-    for (size_t i = 0; i < list->len; i++)
-        PT_TRY(pt_board_task_error(board, open_whole(board, list->at[i].tid, &tasks->banks.at[i]),
-                                   list->at[i].tid));
+    for (size_t i = 0; i < list->len; i++) {
+        const struct pt_target target =
+            pt_board_task(board, list->at[i].tid, !board->request->no_inherit);
+        PT_TRY(pt_board_task_error(board, pt_bank_open(&tasks->banks.at[i], board->list, &target),
+                                   target.tid));
+    }
     return NULL;
 }

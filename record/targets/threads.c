@@ -23,7 +23,8 @@ struct threads {
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
     uint64_t dropped;                    /* threads that the schema had no room for */
     uint64_t reported;                   /* losses that are in incidents */
-    bool warned_of_descriptors;
+    bool incomplete; /* some thread has ended without all its counts */
+ bool warned_of_descriptors;
 };
 
 static void add_reading(struct pt_reading *sum, struct pt_reading reading)
@@ -49,11 +50,12 @@ static struct pt_error *catch_up(struct threads *threads, bool attach)
     return NULL;
 }
 
-/* A second set of hardware counters can cause multiplexing, so that waits for a snapshot. */
+/* A second set of hardware counters can cause multiplexing, so it waits if it can. */
 static struct pt_error *service(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
-    return catch_up(threads, !threads->heirs.hardware || !threads->board->ever_on);
+    const struct pt_heirs *heirs = &threads->heirs;
+    return catch_up(threads, !heirs->hardware || !heirs->shares || !threads->board->ever_on);
 }
 
 /* The inherited counters enclose the others, so that a life never has less than its intervals. */
@@ -114,19 +116,30 @@ static struct pt_error *describe(struct pt_part *part)
     return NULL;
 }
 
-static void update_slot(struct pt_thread *thread, size_t index)
+/* What a thread counts before it has counters of its own comes with its shares, or never. */
+static uint8_t shortfall(const struct threads *threads, const struct pt_thread *thread)
+{
+    if (thread->whole)
+        return 0;
+    if (!threads->roster.shares)
+        return thread->covered ? 0 : PT_INCOMPLETE;
+    return thread->covered ? PT_BEHIND : PT_LATE;
+}
+
+static void update_slot(const struct threads *threads, struct pt_thread *thread, size_t index)
 {
     struct pt_thread_slot *slot = &thread->slots[index];
     if (thread->ended) {
         slot->shown = slot->life;
-        slot->state = PT_LOADED | (slot->state & PT_BEHIND ? PT_SHIFTED : 0) |
-                      (thread->lossy ? PT_INCOMPLETE : 0);
+        slot->state = (slot->state & PT_BEHIND ? PT_SHIFTED : 0) | (thread->lossy ? PT_INCOMPLETE : 0);
+        /* A thread that ended before anything was counted for it did not count 0. */
+        slot->state |= thread->lossy && !slot->life.enabled ? 0 : PT_LOADED;
     } else if (thread->own.counters) {
         const struct pt_bank_cell *cell = &thread->own.cells.at[index];
         slot->shown = cell->reading;
-        slot->state = cell->state | (thread->whole ? 0 : thread->covered ? PT_BEHIND : PT_LATE);
+        slot->state = cell->state | shortfall(threads, thread);
     } else {
-        slot->state = PT_LATE;
+        slot->state = shortfall(threads, thread);
     }
 }
 
@@ -147,15 +160,17 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
     }
     if (thread->place == PT_NONE)
         PT_TRY(add_series(threads, thread));
-    const char **name = &schema->places.at[thread->place].thread;
+ threads->incomplete |= shortfall(threads, thread) == PT_INCOMPLETE;
+ const char **name = &schema->places.at[thread->place].thread;
     if (strcmp(*name, thread->name) != 0)
         PT_TRY(pt_schema_set_text(schema, name, thread->name));
     for (size_t i = 0; i < threads->slots.len; i++) {
-        update_slot(thread, i);
+        update_slot(threads, thread, i);
         if (thread->ended)
             add_reading(&threads->accounted.at[i], thread->slots[i].shown);
     }
-    thread->covered = thread->own.counters;
+    threads->incomplete |= thread->lossy;
+ thread->covered = thread->own.counters;
     show(threads, thread);
     return NULL;
 }
@@ -209,11 +224,15 @@ static bool find_rest(const struct threads *threads, size_t slot, struct pt_read
 /* What belongs to threads that are still behind, or whose shares were lost, is known in sum. */
 static struct pt_error *publish_rest(struct threads *threads)
 {
-    bool any = threads->reported;
+    bool any = threads->reported || threads->incomplete;
     PT_EACH (thread, &threads->roster.living)
         any |= !(*thread)->whole;
     if (!any || threads->board->request->no_inherit)
         return NULL;
+    if (!threads->heirs.reports_exits)
+        pt_warn(threads->board->log,
+                "this kernel does not report a thread's counts when it exits (a bug since Linux 5.13, "
+                "fixed in 6.19), so the first moments of new threads are in the row '(unattributed)'");
     uint32_t place, series;
     PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
     for (size_t i = 0; i < threads->slots.len; i++) {

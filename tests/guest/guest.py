@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 CROSS = BUILD / "guest"
 PROGRAMS = ["bin/perftape", "bin/perftape-record", "tests/guest/loop", "tests/workloads/faults",
             "tests/workloads/threads"]
+NO_EXIT_COUNTS = "does not report a thread's counts"
 Test = TypeVar("Test", bound=Callable[[Any], None])
 
 
@@ -70,6 +71,10 @@ class Guest(Case):
             self.skipTest("needs " + os.environ["GUEST_MISSING"])
         self.dir = self.folder / self._testMethodName
         self.assertEqual(self.text("status"), "0\n", self.text("err"))
+
+    def thread_status(self, status: str) -> str:
+        """What a later thread's total has, given what the recorder said of this kernel."""
+        return "partial" if NO_EXIT_COUNTS in self.text("err") else status
 
     def text(self, name: str) -> str:
         return (self.dir / name).read_text()

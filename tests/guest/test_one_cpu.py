@@ -65,15 +65,17 @@ class OneCpu(Guest):
         rows = self.rows("report", "--per-thread", "-e", "instructions:u")
         for name, arguments in ("short-", 0), ("long-", 9):
             [row] = [row for row in rows if row["scope"].startswith(name)]
-            self.assertEqual(row["status"], "measured")
-            # The shell's own work between fork and exec is in there too.
-            self.assertIn(int(row["value"]) - loop_instructions(arguments), range(50_000))
+            self.assertEqual(row["status"], self.thread_status("measured"))
+            # A millisecond can be missing, and the shell's work before exec is in there too.
+            self.assertAlmostEqual(int(row["value"]), loop_instructions(arguments), delta=1e6)
+        total = int(self.row(self.rows("report"), name="instructions:u")["value"])
+        self.assertIn(total - loop_instructions(0) - loop_instructions(9), range(200_000))
 
     @in_guest(f"""perftape record --per-thread -e {TEN} -- sh -c 'loop $(seq 29); true'""")
     def test_multiplexed_threads_are_scaled(self):
         rows = [row for row in self.rows("report", "--per-thread")
                 if row["scope"].startswith("loop-") and row["kind"] == "event"]
-        self.assertEqual([row["status"] for row in rows], ["scaled"] * 10)
+        self.assertEqual([row["status"] for row in rows], [self.thread_status("scaled")] * 10)
         for row in rows:
             self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.03)
 

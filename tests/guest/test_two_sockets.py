@@ -100,10 +100,11 @@ class TwoSockets(Guest):
 
     @in_guest(f"""echo 0 >{ONLINE.format(6)}
         perftape record --per-thread -e page-faults -- sh -c '
-            echo 1 >{ONLINE.format(6)}; taskset -c 6,1 threads a:40 b:1100 c:2300; true'""")
+            echo 1 >{ONLINE.format(6)}
+            sleep 0.5 | taskset -c 6,1 threads hold a:40 b:1100 c:2300 wait release'""")
     def test_threads_on_many_cpus(self):
         rows = self.rows("report", "--per-thread", "-e", "page-faults")
         for name, faults in ("a-", 40), ("b-", 1100), ("c-", 2300):
             [row] = [row for row in rows if row["scope"].startswith(name)]
-            self.assertEqual(row["status"], "measured")
+            self.assertEqual(row["status"], self.thread_status("measured"))
             self.assertIn(int(row["value"]) - faults, range(10))

@@ -148,6 +148,12 @@ class Cpus(Targets):
 
 
 class PerThread(Targets):
+    def setUp(self):
+        super().setUp()
+        done = self.perftape("record", "--per-thread", "--", THREADS, "a:1")
+        if "does not report a thread's counts" in done.stderr:
+            self.skipTest("this kernel does not report counts at exit")
+
     def record(self, *words):
         self.perftape(*RECORD, "--per-thread", *words)
         return self.faults("--per-thread")

@@ -27,11 +27,21 @@ struct rig {
     uint8_t states[MOST_SERIES];
 };
 
+/* The recorder finds out whether exits are reported by watching a child of its own. */
+static void report_exit(struct fake_kernel *fake, uint64_t deadline_ns)
+{
+    (void)deadline_ns;
+    const struct fake_opened *newest = &fake->opened.at[fake->opened.len - 1];
+    if (newest->attr.inherit_stat && !newest->pid)
+        fake_push(fake, newest->result, PERF_RECORD_READ, 0, (uint64_t[2]){0}, 16);
+}
+
 static struct rig *create(enum fake_machine machine, struct pt_targets_request request)
 {
     struct rig *rig = test_calloc(1, sizeof *rig);
     rig->fake = fake_kernel_create(machine);
-    rig->list.kernel = &rig->fake->kernel;
+    rig->fake->on_wait = report_exit;
+ rig->list.kernel = &rig->fake->kernel;
     rig->request = request;
     return rig;
 }
@@ -276,7 +286,7 @@ static void push_shares(struct rig *rig, int tid, int cpus, uint64_t count)
     } share = {CHILD, (uint32_t)tid, count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
                0,     rig->fake->now_ns};
     PT_EACH (opened, &rig->fake->opened)
-        if (opened->attr.inherit_stat && opened->cpu < cpus)
+        if (opened->attr.inherit_stat && opened->pid == CHILD && opened->cpu < cpus)
             assert_true(
                 fake_push(rig->fake, opened->result, PERF_RECORD_READ, 0, &share, sizeof share));
 }
@@ -310,6 +320,20 @@ TEST(a_thread_with_a_lost_share_is_incomplete)
     for (int i = 0; i < 3; i++)
         second(rig);
     assert_series(rig, 0, 101, 40, PT_LOADED | PT_SHIFTED | PT_INCOMPLETE);
+    destroy(rig);
+}
+
+TEST(without_reports_at_exit_the_first_interval_is_incomplete)
+{
+    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    rig->fake->on_wait = NULL;
+    assert_ok(start(rig, "faults"));
+    push_birth(rig, 101);
+    assert_ok(pt_targets_service(rig->targets));
+    second(rig);
+    assert_series(rig, 0, 101, 1000, PT_LOADED | PT_INCOMPLETE);
+    second(rig);
+    assert_series(rig, 0, 101, 2000, PT_LOADED);
     destroy(rig);
 }
 
@@ -371,7 +395,8 @@ int main(void)
         cmocka_unit_test(the_descriptor_limit_says_how_many),
         cmocka_unit_test(a_later_thread_is_behind_until_it_exits),
         cmocka_unit_test(a_thread_with_a_lost_share_is_incomplete),
-        cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
+        cmocka_unit_test(without_reports_at_exit_the_first_interval_is_incomplete),
+cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
         cmocka_unit_test(threads_that_are_gone_leave_with_their_segment),
         cmocka_unit_test(no_failed_call_leaks),
     };
