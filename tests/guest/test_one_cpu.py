@@ -58,6 +58,12 @@ class OneCpu(Guest):
         # The emulator takes a cycle for each instruction.
         self.assertAlmostEqual(float(self.row(rows, name="insn_per_cycle")["value"]), 1, delta=0.01)
 
+    @in_guest("perftape record -M insn_per_cycle,cycles_frequency -- loop")
+    def test_metrics_choose_their_events(self):
+        rows = self.rows("report")
+        for name in "insn_per_cycle", "cycles_frequency":
+            self.assertAlmostEqual(float(self.row(rows, name=name)["value"]), 1, delta=0.01)
+
     @in_guest("""cp /bin/loop short; cp /bin/loop long
         perftape record -I 30 --per-thread -e instructions:u -- \\
             sh -c './short & ./long 1 2 3 4 5 6 7 8 9; wait'""")
