@@ -180,16 +180,16 @@ static struct pt_error *rename_event(struct pt_arena *arena, const struct metric
 }
 
 struct pt_error *metric_events_list(struct metric_events *events, const int *indexes, size_t count,
-                                    struct pt_event_list *list)
+                                    bool grouped, struct pt_event_list *list)
 {
     struct pt_buf text = {0};
     for (size_t i = 0; i < count; i++)
         pt_buf_printf(&text, "%s%s",
-                      i           ? ","
-                      : count > 1 ? "{"
-                                  : "",
+                      i         ? ","
+                      : grouped ? "{"
+                                : "",
                       events->events.at[indexes[i]].text);
-    pt_buf_puts(&text, count > 1 ? "}:W" : "");
+    pt_buf_puts(&text, grouped ? "}:W" : "");
     size_t next = list->events.len;
     struct pt_error *error = pt_buf_check(&text);
     if (!error)

@@ -34,6 +34,6 @@ void metric_events_deinit(struct metric_events *events);
  */
 struct pt_error *metric_events_find(struct metric_events *events, const char *name, const char *pmu,
                                     pt_ints *indexes);
-/* Adds the events to the list, as a weak group if there are several. */
+/* Adds the events to the list, as a weak group if `grouped`. */
 struct pt_error *metric_events_list(struct metric_events *events, const int *indexes, size_t count,
-                                    struct pt_event_list *list);
+                                    bool grouped, struct pt_event_list *list);

@@ -72,7 +72,7 @@ static struct pt_error *add_parts(metric_groups *groups, const struct counter_ne
     PT_EACH (event, events) {
         const char *pmu = needs[*event].pmu;
         PT_TRY(gather(part, needs, events, pmu, false));
-        if (!pmu || part->at[0] != *event)
+        if (!pmu || part->len < 2 || part->at[0] != *event)
             continue;
         if (!together || !fits(needs, part))
             PT_TRY(gather(part, needs, events, pmu, true));

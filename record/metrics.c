@@ -115,13 +115,14 @@ static bool is_listed(const struct pt_event_list *list, const struct metric_even
     return false;
 }
 
-static struct pt_error *add_singles(struct planner *planner, const pt_ints *indexes,
+/* The list groups loose events as it sees fit, so one that must stay `alone` is a group of one. */
+static struct pt_error *add_singles(struct planner *planner, const pt_ints *indexes, bool alone,
                                     struct pt_event_list *list)
 {
     PT_EACH (index, indexes) {
         struct metric_event *event = &planner->events.events.at[*index];
         if (!event->problem && !event->listed && !is_listed(list, event))
-            PT_TRY(metric_events_list(&planner->events, index, 1, list));
+            PT_TRY(metric_events_list(&planner->events, index, 1, alone, list));
     }
     return NULL;
 }
@@ -146,11 +147,14 @@ static struct pt_error *fill_list(struct planner *planner, struct pt_event_list 
                 group->at[0] = index;
             }
         }
-        PT_TRY(metric_events_list(&planner->events, group->at, group->len, list));
+        PT_TRY(metric_events_list(&planner->events, group->at, group->len, true, list));
     }
     PT_EACH (demand, &planner->demands)
-        PT_TRY(add_singles(planner, &demand->events, list));
-    return add_singles(planner, &planner->extras, list);
+        if (!demand->together)
+            PT_TRY(add_singles(planner, &demand->events, true, list));
+    PT_EACH (demand, &planner->demands)
+        PT_TRY(add_singles(planner, &demand->events, false, list));
+    return add_singles(planner, &planner->extras, false, list);
 }
 
 /* All that the chosen metrics use has been parsed by now. */
@@ -161,10 +165,12 @@ static struct pt_error *keep_definitions(struct planner *planner, struct pt_sche
         struct pt_formula formula = definition->formula;
         if (!definition->parsed || definition->origin == PT_ORIGIN_BUILTIN)
             continue;
-        if (PT_MAX(strlen(formula.expression), strlen(formula.threshold)) >= PT_MOST_STRING_BYTES)
-            return pt_fail(PT_ERROR_LIMIT,
-                           "metric %s is longer than the %d bytes that a file holds", formula.name,
-                           PT_MOST_STRING_BYTES);
+        if (PT_MAX(strlen(formula.expression), strlen(formula.threshold)) >= PT_MOST_STRING_BYTES) {
+            pt_warn(planner->log,
+                    "metric %s is too long to be stored; report it with --metrics-file",
+                    formula.name);
+            continue;
+        }
         formula.flags &= PT_FORMULA_ASKED;
         PT_TRY(pt_schema_add_formula(kept, formula));
     }
