@@ -5,7 +5,7 @@ PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
-	-Wno-format-nonliteral -Wno-missing-field-initializers -Wundef -Wvla $(if $(WERROR),-Werror)
+	-Wno-format-nonliteral -Wno-missing-field-initializers -Wno-pass-failed -Wundef -Wvla $(if $(WERROR),-Werror)
 PT_CPPFLAGS := -I. -Ilib/include -I$(BUILD)/gen -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 PT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 	-ffp-contract=off -fno-math-errno -fopenmp-simd $(WARNINGS)

@@ -358,6 +358,12 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         return read_schema(reader, record);
     if (type == PT_BLOCK_SNAPSHOTS || type == PT_BLOCK_SAMPLES)
         return read_data(reader, record);
+    if (type == PT_BLOCK_END && reader->segment.open) {
+        /* The closing schema is lost, but this too says how many snapshots there were. */
+        PT_TRY(catch_up(reader, false, record));
+        reader->segment.closing = !record->kind;
+        return NULL;
+    }
     if (type == PT_BLOCK_END) {
         reader->sequence = 0;
         reader->scanner.input->wait = NULL; /* there is nothing more to follow */
@@ -370,8 +376,8 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
 static bool leaves_segment(const struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
-    return reader->piece.kind != PT_PIECE_BLOCK || block->type == PT_BLOCK_END ||
-           block->id != reader->segment.id || block->segment != reader->segment.number;
+    return reader->piece.kind != PT_PIECE_BLOCK || block->id != reader->segment.id ||
+           block->segment != reader->segment.number;
 }
 
 static struct pt_error *advance(struct reader *reader, struct pt_record *record)

@@ -71,7 +71,7 @@ static struct pt_error *identify(struct pt_scanner *scanner, struct pt_piece *pi
     struct pt_input *input = scanner->input;
     *claimed = 0;
     PT_TRY(pt_input_peek(input, PT_TAPE_HEADER_BYTES));
-    if (starts_like(input, PT_TAPE_MAGIC, PT_TAPE_MAGIC_BYTES)) {
+    if (starts_like(input, PT_TAPE_MAGIC, 1)) {
         *claimed = PT_TAPE_HEADER_BYTES;
         if (pt_tape_header_get(input->at, input->ready, &piece->header))
             piece->kind = PT_PIECE_HEADER;

@@ -85,7 +85,8 @@ static struct pt_error *write_rows(struct writer *writer)
     /* Only the columns' plans compress, and in a large block they are too small a part. */
     bool small = writer->payload.len < (1 << 20);
     writer->time_ns = rows->heads.at[count].time_ns;
-    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS, .flags = small ? PT_BLOCK_ZSTD : 0,
+    PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS,
+                                                 .flags = small ? PT_BLOCK_ZSTD : 0,
                                                  .count = count,
                                                  .start_ns = rows->heads.at[0].time_ns,
                                                  .end_ns = writer->time_ns}));
@@ -162,11 +163,7 @@ static struct pt_error *close_segment(struct writer *writer)
         PT_TRY(write_schema(writer, 0));
     PT_TRY(write_schema(writer, PT_BLOCK_CLOSES));
     pt_rows_deinit(&writer->rows);
-    writer->next.segment++;
-    writer->next.position = 0;
     writer->schema = NULL;
-    writer->copies = 0;
-    writer->time_ns = 0;
     return NULL;
 }
 
@@ -179,6 +176,9 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     switch (record->kind) {
     case PT_RECORD_BEGIN:
         writer->schema = record->schema;
+        writer->next.segment += writer->copies > 0;
+        writer->next.position = writer->copies = 0;
+        writer->time_ns = 0;
         return NULL;
     case PT_RECORD_SNAPSHOT:
         return add_snapshot(writer, &record->snapshot);
@@ -187,7 +187,9 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     case PT_RECORD_END:
         return close_segment(writer);
     default:
-        return write_block(writer, (struct pt_block){.type = PT_BLOCK_END});
+        return write_block(writer, (struct pt_block){.type = PT_BLOCK_END,
+                                                     .start_ns = writer->time_ns,
+                                                     .end_ns = writer->time_ns});
     }
 }
 

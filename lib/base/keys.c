@@ -48,6 +48,32 @@ uint32_t pt_keys_find(const struct pt_keys *keys, const void *bytes, size_t size
     return *slot_of(keys, bytes, size, hash_of(keys, bytes, size)) - 1;
 }
 
+void pt_keys_find_many(const struct pt_keys *keys, const void *array, size_t size, size_t count,
+                       uint32_t *numbers)
+{
+    const char *bytes = array;
+    const uint32_t *slots = keys->slots.at;
+    size_t mask = keys->slots.len - 1;
+    if (!keys->list.len) {
+        memset(numbers, 0xff, count * sizeof *numbers);
+        return;
+    }
+    /* Until the last loop, `numbers` holds the hashes. */
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = hash_of(keys, bytes + i * size, size);
+        __builtin_prefetch(&slots[numbers[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&keys->list.at[PT_MAX(slots[numbers[i] & mask], 1) - 1]);
+    for (size_t i = 0; i < count; i++) {
+        const struct pt_key *key = &keys->list.at[PT_MAX(slots[numbers[i] & mask], 1) - 1];
+        __builtin_prefetch(key->bytes);
+        __builtin_prefetch(key->bytes + key->size);
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = *slot_of(keys, bytes + i * size, size, numbers[i]) - 1;
+}
+
 static struct pt_error *grow(struct pt_keys *keys)
 {
     PT_TRY(pt_vec_resize(&keys->slots, PT_MAX(16, keys->slots.len * 2)));

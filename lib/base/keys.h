@@ -23,6 +23,9 @@ struct pt_keys {
 void pt_keys_deinit(struct pt_keys *keys);
 /* The key's number, or PT_NONE. */
 uint32_t pt_keys_find(const struct pt_keys *keys, const void *bytes, size_t size);
+/* The same for an array of keys; much quicker in a large table, as the cache misses overlap. */
+void pt_keys_find_many(const struct pt_keys *keys, const void *array, size_t size, size_t count,
+                       uint32_t *numbers);
 /* Finds or adds the key. A new one gets the number that `list.len` had before. */
 struct pt_error *pt_keys_add(struct pt_keys *keys, const void *bytes, size_t size,
                              uint32_t *number);

@@ -52,7 +52,7 @@ class Faults(Case):
     def test_import_leaves_a_whole_file_or_none(self):
         (self.dir / "in.csv").write_text("1.0,CPU0,5,,cs,100,100.00\n2.0,CPU0,7,,cs,50,50.00\n")
         expected, out = self.rows("report", "in.csv"), self.dir / "out.ptape"
-        for fault, done in each_fault(self.dir, "convert", "in.csv", "-o", out):
+        for fault, done in each_fault(self.dir, "convert", "in.csv", "-o", out, made=out):
             if done.returncode == 0:
                 self.assertEqual(self.rows("report", out), expected, fault)
                 out.unlink()

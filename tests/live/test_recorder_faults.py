@@ -10,8 +10,8 @@ class RecorderFaults(Case):
         if self.perftape(*words, status=None).returncode:
             self.skipTest("the kernel refuses to count")
         file = self.dir / "f.ptape"
-        file.unlink()
-        for fault, done in each_fault(self.dir, *words, kinds="alloc write read short"):
+
+        for fault, done in each_fault(self.dir, *words, kinds="alloc write read short", made=file):
             self.assertIn(done.returncode, (0, 125), (fault, done.stderr))
             if done.returncode == 0:
                 self.perftape("verify", file)
@@ -19,4 +19,3 @@ class RecorderFaults(Case):
                 for row in self.rows("report", "-e", "page-faults", file):
                     if row["status"] == "measured" and done.returncode == 0:
                         self.assertTrue(300 <= int(row["value"]) < 500, (fault, row))
-            file.unlink(missing_ok=True)

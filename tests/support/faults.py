@@ -4,18 +4,24 @@ import itertools
 import os
 import subprocess
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Optional
 
 from harness import BUILD
 
 
-def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe short"
+def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe short",
+               made: Optional[Path] = None
                ) -> Iterator[tuple[str, "subprocess.CompletedProcess[bytes]"]]:
-    """Yields the runs in which a fault was injected. None may crash, hang or leak."""
+    """Yields the runs in which a fault was injected. None may crash, hang or leak.
+
+    The file `made` is removed before each.
+    """
     command = [str(BUILD / "tests" / "faulty" / "perftape"), *map(str, words)]
     for kind in kinds.split():
         for call in itertools.count():
             fault = f"{kind} {call}"
+            if made:
+                made.unlink(missing_ok=True)
             done = subprocess.run(command, cwd=folder, env={**os.environ, "FAULT": fault},
                                   stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
             clean = b"Sanitizer" not in done.stderr and b"runtime error" not in done.stderr

@@ -95,7 +95,8 @@ static struct pt_error *event(struct player *p)
                                                              .flags = number(p, "flags", 0),
                                                              .decimals = number(p, "decimals", 0),
                                                              .scale = real(p, "scale", 0),
-                                                             .sources = number(p, "sources", 0)});
+                                                             .sources = number(p, "sources", 0),
+                                                             .group = number(p, "group", 0)});
 }
 
 static struct pt_error *place(struct player *p)
