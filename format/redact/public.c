@@ -78,7 +78,7 @@ bool pt_public_fact(const struct pt_fact *fact)
     static const char *const targets[] = {"command", "all CPUs", NULL};
     if (!strcmp(fact->key, PT_FACT_TARGET))
         return listed(targets, fact->value);
-    if (!strcmp(fact->key, "cut"))
+    if (!strcmp(fact->key, PT_FACT_CUT))
         return only(fact->value, DIGITS ".,");
     return listed(text_facts, fact->key) ||
            (listed(number_facts, fact->key) && only(fact->value, DIGITS "-"));
@@ -118,22 +118,23 @@ static bool public_terms(const char *at)
         if (!size || (at[size] == '=' && !has_word(terms, at, size)))
             return false;
         at = at[size] == '=' ? skip_number(at + size + 1) : at + size;
+        at += *at == ':' ? 1 + strspn(at + 1, MODIFIERS) : 0;
     } while (*at++ == ',');
     return at[-1] == '/' && only(at, ":" MODIFIERS);
 }
 
-/* What follows a word: ":u", or a vendor's ":c1:e1". */
+/* What follows a word: ":u", a vendor's ":c1:e1", or perf's " [cpu_core]". */
 static bool public_suffixes(const char *at)
 {
     while (*at == ':') {
         size_t size = strspn(++at, MODIFIERS);
-        if (at[size] && at[size] != ':')
+        if (!strchr(": ", at[size]))
             size = strchr("ceiu", *at) ? (size_t)(skip_number(at + 1) - at) : 0;
         if (size > 6)
             return false;
         at += size;
     }
-    return !*at;
+    return !*at || (!strncmp(at, " [", 2) && !strcmp(at + 2 + word_size(at + 2), "]"));
 }
 
 bool pt_public_event(const char *name)
@@ -164,7 +165,7 @@ static bool public_expression(const char *at)
             token[size++] = (char)(*at == '@' ? '/' : *at);
         }
         token[size] = '\0';
-        if (!pt_public_event(token) || strstr(token, PT_FACT_NOTE))
+        if (!pt_public_event(token))
             return false;
     }
     return true;

@@ -37,7 +37,7 @@ static const struct pt_option options[] = {
     {0},
 };
 
-static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink,
+static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink, struct pt_sink *writer,
                              struct progress *progress)
 {
     struct pt_source *source;
@@ -48,6 +48,9 @@ static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink,
         error = source->next(source, &record);
         if (!error)
             error = sink->put(sink, &record);
+        /* A block shares one schema, and threads that are born after a gap lost nothing in it. */
+        if (!error && record.kind == PT_RECORD_SNAPSHOT && record.snapshot.flags & PT_SNAPSHOT_GAP)
+            error = pt_tape_flush(writer);
         progress_show(progress, source->health.bytes_read);
     } while (!error && record.kind != PT_RECORD_NONE);
     files->health = source->health;
@@ -70,7 +73,7 @@ static struct pt_error *write_recording(struct settings *settings, const struct 
     if (!error)
         error = cut_create(&settings->rows.query, redactor ? redactor : writer, &cut);
     if (!error)
-        error = pump(&settings->files, cut, progress);
+        error = pump(&settings->files, cut, writer, progress);
     pt_sink_destroy(cut);
     pt_sink_destroy(redactor);
     pt_sink_destroy(writer);

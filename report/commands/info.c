@@ -2,6 +2,7 @@
 #include "format/open.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
+#include "report/html/page.h"
 #include "report/info/survey.h"
 
 static const struct cli_help help = {
@@ -63,10 +64,18 @@ static struct pt_error *show(struct out *out, enum out_format format, const stru
     const struct info_sheet *const sheets[] = {&file, &survey->first, &survey->later};
     struct table table;
     struct pt_error *error = NULL;
+    if (format == OUT_HTML) {
+        html_begin(&out->buf, "info", "What the file reveals", &survey->first);
+        pt_buf_puts(&out->buf, "<section class=\"facts\">\n");
+    }
     table_begin(&table, out, format, "perftape.info/1", columns, PT_COUNT(columns));
     for (size_t i = 0; !error && i < PT_COUNT(sheets); i++)
         error = add_rows(&table, sheets[i]);
     table_end(&table);
+    if (format == OUT_HTML) {
+        pt_buf_puts(&out->buf, "</section>\n");
+        html_end(&out->buf);
+    }
     info_sheet_deinit(&file);
     return error;
 }

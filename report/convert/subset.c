@@ -57,7 +57,7 @@ static struct pt_error *note_range(struct pt_schema *schema, const struct pt_que
     *end = '\0';
     if (query->until_ns)
         pt_print_fixed(end, query->until_ns, 9);
-    return pt_fact_set(schema, "cut", text);
+    return pt_fact_set(schema, PT_FACT_CUT, text);
 }
 
 struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original)

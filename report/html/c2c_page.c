@@ -66,13 +66,13 @@ static void write_boxes(struct pt_buf *buf, const struct c2c_line *line, uint32_
         uint32_t stop = PT_MIN(at < end ? at->offset : line_size,
                                (first->offset / WORD_BYTES + 1) * WORD_BYTES);
         html_put(buf,
-                 "<span class=\"%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"offset %u%s%s: "
-                 "%s loads (%s contended), %s stores\">%s%s</span>",
+                 "<span class=\"%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"offset 0x%x%s%s: "
+                 "%s loads (%s contended), %s stores\">%s%s %s</span>",
                  stores ? "writes" : "reads", contended ? " contended" : "",
                  100.0 * first->offset / line_size, 100.0 * (stop - first->offset) / line_size,
                  first->offset, *first->variable ? ", " : "", first->variable,
                  html_count(loads).text, html_count(contended).text, html_count(stores).text,
-                 loads ? "R" : "", stores ? "W" : "");
+                 loads ? "R" : "", stores ? "W" : "", contended ? html_count(contended).text : "");
     }
 }
 
@@ -85,7 +85,7 @@ static struct pt_error *write_map(struct pt_buf *buf, const struct c2c_line *lin
     pt_buf_puts(buf, "<div class=\"map\"><span class=\"label\">Offset in bytes</span>"
                      "<div class=\"offsets\">");
     for (uint32_t part = 0; part < 8; part++)
-        html_put(buf, "<span>%u</span>", part * line_size / 8);
+        html_put(buf, "<span>0x%x</span>", part * line_size / 8);
     pt_buf_puts(buf, "</div>\n");
     for (size_t i = 0; i < shown; i++) {
         html_put(buf, "<span>%s</span><div class=\"bytes\">", touchers.list.at[i].name);
@@ -118,7 +118,7 @@ static void write_access(struct pt_buf *buf, const struct c2c_offset *access)
         all.cycles += access->latencies[wait].cycles;
         all.loads += access->latencies[wait].loads;
     }
-    html_put(buf, "<tr><td class=\"number\">%u</td><td>%s", access->offset, access->variable);
+    html_put(buf, "<tr><td class=\"number\">0x%x</td><td>%s", access->offset, access->variable);
     if (*access->variable && access->variable_offset)
         html_put(buf, "+0x%llx", (unsigned long long)access->variable_offset);
     html_put(buf, "</td><td>%s</td><td>%s <small>0x%llx %s</small></td>", access->thread,
@@ -157,13 +157,11 @@ static struct pt_error *write_line(struct pt_buf *buf, const struct c2c_result *
     pt_buf_puts(buf, "</p>\n");
     PT_TRY(write_map(buf, line, result->line_size));
     size_t shown = PT_MIN(line->offsets.len, MOST_ACCESSES);
-    html_put(
-        buf,
-        "<details%s><summary>Accesses by offset</summary><div class=\"scroll\"><table>\n"
+    pt_buf_puts(buf,
+        "<details><summary>Accesses by offset</summary><div class=\"scroll\"><table>\n"
         "<tr><th "
         "class=\"number\">Offset</th><th>Variable</th><th>Thread</th><th>Code</th>" COUNT_TITLES
-        "<th class=\"number\">Mean load <small>cycles</small></th></tr>\n",
-        line == result->lines.at ? " open" : "");
+        "<th class=\"number\">Mean load <small>cycles</small></th></tr>\n");
     for (size_t i = 0; i < shown; i++)
         write_access(buf, &line->offsets.at[i]);
     pt_buf_puts(buf, "</table></div>\n");
@@ -182,7 +180,7 @@ static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result 
     }
     pt_buf_puts(buf, "<ul class=\"legend\"><li class=\"reads\">R: only loads</li>"
                      "<li class=\"writes\">W: stores</li><li class=\"contended\">"
-                     "outlined: loads took the line from another core</li></ul>\n");
+                     "outlined, with a number: that many loads took the line from another core</li></ul>\n");
     size_t shown = 0, start = buf->len;
     while (shown < PT_MIN(result->lines.len, MOST_LINES) && buf->len - start < MOST_LINE_BYTES)
         PT_TRY(write_line(buf, result, &result->lines.at[shown++]));

@@ -60,8 +60,12 @@ static void write_change(struct pt_buf *buf, const struct diff_row *row, double 
     else if (!isnan(row->change_pct))
         pt_buf_puts(buf, "<b>from 0</b>");
     bool bounded = !isnan(row->ci_low_pct) && !isnan(row->ci_high_pct);
-    if (bounded)
-        html_put(buf, "<br><small>%+.1f%% to %+.1f%%</small>", row->ci_low_pct, row->ci_high_pct);
+    if (bounded) {
+        html_put(buf, isinf(row->ci_low_pct) ? "<br><small>−∞" : "<br><small>%+.1f%%",
+                 row->ci_low_pct);
+        html_put(buf, isinf(row->ci_high_pct) ? " to +∞</small>" : " to %+.1f%%</small>",
+                 row->ci_high_pct);
+    }
     html_put(buf,
              "</td><td><svg class=\"interval %s\"><line class=\"zero\" x1=\"50%%\" "
              "x2=\"50%%\" y2=\"100%%\"/>",
@@ -225,8 +229,8 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     PT_EACH (explanation, &result->explanations)
         write_explanation(buf, explanation);
-    write_differences(buf, result);
     pt_buf_puts(buf, "</div>\n");
+    write_differences(buf, result);
     PT_TRY(write_timelines(buf, histories));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES; side++) {

@@ -32,7 +32,25 @@ static struct pt_error *add_thread(void *context, const struct pt_frame *frame)
     return NULL;
 }
 
-/* The first few events that the page shows; a CPU's clock is flat, so it is the last resort. */
+enum interest {
+    TELLING,
+    USUAL,
+    FLAT, /* the same on every CPU, whatever it does */
+    NO_INTEREST
+};
+
+static enum interest interest_of(const struct pt_event *event, const struct pt_schema *schema)
+{
+    const char *name = event->name;
+    if (event->flags & PT_EVENT_NOT_SUPPORTED)
+        return NO_INTEREST;
+    if (pt_name_matches("cycles", name) || pt_name_matches("instructions", name))
+        return TELLING;
+    bool clock = pt_name_matches("*-clock", name) || pt_name_matches("tsc", name);
+    return clock && schema->flags & PT_SCHEMA_CPU_WIDE ? FLAT : USUAL;
+}
+
+/* A few of the events that the page shows. */
 static struct pt_error *choose_heat_events(struct history *history, const struct pt_schema *schema)
 {
     struct pt_catalog catalog;
@@ -40,12 +58,10 @@ static struct pt_error *choose_heat_events(struct history *history, const struct
     if (!error)
         error = pt_catalog_grow(&catalog, schema);
     pt_strings *names = &history->heat_events;
-    for (int clocks = 0; clocks < 2 && !names->len; clocks++) {
+    for (enum interest wanted = TELLING; wanted <= (names->len ? USUAL : FLAT); wanted++) {
         PT_EACH (event, &catalog.events) {
             const char *name = event->name;
-            if (error || names->len == HISTORY_HEAT_EVENTS ||
-                event->flags & PT_EVENT_NOT_SUPPORTED ||
-                (!clocks && schema->flags & PT_SCHEMA_CPU_WIDE && pt_name_matches("*-clock", name)))
+            if (error || names->len == HISTORY_HEAT_EVENTS || interest_of(event, schema) != wanted)
                 continue;
             error = pt_arena_keep(&history->arena, &name);
             if (!error)
@@ -136,14 +152,16 @@ static void destroy(struct pt_sink *sink)
         pt_vec_deinit(&history->runs[i].breaks.list);
     }
     survey_deinit(&history->survey);
+    pt_keys_deinit(&history->unmatched);
     pt_vec_deinit(&history->heat_events);
     pt_arena_deinit(&history->arena);
     free(history);
 }
 
-static void set_queries(struct pt_query *queries, const struct pt_query *asked)
+static void set_queries(struct history *history, const struct pt_query *asked)
 {
-    struct pt_query query = *asked;
+    struct pt_query *queries = history->queries, query = *asked;
+    query.unmatched = &history->unmatched;
     query.scope = PT_SCOPE_ALL;
     query.intervals = query.per_run = true;
     query.per_phase = false;
@@ -173,7 +191,7 @@ struct pt_error *history_create(const struct pt_query *query, bool everything,
         history->runs[i].heat = heat_limits;
     }
     if (query)
-        set_queries(history->queries, query);
+        set_queries(history, query);
     return NULL;
 }
 

@@ -34,6 +34,7 @@ struct history {
     struct pt_sink *replays[HISTORY_REPLAYS]; /* NULL if the input cannot answer it */
     bool everything;
     struct pt_timeline timeline;
+    struct pt_keys unmatched; /* events that only runs beyond `most_runs` may have */
     pt_strings heat_events;
     struct pt_arena arena;
 };

@@ -171,14 +171,14 @@ void html_tile(struct pt_buf *buf, const char *value, const char *unit, const ch
 void html_sheet(struct pt_buf *buf, const struct info_sheet *sheet)
 {
     size_t count = PT_MIN(sheet->names.list.len, MOST_SHEET_ROWS);
-    pt_buf_puts(buf, "<table class=\"facts\">\n");
+    pt_buf_puts(buf, "<dl>\n");
     for (size_t i = 0; i < count; i++) {
         char text[PT_NUMBER_BYTES];
         const char *name = sheet->names.list.at[i].bytes;
         struct value value = info_get(sheet, name);
-        html_put(buf, "<tr><th>%s</th><td>%s</td></tr>\n", name, value_for_people(&value, text));
+        html_put(buf, "<div><dt>%s</dt><dd>%s</dd></div>\n", name, value_for_people(&value, text));
     }
-    pt_buf_puts(buf, "</table>\n");
+    pt_buf_puts(buf, "</dl>\n");
     html_omitted(buf, sheet->names.list.len - count, "rows", "See perftape info");
 }
 

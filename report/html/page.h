@@ -5,8 +5,8 @@
 #include "report/info/sheet.h"
 
 /*
- * A printf in which %s is escaped and cut to a sane length. Of the rest it knows %u, %d, %zu,
- * %llx, %% and the conversions of a double.
+ * A printf in which %s is escaped and cut to a sane length. Of the rest it knows %u, %d, %x,
+ * %zu, %llx, %% and the conversions of a double.
  */
 void html_put(struct pt_buf *buf, const char *format, ...) PT_PRINTF(2);
 /* A quoted JSON string that is safe in a script element. */
@@ -32,7 +32,7 @@ void html_begin(struct pt_buf *buf, const char *kind, const char *title,
 void html_end(struct pt_buf *buf);
 /* One headline figure. Tiles go in a <div class="tiles">. */
 void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label);
-/* The rows of a sheet, as a table; to a limit, which it states if it is met. */
+/* The rows of a sheet, as a list; to a limit, which it states if it is met. */
 void html_sheet(struct pt_buf *buf, const struct info_sheet *sheet);
 /* Says how many things a page has no room for, if any, and how to see them. */
 void html_omitted(struct pt_buf *buf, uint64_t count, const char *what, const char *advice);

@@ -35,7 +35,10 @@ const dataOf = element => JSON.parse(one(element, ":scope > script").textContent
 /** @param {number} share */
 const percent = share => `${100 * share}%`;
 
-/** The least of 1, 2 and 5 times a power of ten that is at least `value`. @param {number} value */
+/**
+ * The least of 1, 2 and 5 times a power of ten that is at least `value`.
+ * @param {number} value
+ */
 function roundUp(value) {
     const power = 10 ** Math.floor(Math.log10(value));
     return power * ([1, 2, 5].find(digit => value / power <= digit) || 10);
@@ -47,14 +50,20 @@ function short(value) {
     return Number((value / 1000 ** step).toPrecision(4)) + ["", " k", " M", " G", " T", " P"][step];
 }
 
-/** The decimals that tell apart times this far from each other. @param {number} step */
+/**
+ * The decimals that tell apart times this far from each other.
+ * @param {number} step
+ */
 const decimalsFor = step => Math.max(0, Math.min(9, -Math.floor(Math.log10(step))));
 
 /** @type {(time: number, decimals: number) => string} */
 const seconds = (time, decimals) => time.toLocaleString("en-US",
     {minimumFractionDigits: decimals, maximumFractionDigits: decimals});
 
-/** The slot that holds `time`, or -1. @type {(times: number[], time: number) => number} */
+/**
+ * The slot that holds `time`, or -1.
+ * @type {(times: number[], time: number) => number}
+ */
 function slotAt(times, time) {
     const end = times.findIndex((edge, i) => i % 2 === 1 && edge >= time);
     return end > 0 && times[end - 1] <= time ? (end - 1) / 2 : -1;
@@ -96,8 +105,11 @@ class Chart {
         }).join("\n");
     }
 
-    /** Fits the height to what is in view, so that a spike elsewhere hides nothing. */
-    fit(/** @type {Span} */ view) {
+    /**
+     * Fits the height to what is in view, so that a spike elsewhere hides nothing.
+     * @param {Span} view
+     */
+    fit(view) {
         const {bottom, top, series} = this.data;
         let highest = top / MOST_STRETCH;
         for (const {lane, mean, high} of series) {
@@ -145,7 +157,7 @@ class Board {
         this.tooltip = element.appendChild(document.createElement("div"));
         this.tooltip.className = "tooltip";
         this.tooltip.hidden = true;
-        /** Where a drag began, as a share of the width. @type {number|null} */
+        /** @type {number|null} Where a drag began, as a share of the width. */
         this.anchor = null;
 
         for (const chart of this.charts)
@@ -196,7 +208,10 @@ class Board {
             this.zoom({from, to});
         });
         /* A finger leaves as soon as it lifts, and its values must stay to be read. */
-        plot.addEventListener("pointerleave", event => event.pointerType === "touch" || this.rest());
+        plot.addEventListener("pointerleave", event => {
+            if (event.pointerType !== "touch")
+                this.rest();
+        });
         plot.addEventListener("pointercancel", () => this.rest());
         plot.addEventListener("dblclick", () => this.zoom(this.whole));
     }

@@ -80,8 +80,9 @@ static void add_tiles(struct pt_buf *buf, const struct pt_frame *frame)
         if (!cell->present || cell->status > PT_SCALED)
             continue;
         count++;
-        html_tile(buf, html_short(cell->value).text,
-                  metric ? frame->metrics[at].unit : frame->events[at].unit,
+        const char *unit = metric ? frame->metrics[at].unit : frame->events[at].unit;
+        bool prefixed = metric || !*unit; /* "k msec" helps nobody */
+        html_tile(buf, (prefixed ? html_short : html_real)(cell->value).text, unit,
                   metric ? frame->metrics[at].name : frame->events[at].name);
     }
 }
@@ -155,14 +156,14 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
     PT_TRY(write_runs(buf, page->history));
     pt_buf_printf(buf,
-                  "<div class=\"columns\">\n<section>\n<h2>Counts and metrics</h2>\n"
+                  "<section>\n<h2>Counts and metrics</h2>\n"
                   "<div class=\"scroll\"><table class=\"counts\">\n%s</table></div>\n",
                   pt_buf_text(&page->rows));
     html_omitted(buf, page->omitted, "rows", "Use --format csv for all");
     html_put(buf, "</section>\n<section>\n<h2>Machine and recording%s</h2>\n",
              page->history->survey.timeline.run > 1 ? " (first run)" : "");
     html_sheet(buf, about);
-    pt_buf_puts(buf, "</section>\n</div>\n");
+    pt_buf_puts(buf, "</section>\n");
     html_end(buf);
     return pt_error_first(pt_buf_check(&page->rows), pt_buf_check(&page->tiles));
 }

@@ -52,7 +52,7 @@ static void describe_times(struct info_sheet *run, const struct survey_times *ti
         if (rows[i].digits || rows[i].always)
             info_set(run, rows[i].name, value_fixed(rows[i].digits, rows[i].decimals));
     struct value cost = info_get(run, PT_FACT_RECORDER_CPU_NS);
-    if (cost.kind == VALUE_FIXED && span_ns && !info_get(run, "cut").kind)
+    if (cost.kind == VALUE_FIXED && span_ns && !info_get(run, PT_FACT_CUT).kind)
         info_set(run, "recorder_cpu_pct",
                  value_real(round(1e5 * (double)cost.digits / (double)span_ns) / 1e3));
 }
@@ -90,7 +90,8 @@ static struct pt_error *end_run(struct survey *survey, uint32_t run)
 {
     if (!run)
         return NULL;
-    describe_times(&survey->current, &survey->times, survey->timeless);
+    if (survey->full)
+        describe_times(&survey->current, &survey->times, survey->timeless);
     PT_TRY(info_sheet_check(&survey->current));
     if (run == 1) {
         survey->first = survey->current;

@@ -5,7 +5,10 @@
 #include "lib/replay/timeline.h"
 #include "report/info/sheet.h"
 
-/* Zeroed, it is brief: it describes only the first run, without its long lists. */
+/*
+ * Zeroed, it is brief: it describes only the first run, without its long lists, and without the
+ * times, which need a source that skips nothing.
+ */
 struct survey {
     bool full;
     /* The first run; then what differs from it in each later one, as "run2.NAME". */

@@ -1,0 +1,119 @@
+"""--redact, judged by the decompressed blocks and by what still reports the same."""
+
+import os
+import subprocess
+
+from harness import TOOLS, Case, sample_data
+from perfdata import PerfData
+from samples import list_samples
+
+HITM = 1 << 1 | 1 << 6 | 1 << 11 | 1 << 23
+STORE = 1 << 2 | 1 << 6 | 1 << 8
+SCRIPT = """
+fact hostname secret-host
+fact command /home/secret/run --password secret
+fact program /home/secret/run
+fact recorder_command perftape record secret
+fact target cgroup secret
+fact build_id 5ec4e75ec4e7
+fact note.secret secret
+fact added_later secret
+fact kernel 6.1.0
+fact cpu_model Example 9000
+cpu 0 socket=1 core=3
+event cycles
+event mem:0x5ec4e7:w
+event probe_secret:secret
+place cpu=0 tid=5 thread=secret-one cgroup=/secret
+grid
+phase secret-phase
+snap 1 10,4,2 20 30
+flush
+place cpu=0 tid=6 thread=secret-two cgroup=/secret
+grid
+phase secret-later
+snap 2 20,8,4 40 60 1 2 3
+"""
+
+
+class Redacting(Case):
+    def redact(self, source, name="out", state="state"):
+        done = self.perftape("convert", "--redact", source, "-o", name,
+                             env={**os.environ, "XDG_STATE_HOME": str(self.dir / state)})
+        self.stderr = done.stderr
+        return self.dir / name
+
+    def blocks(self, path):
+        return subprocess.run([TOOLS / "unpack"], input=path.read_bytes(), capture_output=True,
+                              check=True).stdout.lower()
+
+    def info(self, path):
+        return {row["name"]: row["value"] for row in self.rows("info", path)}
+
+    def numbers(self, *words, without):
+        return sorted([value for key, value in row.items() if key not in without]
+                      for row in self.rows(*words))
+
+    def test_no_block_has_a_secret_and_the_counts_stay(self):
+        original = self.tape(SCRIPT)
+        redacted = self.redact(original)
+        for secret in (b"secret", b"5ec4e7", b"/home"):
+            self.assertIn(secret, self.blocks(original))
+            self.assertNotIn(secret, self.blocks(redacted))
+        info = self.info(redacted)
+        self.assertEqual((info["kernel"], info["cpu_model"], info["redacted"]),
+                         ("6.1.0", "Example 9000", "yes"))
+        self.assertRegex(info["events"], r"^cycles, event-\w{12}, event-\w{12}$")
+        for view in (["--per-thread", "--intervals"], ["--per-phase"], ["--per-cgroup"]):
+            self.assertEqual(*[self.numbers("report", *view, path, without="name scope phase".split())
+                               for path in (original, redacted)])
+        self.assertEqual(self.rows("report", "--per-core", "-e", "cycles", redacted),
+                         self.rows("report", "--per-core", "-e", "cycles", original))
+
+    def test_aliases_depend_on_a_secret_that_is_kept(self):
+        self.tape(SCRIPT)
+        first, again, stranger = [self.info(self.redact("perf.ptape", state=state))
+                                  for state in ("mine", "mine", "theirs")]
+        for name in ("hostname", "command", "threads", "phases", "cgroups"):
+            self.assertEqual(first[name], again[name])
+            self.assertNotEqual(first[name], stranger[name])
+        [key] = (self.dir / "mine" / "perftape").iterdir()
+        self.assertEqual(key.stat().st_mode & 0o777, 0o600)
+        self.assertNotIn(key.read_bytes().lower(), self.blocks(self.redact("perf.ptape", "x", "mine")))
+
+    def test_without_a_place_for_the_key_it_warns_and_still_redacts(self):
+        redacted = self.redact(self.tape(SCRIPT), state="perf.ptape")
+        self.assertIn("will not match", self.stderr)
+        self.assertNotIn(b"secret", self.blocks(redacted))
+
+    def check_samples(self, original):
+        redacted = self.redact(original)
+        hidden = ["address", "variables", "mapping", "evidence"]
+        self.assertEqual(*[self.numbers("c2c", "--all", path, without=hidden)
+                           for path in (original, redacted)])
+        self.assertEqual(*[self.rows("c2c", "--stats", path) for path in (original, redacted)])
+        before, after = list_samples(original)[0], list_samples(redacted)[0]
+        for column in ("address", "ip"):
+            old, new = [[int(row[column]) for row in rows] for rows in (before, after)]
+            self.assertEqual([at % 128 for at in old], [at % 128 for at in new])
+            self.assertFalse({at // 4096 for at in old if at} & {at // 4096 for at in new})
+        return self.blocks(redacted)
+
+    def test_shared_lines_still_meet_and_private_ones_stay_apart(self):
+        data = PerfData()
+        for pid, shared in ((10, 0x7000000), (20, 0x9000000)):
+            data.comm(pid, pid, "secret", is_exec=True)
+            data.mmap(pid, 0x400000, 0x1000, "/secret/program", code=True)
+            data.mmap(pid, 0x600000, 0x1000, "//anon")
+            data.mmap(pid, shared, 0x1000, "/dev/shm/secret", shared=True, inode=9)
+            for address in (shared + pid // 10 * 8 - 8, 0x600040):
+                for source in (HITM, STORE):
+                    data.sample(pid, pid, pid // 20, 0x400123, address, source)
+        self.assertNotIn(b"secret", self.check_samples(data.write(self.dir / "perf.data")))
+        self.assertEqual(sorted(row["nr_entries"] for row in self.rows("c2c", "out")),
+                         ["2", "2", "4"])
+
+    def test_a_real_capture(self):
+        blocks = self.check_samples(sample_data("perf-data/mem/intel-false-sharing.data"))
+        for secret in (b"host01", b"user00", b"problem2", b"libc"):
+            self.assertNotIn(secret, blocks)
