@@ -155,7 +155,7 @@ static bool public_expression(const char *at)
 {
     static const char separators[] = " \t\n+*/%(),<>=!&|^#";
     while (*(at += strspn(at, separators))) {
-        char token[256];
+        char token[256] = "";
         size_t size = 0;
         for (bool inside = false; *at && (inside || !strchr(separators, *at)); at++) {
             at += *at == '\\' && at[1];
@@ -164,7 +164,6 @@ static bool public_expression(const char *at)
             inside ^= *at == '@';
             token[size++] = (char)(*at == '@' ? '/' : *at);
         }
-        token[size] = '\0';
         if (!pt_public_event(token))
             return false;
     }

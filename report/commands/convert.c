@@ -37,19 +37,31 @@ static const struct pt_option options[] = {
     {0},
 };
 
+/* `time_ns` is that of the last snapshot. */
+static bool ends_gap(const struct pt_record *record, uint64_t *time_ns)
+{
+    if (record->kind != PT_RECORD_SNAPSHOT)
+        return false;
+    const struct pt_snapshot *snapshot = &record->snapshot;
+    bool moved = snapshot->time_ns > *time_ns;
+    *time_ns = snapshot->time_ns;
+    return snapshot->flags & PT_SNAPSHOT_GAP || (snapshot->flags & PT_SNAPSHOT_BASE && moved);
+}
+
 static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink, struct pt_sink *writer,
                              struct progress *progress)
 {
     struct pt_source *source;
     PT_TRY(pt_source_open(files->paths, files->count, &files->reading, &source));
     struct pt_record record;
+    uint64_t time_ns = 0;
     struct pt_error *error;
     do {
         error = source->next(source, &record);
         if (!error)
             error = sink->put(sink, &record);
         /* A block shares one schema, and threads that are born after a gap lost nothing in it. */
-        if (!error && record.kind == PT_RECORD_SNAPSHOT && record.snapshot.flags & PT_SNAPSHOT_GAP)
+        if (!error && ends_gap(&record, &time_ns))
             error = pt_tape_flush(writer);
         progress_show(progress, source->health.bytes_read);
     } while (!error && record.kind != PT_RECORD_NONE);

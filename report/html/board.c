@@ -166,7 +166,8 @@ static void write_legend(const struct board *board)
         const char *kind, *text;
     } keys[] = {
         {thinned, "band", "lowest to highest of the merged intervals, around their mean"},
-        {flags & STRIP_SCALED, "scaled", "scaled: counted for part of the time (bar at the bottom)"},
+        {flags & STRIP_SCALED, "scaled",
+         "scaled: counted for part of the time (bar at the bottom)"},
         {flags & STRIP_MISSING, "missing", "counts are missing (bar at the top)"},
         {breaks, "break", "gap or pause"},
     };

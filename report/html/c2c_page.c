@@ -157,7 +157,8 @@ static struct pt_error *write_line(struct pt_buf *buf, const struct c2c_result *
     pt_buf_puts(buf, "</p>\n");
     PT_TRY(write_map(buf, line, result->line_size));
     size_t shown = PT_MIN(line->offsets.len, MOST_ACCESSES);
-    pt_buf_puts(buf,
+    pt_buf_puts(
+        buf,
         "<details><summary>Accesses by offset</summary><div class=\"scroll\"><table>\n"
         "<tr><th "
         "class=\"number\">Offset</th><th>Variable</th><th>Thread</th><th>Code</th>" COUNT_TITLES
@@ -178,9 +179,11 @@ static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result 
                              "core's cache. --all shows every line.</p>\n");
         return NULL;
     }
-    pt_buf_puts(buf, "<ul class=\"legend\"><li class=\"reads\">R: only loads</li>"
-                     "<li class=\"writes\">W: stores</li><li class=\"contended\">"
-                     "outlined, with a number: that many loads took the line from another core</li></ul>\n");
+    pt_buf_puts(
+        buf,
+        "<ul class=\"legend\"><li class=\"reads\">R: only loads</li>"
+        "<li class=\"writes\">W: stores</li><li class=\"contended\">"
+        "outlined, with a number: that many loads took the line from another core</li></ul>\n");
     size_t shown = 0, start = buf->len;
     while (shown < PT_MIN(result->lines.len, MOST_LINES) && buf->len - start < MOST_LINE_BYTES)
         PT_TRY(write_line(buf, result, &result->lines.at[shown++]));

@@ -29,9 +29,10 @@ static int by_cpu(const void *left, const void *right)
 
 static void fill_palette(struct png *png)
 {
+    const size_t steps = PT_COUNT(ramp) - 1;
     for (int level = 1; level <= BRIGHTEST; level++) {
-        double at = (level - 1.0) / (BRIGHTEST - 1) * (PT_COUNT(ramp) - 1.0);
-        size_t below = PT_MIN((size_t)at, PT_COUNT(ramp) - 2);
+        double at = (level - 1.0) / (BRIGHTEST - 1) * steps;
+        size_t below = PT_MIN((size_t)at, steps - 1);
         for (int part = 0; part < 3; part++)
             png->palette[level][part] = (uint8_t)lround(
                 ramp[below][part] + (at - below) * (ramp[below + 1][part] - ramp[below][part]));

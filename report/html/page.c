@@ -53,7 +53,7 @@ void html_put(struct pt_buf *buf, const char *format, ...)
         else if (spec[1] == 'l')
             pt_buf_printf(buf, "%llx", va_arg(arguments, unsigned long long));
         else
-            pt_buf_printf(buf, spec, va_arg(arguments, unsigned));
+            pt_buf_printf(buf, spec, (unsigned)va_arg(arguments, int));
     }
     va_end(arguments);
     pt_buf_puts(buf, format);

@@ -35,7 +35,7 @@ def random_segment(rng, now_ms, later):
     lines = [f"event {event}" for event in EVENTS] + ["event absent flags=1"]
     totals = []
     for step in range(rng.randint(5, 25)):
-        while len(totals) < 2 * len(EVENTS) or (step and rng.random() < 0.1):
+        while len(totals) < 3 * len(EVENTS) or (step and rng.random() < 0.1):
             cpu = len(totals) // len(EVENTS)
             lines += [f"place cpu={cpu % 3} tid={100 + cpu} thread=t", "grid"]
             totals += [[0, 0, 0] for _ in EVENTS]
@@ -95,11 +95,11 @@ class Cutting(Case):
         self.perftape("convert", "-I", 60000, "perf.ptape", "-o", "perf.ptape")
         self.assertEqual(self.counts("--intervals"), [("0", "2", "20"), ("2", "6", "40")])
 
-    def test_a_note_about_the_whole_run_does_not_meet_the_counts_of_a_part(self):
-        self.tape("fact note.requests 6\n" + STEADY)
+    def test_the_cpu_time_of_the_whole_run_does_not_meet_the_counts_of_a_part(self):
+        self.tape("fact user_time_ns 6000000000\n" + STEADY)
         self.perftape("convert", "--time", "0,2", "perf.ptape", "-o", "cut.ptape")
         for name, values in [("perf.ptape", ["10"]), ("cut.ptape", [])]:
-            rows = self.rows("report", "--metric", "each=cycles / requests", name)
+            rows = self.rows("report", "--metric", "each=cycles / user_time", name)
             self.assertEqual([r["value"] for r in rows if r["name"] == "each" and r["value"]],
                              values)
 
@@ -130,7 +130,8 @@ class Joining(Case):
         self.perftape("convert", "a", "b", "c", "-o", "perf.ptape")
         self.assertEqual([(r["run"], r["value"]) for r in self.rows("report", "--per-run")
                           if r["name"] == "cycles"], [("1", "25"), ("2", "3")])
-        self.assertIn("oldest first", self.perftape("convert", "b", "a", "-o", "x", status=2).stderr)
+        done = self.perftape("convert", "b", "a", "-o", "x", status=2)
+        self.assertIn("oldest first", done.stderr)
 
     def test_a_damaged_file_becomes_a_clean_one_with_its_gap(self):
         path = self.tape(STEADY.replace("snap", "flush\nsnap"))
@@ -175,9 +176,9 @@ class Writing(Case):
 
     def test_a_signal_leaves_nothing(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            with subprocess.Popen([PERFTAPE, "convert", "-", "-o", self.dir / "out"],
-                                  stdin=subprocess.PIPE,
-                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as child:
+            with subprocess.Popen(
+                    [PERFTAPE, "convert", "-", "-o", self.dir / "out"], stdin=subprocess.PIPE,
+                    preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as child:
                 while len(os.listdir(self.dir)) < 2 and child.poll() is None:
                     time.sleep(0.005)
                 child.send_signal(number)

@@ -105,8 +105,8 @@ class InBrowser(Case):
         self.tape(("run\n" + ramp()) * 3, "base")
         self.tape(("run\n" + ramp(2)) * 2, "new")
         page = self.show("diff", "base", "new")
-        self.assertEqual([len(page.texts(f"tr:nth-child(2) .dots .lane{n} circle")) for n in (0, 1)],
-                         [3, 2])
+        dots = [page.texts(f"tr:nth-child(2) .dots .lane{side} circle") for side in (0, 1)]
+        self.assertEqual(list(map(len, dots)), [3, 2])
         page.mouse("Moved", ".plot", 0.25)
         self.assertEqual(page.texts(".chart output"), ["base: 3.3 k\nnew: 6.6 k"])
 

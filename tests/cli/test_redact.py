@@ -64,8 +64,9 @@ class Redacting(Case):
         self.assertEqual((info["kernel"], info["cpu_model"], info["redacted"]),
                          ("6.1.0", "Example 9000", "yes"))
         self.assertRegex(info["events"], r"^cycles, event-\w{12}, event-\w{12}$")
+        names = ["name", "scope", "phase"]
         for view in (["--per-thread", "--intervals"], ["--per-phase"], ["--per-cgroup"]):
-            self.assertEqual(*[self.numbers("report", *view, path, without="name scope phase".split())
+            self.assertEqual(*[self.numbers("report", *view, path, without=names)
                                for path in (original, redacted)])
         self.assertEqual(self.rows("report", "--per-core", "-e", "cycles", redacted),
                          self.rows("report", "--per-core", "-e", "cycles", original))
@@ -79,7 +80,8 @@ class Redacting(Case):
             self.assertNotEqual(first[name], stranger[name])
         [key] = (self.dir / "mine" / "perftape").iterdir()
         self.assertEqual(key.stat().st_mode & 0o777, 0o600)
-        self.assertNotIn(key.read_bytes().lower(), self.blocks(self.redact("perf.ptape", "x", "mine")))
+        blocks = self.blocks(self.redact("perf.ptape", state="mine"))
+        self.assertNotIn(key.read_bytes().lower(), blocks)
 
     def test_without_a_place_for_the_key_it_warns_and_still_redacts(self):
         redacted = self.redact(self.tape(SCRIPT), state="perf.ptape")

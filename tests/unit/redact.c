@@ -124,9 +124,9 @@ TEST(no_text_or_address_of_any_table_gets_through)
 {
     struct pt_schema schema = {0};
     assert_true(visit_texts(&schema, true) > 15);
-    assert_ok(pt_schema_add_event(&schema, (struct pt_event){.name = "watch",
-                                                             .flags = PT_EVENT_HAS_ATTR,
-                                                             .config1 = 0x601040}));
+    assert_ok(pt_schema_add_event(
+        &schema,
+        (struct pt_event){.name = "watch", .flags = PT_EVENT_HAS_ATTR, .config1 = 0x601040}));
     assert_ok(pt_schema_add_formula(
         &schema, (struct pt_formula){"ipc", "instructions / cycles", .description = SECRET}));
     schema.maps.at->start = schema.maps.at->offset = schema.maps.at->inode = 0x601000;
