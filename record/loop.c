@@ -177,9 +177,10 @@ static void show_status(struct loop *loop)
     if (loop->settings->runs != 1)
         snprintf(run, sizeof run, " run %" PRIu64, session->runs + 1);
     const char *doing = loop->timeline->paused ? "paused" : "recording";
-    console_status(&session->console, "[%s%s: %.0f s, %" PRIu64 " snapshots%s]",
+    console_status(&session->console, "[%s%s: %.0f s, %" PRIu64 " snapshot%s%s]",
                    loop->warmup ? "warming up for" : doing, run,
                    (double)loop->timeline->time_ns / PT_SECOND, loop->totals.snapshots,
+                   loop->totals.snapshots == 1 ? "" : "s",
                    console_size(store_bytes(session->store)).text);
 }
 

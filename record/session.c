@@ -221,8 +221,9 @@ int session_record(struct session *session)
     session->failure = STATUS_FAILED;
     session->list.kernel = session->kernel;
     bool ok = report(session, prepare(session)) && report(session, take_turns(session));
+    pt_sink_destroy(session->relay);
     /* The runs before a failure still make a finished file. */
-    if (session->relay)
+    if (session->store)
         ok &= report(session, store_finish(session->store));
     /* The recorder's failure is no reason to end the user's work. */
     if (child_running(&session->child))
@@ -231,7 +232,6 @@ int session_record(struct session *session)
     if (ok && session->runs && !session->settings->quiet)
         summarise(session);
 
-    pt_sink_destroy(session->relay);
     store_destroy(session->store);
     control_close(&session->control);
     pt_event_list_deinit(&session->list);

@@ -7,6 +7,7 @@
 #include "record/rotation.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <time.h>
 
 struct output {
@@ -62,20 +63,23 @@ static struct pt_error *open_output(struct store *store, struct output *output)
                            : NULL;
 }
 
-static void close_output(struct output *output)
+static void destroy_sinks(struct output *output)
 {
     if (output->entrance != output->writer)
         pt_sink_destroy(output->entrance);
     pt_sink_destroy(output->writer);
     output->entrance = output->writer = NULL;
-    file_close(&output->file);
 }
 
 static struct pt_error *finish_output(const struct store *store, struct output *output)
 {
     bool repack = pt_tape_fragmented(output->writer);
+    /* Repacking is the recorder's peak of memory, so nothing is kept that it does not need. */
+    destroy_sinks(output);
+    if (repack)
+        malloc_trim(0);
     struct pt_error *error = file_finish(&output->file, repack, store->log);
-    close_output(output);
+    file_close(&output->file);
     return error;
 }
 
@@ -161,8 +165,10 @@ void store_destroy(struct store *store)
     /* A file that was refused is someone else's. */
     if (!store->used && (store->opened || file->displaced))
         file_undo(file);
-    close_output(store->current);
-    close_output(store->previous);
+    for (size_t i = 0; i < PT_COUNT(store->outputs); i++) {
+        destroy_sinks(&store->outputs[i]);
+        file_close(&store->outputs[i].file);
+    }
     free(store);
 }
 
