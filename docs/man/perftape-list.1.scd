@@ -8,7 +8,7 @@ perftape-list - show the events and metrics that can be asked for
 
 *perftape list* [*events*] [_OPTIONS_] [_PATTERN_...]
 
-*perftape list metrics* [_OPTIONS_] [_PATTERN_]
+*perftape list metrics* [_OPTIONS_] [_FILE_] [_PATTERN_...]
 
 # DESCRIPTION
 
@@ -23,7 +23,9 @@ letter case; or a kind: *hardware* (*hw*), *cache*, *software* (*sw*), *tool*,
 
 The columns are *name*, *kind*, *alias*, *unit* and *description*.
 
-*perftape list metrics* lists what *-M* takes; its *--help* has its options.
+*perftape list metrics* lists what *-M* takes. With a _FILE_ it says which
+metrics its events allow, and what the others are missing. *--metrics-file*
+_PATH_, or *PERFTAPE_METRICS*, adds a vendor's.
 
 # OPTIONS
 
