@@ -168,7 +168,7 @@ static void write_legend(const struct board *board)
         {thinned, "band", "lowest to highest of the merged intervals, around their mean"},
         {flags & STRIP_SCALED, "scaled",
          "scaled: counted for part of the time (bar at the bottom)"},
-        {flags & STRIP_MISSING, "missing", "counts are missing (bar at the top)"},
+        {flags & STRIP_MISSING, "missing", "partial, or without a value (bar at the top)"},
         {breaks, "break", "gap or pause"},
     };
     for (size_t i = 0; i < PT_COUNT(keys); i++)

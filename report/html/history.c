@@ -6,9 +6,9 @@
 
 /* With the limits on the tables, these keep a page under 3 MB. */
 static const struct strip line_limits = {
-    .most_tracks = 80, .most_slots = 2400, .most_points = 24000};
+    .most_tracks = 80, .most_slots = 2400, .most_points = 20000};
 static const struct strip heat_limits = {
-    .most_tracks = 8192, .most_slots = 320, .most_points = 100000};
+    .most_tracks = 8192, .most_slots = 320, .most_points = 80000};
 
 static struct history_run *run_of(void *context, const struct pt_frame *frame)
 {
