@@ -1,5 +1,6 @@
 #include "record/targets/board.h"
 
+#include "lib/pmu/open.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/request.h"
 
@@ -89,21 +90,23 @@ struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inher
     };
 }
 
-struct pt_error *pt_board_task_error(const struct pt_board *board, struct pt_error *error, int tid)
+struct pt_error *pt_board_unless_ended(const struct pt_board *board, struct pt_error *error)
 {
-    if (!error || pt_request_follows_command(board->request))
+    if (!error || pt_error_errno(error) != ESRCH || pt_request_follows_command(board->request))
         return error;
-    if (pt_error_errno(error) != ESRCH)
-        return pt_error_at(error, "thread %d", tid);
     pt_error_destroy(error);
     return NULL;
 }
 
 struct perf_event_attr pt_dummy_attr(void)
 {
-    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof(struct perf_event_attr),
-                                    .config = PERF_COUNT_SW_DUMMY,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
+    struct perf_event_attr attr = PT_ATTR_DUMMY;
+    attr.size = sizeof attr;
+    return attr;
+}
+
+struct pt_error *pt_dummy_error(struct pt_kernel *kernel, int number, int tid, int cpu)
+{
+    return pt_open_error(kernel, number, "events", &PT_ATTR_DUMMY,
+                         &(struct pt_target){.cpu = cpu, .tid = tid, .cgroup_fd = PT_ANY});
 }

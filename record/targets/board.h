@@ -21,8 +21,8 @@ struct pt_board {
     uint64_t origin_ns;
     uint64_t before_ns, now_ns; /* the last two reads, since the origin */
     bool on, ever_on;
-    size_t descriptors; /* how many have been budgeted for */
-    size_t gone_series; /* in this segment */
+    size_t descriptors;    /* how many have been budgeted for */
+    size_t gone_series;    /* in this segment */
     size_t waiting_series; /* of threads that have ended since the last read */
     PT_VEC(struct pollfd) polls;
     PT_VEC(struct pt_reading) readings;
@@ -67,7 +67,9 @@ static inline void pt_board_set(struct pt_board *board, uint32_t series, struct 
 
 /* How to count a thread that was there before the recording. */
 struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inherit);
-/* Names the thread in an error from opening counters on it. That it has ended is no error. */
-struct pt_error *pt_board_task_error(const struct pt_board *board, struct pt_error *error, int tid);
+/* Passes on an error from opening counters on a thread, unless the thread has merely ended. */
+struct pt_error *pt_board_unless_ended(const struct pt_board *board, struct pt_error *error);
 /* An event that counts nothing, and needs the least privilege. */
 struct perf_event_attr pt_dummy_attr(void);
+/* Explains why one could not be opened. */
+struct pt_error *pt_dummy_error(struct pt_kernel *kernel, int number, int tid, int cpu);

@@ -1,25 +1,19 @@
-/*
- * A CPU that goes offline freezes its counters for good, without an error, and dissolves their
- * groups. So each CPU has a sentinel: a group of two whose read comes back short from then on. It
- * stays disabled, so that reading it interrupts nobody, and it is not read at all if a group of
- * counters has just been read whole.
- */
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/bank.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
+#include "record/targets/sentinel.h"
 
 #include <errno.h>
 
 enum {
-    SENTINEL_SIZE = 2,
     LOOK_EVERY_NS = 20 * PT_MS /* for CPUs that have come online */
 };
 
 struct cpu {
     int number;
-    int sentinel[SENTINEL_SIZE];  /* negative while offline */
+    struct pt_sentinel sentinel;  /* closed while offline */
     bool rejoined;                /* part of the way into this interval */
     bool grouped, whole;          /* some counters are a group; all have just been read */
     uint32_t incident;            /* that is still going on, or PT_NONE */
@@ -43,38 +37,7 @@ struct cpus {
 
 static bool is_online(const struct cpu *cpu)
 {
-    return cpu->sentinel[0] >= 0;
-}
-
-static void close_sentinel(struct pt_kernel *kernel, struct cpu *cpu)
-{
-    for (int i = SENTINEL_SIZE - 1; i >= 0; i--) {
-        if (cpu->sentinel[i] >= 0)
-            kernel->close(kernel, cpu->sentinel[i]);
-        cpu->sentinel[i] = -1;
-    }
-}
-
-static int open_sentinel(struct pt_kernel *kernel, struct cpu *cpu)
-{
-    for (int i = 0; i < SENTINEL_SIZE; i++) {
-        struct perf_event_attr attr = pt_dummy_attr();
-        attr.disabled = 1;
-        attr.read_format = PERF_FORMAT_GROUP;
-        int fd = kernel->open(kernel, &attr, PT_ANY, cpu->number, cpu->sentinel[0], 0);
-        if (fd < 0) {
-            close_sentinel(kernel, cpu);
-            return fd;
-        }
-        cpu->sentinel[i] = fd;
-    }
-    return 0;
-}
-
-static bool sentinel_stands(struct pt_kernel *kernel, const struct cpu *cpu)
-{
-    uint64_t words[1 + SENTINEL_SIZE];
-    return kernel->read(kernel, cpu->sentinel[0], words, sizeof words) == sizeof words;
+    return cpu->sentinel.count;
 }
 
 /* Whether a CPU is only there to count the uncore events of a socket that -C touches. */
@@ -119,21 +82,16 @@ static struct pt_error *open_bank(struct cpus *cpus, struct cpu *cpu, size_t ind
                        "controller (enable any controller in its parent's cgroup.subtree_control)",
                        scope->cgroup);
     }
-    if (*scope->cgroup)
-        error = pt_error_at(error, "cgroup '%s'", scope->cgroup);
-    return pt_error_at(error, "CPU %d", cpu->number);
+    return *scope->cgroup ? pt_error_at(error, "cgroup '%s'", scope->cgroup) : error;
 }
 
 /* The sentinel comes first, so that it witnesses all that happens to the counters. */
 static struct pt_error *add_cpu(struct cpus *cpus, int number)
 {
-    PT_TRY(pt_vec_push(&cpus->list,
-                       (struct cpu){.number = number, .sentinel = {-1, -1}, .incident = PT_NONE}));
+    PT_TRY(pt_vec_push(&cpus->list, (struct cpu){.number = number, .incident = PT_NONE}));
     struct cpu *cpu = &cpus->list.at[cpus->list.len - 1];
     PT_TRY(pt_vec_resize(&cpu->banks, scopes_on(cpus, number)));
-    int status = open_sentinel(cpus->board->kernel, cpu);
-    if (status < 0)
-        return pt_fail_errno(-status, "cannot count on CPU %d", number);
+    PT_TRY(pt_sentinel_open(&cpu->sentinel, cpus->board->kernel, number));
     for (size_t i = 0; i < cpu->banks.len; i++) {
         PT_TRY(open_bank(cpus, cpu, i));
         PT_EACH (cell, &cpu->banks.at[i].cells) {
@@ -149,7 +107,7 @@ static void deinit_cpu(struct cpus *cpus, struct cpu *cpu)
     PT_EACH (bank, &cpu->banks)
         pt_bank_deinit(bank);
     pt_vec_deinit(&cpu->banks);
-    close_sentinel(cpus->board->kernel, cpu);
+    pt_sentinel_close(&cpu->sentinel, cpus->board->kernel);
 }
 
 static struct pt_error *begin_incident(struct pt_board *board, struct cpu *cpu, uint64_t start_ns)
@@ -224,7 +182,7 @@ static struct pt_error *lose_cpu(struct pt_board *board, struct cpu *cpu)
 {
     PT_EACH (bank, &cpu->banks)
         pt_bank_close(bank);
-    close_sentinel(board->kernel, cpu);
+    pt_sentinel_close(&cpu->sentinel, board->kernel);
     pt_warn(board->log, "CPU %d went offline; counting resumes when it returns", cpu->number);
     return begin_incident(board, cpu, board->before_ns);
 }
@@ -242,7 +200,8 @@ static struct pt_error *tolerate(struct pt_board *board, struct pt_error *error)
 
 static struct pt_error *regain_cpu(struct cpus *cpus, struct cpu *cpu)
 {
-    if (open_sentinel(cpus->board->kernel, cpu) < 0)
+    pt_error_destroy(pt_sentinel_open(&cpu->sentinel, cpus->board->kernel, cpu->number));
+    if (!is_online(cpu))
         return NULL;
     for (size_t i = 0; i < cpu->banks.len; i++)
         PT_TRY(tolerate(cpus->board, open_bank(cpus, cpu, i)));
@@ -257,7 +216,7 @@ static struct pt_error *welcome_cpu(struct cpus *cpus, int number)
     struct pt_board *board = cpus->board;
     size_t known = cpus->list.len;
     PT_TRY(pt_board_learn_cpus(board, &(pt_ints){&number, 1, 1}));
-    board->descriptors += counters_on(cpus, number) + SENTINEL_SIZE;
+    board->descriptors += counters_on(cpus, number) + PT_SENTINEL_SIZE;
     pt_descriptors_allow(board->descriptors);
     struct pt_error *error = add_cpu(cpus, number);
     if (error) {
@@ -296,7 +255,9 @@ static struct pt_error *publish(struct pt_part *part, bool last)
     struct pt_board *board = cpus->board;
     bool any_missing = cpus->absent.len;
     PT_EACH (cpu, &cpus->list) {
-        if (is_online(cpu) && !(cpu->grouped && cpu->whole) && !sentinel_stands(board->kernel, cpu))
+        /* A group that was read whole is as good a witness as the sentinel. */
+        if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
+            !pt_sentinel_stands(&cpu->sentinel, board->kernel))
             PT_TRY(lose_cpu(board, cpu));
         PT_EACH (bank, &cpu->banks) {
             for (size_t i = 0; cpu->rejoined && i < bank->cells.len; i++)
@@ -370,7 +331,7 @@ static struct pt_error *open_online(struct cpus *cpus)
     board->descriptors += board->cgroups.fds.len;
     PT_EACH (number, &cpus->absent) {
         size_t count = pt_list_has(&cpus->online, *number) ? counters_on(cpus, *number) : 0;
-        board->descriptors += count ? count + SENTINEL_SIZE : 0;
+        board->descriptors += count ? count + PT_SENTINEL_SIZE : 0;
     }
     PT_TRY(pt_descriptors_require(board->descriptors));
     size_t left = 0;

@@ -49,7 +49,7 @@ static struct pt_error *open_dummy(struct pt_heirs *heirs, struct perf_event_att
     PT_TRY(pt_vec_reserve(&heirs->dummies, heirs->dummies.len + 1));
     int fd = kernel->open(kernel, &attr, tid, cpu, -1, 0);
     if (fd < 0)
-        return pt_fail_errno(-fd, "cannot follow threads on CPU %d", cpu);
+        return pt_dummy_error(kernel, -fd, tid, cpu);
     heirs->dummies.at[heirs->dummies.len++] = fd;
     return pt_vec_push(&tap->fds, fd);
 }
@@ -184,7 +184,7 @@ struct pt_error *pt_heirs_connect(struct pt_heirs *heirs)
     for (size_t i = 0; i < heirs->cpus.len; i++) {
         const struct pt_tap *row = pt_heirs_row(heirs, i);
         for (size_t slot = 0; heirs->reports_exits && slot < heirs->slots->len; slot++)
- heirs->shares += row[slot].fds.len ? 1 + pt_heirs_is_hardware(heirs, slot) : 0;
+            heirs->shares += row[slot].fds.len ? 1 + pt_heirs_is_hardware(heirs, slot) : 0;
         PT_TRY(pt_vec_push(&heirs->board->polls,
                            (struct pollfd){row[pt_heirs_tracker(heirs)].fds.at[0], POLLIN, 0}));
     }

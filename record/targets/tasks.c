@@ -66,8 +66,8 @@ struct pt_error *pt_tasks_open(struct pt_board *board, const pt_tasks *list, str
     for (size_t i = 0; i < list->len; i++) {
         const struct pt_target target =
             pt_board_task(board, list->at[i].tid, !board->request->no_inherit);
-        PT_TRY(pt_board_task_error(board, pt_bank_open(&tasks->banks.at[i], board->list, &target),
-                                   target.tid));
+        PT_TRY(
+            pt_board_unless_ended(board, pt_bank_open(&tasks->banks.at[i], board->list, &target)));
     }
     return NULL;
 }

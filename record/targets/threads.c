@@ -23,8 +23,8 @@ struct threads {
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
     uint64_t dropped;                    /* threads that the schema had no room for */
     uint64_t reported;                   /* losses that are in incidents */
-    bool incomplete; /* some thread has ended without all its counts */
- bool warned_of_descriptors;
+    bool incomplete;                     /* some thread has ended without all its counts */
+    bool warned_of_descriptors;
 };
 
 static void add_reading(struct pt_reading *sum, struct pt_reading reading)
@@ -131,7 +131,8 @@ static void update_slot(const struct threads *threads, struct pt_thread *thread,
     struct pt_thread_slot *slot = &thread->slots[index];
     if (thread->ended) {
         slot->shown = slot->life;
-        slot->state = (slot->state & PT_BEHIND ? PT_SHIFTED : 0) | (thread->lossy ? PT_INCOMPLETE : 0);
+        slot->state =
+            (slot->state & PT_BEHIND ? PT_SHIFTED : 0) | (thread->lossy ? PT_INCOMPLETE : 0);
         /* A thread that ended before anything was counted for it did not count 0. */
         slot->state |= thread->lossy && !slot->life.enabled ? 0 : PT_LOADED;
     } else if (thread->own.counters) {
@@ -160,8 +161,8 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
     }
     if (thread->place == PT_NONE)
         PT_TRY(add_series(threads, thread));
- threads->incomplete |= shortfall(threads, thread) == PT_INCOMPLETE;
- const char **name = &schema->places.at[thread->place].thread;
+    threads->incomplete |= shortfall(threads, thread) == PT_INCOMPLETE;
+    const char **name = &schema->places.at[thread->place].thread;
     if (strcmp(*name, thread->name) != 0)
         PT_TRY(pt_schema_set_text(schema, name, thread->name));
     for (size_t i = 0; i < threads->slots.len; i++) {
@@ -170,7 +171,7 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
             add_reading(&threads->accounted.at[i], thread->slots[i].shown);
     }
     threads->incomplete |= thread->lossy;
- thread->covered = thread->own.counters;
+    thread->covered = thread->own.counters;
     show(threads, thread);
     return NULL;
 }
@@ -230,9 +231,10 @@ static struct pt_error *publish_rest(struct threads *threads)
     if (!any || threads->board->request->no_inherit)
         return NULL;
     if (!threads->heirs.reports_exits)
-        pt_warn(threads->board->log,
-                "this kernel does not report a thread's counts when it exits (a bug since Linux 5.13, "
-                "fixed in 6.19), so the first moments of new threads are in the row '(unattributed)'");
+        pt_warn(
+            threads->board->log,
+            "this kernel does not report a thread's counts when it exits (a bug since Linux 5.13, "
+            "fixed in 6.19), so the first moments of new threads are in the row '(unattributed)'");
     uint32_t place, series;
     PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
     for (size_t i = 0; i < threads->slots.len; i++) {
@@ -303,7 +305,7 @@ struct pt_error *pt_threads_open(struct pt_board *board, const pt_tasks *tasks,
 
     PT_TRY(pt_heirs_init(&threads->heirs, board, &threads->slots, tasks->len));
     PT_EACH (task, tasks)
-        PT_TRY(pt_board_task_error(board, add_first(threads, *task), task->tid));
+        PT_TRY(pt_board_unless_ended(board, add_first(threads, *task)));
     PT_TRY(pt_heirs_connect(&threads->heirs));
     threads->roster.shares = threads->heirs.shares;
     return NULL;

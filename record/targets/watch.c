@@ -54,6 +54,8 @@ static struct pt_error *grasp(struct pt_watch *watch, size_t index)
         PT_TRY(open_process(kernel, watched->id, &fd));
     else
         fd = open_any(kernel, &(pt_tasks){&(struct pt_task){0, watched->id}, 1, 1});
+    if (fd < 0 && fd != -ESRCH)
+        return pt_dummy_error(kernel, -fd, watched->id, PT_ANY);
     if (fd < 0)
         return pt_fail_errno(-fd, "cannot count %s %d", watched->process ? "process" : "thread",
                              watched->id);

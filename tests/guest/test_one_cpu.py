@@ -26,6 +26,8 @@ class OneCpu(Guest):
 
     @classmethod
     def prepare(cls):
+        shutil.copytree(ROOT / "tests" / "data" / "metrics",
+                        cls.folder / "test_vendor_metrics" / "vendor")
         if GOLDEN.is_dir():
             shutil.copytree(GOLDEN, cls.folder / "test_golden_files_read_the_same")
 
@@ -63,6 +65,13 @@ class OneCpu(Guest):
         rows = self.rows("report")
         for name in "insn_per_cycle", "cycles_frequency":
             self.assertAlmostEqual(float(self.row(rows, name=name)["value"]), 1, delta=0.01)
+
+    @in_guest("perftape record --metrics-file vendor -M General -- loop")
+    def test_vendor_metrics(self):
+        values = {row["name"]: float(row["value"]) for row in self.rows("report")}
+        self.assertEqual(values["is_a57"], 1)
+        self.assertEqual(values["user_instructions"], loop_instructions(0))
+        self.assertAlmostEqual(values["cpi"], values["CPU_CYCLES"] / values["INST_RETIRED"])
 
     @in_guest("""cp /bin/loop short; cp /bin/loop long
         perftape record -I 30 --per-thread -e instructions:u -- \\
