@@ -9,6 +9,8 @@ enum {
     LARGE_READINGS = 1 << 17,
 };
 
+#define SMALL_SAVING 0.005
+
 struct column {
     struct pt_plan plan;
     uint64_t *x;     /* the deltas, after a row of zeros; NULL if they are constant or a copy */
@@ -160,6 +162,25 @@ static void list_references(const struct pt_encoder *encoder, size_t column, str
         offer(encoder, column, other -= PT_FIELDS, fit);
 }
 
+/* Counts that are often zero, or few, can code better as they are than the fit can tell. */
+static void try_plain(struct pt_encoder *encoder, struct column *column, const struct pt_fit *fit,
+                      size_t start)
+{
+    struct pt_buf *streams = &encoder->streams;
+    struct pt_plan plain = {.step = 1};
+    size_t fitted = streams->len - start;
+    memcpy(encoder->residuals.at, fit->x, fit->rows * fit->lanes * sizeof *fit->x);
+    pt_pack(&encoder->packer, &plain, encoder->residuals.at, fit->lanes, fit->rows, SMALL_SAVING,
+            streams);
+    size_t size = streams->len - start - fitted;
+    bool better = size < fitted + 4 * (size_t)column->plan.term_count && !streams->failed;
+    if (better) {
+        memmove(streams->at + start, streams->at + start + fitted, size);
+        column->plan = plain;
+    }
+    streams->len = start + (better ? size : fitted);
+}
+
 static void fit_and_pack(struct pt_encoder *encoder, size_t number, bool search)
 {
     struct column *column = &encoder->columns.at[number];
@@ -181,9 +202,13 @@ static void fit_and_pack(struct pt_encoder *encoder, size_t number, bool search)
     } else if (search) {
         fit.effort = PT_FIT_SEARCH;
     }
-    pt_fit(&fit, &column->plan, encoder->residuals.at);
-    pt_pack(&encoder->packer, &column->plan, encoder->residuals.at, lanes, fit.rows,
-            encoder->large ? 0.08 : 0.005, &encoder->streams);
+    bool close = pt_fit(&fit, &column->plan, encoder->residuals.at);
+    size_t start = encoder->streams.len;
+    double least_saving = encoder->large ? 0.08 : SMALL_SAVING;
+    pt_pack(&encoder->packer, &column->plan, encoder->residuals.at, lanes, fit.rows, least_saving,
+            &encoder->streams);
+    if (fit.effort != PT_FIT_QUICK && !encoder->large && close)
+        try_plain(encoder, column, &fit, start);
 }
 
 static struct pt_error *encode_column(struct pt_encoder *encoder, size_t number, bool search,

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    TERM_BITS = 48,      /* what a term adds to the plan */
+    TERM_BITS = 48, /* what a term adds to the plan */
     QUICK_REFERENCES = 4,
     TRIAL_VALUES = 1024,
     WEIGHT_BITS = 14,
@@ -57,7 +57,9 @@ static void set_term(struct search *s, struct model *model, size_t index, struct
         if (reference) {
             const uint64_t *y = reference->y + (reference->narrow ? i / lanes : i);
             uint64_t before = *(y - (reference->narrow ? 1 : lanes));
-            value = term.kind == PT_TERM_RATIO ? pt_ratio(value, *y, before) : term.kind == PT_TERM_NOW ? *y : before;
+            value = term.kind == PT_TERM_RATIO ? pt_ratio(value, *y, before)
+                    : term.kind == PT_TERM_NOW ? *y
+                                               : before;
         }
         s->inputs[index][p] = (double)(int64_t)value;
     }
@@ -201,19 +203,23 @@ static void quantise(const struct search *s, struct model *model, struct pt_plan
             widest = fmax(widest, fabs(line->inputs[k][i] - line->inputs[k][0]));
         }
     }
-    double wanted = PT_MAX(log2(widest) - line->bits + 5, 4), room = 62 - WEIGHT_BITS / 2.0 - log2(largest);
+    double wanted = PT_MAX(log2(widest) - line->bits + 5, 4),
+           room = 62 - WEIGHT_BITS / 2.0 - log2(largest);
     int shift = plain ? 0 : (int)fmax(0, fmin(wanted, room));
-    *plan = (struct pt_plan){.term_count = (uint8_t)line->count, .shift = (uint8_t)shift, .step = 1};
+    *plan =
+        (struct pt_plan){.term_count = (uint8_t)line->count, .shift = (uint8_t)shift, .step = 1};
     double constant = line->constant + (plain ? 0 : 0.5); /* the shift rounds down */
     for (size_t k = 0; k < line->count; k++) {
         plan->terms[k] = model->terms[k];
         plan->terms[k].weight = whole(ldexp(line->weights[k], shift));
-        constant += (line->weights[k] - ldexp((double)plan->terms[k].weight, -shift)) * line->inputs[k][0];
+        constant +=
+            (line->weights[k] - ldexp((double)plan->terms[k].weight, -shift)) * line->inputs[k][0];
     }
     plan->constant = (uint64_t)whole(constant);
 }
 
-static void residuals_of(const struct pt_fit *fit, const struct pt_plan *plan, size_t rows, uint64_t *residuals)
+static void residuals_of(const struct pt_fit *fit, const struct pt_plan *plan, size_t rows,
+                         uint64_t *residuals)
 {
     uint64_t errors[PT_MOST_LANES] = {0};
     struct pt_stretch stretch = {.plan = plan, .lanes = fit->lanes, .errors = errors};
@@ -224,7 +230,8 @@ static void residuals_of(const struct pt_fit *fit, const struct pt_plan *plan, s
         for (size_t k = 0; k < plan->term_count; k++) {
             const struct pt_reference *reference = reference_at(fit, plan->terms[k].distance);
             stretch.narrow[k] = reference && reference->narrow;
-            stretch.y[k] = reference ? reference->y + row * (stretch.narrow[k] ? 1 : fit->lanes) : stretch.x;
+            stretch.y[k] =
+                reference ? reference->y + row * (stretch.narrow[k] ? 1 : fit->lanes) : stretch.x;
         }
         pt_predict(&stretch, residuals + row * fit->lanes, false);
     }
@@ -275,14 +282,18 @@ static uint64_t common_step(const uint64_t *x, size_t count)
     return PT_MAX(step, 1);
 }
 
-void pt_fit(const struct pt_fit *fit, struct pt_plan *plan, uint64_t *residuals)
+bool pt_fit(const struct pt_fit *fit, struct pt_plan *plan, uint64_t *residuals)
 {
     struct search s;
     s.fit = fit;
+    bool close = false;
     sample(&s);
     if (s.points) {
         struct model model = choose(&s, plan);
+        struct pt_regression plain = {.points = s.points, .target = s.target};
+        pt_regress_measure(&plain);
         quantise(&s, &model, plan);
+        close = plain.bits < model.line.bits + 2 && (plan->term_count || plan->constant);
         if (fit->effort != PT_FIT_QUICK && fit->rows > 8)
             add_feedback(&s, plan, residuals);
     } else {
@@ -290,4 +301,5 @@ void pt_fit(const struct pt_fit *fit, struct pt_plan *plan, uint64_t *residuals)
     }
     plan->step = common_step(fit->x, fit->rows * fit->lanes);
     residuals_of(fit, plan, fit->rows, residuals);
+    return close;
 }

@@ -3,7 +3,9 @@
 
 #include "format/tape/predict.h"
 
-enum { PT_MOST_REFERENCES = 40 };
+enum {
+    PT_MOST_REFERENCES = 40
+};
 
 /* An earlier column that may help, with all of the block's rows. */
 struct pt_reference {
@@ -25,5 +27,6 @@ struct pt_fit {
     double least_gain; /* in bits a value, for a term to be worth the time it takes to decode */
 };
 
-/* Sets the plan's terms, shift, constant and step, and gives its residuals. */
-void pt_fit(const struct pt_fit *fit, struct pt_plan *plan, uint64_t *residuals);
+/* Sets the plan's terms, shift, constant and step, and gives its residuals. True if it gains little
+ * over no prediction at all. */
+bool pt_fit(const struct pt_fit *fit, struct pt_plan *plan, uint64_t *residuals);

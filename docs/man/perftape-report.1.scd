@@ -1,0 +1,95 @@
+perftape-report(1)
+
+# NAME
+
+perftape-report - replay recordings: totals, intervals, metrics
+
+# SYNOPSIS
+
+*perftape report* [_OPTIONS_] [_FILE_...]
+
+# DESCRIPTION
+
+Without options it shows one total for each event, and the metrics that the
+events allow. Runs on one host are averaged, and hosts are added up.
+
+Each series' delta over a row's window is scaled by its own enabled/running;
+then the series are added, and metrics are evaluated on the sums. An interval
+belongs to the window that holds its midpoint.
+
+Every number has a status: *measured*; *scaled*; *idle* (never enabled: the
+value is 0); *partial* (some counts are missing); *not-counted* or
+*not-supported* (there is no value).
+
+# TIME AND EVENTS
+
+*--intervals*
+	A row for each recorded interval.
+
+*-I*, *--interval* _MS_
+	Merge the intervals into windows of _MS_.
+
+*--time* _START_,_END_
+	Only these seconds of each run. Either may be empty.
+
+*-e*, *--event* _EVENTS_
+	Only these events. Globs and aliases work.
+
+*-C*, *--cpu* _CPUS_
+	Only these CPUs, such as 0,4-7.
+
+# SCOPE
+
+*-A*, *--no-aggr*, *--per-core*, *--per-die*, *--per-socket*, *--per-node*
+	Rows for each CPU, core, die, socket or NUMA node.
+
+*--per-thread*, *--per-cgroup*, *--per-host*
+	Rows for each thread, cgroup or host.
+
+*--per-run*
+	Rows for each run, instead of their mean.
+
+*--per-phase*
+	Rows for each phase that *perftape-mark*(1) started.
+
+*--no-scale*
+	No correction for multiplexing.
+
+# METRICS
+
+*-M*, *--metrics* _NAMES_
+	These metrics or groups.
+
+*--metric* _NAME_=_EXPR_
+	A formula of your own. It may be repeated.
+
+*--metrics-file* _PATH_
+	A vendor's metric file, or a folder with a _mapfile.csv_.
+
+# OUTPUT AND INPUT
+
+*--format* _FORMAT_
+	*text*, *csv*, *json*, *markdown* or *html*.
+
+*-o*, *--output* _FILE_
+	Write here. The file appears whole or not at all.
+
+*-x*, *--field-separator* _SEP_; *-j*, *--json-output*
+	The layouts of *perf stat -x* and *-j*.
+
+*--follow*
+	Show intervals as the file grows, until the recording ends.
+
+*--decimal-mark* _MARK_
+	*point* or *comma*, where *perf stat* output is ambiguous.
+
+# EXAMPLES
+
+```
+perftape report -I 1000 --per-socket -e cycles,instructions
+perftape report --time 10,20 --format csv -o spike.csv
+```
+
+# SEE ALSO
+
+*perftape*(1) for the exit statuses, *perftape-record*(1), *perftape-diff*(1)

@@ -1,0 +1,82 @@
+perftape(1)
+
+# NAME
+
+perftape - a flight recorder for Linux performance counters
+
+# SYNOPSIS
+
+*perftape* _COMMAND_ [_OPTIONS_]++
+*perftape* *--help* | *--version*
+
+# DESCRIPTION
+
+*perftape* writes periodic snapshots of perf_event counters to a compact,
+crash-safe file, and replays it on any machine.
+
+The default file is _perf.ptape_; *-* is standard input or output. Wherever a
+command reads a file it takes a recording, a perf.data, or saved *perf stat*
+output, told apart by content. Results go to standard output, and warnings to
+standard error.
+
+# COMMANDS
+
+*perftape-record*(1)
+	Count, and write a recording.
+
+*perftape-report*(1)
+	Replay: totals, intervals, metrics.
+
+*perftape-diff*(1)
+	Compare two recordings; gate a CI job.
+
+*perftape-c2c*(1)
+	Memory accesses by cache line.
+
+*perftape-info*(1)
+	What was recorded, where, and how it ended.
+
+*perftape-verify*(1)
+	Check every byte.
+
+*perftape-convert*(1)
+	Import, cut, thin, redact, join.
+
+*perftape-export*(1)
+	Write for Perfetto or Prometheus.
+
+*perftape-mark*(1)
+	From inside a recorded command: start a phase.
+
+*perftape-list*(1)
+	The events and metrics that can be asked for.
+
+# EXIT STATUS
+
+*0*
+	Done. An unfinished recording is read up to its last whole block, with a
+	warning.
+
+*1*
+	A *diff* gate tripped, or *verify* found a file damaged or unfinished.
+
+*2*
+	Wrong usage, or input that cannot be read at all.
+
+*3*
+	Damaged parts were skipped, or a gate could not be judged.
+
+*record* passes on its command's status instead.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If not empty, text has no colour.
+
+*PERFTAPE_METRICS*
+	The default for *--metrics-file*.
+
+# SEE ALSO
+
+*libperftape*(3), *perf-stat*(1), *perf_event_open*(2), and the manual in
+_share/doc/perftape_.

@@ -1,0 +1,65 @@
+"""Replay of made-up multiplexed counters, beside `perf stat report` on the same counts."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import PERFTAPE, TOOLS
+
+Row = tuple[str, str, str, str]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mib: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.1f} ms, {self.mib:.0f} MiB"
+
+
+def cost(runs: int, *words: object) -> Cost:
+    """The median time. A fork of Python would count towards the peak, so GNU time measures that."""
+    command = [str(word) for word in words]
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        times.append(time.perf_counter() - start)
+    with tempfile.NamedTemporaryFile("r") as peak:
+        subprocess.run(["time", "-f", "%M", "-o", peak.name, *command],
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        return Cost(sorted(times)[runs // 2], int(peak.read()) / 1024)
+
+
+def synthesize(file: Path, kind: str, cpus: int, snapshots: int) -> Path:
+    with open(file, "wb") as out:
+        subprocess.run([str(TOOLS / "synthesize"), kind, str(cpus), "32", str(snapshots)],
+                       stdout=out, check=True)
+    return file
+
+
+def rows(folder: Path) -> list[Row]:
+    report = PERFTAPE, "report", "--intervals", "--format", "csv"
+    tape = synthesize(folder / "base", "tape", 192, 600)
+    by_socket, every_row = cost(21, *report, "--per-socket", tape), cost(3, *report, "-A", tape)
+    window = cost(21, *report, "--per-socket", "--time", "25,35", tape)
+    result = []
+    for what, kind, ours, runs in [("Replay, 192 CPUs x 32 events x 600, by socket", "perf-socket", by_socket, 5),
+                                   ("Replay, every row (-A)", "perf-cpu", every_row, 1)]:
+        peer = cost(runs, "perf", "stat", "report", "-i", synthesize(folder / "other", kind, 192, 600))
+        result.append((what, str(ours), str(peer), f"{peer.seconds / ours.seconds:.1f}x faster"))
+    for what, cpus, snapshots in ("Ten times as wide", 1920, 600), ("Ten times as long", 192, 6000):
+        large = synthesize(folder / "other", "tape", cpus, snapshots)
+        ours = cost(5, *report, "--per-socket", large)
+        result.append((what, str(ours), "", f"{ours.seconds / by_socket.seconds:.1f}x the time"))
+    # The same place in a block, so that as many blocks are read.
+    far = cost(21, *report, "--per-socket", "--time", "535,545", large)
+    return [*result, ("Seek: 10 s of the long file", str(far), f"of the short one: {window}",
+                      f"{far.seconds / window.seconds:.2f}x the time")]
+
+
+def measure() -> list[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        return rows(Path(folder))
