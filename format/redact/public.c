@@ -115,7 +115,8 @@ static bool public_terms(const char *at)
 {
     do {
         size_t size = word_size(at);
-        if (!size || (at[size] == '=' && !has_word(terms, at, size)))
+        if (!size ||
+            (at[size] == '=' && !(has_word(terms, at, size) && strspn(at + size + 1, DIGITS))))
             return false;
         at = at[size] == '=' ? skip_number(at + size + 1) : at + size;
         at += *at == ':' ? 1 + strspn(at + 1, MODIFIERS) : 0;
