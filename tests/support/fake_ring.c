@@ -86,7 +86,8 @@ bool fake_push(struct fake_kernel *fake, int fd, uint32_t type, uint16_t misc, c
 static int poll_once(struct fake_state *state, struct pollfd *fds, size_t count)
 {
     int ready = 0;
-    for (struct pollfd *fd = fds; fd < fds + count; fd++) {
+    for (size_t i = 0; i < count; i++) {
+        struct pollfd *fd = &fds[i];
         struct fake_event *event = fake_event(state, fd->fd);
         fd->revents = 0;
         if (event) {
