@@ -5,7 +5,16 @@
 
 enum {
     REDACTED_BLOCK_BYTES = 128, /* redaction shuffles memory in blocks of this size */
-    LONGEST_LIST = 16
+    LONGEST_LIST = 16,
+    BATCH = 64
+};
+
+/* Sites are scattered over memory, so they are looked up several at a time. */
+struct batch {
+    size_t count;
+    struct c2c_site_key keys[BATCH];
+    const struct pt_sample *samples[BATCH];
+    pt_c2c_access accesses[BATCH];
 };
 
 #define USUAL_INTERVAL_NS (100 * PT_MS)
@@ -43,11 +52,14 @@ static struct pt_error *add_to_part(struct c2c_tally *tally, struct c2c_part_key
     return NULL;
 }
 
+/* `number` is the site's, or PT_NONE if that is not known yet. */
 static struct pt_error *add_to_site(struct c2c_tally *tally, struct c2c_site_key *key,
-                                    const struct pt_sample *sample, pt_c2c_access access)
+                                    uint32_t number, const struct pt_sample *sample,
+                                    pt_c2c_access access)
 {
-    uint32_t number, length = 0;
-    PT_TRY(pt_keys_add(&tally->site_keys, key, sizeof *key, &number));
+    uint32_t length = 0;
+    if (number == PT_NONE)
+        PT_TRY(pt_keys_add(&tally->site_keys, key, sizeof *key, &number));
     if (number == tally->sites.len)
         PT_TRY(pt_vec_push(&tally->sites, (struct c2c_site){0}));
     struct c2c_site *site = &tally->sites.at[number];
@@ -56,7 +68,7 @@ static struct pt_error *add_to_site(struct c2c_tally *tally, struct c2c_site_key
         at = tally->counts.at[at - 1].next;
     if (length == LONGEST_LIST) {
         key->overflow = access;
-        return add_to_site(tally, key, sample, access);
+        return add_to_site(tally, key, PT_NONE, sample, access);
     }
     if (!at) {
         PT_TRY(pt_vec_push(&tally->counts,
@@ -72,6 +84,21 @@ static struct pt_error *add_to_site(struct c2c_tally *tally, struct c2c_site_key
     return NULL;
 }
 
+static struct pt_error *add_batch(struct c2c_tally *tally, struct batch *batch)
+{
+    uint32_t numbers[BATCH];
+    size_t count = batch->count;
+    batch->count = 0;
+    pt_keys_find_many(&tally->site_keys, batch->keys, sizeof *batch->keys, count, numbers);
+    for (size_t i = 0; i < count; i++)
+        if (numbers[i] != PT_NONE)
+            __builtin_prefetch(&tally->counts.at[tally->sites.at[numbers[i]].first_count - 1]);
+    for (size_t i = 0; i < count; i++)
+        PT_TRY(
+            add_to_site(tally, &batch->keys[i], numbers[i], batch->samples[i], batch->accesses[i]));
+    return NULL;
+}
+
 /* As in perf, the kernel's access to a process's memory counts as unmapped. */
 static bool is_mapped(const struct pt_schema *schema, const struct pt_sample *sample)
 {
@@ -82,7 +109,7 @@ static bool is_mapped(const struct pt_schema *schema, const struct pt_sample *sa
 }
 
 static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_schema *schema,
-                                   const struct pt_sample *sample)
+                                   const struct pt_sample *sample, struct batch *batch)
 {
     const struct pt_query *rows = tally->query->rows;
     if (sample->time_ns < rows->from_ns || (rows->until_ns && sample->time_ns >= rows->until_ns) ||
@@ -103,7 +130,12 @@ static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_sche
     const struct c2c_part_key part = {key.start_ns, window_ns || rows->per_run ? run : 0,
                                       scope_id(rows->scope, schema, sample, &key.origin)};
     PT_TRY(add_to_part(tally, part, access));
-    return tally->query->totals_only ? NULL : add_to_site(tally, &key, sample, access);
+    if (tally->query->totals_only)
+        return NULL;
+    batch->keys[batch->count] = key;
+    batch->samples[batch->count] = sample;
+    batch->accesses[batch->count++] = access;
+    return batch->count == BATCH ? add_batch(tally, batch) : NULL;
 }
 
 static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *schema)
@@ -138,7 +170,8 @@ struct pt_error *c2c_tally_put(struct c2c_tally *tally, const struct pt_record *
     if (record->kind != PT_RECORD_SAMPLES)
         return NULL;
     tally->sampled = true;
+    struct batch batch = {0};
     for (size_t i = 0; i < record->sample_count; i++)
-        PT_TRY(add_sample(tally, record->schema, &record->samples[i]));
-    return NULL;
+        PT_TRY(add_sample(tally, record->schema, &record->samples[i], &batch));
+    return add_batch(tally, &batch);
 }

@@ -4,7 +4,6 @@ import random
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from harness import PERFTAPE
@@ -39,14 +38,14 @@ def generate(path: Path, lines: int) -> None:
 
 
 def run(*command: object) -> tuple[float, float]:
-    """The best wall seconds of three, and the peak MiB. A direct child would inherit our own peak."""
-    best = float("inf")
+    """The least CPU seconds of three runs, and the peak MiB. A direct child would inherit ours."""
+    results = []
     for _ in range(3):
-        start = time.perf_counter()
-        done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], check=True,
+        done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *map(str, command)], check=True,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        best = min(best, time.perf_counter() - start)
-    return best, int(done.stderr.split()[-1]) / 1024
+        user, system, kib = map(float, done.stderr.split()[-3:])
+        results.append((user + system, kib / 1024))
+    return min(results)
 
 
 def measure() -> list[tuple[str, str, str, str]]:
@@ -61,7 +60,7 @@ def measure() -> list[tuple[str, str, str, str]]:
             ours = run(PERFTAPE, "c2c", tape)
             perfs = run("perf", "c2c", "report", "--stdio", "--no-source", "-f", "-i", data)
             what = f"c2c, a million samples on {lines:,} lines"
-            rows += [(f"{what}: time", f"{ours[0]:.2f} s", f"{perfs[0]:.2f} s",
+            rows += [(f"{what}: CPU time", f"{ours[0]:.2f} s", f"{perfs[0]:.2f} s",
                       f"{perfs[0] / ours[0]:.1f}x"),
                      (f"{what}: memory", f"{ours[1]:.0f} MiB", f"{perfs[1]:.0f} MiB",
                       f"{perfs[1] / ours[1]:.1f}x")]
