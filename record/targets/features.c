@@ -27,8 +27,8 @@ static struct pt_error *see_child_exit(struct pt_kernel *kernel, int fd, bool *r
     struct pt_error *error = child < 0 ? pt_fail_errno(errno, "cannot start a process") : NULL;
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
-    *reports = kernel->wait(kernel, &(struct pollfd){fd, POLLIN, 0}, 1, 0) >= 0 &&
-               pt_ring_next(&ring);
+    *reports =
+        kernel->wait(kernel, &(struct pollfd){fd, POLLIN, 0}, 1, 0) >= 0 && pt_ring_next(&ring);
     pt_ring_deinit(&ring);
     return error;
 }

@@ -23,8 +23,8 @@ struct pt_heirs {
     const pt_ints *slots; /* their indexes in the list's `instances` */
     bool hardware;        /* some of them can be multiplexed */
     bool counts_lost;     /* the kernel can say how many records it has dropped */
-    bool reports_exits; /* without which there are no shares, only their total */
- pt_ints cpus;
+    bool reports_exits;   /* without which there are no shares, only their total */
+    pt_ints cpus;
     PT_VEC(struct pt_tap) taps; /* for each CPU: the slots, a clock, and a tracker */
     PT_VEC(struct pt_counters *) counters;
     pt_ints dummies;

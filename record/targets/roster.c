@@ -98,7 +98,8 @@ struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task ta
  * The shares cover the whole life, so they stand unless they would take the series backwards. Two
  * counters that were multiplexed in different turns can do that; then `own` is scaled to the life.
  */
-static struct pt_reading last_reading(const struct pt_roster *roster, const struct pt_thread *thread, size_t index)
+static struct pt_reading last_reading(const struct pt_roster *roster,
+                                      const struct pt_thread *thread, size_t index)
 {
     struct pt_reading life = thread->slots[index].life;
     life.enabled = PT_MAX(life.enabled, life.running);
@@ -107,7 +108,7 @@ static struct pt_reading last_reading(const struct pt_roster *roster, const stru
     struct pt_reading own = thread->own.cells.at[index].reading, shown = thread->slots[index].shown;
     struct pt_reading floor = thread->lossy ? own : shown;
     if (thread->whole || !roster->shares)
- return own;
+        return own;
     if (life.value >= floor.value && life.running >= floor.running) {
         life.enabled = PT_MAX(life.enabled, floor.enabled);
         return life;

@@ -33,7 +33,7 @@ struct pt_thread {
 /* Zeroed but for `board` and the sizes, it is empty. */
 struct pt_roster {
     struct pt_board *board;
-    size_t slots, shares; /* of each thread; without shares, `own` is all there is */
+    size_t slots, shares;              /* of each thread; without shares, `own` is all there is */
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
     size_t own_descriptors;            /* that `own` takes */

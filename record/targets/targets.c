@@ -134,8 +134,11 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
     struct pt_targets *targets = calloc(1, sizeof *targets);
     if (!targets)
         return pt_fail_memory();
-    targets->board =
-        (struct pt_board){.request = request, .list = list, .kernel = list->kernel, .log = log, .descriptors = list->held.len};
+    targets->board = (struct pt_board){.request = request,
+                                       .list = list,
+                                       .kernel = list->kernel,
+                                       .log = log,
+                                       .descriptors = list->held.len};
     struct pt_error *error = open_parts(targets);
     if (error)
         pt_targets_close(targets);

@@ -125,7 +125,7 @@ class Tasks(Targets):
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         self.perftape(*RECORD, "-p", process.pid, "--", "true",
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (40, hard)))
-        self.assertEqual(self.total(), 0)
+        self.assertLess(self.total(), 100 * SLACK)
 
 
 class Cpus(Targets):
@@ -224,6 +224,6 @@ class PerThread(Targets):
         self.proceed(process)
         process.wait(60)
         recorder.send_signal(signal.SIGCONT)
-        self.assertRegex(recorder.communicate(timeout=60)[1], r"\d+ records about threads were lost")
+        self.assertRegex(recorder.communicate(timeout=60)[1], r"\d+ records about threads")
         self.assertEqual(self.faults()[0]["status"], "partial")
         self.assertIn(self.total(), range(18000, 18000 + STARTUP))

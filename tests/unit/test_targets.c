@@ -41,7 +41,7 @@ static struct rig *create(enum fake_machine machine, struct pt_targets_request r
     struct rig *rig = test_calloc(1, sizeof *rig);
     rig->fake = fake_kernel_create(machine);
     rig->fake->on_wait = report_exit;
- rig->list.kernel = &rig->fake->kernel;
+    rig->list.kernel = &rig->fake->kernel;
     rig->request = request;
     return rig;
 }
@@ -211,9 +211,9 @@ TEST(uncore_counts_on_the_sockets_of_the_cpus)
 
 TEST(cgroups_are_found_where_the_controller_is)
 {
-    struct rig *rig = create(
-        FAKE_VIRTUAL,
-        (struct pt_targets_request){.cgroups = {(const char *[]){"web,/web/", "/"}, 2, 0}});
+    struct rig *rig =
+        create(FAKE_VIRTUAL,
+               (struct pt_targets_request){.cgroups = {(const char *[]){"web,/web/", "/"}, 2, 0}});
     const char *sysfs = rig->fake->kernel.sysfs;
     struct pt_buf mounts = {0};
     pt_buf_printf(&mounts,
@@ -283,7 +283,7 @@ static void push_shares(struct rig *rig, int tid, int cpus, uint64_t count)
     const struct {
         uint32_t pid, tid;
         uint64_t value, enabled, running, lost, time;
-    } share = {CHILD, (uint32_t)tid, count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
+    } share = {CHILD, (uint32_t)tid,    count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
                0,     rig->fake->now_ns};
     PT_EACH (opened, &rig->fake->opened)
         if (opened->attr.inherit_stat && opened->pid == CHILD && opened->cpu < cpus)
@@ -293,7 +293,8 @@ static void push_shares(struct rig *rig, int tid, int cpus, uint64_t count)
 
 TEST(a_later_thread_is_behind_until_it_exits)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    struct rig *rig =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
     assert_ok(start(rig, "faults"));
     push_birth(rig, 101);
     assert_ok(pt_targets_service(rig->targets));
@@ -313,7 +314,8 @@ TEST(a_later_thread_is_behind_until_it_exits)
 
 TEST(a_thread_with_a_lost_share_is_incomplete)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    struct rig *rig =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
     assert_ok(start(rig, "faults"));
     push_birth(rig, 101);
     push_shares(rig, 101, 1, 40);
@@ -325,7 +327,8 @@ TEST(a_thread_with_a_lost_share_is_incomplete)
 
 TEST(without_reports_at_exit_the_first_interval_is_incomplete)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    struct rig *rig =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
     rig->fake->on_wait = NULL;
     assert_ok(start(rig, "faults"));
     push_birth(rig, 101);
@@ -352,7 +355,8 @@ TEST(time_on_the_other_cores_is_not_multiplexing)
 
 TEST(threads_that_are_gone_leave_with_their_segment)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
+    struct rig *rig =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
     assert_ok(start(rig, "faults,cs"));
     for (int tid = 101; !pt_targets_want_segment(rig->targets); tid++) {
         push_birth(rig, tid);
@@ -369,8 +373,8 @@ TEST(no_failed_call_leaks)
 {
     for (enum fake_call call = 0; call < FAKE_CALLS; call++) {
         for (size_t skip = 0, calls = 1; skip < calls; skip++) {
-            struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){
-                                                       .tids = INTS(100), .per_thread = true});
+            struct rig *rig = create(
+                FAKE_VIRTUAL, (struct pt_targets_request){.tids = INTS(100), .per_thread = true});
             add_thread(rig->fake, 100);
             fake_fail(rig->fake, call, skip, 1, EIO);
             pt_error_destroy(start(rig, "faults,cs"));
@@ -396,7 +400,7 @@ int main(void)
         cmocka_unit_test(a_later_thread_is_behind_until_it_exits),
         cmocka_unit_test(a_thread_with_a_lost_share_is_incomplete),
         cmocka_unit_test(without_reports_at_exit_the_first_interval_is_incomplete),
-cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
+        cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
         cmocka_unit_test(threads_that_are_gone_leave_with_their_segment),
         cmocka_unit_test(no_failed_call_leaks),
     };
