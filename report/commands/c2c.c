@@ -166,7 +166,6 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
 
 static struct pt_error *c2c(struct settings *settings, struct out *out)
 {
-    PT_TRY(settle(settings));
     struct reader reader = {.sink.put = put, .tally.query = &settings->query};
     struct c2c_result result = {0};
     struct pt_error *error = read_samples(settings, &reader);
@@ -185,6 +184,16 @@ static struct pt_error *c2c(struct settings *settings, struct out *out)
     return error;
 }
 
+static struct pt_error *run(struct settings *settings, const struct pt_arguments *arguments)
+{
+    settings->files.paths = (const char *const *)arguments->operands;
+    settings->files.count = arguments->count;
+    PT_TRY(settle(settings));
+    struct out out;
+    struct pt_error *error = out_init(&out, settings->output.path);
+    return out_close(&out, error ? error : c2c(settings, &out));
+}
+
 int command_c2c(int argc, char **argv)
 {
     struct settings settings = {
@@ -201,14 +210,8 @@ int command_c2c(int argc, char **argv)
     };
     struct pt_arguments arguments;
     int status;
-    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
-        settings.files.paths = (const char *const *)arguments.operands;
-        settings.files.count = arguments.count;
-        struct out out;
-        struct pt_error *error = out_init(&out, settings.output.path);
-        error = out_close(&out, error ? error : c2c(&settings, &out));
-        status = cli_result(error, &settings.files.health);
-    }
+    if (cli_parse(&help, groups, argc, argv, &arguments, &status))
+        status = cli_result(run(&settings, &arguments), &settings.files.health);
     pt_vec_deinit(&settings.rows.cpus);
     pt_vec_deinit(&settings.query.binaries);
     return status;

@@ -176,8 +176,8 @@ class Names(Samples):
             "long pair[2] __attribute__((aligned(64))) = {1, 1};\n"
             "void bump(int i) { pair[i]++; }\n"
             "int main(void) { bump(0); }\n")
-        subprocess.run(["cc", "-g", "-no-pie", f"-Wl,--build-id=0x{build_id}", "demo.c", "-o", name],
-                       cwd=self.dir, check=True)
+        subprocess.run(["cc", "-g", "-no-pie", f"-Wl,--build-id=0x{build_id}", "demo.c", "-o",
+                        name], cwd=self.dir, check=True)
 
     def record(self, name, *sources):
         def output(*command):
@@ -237,7 +237,8 @@ class BesidePerf(Samples):
                                                  table.split("Pareto")[0]):
             theirs.update({(address, "lcl"): int(local), (address, "rmt"): int(remote)})
         for row in self.rows("c2c", path):
-            mine.update({(row["address"], kind): int(row[kind + "_hitm"]) for kind in ("lcl", "rmt")})
+            mine.update({(row["address"], kind): int(row[kind + "_hitm"])
+                         for kind in ("lcl", "rmt")})
         self.assertEqual(+mine, +theirs)
         return ours
 
@@ -255,7 +256,8 @@ class BesidePerf(Samples):
     def test_the_whole_decision_table(self):
         dice = random.Random(1)
         for _ in range(6000):
-            source = dice.getrandbits(46) & (dice.getrandbits(46) | 0x46) & ~(dice.choice([0, 7]) << 43)
+            source = dice.getrandbits(46) & (dice.getrandbits(46) | 0x46)
+            source &= ~(dice.choice([0, 7]) << 43)
             if source & 1 << 10:
                 source &= ~(1 << 23)  # perf's versions disagree about an L2 HITM
             offset = dice.choice([-HEAP, 0x900000] + list(range(0, 640, 40)))
