@@ -8,6 +8,12 @@ enum pt_sum_flag {
     PT_SUM_SCALED = 1 << 1,
     PT_SUM_IDLE = 1 << 2,
     PT_SUM_MISSING = 1 << 3,
+    /* A window can have several stretches, and counts that are late in one can arrive in the next.
+     */
+    PT_SUM_OWED = 1 << 4,         /* missing, unless they do */
+    PT_SUM_WAS_OWED = 1 << 5,     /* by the stretch before the one being added */
+    PT_SUM_BEGAN_BEHIND = 1 << 6, /* so what arrives may be from before the window */
+    PT_SUM_LEVEL = 1 << 7,        /* it holds a gauge's level from the stretch being added */
 };
 
 /* value x enabled / running, rounded down as perf does. `running` is not 0. */

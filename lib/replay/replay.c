@@ -262,6 +262,8 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         sheet->start_ns = step.start_ns;
         sheet->duration_ns = 0;
     }
+    if (!replay->pending)
+        sheet->joins = sheet->open && sheet->end_ns == step.start_ns;
     sheet->open = replay->counted = true;
     replay->pending = !record->subtotals;
     sheet->end_ns = step.end_ns;

@@ -1,14 +1,45 @@
 #include "lib/replay/sheet.h"
 
+/* What late and lost counts make of a series' stretch. */
+static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas, size_t i)
+{
+    uint8_t marks = deltas->marks.at[i];
+    if (marks & PT_INCOMPLETE)
+        return PT_SUM_MISSING;
+    bool began_behind = marks & PT_BEHIND, ends_behind = deltas->states.at[i] & PT_BEHIND;
+    if (began_behind && sum->flags & PT_SUM_WAS_OWED)
+        return ends_behind ? PT_SUM_OWED : 0;
+    if (!(marks & (PT_LOADED | PT_SHIFTED)))
+        return 0;
+    if (began_behind)
+        return marks & PT_SHIFTED ? PT_SUM_MISSING : PT_SUM_BEGAN_BEHIND;
+    return marks & PT_SHIFTED && ends_behind ? PT_SUM_OWED : 0;
+}
+
+static void begin_stretch(struct pt_sheet *sheet)
+{
+    PT_EACH (sum, &sheet->sums) {
+        uint32_t flags = sum->flags;
+        sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | PT_SUM_LEVEL);
+        if (flags & PT_SUM_OWED)
+            sum->flags |=
+                sheet->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
+    }
+}
+
 static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
                        const struct pt_schema *schema, size_t i, bool no_scale)
 {
     const struct pt_series *series = &schema->series.at[i];
-    if (pt_deltas_inexact(deltas, i))
-        sum->flags |= PT_SUM_MISSING;
+    sum->flags |= doubts(sum, deltas, i);
     if (!deltas->loads.at[i])
         return;
-    pt_sum_add(sum, deltas->sums.at[i], schema->events.at[series->event].flags, no_scale);
+    uint32_t flags = schema->events.at[series->event].flags;
+    if (flags & PT_EVENT_GAUGE && !(sum->flags & PT_SUM_LEVEL)) {
+        sum->count = sum->raw = 0;
+        sum->flags |= PT_SUM_LEVEL;
+    }
+    pt_sum_add(sum, deltas->sums.at[i], flags, no_scale);
     sum->loads += deltas->loads.at[i];
     sum->spread = series->spread;
     sum->series++;
@@ -41,6 +72,7 @@ struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *de
                               const struct pt_layout *layout, const struct pt_schema *schema,
                               bool no_scale)
 {
+    begin_stretch(sheet);
     PT_TRY(pt_vec_resize(&sheet->sums, layout->slots.len));
     sheet->subtotals.len = 0;
     PT_TRY(pt_vec_resize(&sheet->subtotals, layout->slots.len));

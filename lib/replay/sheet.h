@@ -8,7 +8,8 @@
 /* Zeroed, it is empty. */
 struct pt_sheet {
     const char *phase;
-    bool open; /* it has had an interval */
+    bool joins; /* the stretch to be added starts where the last one ended */
+    bool open;  /* it has had an interval */
     uint64_t start_ns, end_ns, duration_ns;
     PT_VEC(struct pt_sum) sums; /* for each slot */
     PT_VEC(struct pt_subtotal) subtotals;

@@ -100,6 +100,14 @@ class Windows(Replay):
         self.assertEqual(self.events(0, 2), [("13", "partial")])
         self.assertIn("oldest first", self.perftape("report", 1, 0, status=2).stderr)
 
+    def test_levels_and_late_counts_across_a_join(self):
+        head = "event level flags=4\nevent a\ngrid\n"
+        self.tape(f"run id=9\n{head}snap 1 70 10,1,1,13\nrun id=9 part=1\n{head}"
+                  "snap 1 flags=1 70 10,1,1,9\nsnap 2 30 30,2,2,9\nsnap 3 20 65,3,3,5")
+        self.assertEqual(self.events(), [("20", "measured"), ("65", "measured")])
+        self.assertEqual(self.events("--time", ",2"), [("30", "measured"), ("30", "partial")])
+        self.assertEqual(self.events("--time", "1,"), [("20", "measured"), ("55", "partial")])
+
 
 class Scopes(Replay):
     def setUp(self):
