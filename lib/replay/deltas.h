@@ -29,11 +29,3 @@ void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
 void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost);
 /* Starts the next window. */
 void pt_deltas_clear(struct pt_deltas *deltas);
-
-/* Whether the window lacks some of the series' counts, or has some from outside. */
-static inline bool pt_deltas_inexact(const struct pt_deltas *deltas, size_t series)
-{
-    uint8_t marks = deltas->marks.at[series];
-    return marks & PT_INCOMPLETE ||
-           (marks & PT_SHIFTED && (marks | deltas->states.at[series]) & PT_BEHIND);
-}

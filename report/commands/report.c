@@ -6,8 +6,6 @@
 #include <poll.h>
 #include <signal.h>
 
-#pragma weak view_html_create
-
 enum {
     FOLLOW_POLL_MS = 100
 };
