@@ -1,18 +1,13 @@
 /* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
 #include "format/tape/codec.h"
+#include "format/tape/harm.h"
 #include "format/tape/sample_codec.h"
 #include "format/tape/scanner.h"
 #include "format/tape/schema_codec.h"
 #include "format/tape/tape.h"
-#include "lib/base/parse.h"
-
-enum {
-    MOST_WARNINGS = 20
-};
 
 struct segment {
     bool open, closing;
-    bool hurt; /* there was damage since the last block */
     bool
         skipped; /* snapshots were passed over, or subtotalled, since the last readings given out */
     uint32_t id, number, schema_sequence, position;
@@ -30,7 +25,7 @@ struct reader {
     uint32_t sequence;
     struct segment segment;
     struct pt_schema schema;
-    PT_VEC(struct pt_incident) incidents; /* added to the schema when the segment ends */
+    struct pt_harm harm;
 
     struct pt_decoder *decoder;
     uint32_t rows_left, repeat_flags;
@@ -38,33 +33,14 @@ struct reader {
     struct pt_buf plain, plain_schema;
 };
 
-static const char *name_of(const struct reader *reader)
-{
-    return reader->scanner.input->name;
-}
-
-static struct pt_error *note(struct reader *reader, uint32_t kind, uint64_t start, uint64_t end)
-{
-    if (reader->incidents.len >= PT_MOST_INCIDENTS / 2)
-        return NULL;
-    return pt_vec_push(&reader->incidents, (struct pt_incident){kind, PT_ANY, start, end, 0});
-}
-
-static void damaged(struct reader *reader, uint64_t offset, uint64_t size, const char *why)
-{
-    reader->segment.hurt = true;
-    if (reader->source.health.damaged++ < MOST_WARNINGS)
-        pt_warn(&reader->options->log, "%s is damaged: skipped %llu bytes at byte %llu (%s)",
-                name_of(reader), (unsigned long long)size, (unsigned long long)offset, why);
-}
-
 /* A block whose checksums hold but whose content does not is damage like any other. */
 static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
 {
     if (!error || pt_error_kind(error) != PT_ERROR_DATA)
         return error;
-    damaged(reader, reader->scanner.input->offset,
-            PT_BLOCK_HEADER_BYTES + reader->piece.block.stored_bytes, pt_error_message(error));
+    pt_harm_damage(&reader->harm, reader->scanner.input->offset,
+                   PT_BLOCK_HEADER_BYTES + reader->piece.block.stored_bytes,
+                   pt_error_message(error));
     pt_error_destroy(error);
     return NULL;
 }
@@ -72,16 +48,9 @@ static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
 static struct pt_error *lost(struct reader *reader, uint64_t end_ns)
 {
     uint64_t start_ns = reader->segment.time_ns;
-    if (!reader->source.health.damaged)
-        damaged(reader, reader->scanner.input->offset, 0, "snapshots are missing");
-    if (reader->source.health.damaged <= MOST_WARNINGS && end_ns > start_ns)
-        pt_warn(&reader->options->log, "%s: the counts from %.6f s to %.6f s are lost",
-                name_of(reader), (double)start_ns / PT_SECOND, (double)end_ns / PT_SECOND);
-    else if (reader->source.health.damaged <= MOST_WARNINGS)
-        pt_warn(&reader->options->log, "%s: any counts after %.6f s are lost", name_of(reader),
-                (double)start_ns / PT_SECOND);
     reader->segment.time_ns = PT_MAX(start_ns, end_ns);
-    return note(reader, PT_INCIDENT_DAMAGE, start_ns, reader->segment.time_ns);
+    return pt_harm_loss(&reader->harm, reader->scanner.input->offset, start_ns,
+                        reader->segment.time_ns);
 }
 
 static void give(struct reader *reader, struct pt_record *record, enum pt_record_kind kind)
@@ -123,9 +92,9 @@ static struct pt_error *find_piece(struct reader *reader)
     reader->has_piece = true;
     reader->unfinished |= piece->torn;
     if (piece->bad_bytes && !piece->torn)
-        damaged(reader, piece->bad_offset, piece->bad_bytes, "wrong checksum");
+        pt_harm_damage(&reader->harm, piece->bad_offset, piece->bad_bytes, "wrong checksum");
     else if (piece->kind == PT_PIECE_BLOCK && piece->block.sequence != reader->sequence)
-        damaged(reader, piece->bad_offset, 0, "blocks are missing or out of order");
+        pt_harm_damage(&reader->harm, piece->bad_offset, 0, "blocks are missing or out of order");
     reader->sequence = piece->kind == PT_PIECE_BLOCK ? piece->block.sequence + 1 : 0;
     return NULL;
 }
@@ -141,6 +110,7 @@ static struct pt_error *load_schema(struct reader *reader, const struct pt_block
     PT_TRY(pt_schema_decode(payload, segment->open, &reader->schema));
     if (!segment->open) {
         *segment = (struct segment){.open = true, .id = block->id, .number = block->segment};
+        reader->harm.recent = false;
         give(reader, record, PT_RECORD_BEGIN);
     }
     segment->schema_sequence = block->schema;
@@ -160,13 +130,12 @@ static struct pt_error *borrow_schema(struct reader *reader, struct pt_record *r
         return NULL;
     struct pt_block block;
     const uint8_t *stored;
-    PT_TRY(pt_scan_for_schema(&reader->scanner, &reader->piece.block, &block, &stored));
+    size_t searched;
+    PT_TRY(pt_scan_for_schema(&reader->scanner, &reader->piece.block, &block, &stored, &searched));
     if (stored)
         PT_TRY(excuse(reader, load_schema(reader, &block, stored, record)));
     if (!has_schema(reader, &reader->piece.block))
-        reader->segment.blind_until =
-            input->offset +
-            (stored ? (uint64_t)(stored - input->at) : input->ready - PT_MIN(input->ready, 4096));
+        reader->segment.blind_until = input->offset + searched;
     return NULL;
 }
 
@@ -194,6 +163,8 @@ static struct pt_error *start_rows(struct reader *reader)
         reader->repeat_flags = PT_SNAPSHOT_GAP;
         PT_TRY(lost(reader, block->start_ns));
     }
+    if (!(reader->schema.flags & PT_SCHEMA_HAS_SAMPLES))
+        reader->harm.recent = false; /* it is accounted for */
     segment->position = block->position;
     segment->skipped = false;
     reader->rows_left = block->count;
@@ -268,7 +239,7 @@ static struct pt_error *read_data(struct reader *reader, struct pt_record *recor
     const struct pt_block *block = &reader->piece.block;
     struct segment *segment = &reader->segment;
     bool wanted = wants(reader, block), snapshots = block->type == PT_BLOCK_SNAPSHOTS;
-    if (!has_schema(reader, block) && wanted)
+    if (!has_schema(reader, block) && (wanted || !segment->open))
         PT_TRY(borrow_schema(reader, record));
     if (segment->open && snapshots && !record->kind)
         PT_TRY(catch_up(reader, wanted, record));
@@ -279,10 +250,6 @@ static struct pt_error *read_data(struct reader *reader, struct pt_record *recor
         segment->position = block->position + block->count;
         segment->time_ns = PT_MAX(segment->time_ns, block->end_ns);
         segment->skipped = true;
-    } else if (!wanted && !segment->open) {
-        PT_TRY(borrow_schema(reader, record));
-        if (record->kind)
-            return NULL;
     } else if (wanted && !has_schema(reader, block)) {
         PT_TRY(excuse(reader, pt_fail(PT_ERROR_DATA, "no copy of its schema is left")));
     } else if (wanted) {
@@ -306,20 +273,12 @@ static struct pt_error *read_schema(struct reader *reader, struct pt_record *rec
 static struct pt_error *end_segment(struct reader *reader, struct pt_record *record)
 {
     struct segment *segment = &reader->segment;
-    if (!segment->closing && segment->hurt) {
-        segment->hurt = false;
+    if (!segment->closing && reader->harm.recent) {
+        reader->harm.recent = false;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
         return lost(reader, segment->time_ns);
     }
-    if (!segment->closing)
-        PT_TRY(note(reader, PT_INCIDENT_UNFINISHED, segment->time_ns, segment->time_ns));
-    else if (segment->hurt && !reader->incidents.len &&
-             reader->schema.flags & PT_SCHEMA_HAS_SAMPLES)
-        PT_TRY(note(reader, PT_INCIDENT_DAMAGE, segment->time_ns, segment->time_ns));
-    PT_EACH (incident, &reader->incidents)
-        if (reader->schema.incidents.len < PT_MOST_INCIDENTS)
-            PT_TRY(pt_schema_add_incident(&reader->schema, *incident));
-    reader->incidents.len = 0;
+    PT_TRY(pt_harm_settle(&reader->harm, &reader->schema, segment->time_ns, segment->closing));
     segment->open = segment->closing = false;
     give(reader, record, PT_RECORD_END);
     return NULL;
@@ -328,11 +287,8 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
 /* One recording is over, or the whole file. */
 static void end_recording(struct reader *reader)
 {
-    if (reader->unfinished && !reader->source.health.unfinished)
-        pt_warn(&reader->options->log,
-                "%s is unfinished (killed, cut short or still growing): read up to %.3f s",
-                name_of(reader), (double)reader->segment.time_ns / PT_SECOND);
-    reader->source.health.unfinished |= reader->unfinished;
+    if (reader->unfinished)
+        pt_harm_unfinished(&reader->harm, reader->segment.time_ns);
     reader->unfinished = false;
 }
 
@@ -410,7 +366,7 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
     struct pt_error *error = advance(reader, record);
     source->health.bytes_read = reader->scanner.input->offset;
     bool named = error && pt_error_kind(error) == PT_ERROR_SYSTEM;
-    return named ? error : pt_error_at(error, "%s", name_of(reader));
+    return named ? error : pt_error_at(error, "%s", reader->harm.name);
 }
 
 static void destroy(struct pt_source *source)
@@ -418,7 +374,7 @@ static void destroy(struct pt_source *source)
     struct reader *reader = (struct reader *)source;
     pt_decoder_destroy(reader->decoder);
     pt_schema_deinit(&reader->schema);
-    pt_vec_deinit(&reader->incidents);
+    pt_vec_deinit(&reader->harm.incidents);
     pt_vec_deinit(&reader->samples);
     pt_buf_deinit(&reader->plain);
     pt_buf_deinit(&reader->plain_schema);
@@ -435,6 +391,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
     *reader = (struct reader){
         .source = {next, destroy, {.format = "perftape", .bytes_total = input->size}},
         .options = options,
+        .harm = {input->name, &options->log, &reader->source.health},
         .scanner = {.input = input, .wants = wants, .context = reader},
     };
     struct pt_error *error = pt_decoder_create(false, &reader->decoder);

@@ -126,11 +126,13 @@ struct pt_error *pt_scan_past(struct pt_scanner *scanner, const struct pt_piece 
 }
 
 struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_block *from,
-                                    struct pt_block *schema, const uint8_t **stored)
+                                    struct pt_block *schema, const uint8_t **stored,
+                                    size_t *searched)
 {
     struct pt_input *input = scanner->input;
     *stored = NULL;
-    for (size_t at = block_bytes(from); at < LOOK_AHEAD_BYTES;) {
+    size_t at = block_bytes(from);
+    for (*searched = at; at < LOOK_AHEAD_BYTES; *searched = at) {
         PT_TRY(pt_input_peek(input, at + PT_BLOCK_HEADER_BYTES));
         if (input->ready < at + PT_BLOCK_HEADER_BYTES)
             break;

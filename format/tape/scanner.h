@@ -34,7 +34,9 @@ struct pt_error *pt_scan(struct pt_scanner *scanner, struct pt_piece *piece);
 struct pt_error *pt_scan_past(struct pt_scanner *scanner, const struct pt_piece *piece);
 /*
  * Looks ahead, without moving, for the next intact schema of the segment that `from` is in.
- * `*stored` is its payload until the input is used again, or NULL.
+ * `*stored` is its payload until the input is used again, or NULL. `*searched` is how many bytes it
+ * passed.
  */
 struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_block *from,
-                                    struct pt_block *schema, const uint8_t **stored);
+                                    struct pt_block *schema, const uint8_t **stored,
+                                    size_t *searched);
