@@ -119,13 +119,13 @@ struct groups {
 
 static struct groups groups_of(struct settings *settings)
 {
-    return (struct groups){{{"Events", event_options, settings},
-                            {"Targets (default: the command and all that it starts)",
-                             target_options, settings},
-                            {"Time and runs", time_options, settings},
-                            mem_option_group(&settings->memory),
-                            {"Output", output_options, settings},
-                            perf_option_group(&settings->perf)}};
+    return (struct groups){
+        {{"Events", event_options, settings},
+         {"Targets (default: the command and all that it starts)", target_options, settings},
+         {"Time and runs", time_options, settings},
+         mem_option_group(&settings->memory),
+         {"Output", output_options, settings},
+         perf_option_group(&settings->perf)}};
 }
 
 static struct pt_error *check(const struct settings *settings)

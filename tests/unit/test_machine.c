@@ -47,7 +47,8 @@ TEST(intel_server)
 TEST(arm_server)
 {
     struct fake_kernel *fake = fake_kernel_create(FAKE_VIRTUAL);
-    fake_write(fake, "processor\t: 0\nBogoMIPS\t: 50.00\nCPU implementer\t: 0x41\nCPU part\t: 0xd49\n",
+    fake_write(fake,
+               "processor\t: 0\nBogoMIPS\t: 50.00\nCPU implementer\t: 0x41\nCPU part\t: 0xd49\n",
                "proc/cpuinfo");
     fake_write(fake, "0x00000000410fd490\n",
                "sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
