@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -81,19 +82,28 @@ struct pt_kernel pt_kernel_real(void)
                               real_unmap, real_now_ns, real_wait,  "/sys",     "/proc"};
 }
 
-static int read_text(struct pt_buf *text, const char *format, va_list args)
+/* A descriptor, or a negative errno. */
+static int open_named(const char *format, va_list args)
+{
+    char path[PATH_MAX];
+    if (vsnprintf(path, sizeof path, format, args) >= PATH_MAX)
+        return -ENAMETOOLONG;
+    return (int)result(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+int pt_read_text(struct pt_buf *text, const char *path_format, ...)
 {
     enum {
         STEP = 4096,
         MOST_BYTES = 16 << 20
     };
-    char path[PATH_MAX];
+    va_list args;
+    va_start(args, path_format);
+    int fd = open_named(path_format, args);
+    va_end(args);
     text->len = 0;
-    if (vsnprintf(path, sizeof path, format, args) >= PATH_MAX)
-        return -ENAMETOOLONG;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return -errno;
+        return fd;
     long got;
     do {
         char *room = pt_buf_room(text, STEP);
@@ -107,27 +117,26 @@ static int read_text(struct pt_buf *text, const char *format, va_list args)
     return (int)PT_MIN(got, 0);
 }
 
-int pt_read_text(struct pt_buf *text, const char *path_format, ...)
-{
-    va_list args;
-    va_start(args, path_format);
-    int status = read_text(text, path_format, args);
-    va_end(args);
-    return status;
-}
-
+/* It allocates nothing, or running out of memory would pass for a missing file. */
 bool pt_read_int(int64_t *value, const char *path_format, ...)
 {
-    struct pt_buf text = {0};
     va_list args;
     va_start(args, path_format);
-    bool ok = !read_text(&text, path_format, args) && text.len;
+    int fd = open_named(path_format, args);
     va_end(args);
-    if (ok) {
-        char *end;
-        *value = strtoll(text.at, &end, 10);
-        ok = !*end;
-    }
-    pt_buf_deinit(&text);
-    return ok;
+    if (fd < 0)
+        return false;
+    char text[64] = "", *end;
+    size_t size = 0;
+    long got;
+    do {
+        got = result(read(fd, text + size, sizeof text - 1 - size));
+        size += (size_t)PT_MAX(got, 0);
+    } while (got > 0 || got == -EINTR);
+    close(fd);
+    int64_t number = strtoll(text, &end, 10);
+    if (got < 0 || end == text || end[strspn(end, " \t\n")])
+        return false;
+    *value = number;
+    return true;
 }

@@ -24,10 +24,11 @@ def run(folder: Path, command: list[str]) -> "subprocess.CompletedProcess[str]":
 
 
 def cost(folder: Path, command: list[str]) -> tuple[float, float]:
-    """CPU microseconds a snapshot, apart from starting; and peak MiB. The count is added to `command`."""
+    """CPU microseconds a snapshot, apart from starting; and peak MiB. `command` takes a count."""
     few, many = 10, 1010
-    (short, _), (long, kib) = (map(int, run(folder, [BARE, "usage", *command, str(count)]).stdout.split())
-                               for count in (few, many))
+    (short, _), (long, kib) = (
+        map(int, run(folder, [BARE, "usage", *command, str(count)]).stdout.split())
+        for count in (few, many))
     return (long - short) / (many - few), kib / 1024
 
 
@@ -37,7 +38,8 @@ def steady(folder: Path) -> list[Result]:
         cost(folder, command)
         for command in (RECORD + options, PERF + options, [BARE, "ticks", "32", "10"]))
     return [
-        ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms", f"{cpu:.0f} us", f"{perf_cpu:.0f} us",
+        ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms", f"{cpu:.0f} us",
+         f"{perf_cpu:.0f} us",
          f"{perf_cpu / cpu:.1f}x less; {cpu / bare_cpu:.2f}x the bare reads ({bare_cpu:.0f} us)"),
         ("Recorder memory: the same", f"{memory:.1f} MiB", f"{perf_memory:.1f} MiB",
          f"{perf_memory / memory:.1f}x less"),
@@ -63,8 +65,9 @@ def keeping_time(folder: Path) -> Result:
     run(folder, RECORD + options)
     report = run(folder, [str(PERFTAPE), "report", "--intervals", "--format", "csv", "bench.ptape"])
     ends = [float(row["end"]) for row in csv.DictReader(report.stdout.splitlines())]
+    lines = run(folder, [*PERF, "-x;", *options]).stderr.splitlines()
     perf_ends = [float(line.split(";")[0].replace(",", "."))
-                 for line in run(folder, [*PERF, "-x;", *options]).stderr.splitlines() if "cpu-clock" in line]
+                 for line in lines if "cpu-clock" in line]
     # The share of the milliseconds that have a snapshot.
     ours, perf = (len({int(end * 1000) for end in times if end < 5} - {0}) / 49.99
                   for times in (ends, perf_ends))

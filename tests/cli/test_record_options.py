@@ -10,7 +10,8 @@ class Options(Case):
         text = self.perftape("record", "--help").stdout
         for word in "--rotate", "--mem-event", "--per-thread", "Examples:":
             self.assertIn(word, text)
-        self.assertEqual(self.perftape("record", "--version").stdout, self.perftape("--version").stdout)
+        self.assertEqual(self.perftape("record", "--version").stdout,
+                         self.perftape("--version").stdout)
         self.assertIn("Examples:", self.perftape("mark", "--help").stdout)
 
     def test_mistakes_are_named_and_write_nothing(self):

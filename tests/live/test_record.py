@@ -48,7 +48,8 @@ class Counts(Recording):
         if perf.returncode:
             self.skipTest("perf does not run here")
         self.record(FAULTS, 12345)
-        self.assertAlmostEqual(int(self.counts()[0]["raw"]), int(perf.stderr.split(",")[0]), delta=10)
+        theirs = int(perf.stderr.split(",")[0])
+        self.assertAlmostEqual(int(self.counts()[0]["raw"]), theirs, delta=10)
 
     def test_tool_events(self):
         self.record("-e", "duration_time,user_time,system_time", "-I", 5, FAULTS, 9000, 20)
@@ -110,7 +111,8 @@ class Command(Recording):
         facts = self.facts()
         self.assertEqual(shlex.split(facts["command"]), words)
         self.assertEqual(facts["program"], os.path.realpath(shutil.which("sh")))
-        self.assertEqual((facts["hostname"], facts["kernel"]), (platform.node(), platform.release()))
+        self.assertEqual(facts["hostname"], platform.node())
+        self.assertEqual(facts["kernel"], platform.release())
         self.assertEqual(facts["note.load"], "x=1")
         self.assertGreater(int(facts["max_rss_kib"]), 100)
         self.assertGreaterEqual(facts["started"], time.strftime("%FT%T", time.gmtime(started)))
@@ -118,12 +120,14 @@ class Command(Recording):
     def test_build_id_is_that_of_readelf(self):
         if not shutil.which("readelf"):
             self.skipTest("readelf is not installed")
-        notes = subprocess.check_output(["readelf", "-n", FAULTS], text=True, env={"PATH": os.defpath})
+        notes = subprocess.check_output(["readelf", "-n", FAULTS], text=True,
+                                        env={**os.environ, "LC_ALL": "C"})
         self.record(FAULTS, 0)
         self.assertEqual([self.facts()["build_id"]], re.findall(r"Build ID: (\w+)", notes))
 
     def test_redaction(self):
-        self.record("--redact", "sh", "-c", ": secret", env={**os.environ, "XDG_STATE_HOME": str(self.dir)})
+        self.record("--redact", "sh", "-c", ": secret",
+                    env={**os.environ, "XDG_STATE_HOME": str(self.dir)})
         self.assertNotIn("secret", str(self.facts()))
         self.assert_faults(self.counts()[0], 1)
 

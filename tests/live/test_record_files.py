@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import PERFTAPE
-from recording import FAULTS, Recording
+from recording import EVENT, FAULTS, Recording
 
 
 def limit_files(size):
@@ -74,11 +74,15 @@ class Files(Recording):
         others = ["r", "r.old", "r.20200101-000000.000.gz", "rr.20200101-000000.000"]
         for name in *others, "r.20200101-000000.000":
             (self.dir / name).write_text("x")
-        self.record("-t", os.getpid(), "-I", 2, "--interval-count", 6, "--rotate", "1ms", "--keep", 2,
-                    "-o", "r")
+        self.record("-t", os.getpid(), "-I", 2, "--interval-count", 6, "--rotate", "1ms",
+                    "--keep", 2, "-o", "r")
         kept = sorted(set(os.listdir(self.dir)) - set(others))
         self.assertEqual(len(os.listdir(self.dir)), len(others) + 2)
-        self.assertEqual(len(self.counts("--intervals", *kept)), 2)
+        self.assertNotIn("r.20200101-000000.000", kept)
+        intervals = self.counts("--intervals", *kept)
+        self.assertGreaterEqual(float(intervals[-1]["end"]), 0.012)
+        self.assertEqual([row["end"] for row in intervals[:-1]],
+                         [row["start"] for row in intervals[1:]])
 
 
 class Failures(Recording):
@@ -115,24 +119,24 @@ class Failures(Recording):
         self.perftape("verify", "perf.ptape.old")
 
     def test_killed_at_200_random_moments(self):
-        """Runs are written one after another, so a kill lands in every part of the recorder."""
+        # Short runs follow one another, so that a kill can land in any part of the recorder.
         moments = random.Random(1)
 
         def kill(number, delay):
             name = f"{number}.ptape"
-            with subprocess.Popen([PERFTAPE, "record", "-q", "-e", "page-faults:u", "-I", "1", "-r", "0",
+            with subprocess.Popen([PERFTAPE, "record", "-e", EVENT, "-I", "1", "-r", "0",
                                    "-o", name, FAULTS, "500", "2"], cwd=self.dir) as process:
-                self.until(lambda: self.written(name))
+                self.until(lambda: self.written(name, 4000 if number % 10 == 0 else 1))
                 time.sleep(delay)
                 process.kill()
             self.assertEqual(process.returncode, -signal.SIGKILL)
             return name
 
         with ThreadPoolExecutor(4) as pool:
-            names = list(pool.map(kill, range(200), [moments.uniform(0, 0.03) for _ in range(200)]))
+            names = list(pool.map(kill, range(200), [moments.uniform(0, 0.02) for _ in range(200)]))
         verdicts = self.perftape("verify", *names, status=1).stdout.splitlines()
         self.assertEqual([line.split()[1] for line in verdicts], ["unfinished"] * 200)
         runs = [row for row in self.counts("--per-run", *names) if row["value"]]
-        self.assertTrue(runs)
+        self.assertGreaterEqual(len(runs), 20)
         for row in runs:
             self.assert_faults(row, 500)

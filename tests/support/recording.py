@@ -49,9 +49,9 @@ class Recording(Case):
             self.assertLess(time.monotonic(), limit, "waited in vain")
             time.sleep(0.002)
 
-    def written(self, name: str = "perf.ptape") -> bool:
+    def written(self, name: str = "perf.ptape", size: int = 1) -> bool:
         path: Path = self.dir / name
-        return path.exists() and path.stat().st_size > 0
+        return path.exists() and path.stat().st_size >= size
 
     def counts(self, *words: object) -> list[Row]:
         return [row for row in self.rows("report", *words) if row["name"] == EVENT]

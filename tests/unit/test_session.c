@@ -40,6 +40,9 @@ struct trial {
 static void on_wait(struct fake_kernel *fake, uint64_t deadline_ns)
 {
     struct trial *trial = fake->context;
+    /* Some waits only poll. */
+    if (deadline_ns < trial->origin_ns)
+        return;
     if (trial->at_wait)
         trial->at_wait(trial, deadline_ns - trial->origin_ns);
     trial->waits++;
