@@ -27,7 +27,8 @@ struct store {
     struct pt_redact_key key;
     uint64_t named_ms;
     bool opened, used;
-    bool whole; /* the last thing written was the end of a segment */
+    bool previous_waits; /* to be finished, once the current one has been written to */
+    bool whole;          /* the last thing written was the end of a segment */
     _Atomic uint64_t bytes;
 };
 
@@ -83,10 +84,11 @@ static struct pt_error *finish_output(const struct store *store, struct output *
     return error;
 }
 
+/* A new file that could not be written must not push out a good one. */
 static void prune(const struct store *store)
 {
     const struct store_request *request = store->request;
-    if (!request->keep)
+    if (!request->keep || !store->bytes)
         return;
     struct pt_error *error = rotation_prune(request->path, request->keep, store_name(store));
     if (error)
@@ -102,15 +104,24 @@ static struct pt_error *retire_previous(void *context)
     return NULL;
 }
 
+static void start_retiring(struct store *store)
+{
+    if (store->previous_waits)
+        worker_start(&store->worker, retire_previous, store);
+    store->previous_waits = false;
+}
+
 static struct pt_error *rotate(struct store *store)
 {
+    store->bytes = file_size(&store->current->file);
+    start_retiring(store);
     PT_TRY(worker_wait(&store->worker));
     struct output *next = store->previous;
     store->previous = store->current;
     store->current = next;
-    PT_TRY(open_output(store, next));
-    worker_start(&store->worker, retire_previous, store);
-    return NULL;
+    store->previous_waits = true;
+    store->bytes = 0;
+    return open_output(store, next);
 }
 
 struct pt_error *store_put(struct store *store, const struct pt_record *record)
@@ -131,11 +142,13 @@ struct pt_error *store_flush(struct store *store)
     struct output *output = store->current;
     PT_TRY(pt_tape_flush(output->writer));
     store->bytes = file_size(&output->file);
+    start_retiring(store);
     return file_written(&output->file);
 }
 
 struct pt_error *store_finish(struct store *store)
 {
+    start_retiring(store);
     PT_TRY(worker_wait(&store->worker));
     if (!store->whole)
         return NULL;
@@ -163,7 +176,8 @@ void store_destroy(struct store *store)
     pt_error_destroy(worker_wait(&store->worker));
     struct file *file = &store->current->file;
     /* A file that was refused is someone else's. */
-    if (!store->used && (store->opened || file->displaced))
+    bool unused = !store->used && (store->opened || file->displaced);
+    if (unused || (file->created && !file_size(file)))
         file_undo(file);
     for (size_t i = 0; i < PT_COUNT(store->outputs); i++) {
         destroy_sinks(&store->outputs[i]);

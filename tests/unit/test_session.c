@@ -3,7 +3,6 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "lib/replay/replay.h"
-#include "record/relay.h"
 #include "record/session.h"
 #include "tests/support/check.h"
 #include "tests/support/fake_kernel.h"
@@ -34,18 +33,32 @@ struct trial {
     PT_VEC(struct row) rows;
     uint64_t missed_ticks; /* in the last segment */
     size_t files, idle_threads;
-    size_t bytes[5], descriptors[5]; /* the least in each fifth of a soak */
+    size_t bytes[2], descriptors[2]; /* at the same point of an early and a late file */
 };
 
 static void on_wait(struct fake_kernel *fake, uint64_t deadline_ns)
 {
     struct trial *trial = fake->context;
-    /* Some waits only poll. */
+    /* Some waits only poll. One of them is to see whether the exit of a thread is reported. */
+    const struct fake_opened *newest = &fake->opened.at[fake->opened.len - 1];
+    if (newest->attr.inherit_stat && !newest->pid)
+        fake_push(fake, newest->result, PERF_RECORD_READ, 0, (uint64_t[4]){0}, 32);
     if (deadline_ns < trial->origin_ns)
         return;
     if (trial->at_wait)
         trial->at_wait(trial, deadline_ns - trial->origin_ns);
     trial->waits++;
+}
+
+static size_t count_entries(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    size_t count = 0;
+    while (entries && readdir(entries))
+        count++;
+    if (entries)
+        closedir(entries);
+    return count;
 }
 
 static int set_up(void **state)
@@ -57,6 +70,7 @@ static int set_up(void **state)
     fake->context = trial;
     fake->on_wait = on_wait;
     trial->origin_ns = fake->now_ns;
+    trial->idle_threads = count_entries("/proc/self/task");
     fake_write(fake, "Name:\tmain\nTgid:\t77\nPid:\t77\n", "proc/%d/status", PID);
     fake_write(fake, "main\n", "proc/%d/comm", PID);
     fake_write(fake, "main\n", "proc/%d/task/%d/comm", PID, PID);
@@ -193,27 +207,21 @@ static void phases_go_on_across_segments(void **state)
         assert_int_equal(row->count, 1);
 }
 
-static size_t count_entries(const char *folder)
+/* The fake clock stands still while other threads finish what they have been given. */
+static void await_workers(const struct trial *trial)
 {
-    DIR *entries = opendir(folder);
-    size_t count = 0;
-    while (entries && readdir(entries))
-        count++;
-    if (entries)
-        closedir(entries);
-    return count;
+    for (int tries = 0; count_entries("/proc/self/task") > trial->idle_threads; tries++) {
+        assert_in_range(tries, 0, 20000);
+        usleep(1000);
+    }
 }
 
-/* The fake clock stands still while the writer catches up with what it has been given. */
 static void check_file_is_recent(struct trial *trial, uint64_t deadline_ns)
 {
     uint64_t allowed_ns = PT_MAX(PT_SECOND, trial->session.settings->period_ns);
     if (deadline_ns <= trial->fake->now_ns - trial->origin_ns)
         return;
-    for (int tries = 0; count_entries("/proc/self/task") > trial->idle_threads; tries++) {
-        assert_in_range(tries, 0, 20000);
-        usleep(1000);
-    }
+    await_workers(trial);
     assert_in_range(deadline_ns - replay(trial, (struct pt_query){0}).end_ns, 0, allowed_ns);
 }
 
@@ -221,7 +229,6 @@ static void kill_would_lose_at_most_a_second_or_a_period(void **state)
 {
     struct trial *trial = *state;
     trial->at_wait = check_file_is_recent;
-    trial->idle_threads = count_entries("/proc/self/task");
     static const char *const options[] = {
         "-C 0 --timeout 3000 -I 100", "-C 0 --timeout 3000 -I 700", "-C 0 --timeout 9000 -I 2000"};
     for (size_t i = 0; i < PT_COUNT(options); i++) {
@@ -265,12 +272,6 @@ static void announce(struct fake_kernel *fake, uint32_t type, uint64_t tid)
     }
 }
 
-static void keep_least(size_t *least, size_t value)
-{
-    if (!*least || value < *least)
-        *least = value;
-}
-
 static void churn(struct trial *trial, uint64_t deadline_ns)
 {
     struct fake_kernel *fake = trial->fake;
@@ -288,14 +289,12 @@ static void churn(struct trial *trial, uint64_t deadline_ns)
         announce(fake, PERF_RECORD_EXIT, (uint64_t)tid);
     }
     /* On this clock the writer would fall behind, and the batches would grow to their limit. */
-    if (tick % 1000 == 0)
-        assert_ok(relay_drain(trial->session.relay));
-    /* Late in each file, when the one before is most likely done with. */
-    if (tick % 10000 == 9000) {
-        size_t fifth = tick / (SOAK_TICKS / 5), bytes = allocated_bytes();
-        size_t descriptors = fake->open_count + count_entries("/proc/self/fd");
-        keep_least(&trial->bytes[fifth], bytes);
-        keep_least(&trial->descriptors[fifth], descriptors);
+    if (tick % 200 == 100)
+        await_workers(trial);
+    if (tick == 109100 || tick == 989100) {
+        bool late = tick > SOAK_TICKS / 2;
+        trial->bytes[late] = allocated_bytes();
+        trial->descriptors[late] = fake->open_count + count_entries("/proc/self/fd");
     }
 }
 
@@ -305,8 +304,9 @@ static void soak_with_thread_churn_and_rotation(void **state)
     trial->at_wait = churn;
     record(trial, "-p 77 --per-thread -I 1 --rotate 10s --interval-count 1000000");
     assert_int_equal(trial->session.snapshots, SOAK_TICKS);
-    assert_in_range(trial->bytes[4], 1, trial->bytes[1] + (64 << 10));
-    assert_int_equal(trial->descriptors[4], trial->descriptors[1]);
+    print_message("heap: %zu, then %zu bytes\n", trial->bytes[0], trial->bytes[1]);
+    assert_in_range(trial->bytes[1], 1, trial->bytes[0] + (64 << 10));
+    assert_int_equal(trial->descriptors[1], trial->descriptors[0]);
     struct row total = replay(trial, (struct pt_query){0});
     assert_int_equal(trial->files, 100);
     assert_int_equal(total.status, PT_MEASURED);
