@@ -102,7 +102,7 @@ struct pt_error *child_release(struct child *child, const char *name)
 {
     if (!child->held)
         return NULL;
-    int number;
+    int number = 0;
     bool failed = send(child->gate, "", 1, MSG_NOSIGNAL) == 1 &&
                   read(child->gate, &number, sizeof number) == sizeof number;
     close(child->gate);

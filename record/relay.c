@@ -83,8 +83,10 @@ static struct pt_error *write_batch(void *context)
     PT_EACH (entry, &batch->entries) {
         if (entry->schema != schema)
             adopt_schema(relay, schema = entry->schema);
-        struct pt_record record = {entry->kind, &relay->schema, entry->snapshot, NULL,
-                                   entry->sample_count};
+        struct pt_record record = {.kind = entry->kind,
+                                   .schema = &relay->schema,
+                                   .snapshot = entry->snapshot,
+                                   .sample_count = entry->sample_count};
         if (entry->snapshot.count) {
             record.snapshot.readings = batch->readings.at + readings;
             record.snapshot.states = batch->states.at + readings;

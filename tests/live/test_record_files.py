@@ -8,6 +8,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from faults import each_fault
 from harness import PERFTAPE
 from recording import EVENT, FAULTS, Recording
 
@@ -98,6 +99,18 @@ class Failures(Recording):
         self.assertIn("cannot write perf.ptape", done.stderr)
         self.assert_faults(self.counts("--per-run")[0], 1000)
         self.assertIn("unfinished", self.perftape("verify", status=1).stdout)
+
+    def test_file_that_cannot_be_written_pushes_out_no_older_one(self):
+        words = "-t", os.getpid(), "-I", 2, "--interval-count", 3, "--rotate", "1ms", "--keep", 1
+        left = []
+        for fault, _ in each_fault(self.dir, "record", "-e", EVENT, *words, kinds="write"):
+            files = list(self.dir.iterdir())
+            left.append(bool(files))
+            for file in files:
+                self.assertTrue(self.counts(file), fault)
+                file.unlink()
+        self.assertEqual(left[:1] + left[-1:], [False, True])
+        self.assertEqual(left, sorted(left))
 
     def test_closed_pipe_is_an_error_that_spares_the_command(self):
         process = self.start("-o", "-", "-I", 500, "sh", "-c", "cat; touch ended",

@@ -79,7 +79,7 @@ static void tick(int events, long period_ms, long count)
 
 static struct rusage run(char **command, int events)
 {
-    int gate[2], status;
+    int gate[2], status = 0;
     need(!pipe(gate), "pipe");
     pid_t child = fork();
     need(child >= 0, "fork");
@@ -90,7 +90,7 @@ static struct rusage run(char **command, int events)
         _exit(127);
     }
     int leader = open_group(events, child, -1);
-    struct rusage usage;
+    struct rusage usage = {0};
     need(write(gate[1], "", 1) == 1 && wait4(child, &status, 0, &usage) == child && !status,
          *command);
     if (events)
