@@ -7,9 +7,11 @@ $(ASSETS): $(BUILD)/gen/%.inc: report/html/%
 
 $(BUILD)/obj/report/html/page.o: $(ASSETS)
 
+# Debian's eslint has its modules where only Debian's own node looks by itself.
 .PHONY: lint-script
 lint: lint-script
 lint-script:
 	$(if $(filter %.js,$(FILES)),@tsc --noEmit --allowJs --checkJs --strict --target es2020 \
 		--typeRoots report/html $(filter %.js,$(FILES)))
-	$(if $(filter %.js,$(FILES)),@eslint $(filter %.js,$(FILES)))
+	$(if $(filter %.js,$(FILES)),@NODE_PATH=/usr/share/nodejs eslint --format unix \
+		$(filter %.js,$(FILES)))
