@@ -1,6 +1,6 @@
 """Counts what a snapshot of 64 CPUs costs, beside perf. `make bench-guest` runs it.
 
-Each tool records twice, for different numbers of snapshots, so that starting up cancels out.
+The recorded command measures its own recorder, so that starting and stopping are left out.
 """
 
 import re
@@ -11,12 +11,13 @@ from guest import CROSS, boot
 SOFTWARE = "cpu-clock,context-switches,cpu-migrations,page-faults,minor-faults,major-faults"
 LISTS = {"6 software": SOFTWARE, "6 software, 2 hardware": SOFTWARE + ",cycles,instructions"}
 TOOLS = {"perftape": "perftape record -q", "perf": "perf stat record -o perf.data"}
-COUNTS = (3, 13)
-SCRIPT = """mount -t tracefs none /sys/kernel/tracing || true
-    cat /proc/interrupts >before
-    perf stat -x, -o calls -e raw_syscalls:sys_enter,cpu-migrations -- \\
-        {tool} -a -e {events} -I 1000 --interval-count {count}
-    cat /proc/interrupts >after
+SNAPSHOTS = 10
+# Turning a tracepoint on interrupts every CPU, so the interrupts are counted first.
+MEASURE = f"""sleep 2.5; cat /proc/interrupts >before
+    sleep {SNAPSHOTS}; cat /proc/interrupts >after
+    perf stat -x, -o calls -e raw_syscalls:sys_enter,cpu-migrations -p $PPID sleep {SNAPSHOTS}"""
+SCRIPT = """[ -d /sys/kernel/tracing/events ] || mount -t tracefs none /sys/kernel/tracing
+    {tool} -a -e {events} -I 1000 -- sh -c '{measure}'
     [ ! -e perf.ptape ] || perftape info --format csv >info"""
 FOLDER = CROSS / "work" / "many_cpus"
 
@@ -36,17 +37,15 @@ def costs(name: str) -> list[int]:
 
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
-    scripts = {f"{tool}-{n}-{count}": SCRIPT.format(tool=command, events=events, count=count)
-               for tool, command in TOOLS.items() for n, events in enumerate(LISTS.values())
-               for count in COUNTS}
+    scripts = {f"{tool}-{n}": SCRIPT.format(tool=command, events=events, measure=MEASURE)
+               for tool, command in TOOLS.items() for n, events in enumerate(LISTS.values())}
     boot(FOLDER, "2x16x2", scripts, "--timeout", "3000")
     print(f"{'Per snapshot':34} system calls   migrations   interrupts")
     for n, title in enumerate(LISTS):
         for tool in TOOLS:
-            few, many = (costs(f"{tool}-{n}-{count}") for count in COUNTS)
-            each = [(b - a) / (COUNTS[1] - COUNTS[0]) for a, b in zip(few, many)]
+            each = [cost / SNAPSHOTS for cost in costs(f"{tool}-{n}")]
             print(f"{title:24} {tool:9}" + "".join(f"{cost:13.1f}" for cost in each))
-        info = (FOLDER / f"perftape-{n}-{COUNTS[1]}" / "info").read_text()
+        info = (FOLDER / f"perftape-{n}" / "info").read_text()
         print(*(line for line in info.splitlines() if "skew" in line))
 
 

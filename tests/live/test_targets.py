@@ -172,6 +172,13 @@ class PerThread(Targets):
         self.assertGreater(sum(row["status"] == "measured" for row in rows), 2)
         self.assertIn(sum(int(row["raw"] or 0) for row in rows), range(3000, 3000 + SLACK))
 
+    def test_totals_survive_rotation(self):
+        self.perftape(*RECORD, "--per-thread", "-I", "20", "--rotate", "100ms", "--",
+                      THREADS, "long:3000:400")
+        files = sorted(self.dir.glob("perf.ptape.2*"))
+        self.assertGreater(len(files), 1)
+        self.check_thread(self.faults("--per-thread", *files), "long", 3000)
+
     def test_children_have_their_own_names(self):
         rows = self.record("--", "sh", "-c", f"{FAULTS} 5000; {THREADS} a:700; true")
         self.check_thread(rows, "faults", 5000, STARTUP)
