@@ -50,19 +50,56 @@ bool pt_assemble_is_plain(struct pt_lanes_view bundle)
     return !odd;
 }
 
+/* Adds one row of the chosen lanes. */
+static bool add_lanes(const struct pt_column *columns, size_t at, const uint8_t *lanes,
+                      size_t count, struct pt_subtotal *subtotal)
+{
+    const uint64_t *values = columns[PT_FIELD_VALUE].x + at,
+                   *enabled = columns[PT_FIELD_ENABLED].x + at,
+                   *running = columns[PT_FIELD_RUNNING].x + at;
+    uint64_t raw_sum = 0, enabled_sum = 0, running_sum = 0, count_sum = 0, sizes = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pt_reading delta = {values[lanes[i]], enabled[lanes[i]], running[lanes[i]]};
+        uint64_t product;
+        /* pt_subtotal_add, with the commonest case kept in registers. */
+        if (__builtin_expect(delta.running - 1 >= delta.enabled ||
+                                 __builtin_mul_overflow(delta.value, delta.enabled, &product),
+                             0)) {
+            if (!pt_subtotal_add(subtotal, delta))
+                return false;
+            continue;
+        }
+        uint64_t scaled = product / delta.running;
+        raw_sum += delta.value;
+        enabled_sum += delta.enabled;
+        running_sum += delta.running;
+        count_sum += scaled;
+        sizes |= scaled | delta.enabled;
+    }
+    subtotal->raw += raw_sum;
+    subtotal->enabled += enabled_sum;
+    subtotal->running += running_sum;
+    subtotal->count += count_sum;
+    return !(sizes >> PT_SMALL_BITS);
+}
+
 bool pt_assemble_subtotals(struct pt_lanes_view bundle, size_t rows,
                            const struct pt_grouping *grouping, struct pt_subtotal *subtotals)
 {
-    const struct pt_column *columns = bundle.columns;
-    const size_t lanes = columns->lanes, stride = grouping->count;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        uint32_t group = grouping->groups[bundle.series[lane]];
-        const uint64_t *values = columns[PT_FIELD_VALUE].x + lane,
-                       *enabled = columns[PT_FIELD_ENABLED].x + lane,
-                       *running = columns[PT_FIELD_RUNNING].x + lane;
-        for (size_t row = 0, i = 0; row < rows && group != PT_NONE; row++, i += lanes)
-            if (!pt_subtotal_add(&subtotals[row * stride + group],
-                                 (struct pt_reading){values[i], enabled[i], running[i]}))
+    const size_t width = bundle.columns->lanes;
+    for (uint64_t left = ~0ULL >> (64 - width); left;) {
+        uint32_t group = grouping->groups[bundle.series[__builtin_ctzll(left)]];
+        uint8_t lanes[PT_MOST_LANES];
+        size_t count = 0;
+        for (size_t lane = 0; lane < width; lane++) {
+            if (grouping->groups[bundle.series[lane]] == group) {
+                lanes[count++] = (uint8_t)lane;
+                left &= ~(1ULL << lane);
+            }
+        }
+        for (size_t row = 0; row < rows && group != PT_NONE; row++)
+            if (!add_lanes(bundle.columns, row * width, lanes, count,
+                           &subtotals[row * grouping->count + group]))
                 return false;
     }
     return true;

@@ -100,6 +100,7 @@ PT_INLINE void pt_rice_step(uint16_t *mean, int16_t class, unsigned rate, uint8_
     *mean = pt_adapt(*mean, pt_rice_length(plain, class), rate);
 }
 
+/* Leaves other bits above each number. */
 PT_INLINE void pt_rice_raw(struct pt_bit_reader *raw, const uint8_t *counts, size_t count,
                            uint64_t *restrict out)
 {
@@ -120,7 +121,7 @@ PT_INLINE void pt_rice_raw(struct pt_bit_reader *raw, const uint8_t *counts, siz
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; at += counts[i++]) {
         memcpy(&word, bytes + at / 8, 8);
-        out[i] = le64toh(word) >> at % 8 & ((1ULL << counts[i]) - 1);
+        out[i] = le64toh(word) >> at % 8;
     }
     raw->at = at;
 }
@@ -145,7 +146,8 @@ PT_INLINE void pt_rice_values(const uint8_t *classes, struct pt_bit_reader *raw,
         /* From the first class that is not plain, the base is 3 + 2^extra. */
         uint64_t small = PT_MIN(classes[i], (uint8_t)(PT_RICE_PLAIN - 1)),
                  large = classes[i] >= PT_RICE_PLAIN;
-        out[i] =
-            pt_unzigzag(out[i] + (small << (uint64_t)bits[i]) + (large << (uint64_t)counts[i]));
+        uint64_t wide = counts[i], high = (large - (out[i] >> wide))
+                                          << wide; /* also removes those other bits */
+        out[i] = pt_unzigzag(out[i] + high + (small << (uint64_t)bits[i]));
     }
 }

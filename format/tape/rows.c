@@ -5,7 +5,7 @@
 /* Longer blocks compress little better, and cost the writer memory and a seek time. */
 enum {
     FULL_SNAPSHOTS = 1024,
-    FULL_READINGS = 1 << 20
+    FULL_READINGS = 1 << 19
 };
 
 void pt_rows_deinit(struct pt_rows *rows)

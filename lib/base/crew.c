@@ -3,7 +3,9 @@
 #include <sched.h>
 #include <signal.h>
 
-enum { STACK_BYTES = 256 << 10 };
+enum {
+    STACK_BYTES = 256 << 10
+};
 
 void pt_crew_init(struct pt_crew *crew)
 {
@@ -12,11 +14,14 @@ void pt_crew_init(struct pt_crew *crew)
                              .done = PTHREAD_COND_INITIALIZER};
 }
 
-/* Called, and returns, with the lock held. */
-static void take_jobs(struct pt_crew *crew)
+/*
+ * Called, and returns, with the lock held. The owner starts from the other end, so that from one
+ * round to the next a job tends to stay on the core that has its data.
+ */
+static void take_jobs(struct pt_crew *crew, bool owner)
 {
-    while (crew->taken < crew->jobs) {
-        size_t job = crew->taken++;
+    while (crew->first < crew->end) {
+        size_t job = owner ? --crew->end : crew->first++;
         pthread_mutex_unlock(&crew->lock);
         crew->work(crew->context, job);
         pthread_mutex_lock(&crew->lock);
@@ -29,7 +34,7 @@ static void *serve(void *context)
 {
     struct pt_crew *crew = context;
     pthread_mutex_lock(&crew->lock);
-    for (take_jobs(crew); !crew->leaving; take_jobs(crew))
+    for (take_jobs(crew, false); !crew->leaving; take_jobs(crew, false))
         pthread_cond_wait(&crew->wake, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
     return NULL;
@@ -38,7 +43,8 @@ static void *serve(void *context)
 static void hire(struct pt_crew *crew)
 {
     cpu_set_t cpus;
-    size_t spare = sched_getaffinity(0, sizeof cpus, &cpus) ? PT_MOST_CREW : (size_t)CPU_COUNT(&cpus) - 1;
+    size_t spare =
+        sched_getaffinity(0, sizeof cpus, &cpus) ? PT_MOST_CREW : (size_t)CPU_COUNT(&cpus) - 1;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -62,8 +68,8 @@ void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job)
     pthread_mutex_lock(&crew->lock);
     crew->work = work;
     crew->context = context;
-    crew->jobs = jobs;
-    crew->taken = crew->finished = 0;
+    crew->jobs = crew->end = jobs;
+    crew->first = crew->finished = 0;
     pthread_mutex_unlock(&crew->lock);
     if (threads)
         pthread_cond_broadcast(&crew->wake);
@@ -72,7 +78,7 @@ void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job)
 void pt_crew_finish(struct pt_crew *crew)
 {
     pthread_mutex_lock(&crew->lock);
-    take_jobs(crew);
+    take_jobs(crew, true);
     while (crew->finished < crew->jobs)
         pthread_cond_wait(&crew->done, &crew->lock);
     pthread_mutex_unlock(&crew->lock);

@@ -5,7 +5,9 @@
 
 #include <pthread.h>
 
-enum { PT_MOST_CREW = 7 };
+enum {
+    PT_MOST_CREW = 7
+};
 
 struct pt_crew {
     pthread_mutex_t lock;
@@ -15,12 +17,14 @@ struct pt_crew {
     bool hired, leaving;
     void (*work)(void *context, size_t job);
     void *context;
-    size_t jobs, taken, finished;
+    size_t jobs, finished;
+    size_t first, end; /* of those not yet taken */
 };
 
 void pt_crew_init(struct pt_crew *crew);
 void pt_crew_deinit(struct pt_crew *crew);
-/* Returns at once. Without `threads`, or where none can be had, the jobs wait for pt_crew_finish. */
+/* Returns at once. Without `threads`, or where none can be had, the jobs wait for pt_crew_finish.
+ */
 void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job), void *context,
                    size_t jobs, bool threads);
 /* Does the jobs that no thread has taken, and waits for the rest. */

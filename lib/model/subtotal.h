@@ -27,6 +27,10 @@ static inline pt_u128 pt_scale(struct pt_reading delta)
     return (pt_u128)delta.value * delta.enabled / delta.running;
 }
 
+enum {
+    PT_SMALL_BITS = 43
+}; /* PT_MOST_SERIES such numbers fit in 64 */
+
 /* Most deltas are ordinary, and small enough to be added up in 64 bits. Zeroed, it is empty. */
 struct pt_subtotal {
     uint64_t raw, enabled, running, count;
@@ -36,10 +40,8 @@ struct pt_subtotal {
 /* False, with nothing added, for a delta that is not one of those. */
 static inline bool pt_subtotal_add(struct pt_subtotal *subtotal, struct pt_reading delta)
 {
-    enum {
-        SMALL_BITS = 43
-    }; /* PT_MOST_SERIES such numbers fit */
-    if (delta.running > delta.enabled || delta.enabled >> SMALL_BITS)
+
+    if (delta.running > delta.enabled || delta.enabled >> PT_SMALL_BITS)
         return false;
     if (__builtin_expect(!delta.running, 0)) {
         if (delta.value)
@@ -49,7 +51,7 @@ static inline bool pt_subtotal_add(struct pt_subtotal *subtotal, struct pt_readi
         return true;
     }
     pt_u128 count = pt_scale(delta);
-    if (count >> SMALL_BITS)
+    if (count >> PT_SMALL_BITS)
         return false;
     subtotal->raw += delta.value;
     subtotal->enabled += delta.enabled;
