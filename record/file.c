@@ -105,6 +105,9 @@ static struct pt_error *open_existing(struct file *file)
 
 static struct pt_error *create(struct file *file, bool displace)
 {
+    /* Renaming over a file makes ext4 write the renamed one out first. */
+    if (displace)
+        unlink(old_path(file).text);
     if (displace && rename(file->path, old_path(file).text))
         return pt_fail_errno(errno, "cannot rename %s to %s.old", file->name, file->name);
     file->displaced = displace;

@@ -3,8 +3,6 @@
 #include "record/session.h"
 
 #include <fcntl.h>
-#include <sched.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Were standard error closed, the recording could take its number, and get the messages. */
@@ -16,32 +14,6 @@ static void reserve_standard_descriptors(void)
     while (fd >= 0 && fd <= STDERR_FILENO);
     if (fd >= 0)
         close(fd);
-}
-
-/*
- * On a busy machine, Linux 6.12 and later wake a task sooner if it asks for short turns. That gives
- * it no more CPU time and needs no privilege. The command must not inherit it, but resetting on
- * fork would also undo a raised priority, so a recorder that has one is left as it is.
- */
-static void ask_for_short_turns(void)
-{
-    enum {
-        RESET_ON_FORK = 1,
-        TURN_NS = 100000
-    };
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime_ns, deadline_ns, period_ns;
-    } attr = {0};
-    if (syscall(SYS_sched_getattr, 0, &attr, sizeof attr, 0) || attr.policy != SCHED_OTHER ||
-        attr.nice < 0)
-        return;
-    attr.flags = RESET_ON_FORK;
-    attr.runtime_ns = TURN_NS;
-    syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 static struct pt_error *print_about(struct settings *settings)
@@ -63,7 +35,6 @@ static struct pt_error *record(struct settings *settings, int *status)
     struct pt_kernel kernel = pt_kernel_real();
     struct session session = {.settings = settings, .kernel = &kernel};
     reserve_standard_descriptors();
-    ask_for_short_turns();
     PT_TRY(signals_open(&session.signals));
     *status = session_record(&session);
     signals_close(&session.signals);

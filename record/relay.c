@@ -28,7 +28,7 @@ struct batch {
 struct relay {
     struct pt_sink sink;
     const struct pt_schema *open; /* the caller's, or NULL between segments */
-    bool copied, broken;
+    bool copied, broken, may_block;
     uint64_t copied_revision;
     struct batch filling;
 
@@ -112,7 +112,7 @@ static struct pt_error *copy_schema(struct relay *relay)
     return NULL;
 }
 
-static struct pt_error *hand_over(struct relay *relay)
+static struct pt_error *hand_over(struct relay *relay, bool background)
 {
     PT_TRY(worker_wait(&relay->worker));
     if (relay->open && (!relay->copied || relay->copied_revision != relay->open->revision))
@@ -122,6 +122,8 @@ static struct pt_error *hand_over(struct relay *relay)
     struct batch spare = relay->writing;
     relay->writing = relay->filling;
     relay->filling = spare;
+    if (!background)
+        return write_batch(relay);
     worker_start(&relay->worker, write_batch, relay);
     return NULL;
 }
@@ -158,7 +160,7 @@ static struct pt_error *add(struct relay *relay, const struct pt_record *record)
         PT_TRY(copy_schema(relay));
         relay->open = NULL;
     }
-    return batch_bytes(batch) > MOST_BATCH_BYTES ? hand_over(relay) : NULL;
+    return batch_bytes(batch) > MOST_BATCH_BYTES ? hand_over(relay, true) : NULL;
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
@@ -171,13 +173,14 @@ struct pt_error *relay_offer(struct pt_sink *sink, bool *taken)
 {
     struct relay *relay = (struct relay *)sink;
     *taken = !worker_busy(&relay->worker);
-    return relay->broken || !*taken ? NULL : check(relay, hand_over(relay));
+    return relay->broken || !*taken ? NULL : check(relay, hand_over(relay, true));
 }
 
 struct pt_error *relay_drain(struct pt_sink *sink)
 {
     struct relay *relay = (struct relay *)sink;
-    struct pt_error *error = relay->broken ? NULL : hand_over(relay);
+    /* A thread would only slow a short recording down, but a wait for one can be interrupted. */
+    struct pt_error *error = relay->broken ? NULL : hand_over(relay, relay->may_block);
     return check(relay, pt_error_first(error, worker_wait(&relay->worker)));
 }
 
@@ -210,7 +213,8 @@ struct pt_error *relay_create(struct store *store, struct pt_sink **sink)
     struct relay *relay = malloc(sizeof *relay);
     if (!relay)
         return pt_fail_memory();
-    *relay = (struct relay){.sink = {put, destroy}, .store = store};
+    *relay =
+        (struct relay){.sink = {put, destroy}, .store = store, .may_block = store_is_stream(store)};
     *sink = &relay->sink;
     return NULL;
 }

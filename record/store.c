@@ -159,6 +159,11 @@ struct pt_error *store_finish(struct store *store)
     return NULL;
 }
 
+bool store_is_stream(const struct store *store)
+{
+    return !*store->current->file.path;
+}
+
 const char *store_name(const struct store *store)
 {
     return store->current->file.name;

@@ -25,6 +25,8 @@ struct pt_error *store_flush(struct store *store);
 /* Ends the file, syncs and repacks it, unless a segment is open or a write has failed. */
 struct pt_error *store_finish(struct store *store);
 
+/* Whether it is a pipe or a device, where writing can block for ever. */
+bool store_is_stream(const struct store *store);
 /* The newest file's name. */
 const char *store_name(const struct store *store);
 /* The newest file's size when it was last written; 0 for a pipe. Any thread may ask. */
