@@ -5,7 +5,10 @@
 /* Longer blocks compress little better, and cost the writer memory and a seek time. */
 enum {
     FULL_SNAPSHOTS = 1024,
-    FULL_READINGS = 1 << 19
+    FULL_READINGS = 1 << 19,
+    /* The widest go on a little, or row 0 would be much of the block. */
+    ENOUGH_SNAPSHOTS = 32,
+    MOST_READINGS = 3 << 19
 };
 
 void pt_rows_deinit(struct pt_rows *rows)
@@ -24,8 +27,9 @@ size_t pt_rows_count(const struct pt_rows *rows)
 bool pt_rows_full(const struct pt_rows *rows, size_t series)
 {
     size_t count = pt_rows_count(rows);
-    return count >= FULL_SNAPSHOTS ||
-           (count && (count + 1) * PT_MAX(series, rows->series) > FULL_READINGS);
+    size_t readings = (count + 1) * PT_MAX(series, rows->series);
+    return count >= FULL_SNAPSHOTS || (count >= ENOUGH_SNAPSHOTS && readings > FULL_READINGS) ||
+           (count && readings > MOST_READINGS);
 }
 
 static void spread(void *items, size_t count, size_t from_bytes, size_t to_bytes)
