@@ -60,8 +60,8 @@ The options that choose rows, and *--decimal-mark*, are those of
 
 *3*
 	A gate could not be judged (the estimate is beyond the limit but the
-	interval is not, or a value is missing or incomplete), or damaged input was
-	skipped.
+	interval is not, a value is missing or incomplete, or the command's exit
+	status differs between runs), or damaged input was skipped.
 
 # EXAMPLES
 

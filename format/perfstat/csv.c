@@ -85,7 +85,8 @@ static size_t take_time(const struct fields *fields, struct pt_stat_line *line)
     line->summary = span_is(at[0], "summary");
     if (line->summary)
         return 1;
-    if (!is_digit(span_first(at[0])) || is_split(fields, 0))
+    /* A whole number is a value, or a column that a script has added. */
+    if (!is_digit(span_first(at[0])) || span_is_digits(at[0]))
         return 0;
     struct pt_place place;
     bool exact = span_size(at[0]) > 10 && at[0].end[-10] == '.';
@@ -226,6 +227,14 @@ static bool parse_event(const struct fields *fields, size_t i, struct pt_stat_li
     return is_name(line->name) && end <= last + 2 && !is_digit(span_first(line->cgroup));
 }
 
+static bool has_event(const struct fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (pt_stat_is_event(fields->at[i]))
+            return true;
+    return false;
+}
+
 void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_line *line)
 {
     *line = (struct pt_stat_line){.layout = PT_STAT_CSV};
@@ -255,7 +264,8 @@ void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_l
             known && line->unit.at && (span_empty(line->unit) || pt_stat_is_unit(line->unit));
         if (known || (line->unit.at && span_empty(line->unit)))
             line->kind = PT_STAT_COUNTER;
-    } else if (line->sure || ((line->unit.at || columns) && pt_stat_is_event(line->name)) ||
+    } else if (line->sure || (line->unit.at && pt_stat_is_event(line->name)) ||
+               (columns && has_event(&fields)) ||
                (columns && line->mark && line->unit.at && span_empty(line->unit))) {
         line->kind = PT_STAT_UNREADABLE;
     }
@@ -279,7 +289,7 @@ static void try_separator(struct span text, struct span guess, struct pt_stat_co
     pt_stat_parse_csv(text, separator, &line);
     if (merit(&line) <= merit(best) ||
         (line.kind != PT_STAT_COUNTER &&
-         (is_letter(*separator) || !is_letter(span_first(line.name)))))
+         (is_letter(*separator) || !(line.has_running || is_letter(span_first(line.name))))))
         return;
     *best = line;
     if (line.kind == PT_STAT_COUNTER)

@@ -114,7 +114,8 @@ static bool parse_numbers(const struct span *members, struct pt_stat_line *line)
         line->count.cpus = (uint32_t)PT_MIN(number.whole, PT_MOST_CPUS);
     if (pt_stat_number(members[SPREAD], &number))
         pt_stat_set_spread(line, &number);
-    if (pt_stat_number(members[RUNNING], &number))
+    line->has_running = pt_stat_number(members[RUNNING], &number);
+    if (line->has_running)
         line->count.running_ns = number.whole;
     if (!pt_stat_number(members[SHARE], &number))
         return span_empty(members[SHARE]);

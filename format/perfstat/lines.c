@@ -1,5 +1,7 @@
 #include "format/perfstat/lines.h"
 
+#define HARD_SPACE "\u00a0"
+
 enum {
     READ_BYTES = 1 << 16,
     MOST_OBJECT_BYTES = 2048,
@@ -28,7 +30,7 @@ static size_t find_control(const uint8_t *bytes, size_t at, size_t size)
     return size;
 }
 
-/* Copies the line without control characters and the escape sequences of terminals. */
+/* Copies the line without control characters, terminals' escapes, or web pages' hard spaces. */
 static struct pt_error *clean(struct pt_stat_lines *lines)
 {
     struct span text = lines->text;
@@ -42,6 +44,9 @@ static struct pt_error *clean(struct pt_stat_lines *lines)
                 text.at++;
             if (span_empty(text))
                 break;
+        } else if (span_starts(text, HARD_SPACE)) {
+            *out++ = ' ';
+            text.at++;
         } else if ((uint8_t)*text.at >= ' ' || *text.at == '\t') {
             *out++ = *text.at;
         }
@@ -79,7 +84,7 @@ static struct pt_error *cut(struct pt_stat_lines *lines)
     lines->after_return = ended && at[size] == '\r';
     lines->too_long = size > PT_STAT_MOST_LINE_BYTES;
     lines->unterminated = !ended && !lines->too_long;
-    return dirty ? clean(lines) : NULL;
+    return dirty || memchr(at, *HARD_SPACE, size) ? clean(lines) : NULL;
 }
 
 /* Extends a lone "{" to the whole of a counter that jq has spread over lines. */
@@ -102,14 +107,30 @@ static struct pt_error *gather_object(struct pt_stat_lines *lines)
     return NULL;
 }
 
-/* Moves past `pattern`, in which any digit stands for any other. */
-static bool take_like(struct span *text, const char *pattern)
+/* Moves past the digits that come next, and any padding before them if `padded`. */
+static bool take_figure(struct span *text, bool padded)
 {
-    const char *at = text->at;
-    for (; *pattern; pattern++, at++)
-        if (at == text->end || (*at != *pattern && !(is_digit(*at) && is_digit(*pattern))))
+    struct span rest = *text;
+    if (padded)
+        span_skip_blanks(&rest);
+    if (span_empty(span_take_digits(&rest)))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* Moves past `like`, in which any number stands for any other. */
+static bool take_like(struct span *text, const char *like)
+{
+    struct span rest = *text, pattern = span_of(like);
+    while (!span_empty(pattern)) {
+        /* The blanks at the start of a line may be perf's, before a count. */
+        bool padded = pattern.at > like || is_blank(*like);
+        if (take_figure(&pattern, true) ? !take_figure(&rest, padded)
+                                        : span_empty(rest) || *rest.at++ != *pattern.at++)
             return false;
-    text->at = at;
+    }
+    *text = rest;
     return true;
 }
 
@@ -209,8 +230,10 @@ static void parse(struct pt_stat_lines *lines, struct span text)
     prefer(line, &as_text);
     if (line->kind >= PT_STAT_ELAPSED || line->kind == PT_STAT_MORE)
         return;
+    /* Under a title, the blanks between columns could pass for a separator. */
     pt_stat_guess_csv(text, context, &other);
-    prefer(line, &other);
+    if (other.has_running || !context->titled)
+        prefer(line, &other);
 }
 
 /* The last of perf's time stamps that follows a blank, or NULL. */

@@ -38,7 +38,8 @@ static char take_separator(struct span *text)
     static const struct {
         const char *bytes;
         char kind;
-    } wide[] = {{"\u202f", ' '}, {"\u00a0", ' '}, {"\u2009", ' '}, {"\xa0", ' '}, {"\u2019", '\''}};
+    } wide[] = {{"\u202f", ' '},  {"\u2009", ' '},  {"\xa0", ' '},
+                {"\u2019", '\''}, {"\u066c", '\''}, {"\u066b", '.'}};
     char c = span_first(*text);
     if (c == '.' || c == ',' || c == '\'' || c == ' ') {
         text->at++;

@@ -166,9 +166,12 @@ static void describe_totals(struct pt_schema *schema, struct pt_stat_batch *batc
             block->time_ns = row->count.value.whole;
     }
     schema->flags |= (block->time_ns ? 0 : PT_SCHEMA_NO_TIME) | (spread ? PT_SCHEMA_MEAN : 0);
-    /* The text layout leaves out a spread of zero. */
+    /* The text layout leaves out a spread of zero. In a scope, zero means that perf kept none. */
+    bool scoped = *batch->counters.list.at[0].bytes;
     for (const struct pt_stat_row *row = first; row < end && spread; row++)
-        if (row->series != PT_NONE && (row->count.has_spread || batch->layout == PT_STAT_TEXT))
+        if (row->series != PT_NONE &&
+            (scoped ? row->count.spread > 0
+                    : row->count.has_spread || batch->layout == PT_STAT_TEXT))
             schema->series.at[row->series].spread = row->count.spread;
 }
 
@@ -238,7 +241,7 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
     if (!batch->count && batch->health->damaged)
         return pt_fail(PT_ERROR_DATA,
                        "%s has no counters that can be read: give perf stat's output as it was "
-                       "printed, not as a spreadsheet saves it",
+                       "printed, without added columns or reformatted numbers",
                        batch->lines.input->name);
     if (!batch->count)
         return pt_fail(PT_ERROR_DATA,

@@ -185,6 +185,7 @@ struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch
             PT_TRY(pt_schema_add_series(schema, listing->event, listing->place));
         }
         row->series = listing->series;
+        run->multiplexed |= row->count.missed > 0;
         if (row->series != PT_NONE)
             observe(run, listing, &row->count);
     }
@@ -228,12 +229,27 @@ struct pt_error *pt_stat_run_settle(struct pt_stat_run *run)
     return pt_vec_resize(&run->readings, schema->series.len);
 }
 
+/*
+ * Whether "<not counted>" means never enabled, as for a sleeping task, which takes nothing from a
+ * sum. A CPU's own counter is always enabled unless it is offline, and old perf printed no
+ * percentage for a counter that multiplexing had starved.
+ */
+static bool was_idle(const struct pt_stat_run *run, const struct pt_stat_batch *batch,
+                     const struct pt_stat_row *row)
+{
+    const struct pt_stat_count *count = &row->count;
+    const struct pt_place *place = &run->schema.places.at[run->schema.series.at[row->series].place];
+    return count->status == PT_NOT_COUNTED && !count->missed && !count->running_ns &&
+           (*place->cgroup || (place->cpu < 0 && !count->cpus)) &&
+           (batch->has_running || (batch->layout == PT_STAT_TEXT && !run->multiplexed));
+}
+
 static uint8_t add_count(struct pt_stat_run *run, struct pt_stat_batch *batch,
                          const struct pt_stat_row *row)
 {
     const struct pt_stat_count *count = &row->count;
     if (count->status != PT_MEASURED)
-        return PT_INCOMPLETE;
+        return was_idle(run, batch, row) ? 0 : PT_INCOMPLETE;
     const struct pt_event *event = &run->schema.events.at[run->schema.series.at[row->series].event];
     struct pt_reading sum = run->readings.at[row->series];
     uint64_t value;
@@ -268,6 +284,11 @@ void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
         if (row->series != PT_NONE)
             run->states.at[row->series] = add_count(run, batch, row);
     }
+    /* If totals lost a row and no series lacks one, a whole place is lost to every sum. */
+    if (block->damaged && !batch->about.timed && count && *names_of(batch, 0).scope &&
+        !memchr(run->states.at, PT_INCOMPLETE, count))
+        for (size_t i = 0; i < count; i++)
+            run->states.at[i] |= PT_INCOMPLETE;
     *snapshot = (struct pt_snapshot){.time_ns = block->time_ns,
                                      .count = count,
                                      .readings = run->readings.at,

@@ -30,7 +30,7 @@ struct pt_stat_run {
     PT_VEC(uint8_t) absent; /* the state of a series without a row */
     struct pt_buf scratch;
     uint64_t blocks;
-    bool warned_of_rounding;
+    bool multiplexed, warned_of_rounding;
 };
 
 void pt_stat_run_deinit(struct pt_stat_run *run);

@@ -235,6 +235,10 @@ void pt_stat_parse_text(struct span text, const struct pt_stat_context *context,
     }
     shape.indented |= valued && rest.at - start >= LEAST_VALUE_COLUMN;
     shape.gap = span_skip_blanks(&rest);
+    /* In a bug report, an arrow starts the author's remark. */
+    const char *arrow = span_find(rest, " <");
+    if (arrow && arrow + 2 < rest.end && strchr("-=<", arrow[2]))
+        rest.end = arrow;
     shape.decorated = take_decoration(&rest, line);
     line->complete = rest.end < text.end;
     text.end = rest.end;

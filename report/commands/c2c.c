@@ -172,6 +172,9 @@ static struct pt_error *c2c(struct settings *settings, struct out *out)
     if (!error)
         error = c2c_tally_result(&reader.tally, &result);
     c2c_tally_deinit(&reader.tally);
+    if (!error && !result.totals.of[PT_C2C_NR_ENTRIES])
+        pt_warn(&settings->files.reading.log,
+                "no sample was taken at the chosen times and CPUs, so nothing is known of them");
     if (result.lost_samples)
         pt_warn(&settings->files.reading.log,
                 "the kernel dropped %llu samples; the counts are of those that are left",

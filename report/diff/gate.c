@@ -84,7 +84,7 @@ static struct pt_error *refuse(const struct diff_result *result, const char *nam
     return error;
 }
 
-static struct pt_error *check(const struct diff_limit *limit, bool damaged,
+static struct pt_error *check(const struct diff_limit *limit, const char *doubt,
                               struct diff_result *result)
 {
     const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
@@ -111,9 +111,9 @@ static struct pt_error *check(const struct diff_limit *limit, bool damaged,
         return refuse(result, name);
     struct pt_buf reason = {0};
     give_reason(&reason, worst, gate.outcome);
-    if (damaged && gate.outcome == DIFF_PASSED) {
+    if (doubt && gate.outcome == DIFF_PASSED) {
         gate.outcome = DIFF_UNJUDGED;
-        pt_buf_puts(&reason, "; but damaged parts of the input were skipped");
+        pt_buf_printf(&reason, "; but %s", doubt);
     }
     PT_TRY(diff_result_keep(result, &reason, &gate.reason));
     return pt_vec_push(&result->gates, gate);
@@ -122,7 +122,12 @@ static struct pt_error *check(const struct diff_limit *limit, bool damaged,
 struct pt_error *diff_check_limits(const diff_limits *limits, bool damaged,
                                    struct diff_result *result)
 {
+    const char *doubt = damaged ? "damaged parts of the input were skipped" : NULL;
+    /* A benchmark that crashes looks fast. */
+    PT_EACH (difference, &result->differences)
+        if (!strcmp(difference->what, DIFF_EXIT_STATUS))
+            doubt = "the command did not end with the same status in every run";
     PT_EACH (limit, limits)
-        PT_TRY(check(limit, damaged, result));
+        PT_TRY(check(limit, doubt, result));
     return NULL;
 }

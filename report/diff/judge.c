@@ -197,7 +197,7 @@ struct pt_error *diff_add_remarks(struct diff_result *result)
     } remarks[] = {
         {single, "A single run says nothing of the noise between runs, so its changes are "
                  "untested. Record each side with -r 10."},
-        {spreadless, "A perf stat summary has no spread for metrics and sums, so they are "
+        {spreadless, "A perf stat summary has no spread for metrics, sums or scopes, so they are "
                      "untested."},
         {within_run, "These intervals are within-run: they allow for the noise over time inside a "
                      "recording, not for the noise between runs."},

@@ -6,6 +6,8 @@
 
 /* For people, the phase "". */
 #define DIFF_NO_PHASE "(before marks)"
+/* The `what` of a difference that no gate may pass over. */
+#define DIFF_EXIT_STATUS "exit status"
 
 enum diff_side {
     DIFF_BASE,

@@ -23,7 +23,7 @@ static const char *const compared[][2] = {
     {PT_FACT_TARGET, "target"},
     {PT_FACT_COMMAND, "command"},
     {PT_FACT_BUILD_ID, "build id"},
-    {PT_FACT_EXIT_STATUS, "exit status"},
+    {PT_FACT_EXIT_STATUS, DIFF_EXIT_STATUS},
 };
 
 struct diff_topic {
@@ -134,6 +134,10 @@ static struct pt_error *end_segment(struct diff_setting *setting, enum diff_side
 
     for (size_t i = 0; i < PT_COUNT(compared); i++)
         PT_TRY(claim(setting, side, compared[i][1], pt_fact(schema, compared[i][0])));
+    if (schema->flags & PT_SCHEMA_CPU_WIDE)
+        PT_TRY(claim(setting, side, "counted", "whole CPUs"));
+    else if (pt_fact(schema, PT_FACT_COMMAND) || pt_fact(schema, PT_FACT_TARGET))
+        PT_TRY(claim(setting, side, "counted", "tasks"));
     PT_TRY(claim_topology(setting, side, schema));
     PT_EACH (fact, &schema->facts)
         if (!strncmp(fact->key, PT_FACT_NOTE, strlen(PT_FACT_NOTE)))

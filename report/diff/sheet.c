@@ -90,13 +90,38 @@ static struct pt_error *add_cell(struct visit *visit, const char *name, const ch
     return diff_tally_add(&entry->sides[visit->feed->side], cell, factor, &visit->origin);
 }
 
+/* perf has events, in ns, for times that a recording keeps as facts. */
+static const char *time_of(const struct pt_event *event)
+{
+    static const char *const names[] = {"duration_time", "user_time", "system_time"};
+    for (size_t i = 0; i < PT_COUNT(names) && !strcmp(event->unit, "ns"); i++)
+        if (!strncmp(event->name, names[i], strlen(names[i])))
+            return names[i];
+    return NULL;
+}
+
+static struct pt_error *add_time(struct visit *visit, const char *name, struct pt_cell cell)
+{
+    cell.value /= PT_SECOND;
+    cell.stderr_of_mean /= PT_SECOND;
+    cell.exact = false;
+    visit->like.row.kind = DIFF_RESOURCE;
+    visit->like.identity = (struct diff_identity){0};
+    return add_cell(visit, name, "sec", &cell, true);
+}
+
 static struct pt_error *add_cells(struct visit *visit, const struct pt_frame *frame)
 {
-    visit->like.row.kind = DIFF_EVENT;
     for (size_t i = 0; i < frame->event_count; i++) {
         const struct pt_event *event = &frame->events[i];
         if (!frame->event_cells[i].present)
             continue;
+        if (time_of(event)) {
+            if (pt_cell_has_value(&frame->event_cells[i]))
+                PT_TRY(add_time(visit, time_of(event), frame->event_cells[i]));
+            continue;
+        }
+        visit->like.row.kind = DIFF_EVENT;
         PT_TRY(diff_identify(visit->feed->sheet->names, event, &visit->like.identity));
         PT_TRY(add_cell(visit, event->name, event->unit, &frame->event_cells[i],
                         !(event->flags & PT_EVENT_GAUGE)));
@@ -114,9 +139,11 @@ static struct pt_error *add_resource(struct visit *visit, const struct pt_frame 
                                      const char *name, const char *unit, double value,
                                      double stderr_of_mean)
 {
-    for (size_t i = 0; i < frame->event_count; i++)
-        if (!strcmp(frame->events[i].name, name) && pt_cell_has_value(&frame->event_cells[i]))
+    for (size_t i = 0; i < frame->event_count; i++) {
+        const char *time = time_of(&frame->events[i]);
+        if (time && !strcmp(time, name) && pt_cell_has_value(&frame->event_cells[i]))
             return NULL;
+    }
     struct pt_cell cell = PT_CELL(isnan(value) ? PT_NOT_COUNTED : PT_MEASURED);
     cell.value = value;
     cell.stderr_of_mean = stderr_of_mean;

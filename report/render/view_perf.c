@@ -143,9 +143,8 @@ static void add_times(struct perf_view *self, const struct pt_frame *frame,
     pt_u128 running = cell->has_running ? cell->running : 0;
     count_field(self, "event-runtime",
                 frame->runs > 1 && cell->runs ? running / cell->runs : running);
-    /* perf shows 100% for what was never enabled. A scaled value never looks measured. */
-    double coverage = pt_cell_has_value(cell) || cell->enabled ? cell->coverage : 1;
-    long share = lround(coverage * PT_PRINTED_WHOLE);
+    /* A scaled value never looks measured. */
+    long share = lround(cell->coverage * PT_PRINTED_WHOLE);
     share = PT_MIN(share, PT_PRINTED_WHOLE - (cell->status == PT_SCALED));
     field(self, "pcnt-running", NUMBER, print_padded(text, (pt_u128)share, 2, 2));
 }

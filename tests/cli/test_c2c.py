@@ -55,6 +55,12 @@ class Samples(Case):
 
 
 class Lines(Samples):
+    def test_no_samples_is_not_no_contention(self):
+        self.touch(10, 0, HITM)
+        path = self.data.write(self.dir / "perf.data")
+        for words in ("--time", "5,6"), ("-C", "3"):
+            self.assertIn("no sample was taken", self.perftape("c2c", path, *words).stderr)
+
     def test_ranking(self):
         self.touch(10, 0x000, HITM, HITM, REMOTE_HITM)
         self.touch(10, 0x040, REMOTE_HITM, REMOTE_HITM)

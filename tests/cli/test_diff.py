@@ -95,6 +95,14 @@ class Rows(Diff):
         self.row(rows, name="duration_time", base="1")
         self.assertNotIn("max_rss", self.diff("--time", "0,0.9").stdout)
 
+    def test_perfs_time_events_match_a_recordings_times(self):
+        self.tape(runs("fact user_ns 500000000", work=[1]), "b")
+        (self.dir / "a").write_text("2000000000,ns,duration_time:u,1,100.00\n"
+                                    "250000000,ns,user_time,1,100.00\n")
+        for name, base, new in ("duration_time", "2", "1"), ("user_time", "0.25", "0.5"):
+            row = self.one(name)
+            self.assertEqual((row["base"], row["new"], row["unit"]), (base, new, "sec"))
+
     def test_outliers(self):
         self.sides(runs(work=[1000, 1010, 990, 1500, 1005, 995]), runs(work=NEW))
         self.assertEqual(self.one("work")["note"], "outlier: base run 4")
@@ -172,6 +180,11 @@ class Comparability(Diff):
         self.assertNotIn("governor", done.stdout)
         self.assertIn("failed in 7 of the runs of new", done.stderr)
         self.assertIn("kernel differs", self.diff("--format", "csv").stderr)
+
+    def test_whole_cpus_are_not_a_command(self):
+        self.tape(runs("fact command job", cs=BASE), "b")
+        (self.dir / "a").write_text("CPU0,5,,cs,9,100.00\n")
+        self.assertRegex(self.diff().stdout, "counted +whole CPUs +tasks")
 
     def test_low_coverage(self):
         self.sides(runs(work=["10,1000,100"]), runs(work=[100]))
@@ -255,6 +268,12 @@ class Gate(Diff):
                            runs(work=BASE) + f"run\nevent work\nplace\ngrid\n{last}\n")
                 self.one("work", verdict="untested", p="")
                 self.diff("--fail-on", "work=+5%", status=3)
+
+    def test_a_crash_is_no_improvement(self):
+        for base, new, status in (0, 139, 3), (1, 1, 0):
+            self.sides(runs(f"fact exit_status {base}", work=NEW),
+                       runs(f"fact exit_status {new}", work=BASE))
+            self.diff("--fail-on", "work=+5%", status=status)
 
     def test_damage_never_passes(self):
         self.sides(runs(work=BASE * 4), runs(work=BASE * 4))

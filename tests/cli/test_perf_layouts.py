@@ -31,7 +31,7 @@ class Layouts(Case):
         words = ("--per-core", "--intervals", "-C0,1", "-e", "cpu/*/,lost,slots")
         self.assertEqual(self.lines("-x;", *words), [
             f"{second}.000000000;S0-D0-C0;2;{rest}" for second in (1, 2) for rest in (
-                "60;;cpu/event=1,umask=2/;1000000001;99.99;;", "<not counted>;;lost;0;100.00;;",
+                "60;;cpu/event=1,umask=2/;1000000001;99.99;;", "<not counted>;;lost;0;0.00;;",
                 "<not supported>;;slots;0;100.00;;")])
 
     def test_keys(self):

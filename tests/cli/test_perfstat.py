@@ -107,6 +107,24 @@ class Layouts(Reading):
                          [("5", "measured"), ("", "not-counted")])
         self.assertEqual(self.events(text, keys=keys), [("5", "partial")])
 
+    def test_sleep_takes_nothing_from_a_sum(self):
+        json = ('{{"interval" : {}.0, "counter-value" : "{}", "event" : "cs", '
+                '"event-runtime" : {}, "pcnt-running" : 100.00}}\n')
+        for row, status in (("{}.000000000,{},,cs,{},100.00\n", "measured"), (json, "measured"),
+                            ("   {}.000000000   {:>15}      cs\n", "measured"),
+                            ("{}.000000000,CPU0,{},,cs,web,{},100.00\n", "measured"),
+                            ("{}.000000000,CPU0,{},,cs,{},100.00\n", "partial"),
+                            ("{}.000000000,S0,2,{},,cs,{},100.00\n", "partial"),
+                            ("{}.000000000,{},,cs,7,100.00\n", "partial"),
+                            ("{}.000000000,{},cs\n", "partial")):
+            text = row.format(1, 5, 9) + row.format(2, "<not counted>", 0) + row.format(3, 6, 9)
+            with self.subTest(row):
+                self.assertEqual(self.events(text, keys=("value", "status")), [("11", status)])
+                self.assertEqual(self.events(text, "--intervals", keys=("value", "status"))[1],
+                                 ("", "not-counted"))
+        starved = "  1.000000000      5      cs  [50.00%]\n  2.000000000  <not counted>      cs\n"
+        self.assertEqual(self.events(starved, keys=("value", "status")), [("5", "partial")])
+
     def test_all_64_bits_are_exact(self):
         for line in ("18446744073709551615,,cs,1,100.00",
                      '{"counter-value" : "18446744073709551615.000000", "event" : "cs"}'):
@@ -127,7 +145,7 @@ class Locales(Reading):
     def test_grouping(self):
         for number in ("12,345,678.25", "12.345.678,25", "12'345'678.25", "12\u2019345\u2019678.25",
                        "12\u202f345\u202f678,25", "12\u00a0345\u00a0678,25", "12 345 678,25",
-                       "1,23,45,678.25", "12345678,25"):
+                       "1,23,45,678.25", "12345678,25", "12\u066c345\u066c678\u066b25"):
             with self.subTest(number):
                 self.assertEqual(self.events(f"{TITLE}  {number} msec task-clock\n"),
                                  [("task-clock", "12345678.25")])
@@ -187,6 +205,13 @@ class Runs(Reading):
         self.assertEqual(self.events(text, keys=("value", "runs", "stddev", "status")),
                          [("1000", "4", "20", "scaled")])
 
+    def test_perf_keeps_no_spread_in_a_scope(self):
+        title = " Performance counter stats for 'system wide' (4 runs):\n\n"
+        footer = "\n    0.500 +- 0.005 seconds time elapsed  ( +-  1.00% )\n"
+        for scope, words, stddev in (("", (), "0"), ("CPU0", ("-A",), "")):
+            self.assertEqual(self.events(f"{title}{scope}       100      cs\n{footer}", *words,
+                                         keys=("runs", "stddev")), [("4", stddev)])
+
     def test_summary_is_not_a_second_run(self):
         intervals = "1.000000000,10,,cs,9,100.00\n2.000000000,20,,cs,9,100.00\n"
         for summary in ("  summary,30,,cs,18,100.00\n", "30,,cs,18,100.00\n"):
@@ -213,6 +238,10 @@ class Mess(Reading):
                 mark="\ufeff" + self.CLEAN, blank=self.CLEAN.replace("\n", "\n\n"),
                 mail=each("> > "), ci=each("2026-01-05T10:00:00.1234567Z "),
                 log=each("[10:00:01] job: "), colour=self.CLEAN.replace("1.0", "\x1b[31m1.0\x1b[m"),
+                web=self.CLEAN.replace("  ", " \u00a0"),
+                remark=self.CLEAN.replace(" cs", " cs      <-- far too many"),
+                uptime="".join(f"[{97 + n:4}.5] job[{7 + n}]: {line}"
+                               for n, line in enumerate(self.CLEAN.splitlines(True))),
                 flush="\n".join(" ".join(line.split()) for line in self.CLEAN.split("\n")),
                 noise=noise + self.CLEAN + noise, binary="\0\1\2\n" + self.CLEAN,
                 within=self.CLEAN.replace("GHz\n", "GHz\n1024 rows\n5 cycles completed\n"),
@@ -233,6 +262,14 @@ class Mess(Reading):
             self.assertIn("line 4 ", self.complaint(self.CLEAN.replace("56", value), status=3))
         self.assertIn("line 2 ", self.complaint(
             '{"counter-value" : "1", "event" : "cs"}\n{"counter-value" : "2", "ev\n', status=3))
+
+    def test_no_counter_is_dropped_in_silence(self):
+        self.assertIn("line 4 ", self.complaint(
+            self.CLEAN.replace(" cs", " cs      far too many"), status=3))
+        self.assertIn("line 1 ", self.complaint("1,5,,cs,9,100.00\n2,6,,cs,9,100.00\n", status=2))
+        threads = "a-1,5,,cs,9,100.00\n-2,6,,cs,9,100.00\n"
+        self.assertEqual(self.events(threads, keys=("value", "status"), status=3),
+                         [("5", "partial")])
 
     def test_a_word_does_not_shift_the_columns(self):
         for row in ("S0,2,{},,cs,9,100.00\n", "S0-D0-C0,2,{},msec,cpu-clock,9,100.00\n",
