@@ -96,7 +96,7 @@ class Rows(Diff):
         self.assertNotIn("max_rss", self.diff("--time", "0,0.9").stdout)
 
     def test_perfs_time_events_match_a_recordings_times(self):
-        self.tape(runs("fact user_ns 500000000", work=[1]), "b")
+        self.tape(runs("fact user_time_ns 500000000", work=[1]), "b")
         (self.dir / "a").write_text("2000000000,ns,duration_time:u,1,100.00\n"
                                     "250000000,ns,user_time,1,100.00\n")
         for name, base, new in ("duration_time", "2", "1"), ("user_time", "0.25", "0.5"):

@@ -137,8 +137,9 @@ class Layouts(Reading):
             self.assertEqual(self.events(text + "\n"), [("cs", "1"), ("cycles", "2")])
 
     def test_length_comes_from_duration_time(self):
-        text = "2500000000,ns,duration_time,2500000000,100.00\n4,,cs,9,100.00\n"
-        self.assertEqual(self.row(self.read(text), name="cs")["end"], "2.5")
+        for unit in "ns", "":
+            text = f"2500000000,{unit},duration_time,2500000000,100.00\n4,,cs,9,100.00\n"
+            self.assertEqual(self.row(self.read(text), name="cs")["end"], "2.5")
 
 
 class Locales(Reading):
