@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,6 +24,7 @@ struct pt_writer {
     PT_VEC(uint8_t) states;
     PT_VEC(bool) fresh; /* set since the last snapshot */
     uint32_t phase;
+    uint64_t time_ns;
 };
 
 static struct pt_error *put(struct pt_writer *writer, struct pt_record record)
@@ -138,6 +138,9 @@ struct pt_error *pt_writer_set(struct pt_writer *writer, size_t series,
 
 struct pt_error *pt_writer_snapshot(struct pt_writer *writer, uint64_t time_ns)
 {
+    if (time_ns < writer->time_ns)
+        return pt_fail(PT_ERROR_USAGE, "a snapshot is earlier than the one before it");
+    writer->time_ns = time_ns;
     size_t count = writer->fresh.len;
     /* What a series counted while it was left out arrives with its next reading. */
     for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,15 @@
 #include "format/tape/adaptive.h"
 
 /* Where each decision's contexts start. */
-enum { ZERO = 0, SIGN = 5, UP = 10, TOP = 16, STEPS = 18, MOST_STEP = 15, SEEN_LIMIT = 127 };
+enum {
+    ZERO = 0,
+    SIGN = 5,
+    UP = 10,
+    TOP = 16,
+    STEPS = 18,
+    MOST_STEP = 15,
+    SEEN_LIMIT = 127
+};
 _Static_assert(STEPS + 6 * (MOST_STEP + 1) == PT_ADAPTIVE_CONTEXTS, "contexts");
 
 /* One walk through the decisions serves both directions: exactly one of each pair is set. */
@@ -34,7 +42,8 @@ PT_INLINE bool decide(struct walk *w, unsigned context, bool bit, bool decode)
     w->low = bit ? w->low : middle + 1;
     c->seen += c->seen < SEEN_LIMIT;
     unsigned rate = pt_bit_length(c->seen + 1U);
-    c->lean = (int16_t)(bit ? c->lean + (int)((65535 - one) >> rate) : c->lean - (int)(one >> rate));
+    c->lean =
+        (int16_t)(bit ? c->lean + (int)((65535 - one) >> rate) : c->lean - (int)(one >> rate));
     while (!((w->low ^ w->high) >> 24)) {
         if (decode)
             w->code = w->code << 8 | next_byte(w->in);
@@ -66,7 +75,8 @@ PT_INLINE uint64_t code_residual(struct walk *w, uint64_t residual, uint16_t *me
     bool negative = decide(w, SIGN + *recent, residual >> 63, decode);
     uint64_t size = negative ? -residual : residual;
     unsigned expected = PT_MIN(PT_MAX(*mean >> 8, 1U), 63U);
-    unsigned length = code_length(w, pt_bit_length(size), expected, (*recent + 1U) / 2, *mean >> 7 & 1, decode);
+    unsigned length =
+        code_length(w, pt_bit_length(size), expected, (*recent + 1U) / 2, *mean >> 7 & 1, decode);
     if (length > 1) {
         unsigned count = length - 2;
         uint64_t top = 2 + decide(w, TOP + (length > expected), size >> count & 1, decode);

@@ -3,7 +3,9 @@
 
 #include "format/tape/bits.h"
 
-enum { PT_ADAPTIVE_CONTEXTS = 114 };
+enum {
+    PT_ADAPTIVE_CONTEXTS = 114
+};
 
 /* Zeroed, it is at the start of a column. */
 struct pt_adaptive {

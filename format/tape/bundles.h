@@ -6,12 +6,26 @@
 
 #include "lib/model/schema.h"
 
-enum { PT_MOST_LANES = 64, PT_MOST_BUNDLES = 1 << 15 };
+enum {
+    PT_MOST_LANES = 64,
+    PT_MOST_BUNDLES = 1 << 15
+};
 
 /* The columns that come before the bundles' own, and have one lane. */
-enum { PT_COLUMN_TIME, PT_COLUMN_FLAGS, PT_COLUMN_PHASE, PT_HEAD_COLUMNS };
+enum {
+    PT_COLUMN_TIME,
+    PT_COLUMN_FLAGS,
+    PT_COLUMN_PHASE,
+    PT_HEAD_COLUMNS
+};
 /* A bundle's columns. */
-enum { PT_FIELD_STATE, PT_FIELD_ENABLED, PT_FIELD_RUNNING, PT_FIELD_VALUE, PT_FIELDS };
+enum {
+    PT_FIELD_STATE,
+    PT_FIELD_ENABLED,
+    PT_FIELD_RUNNING,
+    PT_FIELD_VALUE,
+    PT_FIELDS
+};
 
 struct pt_bundle {
     uint32_t event, tier, lanes;
@@ -36,9 +50,11 @@ static inline size_t pt_column_count(const struct pt_bundles *bundles)
 }
 
 /* NULL for a head column. */
-static inline const struct pt_bundle *pt_column_bundle(const struct pt_bundles *bundles, size_t column)
+static inline const struct pt_bundle *pt_column_bundle(const struct pt_bundles *bundles,
+                                                       size_t column)
 {
-    return column < PT_HEAD_COLUMNS ? NULL : &bundles->list.at[(column - PT_HEAD_COLUMNS) / PT_FIELDS];
+    return column < PT_HEAD_COLUMNS ? NULL
+                                    : &bundles->list.at[(column - PT_HEAD_COLUMNS) / PT_FIELDS];
 }
 
 static inline unsigned pt_column_field(size_t column)
@@ -49,7 +65,7 @@ static inline unsigned pt_column_field(size_t column)
 /* Where a field other than the state is in a reading. */
 static inline size_t pt_field_offset(unsigned field)
 {
-    return field == PT_FIELD_VALUE ? offsetof(struct pt_reading, value)
+    return field == PT_FIELD_VALUE     ? offsetof(struct pt_reading, value)
            : field == PT_FIELD_ENABLED ? offsetof(struct pt_reading, enabled)
                                        : offsetof(struct pt_reading, running);
 }

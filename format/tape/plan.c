@@ -28,8 +28,8 @@ struct pt_error *pt_plan_get(struct pt_cursor *in, struct pt_plan *plan)
 {
     *plan = (struct pt_plan){.coder = (uint8_t)pt_cursor_le(in, 1), .step = 1};
     if (plan->coder > PT_CODER_ADAPTIVE)
-        return pt_fail(PT_ERROR_UNSUPPORTED, "written by a newer perftape (codec %u): please upgrade",
-                       plan->coder);
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "written by a newer perftape (codec %u): please upgrade", plan->coder);
     plan->term_count = (uint8_t)at_most(in, PT_MOST_TERMS);
     plan->constant = pt_unzigzag(pt_cursor_varint(in));
     if (plan->term_count)
@@ -37,7 +37,8 @@ struct pt_error *pt_plan_get(struct pt_cursor *in, struct pt_plan *plan)
     for (struct pt_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         uint32_t code = (uint32_t)at_most(in, UINT32_MAX);
         *term = (struct pt_term){code % 8, code / 8, (int64_t)pt_unzigzag(pt_cursor_varint(in))};
-        in->failed |= term->kind >= PT_TERM_KINDS || pt_term_refers(term->kind) != (term->distance > 0);
+        in->failed |=
+            term->kind >= PT_TERM_KINDS || pt_term_refers(term->kind) != (term->distance > 0);
     }
     if (plan->coder != PT_CODER_NONE) {
         plan->step = pt_cursor_varint(in);
@@ -47,5 +48,6 @@ struct pt_error *pt_plan_get(struct pt_cursor *in, struct pt_plan *plan)
         plan->class_bytes = (uint32_t)at_most(in, UINT32_MAX);
         plan->raw_bytes = (uint32_t)at_most(in, UINT32_MAX);
     }
-    return in->failed || !plan->step ? pt_fail(PT_ERROR_DATA, "a column's plan is malformed") : NULL;
+    return in->failed || !plan->step ? pt_fail(PT_ERROR_DATA, "a column's plan is malformed")
+                                     : NULL;
 }

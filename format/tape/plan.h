@@ -21,7 +21,10 @@ enum pt_term_kind {
     PT_TERM_KINDS,
 };
 
-enum { PT_MOST_TERMS = 6, PT_MOST_RATE = 7 };
+enum {
+    PT_MOST_TERMS = 6,
+    PT_MOST_RATE = 7
+};
 
 struct pt_term {
     uint32_t kind, distance;
@@ -31,9 +34,9 @@ struct pt_term {
 /* The prediction is constant + (the sum of weight * term) / 2^shift. */
 struct pt_plan {
     uint8_t coder, term_count, shift;
-    uint8_t rate;               /* how slowly the expected size of a residual adapts */
-    uint8_t first_bits, bits;   /* that size in the first row, and at the start of the others */
-    uint64_t constant, step;    /* every delta is a multiple of `step` */
+    uint8_t rate;             /* how slowly the expected size of a residual adapts */
+    uint8_t first_bits, bits; /* that size in the first row, and at the start of the others */
+    uint64_t constant, step;  /* every delta is a multiple of `step` */
     uint32_t class_bytes, raw_bytes;
     struct pt_term terms[PT_MOST_TERMS];
 };
@@ -50,8 +53,8 @@ static inline bool pt_plan_is_constant(const struct pt_plan *plan)
 
 static inline bool pt_plan_is_copy(const struct pt_plan *plan)
 {
-    return plan->coder == PT_CODER_NONE && plan->term_count == 1 && !plan->constant && !plan->shift &&
-           plan->terms[0].kind == PT_TERM_NOW && plan->terms[0].weight == 1;
+    return plan->coder == PT_CODER_NONE && plan->term_count == 1 && !plan->constant &&
+           !plan->shift && plan->terms[0].kind == PT_TERM_NOW && plan->terms[0].weight == 1;
 }
 
 void pt_plan_put(struct pt_buf *out, const struct pt_plan *plan);

@@ -8,8 +8,7 @@
 
 struct segment {
     bool open, closing;
-    bool
-        skipped; /* snapshots were passed over, or subtotalled, since the last readings given out */
+    bool skipped; /* snapshots were passed over, or subtotalled, since the last readings given */
     uint32_t id, number, schema_sequence, position;
     uint64_t time_ns, blind_until; /* a search for a schema failed up to this offset */
 };
@@ -18,6 +17,7 @@ struct reader {
     struct pt_source source;
     const struct pt_read_options *options;
     struct pt_scanner scanner;
+    bool (*wait)(void *context); /* the input's, which is off after an end block */
     struct pt_piece piece;
     bool has_piece;  /* found, and not yet dealt with */
     bool in_use;     /* its payload is still being decoded */
@@ -273,6 +273,11 @@ static struct pt_error *read_schema(struct reader *reader, struct pt_record *rec
 static struct pt_error *end_segment(struct reader *reader, struct pt_record *record)
 {
     struct segment *segment = &reader->segment;
+    /* Where it ends shows whether the run lacks a segment before or after it. */
+    if (segment->skipped && !reader->options->skip_snapshots) {
+        give_mark(reader, record, PT_SNAPSHOT_BASE);
+        return NULL;
+    }
     if (!segment->closing && reader->harm.recent) {
         reader->harm.recent = false;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
@@ -310,6 +315,8 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
     }
     uint8_t type = piece->kind == PT_PIECE_BLOCK ? piece->block.type : 0;
     reader->unfinished = type != PT_BLOCK_END;
+    /* There is nothing more to follow, unless another recording has been appended. */
+    reader->scanner.input->wait = reader->unfinished ? reader->wait : NULL;
     if (type == PT_BLOCK_SCHEMA)
         return read_schema(reader, record);
     if (type == PT_BLOCK_SNAPSHOTS || type == PT_BLOCK_SAMPLES)
@@ -320,20 +327,21 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         reader->segment.closing = !record->kind;
         return NULL;
     }
-    if (type == PT_BLOCK_END) {
+    if (type == PT_BLOCK_END)
         reader->sequence = 0;
-        reader->scanner.input->wait = NULL; /* there is nothing more to follow */
-    } else if (piece->kind == PT_PIECE_BLOCK && piece->block.flags & PT_BLOCK_REQUIRED) {
+    else if (piece->kind == PT_PIECE_BLOCK && piece->block.flags & PT_BLOCK_REQUIRED)
         return too_new("block type", type);
-    }
     return drop_piece(reader);
 }
 
-static bool leaves_segment(const struct reader *reader)
+static bool segment_is_over(const struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
-    return reader->piece.kind != PT_PIECE_BLOCK || block->id != reader->segment.id ||
-           block->segment != reader->segment.number;
+    const struct segment *segment = &reader->segment;
+    if (segment->closing || !segment->open || !reader->has_piece)
+        return segment->closing;
+    return reader->piece.kind != PT_PIECE_BLOCK || block->id != segment->id ||
+           block->segment != segment->number;
 }
 
 static struct pt_error *advance(struct reader *reader, struct pt_record *record)
@@ -343,12 +351,10 @@ static struct pt_error *advance(struct reader *reader, struct pt_record *record)
             PT_TRY(next_row(reader, record));
         } else if (reader->in_use) {
             PT_TRY(drop_piece(reader));
-        } else if (reader->segment.closing) {
+        } else if (segment_is_over(reader)) {
             return end_segment(reader, record);
         } else if (!reader->has_piece) {
             PT_TRY(find_piece(reader));
-        } else if (reader->segment.open && leaves_segment(reader)) {
-            return end_segment(reader, record);
         } else if (reader->piece.kind == PT_PIECE_NONE) {
             end_recording(reader);
             break;
@@ -391,6 +397,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
     *reader = (struct reader){
         .source = {next, destroy, {.format = "perftape", .bytes_total = input->size}},
         .options = options,
+        .wait = input->wait,
         .harm = {input->name, &options->log, &reader->source.health},
         .scanner = {.input = input, .wants = wants, .context = reader},
     };

@@ -57,7 +57,8 @@ void pt_regress_centre(struct pt_regression *fit)
     fit->constant = 0;
     errors_of(fit, errors);
     double median = rough_median(errors, fit->points);
-    double plain = bits_around(errors, fit->points, 0), centred = bits_around(errors, fit->points, median);
+    double plain = bits_around(errors, fit->points, 0),
+           centred = bits_around(errors, fit->points, median);
     fit->constant = centred < plain - 0.05 ? median : 0;
     fit->bits = centred < plain - 0.05 ? centred : plain;
 }
@@ -106,7 +107,8 @@ static bool eliminate(double matrix[][PT_REGRESS_INPUTS + 1], size_t size)
 void pt_regress_solve(struct pt_regression *fit, const double *trust)
 {
     size_t points = fit->points, size = fit->count;
-    double centred[PT_REGRESS_INPUTS + 1][PT_REGRESS_POINTS], means[PT_REGRESS_INPUTS + 1], total = 0;
+    double centred[PT_REGRESS_INPUTS + 1][PT_REGRESS_POINTS], means[PT_REGRESS_INPUTS + 1],
+        total = 0;
     for (size_t i = 0; i < points; i++)
         total += trust[i];
     for (size_t k = 0; k <= size; k++) {

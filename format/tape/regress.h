@@ -3,7 +3,10 @@
 
 #include "lib/base/error.h"
 
-enum { PT_REGRESS_POINTS = 256, PT_REGRESS_INPUTS = 5 };
+enum {
+    PT_REGRESS_POINTS = 256,
+    PT_REGRESS_INPUTS = 5
+};
 
 struct pt_regression {
     size_t points, count;

@@ -28,7 +28,7 @@ static void set_number(void *at, enum pt_field_type type, uint64_t bits)
 
 static size_t field_count(const struct pt_table *table)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (table->fields[count].type)
         count++;
     return count;

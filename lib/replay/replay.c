@@ -19,7 +19,14 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;
     bool stale_layout; /* it still has the scopes of earlier segments */
-    bool unfinished, counted, has_samples, warned_backwards, warned_printed;
+    bool counted, has_samples, warned_backwards, warned_printed;
+    struct run {
+        bool unfinished;
+        bool headless; /* its first segment was not given */
+        bool has_cpu;  /* one of the query's */
+        bool has_gap;
+    } run;
+    struct pt_keys seen; /* runs' ids, each with whether it was in a later segment */
 
     struct pt_timeline timeline;
     struct pt_catalog catalog;
@@ -67,8 +74,8 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
         .phase = sheet->phase,
         .has_time = sheet->open && !(schema->flags & PT_SCHEMA_NO_TIME),
         .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
-                     !query->until_ns && !pt_fact(schema, PT_FACT_CUT),
-        .unfinished = replay->unfinished,
+                     !query->until_ns && !replay->run.headless && !pt_fact(schema, PT_FACT_CUT),
+        .unfinished = replay->run.unfinished,
         .start_ns = sheet->start_ns,
         .end_ns = sheet->end_ns,
         .duration_ns = sheet->duration_ns,
@@ -131,7 +138,12 @@ static void drop_sheets(struct replay *replay)
 static struct pt_error *end_run(struct replay *replay)
 {
     const struct pt_query *query = replay->query;
+    if (replay->sheets.len && !replay->run.has_cpu)
+        PT_TRY(pt_layout_check(&replay->layout, query, replay->schema));
     PT_EACH (sheet, &replay->sheets) {
+        /* A gap hides its marks, so any named phase may have had a part of it. */
+        if (replay->run.has_gap && !pt_query_over_time(query) && sheet->phase && *sheet->phase)
+            pt_sheet_add_gap(sheet);
         /* A run without snapshots still has totals, which say that nothing was counted. */
         bool blank = sheet == replay->sheets.at && !pt_query_over_time(query) && !query->per_phase;
         if (sheet->open || blank)
@@ -142,13 +154,31 @@ static struct pt_error *end_run(struct replay *replay)
     return NULL;
 }
 
+/* Parts of one run with another between them would be taken for runs, and averaged. */
+static struct pt_error *check_together(struct replay *replay, const struct pt_schema *schema,
+                                       bool new_run)
+{
+    const uint64_t keys[2][2] = {{schema->run_id, false}, {schema->run_id, true}};
+    bool later = schema->part > 0;
+    if (!schema->run_id)
+        return NULL;
+    if (new_run && (pt_keys_find(&replay->seen, keys[true], sizeof *keys) != PT_NONE ||
+                    (later && pt_keys_find(&replay->seen, keys[false], sizeof *keys) != PT_NONE)))
+        return pt_fail(PT_ERROR_USAGE,
+                       "another run comes between the parts of a run: give each run's files "
+                       "together, oldest first");
+    return pt_keys_add(&replay->seen, keys[later], sizeof *keys, &(uint32_t){0});
+}
+
 static struct pt_error *begin(struct replay *replay, const struct pt_schema *schema)
 {
     struct pt_timeline timeline = replay->timeline;
     bool new_run;
     PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
+    PT_TRY(check_together(replay, schema, new_run));
     if (new_run) {
         PT_TRY(end_run(replay));
+        replay->run = (struct run){.headless = schema->part > 0};
         PT_TRY(pt_vec_resize(&replay->sheets, 1));
         replay->sheet = 0;
     }
@@ -160,7 +190,7 @@ static struct pt_error *begin(struct replay *replay, const struct pt_schema *sch
     replay->schema = schema;
     replay->revision = 0;
     replay->stale_layout = !new_run;
-    replay->unfinished = false;
+    replay->run.unfinished = false;
     pt_deltas_deinit(&replay->deltas);
     pt_catalog_begin(&replay->catalog, new_run);
     pt_layout_begin(&replay->layout);
@@ -181,13 +211,22 @@ static void warn_incidents(const struct replay *replay)
                 (unsigned long long)lost);
 }
 
+/* A CPU that was asked for may come online later, so that check waits for the end of the run. */
+static struct pt_error *check_layout(struct replay *replay)
+{
+    replay->run.has_cpu |= replay->layout.has_cpu;
+    if (!replay->layout.has_cpu && replay->schema->flags & PT_SCHEMA_CPU_WIDE)
+        return NULL;
+    return pt_layout_check(&replay->layout, replay->query, replay->schema);
+}
+
 static struct pt_error *end(struct replay *replay)
 {
     const struct pt_schema *schema = replay->schema;
-    PT_TRY(pt_layout_check(&replay->layout, replay->query, schema));
+    PT_TRY(check_layout(replay));
     PT_TRY(fold(replay));
     PT_EACH (incident, &schema->incidents)
-        replay->unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
+        replay->run.unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
     PT_EACH (event, &schema->events) {
         if (replay->query->no_scale && event->flags & PT_EVENT_PRINTED && !replay->warned_printed) {
             pt_warn(&replay->log,
@@ -249,13 +288,14 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
 {
     const struct pt_snapshot *snapshot = &record->snapshot;
     const struct pt_query *query = replay->query;
-    PT_TRY(pt_layout_check(&replay->layout, query, replay->schema));
+    PT_TRY(check_layout(replay));
     struct pt_step step = pt_timeline_step(&replay->timeline, query, snapshot);
     if (step.kind == PT_STEP_SKIP) {
         PT_TRY(fold(replay));
         pt_deltas_skip(&replay->deltas, snapshot, false);
         return NULL;
     }
+    uint32_t before = replay->sheet;
     PT_TRY(choose_sheet(replay, &step, snapshot->phase));
     struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
     if (!sheet->open) {
@@ -273,6 +313,11 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         pt_deltas_skip(&replay->deltas, snapshot, true);
     else
         pt_deltas_add(&replay->deltas, snapshot);
+    if (step.kind == PT_STEP_GAP) {
+        pt_sheet_add_gap(sheet);
+        pt_sheet_add_gap(&replay->sheets.at[before]);
+        replay->run.has_gap = true;
+    }
     if (step.kind == PT_STEP_COUNT && !(snapshot->flags & PT_SNAPSHOT_PAUSED))
         sheet->duration_ns += step.end_ns - step.start_ns;
     if (replay->deltas.backwards)
@@ -312,6 +357,7 @@ static void destroy(struct pt_sink *sink)
     struct replay *replay = (struct replay *)sink;
     drop_sheets(replay);
     pt_vec_deinit(&replay->sheets);
+    pt_keys_deinit(&replay->seen);
     pt_runs_destroy(replay->runs);
     pt_finisher_deinit(&replay->finisher);
     pt_deltas_deinit(&replay->deltas);

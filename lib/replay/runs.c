@@ -10,13 +10,15 @@
 struct tally {
     struct pt_cell cell; /* the runs added up */
     struct pt_stats stats;
+    uint32_t event;
 };
 
 /* One scope and phase on one host. */
 struct line {
     struct pt_frame frame; /* of the first run, without its pointers to cells */
     struct pt_stats start, end, duration;
-    PT_VEC(struct tally) events, metrics; /* the metrics by the number of their name */
+    PT_VEC(struct tally) events;  /* only those that it has, by rising number */
+    PT_VEC(struct tally) metrics; /* by the number of their name */
     uint32_t next_host; /* the line of the same scope and phase on another host, or PT_NONE */
     bool first_host;
 };
@@ -27,7 +29,7 @@ struct pt_runs {
     struct pt_keys rows, line_keys, strings, metric_names, hosts;
     PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
     struct pt_buf key;
-    uint32_t count, last_run;
+    uint32_t count, last_run, last_host;
 };
 
 struct pt_error *pt_runs_create(struct pt_runs **runs)
@@ -96,9 +98,33 @@ static void tally_add(struct tally *tally, const struct pt_cell *cell)
     if (!cell->present)
         return;
     merge(&tally->cell, cell);
-    tally->cell.reason = NULL;
     if (pt_cell_has_value(cell))
         pt_stats_add(&tally->stats, cell->value);
+}
+
+/* Moves `position` on to where the event's tally is or belongs. True if it is there. */
+static bool seek_event(const struct line *line, size_t event, size_t *position)
+{
+    while (*position < line->events.len && line->events.at[*position].event < event)
+        ++*position;
+    return *position < line->events.len && line->events.at[*position].event == event;
+}
+
+static struct pt_error *add_events(struct line *line, const struct pt_frame *frame)
+{
+    for (size_t i = 0, position = 0; i < frame->event_count; i++) {
+        if (!frame->event_cells[i].present)
+            continue;
+        if (!seek_event(line, i, &position)) {
+            size_t after = line->events.len - position;
+            PT_TRY(pt_vec_resize(&line->events, line->events.len + 1));
+            struct tally *tally = &line->events.at[position];
+            memmove(tally + 1, tally, after * sizeof *tally);
+            *tally = (struct tally){.event = (uint32_t)i};
+        }
+        tally_add(&line->events.at[position], &frame->event_cells[i]);
+    }
+    return NULL;
 }
 
 static void set_spread(struct pt_cell *cell, const struct pt_stats *stats)
@@ -119,8 +145,8 @@ static struct pt_cell tally_mean(const struct tally *tally, const struct line *l
     cell.exact &= cell.count % tally->stats.count == 0;
     cell.count /= tally->stats.count;
     set_spread(&cell, &tally->stats);
-    /* A run that stopped early pulls the mean down. */
-    if (line->frame.unfinished)
+    /* A run that stopped early pulls the mean down; one without the event is in its duration. */
+    if (line->frame.unfinished || tally->stats.count < line->frame.runs)
         cell.status = PT_PARTIAL;
     return cell;
 }
@@ -131,11 +157,9 @@ static struct pt_error *find_host(struct pt_runs *runs, const struct pt_frame *f
     const char *name = pt_fact(frame->schema, PT_FACT_HOSTNAME);
     const char *command = pt_fact(frame->schema, PT_FACT_COMMAND);
     /* perf's text names no host, and is taken to come from the same one as its neighbours. */
-    if (!name)
-        name = runs->hosts.list.len ? runs->hosts.list.at[0].bytes : "";
-    *host = 0;
-    if (!runs->hosts.list.len || runs->hosts.list.at[0].size)
-        PT_TRY(pt_keys_intern(&runs->hosts, &name, host));
+    if (name && *name)
+        PT_TRY(pt_keys_intern(&runs->hosts, &name, &runs->last_host));
+    *host = runs->last_host;
     if (frame->run == runs->last_run)
         return NULL;
     runs->last_run = frame->run;
@@ -176,8 +200,10 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     uint32_t key[2], number;
     PT_TRY(find_host(runs, frame, log, &key[0]));
     runs->key.len = 0;
-    pt_buf_printf(&runs->key, "%s%c%s%c%llu", frame->phase ? frame->phase : "", 0, frame->scope, 0,
-                  (unsigned long long)frame->place.born_ns);
+    /* A cgroup or a thread can be called "all" too. */
+    bool named = *frame->place.cgroup || *frame->place.thread;
+    pt_buf_printf(&runs->key, "%s%c%s%c%d%llu", frame->phase ? frame->phase : "", 0, frame->scope,
+                  0, named, (unsigned long long)frame->place.born_ns);
     PT_TRY(pt_buf_check(&runs->key));
     PT_TRY(pt_keys_add(&runs->rows, runs->key.at, runs->key.len, &key[1]));
     PT_TRY(pt_keys_add(&runs->line_keys, key, sizeof key, &number));
@@ -187,18 +213,19 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     struct line *line = &runs->lines.at[number];
     line->frame.runs++;
     line->frame.has_time &= frame->has_time;
+    line->frame.whole_run &= frame->whole_run;
     line->frame.unfinished |= frame->unfinished;
     pt_stats_add(&line->start, (double)frame->start_ns);
     pt_stats_add(&line->end, (double)frame->end_ns);
     pt_stats_add(&line->duration, (double)frame->duration_ns);
-    PT_TRY(pt_vec_resize(&line->events, frame->event_count));
-    for (size_t i = 0; i < frame->event_count; i++)
-        tally_add(&line->events.at[i], &frame->event_cells[i]);
+    PT_TRY(add_events(line, frame));
     for (size_t i = 0; i < frame->metric_count; i++) {
         const char *name = frame->metrics[i].name;
         PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
         PT_TRY(pt_vec_resize(&line->metrics, runs->metric_names.list.len));
-        tally_add(&line->metrics.at[number], &frame->metric_cells[i]);
+        struct pt_cell cell = frame->metric_cells[i];
+        PT_TRY(keep(runs, &cell.reason));
+        tally_add(&line->metrics.at[number], &cell);
     }
     return NULL;
 }
@@ -218,16 +245,14 @@ static void add_hosts(const struct pt_runs *runs, const struct line *first, stru
         frame->runs += line->frame.runs;
         frame->place.cpu_count += line->frame.place.cpu_count;
         frame->has_time &= line->frame.has_time;
+        frame->whole_run &= line->frame.whole_run;
         frame->unfinished |= line->frame.unfinished;
         pt_stats_add(&start, line->start.mean);
         pt_stats_add(&end, line->end.mean);
         pt_stats_add(&duration, line->duration.mean);
-        for (size_t i = 0; i < frame->event_count; i++) {
-            struct pt_cell cell = {0};
-            if (i < line->events.len)
-                cell = tally_mean(&line->events.at[i], line);
-            if (cell.present)
-                merge(&cells[i], &cell);
+        PT_EACH (tally, &line->events) {
+            struct pt_cell cell = tally_mean(tally, line);
+            merge(&cells[tally->event], &cell);
         }
         if (line->next_host == PT_NONE)
             break;
@@ -247,17 +272,15 @@ static void mark_absences(const struct pt_runs *runs, const struct line *line, s
                           struct pt_cell *cells)
 {
     for (;; line = &runs->lines.at[line->next_host]) {
-        for (size_t i = 0; i < count; i++)
-            if (pt_cell_has_value(&cells[i]) &&
-                (i >= line->events.len || !line->events.at[i].cell.present))
+        for (size_t i = 0, position = 0; i < count; i++)
+            if (pt_cell_has_value(&cells[i]) && !seek_event(line, i, &position))
                 cells[i].status = PT_PARTIAL;
         if (line->next_host == PT_NONE)
             return;
     }
 }
 
-/* Metrics come from the mean counts, unless they use notes or facts, which each run has its own of.
- */
+/* Metrics come from the mean counts, unless they use notes or facts, which differ by run. */
 static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
                            const struct pt_frame *frame, struct pt_cell *cells)
 {

@@ -90,12 +90,29 @@ struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *de
     return pt_sheet_add_subtotals(sheet, subtotals, layout->slots.len);
 }
 
+void pt_sheet_add_gap(struct pt_sheet *sheet)
+{
+    PT_EACH (sum, &sheet->sums)
+        if (sum->flags)
+            sum->flags |= PT_SUM_MISSING;
+}
+
+/*
+ * Whether the scope has its rows even when none of its series existed. Threads come and go; over
+ * time so do CPUs and cgroups, which a schema can name long before they appear.
+ */
+static bool is_lasting(const struct pt_layout_scope *scope, const struct pt_query *query)
+{
+    if (pt_query_over_time(query))
+        return query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST;
+    return scope->place.tid < 0 && !*scope->place.thread;
+}
+
 bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
                     const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
                     const struct pt_schema *schema, struct pt_cell *cells)
 {
-    /* Only threads come and go: any other scope has its rows even when nothing was read. */
-    bool lasting = scope->place.tid < 0 && !*scope->place.thread, any = lasting;
+    bool lasting = is_lasting(scope, catalog->query), any = lasting;
     for (uint32_t i = scope->first_slot; i != PT_NONE; i = layout->slots.at[i].next) {
         uint32_t event = layout->slots.at[i].event;
         if (i < sheet->sums.len && sheet->sums.at[i].flags)

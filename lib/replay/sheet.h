@@ -22,6 +22,8 @@ struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *de
 /* The same, where the source has done that: it has a subtotal for each slot. */
 struct pt_error *pt_sheet_add_subtotals(struct pt_sheet *sheet, const struct pt_subtotal *subtotals,
                                         size_t count);
+/* Whatever it has added up so far, in any segment, may have gone on counting in a gap. */
+void pt_sheet_add_gap(struct pt_sheet *sheet);
 /* Fills in the cells of one scope. False if nothing of it existed in the sheet's time. */
 bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
                     const struct pt_layout_scope *scope, const struct pt_catalog *catalog,

@@ -1,8 +1,17 @@
 /* Reading files into any sink. */
 #pragma once
 
-#include "report/cli/rows.h"
+#include "lib/model/stream.h"
+
+struct cli_files {
+    const char *const *paths; /* none: the default file */
+    size_t count;
+    struct pt_read_options reading;
+    struct pt_health health; /* set by reading them */
+};
 
 /* Puts every record, and sets the files' health. `reading` is theirs, with the caller's hints. */
 struct pt_error *cli_pump(struct cli_files *files, const struct pt_read_options *reading,
                           struct pt_sink *sink);
+/* The same with the hints of a replay. Each record goes to `extra` first, which may be NULL. */
+struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra);

@@ -1,6 +1,5 @@
 #include "report/cli/rows.h"
 
-#include "format/open.h"
 #include "lib/base/parse.h"
 
 #include <string.h>
@@ -103,39 +102,4 @@ void cli_rows_deinit(struct cli_rows *rows)
     pt_vec_deinit(&rows->query.metrics.names);
     pt_vec_deinit(&rows->query.metrics.formulas);
     pt_vec_deinit(&rows->metric_files);
-}
-
-static struct pt_error *feed(struct pt_source *source, struct pt_sink *replay,
-                             struct pt_sink *extra)
-{
-    struct pt_record record;
-    do {
-        PT_TRY(source->next(source, &record));
-        if (extra)
-            PT_TRY(extra->put(extra, &record));
-        PT_TRY(replay->put(replay, &record));
-    } while (record.kind != PT_RECORD_NONE);
-    return NULL;
-}
-
-struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra)
-{
-    struct pt_read_options reading = files->reading;
-    pt_replay_hint(replay, !extra, &reading);
-    struct pt_source *source;
-    PT_TRY(pt_source_open(files->paths, files->count, &reading, &source));
-    struct pt_error *error = feed(source, replay, extra);
-    files->health = source->health;
-    pt_source_destroy(source);
-    return error;
-}
-
-struct pt_error *cli_replay(struct cli_files *files, const struct pt_query *query,
-                            struct pt_frame_sink out)
-{
-    struct pt_sink *replay;
-    PT_TRY(pt_replay_create(query, &files->reading.log, out, &replay));
-    struct pt_error *error = cli_feed(files, replay, NULL);
-    pt_sink_destroy(replay);
-    return error;
 }

@@ -1,8 +1,9 @@
-/* The options that choose rows, and replaying files with them. */
+/* The options that choose rows. */
 #pragma once
 
 #include "lib/replay/replay.h"
 #include "report/cli/cli.h"
+#include "report/cli/pump.h"
 
 /* Zeroed, it has the defaults. */
 struct cli_rows {
@@ -23,15 +24,3 @@ struct pt_error *cli_set_time(void *query, const char *argument);
 struct pt_error *cli_rows_load(struct cli_rows *rows);
 void cli_rows_unload(struct cli_rows *rows);
 void cli_rows_deinit(struct cli_rows *rows);
-
-struct cli_files {
-    const char *const *paths; /* none: the default file */
-    size_t count;
-    struct pt_read_options reading;
-    struct pt_health health; /* set by reading them */
-};
-
-/* Puts each of the files' records to `extra`, which may be NULL, and then to `replay`. */
-struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra);
-struct pt_error *cli_replay(struct cli_files *files, const struct pt_query *query,
-                            struct pt_frame_sink out);

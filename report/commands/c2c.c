@@ -3,7 +3,7 @@
 #include "lib/base/parse.h"
 #include "report/c2c/show.h"
 #include "report/c2c/tally.h"
-#include "report/cli/pump.h"
+#include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/html.h"
 

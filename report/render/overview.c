@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-enum { LEAST_INTERVALS = 3 };
+enum {
+    LEAST_INTERVALS = 3
+};
 
 static void halve(double *bars)
 {
@@ -35,7 +37,8 @@ static struct pt_error *add_interval(void *context, const struct pt_frame *frame
         if (!pt_cell_has_value(&frame->event_cells[i]))
             continue;
         shape->sums[bar] += frame->event_cells[i].value;
-        shape->weights[bar] += frame->events[i].flags & PT_EVENT_GAUGE ? 1 : (double)frame->duration_ns;
+        shape->weights[bar] +=
+            frame->events[i].flags & PT_EVENT_GAUGE ? 1 : (double)frame->duration_ns;
     }
     return NULL;
 }
@@ -80,15 +83,18 @@ static void destroy(struct pt_sink *sink)
 struct pt_error *overview_init(struct overview *overview, const struct pt_query *query)
 {
     *overview = (struct overview){.sink = {put, destroy}, .query = *query, .per_bar = 1};
-    if (query->scope != PT_SCOPE_ALL || query->per_run || query->per_phase || pt_query_over_time(query))
+    if (query->scope != PT_SCOPE_ALL || query->per_run || query->per_phase ||
+        pt_query_over_time(query))
         return NULL;
     overview->query.intervals = true;
     overview->query.metrics = (struct pt_metric_request){.none = true};
-    return pt_replay_create(&overview->query, NULL, (struct pt_frame_sink){add_interval, overview}, &overview->replay);
+    return pt_replay_create(&overview->query, NULL, (struct pt_frame_sink){add_interval, overview},
+                            &overview->replay);
 }
 
 /* An event can be listed twice, so the nth of a name goes with the nth. */
-static const struct overview_shape *shape_of(const struct overview *overview, const struct pt_frame *frame, size_t event)
+static const struct overview_shape *shape_of(const struct overview *overview,
+                                             const struct pt_frame *frame, size_t event)
 {
     const char *name = frame->events[event].name;
     size_t earlier = 0;
@@ -100,7 +106,8 @@ static const struct overview_shape *shape_of(const struct overview *overview, co
     return NULL;
 }
 
-void overview_sparkline(const struct overview *overview, const struct pt_frame *frame, size_t event, struct pt_buf *out)
+void overview_sparkline(const struct overview *overview, const struct pt_frame *frame, size_t event,
+                        struct pt_buf *out)
 {
     static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     if (frame->runs != 1 || overview->intervals < LEAST_INTERVALS)
@@ -113,7 +120,8 @@ void overview_sparkline(const struct overview *overview, const struct pt_frame *
             highest = fmax(highest, shape->sums[i] / shape->weights[i]);
     for (size_t i = 0; i < bars; i++) {
         /* A stretch that was not counted is a hole, not a low bar. */
-        double share = shape->weights[i] > 0 && highest > 0 ? shape->sums[i] / shape->weights[i] / highest : 0;
+        double share =
+            shape->weights[i] > 0 && highest > 0 ? shape->sums[i] / shape->weights[i] / highest : 0;
         pt_buf_puts(out, shape->weights[i] > 0 ? levels[lround(fmin(fmax(share, 0), 1) * 7)] : " ");
     }
 }

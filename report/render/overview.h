@@ -1,11 +1,14 @@
-/* What the text of a total shows besides its frames: each event's shape over time, and CPU times. */
+/* What the text of a total shows besides its frames: each event's shape over time, and CPU times.
+ */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/replay/replay.h"
 #include "lib/replay/stats.h"
-#include "lib/base/buf.h"
 
-enum { OVERVIEW_BARS = 24 };
+enum {
+    OVERVIEW_BARS = 24
+};
 
 struct overview_shape {
     const char *name;

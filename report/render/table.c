@@ -36,14 +36,19 @@ static void add_csv_text(struct pt_buf *buf, const char *text)
     size_t start = buf->len;
     pt_buf_puts(buf, quoted ? formula ? "\"'" : "\"" : formula ? "'" : "");
     pt_escape(buf, text, PT_ESCAPE_TERMINAL);
-    for (size_t i = start + 1; quoted && i < buf->len && pt_buf_room(buf, 1); i++) {
-        if (buf->at[i] == '"') {
-            memmove(buf->at + i + 1, buf->at + i, buf->len++ - i);
-            i++;
-        }
+    if (!quoted)
+        return;
+    size_t end = buf->len, quotes = 0;
+    for (size_t i = start + 1; i < end; i++)
+        quotes += buf->at[i] == '"';
+    /* The text moves up over all but the last of these, as its quotes are doubled. */
+    pt_buf_repeat(buf, '"', quotes + 1);
+    while (quotes && !buf->failed) {
+        end--;
+        buf->at[end + quotes] = buf->at[end];
+        if (buf->at[end] == '"')
+            buf->at[end + --quotes] = '"';
     }
-    if (quoted)
-        pt_buf_byte(buf, '"');
 }
 
 /* Letters, digits and the punctuation of event names, which neither CSV nor JSON minds. */
@@ -154,9 +159,10 @@ static void release_held(struct table *table)
         pt_buf_printf(buf, "|%s%s", table->numeric[i] ? "---:" : "---",
                       i + 1 < table->count ? "" : "|\n");
     buf->failed |= table->held.failed;
-    for (size_t at = 0, i = 0; at < table->held.len && !buf->failed; i++) {
-        add_aligned(table, i % table->count, table->held.at + at, OUT_PLAIN);
+    for (size_t at = 0, column = 0; at < table->held.len && !buf->failed;) {
+        add_aligned(table, column, table->held.at + at, OUT_PLAIN);
         at += strlen(table->held.at + at) + 1;
+        column = column + 1 < table->count ? column + 1 : 0;
     }
     pt_buf_deinit(&table->held);
 }

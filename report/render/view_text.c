@@ -143,6 +143,16 @@ static size_t next_side_metric(const struct pt_frame *frame, size_t event, size_
     return from;
 }
 
+/* The notes on an event's line are about the event, and the metric may rest on a weaker one. */
+static void end_event_line(struct out *out, const struct pt_frame *frame, size_t event,
+                           size_t metric)
+{
+    if (metric < frame->metric_count && frame->metric_cells[metric].status == PT_PARTIAL &&
+        frame->event_cells[event].status != PT_PARTIAL)
+        out_text(out, "  (metric partial)", 0, OUT_YELLOW);
+    out_end_line(out);
+}
+
 static void add_name(struct text_view *self, const char *unit, unsigned depth, const char *name)
 {
     struct out *out = self->out;
@@ -174,13 +184,13 @@ static void add_event(struct text_view *self, const struct pt_frame *frame, size
         out_text(out, pt_buf_text(&self->scratch), 0, OUT_GREEN);
     }
     add_notes(self, cell, true);
-    out_end_line(out);
+    end_event_line(out, frame, index, metric);
     while ((metric = next_side_metric(frame, index, metric + 1)) < frame->metric_count) {
         begin_line(self, frame);
         pt_buf_repeat(&out->buf, ' ', VALUE_WIDTH);
         add_name(self, "", 0, "");
         add_side_metric(self, &frame->metrics[metric], &frame->metric_cells[metric]);
-        out_end_line(out);
+        end_event_line(out, frame, index, metric);
     }
 }
 
@@ -299,6 +309,8 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     } else if (over_time && frame->start_ns != self->start_ns && frame->event_count > 1) {
         out_end_line(self->out);
     }
+    /* Hosts, and the threads of different runs, have no elapsed time in common. */
+    self->section.has_time &= frame->duration_ns == self->section.duration_ns;
     if (new_phase && over_time && *phase) {
         pt_buf_puts(&self->out->buf, " phase ");
         out_text(self->out, phase, 0, OUT_BOLD);

@@ -46,9 +46,11 @@ def rows(folder: Path) -> list[Row]:
     by_socket, every_row = cost(21, *report, "--per-socket", tape), cost(3, *report, "-A", tape)
     window = cost(21, *report, "--per-socket", "--time", "25,35", tape)
     result = []
-    for what, kind, ours, runs in [("Replay, 192 CPUs x 32 events x 600, by socket", "perf-socket", by_socket, 5),
-                                   ("Replay, every row (-A)", "perf-cpu", every_row, 1)]:
-        peer = cost(runs, "perf", "stat", "report", "-i", synthesize(folder / "other", kind, 192, 600))
+    for what, kind, ours, runs in [
+            ("Replay, 192 CPUs x 32 events x 600, by socket", "perf-socket", by_socket, 5),
+            ("Replay, every row (-A)", "perf-cpu", every_row, 1)]:
+        peer = cost(runs, "perf", "stat", "report", "-i",
+                    synthesize(folder / "other", kind, 192, 600))
         result.append((what, str(ours), str(peer), f"{peer.seconds / ours.seconds:.1f}x faster"))
     for what, cpus, snapshots in ("Ten times as wide", 1920, 600), ("Ten times as long", 192, 6000):
         large = synthesize(folder / "other", "tape", cpus, snapshots)

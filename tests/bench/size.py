@@ -41,8 +41,8 @@ def software(folder: Path) -> list[Row]:
     subprocess.run([str(TOOLS / "slow_down"), str(ours), str(slow)], check=True)
     return [("File size, 12 software events and tracepoints, 10 ms, busy",
              f"{fast:.3f} B", f"{peer:.1f} B", f"{peer / fast:.1f}x smaller"),
-            ("The same counts at 1 s, flushed at each and repacked", f"{per_reading(slow):.3f} B", "",
-             f"{100 * (per_reading(slow) / fast - 1):+.1f}%")]
+            ("The same counts at 1 s, flushed at each and repacked", f"{per_reading(slow):.3f} B",
+             "", f"{100 * (per_reading(slow) / fast - 1):+.1f}%")]
 
 
 def hardware(folder: Path) -> list[Row]:

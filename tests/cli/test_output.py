@@ -36,9 +36,12 @@ class Formats(Case):
 
     def test_text(self):
         text = self.perftape("report").stdout
-        for line in [r"Counts for 'make all'", r" 1,500.00 msec task-clock +# +0.500 CPUs utilized +███$",
-                     r" 1,000,000 +cycles .*▁█▁ +\(25.00%\)$", r" 2,000,000 +instructions +# +2.000 insn per cycle",
-                     r"<not supported> +branches$", r"3.000000 seconds time elapsed", r"1.500000 seconds user"]:
+        for line in [r"Counts for 'make all'",
+                     r" 1,500.00 msec task-clock +# +0.500 CPUs utilized +███$",
+                     r" 1,000,000 +cycles .*▁█▁ +\(25.00%\)$",
+                     r" 2,000,000 +instructions +# +2.000 insn per cycle",
+                     r"<not supported> +branches$", r"3.000000 seconds time elapsed",
+                     r"1.500000 seconds user"]:
             self.assertRegex(text, re.compile(line, re.MULTILINE))
         self.assertNotIn("\033", text)
 
@@ -55,12 +58,14 @@ class Formats(Case):
         text = self.perftape("report", "--intervals", "--format", "json").stdout
         document = json.loads(text, parse_float=str, parse_int=str)
         self.assertEqual(document["schema"], "perftape.report/1")
-        rows = [{key: value or None for key, value in row.items()} for row in self.rows("report", "--intervals")]
+        rows = [{key: value or None for key, value in row.items()}
+                for row in self.rows("report", "--intervals")]
         self.assertEqual(document["rows"], rows)
 
     def test_awkward_names_survive(self):
-        self.tape('event cpu/event=1,umask="2"/\nevent ' + "x" * 300 + "\ngrid\nsnap 1 1 2")
-        names = ['cpu/event=1,umask="2"/', "x" * 300]
+        self.tape('event cpu/event=1,umask="2"/\nevent ""a"\nevent ' + "x" * 300
+                  + "\ngrid\nsnap 1 1 2 3")
+        names = ['cpu/event=1,umask="2"/', '""a"', "x" * 300]
         self.assertEqual([row["name"] for row in self.rows("report")], names)
         rows = json.loads(self.perftape("report", "--format", "json").stdout)["rows"]
         self.assertEqual([row["name"] for row in rows], names)
@@ -75,7 +80,8 @@ class Formats(Case):
         whole = self.file.read_bytes()
         middle = [match.start() for match in re.finditer(b"\xa7PTB\x02", whole)][1] + 70
         flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1:]
-        for content, report, verify in (whole, 0, 0), (whole[:middle], 0, 1), (flipped, 3, 1), (b"", 2, 2), (b"\0\1\2", 2, 2):
+        for content, report, verify in [(whole, 0, 0), (whole[:middle], 0, 1), (flipped, 3, 1),
+                                        (b"", 2, 2), (b"\0\1\2", 2, 2)]:
             self.file.write_bytes(content)
             done = self.perftape("report", status=report)
             self.assertEqual(bool(done.stderr), content != whole)
@@ -84,12 +90,14 @@ class Formats(Case):
     def test_a_pipe_reads_as_a_file_does(self):
         piped = subprocess.run([PERFTAPE, "report", "-I", "1000", "--time", "2,", "-"],
                                input=self.file.read_bytes(), capture_output=True, check=True)
-        self.assertEqual(piped.stdout.decode(), self.perftape("report", "-I", 1000, "--time", "2,").stdout)
+        self.assertEqual(piped.stdout.decode(),
+                         self.perftape("report", "-I", 1000, "--time", "2,").stdout)
 
     def follow(self, size):
         whole = self.file.read_bytes()
         self.file.write_bytes(whole[:size])
-        follower = subprocess.Popen([PERFTAPE, "report", "--follow", "-e", "instructions", "--format", "csv", self.file],
+        follower = subprocess.Popen([PERFTAPE, "report", "--follow", "-e", "instructions",
+                                     "--format", "csv", self.file],
                                     stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         self.addCleanup(follower.kill)
         follower.stdout.readline()
@@ -102,6 +110,18 @@ class Formats(Case):
             file.write(rest[:9])
             time.sleep(0.15)
             file.write(rest[9:])
+        self.assertEqual(follower.stdout.read().count("instructions"), 2)
+        self.assertEqual((follower.communicate()[1], follower.returncode), ("", 0))
+
+    def test_follow_waits_for_an_appended_run(self):
+        size = self.file.stat().st_size
+        self.file.write_bytes(self.file.read_bytes() * 2)
+        follower, rest = self.follow(size + size * 3 // 5)
+        for _ in range(3):
+            self.assertIn("instructions", follower.stdout.readline())
+        time.sleep(0.15)
+        with open(self.file, "ab") as file:
+            file.write(rest)
         self.assertEqual(follower.stdout.read().count("instructions"), 2)
         self.assertEqual((follower.communicate()[1], follower.returncode), ("", 0))
 

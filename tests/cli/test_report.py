@@ -90,10 +90,12 @@ class Windows(Replay):
                   "snap 7 flags=4 111,3000000000,3000000000\nsnap 8 1111,4000000000,4000000000")
         rows = self.rows("report", "--per-phase", "--metric", "seconds=duration_time + 0 * a")
         self.assertEqual([(row["phase"], row["value"]) for row in rows],
-                         [("", "1"), ("", "1"), ("x", "1010"), ("x", "2"), ("y", "100"), ("y", "1")])
+                         [("", "1"), ("", "1"), ("x", "1010"), ("x", "2"), ("y", "100"),
+                          ("y", "1")])
 
     def test_segments_are_one_timeline(self):
-        for part, text in enumerate(["snap 1 5", "snap 1 flags=1 5\nsnap 2 12", "snap 2 flags=1 12\nsnap 3 20"]):
+        for part, text in enumerate(["snap 1 5", "snap 1 flags=1 5\nsnap 2 12",
+                                     "snap 2 flags=1 12\nsnap 3 20"]):
             self.tape(f"run id=9 part={part}\nevent a\ngrid\n{text}", f"{part}")
         self.assertEqual(self.events(0, 1, 2), [("20", "measured")])
         self.assertEqual(self.events(1, 2, keys=("start", "value")), [("1", "15")])
@@ -114,22 +116,27 @@ class Scopes(Replay):
         super().setUp()
         cpus = {0: "core=0", 3: "core=0", 4: "core=17", 64: "socket=2 die=1 core=0 node=5"}
         self.tape("event cycles:u\nevent cs\n"
-                  + "".join(f"cpu {cpu} {ids}\nplace cpu={cpu}\n" for cpu, ids in reversed(cpus.items()))
+                  + "".join(f"cpu {cpu} {ids}\nplace cpu={cpu}\n"
+                            for cpu, ids in reversed(cpus.items()))
                   + "grid\nsnap 1 1000 0 100 0 10 0 1 0")
 
     def scopes(self, *words):
         return self.events("-e", "cpu-cycles", *words, keys=("scope", "value"))
 
     def test_sparse_ids(self):
-        self.assertEqual(self.scopes("-A"), [("CPU0", "1"), ("CPU3", "10"), ("CPU4", "100"), ("CPU64", "1000")])
-        self.assertEqual(self.scopes("--per-core"), [("S0-D0-C0", "11"), ("S0-D0-C17", "100"), ("S2-D1-C0", "1000")])
+        self.assertEqual(self.scopes("-A"),
+                         [("CPU0", "1"), ("CPU3", "10"), ("CPU4", "100"), ("CPU64", "1000")])
+        self.assertEqual(self.scopes("--per-core"),
+                         [("S0-D0-C0", "11"), ("S0-D0-C17", "100"), ("S2-D1-C0", "1000")])
         self.assertEqual(self.scopes("--per-die"), [("S0-D0", "111"), ("S2-D1", "1000")])
         self.assertEqual(self.scopes("--per-socket", "-C", "3-64"), [("S0", "110"), ("S2", "1000")])
         self.assertEqual(self.scopes("--per-node"), [("N0", "111"), ("N5", "1000")])
 
     def test_what_the_input_cannot_answer(self):
-        for words, message in [(["--per-thread"], "record with --per-thread"), (["-C", "9"], "none of the CPUs"),
-                               (["-e", "cylces"], "the events are cycles:u, cs"), (["-A", "--per-die"], "one scope"),
+        for words, message in [(["--per-thread"], "record with --per-thread"),
+                               (["-C", "9"], "none of the CPUs"),
+                               (["-e", "cylces"], "the events are cycles:u, cs"),
+                               (["-A", "--per-die"], "one scope"),
                                (["--time", "5"], "START,END"), (["-I", "0"], "at least 1")]:
             done = self.perftape("report", "--format", "csv", *words, status=2)
             self.assertIn(message, done.stderr)
@@ -139,22 +146,25 @@ class Scopes(Replay):
         """Some blocks are ordinary, and others have what the quick way must leave to the slow."""
         rng = random.Random(5)
         cpus, totals, expected = 80, [[0, 0, 0] for _ in range(80)], []
-        script = "event a\n" + "".join(f"cpu {n} socket={n % 2}\nplace cpu={n}\n" for n in range(cpus)) + "grid\n"
+        script = "".join(f"cpu {n} socket={n % 2}\nplace cpu={n}\n" for n in range(cpus))
+        script += "event a\ngrid\n"
         for second in range(1, 1201):
             sums, missing = [0, 0], [False, False]
             for cpu, total in enumerate(totals):
-                running = rng.randrange(1000) if cpu == 7 and second % 9 == 0 else rng.randrange(1, 1000)
+                running = rng.randrange(0 if cpu == 7 and second % 9 == 0 else 1, 1000)
                 running = 0 if (cpu, second % 50) == (8, 0) else running
                 value = running and (BIG if (cpu, second) == (5, 700) else rng.randrange(10**6))
                 total[:] = total[0] + value, total[1] + 1000, total[2] + running
                 sums[cpu % 2] += running and value * 1000 // running
                 missing[cpu % 2] |= not running
-            expected += [(str(total), "partial" if lacks else "scaled") for total, lacks in zip(sums, missing)]
+            expected += [(str(total), "partial" if lacks else "scaled")
+                         for total, lacks in zip(sums, missing)]
             script += f"snap {second} " + " ".join("%d,%d,%d" % tuple(total) for total in totals)
             script += "\nflush\n" if second in (100, 150, 1100) else "\n"
         self.tape(script)
         self.assertEqual(self.events("--intervals", "--per-socket"), expected)
-        self.assertEqual(self.events("--intervals", "--per-socket", "--time", "120,1150"), expected[240:2300])
+        self.assertEqual(self.events("--intervals", "--per-socket", "--time", "120,1150"),
+                         expected[240:2300])
 
 
 class Runs(Replay):
@@ -164,7 +174,8 @@ class Runs(Replay):
         row = self.row(self.rows("report"), name="a")
         self.assertEqual((row["run"], row["runs"], row["value"]), ("", "3", "15"))
         self.assertAlmostEqual(float(row["stddev"]), statistics.stdev(values))
-        self.assertEqual(self.events("--per-run", keys=("run", "value")), [("1", "10"), ("2", "14"), ("3", "21")])
+        self.assertEqual(self.events("--per-run", keys=("run", "value")),
+                         [("1", "10"), ("2", "14"), ("3", "21")])
 
     def test_a_run_that_was_not_counted_is_no_zero_in_the_mean(self):
         self.tape("event a\ngrid\nsnap 1 10\nrun\nevent a\ngrid\nsnap 1 0,5,0")
@@ -174,4 +185,5 @@ class Runs(Replay):
         self.tape("".join(f"run\nfact hostname {host}\nevent a\ngrid\nsnap 1 {value}\n"
                           for host, value in [("x", 10), ("y", 500), ("x", 20)]))
         self.assertEqual(self.events(), [("515", "measured")])
-        self.assertEqual(self.events("--per-host", keys=("scope", "value")), [("x", "15"), ("y", "500")])
+        self.assertEqual(self.events("--per-host", keys=("scope", "value")),
+                         [("x", "15"), ("y", "500")])

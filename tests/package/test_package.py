@@ -47,7 +47,8 @@ class Package(unittest.TestCase):
         return run(*words, cwd=self.dir, env=self.env)
 
     def report(self, *words, program="perftape"):
-        return list(csv.DictReader(self.here(program, "report", "--format=csv", *words).split("\n")))
+        return list(csv.DictReader(self.here(program, "report", "--format=csv",
+                                             *words).split("\n")))
 
     def main_job(self, program):
         self.here(program, "record", "-e", "page-faults", "true")
@@ -120,7 +121,8 @@ class Package(unittest.TestCase):
             if "perftape-report" in page.replace("\\-", "-"):
                 page += (self.prefix / "share/man/man1/perftape-report.1").read_text()
             page = page.replace("\\-", "-")
-            options = re.findall(r"^  .{4}(--[-a-z]+)", self.here("perftape", command, "--help"), re.M)
+            options = re.findall(r"^  .{4}(--[-a-z]+)", self.here("perftape", command, "--help"),
+                                 re.M)
             self.assertEqual([option for option in options if option not in page], [], command)
 
     def test_bash_completion(self):

@@ -1,4 +1,4 @@
-"""Runs a command again and again, with each of its allocations, reads and writes failing in turn."""
+"""Runs a command many times, with each of its allocations, reads and writes failing in turn."""
 
 import itertools
 import os

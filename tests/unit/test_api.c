@@ -26,11 +26,13 @@ static struct file write_file(bool finish)
         assert_ok(pt_writer_set(writer, 0, &(struct pt_reading){10 * t, 2 * t, t}));
         if (t != 2)
             assert_ok(pt_writer_set(writer, 1, &(struct pt_reading){t, t, t}));
+        /* A snapshot that is refused changes nothing. */
+        if (t > 1)
+            assert_fails(pt_writer_snapshot(writer, 5), "earlier");
         assert_ok(pt_writer_snapshot(writer, t * 1000000000));
         assert_ok(t == 1 ? pt_writer_flush(writer) : pt_writer_mark(writer, "late"));
     }
     assert_fails(pt_writer_set(writer, 2, &(struct pt_reading){0}), "no series 2");
-    assert_fails(pt_writer_snapshot(writer, 5), "earlier");
     assert_fails(pt_writer_add_series(writer, "x", "", 0, 0, 0), "multiplier");
     if (finish)
         assert_ok(pt_writer_finish(writer));
