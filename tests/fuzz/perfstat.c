@@ -15,7 +15,7 @@ static void check_snapshot(const struct pt_record *record, uint64_t *time_ns)
         const struct pt_series *series = &schema->series.at[i];
         if (series->event >= schema->events.len || series->place >= schema->places.len ||
             schema->events.at[series->event].flags & PT_EVENT_NOT_SUPPORTED ||
-            snapshot->states[i] > PT_INCOMPLETE)
+            snapshot->states[i] & ~(PT_LOADED | PT_INCOMPLETE))
             abort();
     }
 }
