@@ -28,6 +28,7 @@ struct loop {
     uint64_t tick_at, enable_at, stop_at, rotate_at, flush_at;
     uint64_t flushed_ns, ticks_left;
     bool over, terminate;
+    bool enabled;     /* at some time, after a pause */
     bool more_orders; /* may be waiting in a buffer, where poll does not see them */
     PT_VEC(struct pollfd) fds;
     struct loop_totals totals;
@@ -67,6 +68,7 @@ static struct pt_error *switch_counting(struct loop *loop, bool on)
     if (!on)
         PT_TRY(snapshot(loop));
     timeline->paused = !on;
+    loop->enabled |= on;
     return NULL;
 }
 
@@ -92,7 +94,7 @@ static struct pt_error *tick(struct loop *loop, uint64_t now)
 
 static struct pt_error *keep_time(struct loop *loop, uint64_t now)
 {
-    if (now >= loop->stop_at) {
+    if (now >= loop->stop_at && now < loop->enable_at) {
         loop->over = loop->terminate = true;
     } else if (now >= loop->enable_at) {
         /* The first interval after a delay is a whole one. */
@@ -256,6 +258,8 @@ struct pt_error *loop_run(struct session *session, struct timeline *timeline, bo
     struct pt_error *error = go_round(&loop);
     if (loop.terminate && child_running(&session->child))
         kill(session->child.pid, SIGTERM);
+    if (!error && settings->delay_ns && !loop.enabled && !warmup)
+        pt_warn(&session->log, "the run ended before counting began (-D), so nothing was counted");
     console_clear(&session->console);
     pt_vec_deinit(&loop.fds);
     *totals = loop.totals;

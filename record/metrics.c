@@ -193,7 +193,12 @@ static struct pt_error *plan(struct planner *planner, struct record_metrics *met
     if (planner->error)
         return NULL;
     if (planner->problems.len && planner->problems.len == planner->demands.len)
-        return pt_fail(PT_ERROR_UNSUPPORTED, "%s", planner->problems.at[0]);
+        return pt_fail(
+            PT_ERROR_UNSUPPORTED, "%s%s", planner->problems.at[0],
+            shelf->set && shelf->set->formulas.len
+                ? ""
+                : "\nThe vendor's definition may use other events: give this CPU's files "
+                  "with --metrics-file");
     PT_EACH (problem, &planner->problems)
         pt_warn(planner->log, "%s", *problem);
     PT_TRY(fill_list(planner, list));

@@ -41,8 +41,6 @@ static const struct {
     {"percore-show-thread", 0, false, IGNORED, NULL},
     {"per-cache", 0, false, IGNORED, NULL},
     {"per-cluster", 0, false, IGNORED, NULL},
-    {"all-user", 0, false, REFUSED, "add :u to the events, as in -e cycles:u"},
-    {"all-kernel", 0, false, REFUSED, "add :k to the events, as in -e cycles:k"},
     {"group", 'g', false, REFUSED, "write the group as -e '{cycles,instructions}'"},
     {"topdown", 0, false, REFUSED, "use -M TopdownL1, with the vendor's --metrics-file"},
     {"td-level", 0, true, REFUSED, "use -M TopdownL2, with the vendor's --metrics-file"},

@@ -4,7 +4,7 @@
 #include "lib/base/options.h"
 
 enum {
-    PERF_OPTION_COUNT = 36
+    PERF_OPTION_COUNT = 34
 };
 
 /* Zeroed, none was given. */

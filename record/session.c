@@ -71,6 +71,8 @@ static struct pt_error *choose_events(struct session *session)
 {
     const struct settings *settings = session->settings;
     struct pt_event_list *list = &session->list;
+    if (settings->all_user || settings->all_kernel)
+        list->level = settings->all_user ? 'u' : 'k';
     if (settings->no_events)
         return pt_event_list_parse(list, "duration_time");
     PT_EACH (text, &settings->events)
@@ -195,7 +197,7 @@ static void summarise(struct session *session)
         events += !(listed->event.flags & PT_EVENT_NOT_SUPPORTED);
     char runs[48] = "", missed[48] = "";
     if (session->runs > 1)
-        snprintf(runs, sizeof runs, " of %" PRIu64 " runs", session->runs);
+        snprintf(runs, sizeof runs, ", over %" PRIu64 " runs", session->runs);
     if (session->missed_ticks)
         snprintf(missed, sizeof missed, " (%" PRIu64 " missed)", session->missed_ticks);
     console_say(&session->console,

@@ -59,6 +59,8 @@ static const struct pt_option event_options[] = {
      AT(metrics.names)},
     {"metrics-file", 0, "PATH", "a vendor's metric file or folder", pt_set_texts,
      AT(metrics.files)},
+    {"all-user", 0, NULL, "add :u to the events that have no u, k or h", pt_set_flag, AT(all_user)},
+    {"all-kernel", 0, NULL, "add :k to them", pt_set_flag, AT(all_kernel)},
     {"null", 'n', NULL, "count nothing but time", pt_set_flag, AT(no_events)},
     {0},
 };
@@ -144,6 +146,7 @@ static struct pt_error *check(const struct settings *settings)
         {settings->no_events &&
              (settings->events.len || settings->detail || settings->metrics.names.len),
          "-n counts nothing, so it cannot go with -e, -d or -M"},
+        {settings->all_user && settings->all_kernel, "give --all-user or --all-kernel, not both"},
         {output->keep && !output->rotate_ns, "--keep needs --rotate"},
         {output->rotate_ns && standard, "--rotate needs a file, not standard output"},
         {output->rotate_ns && (output->append || settings->runs != 1),

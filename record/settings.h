@@ -16,7 +16,7 @@ struct settings {
 
     pt_strings events;
     unsigned detail;
-    bool no_events;
+    bool no_events, all_user, all_kernel;
     struct record_metrics metrics;
     struct mem_request memory;
     struct pt_targets_request targets;

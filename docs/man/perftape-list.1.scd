@@ -24,8 +24,7 @@ letter case; or a kind: *hardware* (*hw*), *cache*, *software* (*sw*), *tool*,
 The columns are *name*, *kind*, *alias*, *unit* and *description*.
 
 *perftape list metrics* lists what *-M* takes. With a _FILE_ it says which
-metrics its events allow, and what the others are missing. *--metrics-file*
-_PATH_, or *PERFTAPE_METRICS*, adds a vendor's.
+metrics its events allow, and what the others are missing.
 
 # OPTIONS
 
@@ -35,16 +34,24 @@ _PATH_, or *PERFTAPE_METRICS*, adds a vendor's.
 *-o*, *--output* _FILE_
 	Write there instead of to standard output.
 
+*--metrics-file* _PATH_
+	With *metrics*: also a vendor's file or folder. The default is
+	*PERFTAPE_METRICS*.
+
+*--decimal-mark* point|comma
+	With *metrics*: how numbers are written, where _FILE_ is ambiguous perf stat
+	output.
+
 # EXIT STATUS
 
-0, even if nothing matches; 2 for wrong usage.
+0, even if nothing matches; 2 for wrong usage, or a _FILE_ that cannot be read.
 
 # EXAMPLES
 
 ```
 perftape list fault
 perftape list 'sched:*' --format csv
-perftape list metrics
+perftape list metrics perf.ptape
 ```
 
 # SEE ALSO

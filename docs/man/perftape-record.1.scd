@@ -35,6 +35,9 @@ period.
 *--metrics-file* _PATH_
 	A vendor's metric file or folder.
 
+*--all-user*, *--all-kernel*
+	Add the modifier *u* or *k* to the events that have no *u*, *k* or *h*.
+
 *-n*, *--null*
 	Count nothing but time.
 
@@ -120,6 +123,9 @@ period.
 
 *-q*, *--quiet*
 	No status line or summary.
+
+*--version*
+	Print the version.
 
 Options of *perf stat* that choose a layout, such as *-A* and *-x*, are accepted,
 and answered with the *perftape report* command that they belong to.

@@ -1,5 +1,6 @@
 #include "lib/metric/binding.h"
 
+#include "lib/base/nearest.h"
 #include "lib/metric/choose.h"
 
 #include <string.h>
@@ -61,6 +62,18 @@ static struct pt_error *add_metric(struct binder *binder, const struct pt_bound_
     return pt_vec_push(&binder->binding->outputs, output);
 }
 
+static struct pt_error *explain_lack(struct pt_compiler *compiler, const char *metric,
+                                     const struct pt_step *step, const char **warning)
+{
+    struct pt_nearest nearest = pt_nearest_to(step->name);
+    for (size_t i = 0; i < compiler->matcher.candidates.len; i++)
+        pt_nearest_offer(&nearest, compiler->matcher.candidates.at[i].spelling,
+                         compiler->matcher.events[i].name);
+    const char *question = pt_nearest_question(&nearest);
+    return pt_compiler_text(compiler, warning, "metric %s: %s%s%s", metric, step->reason,
+                            question ? "; " : "", question ? question : "");
+}
+
 /* A wrong definition only stops the report if it is the user's own, or all that was asked for. */
 static struct pt_error *check(struct binder *binder, const struct pt_bound_metric *bound)
 {
@@ -74,8 +87,7 @@ static struct pt_error *check(struct binder *binder, const struct pt_bound_metri
         PT_EACH (index, &compiler->program.reached) {
             const struct pt_step *step = &compiler->program.steps.at[*index];
             if (step->op == PT_OP_EMPTY && step->name && !warning)
-                PT_TRY(pt_compiler_text(compiler, &warning, "metric %s: %s", bound->name,
-                                        step->reason));
+                PT_TRY(explain_lack(compiler, bound->name, step, &warning));
         }
     }
     return warning ? pt_vec_push(&binder->binding->warnings, warning) : NULL;
@@ -165,7 +177,9 @@ static struct pt_error *bind(struct binder *binder, size_t event_count)
     for (uint32_t i = 0; i < binder->request->formulas.len; i++)
         PT_TRY(pt_vec_push(&binder->choices, i));
     PT_TRY(names->len ? pt_choose(shelf, names, &binder->choices) : choose_stored(binder));
-    binder->asked = binder->choices.len;
+    /* Where -e has left events out, it has left out the stored metrics that need them. */
+    bool narrowed = !names->len && event_count < binder->compiler->schema->events.len;
+    binder->asked = narrowed ? binder->request->formulas.len : binder->choices.len;
     if (!names->len)
         PT_TRY(choose_possible(binder));
     PT_TRY(pt_vec_resize(&binder->branches, binder->choices.len));

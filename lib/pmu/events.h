@@ -45,6 +45,7 @@ struct pt_event_list {
     struct pt_kernel *kernel;
     PT_VEC(struct pt_listed_event) events;
     PT_VEC(struct pt_instance) instances;
+    char level;       /* 'u' or 'k': the probe gives it to the events that have none; or 0 */
     bool no_fallback; /* the probe refuses, rather than count user space only */
     pt_ints held;     /* descriptors that the probe keeps open, one for each tracepoint */
     uint32_t groups;

@@ -75,7 +75,7 @@ static void explain_refusal(const struct pt_kernel *kernel, int number,
                       needs[needed], needed, needed);
     else if (target->tid > 0 && number == EACCES)
         pt_buf_printf(why,
-                      ", which allows counting only your own tasks. Run as the owner of "
+                      ", but no setting lets you count another user's task. Run as the owner of "
                       "task %d, or as root",
                       target->tid);
     else

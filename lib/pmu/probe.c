@@ -178,14 +178,34 @@ static bool only_in_kernel(const struct pt_event *event)
                                                  event->config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
-static struct pt_error *rename_user_only(struct pt_arena *arena, struct pt_event *event)
+static struct pt_error *add_modifier(struct pt_arena *arena, struct pt_event *event, char letter)
 {
     struct pt_name parts;
     pt_name_split(event->name, &parts);
     bool follows = *parts.modifiers || strchr("/:", event->name[strlen(event->name) - 1]);
-    const char *name = pt_arena_printf(arena, "%s%s", event->name, follows ? "u" : ":u");
+    const char *name = pt_arena_printf(arena, "%s%s%c", event->name, follows ? "" : ":", letter);
     event->name = name ? name : event->name;
     return name ? NULL : pt_fail_memory();
+}
+
+/* Uncore events know no levels, and keep their names. */
+static struct pt_error *apply_level(struct pt_event_list *list)
+{
+    PT_EACH (instance, &list->instances) {
+        if (instance->uncore || list->events.at[instance->event].levels_given)
+            continue;
+        instance->attr.exclude_user = list->level != 'u';
+        instance->attr.exclude_kernel = list->level != 'k';
+        instance->attr.exclude_hv = 1;
+    }
+    PT_EACH (instance, &list->instances) {
+        struct pt_listed_event *listed = &list->events.at[instance->event];
+        if (instance->uncore || listed->levels_given)
+            continue;
+        listed->levels_given = true;
+        PT_TRY(add_modifier(&list->arena, &listed->event, list->level));
+    }
+    return NULL;
 }
 
 static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *listed,
@@ -193,7 +213,7 @@ static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *li
 {
     struct pt_event *event = &listed->event;
     if (finding.user_only)
-        PT_TRY(rename_user_only(&probe->list->arena, event));
+        PT_TRY(add_modifier(&probe->list->arena, event, 'u'));
     if (finding.asked && !event->sources) {
         event->flags |= PT_EVENT_NOT_SUPPORTED;
         if (!listed->implied)
@@ -233,6 +253,8 @@ static void announce(struct probe *probe)
 static struct pt_error *run(struct probe *probe)
 {
     struct pt_event_list *list = probe->list;
+    if (list->level)
+        PT_TRY(apply_level(list));
     PT_TRY(add_slots(list));
     PT_TRY(pt_vec_resize(&probe->findings, list->events.len));
     PT_TRY(try_all(probe));

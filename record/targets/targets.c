@@ -8,6 +8,8 @@
 #include "record/targets/request.h"
 #include "record/targets/watch.h"
 
+#include <errno.h>
+
 enum {
     ATTACH_TRIES = 4,
     FEW_GONE_SERIES = 4096, /* so few cost less to carry than a new schema does */
@@ -53,12 +55,28 @@ static struct pt_error *probe_cpus(const struct pt_targets_request *request,
     return error;
 }
 
+/* No setting opens another user's task, so that is said before the probe advises one. */
+static struct pt_error *check_access(struct pt_kernel *kernel, const pt_ints *ids)
+{
+    PT_EACH (id, ids) {
+        struct perf_event_attr attr = pt_dummy_attr();
+        int fd = kernel->open(kernel, &attr, *id, PT_ANY, -1, 0);
+        if (fd == -EACCES)
+            return pt_dummy_error(kernel, EACCES, *id, PT_ANY);
+        if (fd >= 0)
+            kernel->close(kernel, fd);
+    }
+    return NULL;
+}
+
 struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
                                   struct pt_event_list *list, const struct pt_log *log)
 {
     PT_TRY(pt_descriptors_require(list->instances.len));
     if (pt_targets_cpu_wide(request))
         return probe_cpus(request, list, log);
+    PT_TRY(check_access(list->kernel, &request->pids));
+    PT_TRY(check_access(list->kernel, &request->tids));
     const struct pt_target target = {
         .cpu = PT_ANY, .tid = 0, .cgroup_fd = PT_ANY, .inherit = !request->no_inherit};
     return pt_event_list_probe(list, &target, log);

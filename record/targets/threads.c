@@ -233,8 +233,8 @@ static struct pt_error *publish_rest(struct threads *threads)
     if (!threads->heirs.reports_exits)
         pt_warn(
             threads->board->log,
-            "this kernel does not report a thread's counts when it exits (a bug since Linux 5.13, "
-            "fixed in 6.19), so the first moments of new threads are in the row '(unattributed)'");
+            "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
+            "fixed), so the first moments of new threads are in the row '(unattributed)'");
     uint32_t place, series;
     PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
     for (size_t i = 0; i < threads->slots.len; i++) {

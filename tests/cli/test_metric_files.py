@@ -75,6 +75,12 @@ class Reading(Files):
         self.assertRegex(self.perftape("report", *words, "-M", "TopdownL1").stdout,
                          "% +Stalled .*threshold")
 
+    def test_one_cpus_folder_of_perfmon(self):
+        self.counts({"LOADS.ALL:k": 300})
+        (self.dir / "CPU/metrics").mkdir(parents=True)
+        (self.dir / "CPU/metrics/all.json").symlink_to(TREE / "perfmon.json")
+        self.assertEqual(self.values("--metrics-file", "CPU"), {"Kernel_Rate": 3})
+
     def test_a_failed_allocation_is_never_a_different_answer(self):
         self.counts({"cpu_cycles": 30, "instructions": 10}, "0x00000000411fd070")
         words = ("report", "--metrics-file", TREE / "arm64", "-M", "General")

@@ -101,6 +101,11 @@ class BuiltIn(Metrics):
         self.assertIn("did you mean insn_per_cycle", self.refusal("-M", "insn_per_cycel"))
         self.assertIn("TopdownL1", self.refusal("-M", "topdown1"))
 
+    def test_misspelt_event(self):
+        self.counts({"page-faults:u": 1, "cs:u": 2})
+        self.assertIn("page-fault was not recorded; did you mean page-faults:u?",
+                      self.perftape("report", "--metric", "x=page-fault / cs").stderr)
+
     def test_list_says_what_is_missing(self):
         self.counts({"cycles": 1, "instructions": 1, "branches": 1})
         rows = self.rows("list", "metrics", "perf.ptape")

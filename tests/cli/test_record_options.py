@@ -32,7 +32,8 @@ class Options(Case):
             "--control fifo:missing true": "mkfifo",
             "--control fifo:/dev/null true": "not a named pipe",
             "--control fd:99 true": "descriptor 99",
-            "--all-user true": ":u",
+            "--all-user --all-kernel true": "not both",
+            "--topdown true": "-M TopdownL1",
         }.items():
             with self.subTest(line):
                 self.assertIn(words, self.perftape("record", *line.split(), status=125).stderr)

@@ -33,6 +33,21 @@ class Events(Case):
         self.assertEqual(values["faults"], values["faults:u"] + values["faults:k"])
         self.assertTrue(3000 <= values["faults:u"] < 3300, values)
 
+    def test_all_user_and_all_kernel(self):
+        self.count("faults:k", "true")
+        for option, level in (("--all-user", "u"), ("--all-kernel", "k")):
+            self.perftape("record", option, "-e", "faults,page-faults:u,page-faults:k",
+                          WORKLOADS / "faults", 3000)
+            rows = self.rows("report")
+            self.assertEqual(self.row(rows, name=f"faults:{level}")["value"],
+                             self.row(rows, name=f"page-faults:{level}")["value"])
+
+    def test_a_run_shorter_than_its_delay_is_warned_of(self):
+        self.count("faults:u", "true")
+        self.assertIn("nothing was counted", self.perftape("record", "-D", 600000, "true").stderr)
+        done = self.perftape("record", "-D", 1, "--timeout", 1, "sleep", 100, status=143)
+        self.assertNotIn("nothing was counted", done.stderr)
+
     def test_children_that_come_and_go_lose_nothing(self):
         script = "for k in 1 2 3 4; do (for i in $(seq 100); do (echo) >/dev/null; done) & done"
         rows = self.count("cs,faults,task-clock,sched:sched_process_exit", "sh", "-c",
@@ -67,3 +82,9 @@ class Events(Case):
             done = record(*words)
             self.assertEqual(done.returncode, 125)
             self.assertIn(fix, done.stderr)
+        if os.getuid() == 0:
+            for option in ("-p", "-t"):
+                done = record(option, str(os.getpid()))
+                self.assertEqual(done.returncode, 125)
+                self.assertIn(f"Run as the owner of task {os.getpid()}", done.stderr)
+                self.assertNotIn("sysctl", done.stderr)

@@ -15,9 +15,11 @@ class StoredDefinitions(Case):
              "ScaleUnit": "0.001kB"},
             {"MetricName": "page_size", "MetricExpr": "4096"},
             {"MetricName": "unasked", "MetricExpr": "major\\-faults"}]))
-        self.perftape("record", "--metrics-file", file, "-M", "touched", WORKLOADS / "faults", 500)
+        self.perftape("record", "--metrics-file", file, "-M", "touched", "-e", "cs",
+                      WORKLOADS / "faults", 500)
         file.unlink()
-        event, metric = self.rows("report")
+        self.assertEqual([row["name"] for row in self.rows("report", "-e", "cs")], ["cs"])
+        event, metric = self.rows("report", "-e", "minor-faults")
         self.assertGreaterEqual(int(event["value"]), 500)
         self.assertEqual((metric["name"], metric["unit"]), ("touched", "kB"))
         self.assertAlmostEqual(float(metric["value"]), int(event["value"]) * 4.096)
