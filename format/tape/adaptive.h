@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/tape/bits.h"
+#include "lib/base/buf.h"
 
 enum {
     PT_ADAPTIVE_CONTEXTS = 114

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/tape/predict.h"
+#include "lib/base/buf.h"
 
 #include <endian.h>
 

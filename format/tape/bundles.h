@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/base/vec.h"
 #include "lib/model/schema.h"
 
 enum {

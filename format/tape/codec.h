@@ -6,6 +6,7 @@
 
 #include "format/tape/block.h"
 #include "format/tape/rows.h"
+#include "lib/base/buf.h"
 #include "lib/model/stream.h"
 
 struct pt_encoder;

@@ -1,6 +1,7 @@
 /* What has been wrong with a file so far: its warnings, its health, and its incidents. */
 #pragma once
 
+#include "lib/base/vec.h"
 #include "lib/model/stream.h"
 
 struct pt_harm {

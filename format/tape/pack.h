@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/tape/adaptive.h"
+#include "lib/base/buf.h"
 
 /* Zeroed, it is ready. */
 struct pt_packer {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lib/base/keys.h"
+#include "lib/base/vec.h"
 #include "lib/model/limits.h"
 
 /* An id that is unknown, or does not apply. */

@@ -31,6 +31,7 @@ struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_que
                 break;
         }
     }
+    PT_TRY(pt_vec_resize(&selection->literal, selection->patterns.len));
     return pt_vec_resize(&selection->matched, selection->patterns.len);
 }
 
@@ -41,6 +42,7 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
     pt_vec_deinit(&catalog->of_segment);
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
+    pt_vec_deinit(&catalog->selection.literal);
     pt_vec_deinit(&catalog->repeats);
     pt_keys_deinit(&catalog->keys);
     pt_keys_deinit(&catalog->strings);
@@ -64,20 +66,18 @@ static bool has_event(const struct pt_schema *schema, const char *name)
 }
 
 /* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
-static bool choose(struct pt_selection *selection, const struct pt_schema *schema, const char *name)
+static bool choose(struct pt_selection *selection, const char *name)
 {
     bool chosen = !selection->patterns.len;
     for (size_t i = 0; i < selection->patterns.len; i++) {
         const char *pattern = selection->patterns.at[i];
-        if (!strcmp(pattern, name) ||
-            (pt_name_matches(pattern, name) && !has_event(schema, pattern)))
+        if (!strcmp(pattern, name) || (pt_name_matches(pattern, name) && !selection->literal.at[i]))
             chosen = selection->matched.at[i] = true;
     }
     return chosen;
 }
 
-static struct pt_error *add(struct pt_catalog *catalog, const struct pt_schema *schema,
-                            struct pt_event event, uint32_t *number)
+static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, uint32_t *number)
 {
     /* An event that is listed twice is two events, and so is one name in two units. */
     struct {
@@ -91,7 +91,7 @@ static struct pt_error *add(struct pt_catalog *catalog, const struct pt_schema *
     key.repeat = catalog->repeats.at[key.name]++;
 
     const struct pt_metric_request *metrics = &catalog->query->metrics;
-    bool shown = choose(&catalog->selection, schema, event.name);
+    bool shown = choose(&catalog->selection, event.name);
     *number = PT_NONE;
     if (!shown && !metrics->names.len && !metrics->formulas.len)
         return NULL;
@@ -108,9 +108,12 @@ static struct pt_error *add(struct pt_catalog *catalog, const struct pt_schema *
 
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
+    struct pt_selection *selection = &catalog->selection;
+    for (size_t i = 0; i < selection->patterns.len; i++)
+        selection->literal.at[i] = has_event(schema, selection->patterns.at[i]);
     for (size_t i = catalog->of_segment.len; i < schema->events.len; i++) {
         uint32_t number;
-        PT_TRY(add(catalog, schema, schema->events.at[i], &number));
+        PT_TRY(add(catalog, schema->events.at[i], &number));
         PT_TRY(pt_vec_push(&catalog->of_segment, number));
     }
     return NULL;

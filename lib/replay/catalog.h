@@ -1,6 +1,9 @@
 /* The events that a query needs, numbered the same through all segments, runs and files. */
 #pragma once
 
+#include "lib/base/arena.h"
+#include "lib/base/keys.h"
+#include "lib/base/vec.h"
 #include "lib/replay/query.h"
 
 struct pt_listing {
@@ -18,6 +21,7 @@ struct pt_catalog {
     struct pt_selection {
         pt_strings patterns;
         PT_VEC(bool) matched;
+        PT_VEC(bool) literal; /* an event of the segment has exactly this name */
     } selection;
     struct pt_keys keys, strings, names;
     PT_VEC(uint32_t) repeats; /* for each of `names`: how often the segment has had it */

@@ -1,6 +1,7 @@
 /* Each series' exact change over a window of intervals. */
 #pragma once
 
+#include "lib/base/vec.h"
 #include "lib/model/schema.h"
 #include "lib/model/snapshot.h"
 

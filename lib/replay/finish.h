@@ -1,6 +1,8 @@
 /* The last step for every frame: add its metrics, hide the events that were not asked for. */
 #pragma once
 
+#include "lib/base/vec.h"
+#include "lib/model/frame.h"
 #include "lib/replay/catalog.h"
 
 struct pt_finisher {

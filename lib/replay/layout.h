@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/keys.h"
+#include "lib/base/vec.h"
 #include "lib/replay/catalog.h"
 
 struct pt_layout_scope {

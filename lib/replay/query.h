@@ -1,6 +1,8 @@
 /* Which rows a replay gives. Zeroed, it asks for one total of each event. */
 #pragma once
 
+#include "lib/base/keys.h"
+#include "lib/base/vec.h"
 #include "lib/include/perftape/read.h"
 #include "lib/metric/metrics.h"
 

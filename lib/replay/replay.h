@@ -1,6 +1,7 @@
 /* Records in, frames out: deltas, windows, scaling, scopes, metrics, and the mean of the runs. */
 #pragma once
 
+#include "lib/model/frame.h"
 #include "lib/model/stream.h"
 #include "lib/replay/query.h"
 

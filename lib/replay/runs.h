@@ -1,6 +1,7 @@
 /* Totals of several runs as one: the mean of each host's runs, added up over the hosts. */
 #pragma once
 
+#include "lib/model/frame.h"
 #include "lib/replay/finish.h"
 
 struct pt_runs;

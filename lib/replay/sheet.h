@@ -1,6 +1,7 @@
 /* The sums of one window or phase, as they are collected and turned into frames. */
 #pragma once
 
+#include "lib/base/vec.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/layout.h"
 #include "lib/replay/sum.h"

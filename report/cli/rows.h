@@ -1,6 +1,7 @@
 /* The options that choose rows. */
 #pragma once
 
+#include "lib/base/vec.h"
 #include "lib/replay/replay.h"
 #include "report/cli/cli.h"
 #include "report/cli/pump.h"

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lib/base/arena.h"
+#include "lib/base/buf.h"
+#include "lib/base/vec.h"
 #include "report/render/out.h"
 
 struct grid_column {

@@ -1,6 +1,7 @@
 /* Where a command's result goes: standard output, or a file that appears whole or not at all. */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/base/options.h"
 #include "lib/base/output.h"
 #include "lib/base/text.h"

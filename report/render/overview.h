@@ -3,6 +3,9 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/keys.h"
+#include "lib/base/vec.h"
+#include "lib/model/frame.h"
 #include "lib/replay/replay.h"
 #include "lib/replay/stats.h"
 

@@ -1,6 +1,7 @@
 /* Typed rows, written as text, CSV, JSON, Markdown or a plain HTML table. All of them stream. */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/model/frame.h"
 #include "report/render/out.h"
 

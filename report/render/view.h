@@ -1,6 +1,7 @@
 /* One way to show the frames of `perftape report`. */
 #pragma once
 
+#include "lib/model/frame.h"
 #include "lib/model/stream.h"
 #include "lib/replay/query.h"
 #include "report/render/out.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/tape/block.h"
+#include "lib/base/buf.h"
 #include "lib/model/stream.h"
 
 /* Appends the recording that the script (see script.h) makes. */
