@@ -13,7 +13,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(TESTABLE) $(INTERNAL)
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
 
 fuzzers:
-	@$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang NO_LIBPFM=1 CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_NAMES:%=$(FUZZ_BUILD)/fuzzers/%)
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzzers
