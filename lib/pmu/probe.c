@@ -226,7 +226,7 @@ static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *li
     if (event->flags & PT_EVENT_NEVER_SCALE)
         pt_warn(probe->log, "%s will not be corrected for multiplexing", event->name);
     probe->fell_back |= finding.user_only;
-    if (finding.user_only && only_in_kernel(event))
+    if (event->flags & PT_EVENT_NO_KERNEL && only_in_kernel(event))
         add_name(&probe->silent, event->name);
     return NULL;
 }

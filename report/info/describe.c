@@ -182,13 +182,22 @@ static void describe_cpus(struct info_sheet *run, const struct pt_schema *schema
 static void describe_names(struct info_sheet *run, const struct pt_schema *schema,
                            struct pt_buf *name)
 {
+    /* Every name is shown, but thousands of ids would be too much to paste. */
+    enum {
+        MOST_BYTES_WITH_IDS = 2000
+    };
     PT_EACH (place, &schema->places) {
-        if (place->tid >= 0)
+        struct value so_far = info_get(run, "threads");
+        bool ids = so_far.kind != VALUE_TEXT ||
+                   strnlen(so_far.text, MOST_BYTES_WITH_IDS) < MOST_BYTES_WITH_IDS;
+        if (ids && place->tid >= 0)
             info_list(run, "threads", "%s-%d", place->thread, place->tid);
         else
             info_list(run, "threads", "%s", place->thread);
-        if (place->pid >= 0)
+        if (ids && place->pid >= 0)
             info_list(run, "pids", "%d", place->pid);
+        else if (place->pid >= 0)
+            info_list(run, "pids", "...");
         info_list(run, "cgroups", "%s", place->cgroup);
     }
     PT_EACH (phase, &schema->phases)

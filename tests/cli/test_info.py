@@ -57,6 +57,14 @@ class Info(Case):
         self.assertEqual(later, {"runs": "3", "run3.exit_status": "7", "run3.hostname": "",
                                  "run3.note.why": "slow"})
 
+    def test_many_threads_lose_their_ids_but_no_name(self):
+        places = [f"place pid={i} tid={i} thread={'cc' if i < 3000 else 'ld'}"
+                  for i in range(1, 3001)]
+        self.tape("\n".join(["event cycles", *places, "grid", "snap 1" + " 1" * 3000]))
+        info = self.info()
+        self.assertRegex(info["threads"], r"^cc-1, cc-2, .{1900,2100}, cc, ld$")
+        self.assertRegex(info["pids"], r"^1, 2, .{,2000}, \.\.\.$")
+
     def test_health(self):
         path = self.tape("event cycles\ngrid\nsnap 1 1\nflush\nsnap 2 2\nkill")
         self.assertEqual([self.info()[name] for name in ("finished", "snapshots")], ["no", "2"])

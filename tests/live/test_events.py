@@ -42,6 +42,12 @@ class Events(Case):
             self.assertEqual(self.row(rows, name=f"faults:{level}")["value"],
                              self.row(rows, name=f"page-faults:{level}")["value"])
 
+    def test_what_cannot_happen_in_user_space_is_warned_of(self):
+        self.count("faults:u", "true")
+        for words in (["-e", "{faults,cs}:u"], ["--all-user", "-e", "faults,cs"]):
+            self.assertRegex(self.perftape("record", *words, "true").stderr,
+                             "causes cs(:u)?, which will always read 0")
+
     def test_a_run_shorter_than_its_delay_is_warned_of(self):
         self.count("faults:u", "true")
         self.assertIn("nothing was counted", self.perftape("record", "-D", 600000, "true").stderr)

@@ -16,12 +16,14 @@ from recording import EVENT, FAULTS, Recording
 
 # Says when it is ready, counts the signals that come until its input ends, and exits with 40 more.
 LISTENER = """
-import os, signal, sys
+import os, select, signal, sys
 read, write = os.pipe()
 os.set_blocking(write, False)
 signal.set_wakeup_fd(write)
-signal.signal(int(sys.argv[1]), lambda *_: open("heard", "w").close())
+signal.signal(int(sys.argv[1]), lambda *_: None)
 open("ready", "w").write(".")
+select.select([read], [], [])
+open("heard", "w").close()
 sys.stdin.readline()
 sys.exit(40 + len(os.read(read, 100)))
 """
