@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -23,6 +24,7 @@ def run(source: Path) -> tuple[int, int, int]:
     else:
         command = [sys.executable, "-B", "-m", "unittest", "-v", source.stem]
     path = f"{source.parent}:{TESTS / 'support'}"
+    start = time.monotonic()
     done = subprocess.run(
         ["timeout", str(TIMEOUT_SECONDS), *command], cwd=TESTS.parent, text=True, errors="replace",
         env={**os.environ, "PYTHONPATH": path, "XDG_STATE_HOME": str(BUILD / "tests" / "state")},
@@ -33,7 +35,8 @@ def run(source: Path) -> tuple[int, int, int]:
     failed = 0
     if done.returncode or not passed + len(skips):
         failed = max(1, count(r"^\[   LINE   \]|^FAIL:|^ERROR:", done.stdout))
-    lines = [f"{'FAIL' if failed else 'ok  '} {source.relative_to(TESTS)} ({passed})"]
+    summary = f"{source.relative_to(TESTS)} ({passed} in {time.monotonic() - start:.1f} s)"
+    lines = [f"{'FAIL' if failed else 'ok  '} {summary}"]
     lines += [done.stdout] if failed else [f"       {skip}" for skip in skips]
     print("\n".join(lines), flush=True)
     return passed, failed, len(skips)
