@@ -19,7 +19,7 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;
     bool stale_layout; /* it still has the scopes of earlier segments */
-    bool counted, has_samples, warned_backwards, warned_printed;
+    bool counted, has_samples, warned_backwards, warned_printed, warned_twice;
     struct run {
         bool unfinished;
         bool headless; /* its first segment was not given */
@@ -84,7 +84,7 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
     };
     uint64_t ppm;
     if (schema->flags & PT_SCHEMA_MEAN) {
-        frame.run = query->per_run ? frame.run : 0;
+        frame.run = query->per_run || replay->runs ? frame.run : 0;
         if (schema->mean_runs && pt_fact_number(schema, PT_FACT_ELAPSED_SPREAD, &ppm))
             frame.duration_stddev_ns =
                 (double)frame.duration_ns * (double)ppm / 1e6 * sqrt(schema->mean_runs);
@@ -162,11 +162,16 @@ static struct pt_error *check_together(struct replay *replay, const struct pt_sc
     bool later = schema->part > 0;
     if (!schema->run_id)
         return NULL;
-    if (new_run && (pt_keys_find(&replay->seen, keys[true], sizeof *keys) != PT_NONE ||
-                    (later && pt_keys_find(&replay->seen, keys[false], sizeof *keys) != PT_NONE)))
+    bool had_first = pt_keys_find(&replay->seen, keys[false], sizeof *keys) != PT_NONE,
+         had_later = pt_keys_find(&replay->seen, keys[true], sizeof *keys) != PT_NONE;
+    if (new_run && (had_later || (had_first && later)))
         return pt_fail(PT_ERROR_USAGE,
                        "another run comes between the parts of a run: give each run's files "
                        "together, oldest first");
+    if (new_run && had_first && replay->runs && !replay->warned_twice) {
+        pt_warn(&replay->log, "a run is given more than once, and counts each time in the mean");
+        replay->warned_twice = true;
+    }
     return pt_keys_add(&replay->seen, keys[later], sizeof *keys, &(uint32_t){0});
 }
 

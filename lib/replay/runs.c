@@ -178,6 +178,8 @@ static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *fr
 {
     struct line line = {.frame = *frame, .next_host = PT_NONE};
     line.frame.runs = 0;
+    if (frame->schema->flags & PT_SCHEMA_MEAN)
+        line.frame.run = 0;
     PT_TRY(keep(runs, &line.frame.phase));
     PT_TRY(keep(runs, &line.frame.scope));
     PT_TRY(keep(runs, &line.frame.place.thread));
@@ -300,6 +302,13 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
     }
 }
 
+/* A thread or a phase that only one of the runs had is a mean over one. */
+static void count_one_run(struct pt_cell *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i].runs = pt_cell_has_value(&cells[i]);
+}
+
 struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
                               struct pt_finisher *finisher, const struct pt_frame_sink *sink)
 {
@@ -313,6 +322,10 @@ struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *sche
         mark_absences(runs, line, frame.event_count, finisher->event_cells.at);
         pt_finisher_evaluate(finisher, &frame);
         adjust_metrics(runs, line, &frame, finisher->metric_cells.at);
+        if (runs->count > 1 && frame.runs == 1 && line->frame.run) {
+            count_one_run(finisher->event_cells.at, frame.event_count);
+            count_one_run(finisher->metric_cells.at, frame.metric_count);
+        }
         PT_TRY(pt_finisher_send(finisher, &frame, sink));
     }
     return NULL;

@@ -242,10 +242,11 @@ static void end_section(struct text_view *self)
         return;
     out_end_line(self->out);
     /* Gaps and pauses are not part of the duration. Means of the two differ by their rounding. */
-    bool whole =
-        self->query->per_phase || frame->duration_ns + 2 >= frame->end_ns - frame->start_ns;
-    add_total(self, (double)frame->duration_ns / PT_SECOND, 6,
-              whole ? "seconds time elapsed" : "seconds counted, without gaps and pauses",
+    const char *label = "seconds time elapsed";
+    if (frame->duration_ns + 2 < frame->end_ns - frame->start_ns)
+        label = self->query->per_phase ? "seconds counted, without other phases, gaps and pauses"
+                                       : "seconds counted, without gaps and pauses";
+    add_total(self, (double)frame->duration_ns / PT_SECOND, 6, label,
               frame->duration_stddev_ns / PT_SECOND, frame->runs);
 }
 

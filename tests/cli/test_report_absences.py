@@ -84,6 +84,23 @@ class Means(Absences):
                               + f"event a\ngrid\nsnap 1 {counts[host]}\n" for host in hosts))
             self.assertEqual(self.events(), [("515", "measured")], hosts)
 
+    def test_a_phase_of_one_run_says_so(self):
+        self.tape("event a\ngrid\nsnap 1 10\nrun\nevent a\ngrid\nsnap 1 20\nphase x\nsnap 2 27")
+        self.assertEqual(self.events("--per-phase", keys=("run", "runs", "value")),
+                         [("", "2", "15"), ("", "1", "7")])
+
+    def test_a_run_that_is_given_twice(self):
+        self.tape("run id=5\nevent a\ngrid\nsnap 1 10", "x")
+        self.assertIn("more than once", self.perftape("report", "x", "x").stderr)
+        self.assertEqual(self.perftape("report", "--per-run", "x", "x").stderr, "")
+
+    def test_a_mean_of_perfs_among_other_runs(self):
+        for name, flags, value in ("x", 2, 10), ("y", 0, 5):
+            self.tape(f"run flags={flags}\nfact hostname {name}\nfact command c\n"
+                      f"event a\ngrid\nsnap 1 {value}", name)
+        for files in ["x", "y"], ["y", "x"]:
+            self.assertEqual(self.events(*files, keys=("run", "value")), [("", "15")])
+
     def test_a_cgroup_can_be_called_all(self):
         self.tape("event a\nplace cgroup=all\nplace\ngrid\nsnap 1 10 500")
         self.assertEqual(self.events("--per-cgroup", keys=("value", "runs")),
@@ -110,6 +127,10 @@ class Text(Absences):
         self.tape("fact hostname x\nevent a\ngrid\nsnap 1 10\n"
                   "run\nfact hostname y\nevent a\ngrid\nsnap 9 20")
         self.assertNotIn("elapsed", self.perftape("report", "--per-host").stdout)
+
+    def test_a_phase_with_a_pause_is_not_elapsed_time(self):
+        self.tape("event a\ngrid\nsnap 5 flags=4 0,0,0\nsnap 6 10")
+        self.assertIn(" 1.000000 seconds counted", self.perftape("report", "--per-phase").stdout)
 
     def test_a_metric_beside_its_event_has_its_own_status(self):
         self.tape("event cycles\nevent instructions\ngrid\nsnap 1 10 20\nsnap 2 ? 40")
