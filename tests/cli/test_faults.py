@@ -47,7 +47,9 @@ class Faults(Case):
         self.check("export", "--format", "perfetto", "-e", "cycles", "perf.ptape", "-o", "-")
 
     def test_c2c(self):
-        self.check("c2c", "--all", GOLDEN / "samples.ptape")
+        # Without its paths, or each run would read this machine's debug information.
+        self.perftape("convert", "--redact", GOLDEN / "samples.ptape", "-o", "perf.ptape")
+        self.check("c2c", "--all", "-n", 2)
 
     def test_import_leaves_a_whole_file_or_none(self):
         (self.dir / "in.csv").write_text("1.0,CPU0,5,,cs,100,100.00\n2.0,CPU0,7,,cs,50,50.00\n")
