@@ -7,7 +7,9 @@
 
 enum {
     ZSTD_LEVEL = 4,
-    CRC_BYTES = 4
+    CRC_BYTES = 4,
+    CRC_PARTS = 16,
+    SHARED_CRC_BYTES = 1 << 20
 };
 
 static uint32_t checksum(uint32_t seed, const void *bytes, size_t size)
@@ -110,9 +112,31 @@ struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const 
     return NULL;
 }
 
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored)
+struct parts {
+    const uint8_t *bytes;
+    size_t size;
+    uint32_t crcs[CRC_PARTS];
+};
+
+static void check_part(void *context, size_t part)
 {
-    return checksum(block->id, stored, block->stored_bytes) == block->payload_crc;
+    struct parts *parts = context;
+    parts->crcs[part] = checksum(0, parts->bytes + part * parts->size, parts->size);
+}
+
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored, struct pt_crew *crew)
+{
+    uint32_t crc = block->id;
+    struct parts parts = {
+        stored, block->stored_bytes < SHARED_CRC_BYTES ? 0 : block->stored_bytes / CRC_PARTS};
+    if (parts.size) {
+        pt_crew_start(crew, check_part, &parts, CRC_PARTS, true);
+        pt_crew_finish(crew);
+        for (size_t i = 0; i < CRC_PARTS; i++)
+            crc = (uint32_t)crc32_combine(crc, parts.crcs[i], (z_off_t)parts.size);
+    }
+    size_t done = CRC_PARTS * parts.size;
+    return checksum(crc, stored + done, block->stored_bytes - done) == block->payload_crc;
 }
 
 struct pt_error *pt_block_unpack(const struct pt_block *block, const uint8_t *stored,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/crew.h"
 #include "lib/base/cursor.h"
 
 #define PT_TAPE_MAGIC "\x89PTAPE\r\n"
@@ -56,7 +57,8 @@ struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const 
                               size_t size);
 /* False unless the bytes begin with an intact block header. */
 bool pt_block_get(const uint8_t *bytes, size_t size, struct pt_block *block);
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored);
+/* An idle `crew` shares the work on a large block. */
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored, struct pt_crew *crew);
 /* Points `payload` at `stored`, or at its decompressed form in `scratch`. */
 struct pt_error *pt_block_unpack(const struct pt_block *block, const uint8_t *stored,
                                  struct pt_buf *scratch, struct pt_cursor *payload);

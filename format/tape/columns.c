@@ -2,7 +2,7 @@
 
 /* A chunk's deltas should stay in the cache until they have been used. */
 enum {
-    CHUNK_READINGS = 1 << 16,
+    CHUNK_READINGS = 1 << 17,
     CHUNK_ROWS = 256
 };
 
@@ -14,12 +14,12 @@ void pt_columns_deinit(struct pt_columns *columns)
     pt_vec_deinit(&columns->memory);
 }
 
-/* Counts the words on the first pass, when `memory` is empty, and hands them out on the second. */
-static void *take(struct pt_columns *columns, size_t bytes)
+/* Gives NULL once `memory` runs out, but goes on counting what a second pass will need. */
+static void *take(struct pt_columns *columns, size_t bytes, size_t zeroed)
 {
     size_t at = columns->used;
     columns->used += (bytes + 7) / 8;
-    return columns->memory.len ? columns->memory.at + at : NULL;
+    return columns->used <= columns->memory.cap ? memset(columns->memory.at + at, 0, zeroed) : NULL;
 }
 
 static void give_memory(struct pt_columns *columns, struct pt_column *column)
@@ -32,17 +32,17 @@ static void give_memory(struct pt_columns *columns, struct pt_column *column)
         column->x = original->x;
         return;
     }
-    uint64_t *x = take(columns, (columns->chunk_rows + 1) * lanes * sizeof *x);
+    uint64_t *x = take(columns, (columns->chunk_rows + 1) * lanes * sizeof *x, lanes * sizeof *x);
     column->x = x ? x + lanes : NULL;
     for (size_t i = 0; x && pt_plan_is_constant(plan) && i < columns->chunk_rows * lanes; i++)
         column->x[i] = plan->constant;
     if (pt_plan_is_constant(plan))
         return;
-    column->errors = take(columns, lanes * sizeof *column->errors);
-    column->means = take(columns, lanes * sizeof *column->means);
-    column->recent = take(columns, lanes);
+    column->errors = take(columns, lanes * sizeof *column->errors, lanes * sizeof *column->errors);
+    column->means = take(columns, lanes * sizeof *column->means, 0);
+    column->recent = take(columns, lanes, lanes);
     column->adaptive =
-        plan->coder == PT_CODER_ADAPTIVE ? take(columns, sizeof *column->adaptive) : NULL;
+        plan->coder == PT_CODER_ADAPTIVE ? take(columns, sizeof *column->adaptive, 0) : NULL;
     if (column->adaptive)
         pt_adaptive_start(column->adaptive, &column->classes);
 }
@@ -66,7 +66,7 @@ static void read_bases(struct pt_columns *columns, struct pt_cursor *in, struct 
 {
     const struct pt_column *original =
         pt_plan_is_copy(&column->plan) ? column - column->plan.terms[0].distance : NULL;
-    column->bases = take(columns, column->lanes * sizeof *column->bases);
+    column->bases = take(columns, column->lanes * sizeof *column->bases, 0);
     for (size_t lane = 0; lane < column->lanes; lane++) {
         uint64_t difference = pt_unzigzag(pt_cursor_varint(in));
         if (column->bases)
@@ -154,9 +154,10 @@ struct pt_error *pt_columns_read(struct pt_columns *columns, uint32_t rows, stru
     columns->chunk_rows =
         PT_MAX(1, PT_MIN(PT_MIN(rows, CHUNK_ROWS), CHUNK_READINGS / (series + 1)));
     PT_TRY(pt_bundles_make(&columns->bundles, schema, series, (uint32_t)width));
-    columns->memory.len = 0;
     PT_TRY(read_columns(columns, in, schema, options));
-    PT_TRY(pt_vec_resize(&columns->memory, columns->used));
-    PT_TRY(read_columns(columns, in, schema, options));
+    if (columns->used > columns->memory.cap) {
+        PT_TRY(pt_vec_reserve(&columns->memory, columns->used));
+        PT_TRY(read_columns(columns, in, schema, options));
+    }
     return split_jobs(columns);
 }

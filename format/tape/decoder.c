@@ -46,6 +46,11 @@ struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder)
     return NULL;
 }
 
+struct pt_crew *pt_decoder_crew(struct pt_decoder *decoder)
+{
+    return &decoder->crew;
+}
+
 void pt_decoder_stop(struct pt_decoder *decoder)
 {
     pt_crew_finish(&decoder->crew);

@@ -402,9 +402,11 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         .scanner = {.input = input, .wants = wants, .context = reader},
     };
     struct pt_error *error = pt_decoder_create(false, &reader->decoder);
-    if (error)
+    if (error) {
         destroy(&reader->source);
-    else
-        *source = &reader->source;
-    return error;
+        return error;
+    }
+    reader->scanner.crew = pt_decoder_crew(reader->decoder);
+    *source = &reader->source;
+    return NULL;
 }

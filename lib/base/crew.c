@@ -4,7 +4,8 @@
 #include <signal.h>
 
 enum {
-    STACK_BYTES = 256 << 10
+    STACK_BYTES = 256 << 10,
+    LINGER_YIELDS = 500
 };
 
 void pt_crew_init(struct pt_crew *crew)
@@ -30,12 +31,25 @@ static void take_jobs(struct pt_crew *crew, bool owner)
     }
 }
 
+/* Waking a core that has gone to sleep takes longer than most waits last. Called with the lock. */
+static void linger(struct pt_crew *crew, const atomic_size_t *counter, size_t until)
+{
+    pthread_mutex_unlock(&crew->lock);
+    for (int i = 0; i < LINGER_YIELDS && *counter < until; i++)
+        sched_yield();
+    pthread_mutex_lock(&crew->lock);
+}
+
 static void *serve(void *context)
 {
     struct pt_crew *crew = context;
     pthread_mutex_lock(&crew->lock);
-    for (take_jobs(crew, false); !crew->leaving; take_jobs(crew, false))
-        pthread_cond_wait(&crew->wake, &crew->lock);
+    while (!crew->leaving) {
+        take_jobs(crew, false);
+        linger(crew, &crew->rounds, crew->rounds + 1);
+        if (crew->first == crew->end && !crew->leaving)
+            pthread_cond_wait(&crew->wake, &crew->lock);
+    }
     pthread_mutex_unlock(&crew->lock);
     return NULL;
 }
@@ -70,6 +84,7 @@ void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job)
     crew->context = context;
     crew->jobs = crew->end = jobs;
     crew->first = crew->finished = 0;
+    crew->rounds++;
     pthread_mutex_unlock(&crew->lock);
     if (threads)
         pthread_cond_broadcast(&crew->wake);
@@ -79,6 +94,8 @@ void pt_crew_finish(struct pt_crew *crew)
 {
     pthread_mutex_lock(&crew->lock);
     take_jobs(crew, true);
+    if (crew->finished < crew->jobs)
+        linger(crew, &crew->finished, crew->jobs);
     while (crew->finished < crew->jobs)
         pthread_cond_wait(&crew->done, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
@@ -89,6 +106,7 @@ void pt_crew_deinit(struct pt_crew *crew)
     pt_crew_finish(crew);
     pthread_mutex_lock(&crew->lock);
     crew->leaving = true;
+    crew->rounds++;
     pthread_mutex_unlock(&crew->lock);
     pthread_cond_broadcast(&crew->wake);
     while (crew->size)

@@ -4,6 +4,7 @@
 #include "lib/base/error.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     PT_MOST_CREW = 7
@@ -17,7 +18,8 @@ struct pt_crew {
     bool hired, leaving;
     void (*work)(void *context, size_t job);
     void *context;
-    size_t jobs, finished;
+    size_t jobs;
+    atomic_size_t finished, rounds;
     size_t first, end; /* of those not yet taken */
 };
 

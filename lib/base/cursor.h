@@ -50,8 +50,9 @@ static inline uint64_t pt_cursor_le(struct pt_cursor *cursor, size_t size)
 static inline uint64_t pt_cursor_varint(struct pt_cursor *cursor)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint64_t byte = pt_cursor_le(cursor, 1);
+    for (unsigned shift = 0; shift < 64 && cursor->left && !cursor->failed; shift += 7) {
+        uint64_t byte = *cursor->at++;
+        cursor->left--;
         value |= (byte & 0x7f) << shift;
         if (byte < 0x80)
             return value;
