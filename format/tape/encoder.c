@@ -18,7 +18,6 @@ struct column {
 };
 
 struct pt_encoder {
-    bool quick;
     uint64_t blocks;
     const struct pt_rows *rows;
     size_t count; /* of rows, without row 0 */
@@ -36,7 +35,7 @@ struct pt_error *pt_encoder_create(bool quick, struct pt_encoder **encoder)
     *encoder = calloc(1, sizeof **encoder);
     if (!*encoder)
         return pt_fail_memory();
-    (*encoder)->quick = quick;
+    (*encoder)->packer.quick = quick;
     return NULL;
 }
 
@@ -191,7 +190,7 @@ static void fit_and_pack(struct pt_encoder *encoder, size_t number, bool search)
                          .effort = PT_FIT_AGAIN,
                          .least_gain = encoder->large ? 0.3 : 0.02};
     list_references(encoder, number, &fit);
-    if (encoder->quick || fit.rows * lanes < 16) {
+    if (encoder->packer.quick || fit.rows * lanes < 16) {
         fit.effort = PT_FIT_QUICK;
     } else if (search && twin && tier_of(encoder, number) > (lanes == 1)) {
         /* Other CPUs count the same events, so what explained one will do for the next. */

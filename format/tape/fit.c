@@ -18,7 +18,7 @@ struct model {
 
 struct search {
     const struct pt_fit *fit;
-    size_t points, at[PT_REGRESS_POINTS];
+    size_t points, at[PT_REGRESS_POINTS], row[PT_REGRESS_POINTS];
     double target[PT_REGRESS_POINTS];
     double inputs[PT_REGRESS_INPUTS][PT_REGRESS_POINTS]; /* for each of a model's terms */
     double term_cost;                                    /* in bits a value */
@@ -41,6 +41,7 @@ static void sample(struct search *s)
         /* Scattered within each stride, so as not to fall in step with the lanes or a period. */
         size_t start = i * count / s->points, stride = (i + 1) * count / s->points - start;
         s->at[i] = fit->lanes + start + (i * 0x9e3779b1U >> 16) % stride;
+        s->row[i] = s->at[i] / fit->lanes;
         s->target[i] = (double)(int64_t)fit->x[s->at[i]];
     }
     s->term_cost = fit->least_gain + (double)TERM_BITS / (double)PT_MAX(count, 1);
@@ -53,9 +54,10 @@ static void set_term(struct search *s, struct model *model, size_t index, struct
     size_t lanes = fit->lanes;
     for (size_t p = 0; p < s->points; p++) {
         size_t i = s->at[p];
-        uint64_t value = fit->x[term.kind == PT_TERM_NEIGHBOUR && i % lanes ? i - 1 : i - lanes];
+        uint64_t value =
+            fit->x[term.kind == PT_TERM_NEIGHBOUR && i > s->row[p] * lanes ? i - 1 : i - lanes];
         if (reference) {
-            const uint64_t *y = reference->y + (reference->narrow ? i / lanes : i);
+            const uint64_t *y = reference->y + (reference->narrow ? s->row[p] : i);
             uint64_t before = *(y - (reference->narrow ? 1 : lanes));
             value = term.kind == PT_TERM_RATIO ? pt_ratio(value, *y, before)
                     : term.kind == PT_TERM_NOW ? *y

@@ -3,7 +3,9 @@
 #include "format/tape/rice.h"
 
 enum {
-    TRIAL_VALUES = 2048
+    TRIAL_VALUES = 2048,
+    QUICK_RATE = 3,
+    SPARSE_BITS = 3
 };
 
 struct job {
@@ -125,9 +127,11 @@ void pt_pack(struct pt_packer *packer, struct pt_plan *plan, uint64_t *residuals
     struct job dense = {*plan, residuals, lanes, rows, &packer->classes[1], &packer->raw[1]};
     prepare(&fast, PT_CODER_RICE, rows);
     prepare(&dense, PT_CODER_ADAPTIVE, rows);
-    dense.plan.rate = fast.plan.rate = best_rate(fast, trial);
+    dense.plan.rate = fast.plan.rate = packer->quick ? QUICK_RATE : best_rate(fast, trial);
     double fast_bytes = (double)rice(&fast, trial, false) / 8 + 1;
-    struct job *job = (double)run(&dense, trial) < fast_bytes * (1 - least_saving) ? &dense : &fast;
+    bool noisy = packer->quick && fast.plan.bits > SPARSE_BITS;
+    struct job *job =
+        !noisy && (double)run(&dense, trial) < fast_bytes * (1 - least_saving) ? &dense : &fast;
     if (job == &fast || trial < rows)
         run(job, rows);
     *plan = job->plan;

@@ -6,6 +6,7 @@
 
 /* Zeroed, it is ready. */
 struct pt_packer {
+    bool quick; /* it tries less */
     struct pt_bit_writer classes[2], raw[2];
 };
 

@@ -34,9 +34,11 @@ def cost(folder: Path, command: list[str]) -> tuple[float, float]:
 
 def steady(folder: Path) -> list[Result]:
     options = [*WIDE, "-I", "10", "--interval-count"]
+    commands = RECORD + options, PERF + options, [BARE, "ticks", "32", "10"]
+    # In turn, so that a machine whose speed drifts affects all three alike.
+    rounds = [[cost(folder, command) for command in commands] for _ in range(3)]
     (cpu, memory), (perf_cpu, perf_memory), (bare_cpu, _) = (
-        cost(folder, command)
-        for command in (RECORD + options, PERF + options, [BARE, "ticks", "32", "10"]))
+        sorted(costs)[1] for costs in zip(*rounds))
     return [
         ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms", f"{cpu:.0f} us",
          f"{perf_cpu:.0f} us",
