@@ -32,6 +32,10 @@ static void give_memory(struct pt_columns *columns, struct pt_column *column)
         column->x = original->x;
         return;
     }
+    if (pt_plan_is_constant(plan) && !plan->constant) {
+        column->x = columns->zeros;
+        return;
+    }
     uint64_t *x = take(columns, (columns->chunk_rows + 1) * lanes * sizeof *x, lanes * sizeof *x);
     column->x = x ? x + lanes : NULL;
     for (size_t i = 0; x && pt_plan_is_constant(plan) && i < columns->chunk_rows * lanes; i++)
@@ -103,6 +107,9 @@ static struct pt_error *read_columns(struct pt_columns *columns, struct pt_curso
         read_bases(columns, &in, &columns->list.at[i]);
     }
     mark_needs(columns, schema, options);
+    size_t zero_bytes = (columns->chunk_rows + 1) * PT_MOST_LANES * sizeof *columns->zeros;
+    uint64_t *zeros = take(columns, zero_bytes, zero_bytes);
+    columns->zeros = zeros ? zeros + PT_MOST_LANES : NULL;
     PT_EACH (column, &columns->list) {
         const struct pt_plan *plan = &column->plan;
         column->classes =

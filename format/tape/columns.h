@@ -12,7 +12,8 @@ struct pt_columns {
     /* The first column of each job, and the end of the last. No column refers to another job's. */
     PT_VEC(size_t) jobs;
     PT_VEC(uint64_t) memory;
-    size_t used; /* of `memory` */
+    uint64_t *zeros; /* shared by the columns that never change */
+    size_t used;     /* of `memory` */
 };
 
 void pt_columns_deinit(struct pt_columns *columns);

@@ -90,10 +90,24 @@ static struct pt_subtotal *subtotals_of(const struct pt_decoder *decoder, const 
            (job * decoder->columns.chunk_rows + row) * decoder->grouping.count;
 }
 
+/* There are too many streams for the hardware to see what comes next. */
+static void prefetch(const struct pt_bit_reader *stream, size_t share)
+{
+    size_t from = stream->at / 8,
+           to = PT_MIN(stream->size, from + PT_MIN(stream->size / share + 64, 4096));
+    for (; from < to; from += 64)
+        __builtin_prefetch(stream->bytes + from);
+}
+
 static void decode_columns(struct pt_decoder *decoder, size_t from, size_t to)
 {
     for (size_t i = from; i < to; i++) {
         struct pt_column *column = &decoder->columns.list.at[i];
+        if (column->needed) {
+            size_t chunks = decoder->count / decoder->columns.chunk_rows;
+            prefetch(&column->classes, chunks);
+            prefetch(&column->raw, chunks);
+        }
         if (column->needed &&
             !decoder->decode(column, &decoder->table, decoder->before, decoder->making->rows))
             decoder->failed = true;

@@ -108,6 +108,13 @@ PT_INLINE void pt_settle(uint64_t *x, uint64_t *residual, uint64_t guess, uint64
 PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residuals, bool decode)
 {
     uint64_t sums[PT_STRETCH], *x = s->x, *restrict errors = s->errors;
+    if (!s->plan->term_count && s->plan->step == 1) {
+        const uint64_t guess = s->plan->constant, values = s->rows * s->lanes;
+#pragma omp simd
+        for (size_t k = 0; k < values; k++)
+            pt_settle(&x[k], &residuals[k], guess, 1, decode);
+        return;
+    }
     const struct pt_terms terms = pt_sum_terms(s, sums);
     const uint64_t constant = s->plan->constant, step = s->plan->step;
     const unsigned shift = s->plan->shift;

@@ -1,5 +1,6 @@
 """Replay of made-up multiplexed counters, beside `perf stat report` on the same counts."""
 
+import os
 import subprocess
 import tempfile
 import time
@@ -19,17 +20,18 @@ class Cost(NamedTuple):
         return f"{self.seconds * 1000:,.1f} ms, {self.mib:.0f} MiB"
 
 
+def seconds(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
 def cost(runs: int, *words: object) -> Cost:
-    """The median time. A fork of Python would count towards the peak, so GNU time measures that."""
+    """The median time. A fork of Python would add to the peak, so GNU time measures that."""
     command = [str(word) for word in words]
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - start)
     with tempfile.NamedTemporaryFile("r") as peak:
-        subprocess.run(["time", "-f", "%M", "-o", peak.name, *command],
-                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        times = [seconds(["time", "-f", "%M", "-o", peak.name, *command])]
+        times += [seconds(command) for _ in range(runs - 1)]
         return Cost(sorted(times)[runs // 2], int(peak.read()) / 1024)
 
 
@@ -37,6 +39,7 @@ def synthesize(file: Path, kind: str, cpus: int, snapshots: int) -> Path:
     with open(file, "wb") as out:
         subprocess.run([str(TOOLS / "synthesize"), kind, str(cpus), "32", str(snapshots)],
                        stdout=out, check=True)
+        os.fsync(out.fileno())  # or writing it back would compete with what is timed
     return file
 
 

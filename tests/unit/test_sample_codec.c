@@ -22,7 +22,8 @@ static const char example_bytes[] = "\x01\x01\x02\x04\x00\x80\x01\x00\x00\x02\x0
 static void assert_same(const struct pt_sample *a, const struct pt_sample *b, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        assert_memory_equal(&a[i], &b[i], offsetof(struct pt_sample, code_map) + sizeof a->code_map);
+        assert_memory_equal(&a[i], &b[i],
+                            offsetof(struct pt_sample, code_map) + sizeof a->code_map);
 }
 
 TEST(the_specification_s_example)
@@ -33,7 +34,8 @@ TEST(the_specification_s_example)
     assert_int_equal(out.len, sizeof example_bytes - 1);
     assert_memory_equal(out.at, example_bytes, out.len);
     /* With the NUL as a trailing byte. */
-    assert_ok(pt_samples_decode(pt_cursor_over(example_bytes, sizeof example_bytes), &schema, back, 3));
+    assert_ok(
+        pt_samples_decode(pt_cursor_over(example_bytes, sizeof example_bytes), &schema, back, 3));
     assert_same(back, example, 3);
     pt_buf_deinit(&out);
 }
@@ -67,7 +69,8 @@ TEST(any_samples_come_back)
         }
         struct pt_buf out = {0};
         assert_ok(pt_samples_encode(&out, samples, count, &schema));
-        assert_ok(pt_samples_decode(pt_cursor_over(out.at, out.len), &schema, samples + count, count));
+        assert_ok(
+            pt_samples_decode(pt_cursor_over(out.at, out.len), &schema, samples + count, count));
         assert_same(samples, samples + count, count);
         pt_buf_deinit(&out);
         free(samples);
@@ -80,12 +83,13 @@ TEST(malformed_blocks_are_refused)
         size_t offset;
         char byte;
         const char *words;
-    } changes[] = {{0, 2, "newer"},      {0, 0, "malformed"},  {1, 4, "malformed"},
-                   {2, 4, "malformed"},  {4, 1, "malformed"},  {7, 1, "malformed"},
-                   {8, 1, "malformed"},  {12, 1, "malformed"}, {15, 2, "malformed"}};
+    } changes[] = {{0, 2, "newer"},     {0, 0, "malformed"},  {1, 4, "malformed"},
+                   {2, 4, "malformed"}, {4, 1, "malformed"},  {7, 1, "malformed"},
+                   {8, 1, "malformed"}, {12, 1, "malformed"}, {15, 2, "malformed"}};
     struct pt_sample back[3];
     for (size_t size = 0; size < sizeof example_bytes - 1; size++)
-        assert_fails(pt_samples_decode(pt_cursor_over(example_bytes, size), &schema, back, 3), "malformed");
+        assert_fails(pt_samples_decode(pt_cursor_over(example_bytes, size), &schema, back, 3),
+                     "malformed");
     for (size_t i = 0; i < PT_COUNT(changes); i++) {
         char bytes[sizeof example_bytes];
         memcpy(bytes, example_bytes, sizeof bytes);
