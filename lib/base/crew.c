@@ -83,7 +83,8 @@ void pt_crew_start(struct pt_crew *crew, void (*work)(void *context, size_t job)
     crew->work = work;
     crew->context = context;
     crew->jobs = crew->end = jobs;
-    crew->first = crew->finished = 0;
+    crew->first = 0;
+    crew->finished = 0;
     crew->rounds++;
     pthread_mutex_unlock(&crew->lock);
     if (threads)

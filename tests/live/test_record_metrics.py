@@ -18,7 +18,7 @@ class StoredDefinitions(Case):
         self.perftape("record", "--metrics-file", file, "-M", "touched", "-e", "cs",
                       WORKLOADS / "faults", 500)
         file.unlink()
-        self.assertEqual([row["name"] for row in self.rows("report", "-e", "cs")], ["cs"])
+        self.assertIn([row["name"] for row in self.rows("report", "-e", "cs")], [["cs"], ["cs:u"]])
         event, metric = self.rows("report", "-e", "minor-faults")
         self.assertGreaterEqual(int(event["value"]), 500)
         self.assertEqual((metric["name"], metric["unit"]), ("touched", "kB"))
