@@ -192,7 +192,8 @@ struct pt_error *pt_perf_attrs_event(struct pt_perf_attrs *attrs, const struct p
     struct pt_buf name = {0};
     make_name(attr, &name);
     event->name = pt_buf_text(&name);
-    struct pt_error *error = name.failed ? pt_fail_memory() : pt_arena_keep(&attrs->arena, &event->name);
+    struct pt_error *error =
+        name.failed ? pt_fail_memory() : pt_arena_keep(&attrs->arena, &event->name);
     pt_buf_deinit(&name);
     return error;
 }

@@ -19,8 +19,8 @@ struct pt_perf_description {
 };
 
 /* Reads all that is not a record, and prepares `records`. */
-struct pt_error *pt_perf_header_read(struct pt_perf_description *description, struct pt_input *input,
-                                     struct pt_perf_records *records);
+struct pt_error *pt_perf_header_read(struct pt_perf_description *description,
+                                     struct pt_input *input, struct pt_perf_records *records);
 bool pt_perf_feature_wanted(uint64_t feature);
 /* Fails `body` if it makes no sense. */
 struct pt_error *pt_perf_feature_read(struct pt_perf_description *description, uint64_t feature,

@@ -31,7 +31,8 @@ struct pt_error *pt_perf_build_id_read(struct pt_perf_description *description,
     return in->failed ? NULL : pt_files_list_build_id(description->files, path, hex);
 }
 
-static struct pt_error *read_build_ids(struct pt_perf_description *description, struct pt_cursor *in)
+static struct pt_error *read_build_ids(struct pt_perf_description *description,
+                                       struct pt_cursor *in)
 {
     for (struct pt_perf_record record; pt_perf_record_take(in, &record);)
         PT_TRY(pt_perf_build_id_read(description, &record));
@@ -45,7 +46,8 @@ static struct pt_error *read_version(struct pt_perf_description *description, st
     return pt_fact_set(description->schema, PT_FACT_RECORDER, text);
 }
 
-static struct pt_error *read_cpu_counts(struct pt_perf_description *description, struct pt_cursor *in)
+static struct pt_error *read_cpu_counts(struct pt_perf_description *description,
+                                        struct pt_cursor *in)
 {
     uint32_t present = number(in), online = number(in);
     in->failed |= present > PT_MOST_CPUS;
@@ -67,7 +69,8 @@ static struct pt_error *read_cpu_id(struct pt_perf_description *description, str
     for (; count < PT_COUNT(parts) && *rest == ','; count++)
         parts[count] = strtoul(rest + 1, &rest, 10);
     if (count == PT_COUNT(parts) && !*rest) {
-        snprintf(text, sizeof text, "%.*s-%lu-%lX-%lX", vendor_bytes, id, parts[0], parts[1], parts[2]);
+        snprintf(text, sizeof text, "%.*s-%lu-%lX-%lX", vendor_bytes, id, parts[0], parts[1],
+                 parts[2]);
         id = text;
     }
     return *id ? pt_fact_set(description->schema, PT_FACT_CPU_ID, id) : NULL;
@@ -205,13 +208,15 @@ static struct pt_error *read_groups(struct pt_perf_description *description, str
     for (uint32_t left = number(in); left && !in->failed; left--) {
         string(in);
         size_t leader = number(in), end = leader + number(in);
-        for (size_t i = leader; i < PT_MIN(end, description->attrs.list.len) && !attrs[i].group; i++)
+        for (size_t i = leader; i < PT_MIN(end, description->attrs.list.len) && !attrs[i].group;
+             i++)
             attrs[i].group = (uint32_t)leader + 1;
     }
     return NULL;
 }
 
-static struct pt_error *read_stat_mark(struct pt_perf_description *description, struct pt_cursor *in)
+static struct pt_error *read_stat_mark(struct pt_perf_description *description,
+                                       struct pt_cursor *in)
 {
     (void)in;
     description->counts = true;
@@ -239,22 +244,14 @@ static const struct {
     const char *fact;
     struct pt_error *(*read)(struct pt_perf_description *description, struct pt_cursor *in);
 } features[] = {
-    [2] = {.read = read_build_ids},
-    [3] = {.fact = PT_FACT_HOSTNAME},
-    [4] = {.fact = PT_FACT_KERNEL},
-    [5] = {.read = read_version},
-    [6] = {.fact = PT_FACT_ARCH},
-    [7] = {.read = read_cpu_counts},
-    [8] = {.fact = PT_FACT_CPU_MODEL},
-    [9] = {.read = read_cpu_id},
-    [11] = {.read = read_command},
-    [12] = {.read = read_names},
-    [13] = {.read = read_topology},
-    [14] = {.read = read_nodes},
-    [16] = {.read = read_pmus},
-    [17] = {.read = read_groups},
-    [19] = {.read = read_stat_mark},
-    [24] = {.read = refuse_folder},
+    [2] = {.read = read_build_ids},    [3] = {.fact = PT_FACT_HOSTNAME},
+    [4] = {.fact = PT_FACT_KERNEL},    [5] = {.read = read_version},
+    [6] = {.fact = PT_FACT_ARCH},      [7] = {.read = read_cpu_counts},
+    [8] = {.fact = PT_FACT_CPU_MODEL}, [9] = {.read = read_cpu_id},
+    [11] = {.read = read_command},     [12] = {.read = read_names},
+    [13] = {.read = read_topology},    [14] = {.read = read_nodes},
+    [16] = {.read = read_pmus},        [17] = {.read = read_groups},
+    [19] = {.read = read_stat_mark},   [24] = {.read = refuse_folder},
     [29] = {.read = read_clock},
 };
 

@@ -52,7 +52,8 @@ static bool inside(const struct pt_input *input, struct section section)
 }
 
 /* `bytes` last until the input moves; they are failed if the file does not have them. */
-static struct pt_error *load(struct pt_input *input, struct section section, struct pt_cursor *bytes)
+static struct pt_error *load(struct pt_input *input, struct section section,
+                             struct pt_cursor *bytes)
 {
     *bytes = (struct pt_cursor){.failed = true};
     if (!inside(input, section) || section.size > MOST_SECTION_BYTES)
@@ -87,8 +88,8 @@ static struct pt_error *read_attrs(struct pt_perf_attrs *attrs, struct pt_input 
     return NULL;
 }
 
-static struct pt_error *read_features(struct pt_perf_description *description, struct pt_input *input,
-                                      const uint8_t *mask, uint64_t table)
+static struct pt_error *read_features(struct pt_perf_description *description,
+                                      struct pt_input *input, const uint8_t *mask, uint64_t table)
 {
     for (unsigned number = 0; number < FEATURE_BITS; number++) {
         if (!(mask[number / 8] >> number % 8 & 1))
@@ -113,7 +114,8 @@ static struct pt_error *read_file_header(struct pt_perf_description *description
 {
     PT_TRY(pt_input_spool(input));
     struct pt_cursor in;
-    PT_TRY(load(input, (struct section){PIPE_HEADER_BYTES, FILE_HEADER_BYTES - PIPE_HEADER_BYTES}, &in));
+    PT_TRY(load(input, (struct section){PIPE_HEADER_BYTES, FILE_HEADER_BYTES - PIPE_HEADER_BYTES},
+                &in));
     if (in.failed)
         return pt_fail(PT_ERROR_DATA, "its header is cut short");
     uint64_t entry_bytes = pt_cursor_le(&in, 8);
@@ -132,8 +134,8 @@ static struct pt_error *read_file_header(struct pt_perf_description *description
     return pt_input_seek(input, data.offset);
 }
 
-struct pt_error *pt_perf_header_read(struct pt_perf_description *description, struct pt_input *input,
-                                     struct pt_perf_records *records)
+struct pt_error *pt_perf_header_read(struct pt_perf_description *description,
+                                     struct pt_input *input, struct pt_perf_records *records)
 {
     *records = (struct pt_perf_records){.input = input, .end = UINT64_MAX};
     PT_TRY(pt_input_peek(input, PIPE_HEADER_BYTES));

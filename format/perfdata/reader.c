@@ -79,13 +79,15 @@ static struct pt_error *read_activity(struct reader *reader, struct pt_perf_reco
     const struct pt_perf_attr *named = id ? pt_perf_attrs_find(attrs, id, &(uint32_t){0}) : NULL;
     struct pt_activity activity;
     struct pt_file_id file;
-    record->body.failed = !pt_activity_decode(record->whole, &(named ? named : attr)->attr, &activity, &file) ||
-                          (id && !named && record->type == PERF_RECORD_SAMPLE);
+    record->body.failed =
+        !pt_activity_decode(record->whole, &(named ? named : attr)->attr, &activity, &file) ||
+        (id && !named && record->type == PERF_RECORD_SAMPLE);
     /* In the end perf repeats its totals of lost samples, which were counted as they came. */
     if (record->body.failed || (record->type == PERF_RECORD_LOST_SAMPLES && !activity.time_ns))
         return NULL;
     PT_TRY(pt_resolver_add(&reader->resolver, &activity, &file));
-    return pt_queue_length(&reader->resolver.queue) < MOST_WAITING ? NULL : release(reader, UINT64_MAX);
+    return pt_queue_length(&reader->resolver.queue) < MOST_WAITING ? NULL
+                                                                   : release(reader, UINT64_MAX);
 }
 
 static struct pt_error *read_attr(struct reader *reader, struct pt_cursor *in)
@@ -132,7 +134,8 @@ static struct pt_error *read_record(struct reader *reader, struct pt_perf_record
     case PT_PERF_THREAD_MAP ... PT_PERF_STAT_ROUND:
         return read_counts(reader, record);
     default:
-        return record->type >= PT_PERF_ATTR || description->counts ? NULL : read_activity(reader, record);
+        return record->type >= PT_PERF_ATTR || description->counts ? NULL
+                                                                   : read_activity(reader, record);
     }
 }
 
@@ -200,16 +203,20 @@ static struct pt_error *finish(struct reader *reader)
     const char *name = reader->input->name;
     uint64_t time_ns = PT_MAX(reader->counts.time_ns, resolver->time_ns);
     /* A pipe has no mark at its end, but every complete run has at least one round. */
-    health->unfinished = reader->description.unfinished || reader->records.ending == PT_PERF_CUT_SHORT ||
+    health->unfinished = reader->description.unfinished ||
+                         reader->records.ending == PT_PERF_CUT_SHORT ||
                          (reader->description.counts && !health->snapshots && !health->damaged);
     health->bytes_read = PT_MAX(health->bytes_read, health->bytes_total);
     if (health->unfinished)
-        pt_warn(reader->log, "%s is unfinished (killed, cut short or still growing): read up to %.3f s",
-                name, (double)time_ns / PT_SECOND);
+        pt_warn(reader->log,
+                "%s is unfinished (killed, cut short or still growing): read up to %.3f s", name,
+                (double)time_ns / PT_SECOND);
     if (resolver->total && !resolver->with_address)
-        pt_warn(reader->log, "%s is a sampling profile in which no sample has a data address", name);
+        pt_warn(reader->log, "%s is a sampling profile in which no sample has a data address",
+                name);
     if (reader->description.counts && reader->description.cgroups)
-        pt_warn(reader->log, "%s does not name its cgroups: each event is listed once for each", name);
+        pt_warn(reader->log, "%s does not name its cgroups: each event is listed once for each",
+                name);
     struct pt_incident incident = {PT_INCIDENT_UNFINISHED, PT_ANY, time_ns, time_ns, 0};
     if (health->unfinished)
         PT_TRY(pt_schema_add_incident(&reader->schema, incident));

@@ -56,7 +56,8 @@ struct pt_perf_records {
 
 void pt_perf_records_deinit(struct pt_perf_records *records);
 /* Gives a record, or sets `ending`. */
-struct pt_error *pt_perf_records_next(struct pt_perf_records *records, struct pt_perf_record *record);
+struct pt_error *pt_perf_records_next(struct pt_perf_records *records,
+                                      struct pt_perf_record *record);
 /* Takes one from `in`. False, with `in` untouched, unless it is whole and its size makes sense. */
 bool pt_perf_record_take(struct pt_cursor *in, struct pt_perf_record *record);
 /* A field of `size` bytes that holds a C string; "" and a failed cursor if it does not. */

@@ -258,7 +258,8 @@ static bool all_below(const uint64_t *values, size_t count, uint64_t limit)
     return true;
 }
 
-static bool get_columns(struct pt_cursor *in, const struct pt_schema *schema, struct columns *columns)
+static bool get_columns(struct pt_cursor *in, const struct pt_schema *schema,
+                        struct columns *columns)
 {
     size_t count = columns->count, maps = schema->maps.len;
     columns->sites = pt_cursor_varint(in);
@@ -270,7 +271,7 @@ static bool get_columns(struct pt_cursor *in, const struct pt_schema *schema, st
         sound = get_deltas(in, columns->actor[f], columns->actors, columns->scratch);
     for (size_t c = 0; sound && c < SAMPLE_COLUMNS; c++)
         sound = (c == TIME || c == ADDRESS ? get_deltas : get_column)(in, columns->sample[c], count,
-                                                                     columns->scratch);
+                                                                      columns->scratch);
     return sound && all_below(columns->site[CODE_MAP], columns->sites, maps + 1) &&
            all_below(columns->site[DATA_MAP], columns->sites, maps + 1) &&
            all_below(columns->actor[PLACE], columns->actors, schema->places.len) && group(columns);

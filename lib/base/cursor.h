@@ -50,11 +50,12 @@ static inline uint64_t pt_cursor_le(struct pt_cursor *cursor, size_t size)
 static inline uint64_t pt_cursor_varint(struct pt_cursor *cursor)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && cursor->left && !cursor->failed; shift += 7) {
-        uint64_t byte = *cursor->at++;
-        cursor->left--;
-        value |= (byte & 0x7f) << shift;
-        if (byte < 0x80)
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const uint8_t *byte = pt_cursor_bytes(cursor, 1);
+        if (!byte)
+            break;
+        value |= (uint64_t)(*byte & 0x7f) << shift;
+        if (*byte < 0x80)
             return value;
     }
     cursor->failed = true;

@@ -113,7 +113,8 @@ static void read_sample(struct pt_cursor *in, unsigned misc, const struct perf_e
     word_if(in, fields & PERF_SAMPLE_PERIOD, 0);
     skip_middle(in, attr);
     uint64_t weight = word_if(in, fields & PERF_SAMPLE_WEIGHT_TYPE, 0);
-    out->sample.latency = (uint32_t)(fields & PERF_SAMPLE_WEIGHT ? PT_MIN(weight, UINT32_MAX) : weight);
+    out->sample.latency =
+        (uint32_t)(fields & PERF_SAMPLE_WEIGHT ? PT_MIN(weight, UINT32_MAX) : weight);
     out->sample.data_source = word_if(in, fields & PERF_SAMPLE_DATA_SRC, UNKNOWN_SOURCE);
 }
 
@@ -198,7 +199,8 @@ static void read_kernel_code(struct pt_cursor *in, struct pt_activity *out, stru
     *file = (struct pt_file_id){.path = read_text(in)};
 }
 
-static void read_task(struct pt_cursor *in, struct perf_event_header header, struct pt_activity *out)
+static void read_task(struct pt_cursor *in, struct perf_event_header header,
+                      struct pt_activity *out)
 {
     out->kind = header.type == PERF_RECORD_FORK ? PT_ACTIVITY_FORK : PT_ACTIVITY_EXIT;
     out->pid = half(in);
@@ -242,7 +244,8 @@ static void read_other(struct pt_cursor *in, struct perf_event_header header,
 static struct perf_event_header read_header(struct pt_cursor *in)
 {
     uint64_t bits = word(in);
-    return (struct perf_event_header){(uint32_t)bits, (uint16_t)(bits >> 32), (uint16_t)(bits >> 48)};
+    return (struct perf_event_header){(uint32_t)bits, (uint16_t)(bits >> 32),
+                                      (uint16_t)(bits >> 48)};
 }
 
 bool pt_activity_decode(struct pt_cursor record, const struct perf_event_attr *attr,

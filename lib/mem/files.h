@@ -22,12 +22,14 @@ struct pt_files {
     const char *procfs;
     PT_VEC(struct pt_file) list;
     struct pt_keys keys, paths;
-    PT_VEC(struct pt_file_id) listed; /* for each of `paths`: the build id from a perf.data's list */
+    PT_VEC(struct pt_file_id)
+    listed; /* for each of `paths`: the build id from a perf.data's list */
     struct pt_buf scratch;
 };
 
 void pt_files_deinit(struct pt_files *files);
-struct pt_error *pt_files_add(struct pt_files *files, const struct pt_file_id *id, uint32_t *number);
+struct pt_error *pt_files_add(struct pt_files *files, const struct pt_file_id *id,
+                              uint32_t *number);
 /* Gives a build id to the files at this path whose mappings have none. */
 struct pt_error *pt_files_list_build_id(struct pt_files *files, const char *path,
                                         const char *build_id);

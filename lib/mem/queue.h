@@ -11,7 +11,7 @@ struct pt_queue_entry {
 
 /* Zeroed, it is empty. */
 struct pt_queue {
-    PT_VEC(struct pt_activity) waiting; /* one that was taken is PT_ACTIVITY_NONE */
+    PT_VEC(struct pt_activity) waiting;  /* one that was taken is PT_ACTIVITY_NONE */
     PT_VEC(struct pt_queue_entry) order; /* those that are released */
     size_t taken;
     uint64_t newest_ns;

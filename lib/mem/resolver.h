@@ -21,9 +21,9 @@ struct pt_resolver {
     struct pt_schema *schema;
     struct pt_keys maps, symbols; /* numbered as in the schema */
     PT_VEC(struct pt_sample) samples;
-    uint64_t time_ns;                     /* of the latest sample */
+    uint64_t time_ns;                   /* of the latest sample */
     uint64_t total, with_address, lost; /* samples so far */
-    bool overflowed;                      /* a table of the schema was full */
+    bool overflowed;                    /* a table of the schema was full */
 };
 
 void pt_resolver_deinit(struct pt_resolver *resolver);

@@ -26,7 +26,8 @@ static int compare_ids(const void *left, const void *right)
 }
 
 /* Each once, or its samples would come twice. */
-static struct pt_error *list_threads(const char *procfs, const struct mem_target *target, pt_ints *tids)
+static struct pt_error *list_threads(const char *procfs, const struct mem_target *target,
+                                     pt_ints *tids)
 {
     if (target->child)
         PT_TRY(pt_vec_push(tids, target->child));
@@ -48,8 +49,8 @@ static struct pt_error *list_threads(const char *procfs, const struct mem_target
 }
 
 /* The trackers run by now, so whatever changes meanwhile is corrected by their records. */
-static struct pt_error *describe_running(struct pt_resolver *resolver, const struct mem_target *target,
-                                         pt_ints *scratch)
+static struct pt_error *describe_running(struct pt_resolver *resolver,
+                                         const struct mem_target *target, pt_ints *scratch)
 {
     scratch->len = 0;
     if (target->child)
@@ -132,11 +133,13 @@ static bool is_wanted(const struct mem_capture *capture, const struct pt_activit
 static struct pt_error *empty_ring(struct mem_capture *capture, struct pt_ring *ring)
 {
     const struct perf_event_header *header;
-    for (size_t bytes = 0; bytes < ring->data_bytes && (header = pt_ring_next(ring)); bytes += header->size) {
+    for (size_t bytes = 0; bytes < ring->data_bytes && (header = pt_ring_next(ring));
+         bytes += header->size) {
         struct pt_activity activity;
         struct pt_file_id file;
         capture->reported_lost += pt_ring_lost(header);
-        if (pt_activity_decode(pt_cursor_over(header, header->size), &capture->rings.tracker, &activity, &file) &&
+        if (pt_activity_decode(pt_cursor_over(header, header->size), &capture->rings.tracker,
+                               &activity, &file) &&
             is_wanted(capture, &activity))
             PT_TRY(pt_resolver_add(&capture->resolver, &activity, &file));
     }
@@ -147,7 +150,9 @@ static struct pt_error *empty_ring(struct mem_capture *capture, struct pt_ring *
 static struct pt_error *add_last_losses(struct mem_capture *capture, uint64_t now_ns)
 {
     uint64_t lost = mem_rings_lost(&capture->rings);
-    struct pt_activity activity = {.time_ns = now_ns, .kind = PT_ACTIVITY_LOST, .cpu = PT_ANY,
+    struct pt_activity activity = {.time_ns = now_ns,
+                                   .kind = PT_ACTIVITY_LOST,
+                                   .cpu = PT_ANY,
                                    .lost = lost - PT_MIN(lost, capture->reported_lost)};
     return pt_resolver_add(&capture->resolver, &activity, NULL);
 }
@@ -161,7 +166,8 @@ static void sum_up(const struct mem_capture *capture)
                 (unsigned long long)resolver->lost, (unsigned long long)resolver->total);
     if (!resolver->total)
         pt_warn(&capture->log, "no memory access was sampled%s",
-                capture->only_accesses ? "; IBS tells loads and stores apart from Linux 6.1 on" : "");
+                capture->only_accesses ? "; IBS tells loads and stores apart from Linux 6.1 on"
+                                       : "");
     else if (!resolver->with_address)
         pt_warn(&capture->log, "no sample has a data address: the event does not give one");
 }

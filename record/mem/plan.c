@@ -35,7 +35,8 @@ void mem_plan_layout(struct perf_event_attr *attr)
 static bool pmu_has(const struct mem_plan *plan, const char *pmu, const char *entry)
 {
     char path[4096];
-    snprintf(path, sizeof path, "%s/bus/event_source/devices/%s/%s", plan->list.kernel->sysfs, pmu, entry);
+    snprintf(path, sizeof path, "%s/bus/event_source/devices/%s/%s", plan->list.kernel->sysfs, pmu,
+             entry);
     return !access(path, F_OK);
 }
 
@@ -54,7 +55,8 @@ static struct pt_error *add_intel(struct mem_plan *plan, const char *pmu, uint64
     /* Where there is this helper, the kernel gives no data source without it. */
     snprintf(text, sizeof text, "{%s/mem-loads-aux/P,%s}", pmu, loads);
     if (pmu_has(plan, pmu, "events/mem-loads"))
-        PT_TRY(pt_event_list_parse(&plan->list, pmu_has(plan, pmu, "events/mem-loads-aux") ? text : loads));
+        PT_TRY(pt_event_list_parse(&plan->list,
+                                   pmu_has(plan, pmu, "events/mem-loads-aux") ? text : loads));
     snprintf(text, sizeof text, "%s/mem-stores/P", pmu);
     return pmu_has(plan, pmu, "events/mem-stores") ? pt_event_list_parse(&plan->list, text) : NULL;
 }
@@ -62,7 +64,8 @@ static struct pt_error *add_intel(struct mem_plan *plan, const char *pmu, uint64
 static struct pt_error *add_amd(struct mem_plan *plan, uint64_t ldlat)
 {
     if (ldlat && !pmu_has(plan, "ibs_op", "format/ldlat"))
-        return pt_fail(PT_ERROR_UNSUPPORTED, "this CPU's IBS cannot filter by latency: leave out --ldlat");
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "this CPU's IBS cannot filter by latency: leave out --ldlat");
     if (ldlat % IBS_LDLAT_STEP || ldlat > IBS_MOST_LDLAT)
         return pt_fail(PT_ERROR_USAGE, "with IBS, --ldlat takes multiples of %d up to %d",
                        IBS_LDLAT_STEP, IBS_MOST_LDLAT);
@@ -94,7 +97,8 @@ static struct pt_error *add_hardware(struct mem_plan *plan, uint64_t ldlat)
 static bool has_addresses(const struct pt_instance *instance)
 {
     const uint64_t faults = 1 << PERF_COUNT_SW_PAGE_FAULTS | 1 << PERF_COUNT_SW_PAGE_FAULTS_MIN |
-                            1 << PERF_COUNT_SW_PAGE_FAULTS_MAJ | 1 << PERF_COUNT_SW_ALIGNMENT_FAULTS;
+                            1 << PERF_COUNT_SW_PAGE_FAULTS_MAJ |
+                            1 << PERF_COUNT_SW_ALIGNMENT_FAULTS;
     const struct perf_event_attr *attr = &instance->attr;
     if (attr->type == PERF_TYPE_SOFTWARE)
         return attr->config < PERF_COUNT_SW_MAX && faults >> attr->config & 1;
@@ -132,7 +136,8 @@ static size_t leader_of(const struct pt_event_list *list, size_t index)
     return index;
 }
 
-static struct pt_error *add_sampler(struct mem_plan *plan, size_t index, const struct mem_request *request)
+static struct pt_error *add_sampler(struct mem_plan *plan, size_t index,
+                                    const struct mem_request *request)
 {
     const struct pt_instance *instance = &plan->list.instances.at[index];
     const struct pt_listed_event *listed = &plan->list.events.at[instance->event];
@@ -150,7 +155,8 @@ static struct pt_error *add_sampler(struct mem_plan *plan, size_t index, const s
     sampler.may_drop_kernel = !listed->levels_given && !sampler.ibs;
     if (sampler.ibs && !listed->levels_given) {
         attr->exclude_guest = attr->exclude_hv = 0; /* it refuses every filter */
-    } else if (!instance->software && !sampler.ibs && (instance->most_precise || !attr->precise_ip)) {
+    } else if (!instance->software && !sampler.ibs &&
+               (instance->most_precise || !attr->precise_ip)) {
         /* A core PMU gives addresses only when it is precise. */
         attr->precise_ip = 3;
         attr->exclude_guest |= !attr->exclude_host;
@@ -177,7 +183,8 @@ struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
         if (listed->tool)
             return refuse_event(listed->event.name);
         if (listed->event.flags & PT_EVENT_NOT_SUPPORTED)
-            return pt_fail(PT_ERROR_UNSUPPORTED, "this machine does not have %s", listed->event.name);
+            return pt_fail(PT_ERROR_UNSUPPORTED, "this machine does not have %s",
+                           listed->event.name);
     }
     for (size_t i = 0; i < plan->list.instances.len; i++)
         PT_TRY(add_sampler(plan, i, request));

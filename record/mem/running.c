@@ -33,12 +33,17 @@ static struct pt_error *add_mapping(struct pt_resolver *resolver, int pid, const
     unsigned major, minor;
     char mode[5] = "";
     int path = 0;
-    if (sscanf(line, "%llx-%llx %4s %llx %x:%x %llu %n", &start, &end, mode, &offset, &major, &minor,
-               &inode, &path) != 7 || start >= end)
+    if (sscanf(line, "%llx-%llx %4s %llx %x:%x %llu %n", &start, &end, mode, &offset, &major,
+               &minor, &inode, &path) != 7 ||
+        start >= end)
         return NULL;
-    const struct pt_file_id file = {line[path] ? line + path : "//anon", makedev(major, minor), inode, ""};
-    uint32_t flags = (mode[2] == 'x' ? PT_MAP_CODE : 0) | (mode[3] == 's' && file.device ? PT_MAP_SHARED : 0);
-    struct pt_activity activity = {.kind = PT_ACTIVITY_MAP, .pid = pid, .tid = pid,
+    const struct pt_file_id file = {line[path] ? line + path : "//anon", makedev(major, minor),
+                                    inode, ""};
+    uint32_t flags =
+        (mode[2] == 'x' ? PT_MAP_CODE : 0) | (mode[3] == 's' && file.device ? PT_MAP_SHARED : 0);
+    struct pt_activity activity = {.kind = PT_ACTIVITY_MAP,
+                                   .pid = pid,
+                                   .tid = pid,
                                    .region = {start, end, offset, .flags = flags}};
     return pt_resolver_add(resolver, &activity, &file);
 }
@@ -86,8 +91,11 @@ struct pt_error *mem_describe_process(struct pt_resolver *resolver, int tid)
 
 struct pt_error *mem_describe_kernel(struct pt_resolver *resolver)
 {
-    struct pt_activity activity = {.kind = PT_ACTIVITY_MAP, .pid = PT_ANY, .tid = PT_ANY,
-                                   .region = {1ULL << 63, UINT64_MAX, .flags = PT_MAP_KERNEL | PT_MAP_CODE}};
+    struct pt_activity activity = {
+        .kind = PT_ACTIVITY_MAP,
+        .pid = PT_ANY,
+        .tid = PT_ANY,
+        .region = {1ULL << 63, UINT64_MAX, .flags = PT_MAP_KERNEL | PT_MAP_CODE}};
     PT_TRY(pt_resolver_add(resolver, &activity, &(struct pt_file_id){.path = PT_KERNEL_PATH}));
     return pt_files_load(&resolver->files, activity.region.file, PT_ANY);
 }

@@ -11,7 +11,8 @@ static void check(const struct pt_record *record)
     const struct pt_schema *schema = record->schema;
     for (size_t i = 0; record->kind == PT_RECORD_SAMPLES && i < record->sample_count; i++) {
         const struct pt_sample *sample = &record->samples[i];
-        if (sample->place >= schema->places.len || PT_MAX(sample->data_map, sample->code_map) > schema->maps.len)
+        if (sample->place >= schema->places.len ||
+            PT_MAX(sample->data_map, sample->code_map) > schema->maps.len)
             abort();
     }
     if (record->kind == PT_RECORD_END)

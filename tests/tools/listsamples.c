@@ -44,7 +44,8 @@ int main(int argc, char **argv)
     struct pt_error *error = pt_source_open((const char *const *)argv + 1, (size_t)argc - 1,
                                             &(struct pt_read_options){0}, &source);
     puts("part,time,pid,tid,thread,cpu,source,latency,"
-         "ip,code_path,code_build_id,code_space,code_flags,code_inode,code_offset,function,in_function,"
+         "ip,code_path,code_build_id,code_space,code_flags,code_inode,code_offset,function,in_"
+         "function,"
          "address,path,build_id,space,flags,inode,offset,variable,in_variable");
     if (!error)
         error = pt_pump(source, &(struct pt_sink){.put = put});

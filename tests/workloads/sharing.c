@@ -63,7 +63,9 @@ int main(int argc, char **argv)
         jobs[i] = (struct job){i ? "right" : "left", NULL, argc > 2 ? atol(argv[2]) : 10000000,
                                field + i * (long)sizeof field / 2};
         if (strcmp(mode, "pages") != 0)
-            jobs[i].counter = !strcmp(mode, "true") ? total : !strcmp(mode, "padded") ? spaced[i] : &tallies[i];
+            jobs[i].counter = !strcmp(mode, "true")     ? total
+                              : !strcmp(mode, "padded") ? spaced[i]
+                                                        : &tallies[i];
         if (pthread_create(&threads[i], NULL, work, &jobs[i]))
             return 1;
     }
