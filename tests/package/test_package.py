@@ -132,8 +132,8 @@ class Package(unittest.TestCase):
 
     def test_zsh_completion(self):
         def complete(*words):
-            script = ('_describe() { print -rl -- ${(P)2} }; f=$1; shift; words=("$@"); CURRENT=$#; '
-                      'PREFIX=$words[-1]; () { . $f }')
+            script = ('_describe() { print -rl -- ${(P)2} }; f=$1; shift; words=("$@"); '
+                      'CURRENT=$#; PREFIX=$words[-1]; () { . $f }')
             file = self.prefix / "share/zsh/site-functions/_perftape"
             return self.here("zsh", "-fc", script, "zsh", file, "perftape", *words).splitlines()
         self.assertIn("verify:check every byte", complete(""))
