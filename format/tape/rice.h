@@ -9,7 +9,8 @@
 
 enum {
     PT_RICE_PLAIN = 4,
-    PT_RICE_MOST_BITS = 56
+    PT_RICE_MOST_BITS = 56,
+    PT_RICE_SHORT_BITS = 28
 };
 
 PT_INLINE int16_t pt_rice_bits(uint16_t mean)
@@ -21,9 +22,12 @@ PT_INLINE int16_t pt_rice_bits(uint16_t mean)
 /* About the bit length of a value of this class. */
 PT_INLINE int16_t pt_rice_length(int16_t bits, int16_t class)
 {
-    int16_t more = (int16_t)(class ? PT_MAX(class / 2 + 1, class - 2) : -1),
-            length = (int16_t)(bits + more);
-    return PT_MIN(PT_MAX(length, 0), 64);
+    /* Each step is in 16 bits, so that a vector takes 16 lanes. */
+    int16_t low = (int16_t)((class >> 1) + 1), high = (int16_t)(class - 2);
+    int16_t more = low > high ? low : high, none = (int16_t)(class == 0 ? 2 : 0);
+    int16_t length = (int16_t)(bits + more - none);
+    length = length < 0 ? 0 : length;
+    return length > 64 ? 64 : length;
 }
 
 struct pt_rice_code {
@@ -100,30 +104,48 @@ PT_INLINE void pt_rice_step(uint16_t *mean, int16_t class, unsigned rate, uint8_
     *mean = pt_adapt(*mean, pt_rice_length(plain, class), rate);
 }
 
-/* Leaves other bits above each number. */
-PT_INLINE void pt_rice_raw(struct pt_bit_reader *raw, const uint8_t *counts, size_t count,
-                           uint64_t *restrict out)
+/* Whether no number has more than `most` bits, and a word can be read wherever one starts. */
+PT_INLINE bool pt_rice_fits(const struct pt_bit_reader *raw, const uint8_t *counts, size_t count,
+                            uint8_t most)
 {
-    uint16_t total = 0;
-    uint8_t most = 0;
-#pragma omp simd reduction(+ : total) reduction(max : most)
-    for (size_t i = 0; i < count; i++) {
-        total += counts[i];
-        most = PT_MAX(most, counts[i]);
-    }
-    if (most > 56 || (raw->at + total) / 8 + 8 > raw->size) {
-        for (size_t i = 0; i < count; i++)
-            out[i] = pt_get_bits(raw, counts[i]);
-        return;
-    }
+    uint8_t longest = 0;
+#pragma omp simd reduction(max : longest)
+    for (size_t i = 0; i < count; i++)
+        longest = PT_MAX(longest, counts[i]);
+    if (longest > most)
+        return false;
+    if ((raw->at + count * longest) / 8 + 8 <= raw->size)
+        return true;
+    uint64_t end = raw->at;
+    for (size_t i = 0; i < count; i++)
+        end += counts[i];
+    return end / 8 + 8 <= raw->size;
+}
+
+/* The usual case: a value fits in 32 bits, so one read has two of them, and a vector eight. */
+PT_INLINE void pt_rice_short(const uint8_t *classes, const uint8_t *bits, const uint8_t *counts,
+                             size_t count, struct pt_bit_reader *raw, uint64_t *restrict out)
+{
+    uint32_t words[PT_STRETCH];
     const uint8_t *bytes = raw->bytes;
     uint64_t at = raw->at, word;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; at += counts[i++]) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i += 2) {
         memcpy(&word, bytes + at / 8, 8);
-        out[i] = le64toh(word) >> at % 8;
+        word = le64toh(word) >> at % 8;
+        words[i] = (uint32_t)word;
+        words[i + 1] = (uint32_t)(word >> counts[i]);
+        at += (uint64_t)counts[i] + counts[i + 1];
     }
     raw->at = at;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        uint32_t class = classes[i], wide = counts[i];
+        uint32_t high = ((class >= PT_RICE_PLAIN) - (words[i] >> wide))
+                        << wide; /* drops the bits above */
+        uint32_t value = words[i] + high + (PT_MIN(class, PT_RICE_PLAIN - 1U) << bits[i]);
+        out[i] = (uint64_t)(int64_t)(int32_t)(value >> 1 ^ (0 - (value & 1)));
+    }
 }
 
 /* Turns `rows` rows of classes into residuals. `means` has an item for each lane. */
@@ -131,7 +153,7 @@ PT_INLINE void pt_rice_values(const uint8_t *classes, struct pt_bit_reader *raw,
                               uint16_t *restrict means, unsigned rate, size_t lanes, size_t rows,
                               uint64_t *restrict out)
 {
-    uint8_t bits[PT_STRETCH], counts[PT_STRETCH];
+    uint8_t bits[PT_STRETCH], counts[PT_STRETCH + 1];
     size_t count = rows * lanes;
     for (size_t i = 0; lanes == 1 && i < count; i++)
         pt_rice_step(means, classes[i], rate, &bits[i], &counts[i]);
@@ -140,14 +162,17 @@ PT_INLINE void pt_rice_values(const uint8_t *classes, struct pt_bit_reader *raw,
         for (size_t lane = 0; lane < lanes; lane++)
             pt_rice_step(&means[lane], classes[i + lane], rate, &bits[i + lane], &counts[i + lane]);
     }
-    pt_rice_raw(raw, counts, count, out);
-#pragma omp simd
+    counts[count] = 0;
+    if (pt_rice_fits(raw, counts, count, PT_RICE_SHORT_BITS)) {
+        pt_rice_short(classes, bits, counts, count, raw, out);
+        return;
+    }
+    struct pt_bit_reader reader = *raw;
     for (size_t i = 0; i < count; i++) {
         /* From the first class that is not plain, the base is 3 + 2^extra. */
-        uint64_t small = PT_MIN(classes[i], (uint8_t)(PT_RICE_PLAIN - 1)),
-                 large = classes[i] >= PT_RICE_PLAIN;
-        uint64_t wide = counts[i], high = (large - (out[i] >> wide))
-                                          << wide; /* also removes those other bits */
-        out[i] = pt_unzigzag(out[i] + high + (small << (uint64_t)bits[i]));
+        uint64_t small = PT_MIN(classes[i], PT_RICE_PLAIN - 1), large = classes[i] >= PT_RICE_PLAIN;
+        out[i] = pt_unzigzag(pt_get_bits(&reader, counts[i]) + (small << bits[i]) +
+                             (large << counts[i]));
     }
+    *raw = reader;
 }

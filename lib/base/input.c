@@ -53,7 +53,8 @@ void pt_input_deinit(struct pt_input *input)
 static struct pt_error *make_room(struct pt_input *input, size_t want)
 {
     size_t used = input->buffer ? (size_t)(input->at - input->buffer) : 0;
-    if (used + want <= input->capacity)
+    /* A large read starts from the front, so that no more memory is touched than it needs. */
+    if (used + want <= input->capacity && (want < LEAST_BUFFER || input->ready > LEAST_READ * 2))
         return NULL;
     if (used)
         input->at = memmove(input->buffer, input->at, input->ready);
