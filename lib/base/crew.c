@@ -57,11 +57,16 @@ static void *serve(void *context)
 static void hire(struct pt_crew *crew)
 {
     cpu_set_t cpus;
-    size_t spare =
-        sched_getaffinity(0, sizeof cpus, &cpus) ? PT_MOST_CREW : (size_t)CPU_COUNT(&cpus) - 1;
+    bool known = !sched_getaffinity(0, sizeof cpus, &cpus);
+    size_t spare = known ? (size_t)CPU_COUNT(&cpus) - 1 : PT_MOST_CREW;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    /* Left alone, a new thread can share its owner's core for much of a short job. */
+    cpu_set_t others = cpus;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (known && spare)
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
     /* Signals are for the program's own threads. */
     sigset_t all, before;
     sigfillset(&all);
@@ -70,6 +75,8 @@ static void hire(struct pt_crew *crew)
            !pthread_create(&crew->threads[crew->size], &attributes, serve, crew))
         crew->size++;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    for (size_t i = 0; known && i < crew->size; i++)
+        pthread_setaffinity_np(crew->threads[i], sizeof cpus, &cpus);
     pthread_attr_destroy(&attributes);
     crew->hired = true;
 }
