@@ -1,10 +1,5 @@
 #include "format/tape/assemble.h"
 
-static bool never_changes(const struct pt_column *column)
-{
-    return pt_plan_is_constant(&column->plan) && !column->plan.constant;
-}
-
 void pt_assemble_bases(struct pt_lanes_view bundle, struct pt_row_view to)
 {
     const struct pt_column *columns = bundle.columns;
@@ -30,7 +25,7 @@ void pt_assemble_row(struct pt_lanes_view bundle, size_t row, struct pt_row_view
         to.readings[bundle.series[lane]] = (struct pt_reading){
             from.value + values[lane], from.enabled + enabled[lane], from.running + running[lane]};
     }
-    if (never_changes(&columns[PT_FIELD_STATE]))
+    if (pt_plan_is_zero(&columns[PT_FIELD_STATE].plan))
         return;
     for (size_t lane = 0; lane < lanes; lane++)
         to.states[bundle.series[lane]] =
@@ -40,7 +35,7 @@ void pt_assemble_row(struct pt_lanes_view bundle, size_t row, struct pt_row_view
 bool pt_assemble_is_plain(struct pt_lanes_view bundle)
 {
     const struct pt_column *columns = bundle.columns;
-    uint64_t odd = !never_changes(&columns[PT_FIELD_STATE]);
+    uint64_t odd = !pt_plan_is_zero(&columns[PT_FIELD_STATE].plan);
     for (size_t lane = 0; lane < columns->lanes; lane++) {
         odd |= columns[PT_FIELD_STATE].bases[lane] ^ PT_LOADED;
         /* Higher up, a small delta could be a counter that wraps round, and so goes backwards. */

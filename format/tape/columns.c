@@ -32,7 +32,7 @@ static void give_memory(struct pt_columns *columns, struct pt_column *column)
         column->x = original->x;
         return;
     }
-    if (pt_plan_is_constant(plan) && !plan->constant) {
+    if (pt_plan_is_zero(plan)) {
         column->x = columns->zeros;
         return;
     }

@@ -51,6 +51,11 @@ static inline bool pt_plan_is_constant(const struct pt_plan *plan)
     return plan->coder == PT_CODER_NONE && !plan->term_count;
 }
 
+static inline bool pt_plan_is_zero(const struct pt_plan *plan)
+{
+    return pt_plan_is_constant(plan) && !plan->constant;
+}
+
 static inline bool pt_plan_is_copy(const struct pt_plan *plan)
 {
     return plan->coder == PT_CODER_NONE && plan->term_count == 1 && !plan->constant &&
