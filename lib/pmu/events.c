@@ -276,10 +276,3 @@ struct pt_error *pt_event_list_pmus(struct pt_event_list *list, const char *name
             PT_TRY(pt_vec_push(pmus, pmu->name));
     return NULL;
 }
-
-struct pt_error *pt_event_list_absent(struct pt_event_list *list, const char *name)
-{
-    const struct pt_event event = {pt_arena_copy(&list->arena, name, strlen(name)), "", "",
-                                   .flags = PT_EVENT_NOT_SUPPORTED};
-    return push_event(list, (struct pt_listed_event){event, .implied = true});
-}

@@ -68,5 +68,3 @@ struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wid
 struct pt_error *pt_event_list_detail(struct pt_event_list *list, unsigned level);
 /* Appends the names of the PMUs that "name/.../" would use; they last as long as the list. */
 struct pt_error *pt_event_list_pmus(struct pt_event_list *list, const char *name, pt_strings *pmus);
-/* Adds an event that is known to be missing here, as not supported. */
-struct pt_error *pt_event_list_absent(struct pt_event_list *list, const char *name);
