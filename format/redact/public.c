@@ -24,11 +24,10 @@ static const char *const text_facts[] = {
 };
 
 static const char *const number_facts[] = {
-    PT_FACT_CPUS_ONLINE,  PT_FACT_CPUS_PRESENT,    PT_FACT_TSC_HZ,
-    PT_FACT_SLOTS,        PT_FACT_HAS_PMEM,        PT_FACT_PARANOID,
-    PT_FACT_EXIT_STATUS,  PT_FACT_USER_NS,         PT_FACT_SYSTEM_NS,
-    PT_FACT_MAX_RSS_KIB,  PT_FACT_MISSED_TICKS,    PT_FACT_ELAPSED_SPREAD,
-    PT_FACT_READ_SKEW_NS, PT_FACT_RECORDER_CPU_NS, NULL,
+    PT_FACT_CPUS_ONLINE,    PT_FACT_CPUS_PRESENT, PT_FACT_TSC_HZ,          PT_FACT_SLOTS,
+    PT_FACT_HAS_PMEM,       PT_FACT_PARANOID,     PT_FACT_EXIT_STATUS,     PT_FACT_STOPPED_BY,
+    PT_FACT_USER_NS,        PT_FACT_SYSTEM_NS,    PT_FACT_MAX_RSS_KIB,     PT_FACT_MISSED_TICKS,
+    PT_FACT_ELAPSED_SPREAD, PT_FACT_READ_SKEW_NS, PT_FACT_RECORDER_CPU_NS, NULL,
 };
 
 /* Probes can be given any group, so only the kernel's own are known to name nothing private. */

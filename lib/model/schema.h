@@ -83,6 +83,12 @@ enum pt_incident_kind {
     PT_INCIDENT_OFFLINE,      /* `cpu` was offline */
     PT_INCIDENT_LOST_THREADS, /* the kernel dropped `count` records about threads */
     PT_INCIDENT_LOST_SAMPLES, /* the kernel dropped `count` samples */
+    /* Why counts are missing from the intervals that it overlaps: see pt_incident_reason. */
+    PT_INCIDENT_PRIVILEGED_EXEC,
+    PT_INCIDENT_STILL_RUNNING,
+    PT_INCIDENT_CGROUP_REPLACED,
+    PT_INCIDENT_MISSED_THREADS,
+    PT_INCIDENT_DAMAGED_TEXT,
 };
 
 struct pt_incident {
@@ -90,6 +96,9 @@ struct pt_incident {
     int32_t cpu;
     uint64_t start_ns, end_ns, count;
 };
+
+/* For the `reason` of a row that lacks counts; NULL for the kinds that give none. */
+const char *pt_incident_reason(uint32_t kind);
 
 enum pt_formula_flag {
     PT_FORMULA_ASKED = 1 << 0, /* named by `record -M`, rather than needed by one that was */

@@ -238,6 +238,9 @@ static void describe_incident(struct info_sheet *run, const struct pt_incident *
         info_add(run, "lost_thread_records", incident->count);
     else if (incident->kind == PT_INCIDENT_LOST_SAMPLES)
         info_add(run, "lost_samples", incident->count);
+    else if (pt_incident_reason(incident->kind))
+        info_list(run, "counts_missing", "%.3f to %.3f s: %s", start, end,
+                  pt_incident_reason(incident->kind));
 }
 
 void describe_segment(struct info_sheet *run, const struct pt_schema *schema, bool full)
