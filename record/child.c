@@ -127,6 +127,13 @@ void child_check(struct child *child)
     reap(child, WNOHANG);
 }
 
+void child_stop(struct child *child, const char *why)
+{
+    child_check(child);
+    if (child_running(child) && !kill(child->pid, SIGTERM))
+        child->stopped_by = why;
+}
+
 void child_pass_on(const struct child *child, const struct caught *caught)
 {
     if (!child_running(child))

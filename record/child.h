@@ -26,7 +26,8 @@ struct child {
     pid_t pid;
     int gate; /* open while it is held */
     bool held, ended;
-    int status; /* as a shell would give it */
+    int status;             /* as a shell would give it */
+    const char *stopped_by; /* why the recorder sent it TERM, or NULL */
     struct rusage usage;
 };
 
@@ -48,5 +49,7 @@ static inline bool child_running(const struct child *child)
 
 /* Notes whether it has ended. Never blocks. */
 void child_check(struct child *child);
+/* Sends it TERM. `why` is a constant: the value of the fact `stopped_by`. */
+void child_stop(struct child *child, const char *why);
 /* Sends the signal on, unless the command has had it too. */
 void child_pass_on(const struct child *child, const struct caught *caught);

@@ -27,9 +27,10 @@ struct loop {
     bool warmup;
     uint64_t tick_at, enable_at, stop_at, rotate_at, flush_at;
     uint64_t flushed_ns, ticks_left;
-    bool over, terminate;
-    bool enabled;     /* at some time, after a pause */
-    bool more_orders; /* may be waiting in a buffer, where poll does not see them */
+    bool over;
+    const char *stopped_by; /* set if the command is to be ended */
+    bool enabled;           /* at some time, after a pause */
+    bool more_orders;       /* may be waiting in a buffer, where poll does not see them */
     PT_VEC(struct pollfd) fds;
     struct loop_totals totals;
 };
@@ -95,7 +96,8 @@ static struct pt_error *tick(struct loop *loop, uint64_t now)
 static struct pt_error *keep_time(struct loop *loop, uint64_t now)
 {
     if (now >= loop->stop_at && now < loop->enable_at) {
-        loop->over = loop->terminate = true;
+        loop->over = true;
+        loop->stopped_by = "timeout";
     } else if (now >= loop->enable_at) {
         /* The first interval after a delay is a whole one. */
         loop->tick_at = loop->enable_at + loop->settings->period_ns;
@@ -120,7 +122,8 @@ static struct pt_error *obey(struct loop *loop, const struct order *order)
         PT_TRY(snapshot(loop));
         return timeline_mark(loop->timeline, order->text);
     case ORDER_STOP:
-        loop->over = loop->terminate = loop->session->stopping = true;
+        loop->over = loop->session->stopping = true;
+        loop->stopped_by = "control";
         return NULL;
     case ORDER_UNKNOWN:
         pt_warn(&loop->session->log,
@@ -256,8 +259,8 @@ struct pt_error *loop_run(struct session *session, struct timeline *timeline, bo
         .more_orders = settings->control,
     };
     struct pt_error *error = go_round(&loop);
-    if (loop.terminate && child_running(&session->child))
-        kill(session->child.pid, SIGTERM);
+    if (loop.stopped_by)
+        child_stop(&session->child, loop.stopped_by);
     if (!error && settings->delay_ns && !loop.enabled && !warmup)
         pt_warn(&session->log, "the run ended before counting began (-D), so nothing was counted");
     console_clear(&session->console);

@@ -1,6 +1,7 @@
 /* perftape-record: counts events and writes a recording. */
 #include "lib/base/output.h"
 #include "record/session.h"
+#include "record/targets/namespace.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -35,6 +36,8 @@ static struct pt_error *record(struct settings *settings, int *status)
     struct pt_kernel kernel = pt_kernel_real();
     struct session session = {.settings = settings, .kernel = &kernel};
     reserve_standard_descriptors();
+    char procfs[PT_PROCFS_PATH_BYTES];
+    PT_TRY(pt_namespace_find_procfs(&kernel, procfs));
     PT_TRY(signals_open(&session.signals));
     *status = session_record(&session);
     signals_close(&session.signals);

@@ -21,7 +21,7 @@ static struct pt_error *open_capture(struct session *session, struct timeline *t
         .cpus = request->cpus,
         .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
         .inherit = !request->no_inherit,
-        .enable_on_exec = pt_request_follows_command(request) && !request->start_disabled,
+        .enable_on_exec = pt_request_follows_command(request),
     };
     return mem_capture_open(session->kernel, &session->settings->memory, &target, &session->log,
                             &timeline->capture);
@@ -62,7 +62,7 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     timeline_start(timeline, session->kernel->now_ns(session->kernel));
     timeline->paused = request->start_disabled;
     PT_TRY(pt_targets_start(timeline->targets, timeline->origin_ns));
-    if (!request->start_disabled && !pt_request_follows_command(request))
+    if (!request->start_disabled)
         PT_TRY(mem_capture_enable(timeline->capture, true));
     if (!request->command)
         return NULL;

@@ -134,7 +134,7 @@ void session_await_child(struct session *session)
         for (struct order order; control_next(control, &order);) {
             if (order.kind == ORDER_STOP) {
                 session->stopping = true;
-                kill(session->child.pid, SIGTERM);
+                child_stop(&session->child, "control");
             }
             control_reply(control, &order, order.kind != ORDER_UNKNOWN);
         }

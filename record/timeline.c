@@ -20,7 +20,6 @@ static uint64_t clock_ns(clockid_t clock)
 
 void timeline_deinit(struct timeline *timeline)
 {
-    tools_deinit(&timeline->tools);
     pt_schema_deinit(&timeline->schemas[0]);
     pt_schema_deinit(&timeline->schemas[1]);
     pt_vec_deinit(&timeline->readings);
@@ -94,8 +93,11 @@ struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last)
 struct pt_error *timeline_snapshot(struct timeline *timeline, bool last)
 {
     uint64_t before_ns = timeline->time_ns;
+    const struct child *child = timeline->tools.child;
+    if (last && child->ended)
+        pt_targets_command_ended(timeline->targets, &child->usage);
     PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
-    tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused);
+    PT_TRY(tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused));
     PT_TRY(put_snapshot(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0));
     if (last)
         PT_TRY(mem_capture_enable(timeline->capture, false));
@@ -140,5 +142,7 @@ struct pt_error *timeline_end(struct timeline *timeline, const struct child *chi
     };
     for (size_t i = 0; child->ended && i < PT_COUNT(facts); i++)
         PT_TRY(pt_fact_set_number(timeline->schema, facts[i].key, facts[i].value));
+    if (child->stopped_by)
+        PT_TRY(pt_fact_set(timeline->schema, PT_FACT_STOPPED_BY, child->stopped_by));
     return end_segment(timeline);
 }

@@ -2,14 +2,9 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/snapshot.h"
+#include "record/targets/procfs.h"
 
-#include <string.h>
 #include <unistd.h>
-
-void tools_deinit(struct tools *tools)
-{
-    pt_buf_deinit(&tools->text);
-}
 
 uint64_t timeval_ns(struct timeval time)
 {
@@ -46,26 +41,22 @@ struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema)
 }
 
 /* Whole clock ticks, and only of those children that have been waited for. */
-static void estimate_cpu_times(struct tools *tools, uint64_t times_ns[2])
+static struct pt_error *estimate_cpu_times(const struct tools *tools, uint64_t times_ns[2])
 {
-    enum {
-        FIELDS_BEFORE_TIMES = 12
-    };
-    if (pt_read_text(&tools->text, "%s/%d/stat", tools->list->kernel->procfs, tools->child->pid))
-        return;
-    char *at = strrchr(tools->text.at, ')');
-    for (int i = 0; at && i < FIELDS_BEFORE_TIMES; i++)
-        at = strchr(at + 1, ' ');
-    for (int i = 0; at && i < 4; i++)
-        times_ns[i % 2] += strtoull(at, &at, 10) * (PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+    struct pt_task_state state;
+    PT_TRY(pt_procfs_state(tools->list->kernel, (struct pt_task){tools->child->pid, 0}, &state));
+    uint64_t tick_ns = PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    times_ns[0] = (state.user_ticks + state.children_user_ticks) * tick_ns;
+    times_ns[1] = (state.system_ticks + state.children_system_ticks) * tick_ns;
+    return NULL;
 }
 
-static void read_cpu_times(struct tools *tools)
+static struct pt_error *read_cpu_times(struct tools *tools)
 {
     const struct child *child = tools->child;
     uint64_t times_ns[] = {timeval_ns(child->usage.ru_utime), timeval_ns(child->usage.ru_stime)};
     if (!child->ended)
-        estimate_cpu_times(tools, times_ns);
+        PT_TRY(estimate_cpu_times(tools, times_ns));
     for (int i = 0; i < 2; i++) {
         uint64_t *value = &tools->values[PT_TOOL_USER_TIME + i];
         *value = PT_MAX(*value, times_ns[i]);
@@ -77,17 +68,17 @@ static void read_cpu_times(struct tools *tools)
         tools->cpu_state = PT_LOADED | PT_SHIFTED | PT_BEHIND;
     else
         tools->cpu_state = PT_LOADED | (tools->cpu_state & PT_BEHIND ? PT_SHIFTED : 0);
+    return NULL;
 }
 
-void tools_read(struct tools *tools, uint64_t interval_ns, bool paused)
+struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused)
 {
     tools->values[PT_TOOL_DURATION] += paused ? 0 : interval_ns;
     tools->was_paused |= paused;
     bool wanted = false;
     PT_EACH (listed, &tools->list->events)
         wanted |= counted(listed) && listed->tool != PT_TOOL_DURATION;
-    if (wanted)
-        read_cpu_times(tools);
+    return wanted ? read_cpu_times(tools) : NULL;
 }
 
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states)

@@ -12,16 +12,14 @@ struct tools {
     uint64_t values[PT_TOOL_SYSTEM_TIME + 1]; /* in ns */
     uint8_t cpu_state;                        /* of the user and system time */
     bool was_paused;
-    struct pt_buf text;
 };
 
-void tools_deinit(struct tools *tools);
 /* User and system time are a command's, so they are not supported where none is counted. */
 void tools_probe(struct pt_event_list *list, bool counts_command, const struct pt_log *log);
 /* Adds their series to a schema that has the list's events. */
 struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema);
 /* Takes in the interval that has just ended. */
-void tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
+struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states);
 
 uint64_t timeval_ns(struct timeval time);

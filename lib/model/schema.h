@@ -89,6 +89,7 @@ enum pt_incident_kind {
     PT_INCIDENT_CGROUP_REPLACED,
     PT_INCIDENT_MISSED_THREADS,
     PT_INCIDENT_DAMAGED_TEXT,
+    PT_INCIDENT_KINDS
 };
 
 struct pt_incident {

@@ -187,15 +187,25 @@ static bool is_torn(struct pt_counters *counters)
     return false;
 }
 
+/*
+ * A member is refused if its leader's context has moved to a new task (EINVAL), or the task that
+ * had it has exited (ENODEV).
+ */
+static bool may_pass(const struct pt_error *error, const struct pt_target *target, bool may_fork)
+{
+    int number = pt_error_errno(error);
+    return (number == EINVAL && may_fork) || (number == ENODEV && target->tid != PT_ANY);
+}
+
 static struct pt_error *open_all(struct pt_counters *counters, const struct pt_target *target)
 {
     bool may_fork = target->inherit && target->tid != PT_ANY && !target->enable_on_exec;
     for (int opening = 1;; opening++) {
-        bool last = !may_fork || opening == MOST_OPENINGS;
+        bool last = opening == MOST_OPENINGS;
         struct pt_error *error = open_groups(counters, target, may_fork && last);
-        /* EINVAL: the leader's context has moved to the new task. */
-        if (last ||
-            (error ? pt_error_errno(error) != EINVAL : target->adjust || !is_torn(counters)))
+        bool again = error ? may_pass(error, target, may_fork)
+                           : may_fork && !target->adjust && !last && is_torn(counters);
+        if (last || !again)
             return error ? error : open_stays(counters, target);
         pt_error_destroy(error);
         close_all(counters);

@@ -21,6 +21,7 @@ struct pt_kernel {
     /* As poll, until a time on that clock. */
     int (*wait)(struct pt_kernel *kernel, struct pollfd *fds, size_t count, uint64_t deadline_ns);
     const char *sysfs, *procfs; /* "/sys", "/proc" */
+    bool foreign_procfs; /* its tasks are numbered for another pid namespace, or it is missing */
 };
 
 struct pt_kernel pt_kernel_real(void);

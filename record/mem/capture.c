@@ -8,6 +8,8 @@ struct mem_capture {
     struct mem_rings rings;
     struct pt_resolver resolver;
     bool only_accesses;
+    /* Switching inherited events would miss threads being born, so a pause drops their samples. */
+    bool always_on, paused;
     uint64_t reported_lost; /* by the rings themselves */
 };
 
@@ -72,6 +74,10 @@ static struct pt_error *start(struct mem_capture *capture, struct mem_plan *plan
     capture->resolver.files.procfs = capture->rings.kernel->procfs;
     PT_TRY(list_threads(capture->rings.kernel->procfs, target, tids));
     PT_TRY(mem_rings_open(&capture->rings, plan, target, tids, &capture->log));
+    capture->always_on = tids->len && (target->inherit || target->enable_on_exec);
+    capture->paused = capture->always_on;
+    if (capture->always_on && !target->enable_on_exec)
+        PT_TRY(mem_rings_enable(&capture->rings, true));
     PT_TRY(describe_running(&capture->resolver, target, tids));
     return capture->rings.sees_kernel ? mem_describe_kernel(&capture->resolver) : NULL;
 }
@@ -113,11 +119,6 @@ bool mem_capture_wants_segment(const struct mem_capture *capture)
     return capture && pt_resolver_crowded(&capture->resolver);
 }
 
-struct pt_error *mem_capture_enable(struct mem_capture *capture, bool on)
-{
-    return capture ? mem_rings_enable(&capture->rings, on) : NULL;
-}
-
 int mem_capture_fd(const struct mem_capture *capture)
 {
     return capture ? capture->rings.epoll : -1;
@@ -125,8 +126,11 @@ int mem_capture_fd(const struct mem_capture *capture)
 
 static bool is_wanted(const struct mem_capture *capture, const struct pt_activity *activity)
 {
-    return activity->kind != PT_ACTIVITY_SAMPLE || !capture->only_accesses ||
-           activity->sample.data_source & (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE));
+    if (activity->kind != PT_ACTIVITY_SAMPLE)
+        return true;
+    return !capture->paused &&
+           (!capture->only_accesses ||
+            activity->sample.data_source & (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE)));
 }
 
 /* Reads no more than one ringful, which holds all that was there at the start. */
@@ -143,6 +147,24 @@ static struct pt_error *empty_ring(struct mem_capture *capture, struct pt_ring *
             is_wanted(capture, &activity))
             PT_TRY(pt_resolver_add(&capture->resolver, &activity, &file));
     }
+    return NULL;
+}
+
+static struct pt_error *empty_rings(struct mem_capture *capture)
+{
+    PT_EACH (ring, &capture->rings.rings)
+        PT_TRY(empty_ring(capture, ring));
+    return NULL;
+}
+
+struct pt_error *mem_capture_enable(struct mem_capture *capture, bool on)
+{
+    if (!capture)
+        return NULL;
+    if (!capture->always_on)
+        return mem_rings_enable(&capture->rings, on);
+    PT_TRY(empty_rings(capture));
+    capture->paused = !on;
     return NULL;
 }
 
@@ -183,8 +205,7 @@ struct pt_error *mem_capture_drain(struct mem_capture *capture, uint64_t origin_
     /* Any mapping or fork that an earlier sample depends on is in some ring by now. */
     uint64_t now_ns = capture->rings.kernel->now_ns(capture->rings.kernel);
     mem_rings_acknowledge(&capture->rings);
-    PT_EACH (ring, &capture->rings.rings)
-        PT_TRY(empty_ring(capture, ring));
+    PT_TRY(empty_rings(capture));
     if (last)
         PT_TRY(add_last_losses(capture, now_ns));
     PT_TRY(pt_queue_release(&resolver->queue, last ? UINT64_MAX : now_ns));

@@ -68,6 +68,60 @@ struct pt_error *pt_board_add_incident(struct pt_board *board, struct pt_inciden
     return *index == PT_NONE ? NULL : pt_schema_add_incident(board->schema, incident);
 }
 
+void pt_board_lack_since(struct pt_board *board, enum pt_incident_kind kind, uint64_t since_ns)
+{
+    struct pt_lack *lack = &board->lacks[kind];
+    lack->since_ns = lack->now ? PT_MIN(lack->since_ns, since_ns) : since_ns;
+    lack->now = true;
+}
+
+void pt_board_lack_from_now(struct pt_board *board, enum pt_incident_kind kind)
+{
+    board->lacks[kind].lasting = true;
+}
+
+bool pt_board_is_lacking(const struct pt_board *board)
+{
+    for (const struct pt_lack *lack = board->lacks; lack < board->lacks + PT_INCIDENT_KINDS; lack++)
+        if (lack->now || (lack->lasting && board->on_since_read))
+            return true;
+    return false;
+}
+
+struct pt_error *pt_board_record_lacks(struct pt_board *board)
+{
+    for (uint32_t kind = 0; kind < PT_INCIDENT_KINDS; kind++) {
+        struct pt_lack *lack = &board->lacks[kind];
+        /* An open end spares writing the schema again for every interval. */
+        bool opens = lack->lasting && board->on_since_read && !lack->incident;
+        const struct pt_incident incident = {kind, PT_ANY,
+                                             lack->now ? lack->since_ns : board->before_ns,
+                                             opens ? UINT64_MAX : board->now_ns, 0};
+        bool adds = opens || (lack->now && !lack->incident);
+        lack->now = false;
+        if (!adds)
+            continue;
+        if (!lack->warned)
+            pt_warn(board->log, "some counts are missing: %s", pt_incident_reason(kind));
+        lack->warned = true;
+        uint32_t index;
+        PT_TRY(pt_board_add_incident(board, incident, &index));
+        lack->incident = opens ? index + 1 : 0;
+    }
+    return NULL;
+}
+
+void pt_board_close_lacks(struct pt_board *board)
+{
+    for (struct pt_lack *lack = board->lacks; lack < board->lacks + PT_INCIDENT_KINDS; lack++) {
+        if (lack->incident) {
+            board->schema->incidents.at[lack->incident - 1].end_ns = board->now_ns;
+            board->schema->revision++;
+        }
+        lack->incident = 0;
+    }
+}
+
 void pt_board_fill(const struct pt_board *board, struct pt_reading *readings, uint8_t *states)
 {
     for (size_t i = 0; i < board->states.len; i++) {
@@ -86,7 +140,7 @@ struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inher
         .tid = tid,
         .cgroup_fd = PT_ANY,
         .inherit = inherit,
-        .enable_on_exec = pt_request_follows_command(request) && !request->start_disabled,
+        .enable_on_exec = pt_request_follows_command(request),
     };
 }
 

@@ -4,10 +4,19 @@
 #include "lib/model/snapshot.h"
 #include "lib/pmu/counters.h"
 #include "record/targets/cgroups.h"
-#include "record/targets/targets.h"
+#include "record/targets/procfs.h"
 
 /* The state of a series whose counts of this interval come later. */
 #define PT_LATE (PT_SHIFTED | PT_BEHIND)
+
+/* Counts that are missing for one reason, which is a kind of incident. */
+struct pt_lack {
+    bool now;     /* from the interval that is about to be published */
+    bool lasting; /* from every interval to come */
+    bool warned;
+    uint64_t since_ns;
+    uint32_t incident; /* that is still open in this segment, plus 1 */
+};
 
 struct pt_board {
     const struct pt_targets_request *request;
@@ -21,6 +30,10 @@ struct pt_board {
     uint64_t origin_ns;
     uint64_t before_ns, now_ns; /* the last two reads, since the origin */
     bool on, ever_on;
+    bool on_since_read; /* at any time in this interval */
+    bool waited;        /* since the last read, for tasks that then ended */
+    bool ever_paused;   /* after time 0 */
+    struct pt_lack lacks[PT_INCIDENT_KINDS];
     size_t descriptors;    /* how many have been budgeted for */
     size_t gone_series;    /* in this segment */
     size_t waiting_series; /* of threads that have ended since the last read */
@@ -42,6 +55,12 @@ struct pt_part {
     /* These two can be NULL. */
     struct pt_error *(*service)(struct pt_part *part);
     void (*end_segment)(struct pt_part *part);
+
+    /* Only for a part that counts tasks: see attach.h. `root` numbers the thread, from 0. */
+    struct pt_error *(*add_task)(struct pt_part *part, struct pt_task task, uint32_t root);
+    void (*drop_task)(struct pt_part *part, uint32_t root); /* also after a failed add */
+    struct pt_error *(*attached)(struct pt_part *part);     /* can be NULL */
+    size_t task_descriptors;                                /* that each add takes */
 };
 
 void pt_board_deinit(struct pt_board *board);
@@ -56,6 +75,17 @@ struct pt_error *pt_board_add_series(struct pt_board *board, uint32_t instance, 
 /* `index` is PT_NONE if the schema has no room for another. */
 struct pt_error *pt_board_add_incident(struct pt_board *board, struct pt_incident incident,
                                        uint32_t *index);
+
+/* Counts are missing from `since_ns` until the next read; or from the last read on, for good. */
+void pt_board_lack_since(struct pt_board *board, enum pt_incident_kind kind, uint64_t since_ns);
+void pt_board_lack_from_now(struct pt_board *board, enum pt_incident_kind kind);
+/* Whether that goes for the interval being published. The part marks the series that it hits. */
+bool pt_board_is_lacking(const struct pt_board *board);
+/* After publishing: warns, and adds the incidents. */
+struct pt_error *pt_board_record_lacks(struct pt_board *board);
+/* As a segment ends: gives the open incidents their end. */
+void pt_board_close_lacks(struct pt_board *board);
+
 void pt_board_fill(const struct pt_board *board, struct pt_reading *readings, uint8_t *states);
 
 static inline void pt_board_set(struct pt_board *board, uint32_t series, struct pt_reading reading,

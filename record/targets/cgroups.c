@@ -54,7 +54,7 @@ static struct pt_error *add(struct pt_cgroups *cgroups, const char *mount, const
         return error;
     }
     cgroups->fds.at[cgroups->fds.len++] = fd;
-    return pt_vec_push(&cgroups->names, name);
+    return pt_vec_push(&cgroups->list, (struct pt_cgroup){name, path, status.st_ino});
 }
 
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
@@ -64,6 +64,7 @@ struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_ker
     if (!arguments->len)
         return NULL;
     PT_TRY(find_mount(kernel, mount));
+    cgroups->mount_size = strlen(mount);
     PT_EACH (argument, arguments) {
         char *rest = pt_arena_copy(&cgroups->arena, *argument, strlen(*argument));
         if (!rest)
@@ -86,7 +87,36 @@ void pt_cgroups_deinit(struct pt_cgroups *cgroups)
     PT_EACH (fd, &cgroups->fds)
         close(*fd);
     pt_vec_deinit(&cgroups->fds);
-    pt_vec_deinit(&cgroups->names);
+    pt_vec_deinit(&cgroups->list);
     pt_keys_deinit(&cgroups->inodes);
     pt_arena_deinit(&cgroups->arena);
+}
+
+enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index)
+{
+    struct pt_cgroup *cgroup = &cgroups->list.at[index];
+    struct stat status;
+    if (!stat(cgroup->path, &status) && status.st_ino == cgroup->inode)
+        return PT_CGROUP_SAME;
+    int fd = open(cgroup->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return PT_CGROUP_ABSENT;
+    close(cgroups->fds.at[index]);
+    cgroups->fds.at[index] = fd;
+    cgroup->inode = fstat(fd, &status) ? 0 : status.st_ino;
+    return PT_CGROUP_REPLACED;
+}
+
+/* A running task's time is added late, so the cgroup must be empty before its time is read. */
+bool pt_cgroups_never_ran(const struct pt_cgroups *cgroups, size_t index)
+{
+    static const char *const signs[][2] = {{"cgroup.events", "populated 0\n"},
+                                           {"cpu.stat", "usage_usec 0\n"}};
+    struct pt_buf text = {0};
+    bool never = true;
+    for (size_t i = 0; never && i < PT_COUNT(signs); i++)
+        never = !pt_read_text(&text, "%s/%s", cgroups->list.at[index].path, signs[i][0]) &&
+                !strncmp(pt_buf_text(&text), signs[i][1], strlen(signs[i][1]));
+    pt_buf_deinit(&text);
+    return never;
 }

@@ -4,10 +4,17 @@
 #include "lib/base/keys.h"
 #include "lib/pmu/kernel.h"
 
+struct pt_cgroup {
+    const char *name; /* as it was first given */
+    const char *path;
+    uint64_t inode;
+};
+
 /* Zeroed, it is empty. */
 struct pt_cgroups {
-    pt_ints fds;
-    pt_strings names; /* as each was first given */
+    PT_VEC(struct pt_cgroup) list;
+    pt_ints fds;       /* their folders */
+    size_t mount_size; /* how much of each path is the mount point */
     struct pt_keys inodes;
     struct pt_arena arena;
 };
@@ -19,3 +26,13 @@ struct pt_cgroups {
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
                                  const pt_strings *arguments);
 void pt_cgroups_deinit(struct pt_cgroups *cgroups);
+
+enum pt_cgroup_change {
+    PT_CGROUP_SAME,
+    PT_CGROUP_ABSENT,
+    PT_CGROUP_REPLACED, /* another has its name, and now its place in `fds` */
+};
+
+enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index);
+/* Whether it is certain that no task has ever run in it. Version 1 cannot tell. */
+bool pt_cgroups_never_ran(const struct pt_cgroups *cgroups, size_t index);

@@ -1,6 +1,7 @@
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/bank.h"
+#include "record/targets/cgroup_watch.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 #include "record/targets/sentinel.h"
@@ -24,6 +25,8 @@ struct cpu {
 struct scope {
     struct pt_target target;
     const char *cgroup;
+    bool missed; /* its cgroup was made again, and ran uncounted in this interval */
+    bool broken; /* the new one could not be opened */
 };
 
 struct cpus {
@@ -33,6 +36,9 @@ struct cpus {
     PT_VEC(struct cpu) list;
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
     uint64_t next_look_ns;
+    struct pt_cgroup_watch cgroup_watch;
+    size_t cgroup_poll;    /* its place in the board's `polls` */
+    PT_VEC(unsigned) made; /* for each cgroup: how many new ones have not been caught */
 };
 
 static bool is_online(const struct cpu *cpu)
@@ -249,23 +255,73 @@ static struct pt_error *look_for_cpus(struct cpus *cpus)
     return NULL;
 }
 
+/* The series go on from the old cgroup's last readings. */
+static struct pt_error *reopen_scope(struct cpus *cpus, size_t index)
+{
+    struct scope *scope = &cpus->scopes.at[index];
+    scope->target.cgroup_fd = cpus->board->cgroups.fds.at[index - 1];
+    scope->broken = false;
+    PT_EACH (cpu, &cpus->list) {
+        if (!is_online(cpu) || index >= cpu->banks.len)
+            continue;
+        struct pt_bank *bank = &cpu->banks.at[index];
+        pt_bank_read(bank);
+        struct pt_error *error = open_bank(cpus, cpu, index);
+        if (error)
+            pt_bank_close(bank);
+        scope->broken |= error != NULL;
+        PT_TRY(tolerate(cpus->board, error));
+        PT_TRY(pt_bank_enable(bank, cpus->board->on));
+    }
+    return NULL;
+}
+
+static struct pt_error *follow_cgroups(struct pt_part *part)
+{
+    struct cpus *cpus = (struct cpus *)part;
+    struct pt_board *board = cpus->board;
+    if (!cpus->made.len)
+        return NULL;
+    pt_cgroup_watch_read(&cpus->cgroup_watch, cpus->made.at);
+    board->polls.at[cpus->cgroup_poll].fd = cpus->cgroup_watch.fd;
+    for (size_t i = 0; i < cpus->made.len; i++) {
+        enum pt_cgroup_change change = pt_cgroups_refresh(&board->cgroups, i);
+        bool replaced = change == PT_CGROUP_REPLACED;
+        if (replaced)
+            PT_TRY(reopen_scope(cpus, i + 1));
+        bool unheard = cpus->cgroup_watch.fd < 0 && change != PT_CGROUP_SAME;
+        bool missed = unheard || cpus->made.at[i] > replaced ||
+                      (replaced && !pt_cgroups_never_ran(&board->cgroups, i));
+        cpus->scopes.at[i + 1].missed |= missed && board->on_since_read;
+        cpus->made.at[i] = 0;
+    }
+    return NULL;
+}
+
 static struct pt_error *publish(struct pt_part *part, bool last)
 {
     struct cpus *cpus = (struct cpus *)part;
     struct pt_board *board = cpus->board;
     bool any_missing = cpus->absent.len;
+    PT_TRY(follow_cgroups(part));
     PT_EACH (cpu, &cpus->list) {
         /* A group that was read whole is as good a witness as the sentinel. */
         if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
             !pt_sentinel_stands(&cpu->sentinel, board->kernel))
             PT_TRY(lose_cpu(board, cpu));
         PT_EACH (bank, &cpu->banks) {
-            for (size_t i = 0; cpu->rejoined && i < bank->cells.len; i++)
+            bool missed = cpu->rejoined || cpus->scopes.at[bank - cpu->banks.at].missed;
+            for (size_t i = 0; missed && i < bank->cells.len; i++)
                 bank->cells.at[i].state |= PT_INCOMPLETE;
             pt_bank_publish(bank, board);
         }
         cpu->rejoined = false;
         any_missing |= !is_online(cpu);
+    }
+    PT_EACH (scope, &cpus->scopes) {
+        if (scope->missed || scope->broken)
+            pt_board_lack_since(board, PT_INCIDENT_CGROUP_REPLACED, board->before_ns);
+        scope->missed = false;
     }
     if (last || !any_missing || board->now_ns < cpus->next_look_ns)
         return NULL;
@@ -278,6 +334,8 @@ static void close_all(struct pt_part *part)
     struct cpus *cpus = (struct cpus *)part;
     PT_EACH (cpu, &cpus->list)
         deinit_cpu(cpus, cpu);
+    pt_cgroup_watch_deinit(&cpus->cgroup_watch);
+    pt_vec_deinit(&cpus->made);
     pt_vec_deinit(&cpus->scopes);
     pt_vec_deinit(&cpus->list);
     pt_vec_deinit(&cpus->online);
@@ -294,9 +352,14 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
     const struct pt_cgroups *cgroups = &cpus->board->cgroups;
     for (size_t i = 0; i < cgroups->fds.len; i++) {
         target = (struct pt_target){.tid = PT_ANY, .cgroup_fd = cgroups->fds.at[i]};
-        PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->names.at[i]}));
+        PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->list.at[i].name}));
     }
-    return NULL;
+    PT_TRY(pt_vec_resize(&cpus->made, cgroups->list.len));
+    PT_TRY(pt_cgroup_watch_init(&cpus->cgroup_watch, cgroups));
+    cpus->cgroup_poll = cpus->board->polls.len;
+    return cgroups->list.len
+               ? pt_vec_push(&cpus->board->polls, (struct pollfd){cpus->cgroup_watch.fd, POLLIN, 0})
+               : NULL;
 }
 
 static bool shares_socket(const struct pt_schema *machine, int number, const pt_ints *others)
@@ -328,7 +391,9 @@ static struct pt_error *choose_cpus(const struct pt_board *board, pt_ints *wante
 static struct pt_error *open_online(struct cpus *cpus)
 {
     struct pt_board *board = cpus->board;
-    board->descriptors += board->cgroups.fds.len;
+    /* A cgroup that is made again is opened before the old one is closed. */
+    if (board->cgroups.fds.len)
+        board->descriptors += board->cgroups.fds.len + board->list->instances.len;
     PT_EACH (number, &cpus->absent) {
         size_t count = pt_list_has(&cpus->online, *number) ? counters_on(cpus, *number) : 0;
         board->descriptors += count ? count + PT_SENTINEL_SIZE : 0;
@@ -352,8 +417,9 @@ struct pt_error *pt_cpus_open(struct pt_board *board, struct pt_part **part)
     struct cpus *cpus = calloc(1, sizeof *cpus);
     if (!cpus)
         return pt_fail_memory();
-    cpus->part =
-        (struct pt_part){describe, enable, read_all, publish, close_all, NULL, end_segment};
+    cpus->part = (struct pt_part){describe,  enable,         read_all,   publish,
+                                  close_all, follow_cgroups, end_segment};
+    cpus->cgroup_watch.fd = -1;
     cpus->board = board;
     *part = &cpus->part;
     PT_TRY(choose_scopes(cpus));

@@ -18,6 +18,13 @@ struct pt_tap {
     struct pt_ring ring;
 };
 
+/* What was opened on one of the first threads, for one CPU. */
+struct pt_heirs_opening {
+    uint32_t root, cpu_index;
+    int tracker, clock;           /* or -1 */
+    struct pt_counters *counters; /* or NULL */
+};
+
 struct pt_heirs {
     struct pt_board *board;
     const pt_ints *slots; /* their indexes in the list's `instances` */
@@ -26,27 +33,31 @@ struct pt_heirs {
     bool reports_exits;   /* without which there are no shares, only their total */
     pt_ints cpus;
     PT_VEC(struct pt_tap) taps; /* for each CPU: the slots, a clock, and a tracker */
-    PT_VEC(struct pt_counters *) counters;
-    pt_ints dummies;
-    size_t shares;  /* how many an exiting thread gives */
-    uint64_t lost;  /* records */
-    pt_notices due; /* by time */
-    size_t ready;   /* how many of them follow nothing that is still unread */
+    PT_VEC(struct pt_heirs_opening) openings;
+    pt_ints doorbells;       /* for each CPU */
+    size_t task_descriptors; /* that each add takes */
+    size_t shares;           /* how many an exiting thread gives */
+    uint64_t lost;           /* records */
+    pt_notices due;          /* by time */
+    size_t ready;            /* how many of them follow nothing that is still unread */
 };
 
-/* `slots` is borrowed. Budgets descriptors for `threads` calls of add. Deinit even on failure. */
-struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots,
-                               size_t threads);
+/* `slots` is borrowed. Deinit even on failure. */
+struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board,
+                               const pt_ints *slots);
 void pt_heirs_deinit(struct pt_heirs *heirs);
 /*
  * The thread must already have an event that is not inherited. Otherwise the kernel may swap its
- * events with a child's, and that child then exits in silence.
+ * events with a child's, and that child then exits in silence. They count from now or from its
+ * exec, and through pauses: switching them would miss the threads that are being born.
  */
-struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid);
+struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid, uint32_t root);
+void pt_heirs_drop(struct pt_heirs *heirs, uint32_t root);
 /* After the last add: maps the rings, and adds descriptors to the board's `polls`. */
 struct pt_error *pt_heirs_connect(struct pt_heirs *heirs);
 
-struct pt_error *pt_heirs_enable(struct pt_heirs *heirs, bool on);
+/* For good, at the end. */
+struct pt_error *pt_heirs_stop(struct pt_heirs *heirs);
 /* Drops the notices that were ready, and gathers the next. */
 struct pt_error *pt_heirs_gather(struct pt_heirs *heirs);
 /* Updates `lost` with what has been dropped since the last record that fitted. */

@@ -4,6 +4,7 @@
 #include "record/targets/heirs.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -43,33 +44,31 @@ static struct perf_event_attr dummy_attr(const struct pt_heirs *heirs)
 }
 
 static struct pt_error *open_dummy(struct pt_heirs *heirs, struct perf_event_attr attr, int tid,
-                                   int cpu, struct pt_tap *tap)
+                                   int cpu, int *fd)
 {
     struct pt_kernel *kernel = heirs->board->kernel;
-    PT_TRY(pt_vec_reserve(&heirs->dummies, heirs->dummies.len + 1));
-    int fd = kernel->open(kernel, &attr, tid, cpu, -1, 0);
-    if (fd < 0)
-        return pt_dummy_error(kernel, -fd, tid, cpu);
-    heirs->dummies.at[heirs->dummies.len++] = fd;
-    return pt_vec_push(&tap->fds, fd);
+    *fd = kernel->open(kernel, &attr, tid, cpu, -1, 0);
+    return *fd < 0 ? pt_dummy_error(kernel, -*fd, tid, cpu) : NULL;
 }
 
 /* A tracker's ring belongs to an event on the recorder itself, which never hangs up on poll. */
 static struct pt_error *open_doorbells(struct pt_heirs *heirs)
 {
+    PT_TRY(pt_vec_reserve(&heirs->doorbells, heirs->cpus.len));
     for (size_t i = 0; i < heirs->cpus.len; i++) {
         struct perf_event_attr attr = dummy_attr(heirs);
         attr.disabled = 1;
         attr.watermark = 1;
         attr.wakeup_watermark = 1;
-        PT_TRY(open_dummy(heirs, attr, 0, heirs->cpus.at[i],
-                          &pt_heirs_row(heirs, i)[pt_heirs_tracker(heirs)]));
+        PT_TRY(open_dummy(heirs, attr, 0, heirs->cpus.at[i], &heirs->doorbells.at[i]));
+        heirs->doorbells.len++;
+        PT_TRY(pt_vec_push(&pt_heirs_row(heirs, i)[pt_heirs_tracker(heirs)].fds,
+                           heirs->doorbells.at[i]));
     }
     return NULL;
 }
 
-struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots,
-                               size_t threads)
+struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, const pt_ints *slots)
 {
     *heirs = (struct pt_heirs){
         .board = board, .slots = slots, .counts_lost = pt_kernel_counts_lost(board->kernel)};
@@ -80,13 +79,24 @@ struct pt_error *pt_heirs_init(struct pt_heirs *heirs, struct pt_board *board, c
     PT_EACH (cpu, &heirs->cpus) {
         const struct pt_target target = target_on(heirs, 0, *cpu);
         size_t counters = pt_counters_descriptors(board->list, &target) + heirs->hardware;
-        board->descriptors += 1 + threads * (board->request->no_inherit ? 1 : 1 + counters);
+        heirs->task_descriptors += board->request->no_inherit ? 1 : 1 + counters;
     }
+    board->descriptors += heirs->cpus.len;
     PT_TRY(pt_descriptors_require(board->descriptors));
     PT_TRY(pt_vec_resize(&heirs->taps, heirs->cpus.len * (pt_heirs_tracker(heirs) + 1)));
     if (heirs->cpus.len && !board->request->no_inherit)
         PT_TRY(pt_kernel_reports_exits(board->kernel, heirs->cpus.at[0], &heirs->reports_exits));
     return open_doorbells(heirs);
+}
+
+static void close_opening(const struct pt_heirs *heirs, const struct pt_heirs_opening *opening)
+{
+    struct pt_kernel *kernel = heirs->board->kernel;
+    pt_counters_close(opening->counters);
+    if (opening->clock >= 0)
+        kernel->close(kernel, opening->clock);
+    if (opening->tracker >= 0)
+        kernel->close(kernel, opening->tracker);
 }
 
 void pt_heirs_deinit(struct pt_heirs *heirs)
@@ -95,51 +105,90 @@ void pt_heirs_deinit(struct pt_heirs *heirs)
         pt_ring_deinit(&tap->ring);
         pt_vec_deinit(&tap->fds);
     }
-    PT_EACH (counters, &heirs->counters)
-        pt_counters_close(*counters);
-    PT_EACH (fd, &heirs->dummies)
+    PT_EACH (opening, &heirs->openings)
+        close_opening(heirs, opening);
+    PT_EACH (fd, &heirs->doorbells)
         heirs->board->kernel->close(heirs->board->kernel, *fd);
     pt_vec_deinit(&heirs->taps);
-    pt_vec_deinit(&heirs->counters);
-    pt_vec_deinit(&heirs->dummies);
+    pt_vec_deinit(&heirs->openings);
+    pt_vec_deinit(&heirs->doorbells);
     pt_vec_deinit(&heirs->cpus);
     pt_vec_deinit(&heirs->due);
 }
 
-static struct pt_error *add_counters(struct pt_heirs *heirs, const struct pt_target *target,
-                                     struct pt_tap *row)
+/* A clock that ran for longer than the counters would look like multiplexing, so it starts last. */
+static struct pt_error *open_counters(struct pt_heirs *heirs, const struct pt_target *target,
+                                      struct pt_heirs_opening *opening)
 {
-    struct pt_counters *counters;
-    PT_TRY(pt_vec_reserve(&heirs->counters, heirs->counters.len + 1));
-    PT_TRY(pt_counters_open(heirs->board->list, target, &counters));
-    heirs->counters.at[heirs->counters.len++] = counters;
-    for (size_t i = 0, slot = 0; i < pt_counters_count(counters); i++) {
+    PT_TRY(pt_counters_open(heirs->board->list, target, &opening->counters));
+    if (!target->enable_on_exec)
+        PT_TRY(pt_counters_enable(opening->counters, true));
+    if (!heirs->hardware)
+        return NULL;
+    struct perf_event_attr clock = dummy_attr(heirs);
+    clock.inherit = clock.inherit_stat = 1;
+    clock.disabled = clock.enable_on_exec = target->enable_on_exec;
+    return open_dummy(heirs, clock, target->tid, target->cpu, &opening->clock);
+}
+
+struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid, uint32_t root)
+{
+    bool inherit = !heirs->board->request->no_inherit;
+    struct perf_event_attr tracker = dummy_attr(heirs);
+    tracker.task = tracker.comm = tracker.comm_exec = tracker.mmap = 1;
+    tracker.inherit = inherit;
+    for (uint32_t i = 0; i < heirs->cpus.len; i++) {
+        PT_TRY(pt_vec_push(&heirs->openings, (struct pt_heirs_opening){root, i, -1, -1, NULL}));
+        struct pt_heirs_opening *opening = &heirs->openings.at[heirs->openings.len - 1];
+        const struct pt_target target = target_on(heirs, tid, heirs->cpus.at[i]);
+        PT_TRY(open_dummy(heirs, tracker, tid, target.cpu, &opening->tracker));
+        if (inherit)
+            PT_TRY(open_counters(heirs, &target, opening));
+    }
+    return NULL;
+}
+
+void pt_heirs_drop(struct pt_heirs *heirs, uint32_t root)
+{
+    /* They are in the order of their roots, and the newest are dropped most often. */
+    struct pt_heirs_opening *at = heirs->openings.at;
+    size_t end = heirs->openings.len, start;
+    while (end && at[end - 1].root > root)
+        end--;
+    for (start = end; start && at[start - 1].root == root; start--)
+        close_opening(heirs, &at[start - 1]);
+    if (start < end)
+        memmove(at + start, at + end, (heirs->openings.len - end) * sizeof *at);
+    heirs->openings.len -= end - start;
+}
+
+struct pt_error *pt_heirs_stop(struct pt_heirs *heirs)
+{
+    struct pt_kernel *kernel = heirs->board->kernel;
+    PT_EACH (opening, &heirs->openings) {
+        int status = opening->clock < 0
+                         ? 0
+                         : kernel->ioctl(kernel, opening->clock, PERF_EVENT_IOC_DISABLE, 0);
+        if (status < 0)
+            return pt_fail_errno(-status, "cannot stop the threads' clocks");
+        if (opening->counters)
+            PT_TRY(pt_counters_enable(opening->counters, false));
+    }
+    return NULL;
+}
+
+static struct pt_error *add_to_taps(struct pt_heirs *heirs, const struct pt_heirs_opening *opening)
+{
+    struct pt_tap *row = pt_heirs_row(heirs, opening->cpu_index);
+    const struct pt_counters *counters = opening->counters;
+    for (size_t i = 0, slot = 0; counters && i < pt_counters_count(counters); i++) {
         while (heirs->slots->at[slot] != (int)pt_counters_instance(counters, i))
             slot++;
         PT_TRY(pt_vec_push(&row[slot].fds, pt_counters_fd(counters, i)));
     }
-    if (!heirs->hardware)
-        return NULL;
-    struct perf_event_attr clock = dummy_attr(heirs);
-    clock.disabled = clock.inherit = clock.inherit_stat = 1;
-    clock.enable_on_exec = target->enable_on_exec;
-    return open_dummy(heirs, clock, target->tid, target->cpu, &row[pt_heirs_clock(heirs)]);
-}
-
-struct pt_error *pt_heirs_add(struct pt_heirs *heirs, int tid)
-{
-    bool inherit = !heirs->board->request->no_inherit;
-    struct perf_event_attr tracker = dummy_attr(heirs);
-    tracker.task = tracker.comm = tracker.comm_exec = 1;
-    tracker.inherit = inherit;
-    for (size_t i = 0; i < heirs->cpus.len; i++) {
-        struct pt_tap *row = pt_heirs_row(heirs, i);
-        const struct pt_target target = target_on(heirs, tid, heirs->cpus.at[i]);
-        PT_TRY(open_dummy(heirs, tracker, tid, target.cpu, &row[pt_heirs_tracker(heirs)]));
-        if (inherit)
-            PT_TRY(add_counters(heirs, &target, row));
-    }
-    return NULL;
+    if (opening->clock >= 0)
+        PT_TRY(pt_vec_push(&row[pt_heirs_clock(heirs)].fds, opening->clock));
+    return pt_vec_push(&row[pt_heirs_tracker(heirs)].fds, opening->tracker);
 }
 
 /*
@@ -172,6 +221,8 @@ static struct pt_error *map_largest_rings(struct pt_heirs *heirs)
 struct pt_error *pt_heirs_connect(struct pt_heirs *heirs)
 {
     struct pt_kernel *kernel = heirs->board->kernel;
+    PT_EACH (opening, &heirs->openings)
+        PT_TRY(add_to_taps(heirs, opening));
     PT_TRY(map_largest_rings(heirs));
     PT_EACH (tap, &heirs->taps) {
         for (size_t i = 1; i < tap->fds.len; i++) {

@@ -7,30 +7,6 @@ struct tap_reading {
     uint64_t lost;
 };
 
-static struct pt_error *enable_clocks(struct pt_heirs *heirs, bool on)
-{
-    struct pt_kernel *kernel = heirs->board->kernel;
-    for (size_t i = 0; i < heirs->cpus.len; i++) {
-        PT_EACH (fd, &pt_heirs_row(heirs, i)[pt_heirs_clock(heirs)].fds) {
-            int status =
-                kernel->ioctl(kernel, *fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
-            if (status < 0)
-                return pt_fail_errno(-status, "cannot switch the threads' clocks");
-        }
-    }
-    return NULL;
-}
-
-/* A clock that ran for longer than the counters would look like multiplexing. */
-struct pt_error *pt_heirs_enable(struct pt_heirs *heirs, bool on)
-{
-    if (!on)
-        PT_TRY(enable_clocks(heirs, false));
-    PT_EACH (counters, &heirs->counters)
-        PT_TRY(pt_counters_enable(*counters, on));
-    return on ? enable_clocks(heirs, true) : NULL;
-}
-
 /* The kernel's own `enabled` also runs while the thread is on other CPUs. */
 static struct pt_error *queue(struct pt_heirs *heirs, const struct pt_tap *row, size_t column,
                               struct pt_notice notice)

@@ -37,6 +37,9 @@ bool pt_notice_parse(const struct perf_event_header *record, struct pt_notice *n
         notice->kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? PT_NOTICE_EXEC : PT_NOTICE_NAME;
         memcpy(notice->name, body + IDS_BYTES, PT_MIN(size - IDS_BYTES, sizeof notice->name - 1));
         return true;
+    case PERF_RECORD_MMAP:
+        notice->kind = PT_NOTICE_CODE;
+        return true;
     case PERF_RECORD_READ:
         if (size < IDS_BYTES + sizeof notice->share)
             return false;

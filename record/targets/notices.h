@@ -7,6 +7,7 @@
 enum pt_notice_kind {
     PT_NOTICE_BIRTH,
     PT_NOTICE_EXEC, /* a new name too */
+    PT_NOTICE_CODE, /* it has mapped some, as every exec goes on to do */
     PT_NOTICE_NAME,
     PT_NOTICE_EXIT,
     PT_NOTICE_SHARE, /* a part of what a thread counted in its whole life */

@@ -89,11 +89,13 @@ static struct pt_error *add_everything(const struct pt_kernel *kernel, pt_tasks 
 }
 
 static struct pt_error *add_named(const struct pt_kernel *kernel, const pt_ints *ids,
-                                  bool processes, pt_tasks *tasks)
+                                  bool processes, bool must_exist, pt_tasks *tasks)
 {
     PT_EACH (id, ids) {
         int pid;
         PT_TRY(find_process(kernel, *id, &pid));
+        if (!pid && !must_exist)
+            continue;
         if (!pid)
             return pt_fail(PT_ERROR_USAGE, "there is no %s %d", processes ? "process" : "thread",
                            *id);
@@ -104,15 +106,16 @@ static struct pt_error *add_named(const struct pt_kernel *kernel, const pt_ints 
 }
 
 struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
-                                   const struct pt_targets_request *request, pt_tasks *tasks)
+                                   const struct pt_targets_request *request, bool must_exist,
+                                   pt_tasks *tasks)
 {
     tasks->len = 0;
     if (pt_request_follows_command(request))
         return pt_vec_push(tasks, (struct pt_task){request->child, request->child});
     if (!pt_request_names_tasks(request))
         PT_TRY(add_everything(kernel, tasks));
-    PT_TRY(add_named(kernel, &request->pids, true, tasks));
-    PT_TRY(add_named(kernel, &request->tids, false, tasks));
+    PT_TRY(add_named(kernel, &request->pids, true, must_exist, tasks));
+    PT_TRY(add_named(kernel, &request->tids, false, must_exist, tasks));
     tidy(tasks);
     return NULL;
 }
@@ -125,8 +128,52 @@ bool pt_tasks_grew(const pt_tasks *before, const pt_tasks *after)
     return false;
 }
 
+static void parse_state(const char *text, struct pt_task_state *state)
+{
+    /* The fields after the name, which can hold any character, as proc(5) numbers them. */
+    enum {
+        LETTER = 3,
+        FLAGS = 9,
+        MINOR_FAULTS,
+        MAJOR_FAULTS = 12,
+        TICKS = 14,
+        FIELDS = TICKS + 4,
+        PF_EXITING = 4
+    };
+    uint64_t fields[FIELDS] = {0};
+    char *at = strrchr(text, ')');
+    if (!at || strlen(at) < strlen(") R "))
+        return;
+    char letter = at[2];
+    at += strlen(") R");
+    for (int i = LETTER + 1; i < FIELDS; i++)
+        fields[i] = strtoull(at, &at, 10);
+    *state = (struct pt_task_state){
+        letter,           fields[FLAGS] & PF_EXITING, fields[MINOR_FAULTS] + fields[MAJOR_FAULTS],
+        fields[TICKS],    fields[TICKS + 1],          fields[TICKS + 2],
+        fields[TICKS + 3]};
+}
+
+struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
+                                 struct pt_task_state *state)
+{
+    *state = (struct pt_task_state){0};
+    if (kernel->foreign_procfs)
+        return NULL;
+    struct pt_buf text = {0};
+    int status = task.tid
+                     ? pt_read_text(&text, "%s/%d/task/%d/stat", kernel->procfs, task.pid, task.tid)
+                     : pt_read_text(&text, "%s/%d/stat", kernel->procfs, task.pid);
+    if (!status)
+        parse_state(pt_buf_text(&text), state);
+    pt_buf_deinit(&text);
+    return status == -ENOMEM ? pt_fail_memory() : NULL;
+}
+
 int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES])
 {
+    if (kernel->foreign_procfs)
+        return -EXDEV;
     struct pt_buf text = {0};
     int status = pt_read_text(&text, "%s/%d/comm", kernel->procfs, tid);
     if (!status)

@@ -16,10 +16,23 @@ typedef PT_VEC(struct pt_task) pt_tasks;
 
 /* Adds a process's threads: none if it is gone. */
 struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks);
-/* Replaces `tasks` with the threads that the request means. A missing -p or -t is an error. */
+/* Replaces `tasks` with the threads that the request means. */
 struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
-                                   const struct pt_targets_request *request, pt_tasks *tasks);
+                                   const struct pt_targets_request *request, bool must_exist,
+                                   pt_tasks *tasks);
 /* Whether `after` has a thread that `before` lacks. */
 bool pt_tasks_grew(const pt_tasks *before, const pt_tasks *after);
+
+/* What the kernel's accounts say of a thread. Times are in clock ticks. */
+struct pt_task_state {
+    char letter; /* as ps shows it; 0 if the thread is gone, or nothing is known */
+    bool exiting;
+    uint64_t faults, user_ticks, system_ticks;
+    uint64_t children_user_ticks, children_system_ticks; /* of those that were waited for */
+};
+
+/* With a `tid` of 0, it is of the whole process. */
+struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
+                                 struct pt_task_state *state);
 /* Leaves `name` alone, and returns -errno, if it cannot be read. */
 int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES]);

@@ -55,6 +55,9 @@ static void delist(struct pt_roster *roster, const struct pt_thread *thread)
 {
     size_t i = position(roster, thread->key);
     struct pt_thread **at = roster->living.at;
+    /* While attaching, a first thread that has ended can share its id with a later one. */
+    while (at[i] != thread)
+        i++;
     memmove(at + i, at + i + 1, (--roster->living.len - i) * sizeof *at);
 }
 
@@ -70,33 +73,68 @@ static struct pt_error *create(struct pt_roster *roster, struct pt_task task, ui
     thread->tid = thread->key = task.tid;
     thread->born_ns = born_ns;
     thread->shares_due = roster->shares;
-    thread->place = PT_NONE;
+    thread->place = thread->root = PT_NONE;
+    thread->whole = !roster->board->on;
     memcpy(thread->name, "?", sizeof "?");
     roster->all.at[roster->all.len++] = *result = thread;
     enlist(roster, thread);
     return NULL;
 }
 
-struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task)
+static struct pt_error *read_name(const struct pt_roster *roster, struct pt_thread *thread)
+{
+    int status = pt_procfs_name(roster->board->kernel, thread->tid, thread->name);
+    return status == -ENOMEM ? pt_fail_memory() : NULL;
+}
+
+struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task, uint32_t root)
 {
     struct pt_board *board = roster->board;
     const struct pt_target target = pt_board_task(board, task.tid, false);
     struct pt_thread *thread;
     PT_TRY(create(roster, task, 0, &thread));
+    thread->root = root;
     thread->shares_due = 0;
-    thread->tried = thread->whole = true;
-    struct pt_error *error = pt_bank_open(&thread->own, board->list, &target);
-    if (!error)
-        return pt_procfs_name(board->kernel, task.tid, thread->name) == -ENOMEM ? pt_fail_memory()
-                                                                                : NULL;
-    delist(roster, thread);
-    destroy(roster->all.at[--roster->all.len]);
-    return error;
+    thread->tried = true;
+    PT_TRY(pt_bank_open_running(&thread->own, board->list, &target));
+    return read_name(roster, thread);
+}
+
+void pt_roster_drop_first(struct pt_roster *roster, uint32_t root)
+{
+    struct pt_thread **at = roster->all.at;
+    for (size_t i = roster->all.len; i--;) {
+        if (at[i]->root != root)
+            continue;
+        delist(roster, at[i]);
+        destroy(at[i]);
+        memmove(at + i, at + i + 1, (--roster->all.len - i) * sizeof *at);
+        return;
+    }
+}
+
+struct pt_error *pt_roster_add_unannounced(struct pt_roster *roster, struct pt_task task)
+{
+    struct pt_thread *thread;
+    if (find(roster, task.tid))
+        return NULL;
+    PT_TRY(create(roster, task, 0, &thread));
+    return read_name(roster, thread);
+}
+
+/* `own` has counted through the pauses too, so what it left out is what the shares must lose. */
+static struct pt_reading without_pauses(struct pt_reading life, const struct pt_bank_cell *own)
+{
+    const struct pt_reading paused = {-own->base.value, -own->base.enabled, -own->base.running};
+    return (struct pt_reading){life.value - PT_MIN(life.value, paused.value),
+                               life.enabled - PT_MIN(life.enabled, paused.enabled),
+                               life.running - PT_MIN(life.running, paused.running)};
 }
 
 /*
  * The shares cover the whole life, so they stand unless they would take the series backwards. Two
- * counters that were multiplexed in different turns can do that; then `own` is scaled to the life.
+ * counters that were multiplexed in different turns can do that, and cannot be subtracted; then
+ * `own` is scaled to the life.
  */
 static struct pt_reading last_reading(const struct pt_roster *roster,
                                       const struct pt_thread *thread, size_t index)
@@ -104,27 +142,42 @@ static struct pt_reading last_reading(const struct pt_roster *roster,
     struct pt_reading life = thread->slots[index].life;
     life.enabled = PT_MAX(life.enabled, life.running);
     if (!thread->own.counters)
-        return life;
-    struct pt_reading own = thread->own.cells.at[index].reading, shown = thread->slots[index].shown;
-    struct pt_reading floor = thread->lossy ? own : shown;
-    if (thread->whole || !roster->shares)
+        return pt_roster_uses_shares(roster, thread) ? life : (struct pt_reading){0};
+    const struct pt_bank_cell *cell = &thread->own.cells.at[index];
+    struct pt_reading own = cell->reading, floor = thread->lossy ? own : thread->slots[index].shown;
+    if (!pt_roster_uses_shares(roster, thread))
         return own;
-    if (life.value >= floor.value && life.running >= floor.running) {
+    bool multiplexed = life.running < life.enabled || own.running < own.enabled;
+    life = without_pauses(life, cell);
+    if (life.value >= floor.value && life.running >= floor.running &&
+        !(multiplexed && cell->base.enabled)) {
         life.enabled = PT_MAX(life.enabled, floor.enabled);
         return life;
     }
-    if (!thread->lossy && (life.running < life.enabled || own.running < own.enabled))
+    if (!thread->lossy && multiplexed)
         own.enabled = PT_MAX(own.enabled, life.enabled);
     return own;
 }
 
+static bool ended_short(const struct pt_roster *roster, struct pt_thread *thread)
+{
+    /* The end of a pause is when `own` learns what the pause had. */
+    pt_bank_pause(&thread->own, false);
+    bool read = thread->own.counters && pt_bank_read(&thread->own);
+    PT_EACH (cell, &thread->own.cells)
+        read &= !(cell->state & PT_INCOMPLETE);
+    if (pt_roster_uses_shares(roster, thread))
+        return thread->shares_due;
+    return thread->own.counters ? !read || !(thread->whole || thread->covered) : !thread->whole;
+}
+
 static void end(struct pt_roster *roster, struct pt_thread *thread)
 {
-    bool read = thread->own.counters && pt_bank_read(&thread->own);
-    if (roster->shares && !thread->whole)
-        thread->lossy = thread->shares_due;
-    else
-        thread->lossy = !read || !(thread->whole || thread->covered);
+    /* The kernel reports an exit, before any code is mapped, when it stops counting a thread. */
+    bool privileged = thread->loading && thread->exiting && !roster->notices_lost;
+    if (privileged)
+        pt_board_lack_from_now(roster->board, PT_INCIDENT_PRIVILEGED_EXEC);
+    thread->lossy = ended_short(roster, thread) || privileged;
     for (size_t i = 0; i < roster->slots; i++)
         thread->slots[i].life = last_reading(roster, thread, i);
     if (thread->own.counters)
@@ -133,6 +186,41 @@ static void end(struct pt_roster *roster, struct pt_thread *thread)
     roster->board->waiting_series += PT_MAX(roster->slots, 1);
     thread->ended = true;
     delist(roster, thread);
+}
+
+struct pt_error *pt_roster_find_vanished(struct pt_roster *roster)
+{
+    PT_EACH (each, &roster->living) {
+        struct pt_thread *thread = *each;
+        struct pt_task_state state;
+        PT_TRY(pt_procfs_state(roster->board->kernel, (struct pt_task){thread->pid, thread->tid},
+                               &state));
+        thread->vanished = !state.letter || state.letter == 'Z';
+    }
+    return NULL;
+}
+
+void pt_roster_drop_ended(struct pt_roster *roster)
+{
+    PT_EACH (thread, &roster->all) {
+        if ((*thread)->vanished && !(*thread)->ended)
+            end(roster, *thread);
+        (*thread)->retired = (*thread)->ended;
+    }
+    pt_roster_prune(roster);
+    roster->board->waiting_series = 0;
+}
+
+void pt_roster_pause(struct pt_roster *roster, bool paused)
+{
+    PT_EACH (each, &roster->living) {
+        struct pt_thread *thread = *each;
+        pt_bank_pause(&thread->own, paused);
+        if (!thread->own.counters && !thread->exiting && !thread->vanished) {
+            thread->mixed = true;
+            thread->whole = false;
+        }
+    }
 }
 
 static void see_exit(struct pt_roster *roster, struct pt_thread *thread)
@@ -195,12 +283,22 @@ struct pt_error *pt_roster_apply(struct pt_roster *roster, const struct pt_notic
     case PT_NOTICE_NAME:
         if (notice->kind == PT_NOTICE_EXEC && (!thread || thread->exiting))
             thread = take_over(roster, thread, notice->pid);
-        if (thread)
+        if (thread) {
             memcpy(thread->name, notice->name, sizeof thread->name);
+            thread->loading |= notice->kind == PT_NOTICE_EXEC;
+        }
+        return NULL;
+    case PT_NOTICE_CODE:
+        if (thread)
+            thread->loading = false;
         return NULL;
     case PT_NOTICE_SHARE:
-        if (!thread)
+        if (!thread) {
+            /* Its birth went unheard, so it may have lived through a pause. */
             PT_TRY(see_birth(roster, notice, &thread));
+            thread->mixed = roster->board->ever_paused;
+            thread->whole = !roster->board->ever_on;
+        }
         add_share(thread, notice);
         break;
     case PT_NOTICE_EXIT:
@@ -218,17 +316,19 @@ static struct pt_error *attach(struct pt_roster *roster, struct pt_thread *threa
 {
     struct pt_board *board = roster->board;
     const struct pt_target target = {.cpu = PT_ANY, .tid = thread->key, .cgroup_fd = PT_ANY};
-    struct pt_error *error = pt_bank_open(&thread->own, board->list, &target);
+    struct pt_error *error = pt_bank_open_running(&thread->own, board->list, &target);
     thread->tried = true;
     if (error && pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
     if (error) {
+        thread->vanished = pt_error_errno(error) == ESRCH;
+        pt_bank_deinit(&thread->own);
         pt_error_destroy(error);
         return NULL;
     }
     board->descriptors += roster->own_descriptors;
-    thread->whole = !board->ever_on;
-    return board->on ? pt_bank_enable(&thread->own, true) : NULL;
+    thread->own.paused = !board->on;
+    return NULL;
 }
 
 struct pt_error *pt_roster_attach(struct pt_roster *roster, bool *short_of_descriptors)

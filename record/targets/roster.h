@@ -21,9 +21,13 @@ struct pt_thread {
     uint32_t place; /* PT_NONE until it has been in a snapshot */
     uint64_t exit_seen_ns;
 
-    bool tried;   /* to open `own` */
-    bool whole;   /* `own` has missed nothing */
-    bool covered; /* `own` was open when this interval began */
+    uint32_t root; /* of one that was there from the start; else PT_NONE */
+    bool tried;    /* to open `own` */
+    bool vanished; /* before that could be done */
+    bool whole;    /* `own` has missed nothing, or nothing has been counted yet */
+    bool mixed;    /* its shares have counts from a pause, and nothing tells how many */
+    bool loading;  /* it is in the middle of an exec */
+    bool covered;  /* `own` was open when this interval began */
     bool exiting, ended;
     bool lossy;   /* it ended with counts missing */
     bool retired; /* its end has been in a snapshot */
@@ -37,11 +41,20 @@ struct pt_roster {
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
     size_t own_descriptors;            /* that `own` takes */
+    bool notices_lost;
 };
 
 void pt_roster_deinit(struct pt_roster *roster);
 /* Adds a thread that was there from the start, with its counters. */
-struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task);
+struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task, uint32_t root);
+void pt_roster_drop_first(struct pt_roster *roster, uint32_t root);
+/* Adds one that was born while attaching, unless it is known. */
+struct pt_error *pt_roster_add_unannounced(struct pt_roster *roster, struct pt_task task);
+/* Before time 0: finds the threads that have exited without a notice; forgets all that have. */
+struct pt_error *pt_roster_find_vanished(struct pt_roster *roster);
+void pt_roster_drop_ended(struct pt_roster *roster);
+/* As counting is switched, after attaching. */
+void pt_roster_pause(struct pt_roster *roster, bool paused);
 struct pt_error *pt_roster_apply(struct pt_roster *roster, const struct pt_notice *notice);
 /* Opens `own` for the threads that lack it, as far as the descriptor limit allows. */
 struct pt_error *pt_roster_attach(struct pt_roster *roster, bool *short_of_descriptors);
@@ -51,3 +64,10 @@ void pt_roster_recheck(struct pt_roster *roster);
 void pt_roster_expire(struct pt_roster *roster);
 /* Frees the threads that are retired. */
 void pt_roster_prune(struct pt_roster *roster);
+
+/* Whether what the thread counted before it had counters of its own will come with its shares. */
+static inline bool pt_roster_uses_shares(const struct pt_roster *roster,
+                                         const struct pt_thread *thread)
+{
+    return roster->shares && !thread->whole && !thread->mixed;
+}

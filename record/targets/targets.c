@@ -3,22 +3,27 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "lib/pmu/topology.h"
+#include "record/targets/attach.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 #include "record/targets/request.h"
+#include "record/targets/usage.h"
 #include "record/targets/watch.h"
 
 #include <errno.h>
 
 enum {
-    ATTACH_TRIES = 4,
-    FEW_GONE_SERIES = 4096, /* so few cost less to carry than a new schema does */
+    EXIT_GRACE_NS = 20 * PT_MS, /* for processes that end together with the command */
+    FEW_GONE_SERIES = 4096,     /* so few cost less to carry than a new schema does */
     MOST_WAITING_SERIES = 1 << 16
 };
 
 struct pt_targets {
     struct pt_board board;
     struct pt_watch watch;
+    struct pt_presence presence;
+    struct pt_usage_check usage_check;
+    bool command_ended;
     PT_VEC(struct pt_part *) parts;
     uint64_t reads, skew_ns; /* in this segment */
 };
@@ -75,6 +80,10 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
     PT_TRY(pt_descriptors_require(list->instances.len));
     if (pt_targets_cpu_wide(request))
         return probe_cpus(request, list, log);
+    if (list->kernel->foreign_procfs && !pt_request_follows_command(request))
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "cannot list threads, because /proc is not that of this pid namespace: "
+                       "mount one (unshare --mount-proc), or record from outside the namespace");
     PT_TRY(check_access(list->kernel, &request->pids));
     PT_TRY(check_access(list->kernel, &request->tids));
     const struct pt_target target = {
@@ -82,43 +91,16 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
     return pt_event_list_probe(list, &target, log);
 }
 
-/*
- * A thread born while its process is being attached to may or may not have inherited counters, and
- * nothing tells which. So attaching starts over until no thread has appeared meanwhile.
- */
-static struct pt_error *attach(struct pt_board *board, pt_tasks *before, pt_tasks *after,
-                               struct pt_part **part)
+static struct pt_error *open_tasks(struct pt_targets *targets, struct pt_part **part)
 {
+    struct pt_board *board = &targets->board;
     const struct pt_targets_request *request = board->request;
-    size_t descriptors = board->descriptors, polls = board->polls.len;
-    for (int tries = 1;; tries++) {
-        PT_TRY(pt_procfs_targets(board->kernel, request, before));
-        PT_TRY((request->per_thread ? pt_threads_open : pt_tasks_open)(board, before, part));
-        if (!request->pids.len || request->no_inherit)
-            return NULL;
-        after->len = 0;
-        PT_EACH (pid, &request->pids)
-            PT_TRY(pt_procfs_threads(board->kernel, *pid, after));
-        if (!pt_tasks_grew(before, after))
-            return NULL;
-        if (tries == ATTACH_TRIES)
-            break;
-        (*part)->close(*part);
-        *part = NULL;
-        board->descriptors = descriptors;
-        board->polls.len = polls;
-    }
-    pt_warn(board->log, "threads that started while attaching may not be counted");
-    return NULL;
-}
-
-static struct pt_error *open_tasks(struct pt_board *board, struct pt_part **part)
-{
-    pt_tasks before = {0}, after = {0};
-    struct pt_error *error = attach(board, &before, &after, part);
-    pt_vec_deinit(&before);
-    pt_vec_deinit(&after);
-    return error;
+    if (pt_request_follows_command(request))
+        PT_TRY(pt_usage_check_init(&targets->usage_check, board));
+    if (pt_request_follows_command(request) || pt_request_names_tasks(request))
+        PT_TRY(pt_presence_init(&targets->presence, board));
+    PT_TRY((request->per_thread ? pt_threads_open : pt_tasks_open)(board, part));
+    return pt_attach(board, *part, &targets->presence);
 }
 
 static struct pt_error *learn_topology(struct pt_board *board)
@@ -141,7 +123,8 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     PT_TRY(pt_cgroups_init(&board->cgroups, board->kernel, &board->request->cgroups));
     PT_TRY(pt_watch_init(&targets->watch, board));
     PT_TRY(pt_vec_resize(&targets->parts, !cpu_wide && uncore ? 2 : 1));
-    PT_TRY((cpu_wide ? pt_cpus_open : open_tasks)(board, &targets->parts.at[0]));
+    struct pt_part **first = &targets->parts.at[0];
+    PT_TRY(cpu_wide ? pt_cpus_open(board, first) : open_tasks(targets, first));
     return targets->parts.len > 1 ? pt_cpus_open(board, &targets->parts.at[1]) : NULL;
 }
 
@@ -173,6 +156,8 @@ void pt_targets_close(struct pt_targets *targets)
         if (*part)
             (*part)->close(*part);
     pt_vec_deinit(&targets->parts);
+    pt_presence_deinit(&targets->presence);
+    pt_usage_check_deinit(&targets->usage_check);
     pt_watch_deinit(&targets->watch);
     pt_board_deinit(&targets->board);
     free(targets);
@@ -207,36 +192,30 @@ struct pt_error *pt_targets_end_segment(struct pt_targets *targets)
     PT_EACH (part, &targets->parts)
         if ((*part)->end_segment)
             (*part)->end_segment(*part);
+    pt_board_close_lacks(&targets->board);
     if (!targets->reads)
         return NULL;
     return pt_fact_set_number(targets->board.schema, PT_FACT_READ_SKEW_NS,
                               targets->skew_ns / targets->reads);
 }
 
-static struct pt_error *enable_from(struct pt_targets *targets, size_t first, bool on)
-{
-    targets->board.on = on;
-    targets->board.ever_on |= on;
-    for (size_t i = first; i < targets->parts.len; i++)
-        PT_TRY(targets->parts.at[i]->enable(targets->parts.at[i], on));
-    return NULL;
-}
-
 struct pt_error *pt_targets_start(struct pt_targets *targets, uint64_t origin_ns)
 {
-    const struct pt_targets_request *request = targets->board.request;
     targets->board.origin_ns = origin_ns;
-    if (request->start_disabled)
-        return NULL;
-    /* A command's part comes first, and is enabled by its exec. */
-    return enable_from(targets, pt_request_follows_command(request) ? 1 : 0, true);
+    targets->board.ever_paused = targets->board.request->start_disabled;
+    return targets->board.ever_paused ? NULL : pt_targets_enable(targets, true);
 }
 
 struct pt_error *pt_targets_enable(struct pt_targets *targets, bool on)
 {
-    /* Threads born while counting was off get their counters before it begins. */
-    PT_TRY(pt_targets_service(targets));
-    return enable_from(targets, 0, on);
+    struct pt_board *board = &targets->board;
+    PT_EACH (part, &targets->parts)
+        PT_TRY((*part)->enable(*part, on));
+    board->on = on;
+    board->ever_on |= on;
+    board->on_since_read |= on;
+    board->ever_paused |= !on;
+    return NULL;
 }
 
 const struct pollfd *pt_targets_descriptors(const struct pt_targets *targets, size_t *count)
@@ -250,7 +229,9 @@ struct pt_error *pt_targets_service(struct pt_targets *targets)
     PT_EACH (part, &targets->parts)
         if ((*part)->service)
             PT_TRY((*part)->service(*part));
-    return pt_watch_service(&targets->watch);
+    bool news;
+    PT_TRY(pt_watch_service(&targets->watch, &news));
+    return news ? pt_presence_update(&targets->presence, 0) : NULL;
 }
 
 bool pt_targets_ended(const struct pt_targets *targets)
@@ -258,20 +239,44 @@ bool pt_targets_ended(const struct pt_targets *targets)
     return targets->watch.list.len && !targets->watch.living;
 }
 
+void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage)
+{
+    targets->command_ended = pt_request_follows_command(targets->board.request);
+    pt_usage_check_finish(&targets->usage_check, usage);
+}
+
+/* What was to be counted has ended, but what it started may go on, and that is not in the total. */
+static struct pt_error *look_for_survivors(struct pt_targets *targets)
+{
+    struct pt_board *board = &targets->board;
+    if (!board->on || !pt_presence_any(&targets->presence))
+        return NULL;
+    PT_TRY(
+        pt_presence_update(&targets->presence, board->origin_ns + board->now_ns + EXIT_GRACE_NS));
+    board->waited = !pt_presence_any(&targets->presence);
+    if (!board->waited)
+        pt_board_lack_since(board, PT_INCIDENT_STILL_RUNNING, board->before_ns);
+    return NULL;
+}
+
 struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns)
 {
     struct pt_board *board = &targets->board;
+    PT_TRY(pt_presence_update(&targets->presence, 0));
     uint64_t first_ns = board->kernel->now_ns(board->kernel);
     PT_EACH (part, &targets->parts)
         (*part)->read(*part);
     uint64_t skew_ns = board->kernel->now_ns(board->kernel) - first_ns;
-
     targets->reads++;
     targets->skew_ns += skew_ns;
     board->before_ns = board->now_ns;
     board->now_ns = *time_ns = first_ns + skew_ns / 2 - board->origin_ns;
+    if (last && (targets->command_ended || (!board->request->command && pt_targets_ended(targets))))
+        PT_TRY(look_for_survivors(targets));
     PT_EACH (part, &targets->parts)
         PT_TRY((*part)->publish(*part, last));
+    PT_TRY(pt_board_record_lacks(board));
+    board->on_since_read = board->on;
     return NULL;
 }
 

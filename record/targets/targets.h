@@ -11,6 +11,8 @@
 
 #include "lib/pmu/events.h"
 
+#include <sys/resource.h>
+
 /* With no command and no target, all CPUs are counted. */
 struct pt_targets_request {
     bool command;       /* there is one; it is the target unless another is given */
@@ -67,6 +69,9 @@ const struct pollfd *pt_targets_descriptors(const struct pt_targets *targets, si
 struct pt_error *pt_targets_service(struct pt_targets *targets);
 /* Whether -p or -t was given, and all that they name has ended. */
 bool pt_targets_ended(const struct pt_targets *targets);
+
+/* Before the last read, if the command has ended: `usage` is what waiting for it gave. */
+void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage);
 
 /*
  * Reads every counter, allocating nothing until that is done, and then catches up with threads and

@@ -5,6 +5,7 @@
  */
 #include "record/targets/heirs.h"
 #include "record/targets/parts.h"
+#include "record/targets/request.h"
 #include "record/targets/roster.h"
 
 #include <inttypes.h>
@@ -21,9 +22,12 @@ struct threads {
     struct pt_heirs heirs;
     struct pt_roster roster;
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
-    uint64_t dropped;                    /* threads that the schema had no room for */
-    uint64_t reported;                   /* losses that are in incidents */
-    bool incomplete;                     /* some thread has ended without all its counts */
+    PT_VEC(struct pt_reading) totals;    /* and what all have counted while counting was on */
+    bool totals_unknown;
+    uint32_t rest_series; /* the first of the row for what no thread has; or PT_NONE */
+    uint64_t dropped;     /* threads that the schema had no room for */
+    uint64_t reported;    /* losses that are in incidents */
+    bool incomplete;      /* some thread has ended without all its counts */
     bool warned_of_descriptors;
 };
 
@@ -38,6 +42,7 @@ static struct pt_error *catch_up(struct threads *threads, bool attach)
 {
     struct pt_heirs *heirs = &threads->heirs;
     PT_TRY(pt_heirs_gather(heirs));
+    threads->roster.notices_lost = heirs->lost;
     for (size_t i = 0; i < heirs->ready; i++)
         PT_TRY(pt_roster_apply(&threads->roster, &heirs->due.at[i]));
     bool short_of_descriptors = false;
@@ -55,18 +60,35 @@ static struct pt_error *service(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
     const struct pt_heirs *heirs = &threads->heirs;
-    return catch_up(threads, !heirs->hardware || !heirs->shares || !threads->board->ever_on);
+    return catch_up(threads, !heirs->hardware || !heirs->shares || !threads->board->on);
 }
 
-/* The inherited counters enclose the others, so that a life never has less than its intervals. */
+/* The inherited counters never pause, so each stretch of counting is the difference of two reads.
+ */
+static void update_totals(struct threads *threads, bool begins)
+{
+    for (size_t i = 0; i < threads->slots.len; i++) {
+        struct pt_reading now;
+        threads->totals_unknown |= !pt_heirs_total(&threads->heirs, i, &now);
+        add_reading(&threads->totals.at[i],
+                    begins ? (struct pt_reading){-now.value, -now.enabled, -now.running} : now);
+    }
+}
+
+/*
+ * Every thread that is known gets counters of its own first, which can tell its life's two parts
+ * apart. One that is heard of later was born after the order, and all its counts are on one side.
+ */
 static struct pt_error *enable(struct pt_part *part, bool on)
 {
     struct threads *threads = (struct threads *)part;
+    PT_TRY(catch_up(threads, true));
     if (on)
-        PT_TRY(pt_heirs_enable(&threads->heirs, true));
-    PT_EACH (thread, &threads->roster.living)
-        PT_TRY(pt_bank_enable(&(*thread)->own, on));
-    return on ? NULL : pt_heirs_enable(&threads->heirs, false);
+        update_totals(threads, true);
+    pt_roster_pause(&threads->roster, !on);
+    if (!on)
+        update_totals(threads, false);
+    return NULL;
 }
 
 static void read_all(struct pt_part *part)
@@ -106,6 +128,7 @@ static void show(struct threads *threads, const struct pt_thread *thread)
 static struct pt_error *describe(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
+    threads->rest_series = PT_NONE;
     pt_roster_prune(&threads->roster);
     PT_EACH (thread, &threads->roster.all) {
         if ((*thread)->place == PT_NONE && (*thread)->born_ns)
@@ -121,7 +144,7 @@ static uint8_t shortfall(const struct threads *threads, const struct pt_thread *
 {
     if (thread->whole)
         return 0;
-    if (!threads->roster.shares)
+    if (!pt_roster_uses_shares(&threads->roster, thread))
         return thread->covered ? 0 : PT_INCOMPLETE;
     return thread->covered ? PT_BEHIND : PT_LATE;
 }
@@ -211,38 +234,68 @@ static struct pt_error *report_losses(struct threads *threads, bool last)
 /* Counts that were multiplexed in different turns cannot be subtracted. */
 static bool find_rest(const struct threads *threads, size_t slot, struct pt_reading *rest)
 {
-    struct pt_reading total, known = threads->accounted.at[slot];
+    struct pt_reading total = threads->totals.at[slot], known = threads->accounted.at[slot];
     PT_EACH (thread, &threads->roster.living)
         add_reading(&known, (*thread)->slots[slot].shown);
-    if (!pt_heirs_total(&threads->heirs, slot, &total) || total.running < total.enabled ||
-        known.running < known.enabled)
+    if (threads->totals_unknown || total.running < total.enabled || known.running < known.enabled)
         return false;
     rest->value = total.value - PT_MIN(total.value, known.value);
     rest->enabled = rest->running = total.running - PT_MIN(total.running, known.running);
     return true;
 }
 
-/* What belongs to threads that are still behind, or whose shares were lost, is known in sum. */
-static struct pt_error *publish_rest(struct threads *threads)
+static struct pt_error *add_rest_series(struct threads *threads)
+{
+    uint32_t place, series;
+    PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
+    threads->rest_series = (uint32_t)threads->board->schema->series.len;
+    PT_EACH (slot, &threads->slots)
+        PT_TRY(pt_board_add_series(threads->board, (uint32_t)*slot, place, &series));
+    return NULL;
+}
+
+static bool has_rest(const struct threads *threads)
 {
     bool any = threads->reported || threads->incomplete;
     PT_EACH (thread, &threads->roster.living)
         any |= !(*thread)->whole;
-    if (!any || threads->board->request->no_inherit)
-        return NULL;
-    if (!threads->heirs.reports_exits)
+    return any && !threads->board->request->no_inherit;
+}
+
+/*
+ * What belongs to threads that are still behind, or whose shares were lost, is known in sum at the
+ * end. The same row stands for threads that nothing has counted.
+ */
+static struct pt_error *publish_rest(struct threads *threads, bool last)
+{
+    bool sums = last && has_rest(threads), lacking = pt_board_is_lacking(threads->board);
+    if (sums && !threads->heirs.reports_exits)
         pt_warn(
             threads->board->log,
             "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
             "fixed), so the first moments of new threads are in the row '(unattributed)'");
-    uint32_t place, series;
-    PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
-    for (size_t i = 0; i < threads->slots.len; i++) {
+    if ((sums || lacking) && threads->rest_series == PT_NONE)
+        PT_TRY(add_rest_series(threads));
+    for (uint32_t i = 0; threads->rest_series != PT_NONE && i < threads->slots.len; i++) {
         struct pt_reading rest = {0};
-        uint8_t state = find_rest(threads, i, &rest) ? PT_LOADED | PT_LATE : PT_INCOMPLETE;
-        PT_TRY(pt_board_add_series(threads->board, (uint32_t)threads->slots.at[i], place, &series));
-        pt_board_set(threads->board, series, rest, state);
+        uint8_t state = lacking ? PT_INCOMPLETE : 0;
+        if (sums)
+            state |= find_rest(threads, i, &rest) ? PT_LOADED | PT_LATE : PT_INCOMPLETE;
+        pt_board_set(threads->board, threads->rest_series + i, rest, state);
     }
+    return NULL;
+}
+
+/* The rest is a difference between counters, so they must stand still. */
+static struct pt_error *stop(struct threads *threads)
+{
+    PT_EACH (thread, &threads->roster.living) {
+        PT_TRY(pt_bank_enable(&(*thread)->own, false));
+        pt_bank_read_again(&(*thread)->own);
+    }
+    PT_TRY(pt_heirs_stop(&threads->heirs));
+    if (threads->board->on)
+        update_totals(threads, false);
     return NULL;
 }
 
@@ -250,11 +303,8 @@ static struct pt_error *publish(struct pt_part *part, bool last)
 {
     struct threads *threads = (struct threads *)part;
     forget_retired(threads);
-    /* The rest is a difference between counters, so they must stand still. */
-    if (last) {
-        PT_TRY(enable(part, false));
-        read_all(part);
-    }
+    if (last)
+        PT_TRY(stop(threads));
     PT_TRY(catch_up(threads, !last));
     if (last)
         pt_heirs_count_lost(&threads->heirs);
@@ -263,7 +313,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
         PT_TRY(publish_thread(threads, *thread));
     threads->board->waiting_series = 0;
     PT_TRY(report_losses(threads, last));
-    return last ? publish_rest(threads) : NULL;
+    return publish_rest(threads, last);
 }
 
 static void close_all(struct pt_part *part)
@@ -273,40 +323,84 @@ static void close_all(struct pt_part *part)
     pt_heirs_deinit(&threads->heirs);
     pt_vec_deinit(&threads->slots);
     pt_vec_deinit(&threads->accounted);
+    pt_vec_deinit(&threads->totals);
     free(threads);
 }
 
-static struct pt_error *add_first(struct threads *threads, struct pt_task task)
+static struct pt_error *add_task(struct pt_part *part, struct pt_task task, uint32_t root)
 {
-    PT_TRY(pt_roster_add_first(&threads->roster, task));
-    return pt_heirs_add(&threads->heirs, task.tid);
+    struct threads *threads = (struct threads *)part;
+    PT_TRY(pt_roster_add_first(&threads->roster, task, root));
+    return pt_heirs_add(&threads->heirs, task.tid, root);
 }
 
-struct pt_error *pt_threads_open(struct pt_board *board, const pt_tasks *tasks,
-                                 struct pt_part **part)
+static void drop_task(struct pt_part *part, uint32_t root)
+{
+    struct threads *threads = (struct threads *)part;
+    pt_heirs_drop(&threads->heirs, root);
+    pt_roster_drop_first(&threads->roster, root);
+}
+
+/* Nothing was heard of the births and exits before the rings were there. */
+static struct pt_error *take_stock(struct threads *threads, pt_tasks *tasks)
+{
+    const struct pt_board *board = threads->board;
+    const struct pt_targets_request *request = board->request;
+    if (pt_request_follows_command(request))
+        return NULL;
+    if (!request->no_inherit)
+        PT_TRY(pt_procfs_targets(board->kernel, request, false, tasks));
+    PT_TRY(catch_up(threads, false));
+    PT_EACH (task, tasks)
+        PT_TRY(pt_roster_add_unannounced(&threads->roster, *task));
+    PT_TRY(pt_roster_find_vanished(&threads->roster));
+    /* Whatever those had to report is in the rings by now. */
+    PT_TRY(catch_up(threads, false));
+    pt_roster_drop_ended(&threads->roster);
+    return NULL;
+}
+
+static struct pt_error *attached(struct pt_part *part)
+{
+    struct threads *threads = (struct threads *)part;
+    PT_TRY(pt_heirs_connect(&threads->heirs));
+    threads->roster.shares = threads->heirs.shares;
+    pt_tasks tasks = {0};
+    struct pt_error *error = take_stock(threads, &tasks);
+    pt_vec_deinit(&tasks);
+    return error;
+}
+
+struct pt_error *pt_threads_open(struct pt_board *board, struct pt_part **part)
 {
     struct threads *threads = calloc(1, sizeof *threads);
     if (!threads)
         return pt_fail_memory();
-    threads->part = (struct pt_part){describe, enable, read_all, publish, close_all, service, NULL};
+    threads->part = (struct pt_part){
+        .describe = describe,
+        .enable = enable,
+        .read = read_all,
+        .publish = publish,
+        .close = close_all,
+        .service = service,
+        .add_task = add_task,
+        .drop_task = drop_task,
+        .attached = attached,
+    };
     threads->board = board;
     *part = &threads->part;
-
     const struct pt_target typical = pt_board_task(board, 0, false);
     for (size_t i = 0; i < board->list->instances.len; i++)
         if (pt_instance_applies(&board->list->instances.at[i], &typical))
             PT_TRY(pt_vec_push(&threads->slots, (int)i));
     PT_TRY(pt_vec_resize(&threads->accounted, threads->slots.len));
+    PT_TRY(pt_vec_resize(&threads->totals, threads->slots.len));
     threads->roster =
         (struct pt_roster){.board = board,
                            .slots = threads->slots.len,
                            .own_descriptors = pt_counters_descriptors(board->list, &typical)};
-    board->descriptors += tasks->len * threads->roster.own_descriptors;
-
-    PT_TRY(pt_heirs_init(&threads->heirs, board, &threads->slots, tasks->len));
-    PT_EACH (task, tasks)
-        PT_TRY(pt_board_unless_ended(board, add_first(threads, *task)));
-    PT_TRY(pt_heirs_connect(&threads->heirs));
-    threads->roster.shares = threads->heirs.shares;
+    PT_TRY(pt_heirs_init(&threads->heirs, board, &threads->slots));
+    threads->part.task_descriptors =
+        threads->roster.own_descriptors + threads->heirs.task_descriptors;
     return NULL;
 }

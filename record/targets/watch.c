@@ -90,11 +90,12 @@ void pt_watch_deinit(struct pt_watch *watch)
     pt_vec_deinit(&watch->list);
 }
 
-struct pt_error *pt_watch_service(struct pt_watch *watch)
+struct pt_error *pt_watch_service(struct pt_watch *watch, bool *news)
 {
     struct pt_board *board = watch->board;
-    if (!watch->living ||
-        board->kernel->wait(board->kernel, board->polls.at, watch->list.len, 0) <= 0)
+    *news = watch->living &&
+            board->kernel->wait(board->kernel, board->polls.at, watch->list.len, 0) > 0;
+    if (!*news)
         return NULL;
     for (size_t i = 0; i < watch->list.len; i++) {
         if (!board->polls.at[i].revents)

@@ -23,4 +23,5 @@ struct pt_watch {
 /* Deinit even after a failure. */
 struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_board *board);
 void pt_watch_deinit(struct pt_watch *watch);
-struct pt_error *pt_watch_service(struct pt_watch *watch);
+/* `news` says whether a thread has hung up. */
+struct pt_error *pt_watch_service(struct pt_watch *watch, bool *news);

@@ -51,7 +51,7 @@ static struct pt_error *rig_open(struct rig *rig, struct mem_request request)
     const struct pt_log log = {keep_warning, &rig->warnings};
     PT_TRY(mem_capture_open(&rig->fake->kernel, &request, &target, &log, &rig->capture));
     mem_capture_begin(rig->capture, &rig->schema);
-    return NULL;
+    return mem_capture_enable(rig->capture, true);
 }
 
 static struct pt_error *rig_open_event(struct rig *rig, const char *event)

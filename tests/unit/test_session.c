@@ -74,6 +74,7 @@ static int set_up(void **state)
     fake_write(fake, "Name:\tmain\nTgid:\t77\nPid:\t77\n", "proc/%d/status", PID);
     fake_write(fake, "main\n", "proc/%d/comm", PID);
     fake_write(fake, "main\n", "proc/%d/task/%d/comm", PID, PID);
+    fake_write(fake, "77 (main) S 1", "proc/%d/task/%d/stat", PID, PID);
     /* The fake removes its folder, and the recordings with it. */
     snprintf(trial->path, sizeof trial->path, "%s/../out", fake->kernel.sysfs);
     return 0;

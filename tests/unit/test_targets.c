@@ -233,7 +233,7 @@ TEST(cgroups_are_found_where_the_controller_is)
 static void add_thread(struct fake_kernel *fake, int tid)
 {
     fake_write(fake, "Name:\tw\nTgid:\t100\n", "proc/%d/status", tid);
-    fake_write(fake, "", "proc/100/task/%d/stat", tid);
+    fake_write(fake, "100 (w) S 1", "proc/100/task/%d/stat", tid);
 }
 
 static int start_a_thread(struct fake_kernel *fake, const struct fake_opened *request)

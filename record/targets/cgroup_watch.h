@@ -1,0 +1,27 @@
+/*
+ * Hears of cgroups being made under the names that -G gave, as when a service restarts. Then the
+ * new one can be counted before anything runs in it, and one that came and went is not overlooked.
+ */
+#pragma once
+
+#include "record/targets/cgroups.h"
+
+/* A folder on the way to a cgroup, and the name in it that leads on. */
+struct pt_cgroup_step {
+    uint32_t cgroup;
+    const char *folder, *name;
+    int watch; /* -1 while the folder is missing */
+};
+
+struct pt_cgroup_watch {
+    int fd; /* to poll; -1 if inotify cannot be had, and then nothing is heard */
+    PT_VEC(struct pt_cgroup_step) steps;
+    struct pt_arena arena;
+};
+
+/* Deinit even after a failure. */
+struct pt_error *pt_cgroup_watch_init(struct pt_cgroup_watch *watch,
+                                      const struct pt_cgroups *cgroups);
+void pt_cgroup_watch_deinit(struct pt_cgroup_watch *watch);
+/* Adds to each cgroup's count how often it, or a folder above it, has been made. Never blocks. */
+void pt_cgroup_watch_read(struct pt_cgroup_watch *watch, unsigned *made);

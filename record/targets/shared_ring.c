@@ -1,0 +1,39 @@
+#include "record/targets/shared_ring.h"
+
+#include "record/targets/board.h"
+
+struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
+                                     int cpu, size_t pages)
+{
+    struct perf_event_attr attr = pt_dummy_attr();
+    attr.disabled = 1;
+    *shared = (struct pt_shared_ring){.fd = kernel->open(kernel, &attr, 0, cpu, -1, 0), .cpu = cpu};
+    if (shared->fd < 0)
+        return pt_dummy_error(kernel, -shared->fd, 0, cpu);
+    struct pt_error *error = pt_ring_init(&shared->ring, kernel, shared->fd, pages);
+    if (error)
+        kernel->close(kernel, shared->fd);
+    return error;
+}
+
+void pt_shared_ring_deinit(struct pt_shared_ring *shared)
+{
+    struct pt_kernel *kernel = shared->ring.kernel;
+    pt_ring_deinit(&shared->ring);
+    if (kernel)
+        kernel->close(kernel, shared->fd);
+}
+
+struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
+                                     struct perf_event_attr attr, int tid, int *fd)
+{
+    struct pt_kernel *kernel = shared->ring.kernel;
+    *fd = kernel->open(kernel, &attr, tid, shared->cpu, -1, 0);
+    if (*fd < 0)
+        return pt_dummy_error(kernel, -*fd, tid, shared->cpu);
+    int status = kernel->ioctl(kernel, *fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)shared->fd);
+    if (status >= 0)
+        return NULL;
+    kernel->close(kernel, *fd);
+    return pt_fail_errno(-status, "cannot share a ring buffer between threads");
+}

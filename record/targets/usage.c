@@ -1,0 +1,91 @@
+#include "record/targets/usage.h"
+
+#include "lib/base/parse.h"
+#include "lib/pmu/open.h"
+#include "record/tools.h"
+
+#include <errno.h>
+
+enum {
+    FEWEST_FAULTS = 40, /* any dynamically linked program takes more to start */
+    LEAST_NS = 2 * PT_MS,
+    /* System time is sampled at the scheduler's tick, which short processes often escape. */
+    SYSTEM_SLACK_NS = 20 * PT_MS,
+    SYSTEM_SLACK_EACH_SWITCH_NS = 200000,
+};
+
+struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_board *board)
+{
+    struct pt_kernel *kernel = board->kernel;
+    int child = board->request->child;
+    struct pt_task_state state;
+    PT_TRY(pt_procfs_state(kernel, (struct pt_task){child, child}, &state));
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS};
+    const struct pt_target target = pt_board_task(board, child, !board->request->no_inherit);
+    int fd = pt_open(kernel, attr, &target, -1);
+    if (fd == -EACCES || fd == -EPERM) {
+        attr.exclude_kernel = attr.exclude_hv = 1;
+        fd = pt_open(kernel, attr, &target, -1);
+    }
+    if (fd < 0)
+        return pt_open_error(kernel, -fd, "page faults", &attr, &target);
+    board->descriptors++;
+    *check = (struct pt_usage_check){board, fd, state.faults};
+    return NULL;
+}
+
+void pt_usage_check_deinit(struct pt_usage_check *check)
+{
+    if (check->board)
+        check->board->kernel->close(check->board->kernel, check->fd);
+    check->board = NULL;
+}
+
+static uint64_t excess(uint64_t whole, uint64_t part)
+{
+    return whole - PT_MIN(whole, part);
+}
+
+/*
+ * The two never agree. A counter misses the faults that the kernel takes on a program's behalf, as
+ * for MAP_POPULATE, but has their time. It misses the time of exits and of context switches, which
+ * was up to 39% in our trials, but those take no faults. Only a program that was not counted leaves
+ * out much of both.
+ */
+bool pt_usage_shows_loss(const struct pt_usage_figures *figures)
+{
+    uint64_t faults = excess(figures->faults, figures->counted_faults);
+    uint64_t ns = excess(figures->cpu_ns, figures->counted_ns);
+    /* Each fork and exec has a few of the kernel's own faults, and a switch or more. */
+    uint64_t usual_faults = PT_MIN(3 * figures->switches, figures->counted_faults / 8);
+    if (faults < FEWEST_FAULTS + usual_faults || ns < LEAST_NS)
+        return false;
+    uint64_t system_ns =
+        PT_MIN(figures->cpu_ns, figures->system_ns + SYSTEM_SLACK_NS +
+                                    figures->switches * SYSTEM_SLACK_EACH_SWITCH_NS);
+    return ns > system_ns / 3 * 2 || (faults > figures->faults / 5 && ns > system_ns / 20 * 9);
+}
+
+void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage)
+{
+    struct {
+        struct pt_group_head head;
+        uint64_t faults;
+    } got;
+    struct pt_board *board = check->board;
+    if (!board || !board->ever_on ||
+        board->kernel->read(board->kernel, check->fd, &got, sizeof got) != sizeof got)
+        return;
+    const struct pt_usage_figures figures = {
+        .faults = excess((uint64_t)(usage->ru_minflt + usage->ru_majflt), check->faults_before),
+        .cpu_ns = timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime),
+        .system_ns = timeval_ns(usage->ru_stime),
+        .switches = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw),
+        .counted_faults = got.faults,
+        .counted_ns = got.head.enabled,
+    };
+    /* No program runs without a fault, so none at all means that the very first was not counted. */
+    bool at_once = got.head.enabled && !got.faults && figures.faults >= FEWEST_FAULTS / 2;
+    if (at_once || (!board->request->no_inherit && pt_usage_shows_loss(&figures)))
+        pt_board_lack_since(board, PT_INCIDENT_PRIVILEGED_EXEC, 0);
+}

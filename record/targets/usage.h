@@ -1,0 +1,32 @@
+/*
+ * Finds out whether the kernel stopped counting one of the command's descendants, as it does when
+ * one executes a setuid program. It goes on with its own accounts, which `wait` gives. So one more
+ * counter takes the command's page faults and time, and the two are compared at the end.
+ */
+#pragma once
+
+#include "record/targets/board.h"
+
+#include <sys/resource.h>
+
+/* Zeroed, it is closed, and finds nothing. */
+struct pt_usage_check {
+    struct pt_board *board;
+    int fd;
+    uint64_t faults_before; /* the exec */
+};
+
+/* For a command that is held before its exec. */
+struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_board *board);
+void pt_usage_check_deinit(struct pt_usage_check *check);
+/* Once the command has ended: tells the board if counts are lacking. */
+void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage);
+
+/* What the kernel's accounts have since the exec, and what the counter has. */
+struct pt_usage_figures {
+    uint64_t faults, cpu_ns, system_ns, switches;
+    uint64_t counted_faults, counted_ns;
+};
+
+/* Whether the counter lacks more than a command that was counted throughout can. */
+bool pt_usage_shows_loss(const struct pt_usage_figures *figures);
