@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "report/c2c/show.h"
 #include "report/c2c/tally.h"
+#include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/html.h"
@@ -193,7 +194,8 @@ static struct pt_error *run(struct settings *settings, const struct pt_arguments
     settings->files.count = arguments->count;
     PT_TRY(settle(settings));
     struct out out;
-    struct pt_error *error = out_init(&out, settings->output.path);
+    struct pt_error *error =
+        cli_out_init(&out, settings->output.path, &settings->files, &settings->query.binaries);
     return out_close(&out, error ? error : c2c(settings, &out));
 }
 

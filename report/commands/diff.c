@@ -1,4 +1,5 @@
 /* perftape diff: compares two recordings, and gates a job on the result. */
+#include "report/cli/destination.h"
 #include "report/commands/commands.h"
 #include "report/diff/compare.h"
 #include "report/diff/show.h"
@@ -130,8 +131,10 @@ int command_diff(int argc, char **argv)
     int status;
     if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
         struct diff_result result = {0};
+        const struct cli_files inputs = {(const char *const *)arguments.operands, arguments.count};
         struct out out;
-        struct pt_error *error = out_init(&out, settings.output.path);
+        struct pt_error *error =
+            cli_out_init(&out, settings.output.path, &inputs, &settings.rows.metric_files);
         if (!error)
             error = settle(&settings, &arguments);
         error = out_close(&out, error ? error : diff(&settings, &result, &out));

@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "format/open.h"
 #include "lib/base/parse.h"
+#include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 
@@ -119,7 +120,8 @@ int command_export(int argc, char **argv)
         settings.files.paths = (const char *const *)arguments.operands;
         settings.files.count = arguments.count;
         struct out out;
-        struct pt_error *error = out_init(&out, settings.path);
+        struct pt_error *error =
+            cli_out_init(&out, settings.path, &settings.files, &settings.rows.metric_files);
         error = out_close(&out, error ? error : export_files(&settings, &out));
         status = cli_result(error, &settings.files.health);
     }

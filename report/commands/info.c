@@ -1,5 +1,6 @@
 /* perftape info: everything that a file reveals, with its size and health. */
 #include "format/open.h"
+#include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/page.h"
@@ -94,7 +95,7 @@ int command_info(int argc, char **argv)
     files.count = arguments.count;
     struct survey survey = {.full = true};
     struct out out;
-    struct pt_error *error = out_init(&out, output.path);
+    struct pt_error *error = cli_out_init(&out, output.path, &files, NULL);
     if (!error)
         error = read_files(&files, &survey);
     if (!error)

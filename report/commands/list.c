@@ -1,6 +1,7 @@
 /* perftape list: the events that this machine has. */
 #include "lib/pmu/known.h"
 #include "report/cli/cli.h"
+#include "report/cli/destination.h"
 #include "report/commands/commands.h"
 #include "report/commands/list_metrics.h"
 #include "report/render/table.h"
@@ -102,7 +103,7 @@ int command_list(int argc, char **argv)
     char **patterns = arguments.operands;
     patterns += *patterns && !strcmp(*patterns, "events");
     struct out out;
-    struct pt_error *error = out_init(&out, output.path);
+    struct pt_error *error = cli_out_init(&out, output.path, NULL, NULL);
     error = out_close(&out, error ? error : list_events(&out, output.format, patterns));
     return error ? cli_fail(error) : CLI_DONE;
 }

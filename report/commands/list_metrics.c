@@ -6,6 +6,7 @@
 #include "lib/metric/variants.h"
 #include "lib/pmu/machine.h"
 #include "report/cli/cli.h"
+#include "report/cli/destination.h"
 #include "report/render/table.h"
 
 #include <fnmatch.h>
@@ -188,12 +189,11 @@ static void begin_table(struct listing *listing, struct out *out)
                 listing->headings, count);
 }
 
-static struct pt_error *list(struct listing *listing, char **operands, struct out *out)
+static struct pt_error *list(struct listing *listing, struct out *out)
 {
     const struct pt_log *log = &listing->reading.log;
     struct pt_schema *schema = &listing->schema;
     const struct pt_kernel kernel = pt_kernel_real();
-    PT_TRY(sort_operands(listing, operands));
     PT_TRY(pt_metric_files_create(&listing->metric_files, log, &listing->request.library));
     PT_TRY(listing->file ? read_schema(listing) : pt_machine_describe(&kernel, schema));
     PT_TRY(pt_compiler_init(&listing->compiler, &listing->request, schema, schema->events.at,
@@ -206,6 +206,16 @@ static struct pt_error *list(struct listing *listing, char **operands, struct ou
         pt_warn(log, "no metric matches '%s', and there is no such file", listing->patterns.at[0]);
     table_end(&listing->table);
     return error;
+}
+
+static struct pt_error *run(struct listing *listing, char **operands)
+{
+    PT_TRY(sort_operands(listing, operands));
+    const struct cli_files files = {.paths = &listing->file, .count = 1};
+    struct out out;
+    struct pt_error *error = cli_out_init(&out, listing->output.path, listing->file ? &files : NULL,
+                                          &listing->metric_files);
+    return out_close(&out, error ? error : list(listing, &out));
 }
 
 static void listing_deinit(struct listing *listing)
@@ -235,12 +245,8 @@ int command_list_metrics(int argc, char **argv)
                                              {0}};
     struct pt_arguments arguments;
     int status;
-    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
-        struct out out;
-        struct pt_error *error = out_init(&out, listing.output.path);
-        error = out_close(&out, error ? error : list(&listing, arguments.operands, &out));
-        status = cli_result(error, &listing.health);
-    }
+    if (cli_parse(&help, groups, argc, argv, &arguments, &status))
+        status = cli_result(run(&listing, arguments.operands), &listing.health);
     listing_deinit(&listing);
     return status;
 }

@@ -1,4 +1,5 @@
 /* perftape report: replays files and shows the rows. */
+#include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/render/view.h"
@@ -131,7 +132,8 @@ int command_report(int argc, char **argv)
         settings.files.paths = (const char *const *)arguments.operands;
         settings.files.count = arguments.count;
         struct out out;
-        struct pt_error *error = out_init(&out, settings.output.path);
+        struct pt_error *error =
+            cli_out_init(&out, settings.output.path, &settings.files, &settings.rows.metric_files);
         error = out_close(&out, error ? error : report(&settings, &out));
         status = cli_result(error, &settings.files.health);
     }
