@@ -4,6 +4,7 @@ import os
 import platform
 import pty
 import re
+import select
 import shlex
 import shutil
 import signal
@@ -193,5 +194,6 @@ class Signals(Recording):
         keyboard, slave, options = self.terminal()
         process = self.start("-I", 500, "cat", stderr=slave, env={**os.environ, "TERM": "xterm"},
                              **options)
+        self.assertTrue(select.select([keyboard], [], [], 20)[0])
         self.assertRegex(keyboard.read(200), rb"\[recording: \d+ s, \d+ snapshots?, [\d.]+ KiB\]")
         self.finish(process)
