@@ -29,6 +29,11 @@ variables and functions of recordings with memory samples.
 *--fail-on* _NAME_=+_N_%, *--fail-on* _NAME_=-_N_%
 	Forbid a rise, or a fall, of more than _N_ percent. Can be repeated.
 
+*--strict*
+	A gate passes only if the whole interval is within the limit, every run
+	succeeded and each side is one build; otherwise the status is 3. Single
+	runs have no interval, and cannot pass. A gate that trips still gives 1.
+
 *--rates*
 	Compare rates per second. A single run gets a within-run interval, which
 	allows for correlation between neighbouring intervals.
@@ -41,7 +46,8 @@ variables and functions of recordings with memory samples.
 	it, two are assumed.
 
 *--format* text|csv|json|markdown|html, *-o* _FILE_
-	How and where to write the result.
+	How and where to write the result. _FILE_ must not be one of the inputs.
+	With *--fail-on*, JSON has the verdicts in a list *gates*.
 
 The options that choose rows, and *--decimal-mark*, are those of
 *perftape-report*(1). Threads are matched by name; runs and windows by position.
@@ -49,7 +55,7 @@ The options that choose rows, and *--decimal-mark*, are those of
 # EXIT STATUS
 
 *0*
-	Done, and every estimate is within its limit.
+	Done, and every gate passed.
 
 *1*
 	A gate tripped: the whole interval is beyond the limit or, with a single
@@ -59,16 +65,18 @@ The options that choose rows, and *--decimal-mark*, are those of
 	Wrong usage, input that cannot be read, or a gate's name that no row has.
 
 *3*
-	A gate could not be judged (the estimate is beyond the limit but the
-	interval is not, a value is missing or incomplete, or the command's exit
-	status differs between runs), or damaged input was skipped.
+	Damaged input was skipped, or a gate could not be judged: the estimate is
+	beyond the limit but the interval is not, a value is missing or incomplete,
+	a run was killed by a signal or could not be started, the command's exit
+	status differs between runs, or a condition of *--strict* is not met. A run
+	that the recorder stopped, for *--timeout* or *stop*, has not failed.
 
 # EXAMPLES
 
 ```
 perftape record -r 10 -o before.ptape -- ./old
 perftape record -r 10 -o after.ptape -- ./new
-perftape diff --fail-on task-clock=+5% before.ptape after.ptape
+perftape diff --strict --fail-on task-clock=+5% before.ptape after.ptape
 ```
 
 # SEE ALSO

@@ -42,6 +42,17 @@ struct pt_log cli_log(void)
     return (struct pt_log){.warn = warn};
 }
 
+static void inform(void *context, const char *message)
+{
+    (void)context;
+    say("", message);
+}
+
+struct pt_log cli_plain_log(void)
+{
+    return (struct pt_log){.warn = inform};
+}
+
 static struct pt_error *print_help(const struct cli_help *help,
                                    const struct pt_option_group *groups)
 {

@@ -25,5 +25,7 @@ int cli_fail(struct pt_error *error);
 int cli_result(struct pt_error *error, const struct pt_health *health);
 /* Warnings go to standard error. */
 struct pt_log cli_log(void);
+/* The same, for messages that are no warnings. */
+struct pt_log cli_plain_log(void);
 /* The options of every command that reads a file. */
 struct pt_option_group cli_reading_options(struct pt_read_options *reading);

@@ -11,7 +11,7 @@ static const struct cli_help help = {
     "perftape diff [OPTIONS] BASE NEW",
     "Compares two recordings, perf.data files or saved perf stat outputs, run by run.",
     "  perftape diff before.ptape after.ptape\n"
-    "  perftape diff --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
+    "  perftape diff --strict --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
     "  perftape diff --per-thread -e task-clock before.ptape after.ptape\n"
     "  perftape diff --rates --base-time 0,60 --new-time 300,330 service.ptape\n",
 };
@@ -28,6 +28,8 @@ struct settings {
 static const struct pt_option options[] = {
     {"fail-on", 0, "NAME=+N%", "exit with 1 if NAME surely rose (+) or fell (-) by more than N%",
      diff_set_limit, SETTING(request.limits)},
+    {"strict", 0, NULL, "pass only on the whole interval, with no failed run, one build a side",
+     pt_set_flag, SETTING(request.strict)},
     {"rates", 0, NULL, "compare rates per second, for recordings of different lengths", pt_set_flag,
      SETTING(request.rates)},
     {"base-time", 0, "START,END", "--time for the base alone", cli_set_time,
@@ -53,6 +55,8 @@ static struct pt_error *settle(struct settings *settings, const struct pt_argume
                                        "--base-time and --new-time");
     if (!strcmp(paths[0], "-") && !strcmp(paths[arguments->count - 1], "-"))
         return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
+    if (settings->request.strict && !settings->request.limits.len)
+        pt_warn(&settings->reading.log, "--strict checks nothing without --fail-on");
     PT_TRY(cli_rows_load(&settings->rows));
     for (int side = 0; side < DIFF_SIDES; side++) {
         struct pt_query *query = &settings->request.queries[side];
@@ -82,11 +86,14 @@ static void tell(const struct settings *settings, const struct diff_result *resu
     }
     for (size_t i = 0; machine && i < result->remarks.len; i++)
         pt_warn(log, "%s", result->remarks.at[i]);
-    /* A job's log should say why it failed, wherever the table goes. */
-    PT_EACH (gate, &result->gates)
-        if (gate->outcome != DIFF_PASSED && (format != OUT_TEXT || settings->output.path))
-            pt_warn(log, DIFF_GATE_FORMAT, gate->text, diff_outcome_name(gate->outcome),
-                    gate->reason);
+    /* A job's log should say why it failed, wherever the table goes. CSV has no verdict at all. */
+    const struct pt_log news = cli_plain_log();
+    PT_EACH (gate, &result->gates) {
+        bool passed = gate->outcome == DIFF_PASSED;
+        if (passed ? format == OUT_CSV : format != OUT_TEXT || settings->output.path)
+            pt_warn(passed ? &news : log, DIFF_GATE_FORMAT, gate->text,
+                    diff_outcome_name(gate->outcome), gate->reason);
+    }
 }
 
 static struct pt_error *diff(struct settings *settings, struct diff_result *result, struct out *out)

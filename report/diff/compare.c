@@ -16,6 +16,8 @@ struct comparison {
     bool explains, has_contention, has_counts[DIFF_SIDES];
     struct pt_keys unmatched[DIFF_SIDES]; /* of the names after -e */
     struct pt_sink *extra, *bands, *totals;
+    const struct pt_query *query;
+    struct diff_gaps gaps; /* of the side that is being read */
     struct diff_names names;
     struct diff_sheet sheet;
     struct diff_setting setting;
@@ -29,6 +31,7 @@ static struct pt_error *hand_on(struct comparison *self, const struct pt_record 
         PT_TRY(self->extra->put(self->extra, record));
     if (record->kind != PT_RECORD_NONE && record->schema->events.len)
         self->has_counts[self->side] = true;
+    PT_TRY(diff_gaps_put(&self->gaps, self->query, record));
     /* At its end a replay refuses an input of only memory samples, which is welcome here. */
     if (record->kind != PT_RECORD_NONE || self->has_counts[self->side]) {
         PT_TRY(self->bands ? self->bands->put(self->bands, record) : NULL);
@@ -66,6 +69,8 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     lenient.unmatched = &self->unmatched[side];
     bool over_time = pt_query_over_time(query);
     self->side = side;
+    self->query = &request->queries[side];
+    self->setting.sides[side].read_in_part = query->from_ns || query->until_ns;
     self->extra = request->extras[side];
     self->path = files->paths[0];
     self->explains = !over_time && !query->per_run;
@@ -74,7 +79,8 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     diff_contention_begin(&self->contention, &self->sheet, query);
     struct diff_feed totals = {.sheet = &self->sheet, .side = side, .query = query};
     struct diff_feed bands = totals;
-    totals.resources = bands.intervals = true;
+    totals.gaps = &self->gaps;
+    bands.intervals = true;
     struct pt_error *error = diff_feed_replay(&totals, &files->reading.log, &self->totals);
     if (!error && request->rates && !over_time)
         error = diff_feed_replay(&bands, NULL, &self->bands);
@@ -83,6 +89,8 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     pt_sink_destroy(self->totals);
     pt_sink_destroy(self->bands);
     self->totals = self->bands = NULL;
+    diff_gaps_deinit(&self->gaps);
+    self->gaps = (struct diff_gaps){0};
     return error;
 }
 
@@ -145,19 +153,22 @@ static struct pt_error *drop_empty_rows(struct diff_result *result)
 static struct pt_error *compare(struct comparison *self, struct diff_request *request,
                                 struct diff_result *result)
 {
-    bool damaged = false, unlike;
+    bool damaged = false;
     result->rates = request->rates;
+    result->strict = request->strict;
     for (int side = 0; side < DIFF_SIDES; side++) {
         PT_TRY(read_side(self, request, side));
         PT_TRY(label_side(request, side, result));
         damaged |= request->files[side].health.damaged > 0;
     }
+    if (damaged)
+        PT_TRY(diff_result_say(result, &result->doubts, "damaged parts of the input were skipped"));
     PT_TRY(check_events(self));
     PT_TRY(diff_contention_finish(&self->contention));
-    PT_TRY(diff_setting_report(&self->setting, result, &unlike));
-    PT_TRY(diff_judge(&self->sheet, unlike, result));
+    PT_TRY(diff_setting_report(&self->setting, result));
+    PT_TRY(diff_judge(&self->sheet, self->setting.modes.unlike, result));
     PT_TRY(diff_explain(&self->explainer, result));
-    PT_TRY(diff_check_limits(&request->limits, damaged, result));
+    PT_TRY(diff_check_limits(&request->limits, result));
     PT_TRY(drop_empty_rows(result));
     return diff_add_remarks(result);
 }
@@ -168,7 +179,7 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     struct comparison self = {
         .sink.put = put,
         .sheet = {.names = &self.names, .rates = request->rates, .summary_runs = summary_runs},
-        .setting = {.names = &self.names, .summary_runs = summary_runs},
+        .setting = {.modes.names = &self.names, .summary_runs = summary_runs},
     };
     struct pt_error *error = compare(&self, request, result);
     diff_contention_deinit(&self.contention);

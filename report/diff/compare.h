@@ -7,7 +7,7 @@
 struct diff_request {
     struct cli_files files[DIFF_SIDES];  /* one path each; their health is set */
     struct pt_query queries[DIFF_SIDES]; /* they differ only in their time range */
-    bool rates;
+    bool rates, strict;
     uint64_t summary_runs;
     diff_limits limits;
     struct pt_sink *extras[DIFF_SIDES]; /* NULL, or each gets its side's records too */

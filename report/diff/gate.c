@@ -29,16 +29,26 @@ static bool is_beyond(const struct diff_limit *limit, double change_pct)
     return change_pct * limit->direction > limit->pct + SLACK_PCT;
 }
 
-static enum diff_outcome judge(const struct diff_limit *limit, const struct diff_row *row)
+static enum diff_outcome judge(const struct diff_limit *limit, const struct diff_row *row,
+                               bool strict)
 {
     if (row->verdict == DIFF_MISSING || row->unsound)
         return DIFF_UNJUDGED;
-    if (!is_beyond(limit, row->change_pct))
-        return DIFF_PASSED;
-    return !row->evidence ||
-                   (is_beyond(limit, row->ci_low_pct) && is_beyond(limit, row->ci_high_pct))
-               ? DIFF_TRIPPED
-               : DIFF_UNJUDGED;
+    bool low = is_beyond(limit, row->ci_low_pct), high = is_beyond(limit, row->ci_high_pct);
+    if (is_beyond(limit, row->change_pct))
+        return !row->evidence || (low && high) ? DIFF_TRIPPED : DIFF_UNJUDGED;
+    return !strict || (row->evidence && !low && !high) ? DIFF_PASSED : DIFF_UNJUDGED;
+}
+
+static void explain_no_interval(struct pt_buf *reason, const struct diff_row *row,
+                                enum diff_outcome outcome)
+{
+    bool single = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
+    pt_buf_printf(reason, "; with %s", single ? "a single run" : "no known spread");
+    pt_buf_puts(reason, outcome == DIFF_UNJUDGED
+                            ? " there is no interval, which --strict needs, so record each side "
+                              "with -r 10"
+                            : ", the estimate alone decides");
 }
 
 static void give_reason(struct pt_buf *reason, const struct diff_row *row,
@@ -52,9 +62,7 @@ static void give_reason(struct pt_buf *reason, const struct diff_row *row,
     pt_buf_printf(reason, "%s ", row->name);
     diff_add_change(reason, row->change_pct);
     if (!row->evidence) {
-        bool single = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
-        pt_buf_printf(reason, "; with %s, the estimate alone decides",
-                      single ? "a single run" : "no known spread");
+        explain_no_interval(reason, row, outcome);
         return;
     }
     pt_buf_puts(reason,
@@ -84,8 +92,16 @@ static struct pt_error *refuse(const struct diff_result *result, const char *nam
     return error;
 }
 
-static struct pt_error *check(const struct diff_limit *limit, const char *doubt,
-                              struct diff_result *result)
+/* A gate that failed stays failed, but its reader should know what else could be the cause. */
+static void add_doubts(struct diff_gate *gate, struct pt_buf *reason, const pt_strings *doubts)
+{
+    PT_EACH (doubt, doubts) {
+        pt_buf_printf(reason, "; %s %s", gate->outcome == DIFF_UNJUDGED ? "and" : "but", *doubt);
+        gate->outcome = PT_MAX(gate->outcome, DIFF_UNJUDGED);
+    }
+}
+
+static struct pt_error *check(const struct diff_limit *limit, struct diff_result *result)
 {
     const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
     if (!name)
@@ -93,13 +109,13 @@ static struct pt_error *check(const struct diff_limit *limit, const char *doubt,
     bool exact = false;
     PT_EACH (row, &result->rows)
         exact |= !strcmp(row->name, name);
-    struct diff_gate gate = {.text = limit->text};
+    struct diff_gate gate = {limit->text, name, limit->pct * limit->direction};
     const struct diff_row *worst = NULL;
     PT_EACH (row, &result->rows) {
         if (exact ? strcmp(row->name, name) != 0 : !pt_name_matches(name, row->name))
             continue;
         row->gated = true;
-        enum diff_outcome outcome = judge(limit, row);
+        enum diff_outcome outcome = judge(limit, row, result->strict);
         if (!worst || outcome > gate.outcome ||
             (outcome == gate.outcome &&
              (row->change_pct - worst->change_pct) * limit->direction > 0)) {
@@ -111,23 +127,16 @@ static struct pt_error *check(const struct diff_limit *limit, const char *doubt,
         return refuse(result, name);
     struct pt_buf reason = {0};
     give_reason(&reason, worst, gate.outcome);
-    if (doubt && gate.outcome == DIFF_PASSED) {
-        gate.outcome = DIFF_UNJUDGED;
-        pt_buf_printf(&reason, "; but %s", doubt);
-    }
+    add_doubts(&gate, &reason, &result->doubts);
+    if (result->strict)
+        add_doubts(&gate, &reason, &result->strict_doubts);
     PT_TRY(diff_result_keep(result, &reason, &gate.reason));
     return pt_vec_push(&result->gates, gate);
 }
 
-struct pt_error *diff_check_limits(const diff_limits *limits, bool damaged,
-                                   struct diff_result *result)
+struct pt_error *diff_check_limits(const diff_limits *limits, struct diff_result *result)
 {
-    const char *doubt = damaged ? "damaged parts of the input were skipped" : NULL;
-    /* A benchmark that crashes looks fast. */
-    PT_EACH (difference, &result->differences)
-        if (!strcmp(difference->what, DIFF_EXIT_STATUS))
-            doubt = "the command did not end with the same status in every run";
     PT_EACH (limit, limits)
-        PT_TRY(check(limit, doubt, result));
+        PT_TRY(check(limit, result));
     return NULL;
 }

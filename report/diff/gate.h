@@ -16,7 +16,6 @@ typedef PT_VEC(struct diff_limit) diff_limits;
 struct pt_error *diff_set_limit(void *limits, const char *argument);
 /*
  * Adds a gate for each limit, over all the rows of its name; it is an error if there are none.
- * With `damaged`, none passes. Sets the `gated` of those rows.
+ * None passes if the result has doubts. Sets the `gated` of those rows.
  */
-struct pt_error *diff_check_limits(const diff_limits *limits, bool damaged,
-                                   struct diff_result *result);
+struct pt_error *diff_check_limits(const diff_limits *limits, struct diff_result *result);

@@ -28,6 +28,13 @@ static void note_outliers(struct pt_buf *note, enum diff_side side,
     }
 }
 
+static void add_flaw(struct pt_buf *text, enum diff_side side, const struct diff_tally *tally)
+{
+    pt_buf_printf(text, "%s %s", diff_side_name(side), diff_tally_flaw(tally));
+    if (tally->reason)
+        pt_buf_printf(text, " (%s)", tally->reason);
+}
+
 static void note_side(struct pt_buf *note, const struct diff_entry *entry, enum diff_side side,
                       bool *unsound)
 {
@@ -37,7 +44,7 @@ static void note_side(struct pt_buf *note, const struct diff_entry *entry, enum 
     if (flaw || !tally->values.count)
         next_note(note);
     if (flaw)
-        pt_buf_printf(note, "%s %s", name, flaw);
+        add_flaw(note, side, tally);
     else if (!tally->values.count && tally->absence && entry->row.kind != DIFF_RESOURCE)
         pt_buf_printf(note, "%s in %s", pt_status_name(tally->absence), name);
     else if (!tally->values.count)
@@ -85,8 +92,10 @@ static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct di
     for (int side = 0; side < DIFF_SIDES; side++)
         note_side(&note, entry, side, &row.unsound);
     test(entry, &row);
-    if (unlike && row.kind == DIFF_EVENT && row.verdict == DIFF_MISSING)
-        pt_buf_printf(&note, "; %s", diff_mode_name(entry->identity.mode));
+    if (unlike && row.kind == DIFF_EVENT && row.verdict == DIFF_MISSING) {
+        next_note(&note);
+        diff_add_mode(&note, entry->identity.mode);
+    }
     if (row.kind == DIFF_EVENT && coverage_of(entry) < 0.99) {
         next_note(&note);
         pt_buf_printf(&note, "counted %.0f%% of the time", 100 * coverage_of(entry));
@@ -144,22 +153,41 @@ static int by_weight(const void *left, const void *right)
     return 0;
 }
 
-static struct pt_error *warn_of_counts(const struct diff_sheet *sheet, struct diff_result *result)
+/* Of the rows with a flaw, one that knows why. A metric only repeats the flaws of its inputs. */
+static const struct diff_tally *find_flawed(const struct diff_sheet *sheet, enum diff_side side)
+{
+    const struct diff_tally *found = NULL;
+    PT_EACH (entry, &sheet->entries) {
+        const struct diff_tally *tally = &entry->sides[side];
+        if (tally->reason)
+            return tally;
+        if (!found && entry->row.kind != DIFF_METRIC &&
+            (entry->row.kind == DIFF_RESOURCE ? tally->partial : diff_tally_flaw(tally) != NULL))
+            found = tally;
+    }
+    return found;
+}
+
+static struct pt_error *warn_of_flaws(const struct diff_sheet *sheet, enum diff_side side,
+                                      struct diff_result *result)
+{
+    const struct diff_tally *flawed = find_flawed(sheet, side);
+    if (!flawed)
+        return NULL;
+    struct pt_buf text = {0};
+    const char *warning;
+    add_flaw(&text, side, flawed);
+    pt_buf_puts(&text, "; the rows that this affects are not tested");
+    PT_TRY(diff_result_keep(result, &text, &warning));
+    return pt_vec_push(&result->warnings, warning);
+}
+
+static struct pt_error *warn_of_coverage(const struct diff_sheet *sheet, struct diff_result *result)
 {
     const struct diff_entry *worst = NULL;
-    const char *flaws[DIFF_SIDES] = {0};
-    PT_EACH (entry, &sheet->entries) {
+    PT_EACH (entry, &sheet->entries)
         if (entry->row.kind == DIFF_EVENT && (!worst || coverage_of(entry) < coverage_of(worst)))
             worst = entry;
-        for (int side = 0; side < DIFF_SIDES; side++)
-            if (!flaws[side] && entry->row.kind != DIFF_METRIC && entry->row.kind != DIFF_RESOURCE)
-                flaws[side] = diff_tally_flaw(&entry->sides[side]);
-    }
-    for (int side = 0; side < DIFF_SIDES; side++)
-        if (flaws[side])
-            PT_TRY(diff_result_say(result, &result->warnings,
-                                   "%s %s; the rows that this affects are not tested",
-                                   diff_side_name(side), flaws[side]));
     if (!worst || coverage_of(worst) > LOW_COVERAGE)
         return NULL;
     return diff_result_say(result, &result->warnings,
@@ -170,7 +198,9 @@ static struct pt_error *warn_of_counts(const struct diff_sheet *sheet, struct di
 
 struct pt_error *diff_judge(struct diff_sheet *sheet, bool unlike, struct diff_result *result)
 {
-    PT_TRY(warn_of_counts(sheet, result));
+    for (int side = 0; side < DIFF_SIDES; side++)
+        PT_TRY(warn_of_flaws(sheet, side, result));
+    PT_TRY(warn_of_coverage(sheet, result));
     PT_EACH (entry, &sheet->entries) {
         entry->row.order = (uint32_t)(entry - sheet->entries.at);
         PT_TRY(add_row(entry, unlike, result));

@@ -54,11 +54,12 @@ const char *diff_base_name(const struct diff_names *names, struct diff_identity 
     return names->words.list.at[identity.base].bytes;
 }
 
-const char *diff_mode_name(uint32_t mode)
+void diff_add_mode(struct pt_buf *buf, uint32_t mode)
 {
-    static const char *const names[] = {"user and kernel", "kernel only", "user only",
-                                        "hypervisor only"};
-    if (mode & (DIFF_NO_GUEST | DIFF_NO_HOST))
-        return mode & DIFF_NO_GUEST ? "host only" : "guest only";
-    return mode & DIFF_NO_IDLE ? "without idle time" : names[mode];
+    static const char *const levels[] = {"user and kernel", "kernel only", "user only",
+                                         "hypervisor only"};
+    pt_buf_printf(buf, "%s%s%s%s", levels[mode & (DIFF_NO_USER | DIFF_NO_KERNEL)],
+                  mode & DIFF_NO_GUEST ? " (host only)" : "",
+                  mode & DIFF_NO_HOST ? " (guest only)" : "",
+                  mode & DIFF_NO_IDLE ? " (without idle time)" : "");
 }

@@ -1,6 +1,7 @@
 /* Which events are the same on both sides, however they are spelt. */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/model/schema.h"
 
 /* Zeroed, the event counts everywhere. */
@@ -28,5 +29,5 @@ struct pt_error *diff_identify(struct diff_names *names, const struct pt_event *
                                struct diff_identity *identity);
 /* The name without PMU and modifiers, such as "cycles". */
 const char *diff_base_name(const struct diff_names *names, struct diff_identity identity);
-/* Such as "user only". */
-const char *diff_mode_name(uint32_t mode);
+/* Appends words such as "user only". */
+void diff_add_mode(struct pt_buf *buf, uint32_t mode);

@@ -13,6 +13,8 @@ void diff_result_deinit(struct diff_result *result)
     pt_vec_deinit(&result->differences);
     pt_vec_deinit(&result->warnings);
     pt_vec_deinit(&result->remarks);
+    pt_vec_deinit(&result->doubts);
+    pt_vec_deinit(&result->strict_doubts);
     pt_vec_deinit(&result->rows);
     pt_vec_deinit(&result->explanations);
     pt_vec_deinit(&result->gates);

@@ -6,8 +6,6 @@
 
 /* For people, the phase "". */
 #define DIFF_NO_PHASE "(before marks)"
-/* The `what` of a difference that no gate may pass over. */
-#define DIFF_EXIT_STATUS "exit status"
 
 enum diff_side {
     DIFF_BASE,
@@ -101,6 +99,8 @@ enum diff_outcome {
 
 struct diff_gate {
     const char *text; /* as it was given: "cycles=+5%" */
+    const char *name;
+    double limit_pct; /* negative if it forbids a fall */
     enum diff_outcome outcome;
     const char *reason;
 };
@@ -110,10 +110,12 @@ struct diff_result {
         const char *label; /* the file, and its window */
         uint32_t runs;     /* 0 if perf stat did not say */
     } sides[DIFF_SIDES];
-    bool rates;
+    bool rates, strict;
     PT_VEC(struct diff_difference) differences;
     pt_strings warnings;          /* reasons to distrust the numbers */
     pt_strings remarks;           /* how to read the table */
+    pt_strings doubts;            /* reasons why no gate can pass */
+    pt_strings strict_doubts;     /* more of them, for --strict */
     PT_VEC(struct diff_row) rows; /* the changes that matter first; windows are in order */
     PT_VEC(struct diff_explanation) explanations;
     PT_VEC(struct diff_gate) gates;
@@ -125,7 +127,7 @@ void diff_result_deinit(struct diff_result *result);
 /* Copies the text into the result, and deinits `buf`. */
 struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf,
                                   const char **text);
-/* Appends to the result's `warnings` or `remarks`. */
+/* Appends to one of the result's lists of strings. */
 struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
                                  ...) PT_PRINTF(3);
 

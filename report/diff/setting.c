@@ -3,14 +3,20 @@
 #include "lib/base/buf.h"
 #include "lib/model/facts.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+
+#define HOST "host"
+#define BUILD_ID "build id"
+#define EXIT_STATUS "exit status"
 
 enum {
     MOST_VALUES_SHOWN = 3
 };
 
 static const char *const compared[][2] = {
-    {PT_FACT_HOSTNAME, "host"},
+    {PT_FACT_HOSTNAME, HOST},
     {PT_FACT_KERNEL, "kernel"},
     {PT_FACT_ARCH, "architecture"},
     {PT_FACT_CPU_MODEL, "CPU"},
@@ -22,8 +28,7 @@ static const char *const compared[][2] = {
     {PT_FACT_NMI_WATCHDOG, "NMI watchdog"},
     {PT_FACT_TARGET, "target"},
     {PT_FACT_COMMAND, "command"},
-    {PT_FACT_BUILD_ID, "build id"},
-    {PT_FACT_EXIT_STATUS, DIFF_EXIT_STATUS},
+    {PT_FACT_BUILD_ID, BUILD_ID},
 };
 
 struct diff_topic {
@@ -37,20 +42,14 @@ struct diff_claim {
     bool by[DIFF_SIDES];
 };
 
-struct diff_variant {
-    struct diff_identity identity;
-    uint32_t segments[DIFF_SIDES], last_segment[DIFF_SIDES];
-};
-
 void diff_setting_deinit(struct diff_setting *setting)
 {
     pt_keys_deinit(&setting->topics);
     pt_keys_deinit(&setting->strings);
     pt_keys_deinit(&setting->claim_keys);
-    pt_keys_deinit(&setting->variant_keys);
     pt_vec_deinit(&setting->facts);
     pt_vec_deinit(&setting->claims);
-    pt_vec_deinit(&setting->variants);
+    diff_modes_deinit(&setting->modes);
 }
 
 static struct pt_error *claim(struct diff_setting *setting, enum diff_side side, const char *what,
@@ -102,20 +101,19 @@ static struct pt_error *claim_topology(struct diff_setting *setting, enum diff_s
     return error;
 }
 
-static struct pt_error *note_event(struct diff_setting *setting, enum diff_side side,
-                                   const struct pt_event *event)
+static struct pt_error *claim_ending(struct diff_setting *setting, enum diff_side side,
+                                     const struct pt_schema *schema)
 {
-    struct diff_identity identity;
-    uint32_t number, segment = setting->sides[side].segments;
-    PT_TRY(diff_identify(setting->names, event, &identity));
-    identity.pmu = 0;
-    PT_TRY(pt_keys_add(&setting->variant_keys, &identity, sizeof identity, &number));
-    PT_TRY(pt_vec_resize(&setting->variants, setting->variant_keys.list.len));
-    struct diff_variant *variant = &setting->variants.at[number];
-    variant->identity = identity;
-    variant->segments[side] += variant->last_segment[side] != segment;
-    variant->last_segment[side] = segment;
-    return NULL;
+    uint64_t status;
+    if (!pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status))
+        return NULL;
+    bool cut = setting->sides[side].read_in_part || pt_fact(schema, PT_FACT_CUT);
+    enum diff_ending ending = diff_endings_add(&setting->endings, side, schema, status,
+                                               cut ? UINT64_MAX : setting->sides[side].latest_ns);
+    char text[40];
+    snprintf(text, sizeof text, "%" PRIu64 "%s", status,
+             ending == DIFF_STOPPED ? " (stopped)" : "");
+    return claim(setting, side, EXIT_STATUS, text);
 }
 
 static struct pt_error *end_segment(struct diff_setting *setting, enum diff_side side,
@@ -128,12 +126,10 @@ static struct pt_error *end_segment(struct diff_setting *setting, enum diff_side
         runs = 1;
     setting->sides[side].runs += new_run ? runs : 0;
     setting->sides[side].runs_unknown |= !runs;
-    setting->sides[side].segments++;
-    uint64_t status;
-    setting->sides[side].failures += pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status) && status;
 
     for (size_t i = 0; i < PT_COUNT(compared); i++)
         PT_TRY(claim(setting, side, compared[i][1], pt_fact(schema, compared[i][0])));
+    PT_TRY(claim_ending(setting, side, schema));
     if (schema->flags & PT_SCHEMA_CPU_WIDE)
         PT_TRY(claim(setting, side, "counted", "whole CPUs"));
     else if (pt_fact(schema, PT_FACT_COMMAND) || pt_fact(schema, PT_FACT_TARGET))
@@ -142,15 +138,16 @@ static struct pt_error *end_segment(struct diff_setting *setting, enum diff_side
     PT_EACH (fact, &schema->facts)
         if (!strncmp(fact->key, PT_FACT_NOTE, strlen(PT_FACT_NOTE)))
             PT_TRY(claim(setting, side, fact->key, fact->value));
-    PT_EACH (event, &schema->events)
-        if (!(event->flags & PT_EVENT_NOT_SUPPORTED))
-            PT_TRY(note_event(setting, side, event));
-    return NULL;
+    return diff_modes_add(&setting->modes, side, schema);
 }
 
 struct pt_error *diff_setting_put(struct diff_setting *setting, enum diff_side side,
                                   const struct pt_record *record)
 {
+    if (record->kind == PT_RECORD_BEGIN)
+        setting->sides[side].latest_ns = 0;
+    else if (record->kind == PT_RECORD_SNAPSHOT)
+        setting->sides[side].latest_ns = record->snapshot.time_ns;
     return record->kind == PT_RECORD_END ? end_segment(setting, side, record->schema) : NULL;
 }
 
@@ -172,86 +169,56 @@ static struct pt_error *add_difference(struct diff_result *result, const char *w
     return pt_vec_push(&result->differences, difference);
 }
 
-static bool is_everywhere(const struct diff_setting *setting, const struct diff_variant *variant)
+static uint32_t count_values(const struct diff_setting *setting, enum diff_side side,
+                             const char *what)
 {
-    return variant->segments[DIFF_BASE] == setting->sides[DIFF_BASE].segments &&
-           variant->segments[DIFF_NEW] == setting->sides[DIFF_NEW].segments;
+    uint32_t topic = pt_keys_find(&setting->topics, what, strlen(what));
+    return topic == PT_NONE ? 0 : setting->facts.at[topic].values[side];
 }
 
-/* Another mode of the same event, where neither is in every run. */
-static const struct diff_variant *find_rival(const struct diff_setting *setting,
-                                             const struct diff_variant *variant)
+/* The mean of two builds hides a change, as when a job appends to the last job's file. */
+static struct pt_error *report_builds(const struct diff_setting *setting, enum diff_side side,
+                                      struct diff_result *result)
 {
-    struct diff_identity other = variant->identity;
-    for (other.mode = 0; other.mode < 2 * DIFF_NO_IDLE && !is_everywhere(setting, variant);
-         other.mode++) {
-        uint32_t number = pt_keys_find(&setting->variant_keys, &other, sizeof other);
-        if (number != PT_NONE && other.mode != variant->identity.mode &&
-            !is_everywhere(setting, &setting->variants.at[number]))
-            return &setting->variants.at[number];
-    }
-    return NULL;
-}
-
-static const char *where(const struct diff_variant *variant)
-{
-    return !variant->segments[DIFF_NEW]    ? "base"
-           : !variant->segments[DIFF_BASE] ? "new"
-                                           : "some runs";
-}
-
-static struct pt_error *report_modes(const struct diff_setting *setting, struct diff_result *result,
-                                     bool *unlike)
-{
-    PT_EACH (variant, &setting->variants) {
-        const struct diff_variant *rival = find_rival(setting, variant);
-        if (!rival)
-            continue;
-        *unlike = true;
-        return diff_result_say(
-            result, &result->warnings,
-            "%s was counted %s in %s, but %s in %s; such events are not compared, and no metric is "
-            "tested (record both with the same modifiers, such as :u)",
-            diff_base_name(setting->names, variant->identity),
-            diff_mode_name(variant->identity.mode), where(variant),
-            diff_mode_name(rival->identity.mode), where(rival));
-    }
-    return NULL;
+    uint32_t builds = count_values(setting, side, BUILD_ID);
+    if (builds < 2)
+        return NULL;
+    PT_TRY(diff_result_say(result, &result->warnings,
+                           "the runs of %s are of %u different builds, so remove that recording "
+                           "and make it again from one",
+                           diff_side_name(side), builds));
+    return pt_vec_push(&result->strict_doubts, result->warnings.at[result->warnings.len - 1]);
 }
 
 static struct pt_error *report_side(const struct diff_setting *setting, enum diff_side side,
                                     struct diff_result *result)
 {
     const char *name = diff_side_name(side);
-    uint32_t hosts = pt_keys_find(&setting->topics, "host", 4);
     result->sides[side].runs = setting->sides[side].runs_unknown ? 0 : setting->sides[side].runs;
     if (setting->sides[side].runs_unknown)
         PT_TRY(diff_result_say(result, &result->warnings,
                                "%s is a perf stat summary that does not say of how many runs; two "
                                "are assumed, which widens the intervals (see --summary-runs)",
                                name));
-    if (setting->sides[side].failures)
-        PT_TRY(diff_result_say(result, &result->warnings,
-                               "the command failed in %u of the runs of %s",
-                               setting->sides[side].failures, name));
-    if (hosts != PT_NONE && setting->facts.at[hosts].values[side] > 1)
+    if (count_values(setting, side, HOST) > 1)
         PT_TRY(diff_result_say(result, &result->remarks,
                                "The runs of %s come from several hosts, which are not added up.",
                                name));
-    return NULL;
+    return report_builds(setting, side, result);
 }
 
-struct pt_error *diff_setting_report(const struct diff_setting *setting, struct diff_result *result,
-                                     bool *unlike)
+struct pt_error *diff_setting_report(const struct diff_setting *setting, struct diff_result *result)
 {
     for (size_t i = 0; i < setting->facts.len; i++) {
         const struct diff_topic *topic = &setting->facts.at[i];
         bool both = topic->values[DIFF_BASE] && topic->values[DIFF_NEW];
-        if (topic->claims > 1 || (topic->note && !both))
-            PT_TRY(add_difference(result, setting->topics.list.at[i].bytes, topic));
+        const char *what = setting->topics.list.at[i].bytes;
+        bool differs = strcmp(what, EXIT_STATUS) ? topic->claims > 1 : setting->endings.differ;
+        if (differs || (topic->note && !both))
+            PT_TRY(add_difference(result, what, topic));
     }
+    PT_TRY(diff_endings_report(&setting->endings, result));
     for (int side = 0; side < DIFF_SIDES; side++)
         PT_TRY(report_side(setting, side, result));
-    *unlike = false;
-    return report_modes(setting, result, unlike);
+    return diff_modes_report(&setting->modes, result);
 }

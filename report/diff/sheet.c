@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/model/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -94,8 +95,12 @@ static struct pt_error *add_cell(struct visit *visit, const char *name, const ch
 static const char *time_of(const struct pt_event *event)
 {
     static const char *const names[] = {"duration_time", "user_time", "system_time"};
-    for (size_t i = 0; i < PT_COUNT(names) && !strcmp(event->unit, "ns"); i++)
-        if (!strncmp(event->name, names[i], strlen(names[i])))
+    if (strcmp(event->unit, "ns") != 0)
+        return NULL;
+    struct pt_name name;
+    pt_name_split(event->name, &name);
+    for (size_t i = 0; i < PT_COUNT(names); i++)
+        if (!strcmp(name.base, names[i]) && (!*name.pmu || !strcmp(name.pmu, "tool")))
             return names[i];
     return NULL;
 }
@@ -135,18 +140,26 @@ static struct pt_error *add_cells(struct visit *visit, const struct pt_frame *fr
     return NULL;
 }
 
-static struct pt_error *add_resource(struct visit *visit, const struct pt_frame *frame,
-                                     const char *name, const char *unit, double value,
-                                     double stderr_of_mean)
+/* The frame's cell for one of perf's time events, if it has a value; else NULL. */
+static const struct pt_cell *find_time(const struct pt_frame *frame, const char *name)
 {
     for (size_t i = 0; i < frame->event_count; i++) {
         const char *time = time_of(&frame->events[i]);
         if (time && !strcmp(time, name) && pt_cell_has_value(&frame->event_cells[i]))
-            return NULL;
+            return &frame->event_cells[i];
     }
-    struct pt_cell cell = PT_CELL(isnan(value) ? PT_NOT_COUNTED : PT_MEASURED);
+    return NULL;
+}
+
+/* `like` has the status, reason and spread. */
+static struct pt_error *add_resource(struct visit *visit, const struct pt_frame *frame,
+                                     const char *name, const char *unit, double value,
+                                     struct pt_cell like)
+{
+    if (find_time(frame, name))
+        return NULL;
+    struct pt_cell cell = isnan(value) ? PT_CELL(PT_NOT_COUNTED) : like;
     cell.value = value;
-    cell.stderr_of_mean = stderr_of_mean;
     return add_cell(visit, name, unit, &cell, !strcmp(unit, "sec"));
 }
 
@@ -156,27 +169,63 @@ static double fact_or_nan(const struct pt_schema *schema, const char *key)
     return pt_fact_number(schema, key, &value) ? (double)value : NAN;
 }
 
+static struct pt_cell partial_because(const char *reason)
+{
+    struct pt_cell cell = PT_CELL(PT_PARTIAL);
+    cell.reason = reason;
+    return cell;
+}
+
+static struct pt_error *add_duration(struct visit *visit, const struct pt_frame *frame)
+{
+    struct pt_cell like = PT_CELL(PT_MEASURED);
+    if (diff_gaps_shorten(visit->feed->gaps, visit->feed->query, frame))
+        like = partial_because("a stretch of the recording is missing");
+    double spread = fact_or_nan(frame->schema, PT_FACT_ELAPSED_SPREAD) / 1e6;
+    like.stderr_of_mean = isnan(spread) ? -1 : spread * visit->seconds;
+    return add_resource(visit, frame, "duration_time", "sec",
+                        frame->has_time ? visit->seconds : NAN, like);
+}
+
+/* The kernel's account of a command leaves out the processes that it did not wait for. */
+static struct pt_cell status_of_usage(const struct pt_schema *schema)
+{
+    PT_EACH (incident, &schema->incidents)
+        if (incident->kind == PT_INCIDENT_STILL_RUNNING)
+            return partial_because(pt_incident_reason(incident->kind));
+    return PT_CELL(PT_MEASURED);
+}
+
+/* A sum is no sounder than its parts. */
+static struct pt_cell status_of_cpu_time(const struct pt_frame *frame)
+{
+    const struct pt_cell *parts[] = {find_time(frame, "user_time"),
+                                     find_time(frame, "system_time")};
+    for (size_t i = 0; i < PT_COUNT(parts); i++)
+        if (parts[i] && parts[i]->status == PT_PARTIAL)
+            return partial_because(parts[i]->reason);
+    return status_of_usage(frame->schema);
+}
+
 static struct pt_error *add_resources(struct visit *visit, const struct pt_frame *frame)
 {
     const struct pt_schema *schema = frame->schema;
     visit->like.row.kind = DIFF_RESOURCE;
     if (visit->feed->query->scope != PT_SCOPE_HOST)
         visit->like.row.scope = "all";
-    double spread = fact_or_nan(schema, PT_FACT_ELAPSED_SPREAD) / 1e6;
     if (!visit->feed->sheet->rates)
-        PT_TRY(add_resource(visit, frame, "duration_time", "sec",
-                            frame->has_time ? visit->seconds : NAN,
-                            isnan(spread) ? -1 : spread * visit->seconds));
+        PT_TRY(add_duration(visit, frame));
     /* The rest is known only for the command as a whole. */
     if (!frame->whole_run || visit->feed->query->cpus.len)
         return NULL;
     double user = fact_or_nan(schema, PT_FACT_USER_NS) / PT_SECOND;
     double system = fact_or_nan(schema, PT_FACT_SYSTEM_NS) / PT_SECOND;
-    PT_TRY(add_resource(visit, frame, "cpu_time", "sec", user + system, -1));
-    PT_TRY(add_resource(visit, frame, "user_time", "sec", user, -1));
-    PT_TRY(add_resource(visit, frame, "system_time", "sec", system, -1));
+    const struct pt_cell usage = status_of_usage(schema);
+    PT_TRY(add_resource(visit, frame, "cpu_time", "sec", user + system, status_of_cpu_time(frame)));
+    PT_TRY(add_resource(visit, frame, "user_time", "sec", user, usage));
+    PT_TRY(add_resource(visit, frame, "system_time", "sec", system, usage));
     return add_resource(visit, frame, "max_rss", "KiB", fact_or_nan(schema, PT_FACT_MAX_RSS_KIB),
-                        -1);
+                        usage);
 }
 
 /* A recording that stops early still has the whole of an earlier window, and a true rate. */
@@ -244,7 +293,7 @@ static struct pt_error *take_frame(void *context, const struct pt_frame *frame)
         visit.like.row.end_ns = frame->end_ns;
     }
     PT_TRY(add_cells(&visit, frame));
-    return first && feed->resources ? add_resources(&visit, frame) : NULL;
+    return first && feed->gaps ? add_resources(&visit, frame) : NULL;
 }
 
 struct pt_error *diff_feed_replay(struct diff_feed *feed, const struct pt_log *log,

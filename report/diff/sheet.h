@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/replay/replay.h"
+#include "report/diff/gaps.h"
 #include "report/diff/names.h"
 #include "report/diff/tally.h"
 
@@ -31,7 +32,8 @@ struct diff_feed {
     struct diff_sheet *sheet;
     enum diff_side side;
     const struct pt_query *query;
-    bool resources; /* add rows for elapsed time, CPU time and memory */
+    /* The side's gaps, to add rows for elapsed time, CPU time and memory; else NULL. */
+    const struct diff_gaps *gaps;
     bool intervals; /* its records must come just before those of the feed of the totals */
     struct pt_query replayed;
     uint32_t run;

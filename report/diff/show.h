@@ -7,7 +7,7 @@
 /* With a gate's text, outcome and reason. */
 #define DIFF_GATE_FORMAT "Gate %s %s: %s."
 
-/* The documented columns, as CSV or JSON. */
+/* The documented columns, as CSV or JSON. JSON has the gates too. */
 struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
                                  enum out_format format);
 /* For people, as text or Markdown. Only Markdown repeats the warnings. */

@@ -1,3 +1,4 @@
+#include "lib/base/number.h"
 #include "report/diff/show.h"
 #include "report/render/table.h"
 
@@ -43,6 +44,36 @@ static struct pt_error *add_row(struct table *table, const struct diff_row *row)
     return table_row(table, values);
 }
 
+static void add_member(struct pt_buf *buf, const char *key, const char *text)
+{
+    pt_buf_printf(buf, "\"%s\":\"", key);
+    pt_escape(buf, text, PT_ESCAPE_JSON);
+    pt_buf_puts(buf, "\",");
+}
+
+/* Adds a member to the object that table_end has just closed with "}\n". */
+static void add_gates(struct pt_buf *buf, const struct diff_result *result)
+{
+    static const char *const verdicts[] = {
+        [DIFF_PASSED] = "passed", [DIFF_UNJUDGED] = "unjudged", [DIFF_TRIPPED] = "failed"};
+    if (buf->failed)
+        return;
+    buf->len -= 2;
+    pt_buf_puts(buf, ",\"gates\":[");
+    PT_EACH (gate, &result->gates) {
+        char limit[PT_NUMBER_BYTES];
+        *pt_print_real(limit, gate->limit_pct) = '\0';
+        pt_buf_puts(buf, gate == result->gates.at ? "\n{" : ",\n{");
+        add_member(buf, "gate", gate->text);
+        add_member(buf, "name", gate->name);
+        add_member(buf, "verdict", verdicts[gate->outcome]);
+        add_member(buf, "reason", gate->reason);
+        pt_buf_printf(buf, "\"limit_pct\":%s,\"strict\":%s}", limit,
+                      result->strict ? "true" : "false");
+    }
+    pt_buf_puts(buf, "\n]}\n");
+}
+
 struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
                                  enum out_format format)
 {
@@ -52,5 +83,7 @@ struct pt_error *diff_show_table(const struct diff_result *result, struct out *o
     for (size_t i = 0; i < result->rows.len && !error; i++)
         error = add_row(&table, &result->rows.at[i]);
     table_end(&table);
+    if (format == OUT_JSON && result->gates.len)
+        add_gates(&out->buf, result);
     return error;
 }

@@ -1,5 +1,7 @@
 #include "report/diff/tally.h"
 
+#include <string.h>
+
 /* perf prints a spread in hundredths of a percent, so "0.00%" can be up to this. */
 #define PRINTED_SPREAD 0.00005
 /* A run lies out if it is this many robust standard deviations, and this share, off the median. */
@@ -15,6 +17,7 @@ void diff_tally_deinit(struct diff_tally *tally)
 {
     pt_vec_deinit(&tally->sample.values);
     free(tally->band);
+    free(tally->reason);
 }
 
 static void pool(struct pt_stats *stats, double mean, uint32_t runs, double stderr_of_mean)
@@ -35,6 +38,9 @@ struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *
         return NULL;
     }
     tally->partial |= cell->status == PT_PARTIAL;
+    if (cell->status == PT_PARTIAL && cell->reason && !tally->reason &&
+        !(tally->reason = strdup(cell->reason)))
+        return pt_fail_memory();
     tally->cut_short |= origin->cut_short;
     tally->uncounted = fmax(tally->uncounted, 1 - cell->coverage);
     pt_stats_add(&tally->values, value);

@@ -23,6 +23,7 @@ struct diff_tally {
     bool guessed;           /* a summary has no number of runs */
     double rounding;        /* how far off perf's printed digits can be: the least standard error */
     bool partial, cut_short;
+    char *reason;           /* the first that a partial cell gave, or NULL */
     enum pt_status absence; /* why a run has no value; PT_MEASURED if all have one */
     double uncounted;       /* the largest share of time lost to multiplexing */
     struct diff_band *band;

@@ -103,6 +103,13 @@ class Rows(Diff):
             row = self.one(name)
             self.assertEqual((row["base"], row["new"], row["unit"]), (base, new, "sec"))
 
+    def test_an_event_is_not_a_time_for_starting_like_one(self):
+        for name in "system_time_stolen", "user_times", "duration_time.gc", "app/user_time/":
+            script = f"fact user_time_ns 7\nevent {name} unit=ns\nplace\ngrid\nsnap 1 500\n"
+            self.sides(script, script)
+            self.assertEqual({row["name"]: float(row["new"]) for row in self.compare()},
+                             {name: 500, "duration_time": 1, "user_time": 7e-9})
+
     def test_outliers(self):
         self.sides(runs(work=[1000, 1010, 990, 1500, 1005, 995]), runs(work=NEW))
         self.assertEqual(self.one("work")["note"], "outlier: base run 4")
@@ -201,6 +208,24 @@ class Comparability(Diff):
     def test_nor_are_its_metrics(self):
         self.sides(runs(x=BASE), runs(**{"x flags=128": BASE}))
         self.diff("--metric", "m=2 * x", "--fail-on", "m=+5%", status=3)
+
+    def test_modes_are_unlike_when_a_formula_would_take_different_ones(self):
+        def side(text):
+            return "".join(runs(**dict.fromkeys(["y", *names.split()], BASE))
+                           for names in text.split("|"))
+
+        for base, new, words in [
+                ("x x:u x:k", "x", None), ("x x:u", "x x:k", None), ("x:u x:k", "", None),
+                ("x:u x:k", "x:k x:u", None),
+                ("x:u x:k", "x", "kernel only in base, but user and kernel in new"),
+                ("x x:u", "x:u", "user and kernel in base, but user only in new"),
+                ("x:uH", "x:kH", "user only (host only) in base, but kernel only (host only) in"),
+                ("x:u", "x:u|x:k", "user only in some runs of new, but kernel only in others")]:
+            with self.subTest(base=base, new=new):
+                self.sides(side(base), side(new))
+                said = self.diff("--metric", "q=y", "--fail-on", "q*=+5%",
+                                 status=3 if words else 0).stderr
+                self.assertIn(words, said) if words else self.assertEqual(said, "")
 
     def test_hostile_names_stay_text(self):
         script = runs("fact command <b>|*x*", **{"a|b<i>%1b[2J": [1]})
