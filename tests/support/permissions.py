@@ -15,6 +15,7 @@ import unittest
 from pathlib import Path
 from typing import Callable, Iterator
 
+PMUS = Path("/sys/bus/event_source/devices")
 LIBC = ctypes.CDLL(None)
 PERF_EVENT_OPEN = {"x86_64": 298, "i686": 336, "aarch64": 241, "armv7l": 364, "riscv64": 241,
                    "loongarch64": 241, "ppc64le": 319}
@@ -73,10 +74,13 @@ def can_set_breakpoints() -> bool:
     return opens(event(BREAKPOINT, 0, watched=1 << 20))
 
 
+def can_count_topdown() -> bool:
+    return any(PMUS.glob("*/events/topdown-retiring")) and can_count_hardware()
+
+
 def can_sample_loads() -> bool:
     """Whether there is a PMU for `record --mem`."""
-    devices = Path("/sys/bus/event_source/devices")
-    return any([*devices.glob("*/events/mem-loads"), *devices.glob("ibs_op")]) and can_count_cpus()
+    return any([*PMUS.glob("*/events/mem-loads"), *PMUS.glob("ibs_op")]) and can_count_cpus()
 
 
 def can_count_tracepoints() -> bool:
