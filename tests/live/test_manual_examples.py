@@ -20,7 +20,7 @@ NEVER_RUN = {
     r"^prometheus ": "it takes a fixed port; tests/cli/test_export.py asks such a server",
 }
 NEEDS = {
-    r"record .*-a\b|perf stat -a": may.can_count_cpus,
+    r"record .*-a\b|record -M \w+$|perf stat -a": may.can_count_cpus,
     r"sched:|syscalls:": may.can_count_tracepoints,
     r"--mem(?!-)": may.can_sample_loads,
     r"--mem-event mem:": may.can_set_breakpoints,
