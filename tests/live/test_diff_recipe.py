@@ -2,21 +2,18 @@
 
 import os
 import re
-import shutil
 import subprocess
-import unittest
 
 from harness import PERFTAPE, ROOT, Case
+from permissions import can_count, need
 
 INTERLEAVED, STORED = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/diff.md").read_text(), re.S)
 
 
-@unittest.skipUnless(shutil.which("cc"), "there is no C compiler")
 class Recipe(Case):
     def setUp(self):
         super().setUp()
-        if self.perftape("record", "-q", "-e", "page-faults", "true", status=None).returncode:
-            self.skipTest("perf_event_open is not allowed")
+        need(can_count, "cc")
         self.build("base", 500)
 
     def build(self, folder, rows):

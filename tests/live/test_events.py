@@ -6,26 +6,30 @@ import subprocess
 from pathlib import Path
 
 from harness import PERFTAPE, WORKLOADS, Case
+from permissions import as_user, can_count, can_count_the_kernel, can_count_tracepoints, need
 
 WRITES = ["dd", "if=/dev/zero", "of=/dev/null", "count=1234", "status=none"]
 
 
 class Events(Case):
+    def setUp(self):
+        super().setUp()
+        need(can_count)
+
     def count(self, events, *command):
-        """The event rows by name. Skips the test where the kernel will not count them all."""
-        done = self.perftape("record", "-e", events, "--", "true", status=None)
-        if "perf_event_" in done.stderr or "tracefs" in done.stderr:
-            self.skipTest(done.stderr)
+        """The event rows by name."""
         self.perftape("record", "-I", 2, "-e", events, "--", *command)
         return {row["name"]: row for row in self.rows("report") if row["kind"] == "event"}
 
     def test_tracepoints_count_exactly_and_share_a_clock(self):
+        need(can_count_tracepoints)
         rows = self.count("cs,syscalls:sys_enter_write*,task-clock", *WRITES)
         self.assertEqual(rows["syscalls:sys_enter_write"]["value"], "1234")
         self.assertEqual(rows["syscalls:sys_enter_writev"]["value"], "0")
         self.assertEqual(len({(row["enabled"], row["running"]) for row in rows.values()}), 1)
 
     def test_spellings_agree_and_levels_add_up(self):
+        need(can_count_the_kernel)
         rows = self.count("faults,software/config=2,name=raw/,{faults:u,faults:k}",
                           WORKLOADS / "faults", 3000)
         values = {name: int(row["value"]) for name, row in rows.items()}
@@ -34,7 +38,7 @@ class Events(Case):
         self.assertTrue(3000 <= values["faults:u"] < 3300, values)
 
     def test_all_user_and_all_kernel(self):
-        self.count("faults:k", "true")
+        need(can_count_the_kernel)
         for option, level in (("--all-user", "u"), ("--all-kernel", "k")):
             self.perftape("record", option, "-e", "faults,page-faults:u,page-faults:k",
                           WORKLOADS / "faults", 3000)
@@ -43,18 +47,17 @@ class Events(Case):
                              self.row(rows, name=f"page-faults:{level}")["value"])
 
     def test_what_cannot_happen_in_user_space_is_warned_of(self):
-        self.count("faults:u", "true")
         for words in (["-e", "{faults,cs}:u"], ["--all-user", "-e", "faults,cs"]):
             self.assertRegex(self.perftape("record", *words, "true").stderr,
                              "causes cs(:u)?, which will always read 0")
 
     def test_a_run_shorter_than_its_delay_is_warned_of(self):
-        self.count("faults:u", "true")
         self.assertIn("nothing was counted", self.perftape("record", "-D", 600000, "true").stderr)
         done = self.perftape("record", "-D", 1, "--timeout", 1, "sleep", 100, status=143)
         self.assertNotIn("nothing was counted", done.stderr)
 
     def test_children_that_come_and_go_lose_nothing(self):
+        need(can_count_tracepoints)
         script = "for k in 1 2 3 4; do (for i in $(seq 100); do (echo) >/dev/null; done) & done"
         rows = self.count("cs,faults,task-clock,sched:sched_process_exit", "sh", "-c",
                           script + "; wait")
@@ -62,6 +65,7 @@ class Events(Case):
         self.assertGreaterEqual(int(rows["sched:sched_process_exit"]["value"]), 405)
 
     def test_what_is_listed_is_counted(self):
+        need(can_count_the_kernel)
         names = [row["name"] for row in self.rows("list", "software", "tool")
                  if row["kind"] in ("software", "tool")]
         rows = self.count(",".join(names), "true")
@@ -71,6 +75,10 @@ class Events(Case):
     def test_an_unprivileged_user(self):
         if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
             self.skipTest("perf_event_paranoid is not 2")
+        if os.getuid() == 0:
+            need(as_user(65534, can_count))
+        elif can_count_the_kernel():
+            self.skipTest("this user is privileged")
         self.dir.chmod(0o777)
         recorder = shutil.copy(PERFTAPE.with_name("perftape-record"), self.dir)
 
@@ -79,8 +87,6 @@ class Events(Case):
                                   text=True, user=65534 if os.getuid() == 0 else None)
 
         done = record("-e", "faults,cs")
-        if "seccomp" in done.stderr:
-            self.skipTest(done.stderr)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("cs:u, which will always read 0", done.stderr)
         self.assertGreater(int(self.row(self.rows("report"), name="faults:u")["value"]), 0)

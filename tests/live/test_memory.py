@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 from harness import PERFTAPE, ROOT, WORKLOADS, Case
+from permissions import can_count, can_count_cpus, can_set_breakpoints, need
 from samples import list_samples
 
 SHARING = WORKLOADS / "sharing"
@@ -21,14 +22,7 @@ def touches(rows, variable):
 class Live(Case):
     def setUp(self):
         super().setUp()
-        done = self.perftape("record", "-e", "page-faults", "true", status=None)
-        if done.returncode:
-            self.skipTest(done.stderr)
-
-    def need(self, *tools):
-        for tool in tools:
-            if not shutil.which(tool):
-                self.skipTest(f"there is no {tool}")
+        need(can_count)
 
     def sample(self, *words, event="page-faults"):
         self.perftape("record", "--mem-event", event, *words)
@@ -45,7 +39,7 @@ class Live(Case):
         self.assertEqual(str(len(rows) + lost), self.row(self.rows("report"), kind="event")["raw"])
 
     def test_fixed_addresses_and_shared_libraries(self):
-        self.need("cc")
+        need("cc")
         source = ROOT / "tests/workloads/sharing.c"
         (self.dir / "main.c").write_text(
             "int entry(int, char **); int main(int c, char **v) { return entry(c, v); }\n")
@@ -57,15 +51,13 @@ class Live(Case):
             self.assertEqual(set(touches(self.sample(program, "pages"), "field")), FIELD, program)
 
     def test_breakpoints_see_every_write(self):
-        self.need("setarch")
+        need("setarch", can_set_breakpoints)
         fixed = ["setarch", "-R", SHARING]
         where = subprocess.run([*fixed, "where"], capture_output=True, text=True)
         if where.returncode:
             self.skipTest(where.stderr)
         start = int(where.stdout.split()[1], 16)
         events = [f"mem:{address:#x}/8:w:u" for address in (start, start + 8)]
-        if self.perftape("record", "-e", events[0], "true", status=None).stderr.count("support"):
-            self.skipTest("there are no breakpoints")
         rows = self.sample("--mem-event", events[1], *fixed, "false", 500, event=events[0])
         self.assertEqual(Counter(hit for hit in touches(rows, "tallies") if hit[1] == "work"),
                          {("left", "work", 0): 500, ("right", "work", 8): 500})
@@ -87,15 +79,15 @@ class Live(Case):
         return str(pid) in info.get("target", "") and info["snapshots"] != "0"
 
     def test_all_cpus(self):
-        if self.perftape("record", "-a", "true", status=None).returncode:
-            self.skipTest("CPUs cannot be counted")
+        need(can_count_cpus)
         shutil.copy(SHARING, self.dir / "copy")
         self.perftape("record", "--mem-event", "page-faults", "-a", "./copy", "pages")
         rows, lost = list_samples(self.dir / "perf.ptape")
-        if lost:
-            self.skipTest("other processes filled the rings")
         rows = [row for row in rows if row["code_path"] == str(self.dir.resolve() / "copy")]
-        self.assertEqual(set(touches(rows, "field")), FIELD)
+        seen = set(touches(rows, "field"))
+        self.assertLessEqual(seen, FIELD)
+        # Other processes can fill the rings, and a lost mapping costs all of its names.
+        self.assertTrue(seen == FIELD or lost, FIELD - seen)
 
     def test_samples_and_losses_add_up_when_the_recorder_stalls(self):
         if int(os.uname().release.split(".")[0]) < 6:
@@ -105,7 +97,7 @@ class Live(Case):
                   f"for i in 1 2 3; do {faults} 25000; done; kill -CONT $PPID; "
                   f"{faults} 5000")
         cpu = str(min(os.sched_getaffinity(0)))
-        self.need("taskset")
+        need("taskset")
         done = self.perftape("record", "-e", "page-faults", "--mem-event", "page-faults", "--",
                              "taskset", "-c", cpu, "sh", "-c", script)
         rows, lost = list_samples(self.dir / "perf.ptape")
@@ -116,7 +108,7 @@ class Live(Case):
         self.assertTrue(kept > 0 and counted <= kept + lost <= counted + 500, (kept, lost, counted))
 
     def test_perf_s_own_files(self):
-        self.need("perf")
+        need("perf")
         for flags in ([], ["-z", "-g"], ["--call-graph", "dwarf", "--buildid-mmap"]):
             done = subprocess.run(["perf", "record", "-N", "-e", "page-faults", "-c1", "-d", "-W",
                                    "--no-bpf-event", "-o", "perf.data", *flags, SHARING, "pages"],

@@ -3,12 +3,12 @@
 import json
 
 from harness import WORKLOADS, Case
+from permissions import can_count, need
 
 
 class StoredDefinitions(Case):
     def test_the_recording_reports_without_the_files(self):
-        if self.perftape("record", "-e", "page-faults", "true", status=None).returncode:
-            self.skipTest("this user cannot count events here")
+        need(can_count)
         file = self.dir / "metrics.json"
         file.write_text(json.dumps([
             {"MetricName": "touched", "MetricExpr": "minor\\-faults * page_size",

@@ -2,13 +2,14 @@
 
 from faults import each_fault
 from harness import WORKLOADS, Case
+from permissions import can_count, need
 
 
 class RecorderFaults(Case):
     def test_every_allocation_and_write(self):
         words = "record", "-q", "-e", "page-faults:u", "-o", "f.ptape", WORKLOADS / "faults", 300
-        if self.perftape(*words, status=None).returncode:
-            self.skipTest("the kernel refuses to count")
+        need(can_count)
+        self.perftape(*words)
         file = self.dir / "f.ptape"
 
         for fault, done in each_fault(self.dir, *words, kinds="alloc write read short", made=file):

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from harness import PERFTAPE, WORKLOADS, Case
+from permissions import can_count, can_count_cpus, can_read_counts_at_exit, need
 
 FAULTS = WORKLOADS / "faults"
 THREADS = WORKLOADS / "threads"
@@ -20,12 +21,7 @@ STARTUP = 400  # the same for a shell or a program
 class Targets(Case):
     def setUp(self):
         super().setUp()
-        self.require()
-
-    def require(self, *options):
-        done = self.perftape(*RECORD, *options, "--", "true", status=None)
-        if done.returncode and "perf_event_paranoid" in done.stderr:
-            self.skipTest("not allowed to count that here")
+        need(can_count)
 
     def faults(self, *options):
         return self.rows("report", "-e", "page-faults", *options)
@@ -131,7 +127,7 @@ class Tasks(Targets):
 class Cpus(Targets):
     def setUp(self):
         super().setUp()
-        self.require("-a")
+        need(can_count_cpus)
         self.cpu = max(os.sched_getaffinity(0))
 
     def test_faults_are_on_their_cpu(self):
@@ -150,9 +146,7 @@ class Cpus(Targets):
 class PerThread(Targets):
     def setUp(self):
         super().setUp()
-        done = self.perftape("record", "--per-thread", "--", THREADS, "a:1")
-        if "does not report a thread's counts" in done.stderr:
-            self.skipTest("this kernel does not report counts at exit")
+        need(can_read_counts_at_exit)
 
     def record(self, *words):
         self.perftape(*RECORD, "--per-thread", *words)

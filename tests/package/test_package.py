@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 from harness import ROOT
+from permissions import can_count, need
 
 
 def run(*words, **options):
@@ -109,9 +110,8 @@ class Package(unittest.TestCase):
                          [("warm-up", "300"), ("steady", "700")])
 
     def test_count_example(self):
+        need(can_count)
         done = subprocess.run([self.build("count")], env=self.env, capture_output=True, text=True)
-        if done.returncode == 77:
-            self.skipTest("the kernel refuses to count")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stdout, r"[1-9]\d+")
 

@@ -1,12 +1,12 @@
 """What the tests of a running recorder share."""
 
-import os
 import subprocess
 import time
 from pathlib import Path
 from typing import Any, Callable
 
 from harness import PERFTAPE, WORKLOADS, Case, Row
+from permissions import can_count, need
 
 FAULTS = WORKLOADS / "faults"
 EVENT = "page-faults:u"
@@ -20,9 +20,7 @@ class Recording(Case):
 
     def setUp(self) -> None:
         super().setUp()
-        tried = self.perftape("record", "-e", EVENT, "-o", os.devnull, "true", status=None)
-        if "perf_event" in tried.stderr and tried.returncode == 125:
-            self.skipTest("perf_event_open is refused here")
+        need(can_count)
 
     def record(self, *words: object, **options: Any) -> "subprocess.CompletedProcess[str]":
         return self.perftape("record", "-e", EVENT, *words, **options)

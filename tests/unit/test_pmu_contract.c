@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -66,11 +67,24 @@ static int try_open(struct world *w, struct perf_event_attr attr, struct pt_targ
     return fd;
 }
 
+/* Asks without our own code, whose faults must fail the tests and not skip them. */
+static bool kernel_lets_us_count(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .size = sizeof attr,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .exclude_kernel = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    return fd >= 0 && !close(fd);
+}
+
 static struct world *world(void **state)
 {
-    if (try_open(*state, PT_ATTR_DUMMY, PT_TARGET_SELF, -1) < 0)
+    struct world *w = *state;
+    if (!w->fake && !kernel_lets_us_count())
         skip();
-    return *state;
+    assert_true(try_open(w, PT_ATTR_DUMMY, PT_TARGET_SELF, -1) >= 0);
+    return w;
 }
 
 static int open_clock(struct world *w, struct pt_target target, int leader)

@@ -1,8 +1,10 @@
 /* Event names, on the fake kernel. Encodings are worked out by hand from perf_event_open(2). */
 #include "lib/pmu/generic.h"
-#include "lib/pmu/vendor.h"
+#include "lib/pmu/sysfs.h"
 #include "tests/support/check.h"
 #include "tests/support/rig.h"
+
+#include <dlfcn.h>
 
 #define PMUS "sys/bus/event_source/devices/"
 
@@ -190,23 +192,25 @@ TEST(mistakes)
     rig_destroy(&rig);
 }
 
+static bool has_libpfm_for_x86(void)
+{
+#if defined(__x86_64__) && !defined(PT_NO_LIBPFM) && __has_include(<perfmon/pfmlib_perf_event.h>)
+    void *library = dlopen("libpfm.so.4", RTLD_LAZY);
+    return library && !dlclose(library);
+#else
+    return false;
+#endif
+}
+
 /* The codes are those of Intel's manual for Skylake. */
 TEST(vendor_names)
 {
+    if (!has_libpfm_for_x86())
+        skip();
     struct rig rig = rig_create(FAKE_SERVER);
     assert_ok(rig_parse(&rig, "cycles,sched:*,cpu/event=1/,tsc"));
     assert_null(rig.list.sysfs->vendor);
-    struct pt_error *error = rig_parse(&rig, "mem_load_retired.l3_miss:u,BR_INST_RETIRED:COND:c=2");
-    if (error) {
-        pt_error_destroy(error);
-        bool should_know = pt_vendor_loaded(rig.list.sysfs->vendor);
-#ifndef __x86_64__
-        should_know = false;
-#endif
-        rig_destroy(&rig);
-        assert_false(should_know);
-        skip();
-    }
+    assert_ok(rig_parse(&rig, "mem_load_retired.l3_miss:u,BR_INST_RETIRED:COND:c=2"));
     assert_int_equal(rig.list.instances.at[0].attr.config, 0x20d1);
     assert_true(rig.list.instances.at[0].attr.exclude_kernel);
     assert_int_equal(rig.list.instances.at[1].attr.config, 0x20001c4);
