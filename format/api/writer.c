@@ -1,5 +1,6 @@
 /* The public writer: one run of one segment. */
 #include "format/tape/tape.h"
+#include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/include/perftape/write.h"
 #include "lib/model/facts.h"
@@ -41,9 +42,14 @@ static struct pt_error *begin(struct pt_writer *writer)
     PT_TRY(pt_arena_keep(&writer->arena, &writer->path));
     PT_TRY(pt_machine_describe(&writer->kernel, &writer->schema));
     PT_TRY(pt_fact_set(&writer->schema, PT_FACT_RECORDER, "libperftape " PT_VERSION));
-    writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, PT_TAPE_MODE);
+    writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, PT_TAPE_MODE);
     if (writer->fd < 0)
         return pt_fail_errno(errno, "cannot create %s", writer->path);
+    /* The mode of open is only for a new file. One that cannot be made private keeps its content.
+     */
+    PT_TRY(pt_make_private(writer->fd, writer->path));
+    if (ftruncate(writer->fd, 0) && errno != EINVAL)
+        return pt_fail_errno(errno, "cannot write %s", writer->path);
     PT_TRY(pt_tape_writer_create(writer->fd, writer->path, false, &writer->sink));
     return put(writer, (struct pt_record){.kind = PT_RECORD_BEGIN});
 }

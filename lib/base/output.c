@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#define TEMPORARY_SUFFIX ".01234567.tmp"
 
 struct pt_error *pt_write_all(int fd, const void *bytes, size_t size, const char *name)
 {
@@ -33,20 +36,64 @@ uint64_t pt_random_id(void)
     return id ? id : 1;
 }
 
+void pt_temporary_name(const char *target, char temporary[PATH_MAX])
+{
+    const char *name = basename(target);
+    int size = (int)PT_MIN(strlen(name), NAME_MAX - strlen("." TEMPORARY_SUFFIX));
+    snprintf(temporary, PATH_MAX, "%.*s.%.*s.%08x.tmp", (int)(name - target), target, size, name,
+             (unsigned)pt_random_id());
+}
+
+bool pt_temporary_target(const char *path, char target[PATH_MAX])
+{
+    const char *name = basename(path);
+    if (*name != '.' || strlen(name) <= strlen("." TEMPORARY_SUFFIX))
+        return false;
+    const char *suffix = name + strlen(name) - strlen(TEMPORARY_SUFFIX);
+    snprintf(target, PATH_MAX, "%.*s%.*s", (int)(name - path), path, (int)(suffix - name - 1),
+             name + 1);
+    return *suffix == '.' && strspn(suffix + 1, "0123456789abcdef") == 8 &&
+           !strcmp(suffix + 9, ".tmp");
+}
+
+bool pt_has_writer(int fd)
+{
+    if (flock(fd, LOCK_SH | LOCK_NB))
+        return errno == EWOULDBLOCK;
+    flock(fd, LOCK_UN);
+    return false;
+}
+
+bool pt_path_has_writer(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool locked = pt_has_writer(fd);
+    close(fd);
+    return locked;
+}
+
+struct pt_error *pt_make_private(int fd, const char *name)
+{
+    struct stat status;
+    if (fstat(fd, &status) || (S_ISREG(status.st_mode) && status.st_mode & (S_IRWXG | S_IRWXO) &&
+                               fchmod(fd, S_IRUSR | S_IWUSR)))
+        return pt_fail_errno(errno, "cannot keep others from reading %s (choose another file)",
+                             name);
+    return NULL;
+}
+
 static struct pt_error *create_beside(struct pt_output *output, bool exists, mode_t mode)
 {
     /* Through a symbolic link, it is the file that is replaced. */
     output->target = exists ? realpath(output->name, NULL) : strdup(output->name);
     if (!output->target)
         return pt_fail_errno(errno, "cannot create %s", output->name);
-    size_t size = strlen(output->target) + 32;
-    char *temporary = malloc(size);
+    char *temporary = malloc(PATH_MAX);
     if (!temporary)
         return pt_fail_memory();
-    /* Hidden, so that a glob for the real files does not find it. */
-    const char *name = basename(output->target);
-    snprintf(temporary, size, "%.*s.%.200s.%08x.tmp", (int)(name - output->target), output->target,
-             name, (unsigned)pt_random_id());
+    pt_temporary_name(output->target, temporary);
     output->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (output->fd < 0) {
         struct pt_error *error = pt_fail_errno(errno, "cannot create %s", output->name);
@@ -54,6 +101,7 @@ static struct pt_error *create_beside(struct pt_output *output, bool exists, mod
         return error;
     }
     output->temporary = temporary;
+    flock(output->fd, LOCK_EX);
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <perftape/write.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct file {
@@ -134,11 +135,45 @@ TEST(an_unfinished_file_has_what_was_flushed)
     assert_fails(pt_reader_open((const char *[]){"/no/such/file"}, 1, &reader), "/no/such/file");
 }
 
+TEST(an_existing_file_is_emptied_and_made_private)
+{
+    struct file file = write_file(true);
+    assert_int_equal(fchmod(file.fd, 0666), 0);
+    struct pt_writer *writer;
+    assert_ok(pt_writer_create(file.path, &writer));
+    struct stat status;
+    assert_int_equal(fstat(file.fd, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+    assert_int_equal(status.st_size, 0);
+    pt_writer_destroy(writer);
+    close(file.fd);
+}
+
+TEST(a_pipe_keeps_its_mode)
+{
+    int ends[2];
+    char path[40];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(fchmod(ends[1], 0666), 0);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", ends[1]);
+    struct pt_writer *writer;
+    assert_ok(pt_writer_create(path, &writer));
+    struct stat status;
+    assert_int_equal(fstat(ends[1], &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0666);
+    pt_writer_destroy(writer);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(totals_and_a_metric),
-                                       cmocka_unit_test(a_series_that_is_left_out_is_not_counted),
-                                       cmocka_unit_test(a_window_and_a_scope),
-                                       cmocka_unit_test(an_unfinished_file_has_what_was_flushed)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(totals_and_a_metric),
+        cmocka_unit_test(a_series_that_is_left_out_is_not_counted),
+        cmocka_unit_test(a_window_and_a_scope),
+        cmocka_unit_test(an_existing_file_is_emptied_and_made_private),
+        cmocka_unit_test(a_pipe_keeps_its_mode),
+        cmocka_unit_test(an_unfinished_file_has_what_was_flushed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
