@@ -4,10 +4,13 @@
 #include "format/perfstat/perfstat.h"
 #include "format/tape/tape.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
-    HEAD_BYTES = 4096
+    HEAD_BYTES = 4096,
+    TIME_DECIMALS = 9,
+    MOST_PREAMBLE_BYTES = 1 << 20
 };
 
 /* What people pass by mistake. */
@@ -64,6 +67,21 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
                    input->name);
 }
 
+/* Reads a pipe up to the first time stamp of perf stat -I, or else to what is not text. */
+static struct pt_error *find_interval(struct pt_input *input, bool *found)
+{
+    size_t decimals = SIZE_MAX; /* how many have followed a point */
+    for (size_t i = 0; i < MOST_PREAMBLE_BYTES && !*found; i++) {
+        PT_TRY(pt_input_peek(input, i + 1));
+        if (i == input->ready || !input->at[i])
+            break;
+        bool digit = isdigit(input->at[i]);
+        *found = !digit && decimals == TIME_DECIMALS;
+        decimals = input->at[i] == '.' ? 0 : digit && decimals < SIZE_MAX ? decimals + 1 : SIZE_MAX;
+    }
+    return NULL;
+}
+
 struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_options *options,
                                 struct pt_source **source)
 {
@@ -79,7 +97,10 @@ struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_opt
     /* An archive may hold a recording, which the search below would take for a damaged one. */
     PT_TRY(refuse_stranger(input));
     /* The search reads far ahead, which text that is still being written cannot wait for. */
-    if (!options->wait || starts_binary(input)) {
+    bool growing = options->wait;
+    if (!growing && !input->seekable)
+        PT_TRY(find_interval(input, &growing));
+    if (!growing || starts_binary(input)) {
         bool (*wait)(void *) = input->wait;
         input->wait = NULL;
         struct pt_error *error = pt_tape_sniff(input, true, &tape);

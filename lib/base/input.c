@@ -35,6 +35,16 @@ struct pt_error *pt_input_init(struct pt_input *input, const char *path)
     return NULL;
 }
 
+struct pt_error *pt_input_init_file(struct pt_input *input, int fd, const char *name)
+{
+    *input = (struct pt_input){.name = name, .seekable = true, .fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)};
+    struct stat status;
+    if (input->fd < 0 || fstat(input->fd, &status))
+        return pt_fail_errno(errno, "cannot read %s", name);
+    input->size = (uint64_t)status.st_size;
+    return NULL;
+}
+
 void pt_input_init_memory(struct pt_input *input, const void *bytes, size_t size)
 {
     *input = (struct pt_input){
@@ -76,7 +86,14 @@ struct pt_error *pt_input_peek(struct pt_input *input, size_t want)
     while (input->fd >= 0 && input->ready < want) {
         PT_TRY(make_room(input, want));
         size_t used = (size_t)(input->at - input->buffer) + input->ready;
-        size_t size = PT_MIN(input->capacity - used, want - input->ready + LEAST_READ);
+        /* A file may be about to seek; a pipe gives what it has, and all of that is needed. */
+        size_t size = PT_MIN(input->capacity - used,
+                             want - input->ready + (input->seekable ? LEAST_READ : LEAST_BUFFER));
+        bool more = true;
+        if (!input->seekable && input->pipe_wait.call)
+            PT_TRY(input->pipe_wait.call(input->pipe_wait.context, input->fd, &more));
+        if (!more)
+            break;
         off_t where = (off_t)(input->origin + input->offset + input->ready);
         ssize_t got = input->seekable ? pread(input->fd, input->buffer + used, size, where)
                                       : read(input->fd, input->buffer + used, size);

@@ -3,6 +3,20 @@
 
 #include "lib/base/error.h"
 
+#include <sys/stat.h>
+
+/* Lets a program do something other than block while a pipe is empty. */
+struct pt_pipe_wait {
+    /* Called before each read. Returns when `fd` can be read, or with `*more` false to end it. */
+    struct pt_error *(*call)(void *context, int fd, bool *more);
+    void *context;
+};
+
+static inline bool pt_is_pipe(mode_t mode)
+{
+    return S_ISFIFO(mode) || S_ISSOCK(mode);
+}
+
 struct pt_input {
     const char *name;  /* for messages */
     const uint8_t *at; /* `ready` bytes; moved by the next peek, skip or seek */
@@ -13,6 +27,7 @@ struct pt_input {
     /* If set, it is called at the end of a file, and returns true to look for more. */
     bool (*wait)(void *context);
     void *wait_context;
+    struct pt_pipe_wait pipe_wait; /* optional */
 
     int fd;
     uint64_t origin;
@@ -22,6 +37,8 @@ struct pt_input {
 
 /* "-" is standard input. `path` is borrowed. Deinit even after a failure. */
 struct pt_error *pt_input_init(struct pt_input *input, const char *path);
+/* The same for an open regular file, from its start. `fd` stays the caller's, and is not moved. */
+struct pt_error *pt_input_init_file(struct pt_input *input, int fd, const char *name);
 /* `bytes` are borrowed. */
 void pt_input_init_memory(struct pt_input *input, const void *bytes, size_t size);
 void pt_input_deinit(struct pt_input *input);

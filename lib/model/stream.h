@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/base/input.h"
 #include "lib/model/sample.h"
 #include "lib/model/schema.h"
 #include "lib/model/snapshot.h"
@@ -43,6 +44,7 @@ struct pt_read_options {
     /* Set, it follows a growing file: called at its end, it returns true to look again. */
     bool (*wait)(void *context);
     void *wait_context;
+    struct pt_pipe_wait pipe_wait;
 
     /* Hints, which a source may ignore. What it leaves out is never taken for damage. */
     bool skip_snapshots, skip_samples;
