@@ -1,14 +1,17 @@
 #include "record/file.h"
 
 #include "format/tape/tape.h"
+#include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/pmu/kernel.h"
+#include "record/file_check.h"
+#include "record/file_repack.h"
 #include "record/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -35,18 +38,11 @@ static uint64_t now_ns(void)
     return real.now_ns(&real);
 }
 
-static bool leads_to(const char *path, int fd, struct stat *status)
-{
-    struct stat named;
-    return !stat(path, &named) && !fstat(fd, status) && named.st_dev == status->st_dev &&
-           named.st_ino == status->st_ino;
-}
-
 bool file_is_stdout(const char *path)
 {
     struct stat status;
-    return !strcmp(path, "-") ||
-           (leads_to(path, STDOUT_FILENO, &status) && !S_ISCHR(status.st_mode));
+    return !strcmp(path, "-") || (path_leads_to(path, STDOUT_FILENO) &&
+                                  !fstat(STDOUT_FILENO, &status) && !S_ISCHR(status.st_mode));
 }
 
 static struct pt_error *open_stream(struct file *file, bool standard)
@@ -54,16 +50,18 @@ static struct pt_error *open_stream(struct file *file, bool standard)
     /* A named pipe blocks until it has a reader. */
     sigset_t before;
     signals_give_way(&before);
-    file->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : open(file->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    file->open.fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(file->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     int number = errno;
     signals_take_back(&before);
     if (!strcmp(file->name, "-"))
-        file->name = "standard output";
-    if (file->fd < 0)
+        snprintf(file->name, sizeof file->name, "standard output");
+    if (file->open.fd < 0)
         return pt_fail_errno(number, "cannot write %s", file->name);
-    if (isatty(file->fd))
+    if (isatty(file->open.fd))
         return pt_fail(PT_ERROR_USAGE, "a recording is binary, and %s is a terminal", file->name);
+    struct stat status;
+    file->redirected = !fstat(file->open.fd, &status) && S_ISREG(status.st_mode) && status.st_nlink;
     return NULL;
 }
 
@@ -81,88 +79,124 @@ static struct pt_error *check_recording(const struct file *file)
     return error;
 }
 
-/* With --append, the file that was opened may have been repacked and replaced since. */
-static struct pt_error *lock(struct file *file)
+static struct pt_error *open_existing(struct file *file)
 {
-    struct stat status;
-    if ((flock(file->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
-        !leads_to(file->path, file->fd, &status))
+    file->open.fd = open(file->path, O_RDWR | O_APPEND | O_CLOEXEC);
+    if (file->open.fd < 0)
+        return pt_fail_errno(errno, "cannot write %s", file->name);
+    /* With --append, the file that was opened may have been repacked and replaced since. */
+    if ((flock(file->open.fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
+        !path_leads_to(file->path, file->open.fd))
         return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
-    file->start = (uint64_t)status.st_size;
+    file->start = (uint64_t)lseek(file->open.fd, 0, SEEK_END);
+    file_track(file);
+    return file->start ? check_recording(file) : pt_make_private(file->open.fd, file->name);
+}
+
+/* For a file that does not exist yet, only the folder can be resolved. */
+static struct pt_error *set_new_name(struct file *file, const char *name)
+{
+    snprintf(file->name, sizeof file->name, "%s", name);
+    if (!realpath(pt_path_folder(name).text, file->path))
+        return pt_fail_errno(errno, "cannot create %s", name);
+    size_t size = strlen(file->path), room = sizeof file->path - size;
+    if ((size_t)snprintf(file->path + size, room, "/%s", basename(name)) >= room)
+        return pt_fail_errno(ENAMETOOLONG, "cannot create %s", name);
     return NULL;
 }
 
-static struct pt_error *open_existing(struct file *file)
+static struct pt_error *create(struct file *file)
 {
-    file->fd = open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (file->fd < 0)
-        return pt_fail_errno(errno, "cannot write %s", file->name);
-    PT_TRY(lock(file));
-    if (!file->start)
-        fchmod(file->fd, PT_TAPE_MODE);
-    return file->start ? check_recording(file) : NULL;
-}
-
-static struct pt_error *create(struct file *file, bool displace)
-{
-    /* Renaming over a file makes ext4 write the renamed one out first. */
-    if (displace)
-        unlink(old_path(file).text);
-    if (displace && rename(file->path, old_path(file).text))
-        return pt_fail_errno(errno, "cannot rename %s to %s.old", file->name, file->name);
-    file->displaced = displace;
-    file->fd = open(displace ? file->path : file->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                    PT_TAPE_MODE);
-    if (file->fd < 0 || (!displace && !realpath(file->name, file->path)))
+    file->unpublished = true;
+    if (draft_create(&file->open, file->path))
         return pt_fail_errno(errno, "cannot create %s", file->name);
-    file->created = true;
-    return lock(file);
+    return NULL;
 }
 
 struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode)
 {
-    *file = (struct file){.fd = -1, .name = name};
+    *file = (struct file){.open.fd = -1, .named_fd = -1, .mode = mode};
     file->opened_ns = file->synced_ns = now_ns();
+    snprintf(file->name, sizeof file->name, "%s", name);
     struct stat status;
     if (mode != FILE_NEW && file_is_stdout(name))
         return open_stream(file, true);
-    if (mode == FILE_NEW || stat(name, &status))
-        return create(file, false);
+    if (mode == FILE_NEW || stat(name, &status)) {
+        PT_TRY(set_new_name(file, name));
+        return create(file);
+    }
     if (!S_ISREG(status.st_mode))
         return open_stream(file, false);
     if (!realpath(name, file->path))
         return pt_fail_errno(errno, "cannot write %s", name);
     /* An empty file, as from mktemp, is not worth a FILE.old. */
     bool reuse = !status.st_size && status.st_uid == geteuid();
-    return mode == FILE_APPEND || reuse ? open_existing(file) : create(file, true);
+    return mode == FILE_APPEND || reuse ? open_existing(file) : create(file);
+}
+
+static struct pt_error *displace(struct file *file)
+{
+    struct stat status;
+    if (lstat(file->path, &status) || !S_ISREG(status.st_mode))
+        return NULL;
+    const struct old_path old = old_path(file);
+    /* Renaming over a file makes ext4 write the renamed one out first. */
+    if (pt_path_has_writer(old.text))
+        rename_to_free_name(old.text, file_spare_name(file->path).text);
+    else
+        unlink(old.text);
+    if (rename_to_free_name(file->path, old.text))
+        return pt_fail_errno(errno, "cannot rename %s to %s.old", file->name, file->name);
+    file->displaced = true;
+    return NULL;
+}
+
+struct pt_error *file_publish(struct file *file, const char *name)
+{
+    PT_TRY(file_check_content(file));
+    if (file->mode == FILE_NEW)
+        PT_TRY(set_new_name(file, name));
+    if (file->mode == FILE_REPLACE)
+        PT_TRY(displace(file));
+    if (draft_publish(&file->open, file->path)) {
+        int number = errno;
+        if (file->mode != FILE_NEW && pt_path_has_writer(file->path))
+            return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
+        return pt_fail_errno(number, "cannot create %s", file->name);
+    }
+    file->unpublished = false;
+    file->created = true;
+    file_track(file);
+    return NULL;
 }
 
 void file_close(struct file *file)
 {
     pt_error_destroy(worker_wait(&file->syncer));
-    if (file->fd >= 0)
-        close(file->fd);
-    file->fd = -1;
+    draft_close(&file->open);
+    if (file->named_fd >= 0)
+        close(file->named_fd);
+    file->named_fd = -1;
 }
 
 void file_undo(struct file *file)
 {
-    struct stat status;
-    if (file->displaced && file->fd < 0)
-        rename(old_path(file).text, file->path);
-    if (!leads_to(file->path, file->fd, &status) || ftruncate(file->fd, (off_t)file->start))
+    if (file->displaced && file->unpublished)
+        rename_to_free_name(old_path(file).text, file->path);
+    if (file->foreign || !path_leads_to(file->path, file->open.fd))
         return;
     if (file->displaced)
         rename(old_path(file).text, file->path);
-    else if (file->created)
+    else if (file->created && !file->start)
         unlink(file->path);
+    else
+        (void)!ftruncate(file->open.fd, (off_t)file->start);
 }
 
 /* Some file systems cannot sync a folder, and a recording is no worse for trying. */
 static void sync_folder(const struct file *file)
 {
-    char path[PATH_MAX];
-    int fd = open(dirname(memcpy(path, file->path, sizeof path)), O_RDONLY | O_CLOEXEC);
+    int fd = open(pt_path_folder(file->path).text, O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
         fsync(fd);
         close(fd);
@@ -173,7 +207,7 @@ static struct pt_error *sync_file(void *context)
 {
     struct file *file = context;
     /* Pipes and devices have nothing to sync. */
-    if (fdatasync(file->fd) && errno != EINVAL && errno != EROFS)
+    if (fdatasync(file->open.fd) && errno != EINVAL && errno != EROFS)
         return pt_fail_errno(errno, "cannot write %s", file->name);
     if (file->created && !file->listed)
         sync_folder(file);
@@ -183,6 +217,8 @@ static struct pt_error *sync_file(void *context)
 
 struct pt_error *file_written(struct file *file)
 {
+    if (*file->path && !file->head_size)
+        PT_TRY(file_check_content(file));
     uint64_t now = now_ns();
     if (now - file->synced_ns < SYNC_EVERY_NS || worker_busy(&file->syncer))
         return NULL;
@@ -192,36 +228,26 @@ struct pt_error *file_written(struct file *file)
     return NULL;
 }
 
-/* Repacking replaces the file, so it must still be ours, and nobody else's. */
-static struct pt_error *repack_file(const struct file *file)
-{
-    struct stat status;
-    if (!leads_to(file->path, file->fd, &status) || status.st_nlink > 1 ||
-        status.st_uid != geteuid())
-        return NULL;
-    PT_TRY(pt_tape_repack(file->path, file->start));
-    if (!file->created)
-        chmod(file->path, status.st_mode & ALLPERMS);
-    /* Or a later --append could go to a file that a power cut takes away. */
-    sync_folder(file);
-    return NULL;
-}
-
 struct pt_error *file_finish(struct file *file, bool repack, const struct pt_log *log)
 {
     PT_TRY(worker_wait(&file->syncer));
     if (now_ns() - file->opened_ns >= SYNC_AT_END_AFTER_NS)
         PT_TRY(sync_file(file));
-    struct pt_error *error = repack ? repack_file(file) : NULL;
-    if (error)
+    PT_TRY(file_check(file, log));
+    if (!repack || !*file->path)
+        return NULL;
+    struct pt_error *failure = file_repack(file), *error = file_check(file, log);
+    /* Or a later --append could go to a file that a power cut takes away. */
+    sync_folder(file);
+    if (failure && !error)
         pt_warn(log, "%s is complete, but could not be made smaller: %s", file->name,
-                pt_error_message(error));
-    pt_error_destroy(error);
-    return NULL;
+                pt_error_message(failure));
+    pt_error_destroy(failure);
+    return error;
 }
 
 uint64_t file_size(const struct file *file)
 {
     struct stat status;
-    return stat(file->path, &status) ? 0 : (uint64_t)status.st_size;
+    return !*file->path || fstat(file->open.fd, &status) ? 0 : (uint64_t)status.st_size;
 }

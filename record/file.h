@@ -1,22 +1,28 @@
 /* One output file: making way for it, getting it onto the disk, and repacking it. */
 #pragma once
 
-#include "lib/base/error.h"
+#include "record/draft.h"
 #include "record/worker.h"
-
-#include <limits.h>
 
 enum file_mode {
     FILE_REPLACE, /* what is there becomes FILE.old */
     FILE_APPEND,
-    FILE_NEW, /* fails with EEXIST */
+    FILE_NEW, /* publishing fails with EEXIST */
 };
 
+/* Zeroed but for a -1 in `open.fd` and `named_fd`, it is closed. */
 struct file {
-    int fd;
-    const char *name;    /* for messages */
+    struct draft open;
+    int named_fd;        /* opened through its name, so that /proc shows where it has moved */
+    char name[PATH_MAX]; /* for messages: where the data is now */
     char path[PATH_MAX]; /* of a regular file, with links resolved; otherwise empty */
-    uint64_t start;      /* where this recording begins */
+    enum file_mode mode;
+    uint64_t start;   /* where this recording begins */
+    uint8_t head[32]; /* its first `head_size` bytes, which hold a random id */
+    size_t head_size;
+    bool unpublished; /* it is new, and has no name yet */
+    bool redirected;  /* it is standard output, which leads to a file that has a name */
+    bool foreign;     /* another program has changed its content */
     bool created, displaced, listed;
     uint64_t opened_ns, synced_ns;
     struct worker syncer;
@@ -24,8 +30,10 @@ struct file {
 
 /* Whether the path is "-", or another name for what standard output leads to. */
 bool file_is_stdout(const char *path);
-/* `name` is borrowed. Close it even after a failure. */
+/* Close it even after a failure. */
 struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode);
+/* Gives an unpublished file its name. With FILE_NEW that can be another in the same folder. */
+struct pt_error *file_publish(struct file *file, const char *name);
 void file_close(struct file *file);
 /* Puts back what was there before the opening. */
 void file_undo(struct file *file);

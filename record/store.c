@@ -1,21 +1,25 @@
 #include "record/store.h"
 
 #include "format/redact.h"
+#include "format/rotated.h"
 #include "format/tape/tape.h"
+#include "lib/base/input.h"
 #include "lib/base/parse.h"
-#include "record/file.h"
+#include "record/file_check.h"
 #include "record/rotation.h"
 
 #include <errno.h>
 #include <malloc.h>
+#include <sys/stat.h>
 #include <time.h>
 
 struct output {
     struct file file;
-    struct rotation_name name;
+    struct pt_path rotated_name;
     struct pt_sink *writer;
     struct pt_sink *entrance; /* the writer, or what wraps it */
-    bool ended;
+    bool full;                /* the next segment goes to another file */
+    bool ended;               /* it has its end block */
 };
 
 struct store {
@@ -26,42 +30,61 @@ struct store {
     struct worker worker;
     struct pt_redact_key key;
     uint64_t named_ms;
-    bool opened, used;
+    bool opened, used, pipe;
+    bool checked;        /* the current file, since the last flush */
     bool previous_waits; /* to be finished, once the current one has been written to */
     bool whole;          /* the last thing written was the end of a segment */
     _Atomic uint64_t bytes;
 };
 
-static struct pt_error *open_rotated(struct store *store, struct output *output)
+static const char *choose_rotated_name(struct store *store, struct output *output)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / PT_MS;
-    for (;;) {
-        /* Names must rise even if the wall clock is set back. */
-        store->named_ms = PT_MAX(now_ms, store->named_ms + 1);
-        output->name = rotation_name(store->request->path, store->named_ms);
-        struct pt_error *error = file_open(&output->file, output->name.text, FILE_NEW);
-        if (!error || pt_error_errno(error) != EEXIST)
-            return error;
-        pt_error_destroy(error);
-    }
+    /* Names must rise even if the wall clock is set back. */
+    store->named_ms = PT_MAX(now_ms, store->named_ms + 1);
+    output->rotated_name = pt_rotated_name(store->request->path, store->named_ms);
+    return output->rotated_name.text;
 }
 
 static struct pt_error *open_output(struct store *store, struct output *output)
 {
     const struct store_request *request = store->request;
     struct file *file = &output->file;
-    output->ended = false;
+    output->full = output->ended = false;
     PT_TRY(request->rotate_ns
-               ? open_rotated(store, output)
+               ? file_open(file, choose_rotated_name(store, output), FILE_NEW)
                : file_open(file, request->path, request->append ? FILE_APPEND : FILE_REPLACE));
     store->opened = true;
     /* What cannot be repacked later is compressed well at once. */
-    PT_TRY(pt_tape_writer_create(file->fd, file->name, *file->path, &output->writer));
+    PT_TRY(pt_tape_writer_create(file->open.fd, file->name, *file->path, &output->writer));
     output->entrance = output->writer;
     return request->redact ? pt_redactor_create(&store->key, output->writer, &output->entrance)
                            : NULL;
+}
+
+static struct pt_error *end_output(const struct store *store, struct output *output)
+{
+    PT_TRY(file_check(&output->file, store->log));
+    PT_TRY(output->entrance->put(output->entrance, &(struct pt_record){.kind = PT_RECORD_NONE}));
+    output->ended = true;
+    return NULL;
+}
+
+/* A new file appears once it can be read. */
+static struct pt_error *publish_if_written(struct store *store)
+{
+    struct output *output = store->current;
+    if (!output->file.unpublished || !file_size(&output->file))
+        return NULL;
+    struct pt_error *error = file_publish(&output->file, output->rotated_name.text);
+    while (error && store->request->rotate_ns && pt_error_errno(error) == EEXIST) {
+        pt_error_destroy(error);
+        error = file_publish(&output->file, choose_rotated_name(store, output));
+    }
+    /* Only now, so that a set whose recorder stopped between two files does not look finished. */
+    return !error && store->previous_waits ? end_output(store, store->previous) : error;
 }
 
 static void destroy_sinks(struct output *output)
@@ -72,14 +95,16 @@ static void destroy_sinks(struct output *output)
     output->entrance = output->writer = NULL;
 }
 
-static struct pt_error *finish_output(const struct store *store, struct output *output)
+static struct pt_error *finish_output(const struct store *store, struct output *output,
+                                      uint64_t *bytes)
 {
-    bool repack = pt_tape_fragmented(output->writer);
+    bool repack = output->ended && pt_tape_fragmented(output->writer);
     /* Repacking is the recorder's peak of memory, so nothing is kept that it does not need. */
     destroy_sinks(output);
     if (repack)
         malloc_trim(0);
     struct pt_error *error = file_finish(&output->file, repack, store->log);
+    *bytes = file_size(&output->file);
     file_close(&output->file);
     return error;
 }
@@ -90,7 +115,8 @@ static void prune(const struct store *store)
     const struct store_request *request = store->request;
     if (!request->keep || !store->bytes)
         return;
-    struct pt_error *error = rotation_prune(request->path, request->keep, store_name(store));
+    struct pt_error *error =
+        rotation_prune(request->path, request->keep, store->current->rotated_name.text);
     if (error)
         pt_warn(store->log, "%s", pt_error_message(error));
     pt_error_destroy(error);
@@ -99,7 +125,7 @@ static void prune(const struct store *store)
 static struct pt_error *retire_previous(void *context)
 {
     struct store *store = context;
-    PT_TRY(finish_output(store, store->previous));
+    PT_TRY(finish_output(store, store->previous, &(uint64_t){0}));
     prune(store);
     return NULL;
 }
@@ -124,15 +150,28 @@ static struct pt_error *rotate(struct store *store)
     return open_output(store, next);
 }
 
+/* Once for each batch, before any of it is written. */
+static struct pt_error *check_current(struct store *store)
+{
+    if (!store->checked)
+        PT_TRY(file_check(&store->current->file, store->log));
+    store->checked = true;
+    return NULL;
+}
+
 struct pt_error *store_put(struct store *store, const struct pt_record *record)
 {
     store->whole = false;
-    if (store->current->ended)
+    if (store->current->full)
         PT_TRY(rotate(store));
     struct output *output = store->current;
+    output->full = record->kind == PT_RECORD_NONE;
+    if (output->full)
+        return NULL;
+    PT_TRY(check_current(store));
     store->used |= record->kind == PT_RECORD_SNAPSHOT;
     PT_TRY(output->entrance->put(output->entrance, record));
-    output->ended = record->kind == PT_RECORD_NONE;
+    PT_TRY(publish_if_written(store));
     store->whole = record->kind == PT_RECORD_END;
     return NULL;
 }
@@ -140,7 +179,10 @@ struct pt_error *store_put(struct store *store, const struct pt_record *record)
 struct pt_error *store_flush(struct store *store)
 {
     struct output *output = store->current;
+    PT_TRY(check_current(store));
+    store->checked = false;
     PT_TRY(pt_tape_flush(output->writer));
+    PT_TRY(publish_if_written(store));
     store->bytes = file_size(&output->file);
     start_retiring(store);
     return file_written(&output->file);
@@ -150,11 +192,12 @@ struct pt_error *store_finish(struct store *store)
 {
     start_retiring(store);
     PT_TRY(worker_wait(&store->worker));
-    if (!store->whole)
+    if (!store->whole || store->current->file.foreign)
         return NULL;
-    PT_TRY(store_put(store, &(struct pt_record){.kind = PT_RECORD_NONE}));
-    PT_TRY(finish_output(store, store->current));
-    store->bytes = file_size(&store->current->file);
+    PT_TRY(end_output(store, store->current));
+    uint64_t bytes;
+    PT_TRY(finish_output(store, store->current, &bytes));
+    store->bytes = bytes;
     prune(store);
     return NULL;
 }
@@ -162,6 +205,11 @@ struct pt_error *store_finish(struct store *store)
 bool store_is_stream(const struct store *store)
 {
     return !*store->current->file.path;
+}
+
+bool store_is_pipe(const struct store *store)
+{
+    return store->pipe;
 }
 
 const char *store_name(const struct store *store)
@@ -181,8 +229,7 @@ void store_destroy(struct store *store)
     pt_error_destroy(worker_wait(&store->worker));
     struct file *file = &store->current->file;
     /* A file that was refused is someone else's. */
-    bool unused = !store->used && (store->opened || file->displaced);
-    if (unused || (file->created && !file_size(file)))
+    if (!store->used && store->opened)
         file_undo(file);
     for (size_t i = 0; i < PT_COUNT(store->outputs); i++) {
         destroy_sinks(&store->outputs[i]);
@@ -201,10 +248,13 @@ struct pt_error *store_create(const struct store_request *request, const struct 
     store->log = log;
     store->current = &store->outputs[0];
     store->previous = &store->outputs[1];
-    store->current->file.fd = store->previous->file.fd = -1;
+    store->current->file = store->previous->file = (struct file){.open.fd = -1, .named_fd = -1};
     struct pt_error *error = request->redact ? pt_redact_key_load(log, &store->key) : NULL;
     if (!error)
         error = open_output(store, store->current);
+    struct stat status;
+    store->pipe =
+        !error && !fstat(store->current->file.open.fd, &status) && pt_is_pipe(status.st_mode);
     if (error)
         store_destroy(store);
     else

@@ -15,7 +15,7 @@ struct store;
 /* Opens the first file. `request` and `log` are borrowed; any thread may warn. */
 struct pt_error *store_create(const struct store_request *request, const struct pt_log *log,
                               struct store **store);
-/* Accepts NULL. A first file that never got a snapshot is taken back, as is an empty one. */
+/* Accepts NULL. A first file that never got a snapshot is taken back. */
 void store_destroy(struct store *store);
 
 /* With rotation, a segment that begins after a PT_RECORD_NONE goes to the next file. */
@@ -27,7 +27,9 @@ struct pt_error *store_finish(struct store *store);
 
 /* Whether it is a pipe or a device, where writing can block for ever. */
 bool store_is_stream(const struct store *store);
-/* The newest file's name. */
+/* Whether another program reads it as it is written. Any thread may ask. */
+bool store_is_pipe(const struct store *store);
+/* Where the newest file is: not where it was opened, if that was taken away. */
 const char *store_name(const struct store *store);
 /* The newest file's size when it was last written; 0 for a pipe. Any thread may ask. */
 uint64_t store_bytes(const struct store *store);

@@ -104,7 +104,8 @@ period.
 *-o*, *--output* _FILE_
 	The default is perf.ptape. An existing file becomes _FILE_.old. With *-*,
 	the recording goes to standard output, and the command's output to standard
-	error.
+	error. If the file is moved, removed or replaced while recording, the data
+	is kept, and a warning says where. If it is truncated, the status is 125.
 
 *--append*
 	Add runs to the recording instead.
@@ -113,7 +114,8 @@ period.
 	Start a new _FILE_.YYYYMMDD-HHMMSS.mmm (UTC) this often: 30s, 10m, 1h, 1d.
 
 *--keep* _N_
-	Remove all but the newest _N_ of those files, whichever recorder wrote them.
+	Remove all but the newest _N_ of those files, whichever recorder wrote them,
+	and the temporary files of dead recorders. A file that is being written stays.
 
 *--note* _KEY_=_VALUE_
 	Store a fact of your own.

@@ -18,8 +18,8 @@ struct pt_error *pt_tape_flush(struct pt_sink *writer);
 /* Whether flushing has cut the recording into enough small blocks for repacking to pay. */
 bool pt_tape_fragmented(const struct pt_sink *writer);
 
-/* Rewrites the finished recording that starts at `offset` in long blocks, atomically. */
-struct pt_error *pt_tape_repack(const char *path, uint64_t offset);
+/* Copies the file `from` to `to`, with the finished recording at `offset` in long blocks. */
+struct pt_error *pt_tape_repack(int from, uint64_t offset, int to, const char *name);
 
 /* With `search`, a recording whose first blocks are destroyed counts too. */
 struct pt_error *pt_tape_sniff(struct pt_input *input, bool search, bool *found);

@@ -1,6 +1,7 @@
 # The two programs again, with tests/faults/inject.c between them and the C library.
 comma := ,
-WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read pread64 write)
+WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read pread64 write \
+	open64 linkat renameat2 unlink)
 INJECT := $(BUILD)/obj/tests/faults/inject.o
 
 $(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(INJECT) $(INTERNAL)

@@ -1,9 +1,14 @@
 /*
  * Makes one call fail, as FAULT says: "alloc N", "read N" (EIO), "write N" (ENOSPC, from then on),
  * "pipe N" (EPIPE, from then on), or "short 0": every transfer is interrupted once, and then short.
- * It says "injected" on standard error when it does.
+ * "kill N" is kill -9 before a call that can change a file, and "stop 0" is SIGSTOP before the
+ * first exchange of two files. It says "injected" on standard error when it does. With LIKE_NFS
+ * set, there are no unnamed files and no flags for renaming.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,6 +25,10 @@ __typeof__(strdup) __real_strdup, __wrap_strdup;
 __typeof__(read) __real_read, __wrap_read;
 __typeof__(pread) __real_pread64, __wrap_pread64;
 __typeof__(write) __real_write, __wrap_write;
+__typeof__(open) __real_open64, __wrap_open64;
+__typeof__(linkat) __real_linkat, __wrap_linkat;
+__typeof__(renameat2) __real_renameat2, __wrap_renameat2;
+__typeof__(unlink) __real_unlink, __wrap_unlink;
 
 static atomic_long calls;
 
@@ -50,6 +59,12 @@ static bool stutters(int fd, size_t *size)
     *size = *size < most ? *size : most;
     errno = EINTR;
     return call % 2 == 0;
+}
+
+static void die_if_due(void)
+{
+    if (fails("kill", true, 0))
+        raise(SIGKILL);
 }
 
 void *__wrap_malloc(size_t size)
@@ -86,8 +101,45 @@ ssize_t __wrap_pread64(int fd, void *bytes, size_t size, off_t offset)
 
 ssize_t __wrap_write(int fd, const void *bytes, size_t size)
 {
+    die_if_due();
     bool failing =
         fails("write", true, ENOSPC) || fails("pipe", true, EPIPE) || stutters(fd, &size);
     return failing ? -1 : __real_write(fd, bytes, size);
+}
+
+int __wrap_open64(const char *path, int flags, ...)
+{
+    bool unnamed = (flags & O_TMPFILE) == O_TMPFILE;
+    if (!unnamed && !(flags & O_CREAT))
+        return __real_open64(path, flags);
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = va_arg(arguments, mode_t);
+    va_end(arguments);
+    die_if_due();
+    errno = EOPNOTSUPP;
+    return unnamed && getenv("LIKE_NFS") ? -1 : __real_open64(path, flags, mode);
+}
+
+int __wrap_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+    die_if_due();
+    return __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+int __wrap_renameat2(int from_folder, const char *from, int to_folder, const char *to,
+                     unsigned flags)
+{
+    die_if_due();
+    if (flags & RENAME_EXCHANGE && fails("stop", false, 0))
+        raise(SIGSTOP);
+    errno = EINVAL;
+    return getenv("LIKE_NFS") ? -1 : __real_renameat2(from_folder, from, to_folder, to, flags);
+}
+
+int __wrap_unlink(const char *path)
+{
+    die_if_due();
+    return __real_unlink(path);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

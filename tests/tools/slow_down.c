@@ -6,6 +6,7 @@
  */
 #include "format/open.h"
 #include "format/tape/tape.h"
+#include "lib/base/output.h"
 #include "tests/support/check.h"
 
 #include <fcntl.h>
@@ -52,6 +53,10 @@ int main(int argc, char **argv)
     pt_sink_destroy(sink);
     pt_source_destroy(source);
     close(fd);
-    assert_ok(pt_tape_repack(argv[2], 0));
+    struct pt_output packed;
+    assert_ok(pt_output_init(&packed, argv[2], PT_TAPE_MODE));
+    assert_ok(pt_tape_repack(open(argv[2], O_RDONLY), 0, packed.fd, argv[2]));
+    assert_ok(pt_output_commit(&packed));
+    pt_output_deinit(&packed);
     return 0;
 }

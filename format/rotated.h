@@ -1,0 +1,18 @@
+/*
+ * The files of a rotated recording. They are named BASE.20260131-235959.250, in UTC, so that they
+ * sort, and a recorder holds a lock on each until the next one is in place.
+ */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/path.h"
+
+/* `time_ms` is since 1970. */
+struct pt_path pt_rotated_name(const char *base, uint64_t time_ms);
+/* The length of BASE in such a name, or 0 if it is not one. */
+size_t pt_rotated_base_size(const char *path);
+bool pt_rotated_is_of(const char *path, const char *base);
+
+/* Visits everything in the folder of `base`, spelled as `base` is, from the highest name down. */
+struct pt_error *pt_rotated_scan(const char *base, void (*visit)(void *context, const char *path),
+                                 void *context);
