@@ -9,6 +9,8 @@
 
 /* What kill -9 can lose is a second: this much in the batch, and the rest for writing it. */
 #define BATCH_NS (950 * PT_MS)
+/* A pipe's reader may be showing the intervals as they end. */
+#define PIPE_BATCH_NS (100 * PT_MS)
 #define RETRY_NS (10 * PT_MS)
 
 enum {
@@ -74,7 +76,8 @@ static struct pt_error *switch_counting(struct loop *loop, bool on)
 
 static void plan_flush(struct loop *loop)
 {
-    if (loop->tick_at - loop->flushed_ns > BATCH_NS)
+    uint64_t batch_ns = store_is_pipe(loop->session->store) ? PIPE_BATCH_NS : BATCH_NS;
+    if (loop->tick_at - loop->flushed_ns > batch_ns)
         loop->flush_at = 0;
 }
 
