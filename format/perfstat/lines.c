@@ -64,7 +64,7 @@ static struct pt_error *cut(struct pt_stat_lines *lines)
     bool dirty = false, ended = false;
     while (!ended && size <= PT_STAT_MOST_LINE_BYTES) {
         if (size == input->ready) {
-            PT_TRY(pt_input_peek(input, size + (lines->live ? 1 : READ_BYTES)));
+            PT_TRY(pt_input_peek(input, size + (lines->live || !input->seekable ? 1 : READ_BYTES)));
             if (size == input->ready)
                 break;
         }
