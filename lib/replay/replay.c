@@ -327,7 +327,9 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         sheet->duration_ns += step.end_ns - step.start_ns;
     if (replay->deltas.backwards)
         warn_backwards(replay, step.end_ns);
-    return query->intervals && !query->window_ns ? close_window(replay) : NULL;
+    /* No later interval can have its midpoint in a window that this one reaches the end of. */
+    bool over = query->window_ns ? step.end_ns / query->window_ns > step.window : query->intervals;
+    return over ? close_window(replay) : NULL;
 }
 
 static struct pt_error *finish(struct replay *replay)
