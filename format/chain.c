@@ -1,5 +1,8 @@
 /* Several files as one source. */
+#include "format/follow.h"
 #include "format/open.h"
+
+#include <errno.h>
 
 struct chain {
     struct pt_source source;
@@ -9,6 +12,9 @@ struct chain {
     struct pt_input input;
     struct pt_source *current;
     struct pt_health before; /* of the files that are done */
+    struct pt_follower follower;
+    struct pt_path found; /* by the follower */
+    bool several;         /* there is more than one file */
 };
 
 static void close_current(struct chain *chain)
@@ -32,30 +38,84 @@ static void add_health(struct chain *chain)
     };
 }
 
+/* Sets `*path` to NULL if there are no more. */
+static struct pt_error *take_path(struct chain *chain, const char **path)
+{
+    *path = chain->left ? *chain->paths++ : NULL;
+    chain->left -= chain->left > 0;
+    if (!chain->options.wait || chain->left)
+        return NULL;
+    if (*path)
+        pt_follow_find_set(*path, &chain->found);
+    else
+        PT_TRY(pt_follow_next(&chain->follower, &chain->found));
+    if (*chain->found.text) {
+        *path = chain->found.text;
+        chain->several = true;
+    }
+    return NULL;
+}
+
+/* `*skipped` is why a rotated file has nothing to read, if the rest of its set still can be. */
+static struct pt_error *open_file(struct chain *chain, const char *path, struct pt_error **skipped)
+{
+    struct pt_input *input = &chain->input;
+    bool in_set = chain->several && pt_rotated_base_size(path);
+    struct pt_error *error = pt_input_init(input, path);
+    input->pipe_wait = chain->options.pipe_wait;
+    if (chain->options.wait && !chain->left)
+        pt_follow_file(&chain->follower, path, input);
+    /* While a set is followed, --keep is at work on it. A killed recorder could leave one empty. */
+    bool removed = error && pt_error_errno(error) == ENOENT && chain->options.wait;
+    if (!error)
+        error = pt_source_over(input, &chain->options, &chain->current);
+    bool empty = error && pt_error_kind(error) == PT_ERROR_DATA && !input->ready && !input->offset;
+    if (!in_set || !(removed || empty))
+        return error;
+    chain->source.health.unfinished |= empty;
+    *skipped = error;
+    return NULL;
+}
+
+/* Leaves `current` NULL if there are no more. */
 static struct pt_error *open_next(struct chain *chain)
 {
-    close_current(chain);
-    chain->left--;
-    PT_TRY(pt_input_init(&chain->input, *chain->paths++));
-    if (!chain->left) {
-        chain->input.wait = chain->options.wait;
-        chain->input.wait_context = chain->options.wait_context;
+    struct pt_error *skipped = NULL;
+    for (;;) {
+        const char *path;
+        struct pt_error *error = take_path(chain, &path);
+        /* Nothing at all could be read. */
+        if (!error && !path && !chain->source.health.format)
+            return skipped;
+        if (skipped)
+            pt_warn(&chain->options.log, "%s; it is left out", pt_error_message(skipped));
+        pt_error_destroy(skipped);
+        skipped = NULL;
+        close_current(chain);
+        if (error || !path)
+            return error;
+        PT_TRY(open_file(chain, path, &skipped));
+        if (!skipped) {
+            add_health(chain);
+            return NULL;
+        }
     }
-    PT_TRY(pt_source_over(&chain->input, &chain->options, &chain->current));
-    add_health(chain);
-    return NULL;
 }
 
 static struct pt_error *next(struct pt_source *source, struct pt_record *record)
 {
     struct chain *chain = (struct chain *)source;
-    for (;;) {
+    while (chain->current) {
         PT_TRY(chain->current->next(chain->current, record));
         add_health(chain);
-        if (record->kind != PT_RECORD_NONE || !chain->left)
+        if (record->kind == PT_RECORD_BEGIN && chain->options.wait)
+            pt_follow_segment(&chain->follower, record->schema, chain->input.name);
+        if (record->kind != PT_RECORD_NONE || (!chain->left && !chain->options.wait))
             return NULL;
         PT_TRY(open_next(chain));
     }
+    *record = (struct pt_record){.kind = PT_RECORD_NONE};
+    return NULL;
 }
 
 static void destroy(struct pt_source *source)
@@ -75,7 +135,9 @@ struct pt_error *pt_source_open(const char *const *paths, size_t count,
                             .options = *options,
                             .paths = count ? paths : &default_path,
                             .left = PT_MAX(count, 1),
-                            .input = {.fd = -1}};
+                            .input = {.fd = -1},
+                            .follower.options = &chain->options,
+                            .several = count > 1};
     struct pt_error *error = open_next(chain);
     if (error)
         destroy(&chain->source);

@@ -78,7 +78,11 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 	The layouts of *perf stat -x* and *-j*.
 
 *--follow*
-	Show intervals as the file grows, until the recording ends.
+	Show intervals as the file grows, until the recording ends. From a rotated
+	file it goes on to the later ones; the name that *record -o* had stands for
+	them all. A pipe needs no *--follow*: its rows appear as they arrive, and
+	after Ctrl-C it is read to its end, or until a second Ctrl-C or 5 seconds
+	of silence.
 
 *--decimal-mark* _MARK_
 	*point* or *comma*, where *perf stat* output is ambiguous.

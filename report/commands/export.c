@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "format/open.h"
 #include "lib/base/parse.h"
+#include "report/cli/live.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 
@@ -64,18 +65,6 @@ static uint64_t saved_ns(const struct cli_files *files)
     return (uint64_t)(newest ? newest : time(NULL)) * PT_SECOND;
 }
 
-struct writing {
-    struct view *view;
-    struct out *out;
-};
-
-static struct pt_error *write_frame(void *context, const struct pt_frame *frame)
-{
-    struct writing *writing = context;
-    PT_TRY(writing->view->frame(writing->view, frame));
-    return out_drain(writing->out);
-}
-
 static struct pt_error *export_files(struct settings *settings, struct out *out)
 {
     struct pt_query *query = &settings->rows.query;
@@ -84,17 +73,10 @@ static struct pt_error *export_files(struct settings *settings, struct out *out)
     PT_TRY(cli_rows_load(&settings->rows));
     const struct export_setup setup = {out, query, &settings->files.reading.log,
                                        saved_ns(&settings->files)};
-    struct writing writing = {.out = out};
-    PT_TRY(settings->format->create(&setup, &writing.view));
-    struct pt_sink *replay = NULL;
-    struct pt_error *error =
-        pt_replay_create(query, setup.log, (struct pt_frame_sink){write_frame, &writing}, &replay);
-    if (!error)
-        error = cli_feed(&settings->files, replay, writing.view->extra);
-    if (!error)
-        error = writing.view->finish(writing.view, &settings->files.health);
-    pt_sink_destroy(replay);
-    writing.view->destroy(writing.view);
+    struct view *view;
+    PT_TRY(settings->format->create(&setup, &view));
+    struct pt_error *error = cli_show(&settings->files, query, false, view, out);
+    view->destroy(view);
     return error;
 }
 

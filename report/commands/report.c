@@ -1,14 +1,8 @@
 /* perftape report: replays files and shows the rows. */
+#include "report/cli/live.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/render/view.h"
-
-#include <poll.h>
-#include <signal.h>
-
-enum {
-    FOLLOW_POLL_MS = 100
-};
 
 static const struct cli_help help = {
     "perftape report [OPTIONS] [FILE...]",
@@ -32,49 +26,10 @@ struct settings {
 static const struct pt_option options[] = {
     {"field-separator", 'x', "SEP", "the columns of perf stat -x", pt_set_text, SETTING(separator)},
     {"json-output", 'j', NULL, "the keys of perf stat -j", pt_set_flag, SETTING(perf_json)},
-    {"follow", 0, NULL, "show intervals as the file grows, until it ends", pt_set_flag,
+    {"follow", 0, NULL, "show intervals as the file grows or rotates, until it ends", pt_set_flag,
      SETTING(follow)},
     {0},
 };
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int number)
-{
-    interrupted = number;
-}
-
-static bool wait_for_more(void *context)
-{
-    (void)context;
-    if (!interrupted)
-        poll(NULL, 0, FOLLOW_POLL_MS);
-    return !interrupted;
-}
-
-static void follow(struct settings *settings)
-{
-    struct pt_query *query = &settings->rows.query;
-    query->intervals |= !query->per_phase && !query->per_run;
-    settings->files.reading.wait = wait_for_more;
-    /* The first signal ends the report properly; a second one ends it at once. */
-    const struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-struct showing {
-    struct view *view;
-    struct out *out;
-    bool follow;
-};
-
-static struct pt_error *show_frame(void *context, const struct pt_frame *frame)
-{
-    struct showing *showing = context;
-    PT_TRY(showing->view->frame(showing->view, frame));
-    return showing->follow ? out_flush(showing->out) : out_drain(showing->out);
-}
 
 static struct pt_error *create_view(const struct settings *settings, struct out *out,
                                     struct view **view)
@@ -94,21 +49,12 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
 
 static struct pt_error *report(struct settings *settings, struct out *out)
 {
-    if (settings->follow)
-        follow(settings);
+    struct pt_query *query = &settings->rows.query;
+    query->intervals |= settings->follow && !query->per_phase && !query->per_run;
     PT_TRY(cli_rows_load(&settings->rows));
-    struct showing showing = {.out = out, .follow = settings->follow};
-    PT_TRY(create_view(settings, out, &showing.view));
-    struct view *view = showing.view;
-    struct pt_sink *replay = NULL;
-    struct pt_error *error =
-        pt_replay_create(&settings->rows.query, &settings->files.reading.log,
-                         (struct pt_frame_sink){show_frame, &showing}, &replay);
-    if (!error)
-        error = cli_feed(&settings->files, replay, view->extra);
-    if (!error && view->finish)
-        error = view->finish(view, &settings->files.health);
-    pt_sink_destroy(replay);
+    struct view *view;
+    PT_TRY(create_view(settings, out, &view));
+    struct pt_error *error = cli_show(&settings->files, query, settings->follow, view, out);
     view->destroy(view);
     return error;
 }

@@ -214,13 +214,18 @@ struct pt_error *table_row(struct table *table, const struct value *values)
     return out_drain(table->out);
 }
 
+void table_release(struct table *table)
+{
+    if ((table->format == OUT_TEXT || table->format == OUT_MARKDOWN) && !table->aligned)
+        release_held(table);
+}
+
 void table_end(struct table *table)
 {
     if (table->format == OUT_JSON)
         pt_buf_puts(&table->out->buf, "\n]}\n");
     else if (table->format == OUT_HTML)
         pt_buf_puts(&table->out->buf, "</table>\n");
-    else if (table->format != OUT_CSV && !table->aligned)
-        release_held(table);
+    table_release(table);
     pt_buf_deinit(&table->held);
 }

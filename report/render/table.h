@@ -79,3 +79,5 @@ void table_begin(struct table *table, struct out *out, enum out_format format, c
 struct pt_error *table_row(struct table *table, const struct value *values);
 /* Call it even after a failure. */
 void table_end(struct table *table);
+/* Puts out the rows that are held back to find the columns' widths. Later ones go straight out. */
+void table_release(struct table *table);

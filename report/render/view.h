@@ -17,6 +17,8 @@ struct view {
      * Only the series and times that the query needs are sure to be there.
      */
     struct pt_sink *extra;
+    /* Optional: the input has paused, so rows that were held back should be put out. */
+    void (*release)(struct view *view);
 };
 
 /* All is borrowed. */

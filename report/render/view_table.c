@@ -82,6 +82,11 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return NULL;
 }
 
+static void release(struct view *view)
+{
+    table_release(&((struct table_view *)view)->table);
+}
+
 static void destroy(struct view *view)
 {
     pt_buf_deinit(&((struct table_view *)view)->table.held);
@@ -93,7 +98,8 @@ struct pt_error *view_table_create(const struct view_setup *setup, struct view *
     struct table_view *self = malloc(sizeof *self);
     if (!self)
         return pt_fail_memory();
-    self->view = (struct view){.frame = add_frame, .finish = finish, .destroy = destroy};
+    self->view =
+        (struct view){.frame = add_frame, .finish = finish, .destroy = destroy, .release = release};
     table_begin(&self->table, setup->out, setup->format, "perftape.report/1", columns, COLUMNS);
     *view = &self->view;
     return NULL;
