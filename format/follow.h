@@ -20,7 +20,7 @@ struct pt_follower {
 
 /* If `name` is what a rotating recorder was given, sets `first` to its oldest file; else to "". */
 void pt_follow_find_set(const char *name, struct pt_path *first);
-/* Makes the input wait at its end. Call it for the last file, even if that could not be opened. */
+/* Makes the input wait at its end. Call it even for a file that could not be opened. */
 void pt_follow_file(struct pt_follower *follower, const char *path, struct pt_input *input);
 /* Call it when that file is over. Waits for the next of its set; "" means that there is none. */
 struct pt_error *pt_follow_next(struct pt_follower *follower, struct pt_path *next);

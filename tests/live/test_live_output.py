@@ -3,6 +3,7 @@
 import csv
 import os
 import signal
+import struct
 import subprocess
 
 from recording import EVENT, FAULTS, Recording
@@ -43,6 +44,13 @@ class Pipeline(Recording):
         recorder, reader = self.pipeline("--intervals")
         reader.expect(EVENT, 3)
         self.interrupt(recorder, reader)
+
+    def test_first_snapshot_does_not_wait_for_others(self):
+        recorder = self.start("-t", os.getpid(), "-I", 100, "--interval-count", 4, "-o", "-",
+                              stdout=subprocess.PIPE)
+        stream = recorder.communicate(timeout=60)[0]
+        count, = struct.unpack_from("<I", stream, stream.index(b"\xa7PTB\x02") + 32)
+        self.assertEqual(count, 1)
 
     def test_ctrl_c_gives_the_totals(self):
         self.interrupt(*self.pipeline())

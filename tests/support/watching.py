@@ -39,4 +39,4 @@ class Watched:
         self.seen += rest
         self.case.assertEqual(self.process.returncode, status, said)
         self.case.assertNotRegex(said, "Sanitizer|runtime error:")
-        return said
+        return str(said)
