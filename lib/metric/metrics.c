@@ -106,6 +106,7 @@ void pt_metrics_evaluate(struct pt_metrics *metrics, const struct pt_frame *fram
         cell->value = value->number + 0.0; /* never -0 */
         cell->coverage = value->coverage;
         cell->reason = value->reason;
+        pt_cell_explain(cell, value->incident);
         cell->flagged = value->status < PT_NOT_COUNTED && values[output->threshold].number != 0;
     }
 }

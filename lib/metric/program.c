@@ -90,7 +90,8 @@ static inline struct pt_value operate(const struct pt_step *step, const struct p
         return without_input(step->op, a, b);
     double number = calculate(step->op, a->number, b->number);
     if (isfinite(number))
-        return (struct pt_value){number, NULL, PT_MIN(a->coverage, b->coverage), status};
+        return (struct pt_value){number, NULL, PT_MIN(a->coverage, b->coverage), status,
+                                 a->incident ? a->incident : b->incident};
     bool by_zero = b->number == 0 || step->op == PT_OP_MODULO;
     return empty(PT_NOT_COUNTED, by_zero ? "division by zero" : "the result is too large");
 }
@@ -98,12 +99,14 @@ static inline struct pt_value operate(const struct pt_step *step, const struct p
 static inline struct pt_value read_event(const struct pt_step *step, const struct pt_frame *frame)
 {
     const struct pt_cell *cell = &frame->event_cells[step->inputs[0]];
+    if (!cell->present)
+        return empty(PT_ABSENT, step->reason);
     if (!pt_cell_has_value(cell))
-        return empty(cell->present ? cell->status : PT_ABSENT, step->reason);
+        return (struct pt_value){0, step->reason, 0, cell->status, cell->incident};
     double number = step->op == PT_OP_CLOCK ? rint(cell->value * step->number) : cell->value;
     if (!isfinite(number))
         return empty(PT_NOT_COUNTED, "the result is too large");
-    return (struct pt_value){number, NULL, cell->coverage, cell->status};
+    return (struct pt_value){number, NULL, cell->coverage, cell->status, cell->incident};
 }
 
 static bool is_whole_run(const struct pt_frame *frame)

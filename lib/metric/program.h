@@ -23,6 +23,7 @@ struct pt_value {
     const char *reason;
     double coverage;
     uint32_t status;
+    uint32_t incident; /* of an input that lacks counts */
 };
 
 /* A compiled expression, and what is known of it before any row. */

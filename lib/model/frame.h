@@ -10,11 +10,12 @@ struct pt_cell {
     bool has_running;
     bool flagged; /* a metric that is over its threshold */
     uint8_t decimals;
+    uint8_t incident; /* the kind that explains why it lacks counts, or 0 */
     enum pt_status status;
     double value;    /* finite; meaningless from PT_NOT_COUNTED on */
     double coverage; /* the share of the time that was really counted, 0 to 1 */
     pt_u128 count, raw, enabled, running;
-    const char *reason; /* why a metric has no value, or NULL */
+    const char *reason; /* why a metric has no value; or else the incident's; or NULL */
 
     uint32_t runs;                 /* in a mean: how many; else, or if perf did not say, 0 */
     double stddev, stderr_of_mean; /* in a mean; else, or if unknown, negative */
@@ -30,6 +31,18 @@ struct pt_cell {
 static inline bool pt_cell_has_value(const struct pt_cell *cell)
 {
     return cell->present && cell->status < PT_NOT_COUNTED;
+}
+
+/* Gives a cell that lacks counts the reason of an incident, unless it has a reason already. */
+static inline void pt_cell_explain(struct pt_cell *cell, uint32_t incident)
+{
+    if (!incident || !cell->present ||
+        (cell->status != PT_PARTIAL && cell->status != PT_NOT_COUNTED))
+        return;
+    if (!cell->incident)
+        cell->incident = (uint8_t)incident;
+    if (!cell->reason)
+        cell->reason = pt_incident_reason(cell->incident);
 }
 
 struct pt_metric {
@@ -49,8 +62,9 @@ struct pt_frame {
     struct pt_place place; /* the ids that the scope has; `cpu_count` is its number of CPUs */
 
     bool has_time;
-    bool whole_run;  /* no window, phase or time range narrows it */
-    bool unfinished; /* the recording of its run stops early; only known in totals */
+    bool whole_run;    /* no window, phase or time range narrows it */
+    bool unfinished;   /* the recording of its run stops early; only known in totals */
+    uint32_t incident; /* the kind of one that has a reason and overlaps it, or 0 */
     uint64_t start_ns, end_ns;
     uint64_t duration_ns;      /* without gaps, pauses and other phases */
     double duration_stddev_ns; /* in a mean; else, or if unknown, negative */

@@ -8,9 +8,29 @@ static const char *const reasons[] = {
     [PT_INCIDENT_CGROUP_REPLACED] = "a cgroup was made again, and ran before it could be counted",
     [PT_INCIDENT_MISSED_THREADS] = "threads were starting too fast to attach to all of them",
     [PT_INCIDENT_DAMAGED_TEXT] = "some lines of perf's output could not be read",
+    [PT_INCIDENT_DAMAGED_RECORDS] = "some records of a perf.data file could not be read",
 };
+_Static_assert(PT_COUNT(reasons) <= 64, "renderers keep sets of kinds in 64 bits");
 
 const char *pt_incident_reason(uint32_t kind)
 {
     return kind < PT_COUNT(reasons) ? reasons[kind] : NULL;
+}
+
+enum {
+    /* Every change costs a schema's users time for each incident, so past these they merge. */
+    MOST_SEPARATE_LOSSES = 1024
+};
+
+struct pt_error *pt_schema_note_loss(struct pt_schema *schema, enum pt_incident_kind kind,
+                                     uint64_t start_ns, uint64_t end_ns)
+{
+    size_t count = schema->incidents.len;
+    struct pt_incident *last = count ? &schema->incidents.at[count - 1] : NULL;
+    if (!last || last->kind != kind || (last->end_ns < start_ns && count < MOST_SEPARATE_LOSSES))
+        return pt_schema_add_incident(schema,
+                                      (struct pt_incident){kind, PT_ANY, start_ns, end_ns, 0});
+    last->end_ns = PT_MAX(last->end_ns, end_ns);
+    schema->revision++;
+    return NULL;
 }

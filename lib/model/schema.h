@@ -89,6 +89,7 @@ enum pt_incident_kind {
     PT_INCIDENT_CGROUP_REPLACED,
     PT_INCIDENT_MISSED_THREADS,
     PT_INCIDENT_DAMAGED_TEXT,
+    PT_INCIDENT_DAMAGED_RECORDS,
 };
 
 struct pt_incident {
@@ -179,6 +180,10 @@ struct pt_error *pt_schema_add_incident(struct pt_schema *schema, struct pt_inci
 struct pt_error *pt_schema_add_formula(struct pt_schema *schema, struct pt_formula formula);
 struct pt_error *pt_schema_add_map(struct pt_schema *schema, struct pt_map map);
 struct pt_error *pt_schema_add_symbol(struct pt_schema *schema, struct pt_symbol symbol);
+
+/* Adds an incident; or extends the last one, if it is of that kind and touches this time. */
+struct pt_error *pt_schema_note_loss(struct pt_schema *schema, enum pt_incident_kind kind,
+                                     uint64_t start_ns, uint64_t end_ns);
 
 /* Adds or replaces. */
 struct pt_error *pt_schema_set_cpu(struct pt_schema *schema, struct pt_cpu cpu);

@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
 #include "lib/replay/sheet.h"
 #include "lib/replay/timeline.h"
@@ -32,6 +33,7 @@ struct replay {
     struct pt_catalog catalog;
     struct pt_layout layout;
     struct pt_deltas deltas;
+    struct pt_incident_index incidents;
     struct pt_finisher finisher;
     struct pt_runs *runs; /* NULL if each run's frames go straight out */
 
@@ -53,15 +55,27 @@ static struct pt_error *grow(struct replay *replay, const struct pt_schema *sche
     return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, schema);
 }
 
+/* Looks for an incident in the sheet's time from `start_ns` on, unless it has one. */
+static struct pt_error *find_incident(struct replay *replay, struct pt_sheet *sheet,
+                                      uint64_t start_ns)
+{
+    if (sheet->incident || (!sheet->open && replay->query->from_ns))
+        return NULL;
+    return pt_incident_index_find(&replay->incidents, replay->schema, start_ns, sheet->end_ns,
+                                  &sheet->incident);
+}
+
 static struct pt_error *fold(struct replay *replay)
 {
     if (!replay->pending)
         return NULL;
     replay->pending = false;
-    PT_TRY(pt_sheet_add(&replay->sheets.at[replay->sheet], &replay->deltas, &replay->layout,
-                        replay->schema, replay->query->no_scale));
+    struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
+    PT_TRY(pt_sheet_add(sheet, &replay->deltas, &replay->layout, replay->schema,
+                        replay->query->no_scale));
     pt_deltas_clear(&replay->deltas);
-    return NULL;
+    /* A phase's own stretches come before the other phases' that lie between them. */
+    return replay->query->per_phase ? find_incident(replay, sheet, sheet->stretch_ns) : NULL;
 }
 
 static struct pt_frame frame_of(const struct replay *replay, const struct pt_sheet *sheet)
@@ -76,6 +90,7 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
         .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
                      !query->until_ns && !replay->run.headless && !pt_fact(schema, PT_FACT_CUT),
         .unfinished = replay->run.unfinished,
+        .incident = sheet->incident,
         .start_ns = sheet->start_ns,
         .end_ns = sheet->end_ns,
         .duration_ns = sheet->duration_ns,
@@ -95,6 +110,7 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
 static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet)
 {
     struct pt_finisher *finisher = &replay->finisher;
+    PT_TRY(find_incident(replay, sheet, sheet->start_ns));
     struct pt_frame frame = frame_of(replay, sheet);
     PT_EACH (number, &replay->layout.order) {
         const struct pt_layout_scope *scope = &replay->layout.scopes.at[*number];
@@ -109,6 +125,7 @@ static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet
                             : pt_finisher_send(finisher, &frame, &replay->out));
     }
     sheet->open = false;
+    sheet->incident = 0;
     sheet->sums.len = 0;
     return NULL;
 }
@@ -191,6 +208,7 @@ static struct pt_error *begin(struct replay *replay, const struct pt_schema *sch
     if (schema->flags & PT_SCHEMA_NO_TIME &&
         (query->window_ns || query->from_ns || query->until_ns))
         return pt_fail(PT_ERROR_USAGE, "the input has no times to choose by (perf stat needs -I)");
+    pt_incident_index_begin(&replay->incidents, new_run ? NULL : &replay->kept);
     replay->timeline = timeline;
     replay->schema = schema;
     replay->revision = 0;
@@ -230,6 +248,10 @@ static struct pt_error *end(struct replay *replay)
     const struct pt_schema *schema = replay->schema;
     PT_TRY(check_layout(replay));
     PT_TRY(fold(replay));
+    /* A sheet can outlast the segment, whose incidents are about to go. */
+    for (size_t i = 0; schema->incidents.len && i < replay->sheets.len; i++)
+        if (replay->sheets.at[i].open)
+            PT_TRY(find_incident(replay, &replay->sheets.at[i], replay->sheets.at[i].start_ns));
     PT_EACH (incident, &schema->incidents)
         replay->run.unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
     PT_EACH (event, &schema->events) {
@@ -243,6 +265,7 @@ static struct pt_error *end(struct replay *replay)
     replay->has_samples |= schema->flags & PT_SCHEMA_HAS_SAMPLES;
     /* Facts that came at the end may matter to metrics. */
     replay->finisher.bound = 0;
+    replay->incidents.revision = 0;
     replay->schema = &replay->kept;
     return pt_schema_copy(&replay->kept, schema);
 }
@@ -307,8 +330,10 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         sheet->start_ns = step.start_ns;
         sheet->duration_ns = 0;
     }
-    if (!replay->pending)
+    if (!replay->pending) {
         sheet->joins = sheet->open && sheet->end_ns == step.start_ns;
+        sheet->stretch_ns = step.start_ns;
+    }
     sheet->open = replay->counted = true;
     replay->pending = !record->subtotals;
     sheet->end_ns = step.end_ns;
@@ -365,6 +390,7 @@ static void destroy(struct pt_sink *sink)
     pt_keys_deinit(&replay->seen);
     pt_runs_destroy(replay->runs);
     pt_finisher_deinit(&replay->finisher);
+    pt_incident_index_deinit(&replay->incidents);
     pt_deltas_deinit(&replay->deltas);
     pt_layout_deinit(&replay->layout);
     pt_catalog_deinit(&replay->catalog);

@@ -71,13 +71,16 @@ static void merge(struct pt_cell *sum, const struct pt_cell *part)
     }
     bool had = pt_cell_has_value(sum), has = pt_cell_has_value(part);
     if (!had || !has) {
+        uint32_t incident = sum->incident ? sum->incident : part->incident;
         if (has)
             *sum = *part;
         sum->status = had || has ? PT_PARTIAL : PT_MIN(sum->status, part->status);
+        pt_cell_explain(sum, incident);
         return;
     }
     enum pt_status weaker = PT_MAX(sum->status, part->status);
     sum->status = weaker == PT_IDLE ? PT_MIN(sum->status, part->status) : weaker;
+    pt_cell_explain(sum, part->incident);
     sum->exact &= part->exact && sum->decimals == part->decimals &&
                   !__builtin_add_overflow(sum->count, part->count, &sum->count);
     sum->has_raw &= part->has_raw;
@@ -148,6 +151,8 @@ static struct pt_cell tally_mean(const struct tally *tally, const struct line *l
     /* A run that stopped early pulls the mean down; one without the event is in its duration. */
     if (line->frame.unfinished || tally->stats.count < line->frame.runs)
         cell.status = PT_PARTIAL;
+    if (tally->stats.count < line->frame.runs)
+        pt_cell_explain(&cell, line->frame.incident);
     return cell;
 }
 
@@ -217,6 +222,8 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     line->frame.has_time &= frame->has_time;
     line->frame.whole_run &= frame->whole_run;
     line->frame.unfinished |= frame->unfinished;
+    if (!line->frame.incident)
+        line->frame.incident = frame->incident;
     pt_stats_add(&line->start, (double)frame->start_ns);
     pt_stats_add(&line->end, (double)frame->end_ns);
     pt_stats_add(&line->duration, (double)frame->duration_ns);
@@ -274,9 +281,12 @@ static void mark_absences(const struct pt_runs *runs, const struct line *line, s
                           struct pt_cell *cells)
 {
     for (;; line = &runs->lines.at[line->next_host]) {
-        for (size_t i = 0, position = 0; i < count; i++)
-            if (pt_cell_has_value(&cells[i]) && !seek_event(line, i, &position))
+        for (size_t i = 0, position = 0; i < count; i++) {
+            if (pt_cell_has_value(&cells[i]) && !seek_event(line, i, &position)) {
                 cells[i].status = PT_PARTIAL;
+                pt_cell_explain(&cells[i], line->frame.incident);
+            }
+        }
         if (line->next_host == PT_NONE)
             return;
     }

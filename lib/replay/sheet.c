@@ -119,6 +119,7 @@ bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout
             cells[event] = pt_sum_cell(&sheet->sums.at[i], &catalog->events.at[event], schema);
         else if (lasting)
             cells[event] = PT_CELL(PT_NOT_COUNTED);
+        pt_cell_explain(&cells[event], sheet->incident);
         any |= cells[event].present;
     }
     for (size_t i = 0; i < catalog->events.len && any && !scope->stray; i++)

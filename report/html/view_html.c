@@ -2,6 +2,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "report/html/board.h"
+#include "report/render/reasons.h"
 #include "report/render/view.h"
 
 enum {
@@ -14,6 +15,7 @@ struct html_view {
     struct view_setup setup;
     struct history *history;
     struct pt_buf rows, tiles;
+    struct reasons reasons;
     uint64_t omitted;
 };
 
@@ -28,7 +30,7 @@ static void write_status(struct pt_buf *buf, const struct pt_cell *cell)
                  pt_status_name(cell->status));
     if (cell->flagged)
         pt_buf_puts(buf, " <span class=\"tag bad\">over its threshold</span>");
-    if (cell->reason)
+    if (reasons_beside(cell))
         html_put(buf, " <small>%s</small>", cell->reason);
 }
 
@@ -94,6 +96,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     if (query->scope == PT_SCOPE_ALL && !pt_query_over_time(query) && !query->per_phase &&
         !query->per_run)
         add_tiles(&page->tiles, frame);
+    reasons_collect(&page->reasons, frame);
     if (page->rows.len <= MOST_TABLE_BYTES)
         add_heading(&page->rows, query, frame);
     for (size_t i = 0; i < frame->event_count; i++)
@@ -106,8 +109,10 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 }
 
 static void write_notices(struct pt_buf *buf, const struct info_sheet *about,
-                          const struct pt_health *health)
+                          const struct pt_health *health, struct reasons *reasons)
 {
+    for (const char *reason; (reason = reasons_next(reasons));)
+        html_put(buf, "<p class=\"notice warn\">Counts are missing: %s.</p>\n", reason);
     if (health->damaged || info_get(about, "lost_to_damage").kind)
         pt_buf_puts(buf, "<p class=\"notice warn\">Part of the recording was lost to damage. "
                          "Counts that include it are marked as partial.</p>\n");
@@ -152,7 +157,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     struct value title = info_get(about, PT_FACT_COMMAND);
     title = title.kind ? title : info_get(about, PT_FACT_TARGET);
     html_begin(buf, "report", title.kind == VALUE_TEXT ? title.text : "Counters", about);
-    write_notices(buf, about, health);
+    write_notices(buf, about, health, &page->reasons);
     pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
     PT_TRY(write_runs(buf, page->history));
     pt_buf_printf(buf,

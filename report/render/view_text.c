@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "report/render/overview.h"
+#include "report/render/reasons.h"
 #include "report/render/table.h"
 #include "report/render/view.h"
 
@@ -22,6 +23,7 @@ struct text_view {
     struct out *out;
     const struct pt_query *query;
     struct overview overview;
+    struct reasons reasons;
     /* They only grow, so that streamed rows stay aligned. */
     int scope_width, unit_width, name_width, label_width;
     struct pt_frame section; /* the first frame under the current heading, without its pointers */
@@ -109,7 +111,7 @@ static void add_notes(struct text_view *self, const struct pt_cell *cell, bool c
         pt_buf_printf(text, "  (%s)", pt_status_name(cell->status));
     if (cell->flagged)
         pt_buf_puts(text, "  <== over its threshold");
-    if (cell->reason && !pt_cell_has_value(cell))
+    if (reasons_beside(cell))
         pt_buf_printf(text, "  (%s)", cell->reason);
     out_text(self->out, pt_buf_text(text), 0,
              cell->flagged             ? OUT_RED
@@ -295,6 +297,16 @@ static void add_title(struct text_view *self, const struct pt_frame *frame)
     }
 }
 
+static void add_reasons(struct text_view *self)
+{
+    for (const char *reason; (reason = reasons_next(&self->reasons));) {
+        out_end_line(self->out);
+        out_text(self->out, " Counts are missing: ", 0, OUT_YELLOW);
+        out_text(self->out, reason, 0, OUT_YELLOW);
+        pt_buf_puts(&self->out->buf, ".\n");
+    }
+}
+
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct text_view *self = (struct text_view *)view;
@@ -325,6 +337,10 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         if (frame->event_cells[i].present)
             add_event(self, frame, i);
     add_lone_metrics(self, frame);
+    reasons_collect(&self->reasons, frame);
+    /* Rows over time may be watched as they come. */
+    if (over_time)
+        add_reasons(self);
     PT_TRY(pt_buf_check(&self->phase));
     return pt_buf_check(&self->scratch);
 }
@@ -342,6 +358,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
         add_mean(self, &overview->system_ns, PT_SECOND, 6, "seconds sys");
         add_mean(self, &overview->max_rss_kib, 1024, 1, "MiB peak memory");
     }
+    add_reasons(self);
     if (overview->failed_runs) {
         char text[100];
         snprintf(text, sizeof text, " The command exited with status %llu",

@@ -158,6 +158,22 @@ static struct pt_error *snap(struct player *p)
     return put(p, PT_RECORD_SNAPSHOT, snapshot);
 }
 
+static struct pt_error *incident(struct player *p)
+{
+    struct pt_incident row = {.kind = strtoul(operand(p, 1), NULL, 10),
+                              .cpu = number(p, "cpu", PT_ANY),
+                              .count = number(p, "count", 0)};
+    if (!pt_parse_fixed(operand(p, 2), strlen(operand(p, 2)), 9, &row.start_ns) ||
+        !pt_parse_fixed(operand(p, 3), strlen(operand(p, 3)), 9, &row.end_ns))
+        return pt_fail(PT_ERROR_USAGE, "incident needs a start and an end");
+    uint64_t index = number(p, "index", -1);
+    if (index >= p->schema.incidents.len)
+        return pt_schema_add_incident(&p->schema, row);
+    p->schema.incidents.at[index] = row;
+    p->schema.revision++;
+    return NULL;
+}
+
 static struct pt_error *flush(struct player *p)
 {
     p->killed = !strcmp(operand(p, 0), "kill");
@@ -180,9 +196,9 @@ static struct pt_error *play_line(struct player *p, char *line)
     static const struct {
         const char *name;
         struct pt_error *(*play)(struct player *);
-    } commands[] = {{"run", run},     {"fact", fact},     {"cpu", cpu},   {"event", event},
-                    {"place", place}, {"series", series}, {"grid", grid}, {"phase", phase},
-                    {"snap", snap},   {"flush", flush},   {"kill", flush}};
+    } commands[] = {{"run", run},     {"fact", fact},     {"cpu", cpu},    {"event", event},
+                    {"place", place}, {"series", series}, {"grid", grid},  {"phase", phase},
+                    {"snap", snap},   {"flush", flush},   {"kill", flush}, {"incident", incident}};
     p->words.len = 0;
     for (char *word, *rest = line; (word = strtok_r(rest, " ", &rest));) {
         unescape(word);

@@ -10,6 +10,7 @@
  *   grid                      a series for each place and event that has none, place by place
  *   phase NAME                for the intervals that follow
  *   snap SECONDS [flags=N] READING...
+ *   incident KIND START END [cpu=N count=N index=N]              in seconds; `index` replaces one
  *   flush                     ends the block, in a tape writer
  *   kill                      flushes, and stops without finishing
  *

@@ -1,0 +1,15 @@
+/* The reasons of incidents, which text and pages say once rather than beside every row. */
+#pragma once
+
+#include "lib/model/frame.h"
+
+/* Zeroed, it has none. Each is a set of kinds of incident, a bit each. */
+struct reasons {
+    uint64_t seen, said;
+};
+
+void reasons_collect(struct reasons *reasons, const struct pt_frame *frame);
+/* The next one that has not been said yet, or NULL. */
+const char *reasons_next(struct reasons *reasons);
+/* What belongs beside the cell itself: its reason, unless that is an incident's. Or NULL. */
+const char *reasons_beside(const struct pt_cell *cell);
