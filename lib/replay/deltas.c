@@ -10,6 +10,7 @@ void pt_deltas_deinit(struct pt_deltas *deltas)
     pt_vec_deinit(&deltas->marks);
     pt_vec_deinit(&deltas->states);
     pt_vec_deinit(&deltas->gauges);
+    pt_vec_deinit(&deltas->ends);
     *deltas = (struct pt_deltas){0};
 }
 
@@ -23,6 +24,7 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
     PT_TRY(pt_vec_resize(&deltas->loads, count));
     PT_TRY(pt_vec_resize(&deltas->marks, count));
     PT_TRY(pt_vec_resize(&deltas->states, count));
+    PT_TRY(pt_vec_resize(&deltas->ends, count));
     PT_TRY(pt_vec_resize(&deltas->gauges, count));
     for (size_t i = known; i < count; i++) {
         deltas->gauges.at[i] =
@@ -100,6 +102,8 @@ static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *sn
             }
         }
         marks[i] |= state;
+        if (gauges[i])
+            deltas->ends.at[i] = state;
     }
 }
 
@@ -113,7 +117,17 @@ void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
         if (!add_plainly(deltas, snapshot, from, count))
             add_carefully(deltas, snapshot, from, count);
     }
+    for (size_t i = snapshot->count; i < deltas->ends.len; i++)
+        deltas->ends.at[i] = 0;
+    deltas->counted = true;
     keep_states(deltas, snapshot);
+}
+
+bool pt_deltas_level_ends(const struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
+                          size_t series)
+{
+    return deltas->ends.at[series] & PT_LOADED &&
+           !(series < snapshot->count && snapshot->states[series] & PT_LOADED);
 }
 
 void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost)
@@ -133,6 +147,7 @@ void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot
 void pt_deltas_clear(struct pt_deltas *deltas)
 {
     size_t count = deltas->gauges.len;
+    deltas->counted = false;
     if (!count)
         return;
     memset(deltas->sums.at, 0, count * sizeof *deltas->sums.at);

@@ -17,6 +17,9 @@ struct pt_deltas {
     PT_VEC(uint8_t) marks;
     PT_VEC(uint8_t) states; /* at the last snapshot */
     PT_VEC(uint8_t) gauges;
+    PT_VEC(uint8_t) ends; /* of a gauge: its state at the end of the last interval that was added */
+
+    bool counted; /* the window has an interval that is no gap */
 
     uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
 };
@@ -28,5 +31,8 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
 void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot);
 /* Moves on to `snapshot` without counting. With `lost`, every series misses that interval. */
 void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost);
+/* Whether a gauge that was read at the window's end is not read at `snapshot`. */
+bool pt_deltas_level_ends(const struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
+                          size_t series);
 /* Starts the next window. */
 void pt_deltas_clear(struct pt_deltas *deltas);

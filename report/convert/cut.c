@@ -80,13 +80,23 @@ static struct pt_error *close_piece(struct cut *cut)
     return send_snapshot(cut, cut->piece.end_ns, cut->piece.flags, cut->piece.phase);
 }
 
+/* Merged with later intervals, a level that has ended would seem to last as long as they do. */
+static bool ends_level(const struct cut *cut, const struct pt_snapshot *snapshot)
+{
+    for (size_t i = 0; cut->piece.open && i < cut->subset.series.len; i++)
+        if (pt_deltas_level_ends(&cut->deltas, snapshot, cut->subset.series.at[i]))
+            return true;
+    return false;
+}
+
 static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *snapshot)
 {
     struct pt_step step = pt_timeline_step(&cut->timeline, cut->query, snapshot);
     struct piece piece = {true, step.window, step.end_ns, snapshot->flags & PT_SNAPSHOT_PAUSED,
                           snapshot->phase};
     if (step.kind != PT_STEP_COUNT || piece.window != cut->piece.window ||
-        piece.flags != cut->piece.flags || piece.phase != cut->piece.phase)
+        piece.flags != cut->piece.flags || piece.phase != cut->piece.phase ||
+        ends_level(cut, snapshot))
         PT_TRY(close_piece(cut));
     if (step.kind != PT_STEP_SKIP && !cut->based)
         PT_TRY(send_mark(cut, step.start_ns, PT_SNAPSHOT_BASE, 0));
