@@ -1,10 +1,12 @@
 #include "format/tape/schema_codec.h"
 
 #include "lib/base/number.h"
-#include "lib/model/tables.h"
 
 #include <math.h>
 #include <string.h>
+
+/* Released files have no more than this, so it never changes. */
+static const struct pt_schema_minimum version_1 = {10, {2, 5, 12, 11, 3, 1, 5, 10, 9, 4}};
 
 /* A number of any field type as 64 bits, so that one delta code serves them all. */
 static uint64_t get_number(const void *at, enum pt_field_type type)
@@ -96,14 +98,26 @@ static struct pt_error *decode_column(struct pt_cursor in, struct pt_schema *sch
     return in.failed ? malformed(pt_table(id)->noun) : NULL;
 }
 
-static struct pt_error *decode_table(struct pt_cursor *in, struct pt_schema *schema,
-                                     enum pt_table_id id)
+static void default_column(struct pt_schema *schema, enum pt_table_id id,
+                           const struct pt_field *field)
+{
+    for (size_t i = 0; i < pt_table_length(schema, id); i++) {
+        void *at = (char *)pt_table_row(schema, id, i) + field->offset;
+        if (field->type == PT_FIELD_TEXT)
+            *(const char **)at = "";
+        else
+            set_number(at, field->type, field->type == PT_FIELD_I32 ? (uint64_t)PT_ANY : 0);
+    }
+}
+
+static struct pt_error *decode_table(struct pt_cursor *in, size_t least_fields,
+                                     struct pt_schema *schema, enum pt_table_id id)
 {
     const struct pt_table *table = pt_table(id);
     uint64_t rows = pt_cursor_varint(in), fields = pt_cursor_varint(in);
     size_t known = field_count(table);
     /* Every cell takes a byte, which bounds the memory that a false count can claim. */
-    if (in->failed || rows > in->left / known || (rows && fields < known))
+    if (in->failed || rows > in->left / least_fields || (rows && fields < least_fields))
         return malformed(table->noun);
     PT_TRY(pt_table_resize(schema, id, rows));
     for (uint64_t f = 0; f < fields && !in->failed; f++) {
@@ -111,6 +125,8 @@ static struct pt_error *decode_table(struct pt_cursor *in, struct pt_schema *sch
         if (f < known)
             PT_TRY(decode_column(column, schema, id, &table->fields[f]));
     }
+    for (uint64_t f = fields; f < known; f++)
+        default_column(schema, id, &table->fields[f]);
     return in->failed ? malformed(table->noun) : NULL;
 }
 
@@ -143,7 +159,8 @@ static struct pt_error *check_growth(const struct pt_schema *old, const struct p
     return NULL;
 }
 
-static struct pt_error *decode(struct pt_cursor *in, struct pt_schema *schema)
+static struct pt_error *decode(struct pt_cursor *in, const struct pt_schema_minimum *minimum,
+                               struct pt_schema *schema)
 {
     schema->run_id = pt_cursor_varint(in);
     schema->part = (uint32_t)pt_cursor_varint(in);
@@ -151,17 +168,24 @@ static struct pt_error *decode(struct pt_cursor *in, struct pt_schema *schema)
     schema->mean_runs = (uint32_t)pt_cursor_varint(in);
     schema->epoch_ns = pt_cursor_varint(in);
     schema->period_ns = pt_cursor_varint(in);
-    if (pt_cursor_varint(in) < PT_TABLE_COUNT)
+    uint64_t tables = pt_cursor_varint(in);
+    if (tables < minimum->tables)
         return malformed("tables");
-    for (int id = 0; id < PT_TABLE_COUNT; id++)
-        PT_TRY(decode_table(in, schema, id));
+    for (unsigned id = 0; id < PT_MIN(tables, PT_TABLE_COUNT); id++)
+        PT_TRY(decode_table(in, PT_MAX(minimum->columns[id], 1), schema, id));
     return check(schema);
 }
 
 struct pt_error *pt_schema_decode(struct pt_cursor in, bool grows, struct pt_schema *schema)
 {
+    return pt_schema_decode_with(in, &version_1, grows, schema);
+}
+
+struct pt_error *pt_schema_decode_with(struct pt_cursor in, const struct pt_schema_minimum *minimum,
+                                       bool grows, struct pt_schema *schema)
+{
     struct pt_schema fresh = {.revision = schema->revision + 1};
-    struct pt_error *error = decode(&in, &fresh);
+    struct pt_error *error = decode(&in, minimum, &fresh);
     if (!error && grows)
         error = check_growth(schema, &fresh);
     pt_schema_deinit(error ? &fresh : schema);

@@ -16,7 +16,10 @@ struct pt_field {
     size_t offset;
 };
 
-/* The order of the tables, and of their fields, is that of the file format: only append. */
+/*
+ * The order of the tables, and of their fields, is that of the file format: only append. Older
+ * files lack what is appended, and format/tape/schema_codec.h says what they get in its place.
+ */
 enum pt_table_id {
     PT_TABLE_FACTS,
     PT_TABLE_CPUS,
