@@ -1,14 +1,18 @@
 /* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
 #include "format/tape/codec.h"
 #include "format/tape/harm.h"
+#include "format/tape/order.h"
 #include "format/tape/sample_codec.h"
 #include "format/tape/scanner.h"
 #include "format/tape/schema_codec.h"
 #include "format/tape/tape.h"
+#include "lib/model/facts.h"
 
 struct segment {
     bool open, closing;
     bool skipped; /* snapshots were passed over, or subtotalled, since the last readings given */
+    bool lacks_start; /* earlier segments of its run are lost, which is yet to be shown */
+    bool lacks_end;   /* and later ones may be */
     uint32_t id, number, schema_sequence, position;
     uint64_t time_ns, blind_until; /* a search for a schema failed up to this offset */
 };
@@ -22,7 +26,8 @@ struct reader {
     bool has_piece;  /* found, and not yet dealt with */
     bool in_use;     /* its payload is still being decoded */
     bool unfinished; /* no end block has followed the last header or block */
-    uint32_t sequence;
+    struct pt_order order;
+    uint32_t due_segment; /* the number that the recording's next segment should have */
     struct segment segment;
     struct pt_schema schema;
     struct pt_harm harm;
@@ -85,17 +90,35 @@ static struct pt_error *drop_piece(struct reader *reader)
     return pt_scan_past(&reader->scanner, &reader->piece);
 }
 
+/* Whether whole segments, which may have been of its run, are lost after the closed segment. */
+static bool lacks_end(const struct reader *reader)
+{
+    const struct pt_piece *next = &reader->piece;
+    const struct segment *segment = &reader->segment;
+    if (!reader->schema.run_id || pt_fact(&reader->schema, PT_FACT_EXIT_STATUS))
+        return false;
+    if (next->kind == PT_PIECE_BLOCK && next->block.id == segment->id)
+        return next->block.segment > segment->number + (next->block.type != PT_BLOCK_END);
+    return !next->torn && next->bad_bytes > PT_BLOCK_HEADER_BYTES + PT_TAPE_HEADER_BYTES;
+}
+
 static struct pt_error *find_piece(struct reader *reader)
 {
     struct pt_piece *piece = &reader->piece;
     PT_TRY(pt_scan(&reader->scanner, piece));
-    reader->has_piece = true;
+    struct pt_order_verdict verdict;
+    PT_TRY(pt_order_judge(&reader->order, &reader->scanner, piece, &verdict));
+    struct pt_input *input = reader->scanner.input;
     reader->unfinished |= piece->torn;
     if (piece->bad_bytes && !piece->torn)
         pt_harm_damage(&reader->harm, piece->bad_offset, piece->bad_bytes, "wrong checksum");
-    else if (piece->kind == PT_PIECE_BLOCK && piece->block.sequence != reader->sequence)
-        pt_harm_damage(&reader->harm, piece->bad_offset, 0, "blocks are missing or out of order");
-    reader->sequence = piece->kind == PT_PIECE_BLOCK ? piece->block.sequence + 1 : 0;
+    else if (verdict.fault)
+        pt_harm_damage(&reader->harm, input->offset, verdict.misplaced ? pt_piece_bytes(piece) : 0,
+                       verdict.fault);
+    if (verdict.misplaced)
+        return pt_input_skip(input, pt_piece_bytes(piece));
+    reader->has_piece = true;
+    reader->segment.lacks_end = reader->segment.closing && lacks_end(reader);
     return NULL;
 }
 
@@ -110,6 +133,8 @@ static struct pt_error *load_schema(struct reader *reader, const struct pt_block
     PT_TRY(pt_schema_decode(payload, segment->open, &reader->schema));
     if (!segment->open) {
         *segment = (struct segment){.open = true, .id = block->id, .number = block->segment};
+        segment->lacks_start = reader->schema.part && block->segment > reader->due_segment;
+        reader->due_segment = block->segment + 1;
         reader->harm.recent = false;
         give(reader, record, PT_RECORD_BEGIN);
     }
@@ -278,8 +303,8 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
         give_mark(reader, record, PT_SNAPSHOT_BASE);
         return NULL;
     }
-    if (!segment->closing && reader->harm.recent) {
-        reader->harm.recent = false;
+    if (segment->lacks_end || (!segment->closing && reader->harm.recent)) {
+        segment->lacks_end = reader->harm.recent = false;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
         return lost(reader, segment->time_ns);
     }
@@ -295,6 +320,7 @@ static void end_recording(struct reader *reader)
     if (reader->unfinished)
         pt_harm_unfinished(&reader->harm, reader->segment.time_ns);
     reader->unfinished = false;
+    reader->due_segment = 0;
 }
 
 static struct pt_error *too_new(const char *what, uint64_t number)
@@ -328,7 +354,7 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         return NULL;
     }
     if (type == PT_BLOCK_END)
-        reader->sequence = 0;
+        reader->due_segment = 0;
     else if (piece->kind == PT_PIECE_BLOCK && piece->block.flags & PT_BLOCK_REQUIRED)
         return too_new("block type", type);
     return drop_piece(reader);
@@ -338,16 +364,21 @@ static bool segment_is_over(const struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
     const struct segment *segment = &reader->segment;
-    if (segment->closing || !segment->open || !reader->has_piece)
-        return segment->closing;
-    return reader->piece.kind != PT_PIECE_BLOCK || block->id != segment->id ||
+    /* Even a closed one waits for the next piece, which shows whether more of its run is lost. */
+    if (!segment->open || !reader->has_piece)
+        return false;
+    return segment->closing || reader->piece.kind != PT_PIECE_BLOCK || block->id != segment->id ||
            block->segment != segment->number;
 }
 
 static struct pt_error *advance(struct reader *reader, struct pt_record *record)
 {
     while (!record->kind) {
-        if (reader->rows_left) {
+        if (reader->segment.lacks_start) {
+            /* The segment's own base then ends a gap. */
+            reader->segment.lacks_start = false;
+            give_mark(reader, record, PT_SNAPSHOT_BASE);
+        } else if (reader->rows_left) {
             PT_TRY(next_row(reader, record));
         } else if (reader->in_use) {
             PT_TRY(drop_piece(reader));

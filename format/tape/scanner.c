@@ -116,13 +116,33 @@ struct pt_error *pt_scan(struct pt_scanner *scanner, struct pt_piece *piece)
     return NULL;
 }
 
+size_t pt_piece_bytes(const struct pt_piece *piece)
+{
+    return piece->kind == PT_PIECE_HEADER ? PT_TAPE_HEADER_BYTES : block_bytes(&piece->block);
+}
+
+struct pt_error *pt_scan_peek_after(struct pt_scanner *scanner, const struct pt_piece *piece,
+                                    struct pt_piece *next)
+{
+    struct pt_input *input = scanner->input;
+    size_t at = pt_piece_bytes(piece);
+    *next = (struct pt_piece){0};
+    PT_TRY(pt_input_peek(input, at + PT_BLOCK_HEADER_BYTES));
+    if (input->ready <= at)
+        return NULL;
+    if (pt_block_get(input->at + at, input->ready - at, &next->block))
+        next->kind = PT_PIECE_BLOCK;
+    else if (pt_tape_header_get(input->at + at, input->ready - at, &next->header))
+        next->kind = PT_PIECE_HEADER;
+    return NULL;
+}
+
 struct pt_error *pt_scan_past(struct pt_scanner *scanner, const struct pt_piece *piece)
 {
     bool header = piece->kind == PT_PIECE_HEADER;
     scanner->has_id = header || piece->block.type != PT_BLOCK_END;
     scanner->id = header ? piece->header.id : piece->block.id;
-    return pt_input_skip(scanner->input,
-                         header ? PT_TAPE_HEADER_BYTES : block_bytes(&piece->block));
+    return pt_input_skip(scanner->input, pt_piece_bytes(piece));
 }
 
 struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_block *from,

@@ -31,6 +31,11 @@ struct pt_scanner {
 
 /* Moves the input to the next piece. A wanted block's payload is then ready after its header. */
 struct pt_error *pt_scan(struct pt_scanner *scanner, struct pt_piece *piece);
+/* With a block's payload. */
+size_t pt_piece_bytes(const struct pt_piece *piece);
+/* Says, without moving, whose header directly follows the piece. No payload is checked. */
+struct pt_error *pt_scan_peek_after(struct pt_scanner *scanner, const struct pt_piece *piece,
+                                    struct pt_piece *next);
 /* Moves the input past the piece. */
 struct pt_error *pt_scan_past(struct pt_scanner *scanner, const struct pt_piece *piece);
 /*
