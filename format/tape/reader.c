@@ -74,11 +74,16 @@ static void give_mark(struct reader *reader, struct pt_record *record, uint32_t 
 
 static bool wants(void *context, const struct pt_block *block)
 {
-    const struct pt_read_options *options = ((struct reader *)context)->options;
+    const struct reader *reader = context;
+    const struct pt_read_options *options = reader->options;
     if (block->type != PT_BLOCK_SNAPSHOTS && block->type != PT_BLOCK_SAMPLES)
         return true;
     if (block->type == PT_BLOCK_SAMPLES ? options->skip_samples : options->skip_snapshots)
         return false;
+    /* A gap or a base may have a block to itself. */
+    if (options->first_interval && block->position < 2 &&
+        (!reader->segment.open || !reader->schema.run_id))
+        return true;
     return block->end_ns >= options->from_ns &&
            (!options->until_ns || block->start_ns <= options->until_ns);
 }

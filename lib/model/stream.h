@@ -47,6 +47,7 @@ struct pt_read_options {
     /* Hints, which a source may ignore. What it leaves out is never taken for damage. */
     bool skip_snapshots, skip_samples;
     uint64_t from_ns, until_ns; /* nothing wholly outside is needed; `until_ns` 0 is the end */
+    bool first_interval;        /* but that of a run without an id is */
     /* The reading and state of a series that this turns down may be anything. */
     bool (*wants)(void *context, const struct pt_schema *schema, uint32_t series);
     /*

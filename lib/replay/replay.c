@@ -4,6 +4,7 @@
 #include "lib/model/facts.h"
 #include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
+#include "lib/replay/seen.h"
 #include "lib/replay/sheet.h"
 #include "lib/replay/timeline.h"
 
@@ -20,14 +21,14 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;
     bool stale_layout; /* it still has the scopes of earlier segments */
-    bool counted, has_samples, warned_backwards, warned_printed, warned_twice;
+    bool counted, has_samples, warned_backwards, warned_printed;
     struct run {
         bool unfinished;
         bool headless; /* its first segment was not given */
         bool has_cpu;  /* one of the query's */
         bool has_gap;
     } run;
-    struct pt_keys seen; /* runs' ids, each with whether it was in a later segment */
+    struct pt_seen_runs seen;
 
     struct pt_timeline timeline;
     struct pt_catalog catalog;
@@ -171,33 +172,13 @@ static struct pt_error *end_run(struct replay *replay)
     return NULL;
 }
 
-/* Parts of one run with another between them would be taken for runs, and averaged. */
-static struct pt_error *check_together(struct replay *replay, const struct pt_schema *schema,
-                                       bool new_run)
-{
-    const uint64_t keys[2][2] = {{schema->run_id, false}, {schema->run_id, true}};
-    bool later = schema->part > 0;
-    if (!schema->run_id)
-        return NULL;
-    bool had_first = pt_keys_find(&replay->seen, keys[false], sizeof *keys) != PT_NONE,
-         had_later = pt_keys_find(&replay->seen, keys[true], sizeof *keys) != PT_NONE;
-    if (new_run && (had_later || (had_first && later)))
-        return pt_fail(PT_ERROR_USAGE,
-                       "another run comes between the parts of a run: give each run's files "
-                       "together, oldest first");
-    if (new_run && had_first && replay->runs && !replay->warned_twice) {
-        pt_warn(&replay->log, "a run is given more than once, and counts each time in the mean");
-        replay->warned_twice = true;
-    }
-    return pt_keys_add(&replay->seen, keys[later], sizeof *keys, &(uint32_t){0});
-}
-
 static struct pt_error *begin(struct replay *replay, const struct pt_schema *schema)
 {
     struct pt_timeline timeline = replay->timeline;
     bool new_run;
     PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
-    PT_TRY(check_together(replay, schema, new_run));
+    PT_TRY(pt_seen_runs_add(&replay->seen, &replay->timeline, &timeline,
+                            replay->runs ? &replay->log : NULL));
     if (new_run) {
         PT_TRY(end_run(replay));
         replay->run = (struct run){.headless = schema->part > 0};
@@ -318,6 +299,7 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
     const struct pt_query *query = replay->query;
     PT_TRY(check_layout(replay));
     struct pt_step step = pt_timeline_step(&replay->timeline, query, snapshot);
+    PT_TRY(pt_timeline_check(&replay->timeline));
     if (step.kind == PT_STEP_SKIP) {
         PT_TRY(fold(replay));
         pt_deltas_skip(&replay->deltas, snapshot, false);
@@ -387,7 +369,7 @@ static void destroy(struct pt_sink *sink)
     struct replay *replay = (struct replay *)sink;
     drop_sheets(replay);
     pt_vec_deinit(&replay->sheets);
-    pt_keys_deinit(&replay->seen);
+    pt_seen_runs_deinit(&replay->seen);
     pt_runs_destroy(replay->runs);
     pt_finisher_deinit(&replay->finisher);
     pt_incident_index_deinit(&replay->incidents);

@@ -1,15 +1,20 @@
 /* Decides which run a segment belongs to, and which window an interval. */
 #pragma once
 
+#include "lib/model/range.h"
 #include "lib/model/snapshot.h"
 #include "lib/replay/query.h"
 
 /* Zeroed, it is before the first run. */
 struct pt_timeline {
     uint32_t run; /* from 1 */
-    uint64_t run_id;
+    uint64_t run_id, epoch_ns;
     uint32_t part;
-    bool started; /* the run has had a snapshot */
+    struct pt_range range; /* of the latest segment */
+    bool cut;              /* that was cut by time */
+    bool joining;          /* another cut of the run has begun, and has had no snapshot yet */
+    bool overlaps;         /* such a cut's first snapshot was earlier than the one before it */
+    bool started;          /* the run has had a snapshot */
     uint64_t time_ns;
 };
 
@@ -23,8 +28,10 @@ struct pt_step {
     uint64_t window; /* equal for the intervals that `window_ns` merges */
 };
 
-/* Call it as each segment begins. A run's segments in the wrong order are an error. */
+/* Call it as each segment begins. A run's segments or cuts in the wrong order are an error. */
 struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_schema *schema,
                                    bool *new_run);
+/* Fails if the snapshots have shown two cuts to overlap, though their ranges did not. */
+struct pt_error *pt_timeline_check(const struct pt_timeline *timeline);
 struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_query *query,
                                 const struct pt_snapshot *snapshot);

@@ -99,6 +99,7 @@ static struct pt_error *convert(struct settings *settings, struct progress *prog
         return pt_fail(PT_ERROR_USAGE, "say where to write with -o OUT (see --help)");
     files->reading.from_ns = settings->rows.query.from_ns;
     files->reading.until_ns = settings->rows.query.until_ns;
+    files->reading.first_interval = true;
     if (!settings->quiet)
         progress_init(progress, files->paths, files->count, &files->reading.log);
     struct pt_output output;

@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/timeline.h"
+#include "report/convert/identity.h"
 #include "report/convert/subset.h"
 
 struct cut {
@@ -10,6 +11,7 @@ struct cut {
     struct pt_sink *next;
     const struct pt_query *query;
     struct pt_timeline timeline;
+    struct identity identity;
     struct subset subset;
     struct pt_deltas deltas;
 
@@ -19,8 +21,10 @@ struct cut {
         uint64_t window, end_ns;
         uint32_t flags, phase;
     } piece;
-    bool based; /* the output has the snapshot that the next piece starts from */
-    bool kept;  /* an interval or a sample was in the time range */
+    bool copying; /* the segment is passed on as it is */
+    bool begun;   /* the output has the segment's beginning, which waits for its id */
+    bool based;   /* the output has the snapshot that the next piece starts from */
+    bool kept;    /* an interval or a sample was in the time range */
 
     /* The output's own running totals, from zero. */
     PT_VEC(struct pt_reading) readings;
@@ -30,7 +34,14 @@ struct cut {
 
 static struct pt_error *send(struct cut *cut, struct pt_record record)
 {
-    record.schema = &cut->subset.schema;
+    struct pt_schema *schema = &cut->subset.schema;
+    schema->run_id = cut->identity.run_id;
+    schema->part = cut->identity.part;
+    if (!cut->begun)
+        PT_TRY(cut->next->put(cut->next,
+                              &(struct pt_record){.kind = PT_RECORD_BEGIN, .schema = schema}));
+    cut->begun = true;
+    record.schema = schema;
     return cut->next->put(cut->next, &record);
 }
 
@@ -92,6 +103,8 @@ static bool ends_level(const struct cut *cut, const struct pt_snapshot *snapshot
 static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *snapshot)
 {
     struct pt_step step = pt_timeline_step(&cut->timeline, cut->query, snapshot);
+    PT_TRY(pt_timeline_check(&cut->timeline));
+    PT_TRY(identity_learn(&cut->identity, &cut->subset.schema, snapshot));
     struct piece piece = {true, step.window, step.end_ns, snapshot->flags & PT_SNAPSHOT_PAUSED,
                           snapshot->phase};
     if (step.kind != PT_STEP_COUNT || piece.window != cut->piece.window ||
@@ -139,18 +152,24 @@ static struct pt_error *grow(struct cut *cut, const struct pt_schema *schema)
     return pt_vec_resize(&cut->states, cut->subset.series.len);
 }
 
-static struct pt_error *begin(struct cut *cut, const struct pt_schema *schema, bool new_run)
+static struct pt_error *begin(struct cut *cut, const struct pt_record *record)
 {
     const struct pt_query *query = cut->query;
-    if (schema->flags & PT_SCHEMA_NO_TIME &&
-        (query->window_ns || query->from_ns || query->until_ns))
+    const struct pt_schema *schema = record->schema;
+    bool new_run, by_time = query->from_ns || query->until_ns;
+    PT_TRY(pt_timeline_begin(&cut->timeline, schema, &new_run));
+    PT_TRY(identity_begin(&cut->identity, &cut->timeline, new_run, by_time));
+    cut->copying = !by_time && !query->window_ns && !query->events.len && !query->cpus.len &&
+                   cut->identity.part == schema->part;
+    if (cut->copying)
+        return cut->next->put(cut->next, record);
+    if (schema->flags & PT_SCHEMA_NO_TIME && (query->window_ns || by_time))
         return pt_fail(PT_ERROR_USAGE, "the input has no times to cut by (perf stat needs -I)");
     subset_begin(&cut->subset, new_run);
     pt_deltas_deinit(&cut->deltas);
     cut->readings.len = cut->states.len = 0;
-    cut->based = false;
-    PT_TRY(grow(cut, schema));
-    return send(cut, (struct pt_record){.kind = PT_RECORD_BEGIN});
+    cut->based = cut->begun = false;
+    return grow(cut, schema);
 }
 
 static struct pt_error *finish(struct cut *cut)
@@ -159,23 +178,21 @@ static struct pt_error *finish(struct cut *cut)
     /* The output may be about to replace its input. */
     if (!cut->kept && (cut->query->from_ns || cut->query->until_ns))
         return pt_fail(PT_ERROR_USAGE, "nothing was recorded in that time range");
-    return send(cut, (struct pt_record){.kind = PT_RECORD_NONE});
+    return cut->next->put(cut->next, &(struct pt_record){.kind = PT_RECORD_NONE});
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct cut *cut = (struct cut *)sink;
     const struct pt_query *query = cut->query;
-    bool new_run = false;
-    if (record->kind == PT_RECORD_BEGIN)
-        PT_TRY(pt_timeline_begin(&cut->timeline, record->schema, &new_run));
-    if (!query->window_ns && !query->from_ns && !query->until_ns && !query->events.len &&
-        !query->cpus.len)
-        return cut->next->put(cut->next, record);
     if (record->kind == PT_RECORD_NONE)
         return finish(cut);
     if (record->kind == PT_RECORD_BEGIN)
-        return begin(cut, record->schema, new_run);
+        return begin(cut, record);
+    if (cut->copying && record->kind == PT_RECORD_SNAPSHOT)
+        pt_timeline_step(&cut->timeline, query, &record->snapshot);
+    if (cut->copying)
+        return cut->next->put(cut->next, record);
     PT_TRY(grow(cut, record->schema));
     if (record->kind == PT_RECORD_SAMPLES)
         return add_samples(cut, record);
@@ -189,6 +206,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
 static void destroy(struct pt_sink *sink)
 {
     struct cut *cut = (struct cut *)sink;
+    identity_deinit(&cut->identity);
     subset_deinit(&cut->subset);
     pt_deltas_deinit(&cut->deltas);
     pt_vec_deinit(&cut->readings);

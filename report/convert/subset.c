@@ -1,7 +1,6 @@
 #include "report/convert/subset.h"
 
-#include "lib/base/number.h"
-#include "lib/model/facts.h"
+#include "lib/model/range.h"
 
 struct pt_error *subset_init(struct subset *subset, const struct pt_query *query)
 {
@@ -52,12 +51,8 @@ static struct pt_error *note_range(struct pt_schema *schema, const struct pt_que
 {
     if (!query->from_ns && !query->until_ns)
         return NULL;
-    char text[2 * PT_NUMBER_BYTES], *end = pt_print_fixed(text, query->from_ns, 9);
-    *end++ = ',';
-    *end = '\0';
-    if (query->until_ns)
-        pt_print_fixed(end, query->until_ns, 9);
-    return pt_fact_set(schema, PT_FACT_CUT, text);
+    return pt_range_narrow(
+        schema, (struct pt_range){query->from_ns, query->until_ns ? query->until_ns : UINT64_MAX});
 }
 
 struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original)
