@@ -4,6 +4,7 @@
 #include "format/perfstat/perfstat.h"
 #include "format/tape/tape.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -51,7 +52,19 @@ static struct pt_error *refuse_stranger(const struct pt_input *input)
     return NULL;
 }
 
-/* A log can have a program's binary output above perf's. */
+/* As perf prints it, with nine decimal places. */
+static bool has_interval_time(const struct pt_input *input)
+{
+    for (size_t i = 0, places = 0; i < input->ready; i++) {
+        uint8_t byte = input->at[i];
+        if (places == 9 && i > 9 && input->at[i - 10] == '.' && !isalnum(byte) && byte)
+            return true;
+        places = isdigit(byte) ? places + 1 : 0;
+    }
+    return false;
+}
+
+/* A log can have a program's binary output above perf's, or have lost its first page. */
 static struct pt_error *refuse_binary(const struct pt_input *input)
 {
     static const char *const signs[] = {"Performance counter stats", "\"counter-value\"",
@@ -59,6 +72,8 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
     for (size_t i = 0; i < PT_COUNT(signs); i++)
         if (memmem(input->at, input->ready, signs[i], strlen(signs[i])))
             return NULL;
+    if (has_interval_time(input))
+        return NULL;
     return pt_fail(PT_ERROR_DATA,
                    "%s is binary data, but not a recording, a perf.data file or perf stat output",
                    input->name);

@@ -2,14 +2,7 @@
 
 #include "lib/base/parse.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <time.h>
-
-enum {
-    MOST_WARNINGS = 20,
-    QUOTED_BYTES = 100
-};
 
 void pt_stat_batch_deinit(struct pt_stat_batch *batch)
 {
@@ -20,46 +13,9 @@ void pt_stat_batch_deinit(struct pt_stat_batch *batch)
     pt_buf_deinit(&batch->key);
 }
 
-void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...)
-{
-    const char *name = batch->lines.input->name;
-    if (++batch->health->damaged == MOST_WARNINGS + 1)
-        pt_warn(&batch->options->log, "%s: there is more damage, which is not listed", name);
-    if (batch->health->damaged > MOST_WARNINGS)
-        return;
-    char message[2 * QUOTED_BYTES + 100];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    pt_warn(&batch->options->log, "%s: %s", name, message);
-}
-
 static struct pt_stat_block *open_block(struct pt_stat_batch *batch)
 {
     return batch->count ? &batch->blocks[batch->count - 1] : NULL;
-}
-
-/* Skips a line that should have been a counter. */
-static void reject(struct pt_stat_batch *batch)
-{
-    const struct pt_stat_lines *lines = &batch->lines;
-    struct span text = span_trim(lines->text);
-    unsigned long long number = lines->number;
-    if (lines->unterminated && !lines->line.complete) {
-        batch->health->unfinished = true;
-        pt_warn(&batch->options->log, "%s: line %llu is cut short, and is left out",
-                lines->input->name, number);
-    } else if (lines->too_long) {
-        pt_stat_batch_damage(batch, "line %llu is longer than %d bytes, and is left out", number,
-                             PT_STAT_MOST_LINE_BYTES);
-    } else {
-        pt_stat_batch_damage(batch, "line %llu looks like a counter but cannot be read: %.*s",
-                             number, (int)PT_MIN(span_size(text), QUOTED_BYTES), text.at);
-    }
-    if (batch->count)
-        open_block(batch)->damaged = true;
-    batch->damaged = true;
 }
 
 /* The decimal mark that a line shows, or 0. */
@@ -182,7 +138,7 @@ static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_sta
     batch->sure |= line->sure;
     batch->any_sure |= line->sure;
     batch->has_running |= line->has_running;
-    batch->interrupted = batch->headed = batch->damaged = false;
+    batch->interrupted = batch->headed = false;
     batch->continuable = true;
     if (row.count.value.ambiguous)
         PT_TRY(disambiguate(batch, &row.count.value));
@@ -199,11 +155,12 @@ static struct pt_error *use_counter(struct pt_stat_batch *batch, size_t most)
     /* A program's own output can pass for a counter, but does not end a run of perf's. */
     if (ends && batch->sure && !line->sure &&
         (line->layout != batch->layout || line->timed != batch->about.timed)) {
+        pt_stat_batch_doubt(batch);
         batch->interrupted = true;
         return NULL;
     }
     if (!ends && is_suspect(batch, line)) {
-        reject(batch);
+        pt_stat_batch_reject(batch);
         return NULL;
     }
     bool later = !batch->blocks_read || line->time_ns > batch->time_ns;
@@ -212,9 +169,11 @@ static struct pt_error *use_counter(struct pt_stat_batch *batch, size_t most)
         batch->held = true;
         return NULL;
     }
+    struct pt_stat_skipped skipped = pt_stat_batch_take_skipped(batch);
     if (later) {
         batch->blocks[batch->count++] =
-            (struct pt_stat_block){batch->rows.len, batch->rows.len, line->time_ns, batch->damaged};
+            (struct pt_stat_block){batch->rows.len, batch->rows.len, line->time_ns,
+                                   skipped.lines || skipped.binary, .before = skipped};
         batch->blocks_read++;
     }
     return add_row(batch, line);
@@ -241,7 +200,8 @@ static void use_heading(struct pt_stat_batch *batch, const struct pt_stat_line *
     bool title = line->kind == PT_STAT_TITLE;
     *about = (struct pt_stat_about){.announced = true,
                                     .epoch_ns = title ? about->epoch_ns : parse_date(line->name)};
-    batch->damaged = false;
+    batch->skipped = (struct pt_stat_skipped){0};
+    batch->binary_line = 0;
     batch->title.len = 0;
     if (title)
         pt_buf_add(&batch->title, line->name.at, span_size(line->name));
@@ -293,6 +253,9 @@ static bool is_stump(const struct pt_stat_batch *batch)
 static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
 {
     const struct pt_stat_line *line = &batch->lines.line;
+    if (batch->lines.binary)
+        pt_stat_batch_skip_binary(batch);
+    batch->lines.binary = false; /* the line may be held, and come here again */
     char mark = mark_of(line);
     if (mark && (line->mark || !line->count.value.lone || !batch->mark_is_fresh)) {
         batch->mark = mark;
@@ -309,7 +272,9 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
     case PT_STAT_OTHER:
     case PT_STAT_UNREADABLE:
         if (line->kind == PT_STAT_UNREADABLE || is_stump(batch))
-            reject(batch);
+            pt_stat_batch_reject(batch);
+        else
+            pt_stat_batch_doubt(batch);
         batch->interrupted = true;
         break;
     case PT_STAT_HEADING:

@@ -14,10 +14,25 @@ struct pt_stat_row {
     struct pt_stat_count count;
 };
 
+/* A stretch of lines that could not be read. */
+struct pt_stat_skipped {
+    uint64_t lines;         /* that look like counters */
+    uint64_t rows;          /* those of them that look like this run's */
+    uint64_t doubtful_line; /* one that is damage only if an interval is missing there; or 0 */
+    bool binary;            /* which may stand where any number of lines were */
+};
+
+static inline bool pt_stat_skipped_rows(const struct pt_stat_skipped *skipped)
+{
+    return skipped->rows || skipped->binary;
+}
+
 struct pt_stat_block {
     size_t first, end; /* in `rows` */
     uint64_t time_ns;
-    bool damaged; /* rows may be missing */
+    bool damaged;                  /* rows may be missing */
+    struct pt_stat_skipped before; /* between the block above and its first row */
+    struct pt_stat_skipped within; /* from there to the block below */
 };
 
 /* What the lines around the counters say of a run. */
@@ -55,7 +70,10 @@ struct pt_stat_batch {
     bool interrupted;              /* something else came after the latest row */
     bool headed;                   /* and it was a heading */
     bool continuable;              /* or else only its own further metrics came */
-    bool damaged;                  /* for the next block */
+
+    struct pt_stat_skipped skipped; /* since the latest row */
+    uint64_t binary_line;           /* outside a run: damage unless a heading comes next; or 0 */
+    bool erased_start;              /* whole runs may be lost before the next one */
 
     char mark, mark_ahead; /* the decimal mark last seen, and next to come */
     bool mark_is_fresh;    /* it was seen since the latest title */
@@ -70,3 +88,14 @@ struct pt_error *pt_stat_batch_begin(struct pt_stat_batch *batch);
 struct pt_error *pt_stat_batch_next(struct pt_stat_batch *batch);
 /* Warns of damage, but not endlessly, and counts it. */
 void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...) PT_PRINTF(2);
+
+/* These are about the latest line. */
+
+/* It should have been a counter. */
+void pt_stat_batch_reject(struct pt_stat_batch *batch);
+/* It is taken for someone else's text. */
+void pt_stat_batch_doubt(struct pt_stat_batch *batch);
+/* It has binary data. */
+void pt_stat_batch_skip_binary(struct pt_stat_batch *batch);
+/* It is a row: gives what was skipped since the one before. */
+struct pt_stat_skipped pt_stat_batch_take_skipped(struct pt_stat_batch *batch);

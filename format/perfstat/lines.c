@@ -5,6 +5,8 @@
 enum {
     READ_BYTES = 1 << 16,
     MOST_OBJECT_BYTES = 2048,
+    SHORTEST_ROW_BYTES = 5, /* 1,,cs */
+    ERASED_BYTES = 64,
     ESCAPE = 0x1b
 };
 
@@ -55,6 +57,29 @@ static struct pt_error *clean(struct pt_stat_lines *lines)
     return NULL;
 }
 
+/* Erased storage reads as 0 or 0xff. Text has no control characters but a terminal's. */
+static bool is_binary(struct span text, const char *at)
+{
+    uint8_t byte = (uint8_t)*at;
+    if (byte == 0xff)
+        return at - text.at >= 3 && !memcmp(at - 3, "\xff\xff\xff", 3);
+    return byte < '\a' || (byte > 0x0f && byte < ' ' && byte != ESCAPE);
+}
+
+/* What is on the two sides of binary data need not be of one line, so they are never joined. */
+static void drop_binary(struct pt_stat_lines *lines)
+{
+    const struct span text = lines->text;
+    size_t stretch = 0;
+    for (const char *at = text.at; span_size(text) >= SHORTEST_ROW_BYTES && at < text.end; at++) {
+        stretch = is_binary(text, at) ? stretch + 1 : 0;
+        if (stretch)
+            lines->text.at = at + 1;
+        lines->binary |= stretch > 0;
+        lines->erased |= stretch >= ERASED_BYTES;
+    }
+}
+
 /* Sets `text` to the next line, or to as much of it as the limit allows. */
 static struct pt_error *cut(struct pt_stat_lines *lines)
 {
@@ -84,6 +109,8 @@ static struct pt_error *cut(struct pt_stat_lines *lines)
     lines->after_return = ended && at[size] == '\r';
     lines->too_long = size > PT_STAT_MOST_LINE_BYTES;
     lines->unterminated = !ended && !lines->too_long;
+    if (dirty || memchr(at, 0xff, size))
+        drop_binary(lines);
     return dirty || memchr(at, *HARD_SPACE, size) ? clean(lines) : NULL;
 }
 
@@ -268,11 +295,22 @@ static void classify(struct pt_stat_lines *lines)
         lines->line = whole;
 }
 
+/* Whether what follows binary data has its start. perf pads the time of an interval with blanks. */
+static bool is_whole(const struct pt_stat_lines *lines)
+{
+    const struct pt_stat_line *line = &lines->line;
+    char first = span_first(lines->text);
+    if (line->kind == PT_STAT_COUNTER)
+        return line->sure && (first == '{' || (line->timed && is_blank(first)));
+    return line->kind == PT_STAT_TITLE || line->kind == PT_STAT_STARTED;
+}
+
 struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
 {
     struct pt_stat_line *line = &lines->line;
     struct span rest = lines->rest;
     lines->rest = (struct span){0};
+    lines->binary = lines->erased = false;
     if (rest.at) {
         if (!parse_object(lines, rest))
             line->kind = PT_STAT_UNREADABLE;
@@ -290,6 +328,8 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
         span_size(span_trim(lines->text)) == 1)
         PT_TRY(gather_object(lines));
     classify(lines);
+    if (lines->binary && !is_whole(lines))
+        *line = (struct pt_stat_line){.kind = PT_STAT_OTHER};
     if (line->kind == PT_STAT_COUNTER && lines->too_long) {
         line->kind = PT_STAT_UNREADABLE;
         lines->rest = (struct span){0};

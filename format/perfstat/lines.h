@@ -19,6 +19,8 @@ struct pt_stat_lines {
     struct span text;
     uint64_t number;
     bool unterminated, too_long;
+    bool binary; /* it has bytes that are no text; `text` is what follows the last of them */
+    bool erased; /* they are a long stretch, as a lost page of a file leaves */
 
     size_t taken;     /* bytes of the input that it stands for */
     uint64_t endings; /* of the lines before the next one */

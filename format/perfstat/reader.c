@@ -1,6 +1,6 @@
 /* Makes a segment of each run: says where it starts, what it was, and which totals to skip. */
+#include "format/perfstat/loss.h"
 #include "format/perfstat/perfstat.h"
-#include "format/perfstat/run.h"
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 
@@ -24,7 +24,9 @@ struct reader {
     uint64_t rows, cells;
     struct pt_stat_batch batch;
     struct pt_stat_run run;
+    struct pt_stat_losses losses;
     bool open, any_run;
+    bool after_gap; /* the one before the next block has gone out */
     size_t next_block;
     uint64_t base_ns; /* where the first interval starts, until that has gone out */
     /* Totals that repeat are several runs: `period` rows each, of which those from `done` remain.
@@ -178,7 +180,7 @@ static void describe_totals(struct pt_schema *schema, struct pt_stat_batch *batc
 /* perf prints when an interval ends. If the top of the file is gone, it did not start at 0. */
 static uint64_t find_base(const struct pt_stat_batch *batch)
 {
-    if (batch->count < 3)
+    if (batch->count < 3 || pt_stat_skipped_rows(&batch->blocks[0].before))
         return 0;
     const struct pt_stat_block *blocks = batch->blocks;
     uint64_t first = blocks[0].time_ns, step = blocks[1].time_ns - first;
@@ -257,9 +259,46 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
     if (!batch->about.timed)
         describe_totals(&run->schema, batch, &batch->blocks[0]);
     reader->base_ns = find_base(batch);
+    pt_stat_losses_begin(&reader->losses, batch, reader->base_ns);
     reader->open = reader->any_run = true;
     record->kind = PT_RECORD_BEGIN;
     return pt_stat_run_settle(run);
+}
+
+/* A base or a gap, at the time that the run has reached. */
+static struct pt_snapshot mark(const struct reader *reader, uint32_t flags)
+{
+    return (struct pt_snapshot){.time_ns = reader->losses.time_ns,
+                                .flags = flags,
+                                .count = reader->run.states.len,
+                                .readings = reader->run.readings.at,
+                                .states = reader->run.states.at};
+}
+
+/* Gives the gap before the next block, or else the block. */
+static struct pt_error *give_block(struct reader *reader, struct pt_snapshot *snapshot)
+{
+    struct pt_stat_batch *batch = &reader->batch;
+    struct pt_stat_run *run = &reader->run;
+    const struct pt_stat_block *block = &batch->blocks[reader->next_block];
+    bool gap = false;
+    if (!reader->after_gap)
+        PT_TRY(pt_stat_losses_find_gap(&reader->losses, run, batch, block, &gap));
+    reader->after_gap = gap;
+    if (gap) {
+        *snapshot = mark(reader, PT_SNAPSHOT_GAP);
+        return NULL;
+    }
+    reader->next_block++;
+    reader->rows += block->end - block->first;
+    reader->cells += run->states.len;
+    if (reader->cells > FREE_CELLS + reader->rows * MOST_COUNTERS_PER_ROW)
+        return pt_fail(PT_ERROR_LIMIT,
+                       "%s: the intervals list fewer than 1 in %d of the run's counters",
+                       batch->lines.input->name, MOST_COUNTERS_PER_ROW);
+    pt_stat_run_snapshot(run, batch, block, snapshot);
+    reader->source.health.snapshots++;
+    return pt_stat_losses_mark(&reader->losses, run, batch, block);
 }
 
 static struct pt_error *next(struct pt_source *source, struct pt_record *record)
@@ -271,13 +310,10 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
     if (!reader->open)
         return begin(reader, record);
     record->kind = PT_RECORD_SNAPSHOT;
-    if (reader->base_ns) {
-        record->snapshot = (struct pt_snapshot){.time_ns = reader->base_ns,
-                                                .flags = PT_SNAPSHOT_BASE,
-                                                .count = run->states.len,
-                                                .readings = run->readings.at,
-                                                .states = run->states.at};
+    if (reader->base_ns || reader->losses.lacks_end) {
+        record->snapshot = mark(reader, reader->base_ns ? PT_SNAPSHOT_BASE : PT_SNAPSHOT_GAP);
         reader->base_ns = 0;
+        reader->losses.lacks_end = false;
         return NULL;
     }
     if (reader->next_block == batch->count && !batch->over) {
@@ -290,16 +326,7 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
         reader->open = false;
         return keep_witness(reader);
     }
-    const struct pt_stat_block *block = &batch->blocks[reader->next_block++];
-    reader->rows += block->end - block->first;
-    reader->cells += run->states.len;
-    if (reader->cells > FREE_CELLS + reader->rows * MOST_COUNTERS_PER_ROW)
-        return pt_fail(PT_ERROR_LIMIT,
-                       "%s: the intervals list fewer than 1 in %d of the run's counters",
-                       batch->lines.input->name, MOST_COUNTERS_PER_ROW);
-    pt_stat_run_snapshot(run, batch, block, &record->snapshot);
-    source->health.snapshots++;
-    return NULL;
+    return give_block(reader, &record->snapshot);
 }
 
 static void destroy(struct pt_source *source)

@@ -286,11 +286,6 @@ void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
         if (row->series != PT_NONE)
             run->states.at[row->series] = add_count(run, batch, row);
     }
-    /* If totals lost a row and no series lacks one, a whole place is lost to every sum. */
-    if (block->damaged && !batch->about.timed && count && *names_of(batch, 0).scope &&
-        !memchr(run->states.at, PT_INCOMPLETE, count))
-        for (size_t i = 0; i < count; i++)
-            run->states.at[i] |= PT_INCOMPLETE;
     *snapshot = (struct pt_snapshot){.time_ns = block->time_ns,
                                      .count = count,
                                      .readings = run->readings.at,
