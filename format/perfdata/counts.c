@@ -202,6 +202,21 @@ static struct pt_error *mark_offline(struct pt_perf_counts *counts, uint64_t end
     return NULL;
 }
 
+/* A later reading makes up for a lost one, but nothing stands for a series that was never named. */
+static struct pt_error *mark_skipped(struct pt_perf_counts *counts, uint64_t end_ns)
+{
+    counts->unsure_series |= counts->skipped && !counts->rounds;
+    bool all = counts->unsure_series && counts->rounds < 2, skipped = counts->skipped;
+    counts->rounds++;
+    counts->skipped = false;
+    for (size_t i = 0; all && i < counts->states.len; i++)
+        counts->states.at[i] |= PT_INCOMPLETE;
+    return all || skipped
+               ? pt_schema_note_loss(counts->description->schema, PT_INCIDENT_DAMAGED_RECORDS,
+                                     counts->time_ns, end_ns)
+               : NULL;
+}
+
 static struct pt_error *end_round(struct pt_perf_counts *counts, struct pt_cursor *in,
                                   struct pt_snapshot *snapshot)
 {
@@ -209,6 +224,7 @@ static struct pt_error *end_round(struct pt_perf_counts *counts, struct pt_curso
     const struct pt_schema *schema = description->schema;
     pt_cursor_le(in, 8);
     uint64_t time_ns = pt_cursor_le(in, 8);
+    in->failed |= !time_ns && counts->time_ns;
     time_ns = PT_MAX(time_ns, counts->time_ns);
     if (in->failed || !counts->fresh)
         return NULL;
@@ -233,6 +249,7 @@ static struct pt_error *end_round(struct pt_perf_counts *counts, struct pt_curso
     /* A cgroup's clock stands still whenever it is not running. */
     if (schema->flags & PT_SCHEMA_CPU_WIDE && !description->cgroups)
         PT_TRY(mark_offline(counts, time_ns));
+    PT_TRY(mark_skipped(counts, time_ns));
     counts->fresh = 0;
     counts->time_ns = time_ns;
     *snapshot = (struct pt_snapshot){.time_ns = time_ns,
@@ -260,6 +277,13 @@ struct pt_error *pt_perf_counts_read(struct pt_perf_counts *counts, struct pt_pe
     default:
         return NULL;
     }
+}
+
+struct pt_error *pt_perf_counts_break(struct pt_perf_counts *counts, struct pt_snapshot *snapshot)
+{
+    *snapshot = (struct pt_snapshot){.time_ns = counts->time_ns, .flags = PT_SNAPSHOT_GAP};
+    return pt_schema_note_loss(counts->description->schema, PT_INCIDENT_DAMAGED_RECORDS,
+                               counts->time_ns, counts->time_ns);
 }
 
 struct pt_error *pt_perf_counts_finish(struct pt_perf_counts *counts)

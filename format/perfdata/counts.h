@@ -32,7 +32,9 @@ struct pt_perf_counts {
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
     size_t fresh;
-    uint64_t time_ns;
+    uint64_t time_ns, rounds;
+    bool skipped;       /* the caller sets it: a record of this round could not be read */
+    bool unsure_series; /* that was so in the first round, which names the series */
 };
 
 void pt_perf_counts_deinit(struct pt_perf_counts *counts);
@@ -40,5 +42,7 @@ void pt_perf_counts_deinit(struct pt_perf_counts *counts);
  */
 struct pt_error *pt_perf_counts_read(struct pt_perf_counts *counts, struct pt_perf_record *record,
                                      struct pt_snapshot *snapshot);
+/* The gap that ends a run whose last rounds are lost. */
+struct pt_error *pt_perf_counts_break(struct pt_perf_counts *counts, struct pt_snapshot *snapshot);
 /* Completes the schema, even if nothing was counted. */
 struct pt_error *pt_perf_counts_finish(struct pt_perf_counts *counts);

@@ -117,6 +117,9 @@ static struct pt_error *read_record(struct reader *reader, struct pt_perf_record
 {
     struct pt_perf_description *description = &reader->description;
     switch (record->type) {
+    case 0: /* no record has this type, but one that was zeroed */
+        record->body.failed = true;
+        return NULL;
     case PT_PERF_ATTR:
         return read_attr(reader, &record->body);
     case PT_PERF_EVENT_UPDATE:
@@ -141,9 +144,19 @@ static struct pt_error *read_record(struct reader *reader, struct pt_perf_record
 
 static void damaged(struct reader *reader, const char *what)
 {
+    reader->counts.skipped = true;
     if (!reader->source.health.damaged++ || reader->records.ending)
         pt_warn(reader->log, "%s is damaged at byte %llu: %s", reader->input->name,
                 (unsigned long long)reader->input->offset, what);
+}
+
+static struct pt_error *end_counts(struct reader *reader)
+{
+    PT_TRY(pt_perf_counts_finish(&reader->counts));
+    if (!reader->counts.skipped)
+        return NULL;
+    reader->next = (struct pt_record){.kind = PT_RECORD_SNAPSHOT, .schema = &reader->schema};
+    return pt_perf_counts_break(&reader->counts, &reader->next.snapshot);
 }
 
 static struct pt_error *read_more(struct reader *reader)
@@ -154,7 +167,7 @@ static struct pt_error *read_more(struct reader *reader)
     if (reader->records.ending == PT_PERF_BROKEN)
         damaged(reader, "nothing after it can be read");
     if (reader->records.ending && reader->description.counts)
-        return pt_perf_counts_finish(&reader->counts);
+        return end_counts(reader);
     if (reader->records.ending)
         return samples_addresses(reader) ? release(reader, UINT64_MAX) : refuse_profile(reader);
     PT_TRY(read_record(reader, &record));
