@@ -13,10 +13,7 @@ enum pt_sum_flag {
     PT_SUM_OWED = 1 << 4,         /* missing, unless they do */
     PT_SUM_WAS_OWED = 1 << 5,     /* by the stretch before the one being added */
     PT_SUM_BEGAN_BEHIND = 1 << 6, /* so what arrives may be from before the window */
-    /* Of a gauge, and only about the latest stretch that had an interval. */
-    PT_SUM_LEVEL = 1 << 7,        /* it holds the series that were read at its end */
-    PT_SUM_PAST_LEVEL = 1 << 8,   /* failing those, the last levels of the others */
-    PT_SUM_LEVEL_UNREAD = 1 << 9, /* a series existed at its end, but was not read */
+    PT_SUM_LEVEL_UNREAD = 1 << 7, /* a gauge's series exists at the end, but was not read there */
 };
 
 /* value x enabled / running, rounded down as perf does. `running` is not 0. */

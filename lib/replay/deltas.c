@@ -10,7 +10,7 @@ void pt_deltas_deinit(struct pt_deltas *deltas)
     pt_vec_deinit(&deltas->marks);
     pt_vec_deinit(&deltas->states);
     pt_vec_deinit(&deltas->gauges);
-    pt_vec_deinit(&deltas->ends);
+    pt_vec_deinit(&deltas->levels);
     *deltas = (struct pt_deltas){0};
 }
 
@@ -24,7 +24,7 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
     PT_TRY(pt_vec_resize(&deltas->loads, count));
     PT_TRY(pt_vec_resize(&deltas->marks, count));
     PT_TRY(pt_vec_resize(&deltas->states, count));
-    PT_TRY(pt_vec_resize(&deltas->ends, count));
+    PT_TRY(pt_vec_resize(&deltas->levels, count));
     PT_TRY(pt_vec_resize(&deltas->gauges, count));
     for (size_t i = known; i < count; i++) {
         deltas->gauges.at[i] =
@@ -102,8 +102,10 @@ static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *sn
             }
         }
         marks[i] |= state;
-        if (gauges[i])
-            deltas->ends.at[i] = state;
+        if (gauges[i] && state)
+            deltas->levels.at[i].existed = deltas->intervals;
+        if (gauges[i] && state & PT_LOADED)
+            deltas->levels.at[i].read = deltas->intervals;
     }
 }
 
@@ -112,21 +114,20 @@ void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
     enum {
         BATCH = 256
     }; /* small enough to stay in the cache between the passes */
+    deltas->intervals++;
     for (size_t from = 0; from < snapshot->count; from += BATCH) {
         size_t count = PT_MIN(BATCH, snapshot->count - from);
         if (!add_plainly(deltas, snapshot, from, count))
             add_carefully(deltas, snapshot, from, count);
     }
-    for (size_t i = snapshot->count; i < deltas->ends.len; i++)
-        deltas->ends.at[i] = 0;
-    deltas->counted = true;
     keep_states(deltas, snapshot);
 }
 
 bool pt_deltas_level_ends(const struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
                           size_t series)
 {
-    return deltas->ends.at[series] & PT_LOADED &&
+    return deltas->intervals > deltas->window_after &&
+           deltas->levels.at[series].read == deltas->intervals &&
            !(series < snapshot->count && snapshot->states[series] & PT_LOADED);
 }
 
@@ -147,7 +148,7 @@ void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot
 void pt_deltas_clear(struct pt_deltas *deltas)
 {
     size_t count = deltas->gauges.len;
-    deltas->counted = false;
+    deltas->window_after = deltas->intervals;
     if (!count)
         return;
     memset(deltas->sums.at, 0, count * sizeof *deltas->sums.at);

@@ -5,6 +5,11 @@
 #include "lib/model/schema.h"
 #include "lib/model/snapshot.h"
 
+/* When a gauge's series was last seen, as intervals of the segment from 1; 0 if never. */
+struct pt_level {
+    uint64_t read, existed;
+};
+
 /* Zeroed, it is at the start of a segment. The vectors have an item for each series. */
 struct pt_deltas {
     PT_VEC(struct pt_reading) last; /* loaded */
@@ -17,9 +22,10 @@ struct pt_deltas {
     PT_VEC(uint8_t) marks;
     PT_VEC(uint8_t) states; /* at the last snapshot */
     PT_VEC(uint8_t) gauges;
-    PT_VEC(uint8_t) ends; /* of a gauge: its state at the end of the last interval that was added */
+    PT_VEC(struct pt_level) levels; /* only those of gauges are used */
 
-    bool counted; /* the window has an interval that is no gap */
+    uint64_t intervals;    /* added so far, which gaps are not */
+    uint64_t window_after; /* of those, the ones before the window */
 
     uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
 };

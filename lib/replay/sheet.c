@@ -19,26 +19,25 @@ static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas,
 /* A stretch that is only a gap leaves the levels as they were last known. */
 static void begin_stretch(struct pt_sheet *sheet, bool counted)
 {
-    uint32_t levels = counted ? PT_SUM_LEVEL | PT_SUM_PAST_LEVEL | PT_SUM_LEVEL_UNREAD : 0;
+    uint32_t unread = counted ? PT_SUM_LEVEL_UNREAD : 0;
     PT_EACH (sum, &sheet->sums) {
         uint32_t flags = sum->flags;
-        sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | levels);
+        sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | unread);
+        sum->level_interval = 0;
         if (flags & PT_SUM_OWED)
             sum->flags |=
                 sheet->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
     }
 }
 
-/* What a gauge's series adds to its sum, which starts again when a later level comes. */
-static uint64_t level_to_add(struct pt_sum *sum, uint64_t level, bool read_at_end)
+/* What a gauge's series adds. A level is that of the last interval in which any series was read. */
+static uint64_t level_to_add(struct pt_sum *sum, uint64_t level, uint64_t interval)
 {
-    uint32_t kind = read_at_end ? PT_SUM_LEVEL : PT_SUM_PAST_LEVEL;
-    if (sum->flags & PT_SUM_LEVEL)
-        return read_at_end ? level : 0;
-    if (!(sum->flags & kind))
+    if (interval > sum->level_interval) {
         sum->count = sum->raw = 0;
-    sum->flags |= kind;
-    return level;
+        sum->level_interval = interval;
+    }
+    return interval == sum->level_interval ? level : 0;
 }
 
 static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
@@ -46,15 +45,16 @@ static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
 {
     const struct pt_series *series = &schema->series.at[i];
     sum->flags |= doubts(sum, deltas, i);
-    uint8_t end = deltas->counted ? deltas->ends.at[i] : 0;
-    if (end && !(end & PT_LOADED))
+    struct pt_level level = deltas->levels.at[i];
+    if (level.existed == deltas->intervals &&
+        level.existed > PT_MAX(level.read, deltas->window_after))
         sum->flags |= PT_SUM_LEVEL_UNREAD;
     if (!deltas->loads.at[i])
         return;
     uint32_t flags = schema->events.at[series->event].flags;
     struct pt_reading delta = deltas->sums.at[i];
     if (flags & PT_EVENT_GAUGE)
-        delta.value = level_to_add(sum, delta.value, end & PT_LOADED);
+        delta.value = level_to_add(sum, delta.value, level.read);
     pt_sum_add(sum, delta, flags, no_scale);
     sum->loads += deltas->loads.at[i];
     sum->spread = series->spread;
@@ -88,7 +88,7 @@ struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *de
                               const struct pt_layout *layout, const struct pt_schema *schema,
                               bool no_scale)
 {
-    begin_stretch(sheet, deltas->counted);
+    begin_stretch(sheet, deltas->intervals > deltas->window_after);
     PT_TRY(pt_vec_resize(&sheet->sums, layout->slots.len));
     sheet->subtotals.len = 0;
     PT_TRY(pt_vec_resize(&sheet->subtotals, layout->slots.len));
@@ -124,14 +124,6 @@ static bool is_lasting(const struct pt_layout_scope *scope, const struct pt_quer
     return scope->place.tid < 0 && !*scope->place.thread;
 }
 
-/* A level is that of the window's end. Only a thread's own row outlives it, with its last level. */
-static bool lacks_level(const struct pt_sum *sum, const struct pt_event *event,
-                        const struct pt_layout_scope *scope)
-{
-    return event->flags & PT_EVENT_GAUGE && !(sum->flags & PT_SUM_LEVEL) &&
-           (scope->place.tid < 0 || sum->flags & PT_SUM_LEVEL_UNREAD);
-}
-
 bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
                     const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
                     const struct pt_schema *schema, struct pt_cell *cells)
@@ -140,10 +132,7 @@ bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout
     for (uint32_t i = scope->first_slot; i != PT_NONE; i = layout->slots.at[i].next) {
         uint32_t event = layout->slots.at[i].event;
         if (i < sheet->sums.len && sheet->sums.at[i].flags)
-            cells[event] =
-                lacks_level(&sheet->sums.at[i], &catalog->events.at[event], scope)
-                    ? PT_CELL(PT_NOT_COUNTED)
-                    : pt_sum_cell(&sheet->sums.at[i], &catalog->events.at[event], schema);
+            cells[event] = pt_sum_cell(&sheet->sums.at[i], &catalog->events.at[event], schema);
         else if (lasting)
             cells[event] = PT_CELL(PT_NOT_COUNTED);
         pt_cell_explain(&cells[event], sheet->incident);

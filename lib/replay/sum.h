@@ -7,7 +7,8 @@
 /* The series of one event in one scope. Zeroed, it has none. */
 struct pt_sum {
     pt_u128 count, raw, enabled, running;
-    uint64_t loads; /* of a printed event: how many percentages went into `enabled` */
+    uint64_t loads;          /* of a printed event: how many percentages went into `enabled` */
+    uint64_t level_interval; /* of a gauge: the interval that `count` is from, in this stretch */
     uint32_t flags;
     uint32_t series;
     double spread; /* the last series' */
