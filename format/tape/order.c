@@ -16,15 +16,16 @@ static bool is_stray(const struct pt_order *order, const struct pt_piece *piece,
 {
     const struct pt_block *block = &piece->block;
     bool header = piece->kind == PT_PIECE_HEADER;
-    if (next->kind == PT_PIECE_HEADER)
-        return !header && block->sequence && next->header.id == block->id;
-    if (next->kind != PT_PIECE_BLOCK)
+    if (next->kind == PT_PIECE_NONE)
         return false;
+    bool foreign = !header && (!order->known || block->id != order->id);
+    if (next->kind == PT_PIECE_HEADER)
+        return foreign;
+    if (foreign)
+        return next->block.id != block->id || is_before(next->block.sequence, block->sequence);
     bool goes_on = is_open(order) && next->block.id == order->id &&
                    !is_before(next->block.sequence, order->sequence);
-    if (header || block->id != order->id)
-        return goes_on;
-    return goes_on && is_before(next->block.sequence, block->sequence);
+    return goes_on && (header || is_before(next->block.sequence, block->sequence));
 }
 
 struct pt_error *pt_order_judge(struct pt_order *order, struct pt_scanner *scanner,
