@@ -104,6 +104,7 @@ def read_cells(data: bytes, rows: int, kind: str) -> list[Cell]:
 
 def read_schema(cursor: Cursor) -> Schema:
     schema = Schema([cursor.varint() for _ in range(6)], [])
+    # TABLES is version 1's minimum. What later versions add is optional, and is skipped here.
     require(cursor.varint() >= len(TABLES), "tables are missing")
     for kinds in TABLES:
         rows = cursor.varint()
