@@ -53,6 +53,8 @@ def main() -> int:
     together, alone = ["cli/test_*.py", "unit/*.c"], ["live/test_*.py"]
     if words == ["--package"]:
         together, alone, words = ["package/test_*.py"], [], []
+    if words == ["--released"]:
+        together, alone, words = ["released/test_*.py"], [], []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(run, chosen(together, words)))
     # Live tests count the real machine, so they have it to themselves.

@@ -1,0 +1,51 @@
+"""What the two versions are compared on. A new feature adds a line to one of these tables."""
+
+THREADS = "event cs\nplace pid=1 tid=1 thread=a\nplace pid=1 tid=2 thread=b\ngrid\n"
+CPUS = "run flags=4\ncpu 0\ncpu 1 core=1\nevent cycles\nplace cpu=0\nplace cpu=1\ngrid\n"
+
+# Scripts (tests/support/script.h) that both versions can write.
+SCRIPTS = {
+    "threads": "fact command job\n" + THREADS + "snap 1 5 -\nphase p\nsnap 2 9 3\nsnap 3 - 8\n",
+    "multiplexed": CPUS + "snap 1 10,8,4 7\nsnap 2 30,16,8 ?\nsnap 3 flags=2 40,24,12 9\n",
+    "runs": "run id=1\n" + THREADS + "snap 2 5 1\nrun id=2\n" + THREADS + "snap 2 7 2\n",
+    "parts": "run id=3\n" + THREADS + "snap 1 5 1\nrun id=3 part=1\n" + THREADS +
+             "snap 1 flags=1 0 0\nsnap 2 4 4\n",
+    "killed": THREADS + "snap 1 5 1\nsnap 2 6 2\nkill\n",
+}
+
+# Scripts that only today's version can write.
+NEW_SCRIPTS = {
+    "incident": THREADS + "snap 1 5 1\nincident 7 2 2\nsnap 2 6,2,2,3 2\n",
+}
+
+INTERVALS = "".join(f"{n:6}.000000000,{n},,cs,9,100.00,,\n" for n in range(1, 11))
+
+# Saved perf stat output that both versions read alike.
+TEXTS = {
+    "intervals": INTERVALS,
+    "totals": " Performance counter stats for 'job':\n\n   1,234   cycles   (50.00%)\n"
+              "   <not counted>   cs\n\n   2.000000000 seconds time elapsed\n",
+}
+
+# Saved perf stat output that only today's version reads rightly.
+NEW_TEXTS = {
+    "zeroed": INTERVALS[:120] + "\0" * 100 + INTERVALS[220:],
+}
+
+# Options of `convert`, whose output the other version has to read.
+CONVERSIONS = ["", "--time 1,", "-I 2000", "--redact"]
+
+# Released command lines, whose output and status stay as they are. FILE stands for each input.
+COMMANDS = [
+    "report FILE", "report --intervals --time ,3 FILE", "report -x, FILE", "report -j FILE",
+    "report --format csv FILE", "report --format json FILE", "report --format markdown FILE",
+    "report --format csv -I 2000 --time ,20 FILE", "report --format csv -A FILE",
+    "report --format csv --per-thread FILE", "report --format csv --per-run --per-phase FILE",
+    "report --format csv --no-scale -e cycles FILE", "report --format csv FILE FILE",
+    "report --no-such-option FILE", "verify FILE", "info --format csv FILE",
+    "diff --format csv FILE FILE", "c2c --format csv FILE",
+    "export --format openmetrics --time ,3 FILE",
+]
+
+# (command line, input) whose released output was wrong, and why.
+CORRECTED: dict[tuple[str, str], str] = {}
