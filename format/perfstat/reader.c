@@ -11,6 +11,7 @@ struct witness {
     struct pt_buf counter;
     double sum, tolerance;
     bool follows_intervals;
+    bool lacks_counts; /* to damage, so that the summary may be any amount higher */
 };
 
 enum {
@@ -66,6 +67,7 @@ static struct pt_error *keep_witness(struct reader *reader)
     const struct pt_stat_run *run = &reader->run;
     struct witness *witness = &reader->witness;
     witness->follows_intervals = reader->batch.about.timed;
+    witness->lacks_counts = run->schema.incidents.len > 0;
     witness->counter.len = 0;
     witness->sum = 0;
     /* The largest sum is the least likely to match by chance. */
@@ -98,10 +100,13 @@ static bool is_summary(const struct pt_stat_batch *batch, const struct witness *
     if (!witness->counter.len || batch->about.epoch_ns)
         return false;
     uint32_t counter = pt_keys_find(&batch->counters, witness->counter.at, witness->counter.len);
-    PT_EACH (row, &batch->rows)
-        if (row->counter == counter)
-            return fabs(pt_stat_real(&row->count.value) - witness->sum) <=
-                   witness->tolerance + witness->sum * 1e-6;
+    PT_EACH (row, &batch->rows) {
+        if (row->counter != counter)
+            continue;
+        double excess = pt_stat_real(&row->count.value) - witness->sum;
+        return (excess > 0 && witness->lacks_counts) ||
+               fabs(excess) <= witness->tolerance + witness->sum * 1e-6;
+    }
     return false;
 }
 

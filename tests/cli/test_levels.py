@@ -11,7 +11,8 @@ def script(schema, snapshots, split=None):
     """The second segment begins after `split` snapshots."""
     lines = [f"snap {n} {readings}\n" for n, readings in enumerate(snapshots, 1)]
     if split:
-        lines.insert(split, f"run id=7 part=1\n{schema}snap {split} flags=1 {snapshots[split - 1]}\n")
+        base = f"snap {split} flags=1 {snapshots[split - 1]}\n"
+        lines.insert(split, "run id=7 part=1\n" + schema + base)
     return "run id=7\n" + schema + "".join(lines)
 
 

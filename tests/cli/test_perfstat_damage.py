@@ -80,6 +80,11 @@ class Damage(Case):
         for layout in LAYOUTS:
             self.assert_partial(intervals(layout, (1, 2, 3)) + intervals(layout, (4,))[:20])
 
+    def test_the_summary_of_damaged_intervals_is_no_second_run(self):
+        text = intervals("csv", (1, 2, 3)) + bytes(100) + intervals("csv", (6, 7))
+        self.assertEqual(self.totals(text + b"7000,,cs,7000000000,100.00,,\n", "--per-run"),
+                         [("5000", "partial", REASON)])
+
     def test_a_thread_that_only_the_lost_line_named(self):
         self.assert_partial(intervals("csv", (1, 2), places=("a-1",)) +
                             b"     2.000000000,b-2,10?0,,cs,1000000000,100.00,,\n" +

@@ -87,8 +87,8 @@ class Files(Versions):
         for recorder in (OLD, PERFTAPE):
             for words in ([], ["-I", "10", "--per-thread"], ["-r", "2"]):
                 with self.subTest(recorder=recorder, words=words):
-                    done = self.call(recorder, "record", "-e", "page-faults:u", *words, "-o", "live",
-                                     "sleep", "0.03")
+                    done = self.call(recorder, "record", "-e", "page-faults:u", *words,
+                                     "-o", "live", "sleep", "0.03")
                     self.assertEqual(done.returncode, 0, done.stderr)
                     self.assert_read_alike("live")
 
