@@ -5,6 +5,11 @@
 #include "lib/model/schema.h"
 #include "lib/model/snapshot.h"
 
+/* When a gauge's series was last seen, as intervals of the segment from 1; 0 if never. */
+struct pt_level {
+    uint64_t read, existed;
+};
+
 /* Zeroed, it is at the start of a segment. The vectors have an item for each series. */
 struct pt_deltas {
     PT_VEC(struct pt_reading) last; /* loaded */
@@ -17,6 +22,10 @@ struct pt_deltas {
     PT_VEC(uint8_t) marks;
     PT_VEC(uint8_t) states; /* at the last snapshot */
     PT_VEC(uint8_t) gauges;
+    PT_VEC(struct pt_level) levels; /* only those of gauges are used */
+
+    uint64_t intervals;    /* added so far, which gaps are not */
+    uint64_t window_after; /* of those, the ones before the window */
 
     uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
 };
@@ -28,5 +37,8 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
 void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot);
 /* Moves on to `snapshot` without counting. With `lost`, every series misses that interval. */
 void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost);
+/* Whether a gauge that was read at the window's end is not read at `snapshot`. */
+bool pt_deltas_level_ends(const struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
+                          size_t series);
 /* Starts the next window. */
 void pt_deltas_clear(struct pt_deltas *deltas);

@@ -2,7 +2,9 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
+#include "lib/replay/seen.h"
 #include "lib/replay/sheet.h"
 #include "lib/replay/timeline.h"
 
@@ -19,19 +21,20 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;
     bool stale_layout; /* it still has the scopes of earlier segments */
-    bool counted, has_samples, warned_backwards, warned_printed, warned_twice;
+    bool counted, has_samples, warned_backwards, warned_printed;
     struct run {
         bool unfinished;
         bool headless; /* its first segment was not given */
         bool has_cpu;  /* one of the query's */
         bool has_gap;
     } run;
-    struct pt_keys seen; /* runs' ids, each with whether it was in a later segment */
+    struct pt_seen_runs seen;
 
     struct pt_timeline timeline;
     struct pt_catalog catalog;
     struct pt_layout layout;
     struct pt_deltas deltas;
+    struct pt_incident_index incidents;
     struct pt_finisher finisher;
     struct pt_runs *runs; /* NULL if each run's frames go straight out */
 
@@ -53,15 +56,27 @@ static struct pt_error *grow(struct replay *replay, const struct pt_schema *sche
     return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, schema);
 }
 
+/* Looks for an incident in the sheet's time from `start_ns` on, unless it has one. */
+static struct pt_error *find_incident(struct replay *replay, struct pt_sheet *sheet,
+                                      uint64_t start_ns)
+{
+    if (sheet->incident || (!sheet->open && replay->query->from_ns))
+        return NULL;
+    return pt_incident_index_find(&replay->incidents, replay->schema, start_ns, sheet->end_ns,
+                                  &sheet->incident);
+}
+
 static struct pt_error *fold(struct replay *replay)
 {
     if (!replay->pending)
         return NULL;
     replay->pending = false;
-    PT_TRY(pt_sheet_add(&replay->sheets.at[replay->sheet], &replay->deltas, &replay->layout,
-                        replay->schema, replay->query->no_scale));
+    struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
+    PT_TRY(pt_sheet_add(sheet, &replay->deltas, &replay->layout, replay->schema,
+                        replay->query->no_scale));
     pt_deltas_clear(&replay->deltas);
-    return NULL;
+    /* A phase's own stretches come before the other phases' that lie between them. */
+    return replay->query->per_phase ? find_incident(replay, sheet, sheet->stretch_ns) : NULL;
 }
 
 static struct pt_frame frame_of(const struct replay *replay, const struct pt_sheet *sheet)
@@ -76,6 +91,7 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
         .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
                      !query->until_ns && !replay->run.headless && !pt_fact(schema, PT_FACT_CUT),
         .unfinished = replay->run.unfinished,
+        .incident = sheet->incident,
         .start_ns = sheet->start_ns,
         .end_ns = sheet->end_ns,
         .duration_ns = sheet->duration_ns,
@@ -95,6 +111,7 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
 static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet)
 {
     struct pt_finisher *finisher = &replay->finisher;
+    PT_TRY(find_incident(replay, sheet, sheet->start_ns));
     struct pt_frame frame = frame_of(replay, sheet);
     PT_EACH (number, &replay->layout.order) {
         const struct pt_layout_scope *scope = &replay->layout.scopes.at[*number];
@@ -109,6 +126,7 @@ static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet
                             : pt_finisher_send(finisher, &frame, &replay->out));
     }
     sheet->open = false;
+    sheet->incident = 0;
     sheet->sums.len = 0;
     return NULL;
 }
@@ -154,33 +172,13 @@ static struct pt_error *end_run(struct replay *replay)
     return NULL;
 }
 
-/* Parts of one run with another between them would be taken for runs, and averaged. */
-static struct pt_error *check_together(struct replay *replay, const struct pt_schema *schema,
-                                       bool new_run)
-{
-    const uint64_t keys[2][2] = {{schema->run_id, false}, {schema->run_id, true}};
-    bool later = schema->part > 0;
-    if (!schema->run_id)
-        return NULL;
-    bool had_first = pt_keys_find(&replay->seen, keys[false], sizeof *keys) != PT_NONE,
-         had_later = pt_keys_find(&replay->seen, keys[true], sizeof *keys) != PT_NONE;
-    if (new_run && (had_later || (had_first && later)))
-        return pt_fail(PT_ERROR_USAGE,
-                       "another run comes between the parts of a run: give each run's files "
-                       "together, oldest first");
-    if (new_run && had_first && replay->runs && !replay->warned_twice) {
-        pt_warn(&replay->log, "a run is given more than once, and counts each time in the mean");
-        replay->warned_twice = true;
-    }
-    return pt_keys_add(&replay->seen, keys[later], sizeof *keys, &(uint32_t){0});
-}
-
 static struct pt_error *begin(struct replay *replay, const struct pt_schema *schema)
 {
     struct pt_timeline timeline = replay->timeline;
     bool new_run;
     PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
-    PT_TRY(check_together(replay, schema, new_run));
+    PT_TRY(pt_seen_runs_add(&replay->seen, &replay->timeline, &timeline,
+                            replay->runs ? &replay->log : NULL));
     if (new_run) {
         PT_TRY(end_run(replay));
         replay->run = (struct run){.headless = schema->part > 0};
@@ -191,6 +189,7 @@ static struct pt_error *begin(struct replay *replay, const struct pt_schema *sch
     if (schema->flags & PT_SCHEMA_NO_TIME &&
         (query->window_ns || query->from_ns || query->until_ns))
         return pt_fail(PT_ERROR_USAGE, "the input has no times to choose by (perf stat needs -I)");
+    pt_incident_index_begin(&replay->incidents, new_run ? NULL : &replay->kept);
     replay->timeline = timeline;
     replay->schema = schema;
     replay->revision = 0;
@@ -230,6 +229,10 @@ static struct pt_error *end(struct replay *replay)
     const struct pt_schema *schema = replay->schema;
     PT_TRY(check_layout(replay));
     PT_TRY(fold(replay));
+    /* A sheet can outlast the segment, whose incidents are about to go. */
+    for (size_t i = 0; schema->incidents.len && i < replay->sheets.len; i++)
+        if (replay->sheets.at[i].open)
+            PT_TRY(find_incident(replay, &replay->sheets.at[i], replay->sheets.at[i].start_ns));
     PT_EACH (incident, &schema->incidents)
         replay->run.unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
     PT_EACH (event, &schema->events) {
@@ -243,6 +246,7 @@ static struct pt_error *end(struct replay *replay)
     replay->has_samples |= schema->flags & PT_SCHEMA_HAS_SAMPLES;
     /* Facts that came at the end may matter to metrics. */
     replay->finisher.bound = 0;
+    replay->incidents.revision = 0;
     replay->schema = &replay->kept;
     return pt_schema_copy(&replay->kept, schema);
 }
@@ -295,6 +299,7 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
     const struct pt_query *query = replay->query;
     PT_TRY(check_layout(replay));
     struct pt_step step = pt_timeline_step(&replay->timeline, query, snapshot);
+    PT_TRY(pt_timeline_check(&replay->timeline));
     if (step.kind == PT_STEP_SKIP) {
         PT_TRY(fold(replay));
         pt_deltas_skip(&replay->deltas, snapshot, false);
@@ -307,8 +312,10 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         sheet->start_ns = step.start_ns;
         sheet->duration_ns = 0;
     }
-    if (!replay->pending)
+    if (!replay->pending) {
         sheet->joins = sheet->open && sheet->end_ns == step.start_ns;
+        sheet->stretch_ns = step.start_ns;
+    }
     sheet->open = replay->counted = true;
     replay->pending = !record->subtotals;
     sheet->end_ns = step.end_ns;
@@ -364,9 +371,10 @@ static void destroy(struct pt_sink *sink)
     struct replay *replay = (struct replay *)sink;
     drop_sheets(replay);
     pt_vec_deinit(&replay->sheets);
-    pt_keys_deinit(&replay->seen);
+    pt_seen_runs_deinit(&replay->seen);
     pt_runs_destroy(replay->runs);
     pt_finisher_deinit(&replay->finisher);
+    pt_incident_index_deinit(&replay->incidents);
     pt_deltas_deinit(&replay->deltas);
     pt_layout_deinit(&replay->layout);
     pt_catalog_deinit(&replay->catalog);

@@ -16,15 +16,28 @@ static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas,
     return marks & PT_SHIFTED && ends_behind ? PT_SUM_OWED : 0;
 }
 
-static void begin_stretch(struct pt_sheet *sheet)
+/* A stretch that is only a gap leaves the levels as they were last known. */
+static void begin_stretch(struct pt_sheet *sheet, bool counted)
 {
+    uint32_t unread = counted ? PT_SUM_LEVEL_UNREAD : 0;
     PT_EACH (sum, &sheet->sums) {
         uint32_t flags = sum->flags;
-        sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | PT_SUM_LEVEL);
+        sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | unread);
+        sum->level_interval = 0;
         if (flags & PT_SUM_OWED)
             sum->flags |=
                 sheet->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
     }
+}
+
+/* What a gauge's series adds. A level is that of the last interval in which any series was read. */
+static uint64_t level_to_add(struct pt_sum *sum, uint64_t level, uint64_t interval)
+{
+    if (interval > sum->level_interval) {
+        sum->count = sum->raw = 0;
+        sum->level_interval = interval;
+    }
+    return interval == sum->level_interval ? level : 0;
 }
 
 static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
@@ -32,14 +45,17 @@ static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
 {
     const struct pt_series *series = &schema->series.at[i];
     sum->flags |= doubts(sum, deltas, i);
+    struct pt_level level = deltas->levels.at[i];
+    if (level.existed == deltas->intervals &&
+        level.existed > PT_MAX(level.read, deltas->window_after))
+        sum->flags |= PT_SUM_LEVEL_UNREAD;
     if (!deltas->loads.at[i])
         return;
     uint32_t flags = schema->events.at[series->event].flags;
-    if (flags & PT_EVENT_GAUGE && !(sum->flags & PT_SUM_LEVEL)) {
-        sum->count = sum->raw = 0;
-        sum->flags |= PT_SUM_LEVEL;
-    }
-    pt_sum_add(sum, deltas->sums.at[i], flags, no_scale);
+    struct pt_reading delta = deltas->sums.at[i];
+    if (flags & PT_EVENT_GAUGE)
+        delta.value = level_to_add(sum, delta.value, level.read);
+    pt_sum_add(sum, delta, flags, no_scale);
     sum->loads += deltas->loads.at[i];
     sum->spread = series->spread;
     sum->series++;
@@ -72,7 +88,7 @@ struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *de
                               const struct pt_layout *layout, const struct pt_schema *schema,
                               bool no_scale)
 {
-    begin_stretch(sheet);
+    begin_stretch(sheet, deltas->intervals > deltas->window_after);
     PT_TRY(pt_vec_resize(&sheet->sums, layout->slots.len));
     sheet->subtotals.len = 0;
     PT_TRY(pt_vec_resize(&sheet->subtotals, layout->slots.len));
@@ -119,6 +135,7 @@ bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout
             cells[event] = pt_sum_cell(&sheet->sums.at[i], &catalog->events.at[event], schema);
         else if (lasting)
             cells[event] = PT_CELL(PT_NOT_COUNTED);
+        pt_cell_explain(&cells[event], sheet->incident);
         any |= cells[event].present;
     }
     for (size_t i = 0; i < catalog->events.len && any && !scope->stray; i++)
