@@ -1,6 +1,7 @@
 /* One output file: making way for it, getting it onto the disk, and repacking it. */
 #pragma once
 
+#include "format/tape/tape.h"
 #include "record/draft.h"
 #include "record/worker.h"
 
@@ -13,6 +14,7 @@ enum file_mode {
 /* Zeroed but for a -1 in `open.fd` and `named_fd`, it is closed. */
 struct file {
     struct draft open;
+    struct pt_tape_filter filter; /* for repacking; the caller may set it */
     int named_fd;        /* opened through its name, so that /proc shows where it has moved */
     char name[PATH_MAX]; /* for messages: where the data is now */
     char path[PATH_MAX]; /* of a regular file, with links resolved; otherwise empty */

@@ -33,7 +33,7 @@ static struct pt_error *write_packed(struct file *file, struct draft *packed)
 {
     if (draft_create(packed, file->path))
         return pt_fail_errno(errno, "cannot create a file beside it");
-    PT_TRY(pt_tape_repack(file->open.fd, file->start, packed->fd, file->name));
+    PT_TRY(pt_tape_repack(file->open.fd, file->start, packed->fd, file->name, file->filter));
     if (copy_access(file->open.fd, packed->fd) || fdatasync(packed->fd))
         return pt_fail_errno(errno, "cannot write its copy");
     PT_TRY(file_check_content(file));

@@ -6,6 +6,7 @@
 #include "lib/base/input.h"
 #include "lib/base/parse.h"
 #include "record/file_check.h"
+#include "record/late_loss.h"
 #include "record/rotation.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@
 struct output {
     struct file file;
     struct pt_path rotated_name;
+    struct late_losses late_losses;
     struct pt_sink *writer;
     struct pt_sink *entrance; /* the writer, or what wraps it */
     bool full;                /* the next segment goes to another file */
@@ -98,12 +100,15 @@ static void destroy_sinks(struct output *output)
 static struct pt_error *finish_output(const struct store *store, struct output *output,
                                       uint64_t *bytes)
 {
-    bool repack = output->ended && pt_tape_fragmented(output->writer);
+    bool repack =
+        output->ended && (pt_tape_fragmented(output->writer) || output->late_losses.incidents.len);
+    output->file.filter = (struct pt_tape_filter){late_losses_apply, &output->late_losses};
     /* Repacking is the recorder's peak of memory, so nothing is kept that it does not need. */
     destroy_sinks(output);
     if (repack)
         malloc_trim(0);
     struct pt_error *error = file_finish(&output->file, repack, store->log);
+    late_losses_deinit(&output->late_losses);
     *bytes = file_size(&output->file);
     file_close(&output->file);
     return error;
@@ -173,7 +178,7 @@ struct pt_error *store_put(struct store *store, const struct pt_record *record)
     PT_TRY(output->entrance->put(output->entrance, record));
     PT_TRY(publish_if_written(store));
     store->whole = record->kind == PT_RECORD_END;
-    return NULL;
+    return store->whole ? late_losses_note(&output->late_losses, record->schema) : NULL;
 }
 
 struct pt_error *store_flush(struct store *store)
@@ -232,6 +237,7 @@ void store_destroy(struct store *store)
     if (!store->used && store->opened)
         file_undo(file);
     for (size_t i = 0; i < PT_COUNT(store->outputs); i++) {
+        late_losses_deinit(&store->outputs[i].late_losses);
         destroy_sinks(&store->outputs[i]);
         file_close(&store->outputs[i].file);
     }

@@ -98,6 +98,8 @@ struct pt_error *timeline_snapshot(struct timeline *timeline, bool last)
         pt_targets_command_ended(timeline->targets, &child->usage);
     PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
     PT_TRY(tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused));
+    if (pt_targets_outlived(timeline->targets))
+        timeline->tools.cpu_state |= PT_INCOMPLETE;
     PT_TRY(put_snapshot(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0));
     if (last)
         PT_TRY(mem_capture_enable(timeline->capture, false));

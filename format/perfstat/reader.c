@@ -3,6 +3,7 @@
 #include "format/perfstat/perfstat.h"
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/model/names.h"
 
 #include <math.h>
 
@@ -169,7 +170,7 @@ static void describe_totals(struct pt_schema *schema, struct pt_stat_batch *batc
         if (block->time_ns || row->series == PT_NONE || row->count.value.whole > INT64_MAX)
             continue;
         const struct pt_event *event = &schema->events.at[schema->series.at[row->series].event];
-        if (span_starts(span_of(event->name), "duration_time") && !strcmp(event->unit, "ns"))
+        if (pt_name_matches("duration_time", event->name) && !strcmp(event->unit, "ns"))
             block->time_ns = row->count.value.whole;
     }
     schema->flags |= (block->time_ns ? 0 : PT_SCHEMA_NO_TIME) | (spread ? PT_SCHEMA_MEAN : 0);

@@ -112,7 +112,7 @@ static struct pt_error *find_event(struct pt_stat_run *run, const struct pt_stat
         return NULL;
     struct pt_event event = {.flags = PT_EVENT_PRINTED | PT_EVENT_NOT_SUPPORTED};
     struct span unit = span_of(is_clock(names->event) ? "msec" : names->unit);
-    if (span_empty(unit) && span_starts(span_of(names->event), "duration_time"))
+    if (span_empty(unit) && pt_name_matches("duration_time", names->event))
         unit = span_of("ns");
     /* The first values need not have the fractions that later ones do. */
     if (!span_empty(unit) && !span_is(unit, "ns") && !span_is(unit, "Bytes"))

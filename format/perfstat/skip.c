@@ -70,11 +70,9 @@ void pt_stat_batch_reject(struct pt_stat_batch *batch)
     unsigned long long number = lines->number;
     bool cut = lines->unterminated && !lines->line.complete;
     batch->health->unfinished |= cut;
-    if (cut && lines->live) {
-        pt_warn(&batch->options->log, "%s: line %llu is not finished, and is left out",
+    if (cut) {
+        pt_warn(&batch->options->log, "%s: line %llu is cut short, and is left out",
                 lines->input->name, number);
-    } else if (cut) {
-        pt_stat_batch_damage(batch, "line %llu is cut short, and is left out", number);
     } else if (lines->too_long) {
         pt_stat_batch_damage(batch, "line %llu is longer than %d bytes, and is left out", number,
                              PT_STAT_MOST_LINE_BYTES);

@@ -14,7 +14,20 @@ static struct pt_error *copy_bytes(struct pt_input *input, uint64_t size, int fd
     return NULL;
 }
 
-static struct pt_error *rewrite(struct pt_input *input, int fd)
+static struct pt_error *pump(struct pt_source *source, struct pt_tape_filter filter,
+                             struct pt_sink *sink)
+{
+    struct pt_record record;
+    do {
+        PT_TRY(source->next(source, &record));
+        if (filter.apply)
+            PT_TRY(filter.apply(filter.context, &record));
+        PT_TRY(sink->put(sink, &record));
+    } while (record.kind != PT_RECORD_NONE);
+    return NULL;
+}
+
+static struct pt_error *rewrite(struct pt_input *input, int fd, struct pt_tape_filter filter)
 {
     const struct pt_read_options everything = {0};
     struct pt_source *source = NULL;
@@ -23,7 +36,7 @@ static struct pt_error *rewrite(struct pt_input *input, int fd)
     if (!error)
         error = pt_tape_writer_create(fd, input->name, false, &sink);
     if (!error)
-        error = pt_pump(source, sink);
+        error = pump(source, filter, sink);
     if (!error && (source->health.damaged || source->health.unfinished))
         error = pt_fail(PT_ERROR_DATA, "%s is damaged or unfinished", input->name);
     pt_sink_destroy(sink);
@@ -31,14 +44,15 @@ static struct pt_error *rewrite(struct pt_input *input, int fd)
     return error;
 }
 
-struct pt_error *pt_tape_repack(int from, uint64_t offset, int to, const char *name)
+struct pt_error *pt_tape_repack(int from, uint64_t offset, int to, const char *name,
+                                struct pt_tape_filter filter)
 {
     struct pt_input input;
     struct pt_error *error = pt_input_init_file(&input, from, name);
     if (!error)
         error = copy_bytes(&input, offset, to);
     if (!error)
-        error = rewrite(&input, to);
+        error = rewrite(&input, to, filter);
     pt_input_deinit(&input);
     return error;
 }

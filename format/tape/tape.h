@@ -18,8 +18,15 @@ struct pt_error *pt_tape_flush(struct pt_sink *writer);
 /* Whether flushing has cut the recording into enough small blocks for repacking to pay. */
 bool pt_tape_fragmented(const struct pt_sink *writer);
 
+/* May change a record on its way. Zeroed, it changes nothing. */
+struct pt_tape_filter {
+    struct pt_error *(*apply)(void *context, struct pt_record *record);
+    void *context;
+};
+
 /* Copies the file `from` to `to`, with the finished recording at `offset` in long blocks. */
-struct pt_error *pt_tape_repack(int from, uint64_t offset, int to, const char *name);
+struct pt_error *pt_tape_repack(int from, uint64_t offset, int to, const char *name,
+                                struct pt_tape_filter filter);
 
 /* With `search`, a recording whose first blocks are destroyed counts too. */
 struct pt_error *pt_tape_sniff(struct pt_input *input, bool search, bool *found);

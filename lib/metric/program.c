@@ -116,6 +116,17 @@ static bool is_whole_run(const struct pt_frame *frame)
            place->node < 0 && place->tid < 0 && !*place->thread && !*place->cgroup;
 }
 
+/* The kernel's account of a command leaves out the processes that it did not wait for. */
+static struct pt_value read_of_run(const struct pt_step *step, const struct pt_frame *frame)
+{
+    if (!is_whole_run(frame))
+        return empty(PT_ABSENT, step->reason);
+    PT_EACH (incident, &frame->schema->incidents)
+        if (incident->kind == PT_INCIDENT_STILL_RUNNING)
+            return (struct pt_value){step->number, NULL, 1, PT_PARTIAL, incident->kind};
+    return known(step->number);
+}
+
 void pt_program_run(struct pt_program *program, const struct pt_frame *frame)
 {
     struct pt_value *values = program->values.at;
@@ -128,8 +139,7 @@ void pt_program_run(struct pt_program *program, const struct pt_frame *frame)
             values[index] = frame->has_time ? known((double)frame->duration_ns / 1e9)
                                             : empty(PT_ABSENT, step->reason);
         else if (step->op == PT_OP_OF_RUN)
-            values[index] =
-                is_whole_run(frame) ? known(step->number) : empty(PT_ABSENT, step->reason);
+            values[index] = read_of_run(step, frame);
         else
             values[index] = read_event(step, frame);
     }

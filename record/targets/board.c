@@ -96,7 +96,7 @@ struct pt_error *pt_board_record_lacks(struct pt_board *board)
         bool opens = lack->lasting && board->on_since_read && !lack->incident;
         const struct pt_incident incident = {kind, PT_ANY,
                                              lack->now ? lack->since_ns : board->before_ns,
-                                             opens ? UINT64_MAX : board->now_ns, 0};
+                                             opens ? UINT64_MAX : board->now_ns, lack->count};
         bool adds = opens || (lack->now && !lack->incident);
         lack->now = false;
         if (!adds)

@@ -14,8 +14,8 @@ struct pt_lack {
     bool now;     /* from the interval that is about to be published */
     bool lasting; /* from every interval to come */
     bool warned;
-    uint64_t since_ns;
-    uint32_t incident; /* that is still open in this segment, plus 1 */
+    uint64_t since_ns, count; /* for the incident */
+    uint32_t incident;        /* that is still open in this segment, plus 1 */
 };
 
 struct pt_board {

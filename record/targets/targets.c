@@ -23,7 +23,7 @@ struct pt_targets {
     struct pt_watch watch;
     struct pt_presence presence;
     struct pt_usage_check usage_check;
-    bool command_ended;
+    bool command_ended, outlived;
     PT_VEC(struct pt_part *) parts;
     uint64_t reads, skew_ns; /* in this segment */
 };
@@ -245,6 +245,11 @@ void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *u
     pt_usage_check_finish(&targets->usage_check, usage);
 }
 
+bool pt_targets_outlived(const struct pt_targets *targets)
+{
+    return targets->outlived;
+}
+
 /* What was to be counted has ended, but what it started may go on, and that is not in the total. */
 static struct pt_error *look_for_survivors(struct pt_targets *targets)
 {
@@ -253,8 +258,9 @@ static struct pt_error *look_for_survivors(struct pt_targets *targets)
         return NULL;
     PT_TRY(
         pt_presence_update(&targets->presence, board->origin_ns + board->now_ns + EXIT_GRACE_NS));
-    board->waited = !pt_presence_any(&targets->presence);
-    if (!board->waited)
+    targets->outlived = pt_presence_any(&targets->presence);
+    board->waited = !targets->outlived;
+    if (targets->outlived)
         pt_board_lack_since(board, PT_INCIDENT_STILL_RUNNING, board->before_ns);
     return NULL;
 }

@@ -72,6 +72,8 @@ bool pt_targets_ended(const struct pt_targets *targets);
 
 /* Before the last read, if the command has ended: `usage` is what waiting for it gave. */
 void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage);
+/* After the last read: whether processes that the command started have outlived it. */
+bool pt_targets_outlived(const struct pt_targets *targets);
 
 /*
  * Reads every counter, allocating nothing until that is done, and then catches up with threads and

@@ -7,7 +7,7 @@
 #include <errno.h>
 
 enum {
-    FEWEST_FAULTS = 40, /* any dynamically linked program takes more to start */
+    FEWEST_FAULTS = 30, /* any dynamically linked program takes more to start */
     LEAST_NS = 2 * PT_MS,
     /* System time is sampled at the scheduler's tick, which short processes often escape. */
     SYSTEM_SLACK_NS = 20 * PT_MS,
@@ -56,6 +56,9 @@ bool pt_usage_shows_loss(const struct pt_usage_figures *figures)
 {
     uint64_t faults = excess(figures->faults, figures->counted_faults);
     uint64_t ns = excess(figures->cpu_ns, figures->counted_ns);
+    /* None of the time that a counter usually misses is in user space. */
+    if (figures->cpu_ns - figures->system_ns > 2 * figures->counted_ns + SYSTEM_SLACK_NS)
+        return true;
     /* Each fork and exec has a few of the kernel's own faults, and a switch or more. */
     uint64_t usual_faults = PT_MIN(3 * figures->switches, figures->counted_faults / 8);
     if (faults < FEWEST_FAULTS + usual_faults || ns < LEAST_NS)
@@ -73,7 +76,8 @@ void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusa
         uint64_t faults;
     } got;
     struct pt_board *board = check->board;
-    if (!board || !board->ever_on ||
+    /* If it was seen as it happened, the intervals before that stand. */
+    if (!board || !board->ever_on || board->lacks[PT_INCIDENT_PRIVILEGED_EXEC].lasting ||
         board->kernel->read(board->kernel, check->fd, &got, sizeof got) != sizeof got)
         return;
     const struct pt_usage_figures figures = {
@@ -85,7 +89,9 @@ void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusa
         .counted_ns = got.head.enabled,
     };
     /* No program runs without a fault, so none at all means that the very first was not counted. */
-    bool at_once = got.head.enabled && !got.faults && figures.faults >= FEWEST_FAULTS / 2;
-    if (at_once || (!board->request->no_inherit && pt_usage_shows_loss(&figures)))
-        pt_board_lack_since(board, PT_INCIDENT_PRIVILEGED_EXEC, 0);
+    bool at_once = got.head.enabled && !got.faults && figures.faults >= FEWEST_FAULTS * 2 / 3;
+    if (!at_once && (board->request->no_inherit || !pt_usage_shows_loss(&figures)))
+        return;
+    pt_board_lack_since(board, PT_INCIDENT_PRIVILEGED_EXEC, 0);
+    board->lacks[PT_INCIDENT_PRIVILEGED_EXEC].count = figures.faults - got.faults;
 }

@@ -22,6 +22,7 @@ static const struct {
     {PT_FACT_BUILD_ID, TEXT},
     {PT_FACT_TARGET, TEXT},
     {PT_FACT_EXIT_STATUS, NUMBER},
+    {PT_FACT_STOPPED_BY, TEXT},
     {PT_FACT_USER_NS, NUMBER},
     {PT_FACT_SYSTEM_NS, NUMBER},
     {PT_FACT_MAX_RSS_KIB, NUMBER},
@@ -238,6 +239,9 @@ static void describe_incident(struct info_sheet *run, const struct pt_incident *
         info_add(run, "lost_thread_records", incident->count);
     else if (incident->kind == PT_INCIDENT_LOST_SAMPLES)
         info_add(run, "lost_samples", incident->count);
+    else if (pt_incident_reason(incident->kind) && incident->end_ns == UINT64_MAX)
+        info_list(run, "counts_missing", "from %.3f s: %s", start,
+                  pt_incident_reason(incident->kind));
     else if (pt_incident_reason(incident->kind))
         info_list(run, "counts_missing", "%.3f to %.3f s: %s", start, end,
                   pt_incident_reason(incident->kind));

@@ -2,6 +2,7 @@
 
 #include "lib/model/facts.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -59,7 +60,8 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
         add_fact(&overview->system_ns, schema, PT_FACT_SYSTEM_NS);
         add_fact(&overview->max_rss_kib, schema, PT_FACT_MAX_RSS_KIB);
         uint64_t status;
-        if (pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status) && status) {
+        if (pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status) && status &&
+            !(status == 128 + SIGTERM && pt_fact(schema, PT_FACT_STOPPED_BY))) {
             overview->failed_runs++;
             overview->failed_status = status;
         }

@@ -292,12 +292,11 @@ class Mess(Reading):
             last = layout.format(2, 2345, "cycles:u")
             for size in range(0, len(last), 2):
                 with self.subTest(last[:size]):
-                    found = self.events(whole + last[:size], keys=("name", "value", "status"),
-                                        status=None)
+                    found = self.events(whole + last[:size], keys=("name", "value", "status"))
                     self.assertEqual(found[1:], [("cs", "200", "measured")])
                     self.assertIn(found[0][1:], [("100", "partial"), ("2445", "measured")])
         for stump in ("2,,cyc", "2,,cycles:", "2,,cpu/a=1,b=2/,1"):
-            self.assertIn("line 2 is cut", self.complaint("1,,cs,9,100.00\n" + stump, status=3))
+            self.assertIn("line 2 is cut", self.complaint("1,,cs,9,100.00\n" + stump, status=0))
 
     def test_a_missing_final_line_end_loses_nothing(self):
         for text in ("5,,cs,9,100.00,,", "5,,cs", TITLE + "      5      cs"):

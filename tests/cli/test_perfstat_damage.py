@@ -29,8 +29,9 @@ class Damage(Case):
                 for row in self.rows("report", "in", *words, status=status)
                 if row["kind"] == "event"]
 
-    def assert_partial(self, text):
-        self.assertEqual({row[1:] for row in self.totals(text)}, {("partial", REASON)})
+    def assert_partial(self, text, status=3):
+        self.assertEqual({row[1:] for row in self.totals(text, status=status)},
+                         {("partial", REASON)})
 
     def test_a_lost_page_anywhere(self):
         chance = random.Random(1)
@@ -78,7 +79,7 @@ class Damage(Case):
 
     def test_a_last_line_that_began_an_interval(self):
         for layout in LAYOUTS:
-            self.assert_partial(intervals(layout, (1, 2, 3)) + intervals(layout, (4,))[:20])
+            self.assert_partial(intervals(layout, (1, 2, 3)) + intervals(layout, (4,))[:20], 0)
 
     def test_the_summary_of_damaged_intervals_is_no_second_run(self):
         text = intervals("csv", (1, 2, 3)) + bytes(100) + intervals("csv", (6, 7))

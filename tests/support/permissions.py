@@ -11,6 +11,7 @@ import os
 import platform
 import shutil
 import struct
+import tempfile
 import unittest
 from pathlib import Path
 from typing import Callable, Iterator
@@ -24,7 +25,8 @@ FSOPEN, FSCONFIG, FSMOUNT, FSCONFIG_CREATE = 430, 431, 432, 6
 HARDWARE, SOFTWARE, TRACEPOINT, BREAKPOINT = 0, 1, 2, 5
 CYCLES, PAGE_FAULTS, DUMMY = 0, 2, 9
 INHERIT, USER_ONLY, INHERIT_STAT = 1 << 1, 1 << 5 | 1 << 6, 1 << 11
-ON_WRITE = 2
+ON_WRITE, PID_IS_CGROUP = 2, 4
+NEW_MOUNTS, NEW_PIDS = 0x20000, 0x20000000
 RING_HEAD_OFFSET = 1024
 
 
@@ -41,12 +43,12 @@ def system_call(number: int, *arguments: object) -> Iterator[int]:
 
 
 def event(kind: int, config: int, flags: int = USER_ONLY, pid: int = 0, cpu: int = -1,
-          watched: int = 0) -> "contextlib.AbstractContextManager[int]":
+          watched: int = 0, open_flags: int = 0) -> "contextlib.AbstractContextManager[int]":
     """Opens an event. A breakpoint is for writes to the 8 bytes at `watched`."""
     breakpoint = (ON_WRITE, watched, 8) if watched else (0, 0, 0)
     attr = struct.pack("=IIQ24xQ4xIQQ", kind, 72, config, flags, *breakpoint)
     return system_call(PERF_EVENT_OPEN[platform.machine()], ctypes.create_string_buffer(attr),
-                       pid, cpu, -1, 0)
+                       pid, cpu, -1, open_flags)
 
 
 def opens(opening: "contextlib.AbstractContextManager[int]") -> bool:
@@ -111,6 +113,40 @@ def can_read_counts_at_exit() -> bool:
         with mmap.mmap(fd, 2 * mmap.PAGESIZE) as ring:
             in_child(lambda: True)
             return any(ring[RING_HEAD_OFFSET:RING_HEAD_OFFSET + 8])
+
+
+def can_gain_privileges() -> bool:
+    """Whether a setuid program in a temporary folder runs as its owner, whom only root can set."""
+    if os.geteuid() or os.statvfs(tempfile.gettempdir()).f_flag & os.ST_NOSUID:
+        return False
+    return "NoNewPrivs:\t0" in Path("/proc/self/status").read_text() and \
+        Path("/proc/sys/fs/suid_dumpable").read_text() != "1\n"
+
+
+def can_make_namespaces() -> bool:
+    return in_child(lambda: not LIBC.unshare(NEW_PIDS | NEW_MOUNTS))
+
+
+def cgroup_root() -> Path:
+    """Where version 2 is mounted."""
+    mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
+    return Path(next((mount[1] for mount in mounts if mount[2] == "cgroup2"), "/absent"))
+
+
+def can_count_cgroups() -> bool:
+    """New ones, of version 2."""
+    path = cgroup_root() / f"perftape-probe-{os.getpid()}"
+    try:
+        path.mkdir()
+    except OSError:
+        return False
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        return opens(event(SOFTWARE, PAGE_FAULTS, pid=folder, cpu=min(os.sched_getaffinity(0)),
+                           open_flags=PID_IS_CGROUP))
+    finally:
+        os.close(folder)
+        path.rmdir()
 
 
 def in_child(probe: Callable[[], bool]) -> bool:

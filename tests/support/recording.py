@@ -1,5 +1,7 @@
 """What the tests of a running recorder share."""
 
+import os
+import select
 import subprocess
 import time
 from pathlib import Path
@@ -33,6 +35,24 @@ class Recording(Case):
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
+
+    def start_with_orders(self, *words: object, **options: Any) -> "subprocess.Popen[bytes]":
+        """The same, for a recorder that takes `order`. It returns once that one is running."""
+        orders, self.orders = os.pipe()
+        self.replies, replies = os.pipe()
+        self.addCleanup(os.close, self.orders)
+        self.addCleanup(os.close, self.replies)
+        process = self.start("--control", f"fd:{orders},{replies}", *words,
+                             pass_fds=(orders, replies), **options)
+        os.close(orders)
+        os.close(replies)
+        self.order("ping")
+        return process
+
+    def order(self, text: str) -> None:
+        os.write(self.orders, text.encode() + b"\n")
+        self.assertTrue(select.select([self.replies], [], [], 60)[0])
+        self.assertEqual(os.read(self.replies, 5), b"ack\n\0")
 
     def finish(self, process: "subprocess.Popen[bytes]", status: int = 0) -> str:
         """Waits for a recorder, and gives what it said."""

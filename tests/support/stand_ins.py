@@ -80,5 +80,7 @@ def provide(case: Case, text: str) -> None:
     for name, program in recorded.items():
         if name in text:
             case.perftape("record", "-r", 5, "-o", place(name), program)
+    if "--follow host.ptape" in text:
+        case.tape(long_recording("host") + "kill\n", "host.ptape.20231114-221320.000")
     if "fleet.csv" in text:
         case.perftape("report", "--per-host", "--format=csv", "-o", "fleet.csv", "hosts/a.ptape")

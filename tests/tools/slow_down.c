@@ -55,7 +55,8 @@ int main(int argc, char **argv)
     close(fd);
     struct pt_output packed;
     assert_ok(pt_output_init(&packed, argv[2], PT_TAPE_MODE));
-    assert_ok(pt_tape_repack(open(argv[2], O_RDONLY), 0, packed.fd, argv[2]));
+    assert_ok(
+        pt_tape_repack(open(argv[2], O_RDONLY), 0, packed.fd, argv[2], (struct pt_tape_filter){0}));
     assert_ok(pt_output_commit(&packed));
     pt_output_deinit(&packed);
     return 0;

@@ -42,6 +42,9 @@ PT_API void pt_counter_destroy(struct pt_counter *counter);
 /*
  * Each acts on the open cells of one CPU, or of PT_ALL; it is PT_ERROR_USAGE if there are none.
  * Counts are kept while a cell is disabled, and are gone once it is closed.
+ *
+ * The kernel's switch can miss a task that is being born, which then keeps the old state. So with
+ * PT_COUNTER_INHERIT, enable before any task is started, and subtract readings instead of pausing.
  */
 PT_API struct pt_error *pt_counter_enable(struct pt_counter *counter, int cpu);
 PT_API struct pt_error *pt_counter_disable(struct pt_counter *counter, int cpu);
