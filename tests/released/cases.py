@@ -48,4 +48,6 @@ COMMANDS = [
 ]
 
 # (command line, input) whose released output was wrong, and why.
-CORRECTED: dict[tuple[str, str], str] = {}
+CORRECTED: dict[tuple[str, str], str] = {
+    ("diff --format csv FILE FILE", name): "a duration that a gap had shortened was taken as sound"
+    for name in ("multiplexed", "every.ptape")}
