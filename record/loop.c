@@ -1,7 +1,7 @@
 #include "record/loop.h"
 
 #include "lib/base/parse.h"
-#include "record/relay.h"
+#include "record/async_writer.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -195,7 +195,7 @@ static void show_status(struct loop *loop)
 static struct pt_error *flush(struct loop *loop, uint64_t now)
 {
     bool taken;
-    PT_TRY(relay_offer(loop->session->relay, &taken));
+    PT_TRY(async_writer_offer(loop->session->writer, &taken));
     loop->flush_at = taken ? NEVER : now + RETRY_NS;
     if (taken) {
         loop->flushed_ns = loop->timeline->time_ns;

@@ -1,7 +1,7 @@
 #include "record/run.h"
 
+#include "record/async_writer.h"
 #include "record/loop.h"
-#include "record/relay.h"
 #include "record/targets/request.h"
 
 static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *record)
@@ -49,7 +49,7 @@ static struct pt_error *open_output(struct session *session)
     if (session->store)
         return NULL;
     PT_TRY(store_create(&session->settings->output, &session->log, &session->store));
-    return relay_create(session->store, &session->relay);
+    return async_writer_create(session->store, &session->writer);
 }
 
 static struct pt_error *start(struct session *session, struct timeline *timeline)
@@ -58,7 +58,7 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     PT_TRY(timeline_begin(timeline));
     /* From here on the file can be read, and a full disk has shown before the command runs. */
     if (!session->runs)
-        PT_TRY(relay_drain(session->relay));
+        PT_TRY(async_writer_drain(session->writer));
     timeline_start(timeline, session->kernel->now_ns(session->kernel));
     timeline->paused = request->start_disabled;
     PT_TRY(pt_targets_start(timeline->targets, timeline->origin_ns));
@@ -74,12 +74,12 @@ static struct pt_error *record(struct session *session, struct timeline *timelin
     PT_TRY(open_counters(session, timeline));
     PT_TRY(open_output(session));
     if (!warmup)
-        timeline->sink = session->relay;
+        timeline->sink = session->writer;
     PT_TRY(start(session, timeline));
     struct loop_totals totals;
     PT_TRY(loop_run(session, timeline, warmup, &totals));
     if (child_running(&session->child)) {
-        PT_TRY(relay_drain(session->relay));
+        PT_TRY(async_writer_drain(session->writer));
         session_await_child(session);
     }
     PT_TRY(timeline_end(timeline, &session->child));
@@ -102,8 +102,8 @@ struct pt_error *run_record(struct session *session, bool warmup)
     struct pt_error *error = record(session, &timeline, warmup);
     child_cancel(&session->child);
     /* What precedes a failure is kept, and the writer is quiet before the next run starts. */
-    if (session->relay)
-        error = pt_error_first(error, relay_settle(session->relay));
+    if (session->writer)
+        error = pt_error_first(error, async_writer_settle(session->writer));
     mem_capture_close(timeline.capture);
     pt_targets_close(timeline.targets);
     timeline_deinit(&timeline);

@@ -4,9 +4,9 @@
 #include "lib/model/facts.h"
 #include "lib/pmu/machine.h"
 #include "lib/pmu/topology.h"
+#include "record/async_writer.h"
 #include "record/file.h"
 #include "record/program.h"
-#include "record/relay.h"
 #include "record/run.h"
 
 #include <inttypes.h>
@@ -223,7 +223,7 @@ int session_record(struct session *session)
     session->failure = STATUS_FAILED;
     session->list.kernel = session->kernel;
     bool ok = report(session, prepare(session)) && report(session, take_turns(session));
-    pt_sink_destroy(session->relay);
+    pt_sink_destroy(session->writer);
     /* The runs before a failure still make a finished file. */
     if (session->store)
         ok &= report(session, store_finish(session->store));

@@ -21,7 +21,7 @@ struct session {
     struct launch launch;
     struct child child;
     struct store *store;
-    struct pt_sink *relay;
+    struct pt_sink *writer;
     bool probed;
     bool stopping; /* a signal or an order has asked for no more runs */
     int status;    /* the first that was not 0 */

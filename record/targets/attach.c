@@ -21,8 +21,8 @@ enum {
 /* A thread that was given counters of its own. Its index is the number of its markers' owner. */
 struct root {
     struct pt_task task;
-    uint64_t ticks;   /* its CPU time when we first looked */
-    uint32_t gone_in; /* the last round that found it ended, though it was listed */
+    uint64_t ticks;     /* its CPU time when we first looked */
+    uint32_t gone_in;   /* the last round that found it ended, though it was listed */
     uint32_t halved_in; /* the first round that found a thread with only part of its counters */
     bool open, looked, exited;
     bool early;   /* it was there before any counters, so it has inherited none */
@@ -30,21 +30,21 @@ struct root {
 };
 
 struct attach {
-    struct pt_board *board;
+    struct pt_counting *counting;
     struct pt_part *part;
     struct pt_presence *presence;
     struct pt_markers markers; /* closed, they cost nothing and see nothing */
     PT_VEC(struct root) roots;
     struct pt_keys tids;
     PT_VEC(uint32_t) root_of;   /* for each of `tids`: its latest root */
-    pt_tasks listed, strangers; /* the second are those that this round found without counters */
+    pt_tasks listed, uncounted; /* the second are those that this round found without counters */
     size_t descriptors;         /* of one root */
     uint32_t round;             /* how many listings there have been */
 };
 
 static uint64_t now_ns(const struct attach *attach)
 {
-    return attach->board->kernel->now_ns(attach->board->kernel);
+    return attach->counting->kernel->now_ns(attach->counting->kernel);
 }
 
 static void drop_root(struct attach *attach, uint32_t index)
@@ -56,7 +56,7 @@ static void drop_root(struct attach *attach, uint32_t index)
     pt_markers_close(&attach->markers, index);
     pt_presence_drop(attach->presence, index);
     attach->part->drop_task(attach->part, index);
-    attach->board->descriptors -= attach->descriptors;
+    attach->counting->descriptors -= attach->descriptors;
 }
 
 static void drop_roots(struct attach *attach)
@@ -80,13 +80,13 @@ static struct pt_error *add_root(struct attach *attach, struct pt_task task, boo
     PT_TRY(pt_vec_resize(&attach->root_of, attach->tids.list.len));
     PT_TRY(pt_vec_push(&attach->roots, (struct root){task, .open = true, .early = early}));
     attach->root_of.at[number] = index;
-    attach->board->descriptors += attach->descriptors;
+    attach->counting->descriptors += attach->descriptors;
     struct pt_error *error = open_root(attach, task, index);
     if (error) {
         drop_root(attach, index);
         attach->roots.at[index].gone_in = attach->round;
     }
-    PT_TRY(pt_board_unless_ended(attach->board, error));
+    PT_TRY(pt_counting_unless_ended(attach->counting, error));
     return pt_markers_collect(&attach->markers);
 }
 
@@ -116,26 +116,26 @@ static uint32_t find_ancestor(struct attach *attach, int tid, bool whole)
     return PT_NONE;
 }
 
-static struct pt_error *find_strangers(struct attach *attach, bool first)
+static struct pt_error *find_uncounted(struct attach *attach, bool first)
 {
-    PT_TRY(
-        pt_procfs_targets(attach->board->kernel, attach->board->request, first, &attach->listed));
+    PT_TRY(pt_procfs_targets(attach->counting->kernel, attach->counting->request, first,
+                             &attach->listed));
     PT_TRY(pt_markers_collect(&attach->markers));
     attach->round++;
-    attach->strangers.len = 0;
+    attach->uncounted.len = 0;
     PT_EACH (task, &attach->listed)
         if (!is_known(attach, task->tid) && find_ancestor(attach, task->tid, true) == PT_NONE)
-            PT_TRY(pt_vec_push(&attach->strangers, *task));
+            PT_TRY(pt_vec_push(&attach->uncounted, *task));
     return NULL;
 }
 
-static struct pt_error *adopt_strangers(struct attach *attach, bool early)
+static struct pt_error *add_uncounted(struct attach *attach, bool early)
 {
-    PT_TRY(pt_descriptors_require(attach->board->descriptors +
-                                  attach->strangers.len * attach->descriptors));
+    PT_TRY(pt_descriptors_require(attach->counting->descriptors +
+                                  attach->uncounted.len * attach->descriptors));
     /* The first come in the order of their rows. Of later ones, the newest will live longest. */
-    for (size_t i = 0, count = attach->strangers.len; i < count; i++)
-        PT_TRY(add_root(attach, attach->strangers.at[early ? i : count - 1 - i], early));
+    for (size_t i = 0, count = attach->uncounted.len; i < count; i++)
+        PT_TRY(add_root(attach, attach->uncounted.at[early ? i : count - 1 - i], early));
     return NULL;
 }
 
@@ -146,7 +146,7 @@ static struct pt_error *adopt_strangers(struct attach *attach, bool early)
 static struct pt_error *look_at_root(struct attach *attach, struct root *root, bool waited_long)
 {
     struct pt_task_state state;
-    PT_TRY(pt_procfs_state(attach->board->kernel, root->task, &state));
+    PT_TRY(pt_procfs_state(attach->counting->kernel, root->task, &state));
     uint64_t ticks = state.user_ticks + state.system_ticks;
     bool has_run = root->early || ticks || state.letter != 'R';
     root->settled = (state.letter != 'R' && state.letter != 'D') || state.exiting ||
@@ -159,7 +159,7 @@ static struct pt_error *look_at_root(struct attach *attach, struct root *root, b
 
 static struct pt_error *wait_for_roots(struct attach *attach, bool *settled)
 {
-    struct pt_kernel *kernel = attach->board->kernel;
+    struct pt_kernel *kernel = attach->counting->kernel;
     for (uint64_t until_ns = now_ns(attach) + MOST_WAIT_NS;;) {
         bool waited_long = now_ns(attach) >= until_ns;
         *settled = true;
@@ -184,7 +184,7 @@ static struct pt_error *drop_half_inherited(struct attach *attach, struct pt_tas
     for (uint32_t index; (index = find_ancestor(attach, task.tid, false)) != PT_NONE;) {
         struct root *root = &attach->roots.at[index];
         struct pt_task_state state;
-        PT_TRY(pt_procfs_state(attach->board->kernel, task, &state));
+        PT_TRY(pt_procfs_state(attach->counting->kernel, task, &state));
         *quiet = false;
         root->halved_in = root->halved_in ? root->halved_in : attach->round;
         if ((!state.letter || state.exiting) && root->halved_in == attach->round)
@@ -225,8 +225,8 @@ static void forget_exited(struct attach *attach)
 /* It is `quiet` if every thread that it lists turns out to have had one whole set of counters. */
 static struct pt_error *marked_round(struct attach *attach, bool first, bool *quiet)
 {
-    PT_TRY(find_strangers(attach, false));
-    PT_TRY(adopt_strangers(attach, first));
+    PT_TRY(find_uncounted(attach, false));
+    PT_TRY(add_uncounted(attach, first));
     PT_TRY(wait_for_roots(attach, quiet));
     PT_EACH (task, &attach->listed) {
         PT_TRY(drop_half_inherited(attach, *task, quiet));
@@ -235,7 +235,7 @@ static struct pt_error *marked_round(struct attach *attach, bool first, bool *qu
     for (uint32_t i = 0; i < attach->roots.len; i++)
         if (attach->roots.at[i].open && !attach->roots.at[i].exited)
             drop_counted_twice(attach, attach->roots.at[i].task.tid, i);
-    PT_EACH (task, &attach->strangers)
+    PT_EACH (task, &attach->uncounted)
         *quiet &= find_ancestor(attach, task->tid, true) != PT_NONE;
     forget_exited(attach);
     return NULL;
@@ -262,18 +262,18 @@ static struct pt_error *attach_with_markers(struct attach *attach, bool *exact)
 /* It is `exact` if no thread appears meanwhile. */
 static struct pt_error *attach_plainly(struct attach *attach, bool must_exist, bool *exact)
 {
-    const struct pt_targets_request *request = attach->board->request;
+    const struct pt_targets_request *request = attach->counting->request;
     drop_roots(attach);
-    PT_TRY(find_strangers(attach, must_exist));
-    PT_TRY(adopt_strangers(attach, true));
+    PT_TRY(find_uncounted(attach, must_exist));
+    PT_TRY(add_uncounted(attach, true));
     *exact = true;
     if (request->no_inherit || pt_request_follows_command(request) ||
         (request->tids.len && !request->pids.len))
         return NULL;
     PT_TRY(wait_for_roots(attach, &(bool){0}));
     for (int round = 0; *exact && round < QUIET_ROUNDS; round++) {
-        PT_TRY(find_strangers(attach, false));
-        *exact = !attach->strangers.len;
+        PT_TRY(find_uncounted(attach, false));
+        *exact = !attach->uncounted.len;
     }
     return NULL;
 }
@@ -283,17 +283,17 @@ static struct pt_error *try_markers(struct attach *attach, bool *exact)
 {
     size_t unmarked = attach->descriptors;
     drop_roots(attach);
-    struct pt_error *error = pt_markers_init(&attach->markers, attach->board);
+    struct pt_error *error = pt_markers_init(&attach->markers, attach->counting);
     size_t cpus = attach->markers.cpus.len;
     attach->descriptors += 2 * cpus;
-    attach->board->descriptors += cpus;
+    attach->counting->descriptors += cpus;
     if (!error)
         error = attach_with_markers(attach, exact);
     if (!*exact)
         drop_roots(attach);
     PT_EACH (root, &attach->roots)
-        attach->board->descriptors -= root->open ? 2 * cpus : 0;
-    attach->board->descriptors -= cpus;
+        attach->counting->descriptors -= root->open ? 2 * cpus : 0;
+    attach->counting->descriptors -= cpus;
     attach->descriptors = unmarked;
     pt_markers_deinit(&attach->markers);
     if (error && pt_error_kind(error) == PT_ERROR_MEMORY)
@@ -311,19 +311,19 @@ static struct pt_error *attach_all(struct attach *attach)
     for (int tries = 0; !exact && tries < TRIES_WITHOUT_MARKERS; tries++)
         PT_TRY(attach_plainly(attach, false, &exact));
     if (!exact)
-        pt_board_lack_from_now(attach->board, PT_INCIDENT_MISSED_THREADS);
+        pt_counting_lack_from_now(attach->counting, PT_INCIDENT_MISSED_THREADS);
     return attach->part->attached ? attach->part->attached(attach->part) : NULL;
 }
 
-struct pt_error *pt_attach(struct pt_board *board, struct pt_part *part,
+struct pt_error *pt_attach(struct pt_counting *counting, struct pt_part *part,
                            struct pt_presence *presence)
 {
-    struct attach attach = {board, part, presence, .descriptors = part->task_descriptors + 1};
+    struct attach attach = {counting, part, presence, .descriptors = part->task_descriptors + 1};
     struct pt_error *error = attach_all(&attach);
     pt_vec_deinit(&attach.roots);
     pt_keys_deinit(&attach.tids);
     pt_vec_deinit(&attach.root_of);
     pt_vec_deinit(&attach.listed);
-    pt_vec_deinit(&attach.strangers);
+    pt_vec_deinit(&attach.uncounted);
     return error;
 }

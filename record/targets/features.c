@@ -1,7 +1,7 @@
 #include "record/targets/features.h"
 
 #include "lib/pmu/ring.h"
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 
 #include <errno.h>
 #include <sys/wait.h>

@@ -16,22 +16,22 @@ struct trailer {
     uint64_t id;
 };
 
-struct pt_error *pt_markers_init(struct pt_markers *markers, struct pt_board *board)
+struct pt_error *pt_markers_init(struct pt_markers *markers, struct pt_counting *counting)
 {
-    *markers = (struct pt_markers){.board = board};
-    PT_TRY(pt_topology_list(board->kernel, "online", &markers->cpus));
+    *markers = (struct pt_markers){.counting = counting};
+    PT_TRY(pt_topology_list(counting->kernel, "online", &markers->cpus));
     PT_TRY(pt_vec_resize(&markers->rings, markers->cpus.len));
     size_t pages = PT_MAX(RING_BYTES / (size_t)getpagesize(), 1);
     for (size_t i = 0; i < markers->cpus.len; i++)
-        PT_TRY(
-            pt_shared_ring_init(&markers->rings.at[i], board->kernel, markers->cpus.at[i], pages));
+        PT_TRY(pt_shared_ring_init(&markers->rings.at[i], counting->kernel, markers->cpus.at[i],
+                                   pages));
     return NULL;
 }
 
 void pt_markers_deinit(struct pt_markers *markers)
 {
     PT_EACH (event, &markers->events)
-        markers->board->kernel->close(markers->board->kernel, event->fd);
+        markers->counting->kernel->close(markers->counting->kernel, event->fd);
     PT_EACH (ring, &markers->rings)
         pt_shared_ring_deinit(ring);
     pt_vec_deinit(&markers->cpus);
@@ -49,7 +49,7 @@ struct pt_error *pt_markers_open(struct pt_markers *markers, int tid, uint32_t o
     attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_ID;
     PT_TRY(pt_vec_reserve(&markers->events, markers->events.len + markers->rings.len));
     PT_EACH (ring, &markers->rings) {
-        struct pt_kernel *kernel = markers->board->kernel;
+        struct pt_kernel *kernel = markers->counting->kernel;
         struct pt_marker *event = &markers->events.at[markers->events.len];
         *event = (struct pt_marker){.owner = owner, .kind = kind};
         PT_TRY(pt_shared_ring_open(ring, attr, tid, &event->fd));
@@ -66,7 +66,7 @@ void pt_markers_close(struct pt_markers *markers, uint32_t owner)
     size_t kept = 0;
     PT_EACH (event, &markers->events) {
         if (event->owner == owner)
-            markers->board->kernel->close(markers->board->kernel, event->fd);
+            markers->counting->kernel->close(markers->counting->kernel, event->fd);
         else
             markers->events.at[kept++] = *event;
     }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 #include "record/targets/shared_ring.h"
 
 enum pt_marker_kind {
@@ -34,7 +34,7 @@ struct pt_sighting {
 
 /* Zeroed, it is closed. */
 struct pt_markers {
-    struct pt_board *board;
+    struct pt_counting *counting;
     pt_ints cpus;
     PT_VEC(struct pt_shared_ring) rings; /* one for each of `cpus` */
     PT_VEC(struct pt_marker) events;
@@ -44,7 +44,7 @@ struct pt_markers {
 };
 
 /* Deinit even after a failure. */
-struct pt_error *pt_markers_init(struct pt_markers *markers, struct pt_board *board);
+struct pt_error *pt_markers_init(struct pt_markers *markers, struct pt_counting *counting);
 void pt_markers_deinit(struct pt_markers *markers);
 /* Takes a descriptor for each of `cpus`. `owner` is the caller's number for the thread. */
 struct pt_error *pt_markers_open(struct pt_markers *markers, int tid, uint32_t owner,

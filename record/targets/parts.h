@@ -1,15 +1,16 @@
 /* The ways of counting. Each sets `part`, to be closed by the caller, even if it then fails. */
 #pragma once
 
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 
 /*
  * Counts on each CPU that is asked for, as it comes and goes: everything, or each cgroup. Beside
  * tasks or cgroups it counts the uncore events, which can follow neither.
  */
-struct pt_error *pt_cpus_open(struct pt_board *board, struct pt_part **part);
+struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_part **part);
 
 /* These two count the threads that pt_attach() then gives them, and what those start. */
-struct pt_error *pt_tasks_open(struct pt_board *board, struct pt_part **part); /* all together */
-struct pt_error *pt_threads_open(struct pt_board *board,
+struct pt_error *pt_tasks_open(struct pt_counting *counting,
+                               struct pt_part **part); /* all together */
+struct pt_error *pt_threads_open(struct pt_counting *counting,
                                  struct pt_part **part); /* each on its own */

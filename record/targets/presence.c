@@ -1,17 +1,17 @@
 #include "record/targets/presence.h"
 
-struct pt_error *pt_presence_init(struct pt_presence *presence, struct pt_board *board)
+struct pt_error *pt_presence_init(struct pt_presence *presence, struct pt_counting *counting)
 {
-    *presence = (struct pt_presence){.board = board};
-    board->descriptors++;
+    *presence = (struct pt_presence){.counting = counting};
+    counting->descriptors++;
     /* Every descendant inherits an event, on whichever CPU it is meant to count. */
-    int cpu = board->machine.cpus.len ? board->machine.cpus.at[0].number : 0;
-    return pt_shared_ring_init(&presence->ring, board->kernel, cpu, 0);
+    int cpu = counting->machine.cpus.len ? counting->machine.cpus.at[0].number : 0;
+    return pt_shared_ring_init(&presence->ring, counting->kernel, cpu, 0);
 }
 
 static void remove_at(struct pt_presence *presence, size_t index)
 {
-    struct pt_kernel *kernel = presence->board->kernel;
+    struct pt_kernel *kernel = presence->counting->kernel;
     kernel->close(kernel, presence->polls.at[index].fd);
     presence->polls.at[index] = presence->polls.at[--presence->polls.len];
     presence->threads.at[index] = presence->threads.at[--presence->threads.len];
@@ -28,13 +28,13 @@ void pt_presence_deinit(struct pt_presence *presence)
 
 struct pt_error *pt_presence_add(struct pt_presence *presence, struct pt_task task, uint32_t root)
 {
-    if (!presence->board)
+    if (!presence->counting)
         return NULL;
     PT_TRY(pt_vec_reserve(&presence->threads, presence->threads.len + 1));
     PT_TRY(pt_vec_reserve(&presence->polls, presence->polls.len + 1));
     struct perf_event_attr attr = pt_dummy_attr();
     attr.disabled = 1;
-    attr.inherit = !presence->board->request->no_inherit;
+    attr.inherit = !presence->counting->request->no_inherit;
     int fd;
     PT_TRY(pt_shared_ring_open(&presence->ring, attr, task.tid, &fd));
     presence->threads.at[presence->threads.len++] = (struct pt_present){task, root};
@@ -68,9 +68,9 @@ static struct pt_error *take_hangups(struct pt_presence *presence)
             continue;
         struct pt_task task = presence->threads.at[i].task;
         struct pt_task_state state;
-        PT_TRY(pt_procfs_state(presence->board->kernel, task, &state));
+        PT_TRY(pt_procfs_state(presence->counting->kernel, task, &state));
         if (state.letter && !state.exiting && !has_counted_sibling(presence, task.pid))
-            pt_board_lack_from_now(presence->board, PT_INCIDENT_PRIVILEGED_EXEC);
+            pt_counting_lack_from_now(presence->counting, PT_INCIDENT_PRIVILEGED_EXEC);
         remove_at(presence, i);
     }
     return NULL;
@@ -79,7 +79,7 @@ static struct pt_error *take_hangups(struct pt_presence *presence)
 struct pt_error *pt_presence_update(struct pt_presence *presence, uint64_t until_ns)
 {
     while (presence->threads.len) {
-        struct pt_kernel *kernel = presence->board->kernel;
+        struct pt_kernel *kernel = presence->counting->kernel;
         if (kernel->wait(kernel, presence->polls.at, presence->polls.len, until_ns) <= 0)
             break;
         PT_TRY(take_hangups(presence));

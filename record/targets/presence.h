@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 #include "record/targets/shared_ring.h"
 
 struct pt_present {
@@ -17,22 +17,22 @@ struct pt_present {
 
 /* Zeroed, it follows nobody, and every call does nothing. */
 struct pt_presence {
-    struct pt_board *board;
+    struct pt_counting *counting;
     struct pt_shared_ring ring; /* an event without a ring always hangs up */
     PT_VEC(struct pt_present) threads;
     PT_VEC(struct pollfd) polls; /* one for each of `threads` */
 };
 
 /* Deinit even after a failure. */
-struct pt_error *pt_presence_init(struct pt_presence *presence, struct pt_board *board);
+struct pt_error *pt_presence_init(struct pt_presence *presence, struct pt_counting *counting);
 void pt_presence_deinit(struct pt_presence *presence);
 /* `root` is the caller's number for the thread. */
 struct pt_error *pt_presence_add(struct pt_presence *presence, struct pt_task task, uint32_t root);
 void pt_presence_drop(struct pt_presence *presence, uint32_t root);
 
 /*
- * Forgets those that have hung up, and tells the board if one had gained privileges. It waits for
- * the rest until a time on the kernel's clock, which may be 0.
+ * Forgets those that have hung up, and tells the shared state if one had gained privileges. It
+ * waits for the rest until a time on the kernel's clock, which may be 0.
  */
 struct pt_error *pt_presence_update(struct pt_presence *presence, uint64_t until_ns);
 

@@ -47,7 +47,7 @@ static int by_tid(const void *left, const void *right)
     return ((const struct pt_task *)left)->tid - ((const struct pt_task *)right)->tid;
 }
 
-static void tidy(pt_tasks *tasks)
+static void sort_unique(pt_tasks *tasks)
 {
     if (!tasks->len)
         return;
@@ -74,7 +74,7 @@ static struct pt_error *add_threads(const struct pt_kernel *kernel, int pid, pt_
 struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks)
 {
     PT_TRY(add_threads(kernel, pid, tasks));
-    tidy(tasks);
+    sort_unique(tasks);
     return NULL;
 }
 
@@ -116,7 +116,7 @@ struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
         PT_TRY(add_everything(kernel, tasks));
     PT_TRY(add_named(kernel, &request->pids, true, must_exist, tasks));
     PT_TRY(add_named(kernel, &request->tids, false, must_exist, tasks));
-    tidy(tasks);
+    sort_unique(tasks);
     return NULL;
 }
 

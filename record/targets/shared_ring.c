@@ -1,6 +1,6 @@
 #include "record/targets/shared_ring.h"
 
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 
 struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
                                      int cpu, size_t pages)

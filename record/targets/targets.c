@@ -19,7 +19,7 @@ enum {
 };
 
 struct pt_targets {
-    struct pt_board board;
+    struct pt_counting counting;
     struct pt_watch watch;
     struct pt_presence presence;
     struct pt_usage_check usage_check;
@@ -93,39 +93,39 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
 
 static struct pt_error *open_tasks(struct pt_targets *targets, struct pt_part **part)
 {
-    struct pt_board *board = &targets->board;
-    const struct pt_targets_request *request = board->request;
+    struct pt_counting *counting = &targets->counting;
+    const struct pt_targets_request *request = counting->request;
     if (pt_request_follows_command(request))
-        PT_TRY(pt_usage_check_init(&targets->usage_check, board));
+        PT_TRY(pt_usage_check_init(&targets->usage_check, counting));
     if (pt_request_follows_command(request) || pt_request_names_tasks(request))
-        PT_TRY(pt_presence_init(&targets->presence, board));
-    PT_TRY((request->per_thread ? pt_threads_open : pt_tasks_open)(board, part));
-    return pt_attach(board, *part, &targets->presence);
+        PT_TRY(pt_presence_init(&targets->presence, counting));
+    PT_TRY((request->per_thread ? pt_threads_open : pt_tasks_open)(counting, part));
+    return pt_attach(counting, *part, &targets->presence);
 }
 
-static struct pt_error *learn_topology(struct pt_board *board)
+static struct pt_error *learn_topology(struct pt_counting *counting)
 {
     pt_ints online = {0};
-    struct pt_error *error = pt_topology_list(board->kernel, "online", &online);
+    struct pt_error *error = pt_topology_list(counting->kernel, "online", &online);
     if (!error)
-        error = pt_board_learn_cpus(board, &online);
+        error = pt_counting_learn_cpus(counting, &online);
     pt_vec_deinit(&online);
     return error;
 }
 
 static struct pt_error *open_parts(struct pt_targets *targets)
 {
-    struct pt_board *board = &targets->board;
-    bool cpu_wide = pt_targets_cpu_wide(board->request), uncore = false;
-    PT_EACH (instance, &board->list->instances)
+    struct pt_counting *counting = &targets->counting;
+    bool cpu_wide = pt_targets_cpu_wide(counting->request), uncore = false;
+    PT_EACH (instance, &counting->list->instances)
         uncore |= instance->uncore;
-    PT_TRY(learn_topology(board));
-    PT_TRY(pt_cgroups_init(&board->cgroups, board->kernel, &board->request->cgroups));
-    PT_TRY(pt_watch_init(&targets->watch, board));
+    PT_TRY(learn_topology(counting));
+    PT_TRY(pt_cgroups_init(&counting->cgroups, counting->kernel, &counting->request->cgroups));
+    PT_TRY(pt_watch_init(&targets->watch, counting));
     PT_TRY(pt_vec_resize(&targets->parts, !cpu_wide && uncore ? 2 : 1));
     struct pt_part **first = &targets->parts.at[0];
-    PT_TRY(cpu_wide ? pt_cpus_open(board, first) : open_tasks(targets, first));
-    return targets->parts.len > 1 ? pt_cpus_open(board, &targets->parts.at[1]) : NULL;
+    PT_TRY(cpu_wide ? pt_cpus_open(counting, first) : open_tasks(targets, first));
+    return targets->parts.len > 1 ? pt_cpus_open(counting, &targets->parts.at[1]) : NULL;
 }
 
 struct pt_error *pt_targets_open(const struct pt_targets_request *request,
@@ -135,11 +135,11 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
     struct pt_targets *targets = calloc(1, sizeof *targets);
     if (!targets)
         return pt_fail_memory();
-    targets->board = (struct pt_board){.request = request,
-                                       .list = list,
-                                       .kernel = list->kernel,
-                                       .log = log,
-                                       .descriptors = list->held.len};
+    targets->counting = (struct pt_counting){.request = request,
+                                             .list = list,
+                                             .kernel = list->kernel,
+                                             .log = log,
+                                             .descriptors = list->held.len};
     struct pt_error *error = open_parts(targets);
     if (error)
         pt_targets_close(targets);
@@ -159,22 +159,22 @@ void pt_targets_close(struct pt_targets *targets)
     pt_presence_deinit(&targets->presence);
     pt_usage_check_deinit(&targets->usage_check);
     pt_watch_deinit(&targets->watch);
-    pt_board_deinit(&targets->board);
+    pt_counting_deinit(&targets->counting);
     free(targets);
 }
 
 const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets)
 {
-    return &targets->board.cgroups.fds;
+    return &targets->counting.cgroups.fds;
 }
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)
 {
     targets->reads = targets->skew_ns = 0;
-    if (pt_targets_cpu_wide(targets->board.request))
+    if (pt_targets_cpu_wide(targets->counting.request))
         schema->flags |= PT_SCHEMA_CPU_WIDE;
-    PT_TRY(pt_request_describe(targets->board.request, schema));
-    PT_TRY(pt_board_begin(&targets->board, schema));
+    PT_TRY(pt_request_describe(targets->counting.request, schema));
+    PT_TRY(pt_counting_begin(&targets->counting, schema));
     PT_EACH (part, &targets->parts)
         PT_TRY((*part)->describe(*part));
     return NULL;
@@ -182,9 +182,9 @@ struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schem
 
 bool pt_targets_want_segment(const struct pt_targets *targets)
 {
-    size_t gone = targets->board.gone_series;
-    return (gone > FEW_GONE_SERIES && gone > targets->board.states.len / 2) ||
-           targets->board.waiting_series > MOST_WAITING_SERIES;
+    size_t gone = targets->counting.gone_series;
+    return (gone > FEW_GONE_SERIES && gone > targets->counting.states.len / 2) ||
+           targets->counting.waiting_series > MOST_WAITING_SERIES;
 }
 
 struct pt_error *pt_targets_end_segment(struct pt_targets *targets)
@@ -192,36 +192,36 @@ struct pt_error *pt_targets_end_segment(struct pt_targets *targets)
     PT_EACH (part, &targets->parts)
         if ((*part)->end_segment)
             (*part)->end_segment(*part);
-    pt_board_close_lacks(&targets->board);
+    pt_counting_close_lacks(&targets->counting);
     if (!targets->reads)
         return NULL;
-    return pt_fact_set_number(targets->board.schema, PT_FACT_READ_SKEW_NS,
+    return pt_fact_set_number(targets->counting.schema, PT_FACT_READ_SKEW_NS,
                               targets->skew_ns / targets->reads);
 }
 
 struct pt_error *pt_targets_start(struct pt_targets *targets, uint64_t origin_ns)
 {
-    targets->board.origin_ns = origin_ns;
-    targets->board.ever_paused = targets->board.request->start_disabled;
-    return targets->board.ever_paused ? NULL : pt_targets_enable(targets, true);
+    targets->counting.origin_ns = origin_ns;
+    targets->counting.ever_paused = targets->counting.request->start_disabled;
+    return targets->counting.ever_paused ? NULL : pt_targets_enable(targets, true);
 }
 
 struct pt_error *pt_targets_enable(struct pt_targets *targets, bool on)
 {
-    struct pt_board *board = &targets->board;
+    struct pt_counting *counting = &targets->counting;
     PT_EACH (part, &targets->parts)
         PT_TRY((*part)->enable(*part, on));
-    board->on = on;
-    board->ever_on |= on;
-    board->on_since_read |= on;
-    board->ever_paused |= !on;
+    counting->on = on;
+    counting->ever_on |= on;
+    counting->on_since_read |= on;
+    counting->ever_paused |= !on;
     return NULL;
 }
 
 const struct pollfd *pt_targets_descriptors(const struct pt_targets *targets, size_t *count)
 {
-    *count = targets->board.polls.len;
-    return targets->board.polls.at;
+    *count = targets->counting.polls.len;
+    return targets->counting.polls.at;
 }
 
 struct pt_error *pt_targets_service(struct pt_targets *targets)
@@ -241,7 +241,7 @@ bool pt_targets_ended(const struct pt_targets *targets)
 
 void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage)
 {
-    targets->command_ended = pt_request_follows_command(targets->board.request);
+    targets->command_ended = pt_request_follows_command(targets->counting.request);
     pt_usage_check_finish(&targets->usage_check, usage);
 }
 
@@ -253,40 +253,41 @@ bool pt_targets_outlived(const struct pt_targets *targets)
 /* What was to be counted has ended, but what it started may go on, and that is not in the total. */
 static struct pt_error *look_for_survivors(struct pt_targets *targets)
 {
-    struct pt_board *board = &targets->board;
-    if (!board->on || !pt_presence_any(&targets->presence))
+    struct pt_counting *counting = &targets->counting;
+    if (!counting->on || !pt_presence_any(&targets->presence))
         return NULL;
-    PT_TRY(
-        pt_presence_update(&targets->presence, board->origin_ns + board->now_ns + EXIT_GRACE_NS));
+    PT_TRY(pt_presence_update(&targets->presence,
+                              counting->origin_ns + counting->now_ns + EXIT_GRACE_NS));
     targets->outlived = pt_presence_any(&targets->presence);
-    board->waited = !targets->outlived;
+    counting->waited = !targets->outlived;
     if (targets->outlived)
-        pt_board_lack_since(board, PT_INCIDENT_STILL_RUNNING, board->before_ns);
+        pt_counting_lack_since(counting, PT_INCIDENT_STILL_RUNNING, counting->before_ns);
     return NULL;
 }
 
 struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns)
 {
-    struct pt_board *board = &targets->board;
+    struct pt_counting *counting = &targets->counting;
     PT_TRY(pt_presence_update(&targets->presence, 0));
-    uint64_t first_ns = board->kernel->now_ns(board->kernel);
+    uint64_t first_ns = counting->kernel->now_ns(counting->kernel);
     PT_EACH (part, &targets->parts)
         (*part)->read(*part);
-    uint64_t skew_ns = board->kernel->now_ns(board->kernel) - first_ns;
+    uint64_t skew_ns = counting->kernel->now_ns(counting->kernel) - first_ns;
     targets->reads++;
     targets->skew_ns += skew_ns;
-    board->before_ns = board->now_ns;
-    board->now_ns = *time_ns = first_ns + skew_ns / 2 - board->origin_ns;
-    if (last && (targets->command_ended || (!board->request->command && pt_targets_ended(targets))))
+    counting->before_ns = counting->now_ns;
+    counting->now_ns = *time_ns = first_ns + skew_ns / 2 - counting->origin_ns;
+    if (last &&
+        (targets->command_ended || (!counting->request->command && pt_targets_ended(targets))))
         PT_TRY(look_for_survivors(targets));
     PT_EACH (part, &targets->parts)
         PT_TRY((*part)->publish(*part, last));
-    PT_TRY(pt_board_record_lacks(board));
-    board->on_since_read = board->on;
+    PT_TRY(pt_counting_record_lacks(counting));
+    counting->on_since_read = counting->on;
     return NULL;
 }
 
 void pt_targets_fill(const struct pt_targets *targets, struct pt_reading *readings, uint8_t *states)
 {
-    pt_board_fill(&targets->board, readings, states);
+    pt_counting_fill(&targets->counting, readings, states);
 }

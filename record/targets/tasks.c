@@ -1,46 +1,46 @@
 /* An inherited counter adds up a thread and its descendants, living and dead, by itself. */
-#include "record/targets/bank.h"
+#include "record/targets/counter_set.h"
 #include "record/targets/parts.h"
 
 struct tasks {
     struct pt_part part;
-    struct pt_board *board;
-    PT_VEC(struct pt_bank) banks; /* by root, until attaching is over */
+    struct pt_counting *counting;
+    PT_VEC(struct pt_counter_set) sets; /* by root, until attaching is over */
 };
 
 static struct pt_error *describe(struct pt_part *part)
 {
     struct tasks *tasks = (struct tasks *)part;
     uint32_t place;
-    PT_TRY(pt_board_add_place(tasks->board, PT_PLACE_ANYWHERE, &place));
-    PT_EACH (bank, &tasks->banks)
-        PT_TRY(pt_bank_describe(bank, tasks->board, place));
+    PT_TRY(pt_counting_add_place(tasks->counting, PT_PLACE_ANYWHERE, &place));
+    PT_EACH (set, &tasks->sets)
+        PT_TRY(pt_counter_set_describe(set, tasks->counting, place));
     return NULL;
 }
 
 static struct pt_error *enable(struct pt_part *part, bool on)
 {
-    PT_EACH (bank, &((struct tasks *)part)->banks)
-        pt_bank_pause(bank, !on);
+    PT_EACH (set, &((struct tasks *)part)->sets)
+        pt_counter_set_pause(set, !on);
     return NULL;
 }
 
 static void read_all(struct pt_part *part)
 {
-    PT_EACH (bank, &((struct tasks *)part)->banks)
-        pt_bank_read(bank);
+    PT_EACH (set, &((struct tasks *)part)->sets)
+        pt_counter_set_read(set);
 }
 
 static struct pt_error *publish(struct pt_part *part, bool last)
 {
     struct tasks *tasks = (struct tasks *)part;
-    bool lacking = pt_board_is_lacking(tasks->board);
-    PT_EACH (bank, &tasks->banks) {
-        if (last && (tasks->board->waited || pt_bank_is_behind(bank)))
-            pt_bank_read_again(bank);
-        PT_EACH (cell, &bank->cells)
+    bool lacking = pt_counting_is_lacking(tasks->counting);
+    PT_EACH (set, &tasks->sets) {
+        if (last && (tasks->counting->waited || pt_counter_set_is_behind(set)))
+            pt_counter_set_read_again(set);
+        PT_EACH (cell, &set->cells)
             cell->state |= lacking ? PT_INCOMPLETE : 0;
-        pt_bank_publish(bank, tasks->board);
+        pt_counter_set_publish(set, tasks->counting);
     }
     return NULL;
 }
@@ -48,46 +48,48 @@ static struct pt_error *publish(struct pt_part *part, bool last)
 static void close_all(struct pt_part *part)
 {
     struct tasks *tasks = (struct tasks *)part;
-    PT_EACH (bank, &tasks->banks)
-        pt_bank_deinit(bank);
-    pt_vec_deinit(&tasks->banks);
+    PT_EACH (set, &tasks->sets)
+        pt_counter_set_deinit(set);
+    pt_vec_deinit(&tasks->sets);
     free(tasks);
 }
 
 static struct pt_error *add_task(struct pt_part *part, struct pt_task task, uint32_t root)
 {
     struct tasks *tasks = (struct tasks *)part;
-    const struct pt_board *board = tasks->board;
-    const struct pt_target target = pt_board_task(board, task.tid, !board->request->no_inherit);
-    PT_TRY(pt_vec_resize(&tasks->banks, root + 1));
-    return pt_bank_open_running(&tasks->banks.at[root], board->list, &target);
+    const struct pt_counting *counting = tasks->counting;
+    const struct pt_target target =
+        pt_counting_task(counting, task.tid, !counting->request->no_inherit);
+    PT_TRY(pt_vec_resize(&tasks->sets, root + 1));
+    return pt_counter_set_open_running(&tasks->sets.at[root], counting->list, &target);
 }
 
 static void drop_task(struct pt_part *part, uint32_t root)
 {
     struct tasks *tasks = (struct tasks *)part;
-    if (root < tasks->banks.len)
-        pt_bank_deinit(&tasks->banks.at[root]);
+    if (root < tasks->sets.len)
+        pt_counter_set_deinit(&tasks->sets.at[root]);
 }
 
-/* Each snapshot visits every bank, and attaching can leave many more empty ones than full. */
+/* Each snapshot visits every counter set, and attaching can leave many more empty ones than full.
+ */
 static struct pt_error *attached(struct pt_part *part)
 {
     struct tasks *tasks = (struct tasks *)part;
     size_t kept = 0;
-    PT_EACH (bank, &tasks->banks)
-        if (bank->counters)
-            tasks->banks.at[kept++] = *bank;
-    tasks->banks.len = kept;
+    PT_EACH (set, &tasks->sets)
+        if (set->counters)
+            tasks->sets.at[kept++] = *set;
+    tasks->sets.len = kept;
     return NULL;
 }
 
-struct pt_error *pt_tasks_open(struct pt_board *board, struct pt_part **part)
+struct pt_error *pt_tasks_open(struct pt_counting *counting, struct pt_part **part)
 {
     struct tasks *tasks = calloc(1, sizeof *tasks);
     if (!tasks)
         return pt_fail_memory();
-    const struct pt_target typical = pt_board_task(board, 0, false);
+    const struct pt_target typical = pt_counting_task(counting, 0, false);
     tasks->part = (struct pt_part){
         .describe = describe,
         .enable = enable,
@@ -97,9 +99,9 @@ struct pt_error *pt_tasks_open(struct pt_board *board, struct pt_part **part)
         .add_task = add_task,
         .drop_task = drop_task,
         .attached = attached,
-        .task_descriptors = pt_counters_descriptors(board->list, &typical),
+        .task_descriptors = pt_counters_descriptors(counting->list, &typical),
     };
-    tasks->board = board;
+    tasks->counting = counting;
     *part = &tasks->part;
     return NULL;
 }

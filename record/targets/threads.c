@@ -3,10 +3,10 @@
  * exits. Counters of its own, opened once its birth is known, give its intervals. So a later
  * thread's series is behind while it lives, and catches up in its last interval.
  */
-#include "record/targets/heirs.h"
+#include "record/targets/inherited.h"
 #include "record/targets/parts.h"
 #include "record/targets/request.h"
-#include "record/targets/roster.h"
+#include "record/targets/thread_table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,10 +17,10 @@ enum {
 
 struct threads {
     struct pt_part part;
-    struct pt_board *board;
+    struct pt_counting *counting;
     pt_ints slots;
-    struct pt_heirs heirs;
-    struct pt_roster roster;
+    struct pt_inherited inherited;
+    struct pt_thread_table table;
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
     PT_VEC(struct pt_reading) totals;    /* and what all have counted while counting was on */
     bool totals_unknown;
@@ -40,17 +40,17 @@ static void add_reading(struct pt_reading *sum, struct pt_reading reading)
 
 static struct pt_error *catch_up(struct threads *threads, bool attach)
 {
-    struct pt_heirs *heirs = &threads->heirs;
-    PT_TRY(pt_heirs_gather(heirs));
-    threads->roster.notices_lost = heirs->lost;
-    for (size_t i = 0; i < heirs->ready; i++)
-        PT_TRY(pt_roster_apply(&threads->roster, &heirs->due.at[i]));
+    struct pt_inherited *inherited = &threads->inherited;
+    PT_TRY(pt_inherited_gather(inherited));
+    threads->table.notices_lost = inherited->lost;
+    for (size_t i = 0; i < inherited->ready; i++)
+        PT_TRY(pt_thread_table_apply(&threads->table, &inherited->due.at[i]));
     bool short_of_descriptors = false;
     if (attach)
-        PT_TRY(pt_roster_attach(&threads->roster, &short_of_descriptors));
+        PT_TRY(pt_thread_table_attach(&threads->table, &short_of_descriptors));
     if (short_of_descriptors && !threads->warned_of_descriptors)
-        pt_warn(threads->board->log, "out of file descriptors (ulimit -Hn): some threads get "
-                                     "their totals when they exit, but no intervals");
+        pt_warn(threads->counting->log, "out of file descriptors (ulimit -Hn): some threads get "
+                                        "their totals when they exit, but no intervals");
     threads->warned_of_descriptors |= short_of_descriptors;
     return NULL;
 }
@@ -59,8 +59,8 @@ static struct pt_error *catch_up(struct threads *threads, bool attach)
 static struct pt_error *service(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
-    const struct pt_heirs *heirs = &threads->heirs;
-    return catch_up(threads, !heirs->hardware || !heirs->shares || !threads->board->on);
+    const struct pt_inherited *inherited = &threads->inherited;
+    return catch_up(threads, !inherited->hardware || !inherited->shares || !threads->counting->on);
 }
 
 /* The inherited counters never pause, so each stretch of counting is the difference of two reads.
@@ -69,7 +69,7 @@ static void update_totals(struct threads *threads, bool begins)
 {
     for (size_t i = 0; i < threads->slots.len; i++) {
         struct pt_reading now;
-        threads->totals_unknown |= !pt_heirs_total(&threads->heirs, i, &now);
+        threads->totals_unknown |= !pt_inherited_total(&threads->inherited, i, &now);
         add_reading(&threads->totals.at[i],
                     begins ? (struct pt_reading){-now.value, -now.enabled, -now.running} : now);
     }
@@ -85,7 +85,7 @@ static struct pt_error *enable(struct pt_part *part, bool on)
     PT_TRY(catch_up(threads, true));
     if (on)
         update_totals(threads, true);
-    pt_roster_pause(&threads->roster, !on);
+    pt_thread_table_pause(&threads->table, !on);
     if (!on)
         update_totals(threads, false);
     return NULL;
@@ -93,28 +93,28 @@ static struct pt_error *enable(struct pt_part *part, bool on)
 
 static void read_all(struct pt_part *part)
 {
-    PT_EACH (thread, &((struct threads *)part)->roster.living)
-        pt_bank_read(&(*thread)->own);
+    PT_EACH (thread, &((struct threads *)part)->table.living)
+        pt_counter_set_read(&(*thread)->own);
 }
 
-static struct pt_error *add_place(struct pt_board *board, struct pt_task task, uint64_t born_ns,
-                                  const char *name, uint32_t *index)
+static struct pt_error *add_place(struct pt_counting *counting, struct pt_task task,
+                                  uint64_t born_ns, const char *name, uint32_t *index)
 {
     struct pt_place place = PT_PLACE_ANYWHERE;
     place.pid = task.pid;
     place.tid = task.tid;
     place.born_ns = born_ns;
     place.thread = name;
-    return pt_board_add_place(board, place, index);
+    return pt_counting_add_place(counting, place, index);
 }
 
 static struct pt_error *add_series(struct threads *threads, struct pt_thread *thread)
 {
-    PT_TRY(add_place(threads->board, (struct pt_task){thread->pid, thread->tid}, thread->born_ns,
+    PT_TRY(add_place(threads->counting, (struct pt_task){thread->pid, thread->tid}, thread->born_ns,
                      thread->name, &thread->place));
     for (size_t i = 0; i < threads->slots.len; i++)
-        PT_TRY(pt_board_add_series(threads->board, (uint32_t)threads->slots.at[i], thread->place,
-                                   &thread->slots[i].series));
+        PT_TRY(pt_counting_add_series(threads->counting, (uint32_t)threads->slots.at[i],
+                                      thread->place, &thread->slots[i].series));
     return NULL;
 }
 
@@ -122,15 +122,15 @@ static void show(struct threads *threads, const struct pt_thread *thread)
 {
     for (const struct pt_thread_slot *slot = thread->slots;
          slot < thread->slots + threads->slots.len; slot++)
-        pt_board_set(threads->board, slot->series, slot->shown, slot->state);
+        pt_counting_set(threads->counting, slot->series, slot->shown, slot->state);
 }
 
 static struct pt_error *describe(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
     threads->rest_series = PT_NONE;
-    pt_roster_prune(&threads->roster);
-    PT_EACH (thread, &threads->roster.all) {
+    pt_thread_table_prune(&threads->table);
+    PT_EACH (thread, &threads->table.all) {
         if ((*thread)->place == PT_NONE && (*thread)->born_ns)
             continue;
         PT_TRY(add_series(threads, *thread));
@@ -144,7 +144,7 @@ static uint8_t shortfall(const struct threads *threads, const struct pt_thread *
 {
     if (thread->whole)
         return 0;
-    if (!pt_roster_uses_shares(&threads->roster, thread))
+    if (!pt_thread_table_uses_shares(&threads->table, thread))
         return thread->covered ? 0 : PT_INCOMPLETE;
     return thread->covered ? PT_BEHIND : PT_LATE;
 }
@@ -159,7 +159,7 @@ static void update_slot(const struct threads *threads, struct pt_thread *thread,
         /* A thread that ended before anything was counted for it did not count 0. */
         slot->state |= thread->lossy && !slot->life.enabled ? 0 : PT_LOADED;
     } else if (thread->own.counters) {
-        const struct pt_bank_cell *cell = &thread->own.cells.at[index];
+        const struct pt_counter_set_cell *cell = &thread->own.cells.at[index];
         slot->shown = cell->reading;
         slot->state = cell->state | shortfall(threads, thread);
     } else {
@@ -169,14 +169,14 @@ static void update_slot(const struct threads *threads, struct pt_thread *thread,
 
 static bool has_room(const struct threads *threads)
 {
-    const struct pt_schema *schema = threads->board->schema;
+    const struct pt_schema *schema = threads->counting->schema;
     return schema->places.len + SPARE_ROWS < PT_MOST_PLACES &&
            schema->series.len + threads->slots.len + SPARE_ROWS < PT_MOST_SERIES;
 }
 
 static struct pt_error *publish_thread(struct threads *threads, struct pt_thread *thread)
 {
-    struct pt_schema *schema = threads->board->schema;
+    struct pt_schema *schema = threads->counting->schema;
     thread->retired = thread->ended;
     if (thread->place == PT_NONE && !has_room(threads)) {
         threads->dropped += thread->ended;
@@ -201,41 +201,42 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
 
 static void forget_retired(struct threads *threads)
 {
-    PT_EACH (thread, &threads->roster.all) {
+    PT_EACH (thread, &threads->table.all) {
         if (!(*thread)->retired || (*thread)->place == PT_NONE)
             continue;
         for (size_t i = 0; i < threads->slots.len; i++)
             (*thread)->slots[i].state = 0;
         show(threads, *thread);
-        threads->board->gone_series += threads->slots.len;
+        threads->counting->gone_series += threads->slots.len;
     }
-    pt_roster_prune(&threads->roster);
+    pt_thread_table_prune(&threads->table);
 }
 
 static struct pt_error *report_losses(struct threads *threads, bool last)
 {
-    struct pt_board *board = threads->board;
-    uint64_t lost = threads->heirs.lost + threads->dropped, news = lost - threads->reported;
+    struct pt_counting *counting = threads->counting;
+    uint64_t lost = threads->inherited.lost + threads->dropped, news = lost - threads->reported;
     threads->reported = lost;
     if (last && lost)
-        pt_warn(board->log,
+        pt_warn(counting->log,
                 "%" PRIu64 " records about threads were lost, because they came too fast; their "
                 "counts are in the row '(unattributed)'",
                 lost);
     if (!news)
         return NULL;
-    pt_roster_recheck(&threads->roster);
-    return pt_board_add_incident(board,
-                                 (struct pt_incident){PT_INCIDENT_LOST_THREADS, PT_ANY,
-                                                      board->before_ns, board->now_ns, news},
-                                 &(uint32_t){0});
+    pt_thread_table_recheck(&threads->table);
+    return pt_counting_add_incident(counting,
+                                    (struct pt_incident){PT_INCIDENT_LOST_THREADS, PT_ANY,
+                                                         counting->before_ns, counting->now_ns,
+                                                         news},
+                                    &(uint32_t){0});
 }
 
 /* Counts that were multiplexed in different turns cannot be subtracted. */
 static bool find_rest(const struct threads *threads, size_t slot, struct pt_reading *rest)
 {
     struct pt_reading total = threads->totals.at[slot], known = threads->accounted.at[slot];
-    PT_EACH (thread, &threads->roster.living)
+    PT_EACH (thread, &threads->table.living)
         add_reading(&known, (*thread)->slots[slot].shown);
     if (threads->totals_unknown || total.running < total.enabled || known.running < known.enabled)
         return false;
@@ -247,19 +248,19 @@ static bool find_rest(const struct threads *threads, size_t slot, struct pt_read
 static struct pt_error *add_rest_series(struct threads *threads)
 {
     uint32_t place, series;
-    PT_TRY(add_place(threads->board, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
-    threads->rest_series = (uint32_t)threads->board->schema->series.len;
+    PT_TRY(add_place(threads->counting, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
+    threads->rest_series = (uint32_t)threads->counting->schema->series.len;
     PT_EACH (slot, &threads->slots)
-        PT_TRY(pt_board_add_series(threads->board, (uint32_t)*slot, place, &series));
+        PT_TRY(pt_counting_add_series(threads->counting, (uint32_t)*slot, place, &series));
     return NULL;
 }
 
 static bool has_rest(const struct threads *threads)
 {
     bool any = threads->reported || threads->incomplete;
-    PT_EACH (thread, &threads->roster.living)
+    PT_EACH (thread, &threads->table.living)
         any |= !(*thread)->whole;
-    return any && !threads->board->request->no_inherit;
+    return any && !threads->counting->request->no_inherit;
 }
 
 /*
@@ -268,10 +269,10 @@ static bool has_rest(const struct threads *threads)
  */
 static struct pt_error *publish_rest(struct threads *threads, bool last)
 {
-    bool sums = last && has_rest(threads), lacking = pt_board_is_lacking(threads->board);
-    if (sums && !threads->heirs.reports_exits)
+    bool sums = last && has_rest(threads), lacking = pt_counting_is_lacking(threads->counting);
+    if (sums && !threads->inherited.reports_exits)
         pt_warn(
-            threads->board->log,
+            threads->counting->log,
             "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
             "fixed), so the first moments of new threads are in the row '(unattributed)'");
     if ((sums || lacking) && threads->rest_series == PT_NONE)
@@ -281,7 +282,7 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
         uint8_t state = lacking ? PT_INCOMPLETE : 0;
         if (sums)
             state |= find_rest(threads, i, &rest) ? PT_LOADED | PT_LATE : PT_INCOMPLETE;
-        pt_board_set(threads->board, threads->rest_series + i, rest, state);
+        pt_counting_set(threads->counting, threads->rest_series + i, rest, state);
     }
     return NULL;
 }
@@ -289,12 +290,12 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
 /* The rest is a difference between counters, so they must stand still. */
 static struct pt_error *stop(struct threads *threads)
 {
-    PT_EACH (thread, &threads->roster.living) {
-        PT_TRY(pt_bank_enable(&(*thread)->own, false));
-        pt_bank_read_again(&(*thread)->own);
+    PT_EACH (thread, &threads->table.living) {
+        PT_TRY(pt_counter_set_enable(&(*thread)->own, false));
+        pt_counter_set_read_again(&(*thread)->own);
     }
-    PT_TRY(pt_heirs_stop(&threads->heirs));
-    if (threads->board->on)
+    PT_TRY(pt_inherited_stop(&threads->inherited));
+    if (threads->counting->on)
         update_totals(threads, false);
     return NULL;
 }
@@ -307,11 +308,11 @@ static struct pt_error *publish(struct pt_part *part, bool last)
         PT_TRY(stop(threads));
     PT_TRY(catch_up(threads, !last));
     if (last)
-        pt_heirs_count_lost(&threads->heirs);
-    pt_roster_expire(&threads->roster);
-    PT_EACH (thread, &threads->roster.all)
+        pt_inherited_count_lost(&threads->inherited);
+    pt_thread_table_expire(&threads->table);
+    PT_EACH (thread, &threads->table.all)
         PT_TRY(publish_thread(threads, *thread));
-    threads->board->waiting_series = 0;
+    threads->counting->waiting_series = 0;
     PT_TRY(report_losses(threads, last));
     return publish_rest(threads, last);
 }
@@ -319,8 +320,8 @@ static struct pt_error *publish(struct pt_part *part, bool last)
 static void close_all(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
-    pt_roster_deinit(&threads->roster);
-    pt_heirs_deinit(&threads->heirs);
+    pt_thread_table_deinit(&threads->table);
+    pt_inherited_deinit(&threads->inherited);
     pt_vec_deinit(&threads->slots);
     pt_vec_deinit(&threads->accounted);
     pt_vec_deinit(&threads->totals);
@@ -330,48 +331,48 @@ static void close_all(struct pt_part *part)
 static struct pt_error *add_task(struct pt_part *part, struct pt_task task, uint32_t root)
 {
     struct threads *threads = (struct threads *)part;
-    PT_TRY(pt_roster_add_first(&threads->roster, task, root));
-    return pt_heirs_add(&threads->heirs, task.tid, root);
+    PT_TRY(pt_thread_table_add_first(&threads->table, task, root));
+    return pt_inherited_add(&threads->inherited, task.tid, root);
 }
 
 static void drop_task(struct pt_part *part, uint32_t root)
 {
     struct threads *threads = (struct threads *)part;
-    pt_heirs_drop(&threads->heirs, root);
-    pt_roster_drop_first(&threads->roster, root);
+    pt_inherited_drop(&threads->inherited, root);
+    pt_thread_table_drop_first(&threads->table, root);
 }
 
 /* Nothing was heard of the births and exits before the rings were there. */
-static struct pt_error *take_stock(struct threads *threads, pt_tasks *tasks)
+static struct pt_error *list_threads(struct threads *threads, pt_tasks *tasks)
 {
-    const struct pt_board *board = threads->board;
-    const struct pt_targets_request *request = board->request;
+    const struct pt_counting *counting = threads->counting;
+    const struct pt_targets_request *request = counting->request;
     if (pt_request_follows_command(request))
         return NULL;
     if (!request->no_inherit)
-        PT_TRY(pt_procfs_targets(board->kernel, request, false, tasks));
+        PT_TRY(pt_procfs_targets(counting->kernel, request, false, tasks));
     PT_TRY(catch_up(threads, false));
     PT_EACH (task, tasks)
-        PT_TRY(pt_roster_add_unannounced(&threads->roster, *task));
-    PT_TRY(pt_roster_find_vanished(&threads->roster));
+        PT_TRY(pt_thread_table_add_unannounced(&threads->table, *task));
+    PT_TRY(pt_thread_table_find_vanished(&threads->table));
     /* Whatever those had to report is in the rings by now. */
     PT_TRY(catch_up(threads, false));
-    pt_roster_drop_ended(&threads->roster);
+    pt_thread_table_drop_ended(&threads->table);
     return NULL;
 }
 
 static struct pt_error *attached(struct pt_part *part)
 {
     struct threads *threads = (struct threads *)part;
-    PT_TRY(pt_heirs_connect(&threads->heirs));
-    threads->roster.shares = threads->heirs.shares;
+    PT_TRY(pt_inherited_connect(&threads->inherited));
+    threads->table.shares = threads->inherited.shares;
     pt_tasks tasks = {0};
-    struct pt_error *error = take_stock(threads, &tasks);
+    struct pt_error *error = list_threads(threads, &tasks);
     pt_vec_deinit(&tasks);
     return error;
 }
 
-struct pt_error *pt_threads_open(struct pt_board *board, struct pt_part **part)
+struct pt_error *pt_threads_open(struct pt_counting *counting, struct pt_part **part)
 {
     struct threads *threads = calloc(1, sizeof *threads);
     if (!threads)
@@ -387,20 +388,20 @@ struct pt_error *pt_threads_open(struct pt_board *board, struct pt_part **part)
         .drop_task = drop_task,
         .attached = attached,
     };
-    threads->board = board;
+    threads->counting = counting;
     *part = &threads->part;
-    const struct pt_target typical = pt_board_task(board, 0, false);
-    for (size_t i = 0; i < board->list->instances.len; i++)
-        if (pt_instance_applies(&board->list->instances.at[i], &typical))
+    const struct pt_target typical = pt_counting_task(counting, 0, false);
+    for (size_t i = 0; i < counting->list->instances.len; i++)
+        if (pt_instance_applies(&counting->list->instances.at[i], &typical))
             PT_TRY(pt_vec_push(&threads->slots, (int)i));
     PT_TRY(pt_vec_resize(&threads->accounted, threads->slots.len));
     PT_TRY(pt_vec_resize(&threads->totals, threads->slots.len));
-    threads->roster =
-        (struct pt_roster){.board = board,
-                           .slots = threads->slots.len,
-                           .own_descriptors = pt_counters_descriptors(board->list, &typical)};
-    PT_TRY(pt_heirs_init(&threads->heirs, board, &threads->slots));
+    threads->table = (struct pt_thread_table){
+        .counting = counting,
+        .slots = threads->slots.len,
+        .own_descriptors = pt_counters_descriptors(counting->list, &typical)};
+    PT_TRY(pt_inherited_init(&threads->inherited, counting, &threads->slots));
     threads->part.task_descriptors =
-        threads->roster.own_descriptors + threads->heirs.task_descriptors;
+        threads->table.own_descriptors + threads->inherited.task_descriptors;
     return NULL;
 }

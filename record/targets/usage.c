@@ -14,14 +14,15 @@ enum {
     SYSTEM_SLACK_EACH_SWITCH_NS = 200000,
 };
 
-struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_board *board)
+struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_counting *counting)
 {
-    struct pt_kernel *kernel = board->kernel;
-    int child = board->request->child;
+    struct pt_kernel *kernel = counting->kernel;
+    int child = counting->request->child;
     struct pt_task_state state;
     PT_TRY(pt_procfs_state(kernel, (struct pt_task){child, child}, &state));
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS};
-    const struct pt_target target = pt_board_task(board, child, !board->request->no_inherit);
+    const struct pt_target target =
+        pt_counting_task(counting, child, !counting->request->no_inherit);
     int fd = pt_open(kernel, attr, &target, -1);
     if (fd == -EACCES || fd == -EPERM) {
         attr.exclude_kernel = attr.exclude_hv = 1;
@@ -29,16 +30,16 @@ struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_boa
     }
     if (fd < 0)
         return pt_open_error(kernel, -fd, "page faults", &attr, &target);
-    board->descriptors++;
-    *check = (struct pt_usage_check){board, fd, state.faults};
+    counting->descriptors++;
+    *check = (struct pt_usage_check){counting, fd, state.faults};
     return NULL;
 }
 
 void pt_usage_check_deinit(struct pt_usage_check *check)
 {
-    if (check->board)
-        check->board->kernel->close(check->board->kernel, check->fd);
-    check->board = NULL;
+    if (check->counting)
+        check->counting->kernel->close(check->counting->kernel, check->fd);
+    check->counting = NULL;
 }
 
 static uint64_t excess(uint64_t whole, uint64_t part)
@@ -75,10 +76,10 @@ void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusa
         struct pt_group_head head;
         uint64_t faults;
     } got;
-    struct pt_board *board = check->board;
+    struct pt_counting *counting = check->counting;
     /* If it was seen as it happened, the intervals before that stand. */
-    if (!board || !board->ever_on || board->lacks[PT_INCIDENT_PRIVILEGED_EXEC].lasting ||
-        board->kernel->read(board->kernel, check->fd, &got, sizeof got) != sizeof got)
+    if (!counting || !counting->ever_on || counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].lasting ||
+        counting->kernel->read(counting->kernel, check->fd, &got, sizeof got) != sizeof got)
         return;
     const struct pt_usage_figures figures = {
         .faults = excess((uint64_t)(usage->ru_minflt + usage->ru_majflt), check->faults_before),
@@ -90,8 +91,8 @@ void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusa
     };
     /* No program runs without a fault, so none at all means that the very first was not counted. */
     bool at_once = got.head.enabled && !got.faults && figures.faults >= FEWEST_FAULTS * 2 / 3;
-    if (!at_once && (board->request->no_inherit || !pt_usage_shows_loss(&figures)))
+    if (!at_once && (counting->request->no_inherit || !pt_usage_shows_loss(&figures)))
         return;
-    pt_board_lack_since(board, PT_INCIDENT_PRIVILEGED_EXEC, 0);
-    board->lacks[PT_INCIDENT_PRIVILEGED_EXEC].count = figures.faults - got.faults;
+    pt_counting_lack_since(counting, PT_INCIDENT_PRIVILEGED_EXEC, 0);
+    counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].count = figures.faults - got.faults;
 }

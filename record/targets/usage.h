@@ -5,21 +5,21 @@
  */
 #pragma once
 
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 
 #include <sys/resource.h>
 
 /* Zeroed, it is closed, and finds nothing. */
 struct pt_usage_check {
-    struct pt_board *board;
+    struct pt_counting *counting;
     int fd;
     uint64_t faults_before; /* the exec */
 };
 
 /* For a command that is held before its exec. */
-struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_board *board);
+struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_counting *counting);
 void pt_usage_check_deinit(struct pt_usage_check *check);
-/* Once the command has ended: tells the board if counts are lacking. */
+/* Once the command has ended: tells the shared state if counts are lacking. */
 void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage);
 
 /* What the kernel's accounts have since the exec, and what the counter has. */

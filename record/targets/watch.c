@@ -7,11 +7,11 @@
 
 static void release(struct pt_watch *watch, size_t index)
 {
-    struct pollfd *slot = &watch->board->polls.at[index];
+    struct pollfd *slot = &watch->counting->polls.at[index];
     if (slot->fd < 0)
         return;
     pt_ring_deinit(&watch->list.at[index].ring);
-    watch->board->kernel->close(watch->board->kernel, slot->fd);
+    watch->counting->kernel->close(watch->counting->kernel, slot->fd);
     *slot = (struct pollfd){.fd = -1};
     watch->living--;
 }
@@ -45,9 +45,9 @@ static struct pt_error *open_process(struct pt_kernel *kernel, int pid, int *fd)
     return error;
 }
 
-static struct pt_error *grasp(struct pt_watch *watch, size_t index)
+static struct pt_error *open_watch(struct pt_watch *watch, size_t index)
 {
-    struct pt_kernel *kernel = watch->board->kernel;
+    struct pt_kernel *kernel = watch->counting->kernel;
     struct pt_watched *watched = &watch->list.at[index];
     int fd;
     if (watched->process)
@@ -59,7 +59,7 @@ static struct pt_error *grasp(struct pt_watch *watch, size_t index)
     if (fd < 0)
         return pt_fail_errno(-fd, "cannot count %s %d", watched->process ? "process" : "thread",
                              watched->id);
-    watch->board->polls.at[index].fd = fd;
+    watch->counting->polls.at[index].fd = fd;
     watch->living++;
     return pt_ring_init(&watched->ring, kernel, fd, 0);
 }
@@ -67,20 +67,20 @@ static struct pt_error *grasp(struct pt_watch *watch, size_t index)
 static struct pt_error *add(struct pt_watch *watch, const pt_ints *ids, bool process)
 {
     PT_EACH (id, ids) {
-        PT_TRY(pt_vec_push(&watch->board->polls, (struct pollfd){.fd = -1}));
+        PT_TRY(pt_vec_push(&watch->counting->polls, (struct pollfd){.fd = -1}));
         PT_TRY(pt_vec_push(&watch->list, (struct pt_watched){.id = *id, .process = process}));
-        PT_TRY(grasp(watch, watch->list.len - 1));
+        PT_TRY(open_watch(watch, watch->list.len - 1));
     }
     return NULL;
 }
 
-struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_board *board)
+struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_counting *counting)
 {
-    *watch = (struct pt_watch){.board = board};
-    board->descriptors += board->request->pids.len + board->request->tids.len;
-    pt_descriptors_allow(board->descriptors);
-    PT_TRY(add(watch, &board->request->pids, true));
-    return add(watch, &board->request->tids, false);
+    *watch = (struct pt_watch){.counting = counting};
+    counting->descriptors += counting->request->pids.len + counting->request->tids.len;
+    pt_descriptors_allow(counting->descriptors);
+    PT_TRY(add(watch, &counting->request->pids, true));
+    return add(watch, &counting->request->tids, false);
 }
 
 void pt_watch_deinit(struct pt_watch *watch)
@@ -92,20 +92,20 @@ void pt_watch_deinit(struct pt_watch *watch)
 
 struct pt_error *pt_watch_service(struct pt_watch *watch, bool *news)
 {
-    struct pt_board *board = watch->board;
+    struct pt_counting *counting = watch->counting;
     *news = watch->living &&
-            board->kernel->wait(board->kernel, board->polls.at, watch->list.len, 0) > 0;
+            counting->kernel->wait(counting->kernel, counting->polls.at, watch->list.len, 0) > 0;
     if (!*news)
         return NULL;
     for (size_t i = 0; i < watch->list.len; i++) {
-        if (!board->polls.at[i].revents)
+        if (!counting->polls.at[i].revents)
             continue;
         release(watch, i);
-        struct pt_error *error = watch->list.at[i].process ? grasp(watch, i) : NULL;
+        struct pt_error *error = watch->list.at[i].process ? open_watch(watch, i) : NULL;
         int number = error ? pt_error_errno(error) : 0;
         /* The kernel also drops the counters of a process that gains privileges. */
         if (number == EACCES)
-            pt_warn(board->log, "%s", pt_error_message(error));
+            pt_warn(counting->log, "%s", pt_error_message(error));
         else if (error && number != ESRCH)
             return error;
         pt_error_destroy(error);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/pmu/ring.h"
-#include "record/targets/board.h"
+#include "record/targets/counting.h"
 
 struct pt_watched {
     int id;
@@ -15,13 +15,13 @@ struct pt_watched {
 
 /* Zeroed, it watches nothing. */
 struct pt_watch {
-    struct pt_board *board;
-    PT_VEC(struct pt_watched) list; /* their descriptors are the board's first `polls` */
+    struct pt_counting *counting;
+    PT_VEC(struct pt_watched) list; /* their descriptors are the shared state's first `polls` */
     size_t living;
 };
 
 /* Deinit even after a failure. */
-struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_board *board);
+struct pt_error *pt_watch_init(struct pt_watch *watch, struct pt_counting *counting);
 void pt_watch_deinit(struct pt_watch *watch);
 /* `news` says whether a thread has hung up. */
 struct pt_error *pt_watch_service(struct pt_watch *watch, bool *news);

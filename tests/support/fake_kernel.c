@@ -226,7 +226,7 @@ static void close_event(struct pt_kernel *kernel, int fd)
     PT_EACH (other, &state->events)
         if (*other && (*other)->output == event)
             (*other)->output = NULL;
-    pt_vec_deinit(&event->heirs);
+    pt_vec_deinit(&event->descendants);
     free(event);
 }
 

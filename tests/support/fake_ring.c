@@ -91,7 +91,7 @@ static int poll_once(struct fake_state *state, struct pollfd *fds, size_t count)
         struct fake_event *event = fake_event(state, fd->fd);
         fd->revents = 0;
         if (event) {
-            bool gone = event->pid >= 0 && !event->heirs.len &&
+            bool gone = event->pid >= 0 && !event->descendants.len &&
                         fake_task_cpu(state, event->pid) == FAKE_GONE;
             event = event->output ? event->output : event;
             fd->revents = gone || !event->ring ? POLLHUP : event->wake ? POLLIN : 0;

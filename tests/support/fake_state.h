@@ -18,7 +18,7 @@ struct fake_event {
     uint64_t id, enabled, running;
     pt_u128 billionths;               /* of its count */
     struct fake_event *leader, *next; /* a group, in the order of opening */
-    pt_ints heirs;                    /* living tasks that inherited it */
+    pt_ints descendants;              /* living tasks that inherited it */
 
     struct fake_event *output;
     struct perf_event_mmap_page *ring;

@@ -46,9 +46,9 @@ static void bury(struct fake_state *state, int tid)
 {
     state->gone[state->gone_count++ % PT_COUNT(state->gone)] = tid;
     PT_EACH (event, &state->events)
-        for (size_t i = 0; *event && i < (*event)->heirs.len; i++)
-            if ((*event)->heirs.at[i] == tid)
-                (*event)->heirs.at[i] = (*event)->heirs.at[--(*event)->heirs.len];
+        for (size_t i = 0; *event && i < (*event)->descendants.len; i++)
+            if ((*event)->descendants.at[i] == tid)
+                (*event)->descendants.at[i] = (*event)->descendants.at[--(*event)->descendants.len];
 }
 
 void fake_task(struct fake_kernel *fake, int tid, int cpu)
@@ -70,10 +70,10 @@ void fake_fork(struct fake_kernel *fake, int parent, int tid, int cpu)
         if (!*event || !(*event)->attr.inherit)
             continue;
         bool inherits = (*event)->pid == parent;
-        PT_EACH (heir, &(*event)->heirs)
-            inherits |= *heir == parent;
+        PT_EACH (descendant, &(*event)->descendants)
+            inherits |= *descendant == parent;
         if (inherits)
-            fake_need(!pt_vec_push(&(*event)->heirs, tid));
+            fake_need(!pt_vec_push(&(*event)->descendants, tid));
     }
 }
 
@@ -97,8 +97,8 @@ static unsigned presence(const struct fake_state *state, const struct fake_event
     if (event->pid < 0)
         return event->cpu == cpu;
     unsigned count = fake_task_cpu(state, event->pid) == cpu;
-    PT_EACH (heir, &event->heirs)
-        count += fake_task_cpu(state, *heir) == cpu;
+    PT_EACH (descendant, &event->descendants)
+        count += fake_task_cpu(state, *descendant) == cpu;
     return count;
 }
 

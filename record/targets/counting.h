@@ -18,7 +18,7 @@ struct pt_lack {
     uint32_t incident;        /* that is still open in this segment, plus 1 */
 };
 
-struct pt_board {
+struct pt_counting {
     const struct pt_targets_request *request;
     const struct pt_event_list *list;
     struct pt_kernel *kernel;
@@ -49,7 +49,7 @@ struct pt_part {
     struct pt_error *(*enable)(struct pt_part *part, bool on);
     /* Only the reads, which must be close together. */
     void (*read)(struct pt_part *part);
-    /* Puts them on the board, and catches up with what has changed. */
+    /* Puts them on the shared state, and catches up with what has changed. */
     struct pt_error *(*publish)(struct pt_part *part, bool last);
     void (*close)(struct pt_part *part);
     /* These two can be NULL. */
@@ -63,42 +63,46 @@ struct pt_part {
     size_t task_descriptors;                                /* that each add takes */
 };
 
-void pt_board_deinit(struct pt_board *board);
+void pt_counting_deinit(struct pt_counting *counting);
 /* Moves to a new schema, and adds the events and the topology. */
-struct pt_error *pt_board_begin(struct pt_board *board, struct pt_schema *schema);
+struct pt_error *pt_counting_begin(struct pt_counting *counting, struct pt_schema *schema);
 /* Looks up where these online CPUs are. */
-struct pt_error *pt_board_learn_cpus(struct pt_board *board, const pt_ints *cpus);
-struct pt_error *pt_board_add_place(struct pt_board *board, struct pt_place place, uint32_t *index);
-/* The series does not exist until it is set. */
-struct pt_error *pt_board_add_series(struct pt_board *board, uint32_t instance, uint32_t place,
-                                     uint32_t *series);
-/* `index` is PT_NONE if the schema has no room for another. */
-struct pt_error *pt_board_add_incident(struct pt_board *board, struct pt_incident incident,
+struct pt_error *pt_counting_learn_cpus(struct pt_counting *counting, const pt_ints *cpus);
+struct pt_error *pt_counting_add_place(struct pt_counting *counting, struct pt_place place,
                                        uint32_t *index);
+/* The series does not exist until it is set. */
+struct pt_error *pt_counting_add_series(struct pt_counting *counting, uint32_t instance,
+                                        uint32_t place, uint32_t *series);
+/* `index` is PT_NONE if the schema has no room for another. */
+struct pt_error *pt_counting_add_incident(struct pt_counting *counting, struct pt_incident incident,
+                                          uint32_t *index);
 
 /* Counts are missing from `since_ns` until the next read; or from the last read on, for good. */
-void pt_board_lack_since(struct pt_board *board, enum pt_incident_kind kind, uint64_t since_ns);
-void pt_board_lack_from_now(struct pt_board *board, enum pt_incident_kind kind);
+void pt_counting_lack_since(struct pt_counting *counting, enum pt_incident_kind kind,
+                            uint64_t since_ns);
+void pt_counting_lack_from_now(struct pt_counting *counting, enum pt_incident_kind kind);
 /* Whether that goes for the interval being published. The part marks the series that it hits. */
-bool pt_board_is_lacking(const struct pt_board *board);
+bool pt_counting_is_lacking(const struct pt_counting *counting);
 /* After publishing: warns, and adds the incidents. */
-struct pt_error *pt_board_record_lacks(struct pt_board *board);
+struct pt_error *pt_counting_record_lacks(struct pt_counting *counting);
 /* As a segment ends: gives the open incidents their end. */
-void pt_board_close_lacks(struct pt_board *board);
+void pt_counting_close_lacks(struct pt_counting *counting);
 
-void pt_board_fill(const struct pt_board *board, struct pt_reading *readings, uint8_t *states);
+void pt_counting_fill(const struct pt_counting *counting, struct pt_reading *readings,
+                      uint8_t *states);
 
-static inline void pt_board_set(struct pt_board *board, uint32_t series, struct pt_reading reading,
-                                uint8_t state)
+static inline void pt_counting_set(struct pt_counting *counting, uint32_t series,
+                                   struct pt_reading reading, uint8_t state)
 {
-    board->readings.at[series] = reading;
-    board->states.at[series] = state;
+    counting->readings.at[series] = reading;
+    counting->states.at[series] = state;
 }
 
 /* How to count a thread that was there before the recording. */
-struct pt_target pt_board_task(const struct pt_board *board, int tid, bool inherit);
+struct pt_target pt_counting_task(const struct pt_counting *counting, int tid, bool inherit);
 /* Passes on an error from opening counters on a thread, unless the thread has merely ended. */
-struct pt_error *pt_board_unless_ended(const struct pt_board *board, struct pt_error *error);
+struct pt_error *pt_counting_unless_ended(const struct pt_counting *counting,
+                                          struct pt_error *error);
 /* An event that counts nothing, and needs the least privilege. */
 struct perf_event_attr pt_dummy_attr(void);
 /* Explains why one could not be opened. */

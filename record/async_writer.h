@@ -8,10 +8,10 @@
 #include "record/store.h"
 
 /* `store` is borrowed. The open segment's schema must stay in its place for the calls below. */
-struct pt_error *relay_create(struct store *store, struct pt_sink **relay);
+struct pt_error *async_writer_create(struct store *store, struct pt_sink **writer);
 /* Has all that was put written to the file, unless the last batch is still being written. */
-struct pt_error *relay_offer(struct pt_sink *relay, bool *taken);
+struct pt_error *async_writer_offer(struct pt_sink *writer, bool *taken);
 /* Returns when all that was put has been written. */
-struct pt_error *relay_drain(struct pt_sink *relay);
+struct pt_error *async_writer_drain(struct pt_sink *writer);
 /* The same, when the schema is about to go. If its segment is open, the file stays unfinished. */
-struct pt_error *relay_settle(struct pt_sink *relay);
+struct pt_error *async_writer_settle(struct pt_sink *writer);

@@ -1,4 +1,4 @@
-#include "record/relay.h"
+#include "record/async_writer.h"
 
 #include "record/worker.h"
 
@@ -25,7 +25,7 @@ struct batch {
     PT_VEC(struct pt_schema) schemas;
 };
 
-struct relay {
+struct writer {
     struct pt_sink sink;
     const struct pt_schema *open; /* the caller's, or NULL between segments */
     bool copied, broken, may_block;
@@ -64,27 +64,27 @@ static size_t batch_bytes(const struct batch *batch)
            batch->samples.len * sizeof *batch->samples.at;
 }
 
-static void adopt_schema(struct relay *relay, size_t index)
+static void adopt_schema(struct writer *writer, size_t index)
 {
-    if (index == relay->writing.schemas.len)
+    if (index == writer->writing.schemas.len)
         return;
-    struct pt_schema *copy = &relay->writing.schemas.at[index];
-    pt_schema_deinit(&relay->schema);
-    relay->schema = *copy;
+    struct pt_schema *copy = &writer->writing.schemas.at[index];
+    pt_schema_deinit(&writer->schema);
+    writer->schema = *copy;
     *copy = (struct pt_schema){0};
 }
 
 static struct pt_error *write_batch(void *context)
 {
-    struct relay *relay = context;
-    struct batch *batch = &relay->writing;
+    struct writer *writer = context;
+    struct batch *batch = &writer->writing;
     size_t readings = 0, samples = 0, schema = 0;
-    adopt_schema(relay, 0);
+    adopt_schema(writer, 0);
     PT_EACH (entry, &batch->entries) {
         if (entry->schema != schema)
-            adopt_schema(relay, schema = entry->schema);
+            adopt_schema(writer, schema = entry->schema);
         struct pt_record record = {.kind = entry->kind,
-                                   .schema = &relay->schema,
+                                   .schema = &writer->schema,
                                    .snapshot = entry->snapshot,
                                    .sample_count = entry->sample_count};
         if (entry->snapshot.count) {
@@ -95,43 +95,43 @@ static struct pt_error *write_batch(void *context)
             record.samples = batch->samples.at + samples;
         readings += entry->snapshot.count;
         samples += entry->sample_count;
-        PT_TRY(store_put(relay->store, &record));
+        PT_TRY(store_put(writer->store, &record));
     }
     empty_batch(batch);
-    return store_flush(relay->store);
+    return store_flush(writer->store);
 }
 
-static struct pt_error *copy_schema(struct relay *relay)
+static struct pt_error *copy_schema(struct writer *writer)
 {
-    struct batch *batch = &relay->filling;
+    struct batch *batch = &writer->filling;
     PT_TRY(pt_vec_resize(&batch->schemas, batch->schemas.len + 1));
     struct pt_schema *copy = &batch->schemas.at[batch->schemas.len - 1];
-    PT_TRY(pt_schema_copy(copy, relay->open));
-    copy->revision = relay->copied_revision = relay->open->revision;
-    relay->copied = true;
+    PT_TRY(pt_schema_copy(copy, writer->open));
+    copy->revision = writer->copied_revision = writer->open->revision;
+    writer->copied = true;
     return NULL;
 }
 
-static struct pt_error *hand_over(struct relay *relay, bool background)
+static struct pt_error *hand_over(struct writer *writer, bool background)
 {
-    PT_TRY(worker_wait(&relay->worker));
-    if (relay->open && (!relay->copied || relay->copied_revision != relay->open->revision))
-        PT_TRY(copy_schema(relay));
-    if (!relay->filling.entries.len && !relay->filling.schemas.len)
+    PT_TRY(worker_wait(&writer->worker));
+    if (writer->open && (!writer->copied || writer->copied_revision != writer->open->revision))
+        PT_TRY(copy_schema(writer));
+    if (!writer->filling.entries.len && !writer->filling.schemas.len)
         return NULL;
-    struct batch spare = relay->writing;
-    relay->writing = relay->filling;
-    relay->filling = spare;
+    struct batch spare = writer->writing;
+    writer->writing = writer->filling;
+    writer->filling = spare;
     if (!background)
-        return write_batch(relay);
-    worker_start(&relay->worker, write_batch, relay);
+        return write_batch(writer);
+    worker_start(&writer->worker, write_batch, writer);
     return NULL;
 }
 
 /* The batches and the file are in no known state after an error. */
-static struct pt_error *check(struct relay *relay, struct pt_error *error)
+static struct pt_error *check(struct writer *writer, struct pt_error *error)
 {
-    relay->broken |= error != NULL;
+    writer->broken |= error != NULL;
     return error;
 }
 
@@ -144,9 +144,9 @@ static struct pt_error *check(struct relay *relay, struct pt_error *error)
         }                                                                                          \
     } while (0)
 
-static struct pt_error *add(struct relay *relay, const struct pt_record *record)
+static struct pt_error *add(struct writer *writer, const struct pt_record *record)
 {
-    struct batch *batch = &relay->filling;
+    struct batch *batch = &writer->filling;
     struct entry entry = {record->kind, (uint32_t)batch->schemas.len, record->snapshot,
                           record->sample_count};
     APPEND(&batch->readings, entry.snapshot.readings, entry.snapshot.count);
@@ -154,67 +154,67 @@ static struct pt_error *add(struct relay *relay, const struct pt_record *record)
     APPEND(&batch->samples, record->samples, entry.sample_count);
     PT_TRY(pt_vec_push(&batch->entries, entry));
     if (record->kind == PT_RECORD_BEGIN) {
-        relay->open = record->schema;
-        relay->copied = false;
+        writer->open = record->schema;
+        writer->copied = false;
     } else if (record->kind == PT_RECORD_END) {
-        PT_TRY(copy_schema(relay));
-        relay->open = NULL;
+        PT_TRY(copy_schema(writer));
+        writer->open = NULL;
     }
-    return batch_bytes(batch) > MOST_BATCH_BYTES ? hand_over(relay, true) : NULL;
+    return batch_bytes(batch) > MOST_BATCH_BYTES ? hand_over(writer, true) : NULL;
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
-    struct relay *relay = (struct relay *)sink;
-    return relay->broken ? NULL : check(relay, add(relay, record));
+    struct writer *writer = (struct writer *)sink;
+    return writer->broken ? NULL : check(writer, add(writer, record));
 }
 
-struct pt_error *relay_offer(struct pt_sink *sink, bool *taken)
+struct pt_error *async_writer_offer(struct pt_sink *sink, bool *taken)
 {
-    struct relay *relay = (struct relay *)sink;
-    *taken = !worker_busy(&relay->worker);
-    return relay->broken || !*taken ? NULL : check(relay, hand_over(relay, true));
+    struct writer *writer = (struct writer *)sink;
+    *taken = !worker_busy(&writer->worker);
+    return writer->broken || !*taken ? NULL : check(writer, hand_over(writer, true));
 }
 
-struct pt_error *relay_drain(struct pt_sink *sink)
+struct pt_error *async_writer_drain(struct pt_sink *sink)
 {
-    struct relay *relay = (struct relay *)sink;
+    struct writer *writer = (struct writer *)sink;
     /* A thread would only slow a short recording down, but a wait for one can be interrupted. */
-    struct pt_error *error = relay->broken ? NULL : hand_over(relay, relay->may_block);
-    return check(relay, pt_error_first(error, worker_wait(&relay->worker)));
+    struct pt_error *error = writer->broken ? NULL : hand_over(writer, writer->may_block);
+    return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
 }
 
-struct pt_error *relay_settle(struct pt_sink *sink)
+struct pt_error *async_writer_settle(struct pt_sink *sink)
 {
-    struct relay *relay = (struct relay *)sink;
+    struct writer *writer = (struct writer *)sink;
     /* A run that never started leaves no trace. */
-    struct batch *batch = &relay->filling;
+    struct batch *batch = &writer->filling;
     if (batch->entries.len && batch->entries.at[batch->entries.len - 1].kind == PT_RECORD_BEGIN) {
         batch->entries.len--;
-        relay->open = NULL;
+        writer->open = NULL;
     }
-    struct pt_error *error = relay_drain(sink);
-    relay->broken |= relay->open != NULL;
+    struct pt_error *error = async_writer_drain(sink);
+    writer->broken |= writer->open != NULL;
     return error;
 }
 
 static void destroy(struct pt_sink *sink)
 {
-    struct relay *relay = (struct relay *)sink;
-    pt_error_destroy(worker_wait(&relay->worker));
-    batch_deinit(&relay->filling);
-    batch_deinit(&relay->writing);
-    pt_schema_deinit(&relay->schema);
-    free(relay);
+    struct writer *writer = (struct writer *)sink;
+    pt_error_destroy(worker_wait(&writer->worker));
+    batch_deinit(&writer->filling);
+    batch_deinit(&writer->writing);
+    pt_schema_deinit(&writer->schema);
+    free(writer);
 }
 
-struct pt_error *relay_create(struct store *store, struct pt_sink **sink)
+struct pt_error *async_writer_create(struct store *store, struct pt_sink **sink)
 {
-    struct relay *relay = malloc(sizeof *relay);
-    if (!relay)
+    struct writer *writer = malloc(sizeof *writer);
+    if (!writer)
         return pt_fail_memory();
-    *relay =
-        (struct relay){.sink = {put, destroy}, .store = store, .may_block = store_is_stream(store)};
-    *sink = &relay->sink;
+    *writer = (struct writer){
+        .sink = {put, destroy}, .store = store, .may_block = store_is_stream(store)};
+    *sink = &writer->sink;
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* The threads that are being followed, kept up to date from the kernel's notices. */
 #pragma once
 
-#include "record/targets/bank.h"
+#include "record/targets/counter_set.h"
 #include "record/targets/notices.h"
 
 struct pt_thread_slot {
@@ -16,7 +16,7 @@ struct pt_thread {
     int key; /* its tid now: exec gives any thread its process's */
     uint64_t born_ns;
     char name[PT_THREAD_NAME_BYTES];
-    struct pt_bank own; /* counters of its own, which can be read while it lives */
+    struct pt_counter_set own; /* counters of its own, which can be read while it lives */
     size_t shares_due;
     uint32_t place; /* PT_NONE until it has been in a snapshot */
     uint64_t exit_seen_ns;
@@ -34,9 +34,9 @@ struct pt_thread {
     struct pt_thread_slot slots[];
 };
 
-/* Zeroed but for `board` and the sizes, it is empty. */
-struct pt_roster {
-    struct pt_board *board;
+/* Zeroed but for `counting` and the sizes, it is empty. */
+struct pt_thread_table {
+    struct pt_counting *counting;
     size_t slots, shares;              /* of each thread; without shares, `own` is all there is */
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
@@ -44,30 +44,33 @@ struct pt_roster {
     bool notices_lost;
 };
 
-void pt_roster_deinit(struct pt_roster *roster);
+void pt_thread_table_deinit(struct pt_thread_table *table);
 /* Adds a thread that was there from the start, with its counters. */
-struct pt_error *pt_roster_add_first(struct pt_roster *roster, struct pt_task task, uint32_t root);
-void pt_roster_drop_first(struct pt_roster *roster, uint32_t root);
+struct pt_error *pt_thread_table_add_first(struct pt_thread_table *table, struct pt_task task,
+                                           uint32_t root);
+void pt_thread_table_drop_first(struct pt_thread_table *table, uint32_t root);
 /* Adds one that was born while attaching, unless it is known. */
-struct pt_error *pt_roster_add_unannounced(struct pt_roster *roster, struct pt_task task);
+struct pt_error *pt_thread_table_add_unannounced(struct pt_thread_table *table,
+                                                 struct pt_task task);
 /* Before time 0: finds the threads that have exited without a notice; forgets all that have. */
-struct pt_error *pt_roster_find_vanished(struct pt_roster *roster);
-void pt_roster_drop_ended(struct pt_roster *roster);
+struct pt_error *pt_thread_table_find_vanished(struct pt_thread_table *table);
+void pt_thread_table_drop_ended(struct pt_thread_table *table);
 /* As counting is switched, after attaching. */
-void pt_roster_pause(struct pt_roster *roster, bool paused);
-struct pt_error *pt_roster_apply(struct pt_roster *roster, const struct pt_notice *notice);
+void pt_thread_table_pause(struct pt_thread_table *table, bool paused);
+struct pt_error *pt_thread_table_apply(struct pt_thread_table *table,
+                                       const struct pt_notice *notice);
 /* Opens `own` for the threads that lack it, as far as the descriptor limit allows. */
-struct pt_error *pt_roster_attach(struct pt_roster *roster, bool *short_of_descriptors);
+struct pt_error *pt_thread_table_attach(struct pt_thread_table *table, bool *short_of_descriptors);
 /* After records were lost: finds the threads that have exited, and the others' names. */
-void pt_roster_recheck(struct pt_roster *roster);
+void pt_thread_table_recheck(struct pt_thread_table *table);
 /* Ends the threads whose shares are overdue. */
-void pt_roster_expire(struct pt_roster *roster);
+void pt_thread_table_expire(struct pt_thread_table *table);
 /* Frees the threads that are retired. */
-void pt_roster_prune(struct pt_roster *roster);
+void pt_thread_table_prune(struct pt_thread_table *table);
 
 /* Whether what the thread counted before it had counters of its own will come with its shares. */
-static inline bool pt_roster_uses_shares(const struct pt_roster *roster,
-                                         const struct pt_thread *thread)
+static inline bool pt_thread_table_uses_shares(const struct pt_thread_table *table,
+                                               const struct pt_thread *thread)
 {
-    return roster->shares && !thread->whole && !thread->mixed;
+    return table->shares && !thread->whole && !thread->mixed;
 }

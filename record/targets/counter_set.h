@@ -1,0 +1,55 @@
+/* The counters of one CPU, thread or cgroup, as series that survive failed reads and reopening. */
+#pragma once
+
+#include "record/targets/counting.h"
+
+struct pt_counter_set_cell {
+    uint32_t instance, series;
+    uint8_t state;
+    uint8_t carried; /* state bits from a read between snapshots, for the next snapshot's */
+    bool resuming;   /* the next good read is where it counts from */
+    struct pt_reading reading; /* the last that was loaded, with `base` added */
+    struct pt_reading base; /* what was counted before reopening, less what pauses had; it wraps */
+};
+
+/* Zeroed, it has no cells. */
+struct pt_counter_set {
+    struct pt_counters *counters; /* NULL while closed */
+    const struct pt_event_list *list;
+    bool paused;
+    PT_VEC(struct pt_counter_set_cell) cells;
+    PT_VEC(struct pt_reading) raw;
+    PT_VEC(uint8_t) raw_states;
+};
+
+/* Opens it disabled. One that was open before carries on from its last readings. */
+struct pt_error *pt_counter_set_open(struct pt_counter_set *set, const struct pt_event_list *list,
+                                     const struct pt_target *target);
+/*
+ * Opens it on a task, paused. The kernel's switch would miss threads that are being born, so these
+ * counters are on for good, from now or from the exec, and pt_counter_set_pause() stands in for it.
+ */
+struct pt_error *pt_counter_set_open_running(struct pt_counter_set *set,
+                                             const struct pt_event_list *list,
+                                             const struct pt_target *target);
+/* Keeps the cells, which are incomplete from this interval until it is opened again. */
+void pt_counter_set_close(struct pt_counter_set *set);
+void pt_counter_set_deinit(struct pt_counter_set *set);
+
+/* A closed counter set ignores this. */
+struct pt_error *pt_counter_set_enable(struct pt_counter_set *set, bool on);
+/* Reads the counters, and leaves out all that they count while it is paused. */
+void pt_counter_set_pause(struct pt_counter_set *set, bool paused);
+/* Allocates nothing. Returns whether every cell is up to date. */
+bool pt_counter_set_read(struct pt_counter_set *set);
+/* A read between snapshots, which no later one can make up for. It tries for longer. */
+void pt_counter_set_read_between(struct pt_counter_set *set);
+/* The same, to bring the run's last snapshot up to date. */
+void pt_counter_set_read_again(struct pt_counter_set *set);
+
+bool pt_counter_set_is_behind(const struct pt_counter_set *set);
+
+/* Adds a series for each cell, and publishes them. */
+struct pt_error *pt_counter_set_describe(struct pt_counter_set *set, struct pt_counting *counting,
+                                         uint32_t place);
+void pt_counter_set_publish(const struct pt_counter_set *set, struct pt_counting *counting);
