@@ -75,7 +75,7 @@ static struct pt_error *find_events(struct planner *planner, const struct pt_com
 static struct pt_error *add_demand(struct planner *planner, uint32_t index)
 {
     struct pt_compiler *compiler = &planner->compiler;
-    const struct pt_formula *formula = &compiler->shelf.definitions.at[index].formula;
+    const struct pt_formula *formula = &compiler->definitions.list.at[index].formula;
     const struct pt_variant plain = {0};
     struct pt_compiled term;
     PT_TRY(pt_vec_push(&planner->demands,
@@ -160,8 +160,8 @@ static struct pt_error *fill_list(struct planner *planner, struct pt_event_list 
 /* All that the chosen metrics use has been parsed by now. */
 static struct pt_error *keep_definitions(struct planner *planner, struct pt_schema *kept)
 {
-    struct pt_shelf *shelf = &planner->compiler.shelf;
-    PT_EACH (definition, &shelf->definitions) {
+    struct pt_definitions *definitions = &planner->compiler.definitions;
+    PT_EACH (definition, &definitions->list) {
         struct pt_formula formula = definition->formula;
         if (!definition->parsed || definition->origin == PT_ORIGIN_BUILTIN)
             continue;
@@ -180,13 +180,13 @@ static struct pt_error *keep_definitions(struct planner *planner, struct pt_sche
 static struct pt_error *plan(struct planner *planner, struct record_metrics *metrics,
                              struct pt_event_list *list)
 {
-    struct pt_shelf *shelf = &planner->compiler.shelf;
+    struct pt_definitions *definitions = &planner->compiler.definitions;
     planner->compiler.countable = (struct pt_vocabulary){is_countable, planner};
-    planner->events.set = shelf->set;
-    PT_TRY(pt_choose(shelf, &metrics->names, &planner->picks));
+    planner->events.set = definitions->set;
+    PT_TRY(pt_choose(definitions, &metrics->names, &planner->picks));
     PT_EACH (pick, &planner->picks) {
-        for (uint32_t i = *pick; i != PT_NONE; i = shelf->definitions.at[i].next) {
-            shelf->definitions.at[i].formula.flags |= PT_FORMULA_ASKED;
+        for (uint32_t i = *pick; i != PT_NONE; i = definitions->list.at[i].next) {
+            definitions->list.at[i].formula.flags |= PT_FORMULA_ASKED;
             PT_TRY(add_demand(planner, i));
         }
     }
@@ -195,7 +195,7 @@ static struct pt_error *plan(struct planner *planner, struct record_metrics *met
     if (planner->problems.len && planner->problems.len == planner->demands.len)
         return pt_fail(
             PT_ERROR_UNSUPPORTED, "%s%s", planner->problems.at[0],
-            shelf->set && shelf->set->formulas.len
+            definitions->set && definitions->set->formulas.len
                 ? ""
                 : "\nThe vendor's definition may use other events: give this CPU's files "
                   "with --metrics-file");

@@ -124,14 +124,15 @@ static void check_part(void *context, size_t part)
     parts->crcs[part] = checksum(0, parts->bytes + part * parts->size, parts->size);
 }
 
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored, struct pt_crew *crew)
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored,
+                     struct pt_thread_pool *pool)
 {
     uint32_t crc = block->id;
     struct parts parts = {
         stored, block->stored_bytes < SHARED_CRC_BYTES ? 0 : block->stored_bytes / CRC_PARTS};
     if (parts.size) {
-        pt_crew_start(crew, check_part, &parts, CRC_PARTS, true);
-        pt_crew_finish(crew);
+        pt_thread_pool_start(pool, check_part, &parts, CRC_PARTS, true);
+        pt_thread_pool_finish(pool);
         for (size_t i = 0; i < CRC_PARTS; i++)
             crc = (uint32_t)crc32_combine(crc, parts.crcs[i], (z_off_t)parts.size);
     }

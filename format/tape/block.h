@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/base/buf.h"
-#include "lib/base/crew.h"
 #include "lib/base/cursor.h"
+#include "lib/base/thread_pool.h"
 
 #define PT_TAPE_MAGIC "\x89PTAPE\r\n"
 #define PT_TAPE_SYNC "\xa7PTB"
@@ -57,8 +57,9 @@ struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const 
                               size_t size);
 /* False unless the bytes begin with an intact block header. */
 bool pt_block_get(const uint8_t *bytes, size_t size, struct pt_block *block);
-/* An idle `crew` shares the work on a large block. */
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored, struct pt_crew *crew);
+/* An idle `pool` shares the work on a large block. */
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored,
+                     struct pt_thread_pool *pool);
 /* Points `payload` at `stored`, or at its decompressed form in `scratch`. */
 struct pt_error *pt_block_unpack(const struct pt_block *block, const uint8_t *stored,
                                  struct pt_buf *scratch, struct pt_cursor *payload);

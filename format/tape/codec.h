@@ -34,6 +34,6 @@ struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
 struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *record,
                                  bool *repeat);
 /* Its threads, which are free for other work while it is stopped. */
-struct pt_crew *pt_decoder_crew(struct pt_decoder *decoder);
+struct pt_thread_pool *pt_decoder_thread_pool(struct pt_decoder *decoder);
 /* Waits for the threads that decode ahead. */
 void pt_decoder_stop(struct pt_decoder *decoder);

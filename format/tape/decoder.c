@@ -1,7 +1,7 @@
 /* Decodes a block in chunks of a few rows: other threads make the next while this one is read. */
 #include "format/tape/codec.h"
 #include "format/tape/columns.h"
-#include "lib/base/crew.h"
+#include "lib/base/thread_pool.h"
 
 #include <stdatomic.h>
 
@@ -20,7 +20,7 @@ struct chunk {
 struct pt_decoder {
     pt_column_decoder *decode;
     struct pt_rice_table table;
-    struct pt_crew crew;
+    struct pt_thread_pool pool;
 
     uint32_t count;
     struct pt_cursor payload;
@@ -42,25 +42,25 @@ struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder)
         return pt_fail_memory();
     (*decoder)->decode = pt_column_decoder_for(portable);
     pt_rice_table_init(&(*decoder)->table);
-    pt_crew_init(&(*decoder)->crew);
+    pt_thread_pool_init(&(*decoder)->pool);
     return NULL;
 }
 
-struct pt_crew *pt_decoder_crew(struct pt_decoder *decoder)
+struct pt_thread_pool *pt_decoder_thread_pool(struct pt_decoder *decoder)
 {
-    return &decoder->crew;
+    return &decoder->pool;
 }
 
 void pt_decoder_stop(struct pt_decoder *decoder)
 {
-    pt_crew_finish(&decoder->crew);
+    pt_thread_pool_finish(&decoder->pool);
 }
 
 void pt_decoder_destroy(struct pt_decoder *decoder)
 {
     if (!decoder)
         return;
-    pt_crew_deinit(&decoder->crew);
+    pt_thread_pool_deinit(&decoder->pool);
     pt_columns_deinit(&decoder->columns);
     for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
         pt_vec_deinit(&chunk->heads);
@@ -166,9 +166,9 @@ static void start_chunk(struct pt_decoder *decoder, size_t before)
         if (heads[PT_COLUMN_FLAGS] & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP))
             decoder->odd = true;
     }
-    pt_crew_start(&decoder->crew, decoder->grouping.count ? make_subtotals : make_readings, decoder,
-                  job_count(decoder),
-                  decoder->columns.series * decoder->count >= THREADED_READINGS);
+    pt_thread_pool_start(&decoder->pool, decoder->grouping.count ? make_subtotals : make_readings,
+                         decoder, job_count(decoder),
+                         decoder->columns.series * decoder->count >= THREADED_READINGS);
 }
 
 static bool may_subtotal(struct pt_decoder *decoder)
@@ -268,7 +268,7 @@ static struct pt_error *fall_back(struct pt_decoder *decoder, struct pt_record *
 struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *record, bool *repeat)
 {
     if (decoder->row == decoder->reading->rows) {
-        pt_crew_finish(&decoder->crew);
+        pt_thread_pool_finish(&decoder->pool);
         if (decoder->failed)
             return pt_columns_malformed();
         if (decoder->odd && decoder->grouping.count)

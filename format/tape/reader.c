@@ -1,6 +1,6 @@
 /* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
 #include "format/tape/codec.h"
-#include "format/tape/harm.h"
+#include "format/tape/damage.h"
 #include "format/tape/order.h"
 #include "format/tape/sample_codec.h"
 #include "format/tape/scanner.h"
@@ -30,7 +30,7 @@ struct reader {
     uint32_t due_segment; /* the number that the recording's next segment should have */
     struct segment segment;
     struct pt_schema schema;
-    struct pt_harm harm;
+    struct pt_damage damage;
 
     struct pt_decoder *decoder;
     uint32_t rows_left, repeat_flags;
@@ -43,9 +43,9 @@ static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
 {
     if (!error || pt_error_kind(error) != PT_ERROR_DATA)
         return error;
-    pt_harm_damage(&reader->harm, reader->scanner.input->offset,
-                   PT_BLOCK_HEADER_BYTES + reader->piece.block.stored_bytes,
-                   pt_error_message(error));
+    pt_damage_found(&reader->damage, reader->scanner.input->offset,
+                    PT_BLOCK_HEADER_BYTES + reader->piece.block.stored_bytes,
+                    pt_error_message(error));
     pt_error_destroy(error);
     return NULL;
 }
@@ -54,8 +54,8 @@ static struct pt_error *lost(struct reader *reader, uint64_t end_ns)
 {
     uint64_t start_ns = reader->segment.time_ns;
     reader->segment.time_ns = PT_MAX(start_ns, end_ns);
-    return pt_harm_loss(&reader->harm, reader->scanner.input->offset, start_ns,
-                        reader->segment.time_ns);
+    return pt_damage_loss(&reader->damage, reader->scanner.input->offset, start_ns,
+                          reader->segment.time_ns);
 }
 
 static void give(struct reader *reader, struct pt_record *record, enum pt_record_kind kind)
@@ -116,10 +116,10 @@ static struct pt_error *find_piece(struct reader *reader)
     struct pt_input *input = reader->scanner.input;
     reader->unfinished |= piece->torn;
     if (piece->bad_bytes && !piece->torn)
-        pt_harm_damage(&reader->harm, piece->bad_offset, piece->bad_bytes, "wrong checksum");
+        pt_damage_found(&reader->damage, piece->bad_offset, piece->bad_bytes, "wrong checksum");
     else if (verdict.fault)
-        pt_harm_damage(&reader->harm, input->offset, verdict.misplaced ? pt_piece_bytes(piece) : 0,
-                       verdict.fault);
+        pt_damage_found(&reader->damage, input->offset,
+                        verdict.misplaced ? pt_piece_bytes(piece) : 0, verdict.fault);
     if (verdict.misplaced)
         return pt_input_skip(input, pt_piece_bytes(piece));
     reader->has_piece = true;
@@ -140,7 +140,7 @@ static struct pt_error *load_schema(struct reader *reader, const struct pt_block
         *segment = (struct segment){.open = true, .id = block->id, .number = block->segment};
         segment->lacks_start = reader->schema.part && block->segment > reader->due_segment;
         reader->due_segment = block->segment + 1;
-        reader->harm.recent = false;
+        reader->damage.recent = false;
         give(reader, record, PT_RECORD_BEGIN);
     }
     segment->schema_sequence = block->schema;
@@ -194,7 +194,7 @@ static struct pt_error *start_rows(struct reader *reader)
         PT_TRY(lost(reader, block->start_ns));
     }
     if (!(reader->schema.flags & PT_SCHEMA_HAS_SAMPLES))
-        reader->harm.recent = false; /* it is accounted for */
+        reader->damage.recent = false; /* it is accounted for */
     segment->position = block->position;
     segment->skipped = false;
     reader->rows_left = block->count;
@@ -308,12 +308,12 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
         give_mark(reader, record, PT_SNAPSHOT_BASE);
         return NULL;
     }
-    if (segment->lacks_end || (!segment->closing && reader->harm.recent)) {
-        segment->lacks_end = reader->harm.recent = false;
+    if (segment->lacks_end || (!segment->closing && reader->damage.recent)) {
+        segment->lacks_end = reader->damage.recent = false;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
         return lost(reader, segment->time_ns);
     }
-    PT_TRY(pt_harm_settle(&reader->harm, &reader->schema, segment->time_ns, segment->closing));
+    PT_TRY(pt_damage_settle(&reader->damage, &reader->schema, segment->time_ns, segment->closing));
     segment->open = segment->closing = false;
     give(reader, record, PT_RECORD_END);
     return NULL;
@@ -323,7 +323,7 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
 static void end_recording(struct reader *reader)
 {
     if (reader->unfinished)
-        pt_harm_unfinished(&reader->harm, reader->segment.time_ns);
+        pt_damage_unfinished(&reader->damage, reader->segment.time_ns);
     reader->unfinished = false;
     reader->due_segment = 0;
 }
@@ -408,7 +408,7 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
     struct pt_error *error = advance(reader, record);
     source->health.bytes_read = reader->scanner.input->offset;
     bool named = error && pt_error_kind(error) == PT_ERROR_SYSTEM;
-    return named ? error : pt_error_at(error, "%s", reader->harm.name);
+    return named ? error : pt_error_at(error, "%s", reader->damage.name);
 }
 
 static void destroy(struct pt_source *source)
@@ -416,7 +416,7 @@ static void destroy(struct pt_source *source)
     struct reader *reader = (struct reader *)source;
     pt_decoder_destroy(reader->decoder);
     pt_schema_deinit(&reader->schema);
-    pt_vec_deinit(&reader->harm.incidents);
+    pt_vec_deinit(&reader->damage.incidents);
     pt_vec_deinit(&reader->samples);
     pt_buf_deinit(&reader->plain);
     pt_buf_deinit(&reader->plain_schema);
@@ -434,7 +434,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         .source = {next, destroy, {.format = "perftape", .bytes_total = input->size}},
         .options = options,
         .wait = input->wait,
-        .harm = {input->name, &options->log, &reader->source.health},
+        .damage = {input->name, &options->log, &reader->source.health},
         .scanner = {.input = input, .wants = wants, .context = reader},
     };
     struct pt_error *error = pt_decoder_create(false, &reader->decoder);
@@ -442,7 +442,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         destroy(&reader->source);
         return error;
     }
-    reader->scanner.crew = pt_decoder_crew(reader->decoder);
+    reader->scanner.pool = pt_decoder_thread_pool(reader->decoder);
     *source = &reader->source;
     return NULL;
 }

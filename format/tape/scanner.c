@@ -60,7 +60,7 @@ static struct pt_error *check_payload(struct pt_scanner *scanner, const struct p
     }
     PT_TRY(pt_input_peek(input, block_bytes(block)));
     *intact = input->ready >= block_bytes(block) &&
-              pt_block_intact(block, input->at + PT_BLOCK_HEADER_BYTES, scanner->crew);
+              pt_block_intact(block, input->at + PT_BLOCK_HEADER_BYTES, scanner->pool);
     return NULL;
 }
 
@@ -167,7 +167,7 @@ struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_
         at += block_bytes(schema);
         PT_TRY(pt_input_peek(input, at));
         if (schema->type == PT_BLOCK_SCHEMA && input->ready >= at &&
-            pt_block_intact(schema, input->at + payload, scanner->crew)) {
+            pt_block_intact(schema, input->at + payload, scanner->pool)) {
             *stored = input->at + payload;
             break;
         }

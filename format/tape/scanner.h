@@ -21,7 +21,7 @@ struct pt_piece {
 
 struct pt_scanner {
     struct pt_input *input;
-    struct pt_crew *crew;
+    struct pt_thread_pool *pool;
     bool has_id; /* then a block of another recording counts only if it is that one's first */
     uint32_t id;
     /* In a file, the payload of a block that this turns down is neither read nor checked. */

@@ -40,7 +40,7 @@ static struct pt_error *add_metric(struct binder *binder, const struct pt_bound_
                                    struct pt_metric metric, bool optional)
 {
     struct pt_compiler *compiler = binder->compiler;
-    const struct pt_definition *definition = &compiler->shelf.definitions.at[bound->definition];
+    const struct pt_definition *definition = &compiler->definitions.list.at[bound->definition];
     uint32_t number, count = (uint32_t)binder->names.list.len;
     PT_TRY(pt_keys_add(&binder->names, bound->name, strlen(bound->name), &number));
     if (number < count)
@@ -78,7 +78,7 @@ static struct pt_error *explain_lack(struct pt_compiler *compiler, const char *m
 static struct pt_error *check(struct binder *binder, const struct pt_bound_metric *bound)
 {
     struct pt_compiler *compiler = binder->compiler;
-    bool own = compiler->shelf.definitions.at[bound->definition].origin == PT_ORIGIN_USER;
+    bool own = compiler->definitions.list.at[bound->definition].origin == PT_ORIGIN_USER;
     const char *warning = bound->term.fault;
     if (warning && (own || (binder->request->names.len && binder->asked == 1)))
         return pt_fail(PT_ERROR_USAGE, "%s", warning);
@@ -116,7 +116,7 @@ static struct pt_error *add_tree(struct binder *binder, uint32_t core_type)
 static struct pt_error *add_beside(struct binder *binder, uint32_t index)
 {
     struct pt_compiler *compiler = binder->compiler;
-    const struct pt_definition *definition = &compiler->shelf.definitions.at[index];
+    const struct pt_definition *definition = &compiler->definitions.list.at[index];
     if (definition->origin != PT_ORIGIN_BUILTIN || definition->formula.flags & PT_FORMULA_HELPER ||
         (definition->rate_of != PT_NONE && binder->has_metric.at[definition->rate_of]))
         return NULL;
@@ -139,14 +139,14 @@ static struct pt_error *add_beside(struct binder *binder, uint32_t index)
 /* A file that was named for this command has the last word on what the recorder stored. */
 static struct pt_error *choose_stored(struct binder *binder)
 {
-    const struct pt_shelf *shelf = &binder->compiler->shelf;
-    for (uint32_t i = 0; i < shelf->definitions.len; i++) {
-        const struct pt_definition *definition = &shelf->definitions.at[i];
+    const struct pt_definitions *definitions = &binder->compiler->definitions;
+    for (uint32_t i = 0; i < definitions->list.len; i++) {
+        const struct pt_definition *definition = &definitions->list.at[i];
         const char *name = definition->formula.name;
         if (definition->formula.flags & PT_FORMULA_ASKED &&
-            pt_shelf_find_in(shelf, PT_ORIGIN_RECORDING, name, NULL) == i &&
-            pt_shelf_find_in(shelf, PT_ORIGIN_USER, name, NULL) == PT_NONE)
-            PT_TRY(pt_vec_push(&binder->choices, pt_shelf_find(shelf, name, NULL)));
+            pt_definitions_find_in(definitions, PT_ORIGIN_RECORDING, name, NULL) == i &&
+            pt_definitions_find_in(definitions, PT_ORIGIN_USER, name, NULL) == PT_NONE)
+            PT_TRY(pt_vec_push(&binder->choices, pt_definitions_find(definitions, name, NULL)));
     }
     return NULL;
 }
@@ -154,14 +154,14 @@ static struct pt_error *choose_stored(struct binder *binder)
 /* Those of the named files that can be worked out from the events. */
 static struct pt_error *choose_possible(struct binder *binder)
 {
-    const struct pt_shelf *shelf = &binder->compiler->shelf;
-    for (uint32_t i = 0; i < shelf->definitions.len; i++) {
-        const char *name = shelf->definitions.at[i].formula.name;
-        if (shelf->definitions.at[i].origin != PT_ORIGIN_LIBRARY ||
-            pt_shelf_find(shelf, name, NULL) != i)
+    const struct pt_definitions *definitions = &binder->compiler->definitions;
+    for (uint32_t i = 0; i < definitions->list.len; i++) {
+        const char *name = definitions->list.at[i].formula.name;
+        if (definitions->list.at[i].origin != PT_ORIGIN_LIBRARY ||
+            pt_definitions_find(definitions, name, NULL) != i)
             continue;
-        uint32_t stored = pt_shelf_find_in(shelf, PT_ORIGIN_RECORDING, name, NULL);
-        if (stored != PT_NONE && shelf->definitions.at[stored].formula.flags & PT_FORMULA_ASKED)
+        uint32_t stored = pt_definitions_find_in(definitions, PT_ORIGIN_RECORDING, name, NULL);
+        if (stored != PT_NONE && definitions->list.at[stored].formula.flags & PT_FORMULA_ASKED)
             continue;
         PT_TRY(pt_compile_variants(binder->compiler, i, false, &binder->variants));
         if (binder->variants.len && binder->variants.at[0].term.event != PT_NONE)
@@ -172,23 +172,23 @@ static struct pt_error *choose_possible(struct binder *binder)
 
 static struct pt_error *bind(struct binder *binder, size_t event_count)
 {
-    const struct pt_shelf *shelf = &binder->compiler->shelf;
+    const struct pt_definitions *definitions = &binder->compiler->definitions;
     const pt_strings *names = &binder->request->names;
     for (uint32_t i = 0; i < binder->request->formulas.len; i++)
         PT_TRY(pt_vec_push(&binder->choices, i));
-    PT_TRY(names->len ? pt_choose(shelf, names, &binder->choices) : choose_stored(binder));
+    PT_TRY(names->len ? pt_choose(definitions, names, &binder->choices) : choose_stored(binder));
     /* Where -e has left events out, it has left out the stored metrics that need them. */
     bool narrowed = !names->len && event_count < binder->compiler->schema->events.len;
     binder->asked = narrowed ? binder->request->formulas.len : binder->choices.len;
     if (!names->len)
         PT_TRY(choose_possible(binder));
     PT_TRY(pt_vec_resize(&binder->branches, binder->choices.len));
-    PT_TRY(pt_arrange(shelf, &binder->choices, binder->branches.at));
+    PT_TRY(pt_arrange(definitions, &binder->choices, binder->branches.at));
     for (uint32_t type = 0; type < binder->compiler->matcher.core_types.list.len; type++)
         PT_TRY(add_tree(binder, type));
 
     PT_TRY(pt_vec_resize(&binder->has_metric, event_count));
-    for (uint32_t i = 0; i < shelf->definitions.len && !names->len; i++)
+    for (uint32_t i = 0; i < definitions->list.len && !names->len; i++)
         PT_TRY(add_beside(binder, i));
     return pt_program_finish(&binder->compiler->program, &binder->roots);
 }

@@ -41,10 +41,10 @@ static void offer(struct pt_nearest *nearest, const char *text, size_t size)
     pt_nearest_offer(nearest, name, name);
 }
 
-static struct pt_error *refuse(const struct pt_shelf *shelf, const char *name)
+static struct pt_error *refuse(const struct pt_definitions *definitions, const char *name)
 {
     struct pt_nearest nearest = pt_nearest_to(name);
-    PT_EACH (definition, &shelf->definitions) {
+    PT_EACH (definition, &definitions->list) {
         const char *groups = definition->formula.groups;
         size_t size;
         offer(&nearest, definition->formula.name, strlen(definition->formula.name));
@@ -52,35 +52,35 @@ static struct pt_error *refuse(const struct pt_shelf *shelf, const char *name)
             offer(&nearest, group, size);
     }
     const char *question = pt_nearest_question(&nearest);
-    bool vendor = shelf->set && shelf->set->formulas.len;
+    bool vendor = definitions->set && definitions->set->formulas.len;
     return pt_fail(PT_ERROR_USAGE,
                    "there is no metric or group '%.200s'%s%s\n'perftape list metrics' shows them%s",
                    name, question ? "; " : "", question ? question : "",
                    vendor ? "" : "; a vendor's need --metrics-file with this CPU's files");
 }
 
-static struct pt_error *choose_name(const struct pt_shelf *shelf, const char *name, bool *chosen,
-                                    pt_picks *choices)
+static struct pt_error *choose_name(const struct pt_definitions *definitions, const char *name,
+                                    bool *chosen, pt_picks *choices)
 {
     bool found = false;
     for (unsigned origin = 0; origin < PT_ORIGIN_COUNT && !found; origin++) {
-        PT_EACH (definition, &shelf->definitions) {
+        PT_EACH (definition, &definitions->list) {
             const struct pt_formula *formula = &definition->formula;
             if (definition->origin != origin ||
                 (strcasecmp(formula->name, name) != 0 && !has_group(formula->groups, name)))
                 continue;
             found = true;
-            uint32_t first = pt_shelf_find_in(shelf, origin, formula->name, NULL);
+            uint32_t first = pt_definitions_find_in(definitions, origin, formula->name, NULL);
             if (!chosen[first])
                 PT_TRY(pt_vec_push(choices, first));
             chosen[first] = true;
         }
     }
-    return found ? NULL : refuse(shelf, name);
+    return found ? NULL : refuse(definitions, name);
 }
 
-static struct pt_error *choose_list(const struct pt_shelf *shelf, const char *list, bool *chosen,
-                                    pt_picks *choices)
+static struct pt_error *choose_list(const struct pt_definitions *definitions, const char *list,
+                                    bool *chosen, pt_picks *choices)
 {
     size_t size;
     const char *item = pt_next_item(&list, ",", &size);
@@ -89,23 +89,24 @@ static struct pt_error *choose_list(const struct pt_shelf *shelf, const char *li
     for (; item; item = pt_next_item(&list, ",", &size)) {
         char *name = strndup(item, size);
         struct pt_error *error =
-            name ? choose_name(shelf, name, chosen, choices) : pt_fail_memory();
+            name ? choose_name(definitions, name, chosen, choices) : pt_fail_memory();
         free(name);
         PT_TRY(error);
     }
     return NULL;
 }
 
-struct pt_error *pt_choose(const struct pt_shelf *shelf, const pt_strings *lists, pt_picks *choices)
+struct pt_error *pt_choose(const struct pt_definitions *definitions, const pt_strings *lists,
+                           pt_picks *choices)
 {
-    bool *chosen = calloc(shelf->definitions.len, sizeof *chosen);
+    bool *chosen = calloc(definitions->list.len, sizeof *chosen);
     if (!chosen)
         return pt_fail_memory();
     PT_EACH (choice, choices)
         chosen[*choice] = true;
     struct pt_error *error = NULL;
     for (size_t i = 0; i < lists->len && !error; i++)
-        error = choose_list(shelf, lists->at[i], chosen, choices);
+        error = choose_list(definitions, lists->at[i], chosen, choices);
     free(chosen);
     return error;
 }
@@ -116,15 +117,16 @@ struct path {
     struct pt_branch branch;
 };
 
-static void trace(const struct pt_shelf *shelf, const uint32_t *positions, uint32_t index,
-                  struct path *path)
+static void trace(const struct pt_definitions *definitions, const uint32_t *positions,
+                  uint32_t index, struct path *path)
 {
     uint32_t upwards[MOST_LEVELS], count = 0;
     for (size_t level = 0; level < MOST_LEVELS && index != PT_NONE; level++) {
-        const struct pt_definition *definition = &shelf->definitions.at[index];
+        const struct pt_definition *definition = &definitions->list.at[index];
         if (positions[index])
             upwards[count++] = positions[index];
-        index = pt_shelf_find_in(shelf, definition->origin, definition->formula.parent, NULL);
+        index = pt_definitions_find_in(definitions, definition->origin, definition->formula.parent,
+                                       NULL);
     }
     /* Parents that never end are a cycle, and count for nothing. */
     if (index != PT_NONE)
@@ -143,10 +145,10 @@ static int by_path(const void *a, const void *b)
     return (*left > *right) - (*left < *right);
 }
 
-struct pt_error *pt_arrange(const struct pt_shelf *shelf, const pt_picks *choices,
+struct pt_error *pt_arrange(const struct pt_definitions *definitions, const pt_picks *choices,
                             struct pt_branch *branches)
 {
-    uint32_t *positions = calloc(shelf->definitions.len, sizeof *positions);
+    uint32_t *positions = calloc(definitions->list.len, sizeof *positions);
     struct path *paths = calloc(choices->len + 1, sizeof *paths);
     bool room = positions && paths;
     if (room) {
@@ -154,7 +156,7 @@ struct pt_error *pt_arrange(const struct pt_shelf *shelf, const pt_picks *choice
             positions[choices->at[i]] = i + 1;
         for (uint32_t i = 0; i < choices->len; i++) {
             paths[i].branch.index = i;
-            trace(shelf, positions, choices->at[i], &paths[i]);
+            trace(definitions, positions, choices->at[i], &paths[i]);
         }
         qsort(paths, choices->len, sizeof *paths, by_path);
         for (size_t i = 0; i < choices->len; i++)

@@ -1,13 +1,13 @@
 /* What the names after -M stand for, and the order in which a tree of metrics is shown. */
 #pragma once
 
-#include "lib/metric/shelf.h"
+#include "lib/metric/definitions.h"
 
 /* Definitions, each the first of its name. */
 typedef PT_VEC(uint32_t) pt_picks;
 
 /* Appends the metrics and groups in the comma-separated `lists`, each metric once. */
-struct pt_error *pt_choose(const struct pt_shelf *shelf, const pt_strings *lists,
+struct pt_error *pt_choose(const struct pt_definitions *definitions, const pt_strings *lists,
                            pt_picks *choices);
 /* Steps over one item of a list, and gives it without spaces around it. NULL at the end. */
 const char *pt_next_item(const char **list, const char *separator, size_t *size);
@@ -18,5 +18,5 @@ struct pt_branch {
 };
 
 /* Fills a branch for each choice: parents before their children, and otherwise in order. */
-struct pt_error *pt_arrange(const struct pt_shelf *shelf, const pt_picks *choices,
+struct pt_error *pt_arrange(const struct pt_definitions *definitions, const pt_picks *choices,
                             struct pt_branch *branches);

@@ -18,14 +18,14 @@ struct pt_error *pt_compiler_init(struct pt_compiler *compiler,
                                   size_t event_count)
 {
     *compiler = (struct pt_compiler){.schema = schema};
-    PT_TRY(pt_shelf_init(&compiler->shelf, request, schema, events, event_count));
+    PT_TRY(pt_definitions_init(&compiler->definitions, request, schema, events, event_count));
     PT_TRY(pt_matcher_init(&compiler->matcher, events, event_count));
     return pt_literals_init(&compiler->literals, schema);
 }
 
 void pt_compiler_deinit(struct pt_compiler *compiler)
 {
-    pt_shelf_deinit(&compiler->shelf);
+    pt_definitions_deinit(&compiler->definitions);
     pt_matcher_deinit(&compiler->matcher);
     pt_program_deinit(&compiler->program);
     pt_keys_deinit(&compiler->strings);
@@ -72,7 +72,7 @@ static bool knows(void *context, const char *name)
     struct pt_compiler *compiler = context;
     compiler->work += NAME_WORK;
     return compiler->work <= MOST_WORK &&
-           (pt_shelf_find(&compiler->shelf, name, "") != PT_NONE ||
+           (pt_definitions_find(&compiler->definitions, name, "") != PT_NONE ||
             pt_inputs_note(compiler, name) || pt_inputs_is_event(compiler, name));
 }
 
@@ -98,14 +98,15 @@ static struct pt_error *parse(struct pt_compiler *compiler, const struct pt_defi
 static uint32_t find_metric(const struct pt_compiler *compiler, const struct pt_definition *from,
                             const char *name)
 {
-    const struct pt_shelf *shelf = &compiler->shelf;
-    uint32_t own = pt_shelf_find_in(shelf, from->origin, name, from->formula.pmu);
+    const struct pt_definitions *definitions = &compiler->definitions;
+    uint32_t own = pt_definitions_find_in(definitions, from->origin, name, from->formula.pmu);
     if (from->origin == PT_ORIGIN_BUILTIN)
         return own;
-    uint32_t found = own != PT_NONE ? own : pt_shelf_find(shelf, name, from->formula.pmu);
+    uint32_t found =
+        own != PT_NONE ? own : pt_definitions_find(definitions, name, from->formula.pmu);
     if (found == PT_NONE)
         return PT_NONE;
-    const struct pt_definition *definition = &shelf->definitions.at[found];
+    const struct pt_definition *definition = &definitions->list.at[found];
     bool sure = found == own && definition != from && !strcmp(definition->formula.name, name);
     return sure || !pt_inputs_is_event(compiler, name) ? found : PT_NONE;
 }
@@ -176,7 +177,7 @@ struct pt_error *pt_compile(struct pt_compiler *compiler, uint32_t definition,
     /* With the depth in the key, a metric is never refused for the chain of another. */
     const uint32_t key[] = {definition, variant.core_type, variant.modifiers, variant.group,
                             compiler->depth};
-    struct pt_definition *self = &compiler->shelf.definitions.at[definition];
+    struct pt_definition *self = &compiler->definitions.list.at[definition];
     uint32_t number = pt_keys_find(&compiler->compiled, key, sizeof key);
     if (number != PT_NONE) {
         *term = compiler->terms.at[number];
@@ -190,7 +191,7 @@ struct pt_error *pt_compile(struct pt_compiler *compiler, uint32_t definition,
 struct pt_error *pt_compile_threshold(struct pt_compiler *compiler, uint32_t definition,
                                       struct pt_variant variant, struct pt_compiled *term)
 {
-    const struct pt_definition *self = &compiler->shelf.definitions.at[definition];
+    const struct pt_definition *self = &compiler->definitions.list.at[definition];
     if (!*self->formula.threshold)
         return pt_program_number(&compiler->program, 0, term);
     /* From a copy, its own name means the metric, even where an event has that name too. */

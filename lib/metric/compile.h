@@ -1,10 +1,10 @@
 /* Turns definitions into a program for one recording's events and machine. */
 #pragma once
 
+#include "lib/metric/definitions.h"
 #include "lib/metric/literals.h"
 #include "lib/metric/match.h"
 #include "lib/metric/program.h"
-#include "lib/metric/shelf.h"
 
 enum {
     PT_MOST_REFERENCES = 64 /* in a chain of metrics that use each other */
@@ -14,7 +14,7 @@ struct pt_compiler {
     const struct pt_schema *schema;
     /* Set it before anything is recorded: it knows the events that could be. */
     struct pt_vocabulary countable;
-    struct pt_shelf shelf;
+    struct pt_definitions definitions;
     struct pt_matcher matcher;
     struct pt_literals literals;
     struct pt_program program;

@@ -17,7 +17,7 @@ struct pt_metrics {
 struct pt_error *pt_metrics_create(const struct pt_metric_request *request,
                                    const struct pt_log *log, struct pt_metrics **metrics)
 {
-    PT_TRY(pt_shelf_check(request));
+    PT_TRY(pt_definitions_check(request));
     *metrics = calloc(1, sizeof **metrics);
     if (!*metrics)
         return pt_fail_memory();

@@ -103,7 +103,7 @@ static struct pt_error *try_modifiers(struct search *search, struct pt_bound_met
 
 static struct pt_error *try_core_types(struct search *search, uint32_t index)
 {
-    const struct pt_definition *definition = &search->compiler->shelf.definitions.at[index];
+    const struct pt_definition *definition = &search->compiler->definitions.list.at[index];
     const struct pt_keys *types = &search->compiler->matcher.core_types;
     struct pt_bound_metric metric = {index, .pmu = definition->formula.pmu};
     if (*metric.pmu) {
@@ -125,7 +125,7 @@ static struct pt_error *give_names(struct pt_compiler *compiler, pt_bound_metric
         by_modifiers |= metric->variant.modifiers != bound->at[0].variant.modifiers;
     }
     PT_EACH (metric, bound) {
-        const char *name = compiler->shelf.definitions.at[metric->definition].formula.name;
+        const char *name = compiler->definitions.list.at[metric->definition].formula.name;
         char letters[sizeof PT_MODIFIER_LETTERS];
         pt_modifiers_print(by_modifiers ? metric->variant.modifiers : 0, letters);
         PT_TRY(by_pmu && *metric->pmu ? pt_compiler_text(compiler, &metric->name, "%s/%s/%s",
@@ -140,7 +140,7 @@ struct pt_error *pt_compile_variants(struct pt_compiler *compiler, uint32_t defi
                                      pt_bound_metrics *bound)
 {
     bound->len = 0;
-    for (; definition != PT_NONE; definition = compiler->shelf.definitions.at[definition].next) {
+    for (; definition != PT_NONE; definition = compiler->definitions.list.at[definition].next) {
         struct search search = {compiler, .bound = bound};
         PT_TRY(try_core_types(&search, definition));
         if (always && !search.found)

@@ -23,17 +23,17 @@ struct counter {
 
 struct group {
     size_t first, count; /* in `list` */
-    uint32_t stay;       /* an index in `stays`, or PT_NONE */
+    uint32_t core_time;  /* an index in `core_times`, or PT_NONE */
     bool always_runs;    /* wherever it can */
     bool behind;
-    uint64_t waited_ns; /* for a counter, during the stay */
+    uint64_t waited_ns; /* for a counter, during the core time */
 };
 
 /*
  * A task's event is enabled wherever the task runs, even where it cannot count. The time in which
- * it could is the running time of a dummy event on each of those CPUs: the task's stay there.
+ * it could is the running time of a dummy event on each of those CPUs: the task's core time there.
  */
-struct stay {
+struct core_time {
     const char *pmu;
     size_t first, count; /* in `clocks` */
     uint64_t ns;
@@ -45,14 +45,14 @@ struct pt_counters {
     struct pt_kernel *kernel;
     PT_VEC(struct counter) list;
     PT_VEC(struct group) groups;
-    PT_VEC(struct stay) stays;
+    PT_VEC(struct core_time) core_times;
     pt_ints clocks;
     PT_VEC(uint64_t) words;
 };
 
-/* How many CPUs the stay of this instance has; 0 if its own times are right. */
-static size_t stay_size(const struct pt_event_list *list, const struct pt_instance *instance,
-                        const struct pt_target *target)
+/* How many CPUs the core time of this instance has; 0 if its own times are right. */
+static size_t core_time_size(const struct pt_event_list *list, const struct pt_instance *instance,
+                             const struct pt_target *target)
 {
     if (target->tid == PT_ANY || target->adjust || instance->software ||
         list->events.at[instance->event].event.flags & PT_EVENT_NEVER_SCALE)
@@ -67,7 +67,7 @@ size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt
     PT_EACH (instance, &list->instances) {
         if (!pt_instance_applies(instance, target))
             continue;
-        size_t clocks = stay_size(list, instance, target);
+        size_t clocks = core_time_size(list, instance, target);
         count += 1 + (timed == instance->pmu ? 0 : clocks);
         timed = clocks ? instance->pmu : timed;
     }
@@ -98,7 +98,7 @@ static void close_all(struct pt_counters *counters)
     /* Members go first: without their leader, each would begin to count by itself. */
     while (counters->list.len)
         kernel->close(kernel, counters->list.at[--counters->list.len].fd);
-    counters->groups.len = counters->stays.len = 0;
+    counters->groups.len = counters->core_times.len = 0;
 }
 
 static struct pt_error *refused(const struct pt_counters *counters, int fd,
@@ -120,9 +120,9 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         if (!pt_instance_applies(instance, target))
             continue;
         if (leader < 0)
-            PT_TRY(
-                pt_vec_push(&counters->groups, (struct group){counters->list.len, .stay = PT_NONE,
-                                                              .always_runs = true}));
+            PT_TRY(pt_vec_push(
+                &counters->groups,
+                (struct group){counters->list.len, .core_time = PT_NONE, .always_runs = true}));
         PT_TRY(pt_vec_reserve(&counters->list, counters->list.len + 1));
         int fd = pt_open(counters->kernel, instance->attr, target, leader);
         if (fd < 0)
@@ -137,14 +137,16 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
     return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len);
 }
 
-/* The groups of a PMU are next to each other, and share a stay. */
-static struct pt_error *open_stay(struct pt_counters *counters, const struct pt_instance *instance,
-                                  const struct pt_target *target, size_t size)
+/* The groups of a PMU are next to each other, and share a core time. */
+static struct pt_error *open_core_time(struct pt_counters *counters,
+                                       const struct pt_instance *instance,
+                                       const struct pt_target *target, size_t size)
 {
-    if (counters->stays.len && counters->stays.at[counters->stays.len - 1].pmu == instance->pmu)
+    if (counters->core_times.len &&
+        counters->core_times.at[counters->core_times.len - 1].pmu == instance->pmu)
         return NULL;
-    PT_TRY(pt_vec_push(&counters->stays,
-                       (struct stay){instance->pmu, counters->clocks.len, .count = size}));
+    PT_TRY(pt_vec_push(&counters->core_times,
+                       (struct core_time){instance->pmu, counters->clocks.len, .count = size}));
     PT_TRY(pt_vec_reserve(&counters->clocks, counters->clocks.len + size));
     for (size_t i = 0; i < size; i++) {
         struct pt_target there = *target;
@@ -157,17 +159,18 @@ static struct pt_error *open_stay(struct pt_counters *counters, const struct pt_
     return NULL;
 }
 
-static struct pt_error *open_stays(struct pt_counters *counters, const struct pt_target *target)
+static struct pt_error *open_core_times(struct pt_counters *counters,
+                                        const struct pt_target *target)
 {
     PT_EACH (group, &counters->groups)
         for (size_t i = group->first; i < group->first + group->count; i++) {
             const struct pt_instance *instance =
                 &counters->events->instances.at[counters->list.at[i].instance];
-            size_t size = stay_size(counters->events, instance, target);
+            size_t size = core_time_size(counters->events, instance, target);
             if (!size)
                 continue;
-            PT_TRY(open_stay(counters, instance, target, size));
-            group->stay = (uint32_t)counters->stays.len - 1;
+            PT_TRY(open_core_time(counters, instance, target, size));
+            group->core_time = (uint32_t)counters->core_times.len - 1;
         }
     return NULL;
 }
@@ -206,7 +209,7 @@ static struct pt_error *open_all(struct pt_counters *counters, const struct pt_t
         bool again = error ? may_pass(error, target, may_fork)
                            : may_fork && !target->adjust && !last && is_torn(counters);
         if (last || !again)
-            return error ? error : open_stays(counters, target);
+            return error ? error : open_core_times(counters, target);
         pt_error_destroy(error);
         close_all(counters);
     }
@@ -235,7 +238,7 @@ void pt_counters_close(struct pt_counters *counters)
     close_all(counters);
     pt_vec_deinit(&counters->list);
     pt_vec_deinit(&counters->groups);
-    pt_vec_deinit(&counters->stays);
+    pt_vec_deinit(&counters->core_times);
     pt_vec_deinit(&counters->clocks);
     pt_vec_deinit(&counters->words);
     free(counters);
@@ -268,7 +271,7 @@ static struct pt_error *turn(struct pt_kernel *kernel, int fd, bool on)
                       : NULL;
 }
 
-/* A stay starts after its groups and stops before them, so that it never suggests a wait. */
+/* A core time starts after its groups and stops before them, so that it never suggests a wait. */
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
 {
     for (size_t i = 0; !on && i < counters->clocks.len; i++)
@@ -296,14 +299,15 @@ static int read_group(struct pt_counters *counters, int fd, size_t members,
     return 0;
 }
 
-static void read_stay(struct pt_counters *counters, struct stay *stay)
+static void read_core_time(struct pt_counters *counters, struct core_time *core_time)
 {
-    stay->ns = 0;
-    stay->known = true;
-    for (size_t i = stay->first; stay->known && i < stay->first + stay->count; i++) {
+    core_time->ns = 0;
+    core_time->known = true;
+    for (size_t i = core_time->first; core_time->known && i < core_time->first + core_time->count;
+         i++) {
         struct pt_group_head head = {0};
-        stay->known = !read_group(counters, counters->clocks.at[i], 1, &head);
-        stay->ns += head.running;
+        core_time->known = !read_group(counters, counters->clocks.at[i], 1, &head);
+        core_time->ns += head.running;
     }
 }
 
@@ -311,19 +315,20 @@ static void read_stay(struct pt_counters *counters, struct stay *stay)
 static uint8_t update(struct pt_counters *counters, struct group *group)
 {
     struct counter *members = &counters->list.at[group->first];
-    const struct stay *stay = group->stay == PT_NONE ? NULL : &counters->stays.at[group->stay];
+    const struct core_time *core_time =
+        group->core_time == PT_NONE ? NULL : &counters->core_times.at[group->core_time];
     struct pt_group_head head = {0};
     int status = read_group(counters, members->fd, group->count, &head);
     if (status == -ECHILD) {
         group->behind = true;
         return PT_LOADED | PT_SHIFTED | PT_BEHIND;
     }
-    if (status || (stay && !stay->known))
+    if (status || (core_time && !core_time->known))
         return PT_INCOMPLETE;
-    /* The stay was read first, so it is ahead only by time that was really spent waiting. */
-    if (stay && stay->ns > head.running + group->waited_ns)
-        group->waited_ns = stay->ns - head.running;
-    if (stay || group->always_runs)
+    /* The core time was read first, so it is ahead only by time that was really spent waiting. */
+    if (core_time && core_time->ns > head.running + group->waited_ns)
+        group->waited_ns = core_time->ns - head.running;
+    if (core_time || group->always_runs)
         head.enabled = head.running + group->waited_ns;
     for (size_t i = 0; i < group->count; i++)
         members[i].last =
@@ -335,8 +340,8 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
 
 void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states)
 {
-    PT_EACH (stay, &counters->stays)
-        read_stay(counters, stay);
+    PT_EACH (core_time, &counters->core_times)
+        read_core_time(counters, core_time);
     PT_EACH (group, &counters->groups) {
         uint8_t state = update(counters, group);
         for (size_t i = group->first; i < group->first + group->count; i++) {

@@ -5,8 +5,8 @@
 #include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
 #include "lib/replay/seen.h"
-#include "lib/replay/sheet.h"
 #include "lib/replay/timeline.h"
+#include "lib/replay/window_sums.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,10 +38,10 @@ struct replay {
     struct pt_finisher finisher;
     struct pt_runs *runs; /* NULL if each run's frames go straight out */
 
-    /* Totals by phase have a sheet for each of `phases`; all else uses only the first. */
-    PT_VEC(struct pt_sheet) sheets;
+    /* Totals by phase have a window for each of `phases`; all else uses only the first. */
+    PT_VEC(struct pt_window_sums) windows;
     struct pt_keys phases;
-    uint32_t sheet, phase; /* where `deltas` will go, and the segment's number for its phase */
+    uint32_t current, phase; /* where `deltas` will go, and the segment's number for its phase */
     uint64_t window;
     bool pending; /* `deltas` has intervals */
 };
@@ -56,14 +56,14 @@ static struct pt_error *grow(struct replay *replay, const struct pt_schema *sche
     return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, schema);
 }
 
-/* Looks for an incident in the sheet's time from `start_ns` on, unless it has one. */
-static struct pt_error *find_incident(struct replay *replay, struct pt_sheet *sheet,
+/* Looks for an incident in the window's time from `start_ns` on, unless it has one. */
+static struct pt_error *find_incident(struct replay *replay, struct pt_window_sums *window,
                                       uint64_t start_ns)
 {
-    if (sheet->incident || (!sheet->open && replay->query->from_ns))
+    if (window->incident || (!window->open && replay->query->from_ns))
         return NULL;
-    return pt_incident_index_find(&replay->incidents, replay->schema, start_ns, sheet->end_ns,
-                                  &sheet->incident);
+    return pt_incident_index_find(&replay->incidents, replay->schema, start_ns, window->end_ns,
+                                  &window->incident);
 }
 
 static struct pt_error *fold(struct replay *replay)
@@ -71,30 +71,30 @@ static struct pt_error *fold(struct replay *replay)
     if (!replay->pending)
         return NULL;
     replay->pending = false;
-    struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
-    PT_TRY(pt_sheet_add(sheet, &replay->deltas, &replay->layout, replay->schema,
-                        replay->query->no_scale));
+    struct pt_window_sums *window = &replay->windows.at[replay->current];
+    PT_TRY(pt_window_sums_add(window, &replay->deltas, &replay->layout, replay->schema,
+                              replay->query->no_scale));
     pt_deltas_clear(&replay->deltas);
     /* A phase's own stretches come before the other phases' that lie between them. */
-    return replay->query->per_phase ? find_incident(replay, sheet, sheet->stretch_ns) : NULL;
+    return replay->query->per_phase ? find_incident(replay, window, window->stretch_ns) : NULL;
 }
 
-static struct pt_frame frame_of(const struct replay *replay, const struct pt_sheet *sheet)
+static struct pt_frame frame_of(const struct replay *replay, const struct pt_window_sums *window)
 {
     const struct pt_query *query = replay->query;
     const struct pt_schema *schema = replay->schema;
     struct pt_frame frame = {
         .run = replay->timeline.run,
         .runs = 1,
-        .phase = sheet->phase,
-        .has_time = sheet->open && !(schema->flags & PT_SCHEMA_NO_TIME),
+        .phase = window->phase,
+        .has_time = window->open && !(schema->flags & PT_SCHEMA_NO_TIME),
         .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
                      !query->until_ns && !replay->run.headless && !pt_fact(schema, PT_FACT_CUT),
         .unfinished = replay->run.unfinished,
-        .incident = sheet->incident,
-        .start_ns = sheet->start_ns,
-        .end_ns = sheet->end_ns,
-        .duration_ns = sheet->duration_ns,
+        .incident = window->incident,
+        .start_ns = window->start_ns,
+        .end_ns = window->end_ns,
+        .duration_ns = window->duration_ns,
         .duration_stddev_ns = -1,
         .schema = schema,
     };
@@ -108,16 +108,16 @@ static struct pt_frame frame_of(const struct replay *replay, const struct pt_she
     return frame;
 }
 
-static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet)
+static struct pt_error *send_window(struct replay *replay, struct pt_window_sums *window)
 {
     struct pt_finisher *finisher = &replay->finisher;
-    PT_TRY(find_incident(replay, sheet, sheet->start_ns));
-    struct pt_frame frame = frame_of(replay, sheet);
+    PT_TRY(find_incident(replay, window, window->start_ns));
+    struct pt_frame frame = frame_of(replay, window);
     PT_EACH (number, &replay->layout.order) {
         const struct pt_layout_scope *scope = &replay->layout.scopes.at[*number];
         PT_TRY(pt_finisher_prepare(finisher, &frame));
-        if (!pt_sheet_cells(sheet, &replay->layout, scope, &replay->catalog, replay->schema,
-                            finisher->event_cells.at))
+        if (!pt_window_sums_cells(window, &replay->layout, scope, &replay->catalog, replay->schema,
+                                  finisher->event_cells.at))
             continue;
         frame.scope = scope->label;
         frame.place = scope->place;
@@ -125,16 +125,16 @@ static struct pt_error *send_sheet(struct replay *replay, struct pt_sheet *sheet
         PT_TRY(replay->runs ? pt_runs_add(replay->runs, &frame, &replay->log)
                             : pt_finisher_send(finisher, &frame, &replay->out));
     }
-    sheet->open = false;
-    sheet->incident = 0;
-    sheet->sums.len = 0;
+    window->open = false;
+    window->incident = 0;
+    window->slots.len = 0;
     return NULL;
 }
 
 static struct pt_error *close_window(struct replay *replay)
 {
     PT_TRY(fold(replay));
-    PT_TRY(send_sheet(replay, &replay->sheets.at[0]));
+    PT_TRY(send_window(replay, &replay->windows.at[0]));
     if (!replay->stale_layout)
         return NULL;
     /* Threads of earlier segments are dropped, or memory would grow with the length. */
@@ -143,31 +143,32 @@ static struct pt_error *close_window(struct replay *replay)
     return pt_layout_grow(&replay->layout, replay->query, &replay->catalog, replay->schema);
 }
 
-static void drop_sheets(struct replay *replay)
+static void drop_windows(struct replay *replay)
 {
-    PT_EACH (sheet, &replay->sheets) {
-        pt_vec_deinit(&sheet->sums);
-        pt_vec_deinit(&sheet->subtotals);
+    PT_EACH (window, &replay->windows) {
+        pt_vec_deinit(&window->slots);
+        pt_vec_deinit(&window->subtotals);
     }
-    replay->sheets.len = 0;
+    replay->windows.len = 0;
     pt_keys_deinit(&replay->phases);
 }
 
 static struct pt_error *end_run(struct replay *replay)
 {
     const struct pt_query *query = replay->query;
-    if (replay->sheets.len && !replay->run.has_cpu)
+    if (replay->windows.len && !replay->run.has_cpu)
         PT_TRY(pt_layout_check(&replay->layout, query, replay->schema));
-    PT_EACH (sheet, &replay->sheets) {
+    PT_EACH (window, &replay->windows) {
         /* A gap hides its marks, so any named phase may have had a part of it. */
-        if (replay->run.has_gap && !pt_query_over_time(query) && sheet->phase && *sheet->phase)
-            pt_sheet_add_gap(sheet);
+        if (replay->run.has_gap && !pt_query_over_time(query) && window->phase && *window->phase)
+            pt_window_sums_add_gap(window);
         /* A run without snapshots still has totals, which say that nothing was counted. */
-        bool blank = sheet == replay->sheets.at && !pt_query_over_time(query) && !query->per_phase;
-        if (sheet->open || blank)
-            PT_TRY(send_sheet(replay, sheet));
+        bool blank =
+            window == replay->windows.at && !pt_query_over_time(query) && !query->per_phase;
+        if (window->open || blank)
+            PT_TRY(send_window(replay, window));
     }
-    drop_sheets(replay);
+    drop_windows(replay);
     pt_layout_deinit(&replay->layout);
     return NULL;
 }
@@ -182,8 +183,8 @@ static struct pt_error *begin(struct replay *replay, const struct pt_schema *sch
     if (new_run) {
         PT_TRY(end_run(replay));
         replay->run = (struct run){.headless = schema->part > 0};
-        PT_TRY(pt_vec_resize(&replay->sheets, 1));
-        replay->sheet = 0;
+        PT_TRY(pt_vec_resize(&replay->windows, 1));
+        replay->current = 0;
     }
     const struct pt_query *query = replay->query;
     if (schema->flags & PT_SCHEMA_NO_TIME &&
@@ -229,10 +230,10 @@ static struct pt_error *end(struct replay *replay)
     const struct pt_schema *schema = replay->schema;
     PT_TRY(check_layout(replay));
     PT_TRY(fold(replay));
-    /* A sheet can outlast the segment, whose incidents are about to go. */
-    for (size_t i = 0; schema->incidents.len && i < replay->sheets.len; i++)
-        if (replay->sheets.at[i].open)
-            PT_TRY(find_incident(replay, &replay->sheets.at[i], replay->sheets.at[i].start_ns));
+    /* A window can outlast the segment, whose incidents are about to go. */
+    for (size_t i = 0; schema->incidents.len && i < replay->windows.len; i++)
+        if (replay->windows.at[i].open)
+            PT_TRY(find_incident(replay, &replay->windows.at[i], replay->windows.at[i].start_ns));
     PT_EACH (incident, &schema->incidents)
         replay->run.unfinished |= incident->kind == PT_INCIDENT_UNFINISHED;
     PT_EACH (event, &schema->events) {
@@ -251,9 +252,9 @@ static struct pt_error *end(struct replay *replay)
     return pt_schema_copy(&replay->kept, schema);
 }
 
-/* Points `sheet` at the one that takes the interval, and sends or folds what is over. */
-static struct pt_error *choose_sheet(struct replay *replay, const struct pt_step *step,
-                                     uint32_t phase)
+/* Points `current` at the one that takes the interval, and sends or folds what is over. */
+static struct pt_error *choose_window(struct replay *replay, const struct pt_step *step,
+                                      uint32_t phase)
 {
     const struct pt_query *query = replay->query;
     bool over_time = pt_query_over_time(query);
@@ -262,7 +263,7 @@ static struct pt_error *choose_sheet(struct replay *replay, const struct pt_step
         return NULL;
     PT_TRY(fold(replay));
     const char *name = !named ? NULL : phase ? replay->schema->phases.at[phase - 1] : "";
-    const struct pt_sheet *first = &replay->sheets.at[0];
+    const struct pt_window_sums *first = &replay->windows.at[0];
     if (over_time && first->open &&
         (step->window != replay->window || (name && strcmp(name, first->phase) != 0)))
         PT_TRY(close_window(replay));
@@ -271,10 +272,10 @@ static struct pt_error *choose_sheet(struct replay *replay, const struct pt_step
         pt_keys_deinit(&replay->phases);
     if (name)
         PT_TRY(pt_keys_intern(&replay->phases, &name, &number));
-    replay->sheet = over_time ? 0 : number;
-    if (replay->sheet >= replay->sheets.len)
-        PT_TRY(pt_vec_resize(&replay->sheets, replay->sheet + 1));
-    replay->sheets.at[replay->sheet].phase = name;
+    replay->current = over_time ? 0 : number;
+    if (replay->current >= replay->windows.len)
+        PT_TRY(pt_vec_resize(&replay->windows, replay->current + 1));
+    replay->windows.at[replay->current].phase = name;
     replay->window = step->window;
     replay->phase = phase;
     return NULL;
@@ -305,33 +306,33 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
         pt_deltas_skip(&replay->deltas, snapshot, false);
         return NULL;
     }
-    uint32_t before = replay->sheet;
-    PT_TRY(choose_sheet(replay, &step, snapshot->phase));
-    struct pt_sheet *sheet = &replay->sheets.at[replay->sheet];
-    if (!sheet->open) {
-        sheet->start_ns = step.start_ns;
-        sheet->duration_ns = 0;
+    uint32_t before = replay->current;
+    PT_TRY(choose_window(replay, &step, snapshot->phase));
+    struct pt_window_sums *window = &replay->windows.at[replay->current];
+    if (!window->open) {
+        window->start_ns = step.start_ns;
+        window->duration_ns = 0;
     }
     if (!replay->pending) {
-        sheet->joins = sheet->open && sheet->end_ns == step.start_ns;
-        sheet->stretch_ns = step.start_ns;
+        window->joins = window->open && window->end_ns == step.start_ns;
+        window->stretch_ns = step.start_ns;
     }
-    sheet->open = replay->counted = true;
+    window->open = replay->counted = true;
     replay->pending = !record->subtotals;
-    sheet->end_ns = step.end_ns;
+    window->end_ns = step.end_ns;
     if (record->subtotals)
-        PT_TRY(pt_sheet_add_subtotals(sheet, record->subtotals, replay->layout.slots.len));
+        PT_TRY(pt_window_sums_add_subtotals(window, record->subtotals, replay->layout.slots.len));
     else if (step.kind == PT_STEP_GAP)
         pt_deltas_skip(&replay->deltas, snapshot, true);
     else
         pt_deltas_add(&replay->deltas, snapshot);
     if (step.kind == PT_STEP_GAP) {
-        pt_sheet_add_gap(sheet);
-        pt_sheet_add_gap(&replay->sheets.at[before]);
+        pt_window_sums_add_gap(window);
+        pt_window_sums_add_gap(&replay->windows.at[before]);
         replay->run.has_gap = true;
     }
     if (step.kind == PT_STEP_COUNT && !(snapshot->flags & PT_SNAPSHOT_PAUSED))
-        sheet->duration_ns += step.end_ns - step.start_ns;
+        window->duration_ns += step.end_ns - step.start_ns;
     if (replay->deltas.backwards)
         warn_backwards(replay, step.end_ns);
     /* No later interval can have its midpoint in a window that this one reaches the end of. */
@@ -369,8 +370,8 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
 static void destroy(struct pt_sink *sink)
 {
     struct replay *replay = (struct replay *)sink;
-    drop_sheets(replay);
-    pt_vec_deinit(&replay->sheets);
+    drop_windows(replay);
+    pt_vec_deinit(&replay->windows);
     pt_seen_runs_deinit(&replay->seen);
     pt_runs_destroy(replay->runs);
     pt_finisher_deinit(&replay->finisher);

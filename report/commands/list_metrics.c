@@ -94,7 +94,7 @@ static struct pt_error *add_row(struct listing *listing, const struct pt_bound_m
     static const char *const sources[PT_ORIGIN_COUNT] = {"", "file", "recording", "file",
                                                          "built-in"};
     const struct pt_definition *definition =
-        &listing->compiler.shelf.definitions.at[metric->definition];
+        &listing->compiler.definitions.list.at[metric->definition];
     const struct pt_formula *formula = &definition->formula;
     PT_TRY(join_inputs(listing, &metric->term, true, &listing->missing));
     PT_TRY(join_inputs(listing, &metric->term, false, &listing->events));
@@ -122,11 +122,12 @@ static struct pt_error *add_row(struct listing *listing, const struct pt_bound_m
 /* One that a file's metric of the same name hides is left out. */
 static struct pt_error *add_rows(struct listing *listing, bool available)
 {
-    const struct pt_shelf *shelf = &listing->compiler.shelf;
-    for (uint32_t i = 0; i < shelf->definitions.len; i++) {
-        const struct pt_definition *definition = &shelf->definitions.at[i];
+    const struct pt_definitions *definitions = &listing->compiler.definitions;
+    for (uint32_t i = 0; i < definitions->list.len; i++) {
+        const struct pt_definition *definition = &definitions->list.at[i];
         const struct pt_formula *formula = &definition->formula;
-        if (formula->flags & PT_FORMULA_HELPER || pt_shelf_find(shelf, formula->name, NULL) != i ||
+        if (formula->flags & PT_FORMULA_HELPER ||
+            pt_definitions_find(definitions, formula->name, NULL) != i ||
             !is_wanted(listing, definition))
             continue;
         PT_TRY(pt_compile_variants(&listing->compiler, i, true, &listing->variants));

@@ -29,8 +29,8 @@ struct pt_definition {
     bool parsed, compiling;
 };
 
-struct pt_shelf {
-    PT_VEC(struct pt_definition) definitions;
+struct pt_definitions {
+    PT_VEC(struct pt_definition) list;
     struct pt_keys names;            /* an origin and a name in lower case */
     PT_VEC(uint32_t) first;          /* for each of `names` */
     const struct pt_metric_set *set; /* the library's, or NULL */
@@ -38,15 +38,17 @@ struct pt_shelf {
 };
 
 /* All is borrowed. Deinit even after a failure. */
-struct pt_error *pt_shelf_init(struct pt_shelf *shelf, const struct pt_metric_request *request,
-                               const struct pt_schema *schema, const struct pt_event *events,
-                               size_t event_count);
-void pt_shelf_deinit(struct pt_shelf *shelf);
+struct pt_error *pt_definitions_init(struct pt_definitions *definitions,
+                                     const struct pt_metric_request *request,
+                                     const struct pt_schema *schema, const struct pt_event *events,
+                                     size_t event_count);
+void pt_definitions_deinit(struct pt_definitions *definitions);
 /* Checks the form of each NAME=EXPR, and that no name is there twice. */
-struct pt_error *pt_shelf_check(const struct pt_metric_request *request);
+struct pt_error *pt_definitions_check(const struct pt_metric_request *request);
 
 /* The definition for `pmu`, which may be NULL, or else the first of that name, or PT_NONE. */
-uint32_t pt_shelf_find_in(const struct pt_shelf *shelf, enum pt_origin origin, const char *name,
-                          const char *pmu);
+uint32_t pt_definitions_find_in(const struct pt_definitions *definitions, enum pt_origin origin,
+                                const char *name, const char *pmu);
 /* The same, in the first origin that has the name. */
-uint32_t pt_shelf_find(const struct pt_shelf *shelf, const char *name, const char *pmu);
+uint32_t pt_definitions_find(const struct pt_definitions *definitions, const char *name,
+                             const char *pmu);

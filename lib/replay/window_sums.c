@@ -1,4 +1,4 @@
-#include "lib/replay/sheet.h"
+#include "lib/replay/window_sums.h"
 
 /* What late and lost counts make of a series' stretch. */
 static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas, size_t i)
@@ -17,16 +17,16 @@ static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas,
 }
 
 /* A stretch that is only a gap leaves the levels as they were last known. */
-static void begin_stretch(struct pt_sheet *sheet, bool counted)
+static void begin_stretch(struct pt_window_sums *window, bool counted)
 {
     uint32_t unread = counted ? PT_SUM_LEVEL_UNREAD : 0;
-    PT_EACH (sum, &sheet->sums) {
+    PT_EACH (sum, &window->slots) {
         uint32_t flags = sum->flags;
         sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | unread);
         sum->level_interval = 0;
         if (flags & PT_SUM_OWED)
             sum->flags |=
-                sheet->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
+                window->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
     }
 }
 
@@ -61,13 +61,13 @@ static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
     sum->series++;
 }
 
-struct pt_error *pt_sheet_add_subtotals(struct pt_sheet *sheet, const struct pt_subtotal *subtotals,
-                                        size_t count)
+struct pt_error *pt_window_sums_add_subtotals(struct pt_window_sums *window,
+                                              const struct pt_subtotal *subtotals, size_t count)
 {
-    PT_TRY(pt_vec_resize(&sheet->sums, count));
+    PT_TRY(pt_vec_resize(&window->slots, count));
     for (size_t i = 0; i < count; i++) {
         const struct pt_subtotal *part = &subtotals[i];
-        struct pt_sum *sum = &sheet->sums.at[i];
+        struct pt_sum *sum = &window->slots.at[i];
         uint32_t flags = part->flags;
         if (part->running)
             flags |= PT_SUM_COUNTED | (part->running < part->enabled ? PT_SUM_SCALED : 0);
@@ -84,31 +84,31 @@ struct pt_error *pt_sheet_add_subtotals(struct pt_sheet *sheet, const struct pt_
     return NULL;
 }
 
-struct pt_error *pt_sheet_add(struct pt_sheet *sheet, const struct pt_deltas *deltas,
-                              const struct pt_layout *layout, const struct pt_schema *schema,
-                              bool no_scale)
+struct pt_error *pt_window_sums_add(struct pt_window_sums *window, const struct pt_deltas *deltas,
+                                    const struct pt_layout *layout, const struct pt_schema *schema,
+                                    bool no_scale)
 {
-    begin_stretch(sheet, deltas->intervals > deltas->window_after);
-    PT_TRY(pt_vec_resize(&sheet->sums, layout->slots.len));
-    sheet->subtotals.len = 0;
-    PT_TRY(pt_vec_resize(&sheet->subtotals, layout->slots.len));
+    begin_stretch(window, deltas->intervals > deltas->window_after);
+    PT_TRY(pt_vec_resize(&window->slots, layout->slots.len));
+    window->subtotals.len = 0;
+    PT_TRY(pt_vec_resize(&window->subtotals, layout->slots.len));
     const uint32_t *plain = layout->plain_slot_of_series.at, *slots = layout->slot_of_series.at;
     const struct pt_reading *sums = deltas->sums.at;
     const uint8_t *marks = deltas->marks.at;
-    struct pt_subtotal *subtotals = sheet->subtotals.at;
+    struct pt_subtotal *subtotals = window->subtotals.at;
     for (size_t i = 0, count = layout->slot_of_series.len; i < count; i++) {
         if (plain[i] != PT_NONE && marks[i] == PT_LOADED &&
             pt_subtotal_add(&subtotals[plain[i]], sums[i]))
             continue;
         if (slots[i] != PT_NONE)
-            add_series(&sheet->sums.at[slots[i]], deltas, schema, i, no_scale);
+            add_series(&window->slots.at[slots[i]], deltas, schema, i, no_scale);
     }
-    return pt_sheet_add_subtotals(sheet, subtotals, layout->slots.len);
+    return pt_window_sums_add_subtotals(window, subtotals, layout->slots.len);
 }
 
-void pt_sheet_add_gap(struct pt_sheet *sheet)
+void pt_window_sums_add_gap(struct pt_window_sums *window)
 {
-    PT_EACH (sum, &sheet->sums)
+    PT_EACH (sum, &window->slots)
         if (sum->flags)
             sum->flags |= PT_SUM_MISSING;
 }
@@ -124,18 +124,18 @@ static bool is_lasting(const struct pt_layout_scope *scope, const struct pt_quer
     return scope->place.tid < 0 && !*scope->place.thread;
 }
 
-bool pt_sheet_cells(const struct pt_sheet *sheet, const struct pt_layout *layout,
-                    const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
-                    const struct pt_schema *schema, struct pt_cell *cells)
+bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_layout *layout,
+                          const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
+                          const struct pt_schema *schema, struct pt_cell *cells)
 {
     bool lasting = is_lasting(scope, catalog->query), any = lasting;
     for (uint32_t i = scope->first_slot; i != PT_NONE; i = layout->slots.at[i].next) {
         uint32_t event = layout->slots.at[i].event;
-        if (i < sheet->sums.len && sheet->sums.at[i].flags)
-            cells[event] = pt_sum_cell(&sheet->sums.at[i], &catalog->events.at[event], schema);
+        if (i < window->slots.len && window->slots.at[i].flags)
+            cells[event] = pt_sum_cell(&window->slots.at[i], &catalog->events.at[event], schema);
         else if (lasting)
             cells[event] = PT_CELL(PT_NOT_COUNTED);
-        pt_cell_explain(&cells[event], sheet->incident);
+        pt_cell_explain(&cells[event], window->incident);
         any |= cells[event].present;
     }
     for (size_t i = 0; i < catalog->events.len && any && !scope->stray; i++)

@@ -4,7 +4,7 @@
 #include "lib/base/vec.h"
 #include "lib/model/stream.h"
 
-struct pt_harm {
+struct pt_damage {
     const char *name; /* of the file */
     const struct pt_log *log;
     struct pt_health *health;
@@ -12,12 +12,12 @@ struct pt_harm {
     PT_VEC(struct pt_incident) incidents; /* of the open segment */
 };
 
-void pt_harm_damage(struct pt_harm *harm, uint64_t offset, uint64_t size, const char *why);
+void pt_damage_found(struct pt_damage *damage, uint64_t offset, uint64_t size, const char *why);
 /* Counts are lost in this time, which is empty if its end is unknown. */
-struct pt_error *pt_harm_loss(struct pt_harm *harm, uint64_t offset, uint64_t start_ns,
-                              uint64_t end_ns);
+struct pt_error *pt_damage_loss(struct pt_damage *damage, uint64_t offset, uint64_t start_ns,
+                                uint64_t end_ns);
 /* A recording has no end block. */
-void pt_harm_unfinished(struct pt_harm *harm, uint64_t time_ns);
+void pt_damage_unfinished(struct pt_damage *damage, uint64_t time_ns);
 /* Moves the incidents to the schema of the segment, which ends at `time_ns`, `closed` or not. */
-struct pt_error *pt_harm_settle(struct pt_harm *harm, struct pt_schema *schema, uint64_t time_ns,
-                                bool closed);
+struct pt_error *pt_damage_settle(struct pt_damage *damage, struct pt_schema *schema,
+                                  uint64_t time_ns, bool closed);

@@ -1,0 +1,34 @@
+/* A few threads that work through numbered jobs while their owner does something else. */
+#pragma once
+
+#include "lib/base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    PT_MOST_THREAD_POOL = 7
+};
+
+struct pt_thread_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t wake, done;
+    pthread_t threads[PT_MOST_THREAD_POOL];
+    size_t size;
+    bool hired, leaving;
+    void (*work)(void *context, size_t job);
+    void *context;
+    size_t jobs;
+    atomic_size_t finished, rounds;
+    size_t first, end; /* of those not yet taken */
+};
+
+void pt_thread_pool_init(struct pt_thread_pool *pool);
+void pt_thread_pool_deinit(struct pt_thread_pool *pool);
+/* Returns at once. Without `threads`, or where none can be had, the jobs wait for
+ * pt_thread_pool_finish.
+ */
+void pt_thread_pool_start(struct pt_thread_pool *pool, void (*work)(void *context, size_t job),
+                          void *context, size_t jobs, bool threads);
+/* Does the jobs that no thread has taken, and waits for the rest. */
+void pt_thread_pool_finish(struct pt_thread_pool *pool);
