@@ -77,7 +77,7 @@ static struct pt_error *check_environment(const struct destination *output)
     return NULL;
 }
 
-static struct pt_error *check(const char *path, const struct cli_files *files,
+static struct pt_error *check(const char *path, const struct inputs *files,
                               const pt_strings *others)
 {
     struct destination output = {.path = path};
@@ -91,7 +91,7 @@ static struct pt_error *check(const char *path, const struct cli_files *files,
     return check_environment(&output);
 }
 
-struct pt_error *cli_out_init(struct out *out, const char *path, const struct cli_files *files,
+struct pt_error *cli_out_init(struct out *out, const char *path, const struct inputs *files,
                               const pt_strings *others)
 {
     *out = (struct out){.file.fd = -1};

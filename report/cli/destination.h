@@ -1,7 +1,7 @@
 /* Opens a command's output, unless that would destroy something that the command reads. */
 #pragma once
 
-#include "report/cli/pump.h"
+#include "report/base/inputs.h"
 #include "report/render/out.h"
 
 /*
@@ -9,5 +9,5 @@
  * of `files` (NULL for none), one of `others`, which are files or folders of metric files (NULL
  * for none), or a metric file that the environment names.
  */
-struct pt_error *cli_out_init(struct out *out, const char *path, const struct cli_files *files,
+struct pt_error *cli_out_init(struct out *out, const char *path, const struct inputs *files,
                               const pt_strings *others);

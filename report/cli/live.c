@@ -49,7 +49,7 @@ static void read_to_end(int number)
     catch_once(number, stop_reading);
 }
 
-static bool has_pipe(const struct cli_files *files)
+static bool has_pipe(const struct inputs *files)
 {
     for (size_t i = 0; i < files->count; i++) {
         const char *path = files->paths[i];
@@ -61,7 +61,7 @@ static bool has_pipe(const struct cli_files *files)
     return false;
 }
 
-static void catch_signals(const struct cli_files *files, bool follow)
+static void catch_signals(const struct inputs *files, bool follow)
 {
     struct sigaction before;
     sigaction(SIGINT, NULL, &before);
@@ -120,7 +120,7 @@ static struct pt_error *show_frame(void *context, const struct pt_frame *frame)
 }
 
 /* Only a recording shows by itself whether it was cut short. */
-static void warn_if_interrupted(const struct showing *showing, const struct cli_files *files)
+static void warn_if_interrupted(const struct showing *showing, const struct inputs *files)
 {
     if (showing->gave_up)
         pt_warn(&files->reading.log,
@@ -129,11 +129,11 @@ static void warn_if_interrupted(const struct showing *showing, const struct cli_
         pt_warn(&files->reading.log, "interrupted: the input may have been cut short");
 }
 
-struct pt_error *cli_show(struct cli_files *files, const struct pt_query *query, bool follow,
+struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bool follow,
                           struct view *view, struct out *out)
 {
     struct showing showing = {view, out};
-    struct cli_files live = *files;
+    struct inputs live = *files;
     live.reading.wait = follow ? wait_for_file : NULL;
     live.reading.wait_context = &showing;
     live.reading.pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};

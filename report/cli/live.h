@@ -1,12 +1,12 @@
 /* Reading input that is still being written: showing rows at once, and ending well on Ctrl-C. */
 #pragma once
 
-#include "report/cli/pump.h"
+#include "report/base/inputs.h"
 #include "report/render/view.h"
 
 /*
  * Replays the files into the view, and finishes it. The output is flushed whenever the input has
  * to be waited for. With `follow`, files are followed as they grow.
  */
-struct pt_error *cli_show(struct cli_files *files, const struct pt_query *query, bool follow,
+struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bool follow,
                           struct view *view, struct out *out);

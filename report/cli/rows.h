@@ -3,8 +3,8 @@
 
 #include "lib/base/vec.h"
 #include "lib/replay/replay.h"
+#include "report/base/inputs.h"
 #include "report/cli/cli.h"
-#include "report/cli/pump.h"
 
 /* Zeroed, it has the defaults. */
 struct cli_rows {

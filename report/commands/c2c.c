@@ -30,7 +30,7 @@ static const struct cli_help help = {
 struct settings {
     struct pt_query rows;
     struct c2c_query query;
-    struct cli_files files;
+    struct inputs files;
     struct out_options output;
     bool stats, offsets;
     bool by[3]; /* thread, CPU, node */
@@ -123,27 +123,27 @@ static struct pt_error *settle(struct settings *settings)
 struct reader {
     struct pt_sink sink;
     struct c2c_tally tally;
-    struct pt_sink *history; /* for a page */
+    struct pt_sink *page_data; /* for a page */
 };
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct reader *reader = (struct reader *)sink;
-    if (reader->history)
-        PT_TRY(reader->history->put(reader->history, record));
+    if (reader->page_data)
+        PT_TRY(reader->page_data->put(reader->page_data, record));
     return c2c_tally_put(&reader->tally, record);
 }
 
 static struct pt_error *read_samples(struct settings *settings, struct reader *reader)
 {
-    struct cli_files *files = &settings->files;
+    struct inputs *files = &settings->files;
     struct pt_read_options reading = files->reading;
     reading.skip_snapshots = true;
     reading.from_ns = settings->rows.from_ns;
     reading.until_ns = settings->rows.until_ns;
     if (settings->output.format == OUT_HTML)
-        PT_TRY(html_history_create(NULL, &reader->history));
-    PT_TRY(cli_pump(files, &reading, &reader->sink));
+        PT_TRY(html_page_data_create(NULL, &reader->page_data));
+    PT_TRY(inputs_read(files, &reading, &reader->sink));
     if (reader->tally.sampled)
         return NULL;
     return pt_fail(PT_ERROR_USAGE,
@@ -181,9 +181,9 @@ static struct pt_error *c2c(struct settings *settings, struct out *out)
                 "the kernel dropped %llu samples; the counts are of those that are left",
                 (unsigned long long)result.lost_samples);
     if (!error)
-        error = reader.history ? html_c2c_page(out, &result, reader.history)
-                               : show(settings, &result, out);
-    pt_sink_destroy(reader.history);
+        error = reader.page_data ? html_c2c_page(out, &result, reader.page_data)
+                                 : show(settings, &result, out);
+    pt_sink_destroy(reader.page_data);
     c2c_result_deinit(&result);
     return error;
 }

@@ -2,7 +2,7 @@
 #include "format/open.h"
 #include "format/redact.h"
 #include "format/tape/tape.h"
-#include "report/cli/guard.h"
+#include "report/base/temporary_output.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/convert/cut.h"
@@ -22,7 +22,7 @@ static const struct cli_help help = {
 
 struct settings {
     struct cli_rows rows;
-    struct cli_files files;
+    struct inputs files;
     const char *output;
     bool redact, quiet;
 };
@@ -48,8 +48,8 @@ static bool ends_gap(const struct pt_record *record, uint64_t *time_ns)
     return snapshot->flags & PT_SNAPSHOT_GAP || (snapshot->flags & PT_SNAPSHOT_BASE && moved);
 }
 
-static struct pt_error *pump(struct cli_files *files, struct pt_sink *sink, struct pt_sink *writer,
-                             struct progress *progress)
+static struct pt_error *copy_records(struct inputs *files, struct pt_sink *sink,
+                                     struct pt_sink *writer, struct progress *progress)
 {
     struct pt_source *source;
     PT_TRY(pt_source_open(files->paths, files->count, &files->reading, &source));
@@ -85,7 +85,7 @@ static struct pt_error *write_recording(struct settings *settings, const struct 
     if (!error)
         error = cut_create(&settings->rows.query, redactor ? redactor : writer, &cut);
     if (!error)
-        error = pump(&settings->files, cut, writer, progress);
+        error = copy_records(&settings->files, cut, writer, progress);
     pt_sink_destroy(cut);
     pt_sink_destroy(redactor);
     pt_sink_destroy(writer);
@@ -94,7 +94,7 @@ static struct pt_error *write_recording(struct settings *settings, const struct 
 
 static struct pt_error *convert(struct settings *settings, struct progress *progress)
 {
-    struct cli_files *files = &settings->files;
+    struct inputs *files = &settings->files;
     if (!settings->output)
         return pt_fail(PT_ERROR_USAGE, "say where to write with -o OUT (see --help)");
     files->reading.from_ns = settings->rows.query.from_ns;
@@ -103,7 +103,7 @@ static struct pt_error *convert(struct settings *settings, struct progress *prog
     if (!settings->quiet)
         progress_init(progress, files->paths, files->count, &files->reading.log);
     struct pt_output output;
-    struct pt_error *error = cli_guarded_output_init(&output, settings->output, PT_TAPE_MODE);
+    struct pt_error *error = temporary_output_init(&output, settings->output, PT_TAPE_MODE);
     if (!error)
         error = write_recording(settings, &output, progress);
     if (!error)

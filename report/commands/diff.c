@@ -65,7 +65,7 @@ static struct pt_error *settle(struct settings *settings, const struct pt_argume
             query->from_ns = settings->ranges[side].from_ns;
             query->until_ns = settings->ranges[side].until_ns;
         }
-        settings->request.files[side] = (struct cli_files){
+        settings->request.files[side] = (struct inputs){
             .paths = paths + side % arguments->count, .count = 1, .reading = settings->reading};
     }
     return NULL;
@@ -101,7 +101,7 @@ static struct pt_error *diff(struct settings *settings, struct diff_result *resu
     enum out_format format = settings->output.format;
     struct diff_request *request = &settings->request;
     for (int side = 0; side < DIFF_SIDES && format == OUT_HTML; side++)
-        PT_TRY(html_history_create(&request->queries[side], &request->extras[side]));
+        PT_TRY(html_page_data_create(&request->queries[side], &request->extras[side]));
     PT_TRY(diff_compare(request, result));
     tell(settings, result);
     if (format == OUT_HTML)
@@ -138,7 +138,7 @@ int command_diff(int argc, char **argv)
     int status;
     if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
         struct diff_result result = {0};
-        const struct cli_files inputs = {(const char *const *)arguments.operands, arguments.count};
+        const struct inputs inputs = {(const char *const *)arguments.operands, arguments.count};
         struct out out;
         struct pt_error *error =
             cli_out_init(&out, settings.output.path, &inputs, &settings.rows.metric_files);

@@ -41,7 +41,7 @@ static struct pt_error *set_format(void *field, const char *argument)
 
 struct settings {
     struct cli_rows rows;
-    struct cli_files files;
+    struct inputs files;
     const struct format *format;
     const char *path;
 };
@@ -55,7 +55,7 @@ static const struct pt_option options[] = {
 };
 
 /* When the newest file was changed; now, for a pipe. */
-static uint64_t saved_ns(const struct cli_files *files)
+static uint64_t saved_ns(const struct inputs *files)
 {
     time_t newest = 0;
     for (size_t i = 0; i < PT_MAX(files->count, 1); i++) {

@@ -4,7 +4,7 @@
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/page.h"
-#include "report/info/survey.h"
+#include "report/info/file_info.h"
 
 static const struct cli_help help = {
     "perftape info [OPTIONS] [FILE...]",
@@ -20,7 +20,7 @@ static bool wants_none(void *context, const struct pt_schema *schema, uint32_t s
     return false;
 }
 
-static struct pt_error *read_files(struct cli_files *files, struct survey *survey)
+static struct pt_error *read_files(struct inputs *files, struct file_info *file_info)
 {
     files->reading.wants = wants_none;
     struct pt_source *source;
@@ -30,60 +30,62 @@ static struct pt_error *read_files(struct cli_files *files, struct survey *surve
     do {
         error = source->next(source, &record);
         if (!error)
-            error = survey_put(survey, &record);
+            error = file_info_put(file_info, &record);
     } while (!error && record.kind != PT_RECORD_NONE);
     files->health = source->health;
     pt_source_destroy(source);
     return error;
 }
 
-static void describe_file(struct info_sheet *sheet, const struct pt_health *health, uint32_t runs)
+static void describe_file(struct properties *properties, const struct pt_health *health,
+                          uint32_t runs)
 {
-    info_set(sheet, "format", value_text(health->format));
-    info_set(sheet, "size_bytes", value_count(PT_MAX(health->bytes_total, health->bytes_read)));
-    info_set(sheet, "finished", value_text(health->unfinished ? "no" : "yes"));
-    info_set(sheet, "damaged", value_text(health->damaged ? "yes" : "no"));
-    info_set(sheet, "runs", value_count(runs));
-    info_set(sheet, "snapshots", value_count(health->snapshots));
+    properties_set(properties, "format", value_text(health->format));
+    properties_set(properties, "size_bytes",
+                   value_count(PT_MAX(health->bytes_total, health->bytes_read)));
+    properties_set(properties, "finished", value_text(health->unfinished ? "no" : "yes"));
+    properties_set(properties, "damaged", value_text(health->damaged ? "yes" : "no"));
+    properties_set(properties, "runs", value_count(runs));
+    properties_set(properties, "snapshots", value_count(health->snapshots));
 }
 
-static struct pt_error *add_rows(struct table *table, const struct info_sheet *sheet)
+static struct pt_error *add_rows(struct table *table, const struct properties *properties)
 {
-    PT_TRY(info_sheet_check(sheet));
-    PT_EACH (name, &sheet->names.list)
-        PT_TRY(table_row(table,
-                         (struct value[]){value_text(name->bytes), info_get(sheet, name->bytes)}));
+    PT_TRY(properties_check(properties));
+    PT_EACH (name, &properties->names.list)
+        PT_TRY(table_row(table, (struct value[]){value_text(name->bytes),
+                                                 properties_get(properties, name->bytes)}));
     return NULL;
 }
 
-static struct pt_error *show(struct out *out, enum out_format format, const struct survey *survey,
-                             const struct pt_health *health)
+static struct pt_error *show(struct out *out, enum out_format format,
+                             const struct file_info *file_info, const struct pt_health *health)
 {
     static const char *const columns[] = {"name", "value"};
-    struct info_sheet file = {0};
-    describe_file(&file, health, survey->timeline.run);
-    const struct info_sheet *const sheets[] = {&file, &survey->first, &survey->later};
+    struct properties file = {0};
+    describe_file(&file, health, file_info->timeline.run);
+    const struct properties *const lists[] = {&file, &file_info->first, &file_info->later};
     struct table table;
     struct pt_error *error = NULL;
     if (format == OUT_HTML) {
-        html_begin(&out->buf, "info", "What the file reveals", &survey->first);
+        html_begin(&out->buf, "info", "What the file reveals", &file_info->first);
         pt_buf_puts(&out->buf, "<section class=\"facts\">\n");
     }
     table_begin(&table, out, format, "perftape.info/1", columns, PT_COUNT(columns));
-    for (size_t i = 0; !error && i < PT_COUNT(sheets); i++)
-        error = add_rows(&table, sheets[i]);
+    for (size_t i = 0; !error && i < PT_COUNT(lists); i++)
+        error = add_rows(&table, lists[i]);
     table_end(&table);
     if (format == OUT_HTML) {
         pt_buf_puts(&out->buf, "</section>\n");
         html_end(&out->buf);
     }
-    info_sheet_deinit(&file);
+    properties_deinit(&file);
     return error;
 }
 
 int command_info(int argc, char **argv)
 {
-    struct cli_files files = {.reading.log = cli_log()};
+    struct inputs files = {.reading.log = cli_log()};
     struct out_options output = {0};
     const struct pt_option_group groups[] = {
         out_option_group(&output), cli_reading_options(&files.reading), {0}};
@@ -93,13 +95,13 @@ int command_info(int argc, char **argv)
         return status;
     files.paths = (const char *const *)arguments.operands;
     files.count = arguments.count;
-    struct survey survey = {.full = true};
+    struct file_info file_info = {.full = true};
     struct out out;
     struct pt_error *error = cli_out_init(&out, output.path, &files, NULL);
     if (!error)
-        error = read_files(&files, &survey);
+        error = read_files(&files, &file_info);
     if (!error)
-        error = show(&out, output.format, &survey, &files.health);
-    survey_deinit(&survey);
+        error = show(&out, output.format, &file_info, &files.health);
+    file_info_deinit(&file_info);
     return cli_result(out_close(&out, error), &files.health);
 }

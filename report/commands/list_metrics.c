@@ -212,7 +212,7 @@ static struct pt_error *list(struct listing *listing, struct out *out)
 static struct pt_error *run(struct listing *listing, char **operands)
 {
     PT_TRY(sort_operands(listing, operands));
-    const struct cli_files files = {.paths = &listing->file, .count = 1};
+    const struct inputs files = {.paths = &listing->file, .count = 1};
     struct out out;
     struct pt_error *error = cli_out_init(&out, listing->output.path, listing->file ? &files : NULL,
                                           &listing->metric_files);

@@ -17,7 +17,7 @@ static const struct cli_help help = {
 
 struct settings {
     struct cli_rows rows;
-    struct cli_files files;
+    struct inputs files;
     struct out_options output;
     const char *separator;
     bool perf_json, follow;

@@ -1,11 +1,11 @@
 #include "report/diff/compare.h"
 
 #include "lib/base/number.h"
-#include "report/cli/pump.h"
+#include "report/base/inputs.h"
+#include "report/diff/conditions.h"
 #include "report/diff/contention.h"
 #include "report/diff/explain.h"
 #include "report/diff/judge.h"
-#include "report/diff/setting.h"
 
 #include <string.h>
 
@@ -19,8 +19,8 @@ struct comparison {
     const struct pt_query *query;
     struct diff_gaps gaps; /* of the side that is being read */
     struct diff_names names;
-    struct diff_sheet sheet;
-    struct diff_setting setting;
+    struct diff_matching matching;
+    struct diff_conditions conditions;
     struct diff_explainer explainer;
     struct diff_contention contention;
 };
@@ -41,7 +41,7 @@ static struct pt_error *hand_on(struct comparison *self, const struct pt_record 
         PT_TRY(diff_explainer_put(&self->explainer, record));
     if (self->has_contention)
         PT_TRY(diff_contention_put(&self->contention, self->side, record));
-    return diff_setting_put(&self->setting, self->side, record);
+    return diff_conditions_put(&self->conditions, self->side, record);
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
@@ -50,42 +50,42 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     return pt_error_at(hand_on(self, record), "%s", self->path);
 }
 
-static struct pt_error *pump(struct comparison *self, struct cli_files *files,
-                             const struct pt_query *query)
+static struct pt_error *read_records(struct comparison *self, struct inputs *files,
+                                     const struct pt_query *query)
 {
     struct pt_read_options reading = files->reading;
     reading.skip_samples = !self->has_contention;
     reading.from_ns = query->from_ns;
     reading.until_ns = query->until_ns;
-    return cli_pump(files, &reading, &self->sink);
+    return inputs_read(files, &reading, &self->sink);
 }
 
 static struct pt_error *read_side(struct comparison *self, struct diff_request *request,
                                   enum diff_side side)
 {
-    struct cli_files *files = &request->files[side];
+    struct inputs *files = &request->files[side];
     struct pt_query lenient = request->queries[side];
     const struct pt_query *query = &lenient;
     lenient.unmatched = &self->unmatched[side];
     bool over_time = pt_query_over_time(query);
     self->side = side;
     self->query = &request->queries[side];
-    self->setting.sides[side].read_in_part = query->from_ns || query->until_ns;
+    self->conditions.sides[side].read_in_part = query->from_ns || query->until_ns;
     self->extra = request->extras[side];
     self->path = files->paths[0];
     self->explains = !over_time && !query->per_run;
     self->has_contention = !over_time && !request->rates;
-    diff_explainer_begin(&self->explainer, &self->sheet, side, &request->queries[side]);
-    diff_contention_begin(&self->contention, &self->sheet, query);
-    struct diff_feed totals = {.sheet = &self->sheet, .side = side, .query = query};
-    struct diff_feed bands = totals;
+    diff_explainer_begin(&self->explainer, &self->matching, side, &request->queries[side]);
+    diff_contention_begin(&self->contention, &self->matching, query);
+    struct diff_collector totals = {.matching = &self->matching, .side = side, .query = query};
+    struct diff_collector bands = totals;
     totals.gaps = &self->gaps;
     bands.intervals = true;
-    struct pt_error *error = diff_feed_replay(&totals, &files->reading.log, &self->totals);
+    struct pt_error *error = diff_collector_replay(&totals, &files->reading.log, &self->totals);
     if (!error && request->rates && !over_time)
-        error = diff_feed_replay(&bands, NULL, &self->bands);
+        error = diff_collector_replay(&bands, NULL, &self->bands);
     if (!error)
-        error = pump(self, files, query);
+        error = read_records(self, files, query);
     pt_sink_destroy(self->totals);
     pt_sink_destroy(self->bands);
     self->totals = self->bands = NULL;
@@ -165,8 +165,8 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
         PT_TRY(diff_result_say(result, &result->doubts, "damaged parts of the input were skipped"));
     PT_TRY(check_events(self));
     PT_TRY(diff_contention_finish(&self->contention));
-    PT_TRY(diff_setting_report(&self->setting, result));
-    PT_TRY(diff_judge(&self->sheet, self->setting.modes.unlike, result));
+    PT_TRY(diff_conditions_report(&self->conditions, result));
+    PT_TRY(diff_judge(&self->matching, self->conditions.modes.unlike, result));
     PT_TRY(diff_explain(&self->explainer, result));
     PT_TRY(diff_check_limits(&request->limits, result));
     PT_TRY(drop_empty_rows(result));
@@ -178,14 +178,14 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     uint32_t summary_runs = (uint32_t)PT_MIN(request->summary_runs, UINT32_MAX);
     struct comparison self = {
         .sink.put = put,
-        .sheet = {.names = &self.names, .rates = request->rates, .summary_runs = summary_runs},
-        .setting = {.modes.names = &self.names, .summary_runs = summary_runs},
+        .matching = {.names = &self.names, .rates = request->rates, .summary_runs = summary_runs},
+        .conditions = {.modes.names = &self.names, .summary_runs = summary_runs},
     };
     struct pt_error *error = compare(&self, request, result);
     diff_contention_deinit(&self.contention);
     diff_explainer_deinit(&self.explainer);
-    diff_setting_deinit(&self.setting);
-    diff_sheet_deinit(&self.sheet);
+    diff_conditions_deinit(&self.conditions);
+    diff_matching_deinit(&self.matching);
     diff_names_deinit(&self.names);
     for (int side = 0; side < DIFF_SIDES; side++)
         pt_keys_deinit(&self.unmatched[side]);

@@ -5,7 +5,7 @@
 #include "report/diff/gate.h"
 
 struct diff_request {
-    struct cli_files files[DIFF_SIDES];  /* one path each; their health is set */
+    struct inputs files[DIFF_SIDES];     /* one path each; their health is set */
     struct pt_query queries[DIFF_SIDES]; /* they differ only in their time range */
     bool rates, strict;
     uint64_t summary_runs;

@@ -15,10 +15,10 @@ struct loads {
     PT_VEC(uint64_t) counts;
 };
 
-void diff_contention_begin(struct diff_contention *contention, struct diff_sheet *sheet,
+void diff_contention_begin(struct diff_contention *contention, struct diff_matching *matching,
                            const struct pt_query *query)
 {
-    contention->sheet = sheet;
+    contention->matching = matching;
     contention->per_run = query->per_run;
     contention->rows = (struct pt_query){
         .from_ns = query->from_ns, .until_ns = query->until_ns, .cpus = query->cpus};
@@ -55,7 +55,7 @@ static struct pt_error *add_row(struct diff_contention *contention, enum diff_si
                                               .name = name,
                                               .unit = "samples",
                                               .kind = kind}};
-    PT_TRY(diff_sheet_find(contention->sheet, &like, &entry));
+    PT_TRY(diff_matching_find(contention->matching, &like, &entry));
     return add_count(&entry->sides[side], run, count);
 }
 
@@ -153,7 +153,7 @@ static struct pt_error *add_zeros(const struct diff_contention *contention, enum
 
 struct pt_error *diff_contention_finish(struct diff_contention *contention)
 {
-    PT_EACH (entry, &contention->sheet->entries)
+    PT_EACH (entry, &contention->matching->entries)
         for (int side = 0; side < DIFF_SIDES && entry->row.kind > DIFF_C2C; side++)
             PT_TRY(add_zeros(contention, side, entry));
     return NULL;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "report/c2c/tally.h"
-#include "report/diff/sheet.h"
+#include "report/diff/matching.h"
 
 struct diff_contention {
-    struct diff_sheet *sheet;
+    struct diff_matching *matching;
     bool per_run;
     struct pt_query rows;
     struct c2c_query query;
@@ -15,8 +15,8 @@ struct diff_contention {
     PT_VEC(struct diff_sampled_run) runs[DIFF_SIDES];
 };
 
-/* Call it before each side's records. It starts zeroed, and borrows `sheet` and `query`. */
-void diff_contention_begin(struct diff_contention *contention, struct diff_sheet *sheet,
+/* Call it before each side's records. It starts zeroed, and borrows `matching` and `query`. */
+void diff_contention_begin(struct diff_contention *contention, struct diff_matching *matching,
                            const struct pt_query *query);
 void diff_contention_deinit(struct diff_contention *contention);
 struct pt_error *diff_contention_put(struct diff_contention *contention, enum diff_side side,

@@ -28,7 +28,7 @@ static const struct {
                        {"CPU", PT_SCOPE_CPU, false},
                        {"phase", PT_SCOPE_ALL, true}};
 
-void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_sheet *like,
+void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_matching *like,
                           enum diff_side side, const struct pt_query *query)
 {
     explainer->query = query;
@@ -38,11 +38,11 @@ void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_sh
         struct diff_split *split = &explainer->splits[i];
         pt_sink_destroy(split->replay);
         split->replay = NULL;
-        split->sheet.names = like->names;
-        split->sheet.rates = like->rates;
-        split->sheet.summary_runs = like->summary_runs;
-        split->feed =
-            (struct diff_feed){.sheet = &split->sheet, .side = side, .query = &split->query};
+        split->matching.names = like->names;
+        split->matching.rates = like->rates;
+        split->matching.summary_runs = like->summary_runs;
+        split->collector = (struct diff_collector){
+            .matching = &split->matching, .side = side, .query = &split->query};
         /* The rates of phases do not add up to the rate of the whole. */
         split->impossible |= like->rates && ways[i].per_phase;
     }
@@ -52,7 +52,7 @@ void diff_explainer_deinit(struct diff_explainer *explainer)
 {
     for (size_t i = 0; i < DIFF_SPLITS; i++) {
         pt_sink_destroy(explainer->splits[i].replay);
-        diff_sheet_deinit(&explainer->splits[i].sheet);
+        diff_matching_deinit(&explainer->splits[i].matching);
     }
     pt_vec_deinit(&explainer->events);
     pt_arena_deinit(&explainer->arena);
@@ -61,7 +61,7 @@ void diff_explainer_deinit(struct diff_explainer *explainer)
 static struct pt_error *choose_events(struct diff_explainer *explainer,
                                       const struct pt_schema *schema)
 {
-    struct diff_names *names = explainer->splits[0].sheet.names;
+    struct diff_names *names = explainer->splits[0].matching.names;
     PT_EACH (event, &schema->events) {
         struct diff_identity identity;
         PT_TRY(diff_identify(names, event, &identity));
@@ -95,7 +95,7 @@ static struct pt_error *start(struct diff_explainer *explainer, const struct pt_
                                          .events = explainer->events,
                                          .cpus = query->cpus,
                                          .metrics.none = true};
-        PT_TRY(diff_feed_replay(&split->feed, NULL, &split->replay));
+        PT_TRY(diff_collector_replay(&split->collector, NULL, &split->replay));
     }
     return NULL;
 }
@@ -131,11 +131,11 @@ static bool counts_toward(const struct diff_entry *entry, const struct diff_entr
            !strcmp(entry->row.unit, first->row.unit);
 }
 
-static struct total total_of(const struct diff_sheet *sheet, enum role role)
+static struct total total_of(const struct diff_matching *matching, enum role role)
 {
     struct total total = {0};
-    PT_EACH (entry, &sheet->entries) {
-        if (!total.first && !strcmp(diff_base_name(sheet->names, entry->identity), roles[role]))
+    PT_EACH (entry, &matching->entries) {
+        if (!total.first && !strcmp(diff_base_name(matching->names, entry->identity), roles[role]))
             total.first = entry;
         if (!total.first || !counts_toward(entry, total.first))
             continue;
@@ -200,7 +200,7 @@ struct parts {
 static struct pt_error *gather_parts(const struct diff_split *split, const struct total *whole,
                                      struct parts *parts)
 {
-    PT_EACH (entry, &split->sheet.entries) {
+    PT_EACH (entry, &split->matching.entries) {
         const char *name = split->query.per_phase ? entry->row.phase : entry->row.scope;
         uint32_t number;
         if (!counts_toward(entry, whole->first))
@@ -266,7 +266,7 @@ struct pt_error *diff_explain(const struct diff_explainer *explainer, struct dif
 {
     struct total totals[ROLES];
     for (int role = 0; role < ROLES; role++)
-        totals[role] = total_of(&explainer->splits[0].sheet, role);
+        totals[role] = total_of(&explainer->splits[0].matching, role);
     /* A whole CPU's clock also runs while it is idle. */
     enum role measure = explainer->cpu_wide && totals[CYCLES].first ? CYCLES : TASK_CLOCK;
     while (measure < CYCLES && !totals[measure].first)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/model/stream.h"
-#include "report/diff/sheet.h"
+#include "report/diff/matching.h"
 
 enum {
     DIFF_SPLITS = 4 /* all together, and by thread, CPU and phase */
@@ -14,8 +14,8 @@ struct diff_explainer {
     struct pt_arena arena;
     bool started, cpu_wide;
     struct diff_split {
-        struct diff_sheet sheet;
-        struct diff_feed feed;
+        struct diff_matching matching;
+        struct diff_collector collector;
         struct pt_query query;
         struct pt_sink *replay;
         bool impossible; /* a side was not recorded that way */
@@ -23,7 +23,7 @@ struct diff_explainer {
 };
 
 /* Call it before each side's records. It starts zeroed, and borrows `query`. */
-void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_sheet *like,
+void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_matching *like,
                           enum diff_side side, const struct pt_query *query);
 void diff_explainer_deinit(struct diff_explainer *explainer);
 struct pt_error *diff_explainer_put(struct diff_explainer *explainer,

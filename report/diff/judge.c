@@ -154,10 +154,11 @@ static int by_weight(const void *left, const void *right)
 }
 
 /* Of the rows with a flaw, one that knows why. A metric only repeats the flaws of its inputs. */
-static const struct diff_tally *find_flawed(const struct diff_sheet *sheet, enum diff_side side)
+static const struct diff_tally *find_flawed(const struct diff_matching *matching,
+                                            enum diff_side side)
 {
     const struct diff_tally *found = NULL;
-    PT_EACH (entry, &sheet->entries) {
+    PT_EACH (entry, &matching->entries) {
         const struct diff_tally *tally = &entry->sides[side];
         if (tally->reason)
             return tally;
@@ -168,10 +169,10 @@ static const struct diff_tally *find_flawed(const struct diff_sheet *sheet, enum
     return found;
 }
 
-static struct pt_error *warn_of_flaws(const struct diff_sheet *sheet, enum diff_side side,
+static struct pt_error *warn_of_flaws(const struct diff_matching *matching, enum diff_side side,
                                       struct diff_result *result)
 {
-    const struct diff_tally *flawed = find_flawed(sheet, side);
+    const struct diff_tally *flawed = find_flawed(matching, side);
     if (!flawed)
         return NULL;
     struct pt_buf text = {0};
@@ -182,10 +183,11 @@ static struct pt_error *warn_of_flaws(const struct diff_sheet *sheet, enum diff_
     return pt_vec_push(&result->warnings, warning);
 }
 
-static struct pt_error *warn_of_coverage(const struct diff_sheet *sheet, struct diff_result *result)
+static struct pt_error *warn_of_coverage(const struct diff_matching *matching,
+                                         struct diff_result *result)
 {
     const struct diff_entry *worst = NULL;
-    PT_EACH (entry, &sheet->entries)
+    PT_EACH (entry, &matching->entries)
         if (entry->row.kind == DIFF_EVENT && (!worst || coverage_of(entry) < coverage_of(worst)))
             worst = entry;
     if (!worst || coverage_of(worst) > LOW_COVERAGE)
@@ -196,13 +198,13 @@ static struct pt_error *warn_of_coverage(const struct diff_sheet *sheet, struct 
                            worst->row.name, 100 * coverage_of(worst));
 }
 
-struct pt_error *diff_judge(struct diff_sheet *sheet, bool unlike, struct diff_result *result)
+struct pt_error *diff_judge(struct diff_matching *matching, bool unlike, struct diff_result *result)
 {
     for (int side = 0; side < DIFF_SIDES; side++)
-        PT_TRY(warn_of_flaws(sheet, side, result));
-    PT_TRY(warn_of_coverage(sheet, result));
-    PT_EACH (entry, &sheet->entries) {
-        entry->row.order = (uint32_t)(entry - sheet->entries.at);
+        PT_TRY(warn_of_flaws(matching, side, result));
+    PT_TRY(warn_of_coverage(matching, result));
+    PT_EACH (entry, &matching->entries) {
+        entry->row.order = (uint32_t)(entry - matching->entries.at);
         PT_TRY(add_row(entry, unlike, result));
     }
     PT_TRY(give_verdicts(result));

@@ -1,9 +1,10 @@
-/* From a sheet to rows with verdicts. */
+/* From a matching to rows with verdicts. */
 #pragma once
 
-#include "report/diff/sheet.h"
+#include "report/diff/matching.h"
 
 /* Moves the entries into the result's rows, in order. With `unlike`, metrics are not tested. */
-struct pt_error *diff_judge(struct diff_sheet *sheet, bool unlike, struct diff_result *result);
+struct pt_error *diff_judge(struct diff_matching *matching, bool unlike,
+                            struct diff_result *result);
 /* Adds the remarks that the rows call for. */
 struct pt_error *diff_add_remarks(struct diff_result *result);

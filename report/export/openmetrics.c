@@ -1,9 +1,9 @@
-/* OpenMetrics text with time stamps. It wants each series in one piece, so samples are shelved. */
+/* OpenMetrics text with time stamps. It wants each series in one piece, so they are sorted. */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
 #include "lib/replay/replay.h"
 #include "report/export/export.h"
-#include "report/export/shelf.h"
+#include "report/export/sample_sorter.h"
 #include "report/export/tracks.h"
 
 #include <string.h>
@@ -57,7 +57,7 @@ struct openmetrics {
     struct pt_keys labels;
     PT_VEC(struct labelled) list;
     PT_VEC(struct run_time) runs;
-    struct shelf shelf;
+    struct sorter sorter;
     struct pt_buf scratch, clean;
 };
 
@@ -121,10 +121,10 @@ static struct pt_error *find_labels(struct openmetrics *self, struct follower *f
     return NULL;
 }
 
-static struct pt_error *shelve(struct openmetrics *self, uint32_t labels, enum family family,
-                               uint64_t time_ns, struct value value)
+static struct pt_error *add_sample(struct openmetrics *self, uint32_t labels, enum family family,
+                                   uint64_t time_ns, struct value value)
 {
-    return shelf_add(&self->shelf, labels * FAMILIES + family, (struct sample){time_ns, value});
+    return sorter_add(&self->sorter, labels * FAMILIES + family, (struct sample){time_ns, value});
 }
 
 static struct value plus(struct value sum, const struct pt_cell *cell)
@@ -150,20 +150,20 @@ static struct pt_error *add_interval(void *context, const struct pt_frame *frame
     struct labelled *series = &self->list.at[number];
     if (row->cell->status >= PT_PARTIAL && !row->is_metric) {
         if (!series->flaws)
-            PT_TRY(shelve(self, number, FLAWS, frame->start_ns, value_count(0)));
-        PT_TRY(shelve(self, number, FLAWS, frame->end_ns, value_count(++series->flaws)));
+            PT_TRY(add_sample(self, number, FLAWS, frame->start_ns, value_count(0)));
+        PT_TRY(add_sample(self, number, FLAWS, frame->end_ns, value_count(++series->flaws)));
     }
     if (!pt_cell_has_value(row->cell))
         return NULL;
     if (row->is_level)
-        return shelve(self, number, row->is_metric ? METRICS : LEVELS, frame->end_ns,
-                      value_of_cell(row->cell));
+        return add_sample(self, number, row->is_metric ? METRICS : LEVELS, frame->end_ns,
+                          value_of_cell(row->cell));
     /* Without a start from zero, rate() and increase() would miss the first interval. */
     if (!series->started)
-        PT_TRY(shelve(self, number, COUNTS, frame->start_ns, value_count(0)));
+        PT_TRY(add_sample(self, number, COUNTS, frame->start_ns, value_count(0)));
     series->started = true;
     series->sum = plus(series->sum, row->cell);
-    return shelve(self, number, COUNTS, frame->end_ns, series->sum);
+    return add_sample(self, number, COUNTS, frame->end_ns, series->sum);
 }
 
 static struct pt_error *add_total(void *context, const struct pt_frame *frame,
@@ -174,7 +174,7 @@ static struct pt_error *add_total(void *context, const struct pt_frame *frame,
     PT_TRY(find_labels(self, &self->totals, frame, row, &number));
     if (row->is_level || !pt_cell_has_value(row->cell))
         return NULL;
-    return shelve(self, number, TOTALS, frame->end_ns, value_of_cell(row->cell));
+    return add_sample(self, number, TOTALS, frame->end_ns, value_of_cell(row->cell));
 }
 
 static struct pt_error *note_time(struct openmetrics *self, const struct pt_frame *frame)
@@ -284,7 +284,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
         for (uint32_t i = 0; i < self->list.len; i++) {
             printer.labels = self->labels.list.at[i].bytes;
             printer.epoch_ns = self->runs.at[self->list.at[i].run].epoch_ns;
-            PT_TRY(shelf_visit(&self->shelf, i * FAMILIES + family, print_sample, &printer));
+            PT_TRY(sorter_visit(&self->sorter, i * FAMILIES + family, print_sample, &printer));
             PT_TRY(print_held(&printer));
         }
     }
@@ -307,7 +307,7 @@ static void destroy(struct view *view)
     pt_keys_deinit(&self->labels);
     pt_vec_deinit(&self->list);
     pt_vec_deinit(&self->runs);
-    shelf_deinit(&self->shelf);
+    sorter_deinit(&self->sorter);
     pt_buf_deinit(&self->scratch);
     pt_buf_deinit(&self->clean);
     free(self);

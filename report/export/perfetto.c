@@ -19,7 +19,7 @@ struct slice {
 struct track {
     const char *name;
     uint64_t known_ns; /* until when it has had rows */
-    uint64_t lane;     /* of its flaws; 0 until it has had one */
+    uint64_t tid;      /* of its flaws; 0 until it has had one */
     struct slice flaw;
 };
 
@@ -27,7 +27,7 @@ struct perfetto {
     struct view view;
     struct out *out;
     const struct pt_query *query;
-    uint64_t events, lanes;
+    uint64_t events, tids;
 
     struct tracks tracks;
     PT_VEC(struct track) list;
@@ -38,7 +38,7 @@ struct perfetto {
     struct pt_sink records;
     struct pt_timeline timeline;
     struct slice run, phase;
-    uint64_t run_lane, phase_lane;
+    uint64_t run_tid, phase_tid;
     struct pt_buf phase_name, scratch;
 };
 
@@ -67,33 +67,33 @@ static struct pt_buf *begin_event(struct perfetto *self, char type, const char *
     return buf;
 }
 
-/* With `lane` 0 it names the run. */
-static void add_name(struct perfetto *self, uint32_t run, uint64_t lane, const char *name)
+/* With `tid` 0 it names the run. */
+static void add_name(struct perfetto *self, uint32_t run, uint64_t tid, const char *name)
 {
-    struct pt_buf *buf = begin_event(self, 'M', lane ? "thread_name" : "process_name", run);
-    if (lane)
-        add_fixed(buf, ",\"tid\":", lane, 0);
+    struct pt_buf *buf = begin_event(self, 'M', tid ? "thread_name" : "process_name", run);
+    if (tid)
+        add_fixed(buf, ",\"tid\":", tid, 0);
     pt_buf_puts(buf, ",\"args\":{\"name\":");
     add_string(buf, name);
     pt_buf_puts(buf, "}}");
 }
 
-/* Writes the slice, if there is one, on a lane that gets its `title` when it is first used. */
-static void end_slice(struct perfetto *self, struct slice *slice, uint32_t run, uint64_t *lane,
+/* Writes the slice, if there is one, on a thread that gets its `title` when it is first used. */
+static void end_slice(struct perfetto *self, struct slice *slice, uint32_t run, uint64_t *tid,
                       const char *title)
 {
-    /* Lanes are threads, whose ids must not be taken for those of the runs. */
+    /* Slices go on made-up threads, whose ids must not be taken for those of the runs. */
     enum {
-        FIRST_LANE = 1000000
+        FIRST_TID = 1000000
     };
     if (!slice->name)
         return;
-    if (!*lane) {
-        *lane = FIRST_LANE + self->lanes++;
-        add_name(self, run, *lane, title);
+    if (!*tid) {
+        *tid = FIRST_TID + self->tids++;
+        add_name(self, run, *tid, title);
     }
     struct pt_buf *buf = begin_event(self, 'X', slice->name, run);
-    add_fixed(buf, ",\"tid\":", *lane, 0);
+    add_fixed(buf, ",\"tid\":", *tid, 0);
     add_fixed(buf, ",\"ts\":", slice->start_ns, 3);
     add_fixed(buf, ",\"dur\":", slice->end_ns - slice->start_ns, 3);
     pt_buf_byte(buf, '}');
@@ -102,7 +102,7 @@ static void end_slice(struct perfetto *self, struct slice *slice, uint32_t run, 
 
 static void end_flaw(struct perfetto *self, struct track *track)
 {
-    end_slice(self, &track->flaw, self->tracks.run, &track->lane, track->name);
+    end_slice(self, &track->flaw, self->tracks.run, &track->tid, track->name);
 }
 
 static void add_flaw(struct perfetto *self, struct track *track, struct slice flaw)
@@ -189,14 +189,14 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 
 static void end_phase(struct perfetto *self)
 {
-    end_slice(self, &self->phase, self->timeline.run, &self->phase_lane, "phases");
+    end_slice(self, &self->phase, self->timeline.run, &self->phase_tid, "phases");
 }
 
 static void end_run(struct perfetto *self)
 {
     end_phase(self);
-    end_slice(self, &self->run, self->timeline.run, &self->run_lane, "run");
-    self->run_lane = self->phase_lane = 0;
+    end_slice(self, &self->run, self->timeline.run, &self->run_tid, "run");
+    self->run_tid = self->phase_tid = 0;
 }
 
 static struct pt_error *begin_segment(struct perfetto *self, const struct pt_schema *schema)

@@ -1,7 +1,7 @@
 /* The page of `perftape c2c`. */
 #include "lib/base/parse.h"
-#include "report/html/history.h"
 #include "report/html/page.h"
+#include "report/html/page_data.h"
 
 enum {
     MOST_LINES = 100,
@@ -227,10 +227,11 @@ static void write_summary(struct pt_buf *buf, const struct c2c_result *result)
 }
 
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
-                               struct pt_sink *history)
+                               struct pt_sink *page_data)
 {
     struct pt_buf *buf = &out->buf;
-    const struct info_sheet *about = history ? &((struct history *)history)->survey.first : NULL;
+    const struct properties *about =
+        page_data ? &((struct page_data *)page_data)->file_info.first : NULL;
     html_begin(buf, "c2c", "Memory accesses by cache line", about);
     write_summary(buf, result);
     PT_TRY(write_lines(buf, result));
@@ -243,7 +244,7 @@ struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
     pt_buf_puts(buf, "</table>\n</section>\n");
     if (about) {
         pt_buf_puts(buf, "<section>\n<h2>Machine and recording</h2>\n");
-        html_sheet(buf, about);
+        html_properties(buf, about);
         pt_buf_puts(buf, "</section>\n");
     }
     pt_buf_puts(buf, "</div>\n");

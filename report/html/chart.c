@@ -1,5 +1,5 @@
 /* One event or metric over time: a step for each slot, and a band where slots were merged. */
-#include "report/html/board.h"
+#include "report/html/chart_group.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ enum reading {
 };
 
 struct chart {
-    const struct board *board;
+    const struct chart_group *group;
     double bottom, top;
 };
 
@@ -48,7 +48,7 @@ static long y_of(const struct chart *chart, const struct strip_track *track, siz
                  enum reading reading)
 {
     double share = (chart->top - read_point(track, slot, reading)) / (chart->top - chart->bottom);
-    return lround(BOARD_HEIGHT * share);
+    return lround(CHART_HEIGHT * share);
 }
 
 /* The end of the slots from `first` on that touch and have values. */
@@ -62,13 +62,13 @@ static size_t stretch_end(const struct strip *strip, const struct strip_track *t
 }
 
 /* The line follows the mean. The shape lies between the lowest and highest value, or 0 and it. */
-static void draw(const struct chart *chart, const struct board_lane *lane,
+static void draw(const struct chart *chart, const struct chart_side *side,
                  const struct strip_track *track, bool shape)
 {
-    const struct board *board = chart->board;
-    const struct strip *strip = &lane->run->lines;
+    const struct chart_group *group = chart->group;
+    const struct strip *strip = &side->run->lines;
     const struct strip_slot *slots = strip->slots.at;
-    struct pen pen = {.buf = board->buf};
+    struct pen pen = {.buf = group->buf};
     enum reading edge = shape ? HIGH : MEAN;
     html_put(pen.buf, "<path class=\"%s\" d=\"",
              !shape            ? "line"
@@ -78,41 +78,43 @@ static void draw(const struct chart *chart, const struct board_lane *lane,
         end = stretch_end(strip, track, first);
         if (end == first)
             continue;
-        long left = board_x(board, lane, slots[first].start_ns);
+        long left = chart_group_x(group, side, slots[first].start_ns);
         pen_move(&pen, left, y_of(chart, track, first, edge));
         for (size_t i = first; i < end; i++)
-            pen_step(&pen, board_x(board, lane, slots[i].end_ns), y_of(chart, track, i, edge));
+            pen_step(&pen, chart_group_x(group, side, slots[i].end_ns),
+                     y_of(chart, track, i, edge));
         for (size_t i = end; shape && strip->grain_ns && i-- > first;)
-            pen_step(&pen, board_x(board, lane, slots[i].start_ns), y_of(chart, track, i, LOW));
+            pen_step(&pen, chart_group_x(group, side, slots[i].start_ns),
+                     y_of(chart, track, i, LOW));
         if (shape && !strip->grain_ns)
-            pen_step(&pen, left, lround(BOARD_HEIGHT * chart->top / (chart->top - chart->bottom)));
+            pen_step(&pen, left, lround(CHART_HEIGHT * chart->top / (chart->top - chart->bottom)));
         pt_buf_puts(pen.buf, shape ? "z" : "");
     }
     pt_buf_puts(pen.buf, "\"/>");
 }
 
-static void draw_flag(const struct board *board, const struct board_lane *lane,
+static void draw_flag(const struct chart_group *group, const struct chart_side *side,
                       const struct strip_track *track, enum strip_flag flag)
 {
-    const struct strip_slot *slots = lane->run->lines.slots.at;
-    html_put(board->buf, "<path class=\"%s\" d=\"", flag == STRIP_SCALED ? "scaled" : "missing");
+    const struct strip_slot *slots = side->run->lines.slots.at;
+    html_put(group->buf, "<path class=\"%s\" d=\"", flag == STRIP_SCALED ? "scaled" : "missing");
     for (size_t i = 0; i < track->points.len; i++) {
         if (!(track->points.at[i].flags & flag))
             continue;
-        long left = board_x(board, lane, slots[i].start_ns);
+        long left = chart_group_x(group, side, slots[i].start_ns);
         while (strip_point(track, i + 1).flags & flag && slots[i + 1].start_ns == slots[i].end_ns)
             i++;
-        pt_buf_printf(board->buf, "M%ld %dH%ld", left, flag == STRIP_SCALED ? BOARD_HEIGHT : 0,
-                      board_x(board, lane, slots[i].end_ns));
+        pt_buf_printf(group->buf, "M%ld %dH%ld", left, flag == STRIP_SCALED ? CHART_HEIGHT : 0,
+                      chart_group_x(group, side, slots[i].end_ns));
     }
-    pt_buf_puts(board->buf, "\"/>");
+    pt_buf_puts(group->buf, "\"/>");
 }
 
-static void write_series(struct pt_buf *buf, const struct strip_track *track, size_t lane,
+static void write_series(struct pt_buf *buf, const struct strip_track *track, size_t side,
                          bool thinned)
 {
     static const char *const names[] = {[MEAN] = "mean", [LOW] = "low", [HIGH] = "high"};
-    pt_buf_printf(buf, "{\"lane\":%zu,\"flags\":\"", lane);
+    pt_buf_printf(buf, "{\"lane\":%zu,\"flags\":\"", side);
     PT_EACH (point, &track->points)
         pt_buf_byte(buf, '0' + point->flags);
     pt_buf_byte(buf, '"');
@@ -130,17 +132,17 @@ static void write_series(struct pt_buf *buf, const struct strip_track *track, si
 static void write_data(const struct chart *chart, const struct strip_track *const *tracks,
                        const char *unit)
 {
-    const struct board *board = chart->board;
-    struct pt_buf *buf = board->buf;
+    const struct chart_group *group = chart->group;
+    struct pt_buf *buf = group->buf;
     pt_buf_printf(buf, "<script type=\"application/json\">{\"bottom\":%g,\"top\":%g,\"unit\":",
                   chart->bottom, chart->top);
     html_json_text(buf, unit);
     pt_buf_puts(buf, ",\"series\":[");
-    for (size_t i = 0, written = 0; i < board->lane_count; i++) {
+    for (size_t i = 0, written = 0; i < group->side_count; i++) {
         if (!tracks[i])
             continue;
         pt_buf_puts(buf, written++ ? "," : "");
-        write_series(buf, tracks[i], i, board->lanes[i].run->lines.grain_ns);
+        write_series(buf, tracks[i], i, group->sides[i].run->lines.grain_ns);
     }
     pt_buf_puts(buf, "]}</script>");
 }
@@ -152,26 +154,26 @@ static double axis_end(double value)
     return value > 1e-200 ? ceil(value / step) * step : 0;
 }
 
-static void write_caption(const struct board *board, const struct strip_track *const *tracks,
+static void write_caption(const struct chart_group *group, const struct strip_track *const *tracks,
                           const struct strip_track *named)
 {
-    html_put(board->buf,
+    html_put(group->buf,
              "<figure class=\"row chart\"><figcaption><b>%s</b> <span>%s</span><output>",
-             named->name, board_unit(named).text);
-    for (size_t i = 0; i < board->lane_count; i++) {
+             named->name, chart_group_unit(named).text);
+    for (size_t i = 0; i < group->side_count; i++) {
         struct strip_point whole = tracks[i] ? strip_whole(tracks[i]) : (struct strip_point){0};
         if (whole.seconds > 0)
-            html_put(board->buf, "%s%speak %s\n", board->lanes[i].label,
-                     board->lane_count > 1 ? ": " : "", html_short(whole.high).text);
+            html_put(group->buf, "%s%speak %s\n", group->sides[i].label,
+                     group->side_count > 1 ? ": " : "", html_short(whole.high).text);
     }
-    pt_buf_puts(board->buf, "</output></figcaption>\n");
+    pt_buf_puts(group->buf, "</output></figcaption>\n");
 }
 
-void chart_write(const struct board *board, const struct strip_track *const *tracks)
+void chart_write(const struct chart_group *group, const struct strip_track *const *tracks)
 {
-    struct chart chart = {.board = board};
+    struct chart chart = {.group = group};
     const struct strip_track *named = NULL;
-    for (size_t i = 0; i < board->lane_count; i++) {
+    for (size_t i = 0; i < group->side_count; i++) {
         struct strip_point whole = tracks[i] ? strip_whole(tracks[i]) : (struct strip_point){0};
         named = whole.seconds > 0 ? tracks[i] : named;
         chart.bottom = fmin(chart.bottom, -axis_end(-whole.low));
@@ -181,23 +183,23 @@ void chart_write(const struct board *board, const struct strip_track *const *tra
         return;
     chart.bottom += 0.0; /* never "-0" */
     chart.top = chart.top > chart.bottom ? chart.top : 1;
-    write_caption(board, tracks, named);
-    html_put(board->buf, "<div class=\"scale\"><span>%s</span><span>%s</span></div>",
+    write_caption(group, tracks, named);
+    html_put(group->buf, "<div class=\"scale\"><span>%s</span><span>%s</span></div>",
              html_short(chart.top).text, html_short(chart.bottom).text);
-    board_open_plot(board, named->name);
-    for (size_t i = 0; i < board->lane_count; i++) {
+    chart_group_open_plot(group, named->name);
+    for (size_t i = 0; i < group->side_count; i++) {
         if (!tracks[i])
             continue;
-        const struct board_lane *lane = &board->lanes[i];
-        html_put(board->buf, "<g class=\"values lane%zu\">", i);
-        if (board->lane_count == 1 || lane->run->lines.grain_ns)
-            draw(&chart, lane, tracks[i], true);
-        draw(&chart, lane, tracks[i], false);
-        pt_buf_puts(board->buf, "</g>");
-        draw_flag(board, lane, tracks[i], STRIP_SCALED);
-        draw_flag(board, lane, tracks[i], STRIP_MISSING);
+        const struct chart_side *side = &group->sides[i];
+        html_put(group->buf, "<g class=\"values lane%zu\">", i);
+        if (group->side_count == 1 || side->run->lines.grain_ns)
+            draw(&chart, side, tracks[i], true);
+        draw(&chart, side, tracks[i], false);
+        pt_buf_puts(group->buf, "</g>");
+        draw_flag(group, side, tracks[i], STRIP_SCALED);
+        draw_flag(group, side, tracks[i], STRIP_MISSING);
     }
-    board_close_plot(board);
-    write_data(&chart, tracks, board_unit(named).text);
-    pt_buf_puts(board->buf, "</figure>\n");
+    chart_group_close_plot(group);
+    write_data(&chart, tracks, chart_group_unit(named).text);
+    pt_buf_puts(group->buf, "</figure>\n");
 }

@@ -1,6 +1,6 @@
 /* The page of `perftape diff`. */
 #include "lib/base/parse.h"
-#include "report/html/board.h"
+#include "report/html/chart_group.h"
 
 #include <math.h>
 #include <string.h>
@@ -190,23 +190,23 @@ static void write_differences(struct pt_buf *buf, const struct diff_result *resu
     pt_buf_puts(buf, "</table>\n</section>\n");
 }
 
-static struct pt_error *write_timelines(struct pt_buf *buf, struct history *const *histories)
+static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *const *sides_data)
 {
-    struct board board = {.buf = buf, .lane_count = DIFF_SIDES};
+    struct chart_group group = {.buf = buf, .side_count = DIFF_SIDES};
     bool first_only = false;
     for (int side = 0; side < DIFF_SIDES; side++) {
-        struct history_run *run = histories[side] ? histories[side]->runs : NULL;
-        if (!run || !board_can_show(run))
+        struct page_run *run = sides_data[side] ? sides_data[side]->runs : NULL;
+        if (!run || !chart_group_can_show(run))
             return NULL;
         strip_thin(&run->lines, DIFF_SIDES);
-        board.lanes[side] =
-            (struct board_lane){run, side_names[side], run->lines.slots.at->start_ns};
-        first_only |= histories[side]->survey.timeline.run > 1;
+        group.sides[side] =
+            (struct chart_side){run, side_names[side], run->lines.slots.at->start_ns};
+        first_only |= sides_data[side]->file_info.timeline.run > 1;
     }
-    bool shifted = board.lanes[DIFF_BASE].origin_ns != board.lanes[DIFF_NEW].origin_ns;
+    bool shifted = group.sides[DIFF_BASE].origin_ns != group.sides[DIFF_NEW].origin_ns;
     if (!shifted)
-        board.lanes[DIFF_BASE].origin_ns = board.lanes[DIFF_NEW].origin_ns = 0;
-    PT_TRY(board_write(&board));
+        group.sides[DIFF_BASE].origin_ns = group.sides[DIFF_NEW].origin_ns = 0;
+    PT_TRY(chart_group_write(&group));
     if (first_only || shifted)
         html_put(buf, "<p class=\"hint\">%s%s</p>\n",
                  first_only ? "The timelines are those of each side's first run. " : "",
@@ -218,8 +218,8 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
                                 struct pt_sink *const sinks[DIFF_SIDES])
 {
     struct pt_buf *buf = &out->buf, title = {0};
-    struct history *const histories[] = {(struct history *)sinks[DIFF_BASE],
-                                         (struct history *)sinks[DIFF_NEW]};
+    struct page_data *const sides_data[] = {(struct page_data *)sinks[DIFF_BASE],
+                                            (struct page_data *)sinks[DIFF_NEW]};
     pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
     html_begin(buf, "diff", pt_buf_text(&title), NULL);
     buf->failed |= title.failed;
@@ -231,13 +231,13 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
         write_explanation(buf, explanation);
     pt_buf_puts(buf, "</div>\n");
     write_differences(buf, result);
-    PT_TRY(write_timelines(buf, histories));
+    PT_TRY(write_timelines(buf, sides_data));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES; side++) {
-        if (!histories[side])
+        if (!sides_data[side])
             continue;
         html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", side_names[side]);
-        html_sheet(buf, &histories[side]->survey.first);
+        html_properties(buf, &sides_data[side]->file_info.first);
         pt_buf_puts(buf, "</section>\n");
     }
     pt_buf_puts(buf, "</div>\n");

@@ -1,5 +1,5 @@
 /* An event by CPU and time. A cell has its highest interval, so that a spike is never averaged. */
-#include "report/html/board.h"
+#include "report/html/chart_group.h"
 #include "report/html/png.h"
 
 #include <math.h>
@@ -39,26 +39,27 @@ static void fill_palette(struct png *png)
     }
 }
 
-static void paint_row(const struct board *board, const struct strip_track *track, double top,
+static void paint_row(const struct chart_group *group, const struct strip_track *track, double top,
                       uint8_t *pixels)
 {
-    const struct board_lane *lane = board->lanes;
+    const struct chart_side *side = group->sides;
     for (size_t i = 0; i < track->points.len; i++) {
         const struct strip_point *point = &track->points.at[i];
-        const struct strip_slot *slot = &lane->run->heat.slots.at[i];
+        const struct strip_slot *slot = &side->run->heat.slots.at[i];
         if (!(point->seconds > 0))
             continue;
         /* The square root keeps one spike from darkening all the rest. */
         uint8_t level =
             (uint8_t)(1 + (point->high > 0 ? (BRIGHTEST - 1) * sqrt(point->high / top) : 0));
-        long left = PT_MIN(board_x(board, lane, slot->start_ns) * PIXELS / BOARD_WIDTH, PIXELS - 1);
-        long right = board_x(board, lane, slot->end_ns) * PIXELS / BOARD_WIDTH;
+        long left =
+            PT_MIN(chart_group_x(group, side, slot->start_ns) * PIXELS / CHART_WIDTH, PIXELS - 1);
+        long right = chart_group_x(group, side, slot->end_ns) * PIXELS / CHART_WIDTH;
         for (long x = left; x < PT_MAX(right, left + 1); x++)
             pixels[x] = PT_MAX(pixels[x], level);
     }
 }
 
-static struct pt_error *write_image(const struct board *board, const struct heat *heat)
+static struct pt_error *write_image(const struct chart_group *group, const struct heat *heat)
 {
     uint8_t *rows = calloc(heat->rows.len, PIXELS + 1);
     if (!rows)
@@ -66,24 +67,24 @@ static struct pt_error *write_image(const struct board *board, const struct heat
     struct png png = {.width = PIXELS, .height = (uint32_t)heat->rows.len, .rows = rows};
     fill_palette(&png);
     for (size_t i = 0; i < heat->rows.len; i++)
-        paint_row(board, heat->rows.at[i], heat->top, rows + i * (PIXELS + 1) + 1);
-    html_put(board->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
-             BOARD_WIDTH, BOARD_HEIGHT);
-    struct pt_error *error = png_write_address(board->buf, &png);
-    pt_buf_puts(board->buf, "\"/>");
+        paint_row(group, heat->rows.at[i], heat->top, rows + i * (PIXELS + 1) + 1);
+    html_put(group->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
+             CHART_WIDTH, CHART_HEIGHT);
+    struct pt_error *error = png_write_address(group->buf, &png);
+    pt_buf_puts(group->buf, "\"/>");
     free(rows);
     return error;
 }
 
-static void write_data(const struct board *board, const struct heat *heat)
+static void write_data(const struct chart_group *group, const struct heat *heat)
 {
-    struct pt_buf *buf = board->buf;
-    const struct strip *strip = &board->lanes->run->heat;
+    struct pt_buf *buf = group->buf;
+    const struct strip *strip = &group->sides->run->heat;
     pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"unit\":",
                   strip->grain_ns ? "true" : "false");
-    html_json_text(buf, board_unit(heat->rows.at[0]).text);
+    html_json_text(buf, chart_group_unit(heat->rows.at[0]).text);
     pt_buf_byte(buf, ',');
-    board_json_times(board, board->lanes, strip);
+    chart_group_json_times(group, group->sides, strip);
     pt_buf_puts(buf, ",\"rows\":[");
     PT_EACH (row, &heat->rows) {
         pt_buf_printf(buf, "%s[%d", row == heat->rows.at ? "" : ",", (*row)->cpu);
@@ -96,24 +97,24 @@ static void write_data(const struct board *board, const struct heat *heat)
     pt_buf_puts(buf, "]}</script>");
 }
 
-static struct pt_error *write_map(const struct board *board, struct heat *heat)
+static struct pt_error *write_map(const struct chart_group *group, struct heat *heat)
 {
     size_t count = heat->rows.len,
            row_height = PT_MAX(PT_MIN(USUAL_HEIGHT / count, TALLEST_ROW), 1);
     qsort((void *)heat->rows.at, count, sizeof *heat->rows.at, by_cpu);
     const struct strip_track *first = heat->rows.at[0];
-    html_put(board->buf,
+    html_put(group->buf,
              "<figure class=\"row heat\" style=\"--height:%zupx\"><figcaption><b>%s</b> "
              "<span>%s</span><div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
              "</figcaption>\n<div class=\"scale\"><span>CPU%d</span><span>CPU%d</span></div>",
-             count * row_height, first->name, board_unit(first).text,
+             count * row_height, first->name, chart_group_unit(first).text,
              html_short(heat->top / 4).text, html_short(heat->top).text, first->cpu,
              heat->rows.at[count - 1]->cpu);
-    board_open_plot(board, first->name);
-    PT_TRY(write_image(board, heat));
-    board_close_plot(board);
-    write_data(board, heat);
-    pt_buf_puts(board->buf, "</figure>\n");
+    chart_group_open_plot(group, first->name);
+    PT_TRY(write_image(group, heat));
+    chart_group_close_plot(group);
+    write_data(group, heat);
+    pt_buf_puts(group->buf, "</figure>\n");
     return NULL;
 }
 
@@ -135,9 +136,9 @@ static struct pt_error *gather(const struct strip *strip, uint32_t *event, struc
     return NULL;
 }
 
-struct pt_error *heat_write(const struct board *board)
+struct pt_error *heat_write(const struct chart_group *group)
 {
-    const struct strip *strip = &board->lanes->run->heat;
+    const struct strip *strip = &group->sides->run->heat;
     struct heat heat = {0};
     struct pt_error *error = NULL;
     bool titled = false;
@@ -145,11 +146,11 @@ struct pt_error *heat_write(const struct board *board)
         if (heat.rows.len < 2)
             continue;
         if (!titled)
-            html_put(board->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
+            html_put(group->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
                      strip->grain_ns ? "each cell has its highest interval; " : "",
                      strip->full ? "not all CPUs fit: see -C; " : "");
         titled = true;
-        error = write_map(board, &heat);
+        error = write_map(group, &heat);
     }
     pt_vec_deinit(&heat.rows);
     return error;

@@ -12,10 +12,10 @@
  * of the query's events, metrics and time range. Give it every record, with the closing one.
  * `query` is copied, but what it points to is borrowed. With NULL, only the machine is kept.
  */
-struct pt_error *html_history_create(const struct pt_query *query, struct pt_sink **history);
+struct pt_error *html_page_data_create(const struct pt_query *query, struct pt_sink **page_data);
 
-/* Each appends a whole document. A history may be NULL. */
+/* Each appends a whole document. A page_data may be NULL. */
 struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
-                                struct pt_sink *const histories[DIFF_SIDES]);
+                                struct pt_sink *const sides_data[DIFF_SIDES]);
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
-                               struct pt_sink *history);
+                               struct pt_sink *page_data);

@@ -9,7 +9,7 @@
 
 enum {
     LONGEST_TEXT = 600,
-    MOST_SHEET_ROWS = 100
+    MOST_PROPERTIES = 100
 };
 
 static const unsigned char style[] = {
@@ -115,7 +115,7 @@ double html_round_up(double value)
     return power * (rest <= 1 ? 1 : rest <= 2 ? 2 : rest <= 5 ? 5 : 10);
 }
 
-static void add_byline(struct pt_buf *buf, const struct info_sheet *about)
+static void add_byline(struct pt_buf *buf, const struct properties *about)
 {
     static const struct {
         const char *name, *format;
@@ -129,7 +129,7 @@ static void add_byline(struct pt_buf *buf, const struct info_sheet *about)
     pt_buf_puts(buf, "<ul class=\"byline\">");
     for (size_t i = 0; i < PT_COUNT(parts); i++) {
         char text[PT_NUMBER_BYTES];
-        struct value value = info_get(about, parts[i].name);
+        struct value value = properties_get(about, parts[i].name);
         if (value.kind)
             html_put(buf, parts[i].format, value_for_people(&value, text));
     }
@@ -137,7 +137,7 @@ static void add_byline(struct pt_buf *buf, const struct info_sheet *about)
 }
 
 void html_begin(struct pt_buf *buf, const char *kind, const char *title,
-                const struct info_sheet *about)
+                const struct properties *about)
 {
     html_put(buf,
              "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -168,18 +168,18 @@ void html_tile(struct pt_buf *buf, const char *value, const char *unit, const ch
     html_put(buf, "<div><span>%s</span><p><b>%s</b> %s</p></div>\n", label, value, unit);
 }
 
-void html_sheet(struct pt_buf *buf, const struct info_sheet *sheet)
+void html_properties(struct pt_buf *buf, const struct properties *properties)
 {
-    size_t count = PT_MIN(sheet->names.list.len, MOST_SHEET_ROWS);
+    size_t count = PT_MIN(properties->names.list.len, MOST_PROPERTIES);
     pt_buf_puts(buf, "<dl>\n");
     for (size_t i = 0; i < count; i++) {
         char text[PT_NUMBER_BYTES];
-        const char *name = sheet->names.list.at[i].bytes;
-        struct value value = info_get(sheet, name);
+        const char *name = properties->names.list.at[i].bytes;
+        struct value value = properties_get(properties, name);
         html_put(buf, "<div><dt>%s</dt><dd>%s</dd></div>\n", name, value_for_people(&value, text));
     }
     pt_buf_puts(buf, "</dl>\n");
-    html_omitted(buf, sheet->names.list.len - count, "rows", "See perftape info");
+    html_omitted(buf, properties->names.list.len - count, "rows", "See perftape info");
 }
 
 void html_omitted(struct pt_buf *buf, uint64_t count, const char *what, const char *advice)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/number.h"
-#include "report/info/sheet.h"
+#include "report/info/properties.h"
 
 /*
  * A printf in which %s is escaped and cut to a sane length. Of the rest it knows %u, %d, %x,
@@ -28,11 +28,11 @@ double html_round_up(double value);
 
 /* Opens the document and its heading. `kind` is the command; `about` may be NULL. */
 void html_begin(struct pt_buf *buf, const char *kind, const char *title,
-                const struct info_sheet *about);
+                const struct properties *about);
 void html_end(struct pt_buf *buf);
 /* One headline figure. Tiles go in a <div class="tiles">. */
 void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label);
-/* The rows of a sheet, as a list; to a limit, which it states if it is met. */
-void html_sheet(struct pt_buf *buf, const struct info_sheet *sheet);
+/* The rows of a properties, as a list; to a limit, which it states if it is met. */
+void html_properties(struct pt_buf *buf, const struct properties *properties);
 /* Says how many things a page has no room for, if any, and how to see them. */
 void html_omitted(struct pt_buf *buf, uint64_t count, const char *what, const char *advice);

@@ -13,7 +13,7 @@
  * @typedef {{from: number, to: number}} Span
  */
 
-/* The units of every view box, as in board.h. */
+/* The units of every view box, as in chart_group.h. */
 const WIDTH = 100000;
 const HEIGHT = 10000;
 

@@ -1,7 +1,7 @@
 /* The page of `perftape report`. */
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
-#include "report/html/board.h"
+#include "report/html/chart_group.h"
 #include "report/render/reasons.h"
 #include "report/render/view.h"
 
@@ -13,7 +13,7 @@ enum {
 struct html_view {
     struct view view;
     struct view_setup setup;
-    struct history *history;
+    struct page_data *page_data;
     struct pt_buf rows, tiles;
     struct reasons reasons;
     uint64_t omitted;
@@ -108,35 +108,35 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     return NULL;
 }
 
-static void write_notices(struct pt_buf *buf, const struct info_sheet *about,
+static void write_notices(struct pt_buf *buf, const struct properties *about,
                           const struct pt_health *health, struct reasons *reasons)
 {
     for (const char *reason; (reason = reasons_next(reasons));)
         html_put(buf, "<p class=\"notice warn\">Counts are missing: %s.</p>\n", reason);
-    if (health->damaged || info_get(about, "lost_to_damage").kind)
+    if (health->damaged || properties_get(about, "lost_to_damage").kind)
         pt_buf_puts(buf, "<p class=\"notice warn\">Part of the recording was lost to damage. "
                          "Counts that include it are marked as partial.</p>\n");
-    if (health->unfinished || info_get(about, "stopped_early").kind)
+    if (health->unfinished || properties_get(about, "stopped_early").kind)
         pt_buf_puts(buf, "<p class=\"notice warn\">The recording is unfinished: it was killed, "
                          "cut short or still growing.</p>\n");
 }
 
-static struct pt_error *write_runs(struct pt_buf *buf, struct history *history)
+static struct pt_error *write_runs(struct pt_buf *buf, struct page_data *page_data)
 {
-    uint32_t total = history->survey.timeline.run, count = PT_MIN(total, history->most_runs);
+    uint32_t total = page_data->file_info.timeline.run, count = PT_MIN(total, page_data->most_runs);
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
-        struct history_run *run = &history->runs[i];
-        if (!board_can_show(run) && !run->threads.count)
+        struct page_run *run = &page_data->runs[i];
+        if (!chart_group_can_show(run) && !run->threads.count)
             continue;
         strip_thin(&run->lines, count);
         strip_thin(&run->heat, count);
-        struct board board = {.buf = buf, .id = i, .lanes = {{run, "", 0}}, .lane_count = 1};
+        struct chart_group group = {.buf = buf, .id = i, .sides = {{run, "", 0}}, .side_count = 1};
         if (total > 1)
             html_put(buf, "<details class=\"run\"%s><summary>Run %u of %u</summary>\n",
                      any ? "" : " open", i + 1, total);
-        if (board_can_show(run))
-            PT_TRY(board_write(&board));
+        if (chart_group_can_show(run))
+            PT_TRY(chart_group_write(&group));
         threads_write(buf, &run->threads);
         pt_buf_puts(buf, total > 1 ? "</details>\n" : "");
         any = true;
@@ -153,21 +153,21 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 {
     struct html_view *page = (struct html_view *)view;
     struct pt_buf *buf = &page->setup.out->buf;
-    const struct info_sheet *about = &page->history->survey.first;
-    struct value title = info_get(about, PT_FACT_COMMAND);
-    title = title.kind ? title : info_get(about, PT_FACT_TARGET);
+    const struct properties *about = &page->page_data->file_info.first;
+    struct value title = properties_get(about, PT_FACT_COMMAND);
+    title = title.kind ? title : properties_get(about, PT_FACT_TARGET);
     html_begin(buf, "report", title.kind == VALUE_TEXT ? title.text : "Counters", about);
     write_notices(buf, about, health, &page->reasons);
     pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
-    PT_TRY(write_runs(buf, page->history));
+    PT_TRY(write_runs(buf, page->page_data));
     pt_buf_printf(buf,
                   "<section>\n<h2>Counts and metrics</h2>\n"
                   "<div class=\"scroll\"><table class=\"counts\">\n%s</table></div>\n",
                   pt_buf_text(&page->rows));
     html_omitted(buf, page->omitted, "rows", "Use --format csv for all");
     html_put(buf, "</section>\n<section>\n<h2>Machine and recording%s</h2>\n",
-             page->history->survey.timeline.run > 1 ? " (first run)" : "");
-    html_sheet(buf, about);
+             page->page_data->file_info.timeline.run > 1 ? " (first run)" : "");
+    html_properties(buf, about);
     pt_buf_puts(buf, "</section>\n");
     html_end(buf);
     return pt_error_first(pt_buf_check(&page->rows), pt_buf_check(&page->tiles));
@@ -184,15 +184,16 @@ static void destroy(struct view *view)
 
 struct pt_error *view_html_create(const struct view_setup *setup, struct view **view)
 {
-    struct history *history;
-    PT_TRY(history_create(setup->query, true, &history));
+    struct page_data *page_data;
+    PT_TRY(page_data_create(setup->query, true, &page_data));
     struct html_view *page = malloc(sizeof *page);
     if (!page) {
-        pt_sink_destroy(&history->sink);
+        pt_sink_destroy(&page_data->sink);
         return pt_fail_memory();
     }
-    *page = (struct html_view){
-        .view = {add_frame, finish, destroy, &history->sink}, .setup = *setup, .history = history};
+    *page = (struct html_view){.view = {add_frame, finish, destroy, &page_data->sink},
+                               .setup = *setup,
+                               .page_data = page_data};
     *view = &page->view;
     return NULL;
 }

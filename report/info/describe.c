@@ -52,19 +52,19 @@ static const struct {
     {PT_FACT_READ_SKEW_NS, NUMBER},
 };
 
-static void describe_known(struct info_sheet *run, const char *key, enum fact_kind kind,
+static void describe_known(struct properties *run, const char *key, enum fact_kind kind,
                            const char *text)
 {
     uint64_t number;
     bool negative = *text == '-';
     if (kind == TEXT || !pt_parse_u64(text + negative, &number))
-        info_list(run, key, "%s", text);
+        properties_list(run, key, "%s", text);
     else if (negative)
-        info_set(run, key, value_real(-(double)number));
+        properties_set(run, key, value_real(-(double)number));
     else if (kind == SUMMED)
-        info_add(run, key, number);
+        properties_add(run, key, number);
     else
-        info_set(run, key, value_count(number));
+        properties_set(run, key, value_count(number));
 }
 
 static bool is_known(const char *key)
@@ -75,7 +75,7 @@ static bool is_known(const char *key)
     return false;
 }
 
-static void describe_facts(struct info_sheet *run, const struct pt_schema *schema,
+static void describe_facts(struct properties *run, const struct pt_schema *schema,
                            struct pt_buf *name)
 {
     for (size_t i = 0; i < PT_COUNT(known_facts); i++)
@@ -90,27 +90,27 @@ static void describe_facts(struct info_sheet *run, const struct pt_schema *schem
         name->len = 0;
         pt_buf_printf(name, "%s%s", note ? "" : "fact.", fact->key);
         if (*fact->value)
-            info_list(run, pt_buf_text(name), "%s", fact->value);
+            properties_list(run, pt_buf_text(name), "%s", fact->value);
         else
-            info_set(run, pt_buf_text(name), (struct value){0});
+            properties_set(run, pt_buf_text(name), (struct value){0});
     }
 }
 
-static void describe_times(struct info_sheet *run, const struct pt_schema *schema)
+static void describe_times(struct properties *run, const struct pt_schema *schema)
 {
     char text[64];
     struct tm utc;
     if (schema->epoch_ns && gmtime_r(&(time_t){(time_t)(schema->epoch_ns / PT_SECOND)}, &utc) &&
         strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc))
-        info_set(run, "started", value_text(text));
+        properties_set(run, "started", value_text(text));
     if (schema->period_ns)
-        info_set(run, "period_ms", value_fixed(schema->period_ns, 6));
+        properties_set(run, "period_ms", value_fixed(schema->period_ns, 6));
     if (schema->flags & PT_SCHEMA_MEAN)
-        info_set(run, "mean_of_runs",
-                 schema->mean_runs ? value_count(schema->mean_runs) : value_text("unknown"));
+        properties_set(run, "mean_of_runs",
+                       schema->mean_runs ? value_count(schema->mean_runs) : value_text("unknown"));
 }
 
-static void describe_topology(struct info_sheet *run, const struct pt_schema *schema)
+static void describe_topology(struct properties *run, const struct pt_schema *schema)
 {
     static const char *const names[] = {"sockets", "dies", "cores", "numa_nodes"};
     for (size_t level = 0; level < PT_COUNT(names); level++) {
@@ -126,26 +126,26 @@ static void describe_topology(struct info_sheet *run, const struct pt_schema *sc
             pt_error_destroy(error);
         }
         if (seen.list.len)
-            info_set(run, names[level], value_count(seen.list.len));
+            properties_set(run, names[level], value_count(seen.list.len));
         pt_keys_deinit(&seen);
     }
 }
 
-static void describe_event(struct info_sheet *run, const struct pt_event *event, bool full)
+static void describe_event(struct properties *run, const struct pt_event *event, bool full)
 {
-    info_list(run, event->flags & PT_EVENT_NOT_SUPPORTED ? "not_supported" : "events", "%s",
-              event->name);
+    properties_list(run, event->flags & PT_EVENT_NOT_SUPPORTED ? "not_supported" : "events", "%s",
+                    event->name);
     if (full && *event->unit)
-        info_list(run, "units", "%s (%s)", event->name, event->unit);
+        properties_list(run, "units", "%s (%s)", event->name, event->unit);
     if (full && *event->pmu)
-        info_list(run, "pmus", "%s", event->pmu);
+        properties_list(run, "pmus", "%s", event->pmu);
     if (full && (event->config1 || event->config2))
-        info_list(run, "encodings", "%s (%u:%#llx:%#llx:%#llx)", event->name, event->type,
-                  (unsigned long long)event->config, (unsigned long long)event->config1,
-                  (unsigned long long)event->config2);
+        properties_list(run, "encodings", "%s (%u:%#llx:%#llx:%#llx)", event->name, event->type,
+                        (unsigned long long)event->config, (unsigned long long)event->config1,
+                        (unsigned long long)event->config2);
     else if (full && event->flags & PT_EVENT_HAS_ATTR)
-        info_list(run, "encodings", "%s (%u:%#llx)", event->name, event->type,
-                  (unsigned long long)event->config);
+        properties_list(run, "encodings", "%s (%u:%#llx)", event->name, event->type,
+                        (unsigned long long)event->config);
 }
 
 static int compare_ints(const void *left, const void *right)
@@ -154,7 +154,7 @@ static int compare_ints(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void describe_cpus(struct info_sheet *run, const struct pt_schema *schema,
+static void describe_cpus(struct properties *run, const struct pt_schema *schema,
                           struct pt_buf *text)
 {
     pt_ints cpus = {0};
@@ -173,14 +173,14 @@ static void describe_cpus(struct info_sheet *run, const struct pt_schema *schema
         cpus.len = distinct;
         text->len = 0;
         pt_print_list(text, &cpus);
-        info_list(run, "cpus_counted", "%s", pt_buf_text(text));
+        properties_list(run, "cpus_counted", "%s", pt_buf_text(text));
     }
     run->failed |= error != NULL;
     pt_error_destroy(error);
     pt_vec_deinit(&cpus);
 }
 
-static void describe_names(struct info_sheet *run, const struct pt_schema *schema,
+static void describe_names(struct properties *run, const struct pt_schema *schema,
                            struct pt_buf *name)
 {
     /* Every name is shown, but thousands of ids would be too much to paste. */
@@ -188,21 +188,21 @@ static void describe_names(struct info_sheet *run, const struct pt_schema *schem
         MOST_BYTES_WITH_IDS = 2000
     };
     PT_EACH (place, &schema->places) {
-        struct value so_far = info_get(run, "threads");
+        struct value so_far = properties_get(run, "threads");
         bool ids = so_far.kind != VALUE_TEXT ||
                    strnlen(so_far.text, MOST_BYTES_WITH_IDS) < MOST_BYTES_WITH_IDS;
         if (ids && place->tid >= 0)
-            info_list(run, "threads", "%s-%d", place->thread, place->tid);
+            properties_list(run, "threads", "%s-%d", place->thread, place->tid);
         else
-            info_list(run, "threads", "%s", place->thread);
+            properties_list(run, "threads", "%s", place->thread);
         if (ids && place->pid >= 0)
-            info_list(run, "pids", "%d", place->pid);
+            properties_list(run, "pids", "%d", place->pid);
         else if (place->pid >= 0)
-            info_list(run, "pids", "...");
-        info_list(run, "cgroups", "%s", place->cgroup);
+            properties_list(run, "pids", "...");
+        properties_list(run, "cgroups", "%s", place->cgroup);
     }
     PT_EACH (phase, &schema->phases)
-        info_list(run, "phases", "%s", *phase);
+        properties_list(run, "phases", "%s", *phase);
     PT_EACH (formula, &schema->formulas) {
         const char *parts[][2] = {{"", formula->expression},    {"threshold ", formula->threshold},
                                   {"unit ", formula->unit},     {"PMU ", formula->pmu},
@@ -212,42 +212,42 @@ static void describe_names(struct info_sheet *run, const struct pt_schema *schem
         pt_buf_printf(name, "metric.%s", formula->name);
         for (size_t i = 0; i < PT_COUNT(parts); i++)
             if (*parts[i][1])
-                info_list(run, pt_buf_text(name), "%s%s", parts[i][0], parts[i][1]);
+                properties_list(run, pt_buf_text(name), "%s%s", parts[i][0], parts[i][1]);
     }
     PT_EACH (map, &schema->maps)
-        info_list(run, "mappings", *map->build_id ? "%s (build id %s)" : "%s", map->path,
-                  map->build_id);
+        properties_list(run, "mappings", *map->build_id ? "%s (build id %s)" : "%s", map->path,
+                        map->build_id);
     PT_EACH (symbol, &schema->symbols)
-        info_list(run, "symbols", "%s", symbol->name);
+        properties_list(run, "symbols", "%s", symbol->name);
 }
 
-static void describe_incident(struct info_sheet *run, const struct pt_incident *incident)
+static void describe_incident(struct properties *run, const struct pt_incident *incident)
 {
     double start = (double)incident->start_ns / PT_SECOND,
            end = (double)incident->end_ns / PT_SECOND;
     if (incident->kind == PT_INCIDENT_DAMAGE && end > start)
-        info_list(run, "lost_to_damage", "%.3f to %.3f s", start, end);
+        properties_list(run, "lost_to_damage", "%.3f to %.3f s", start, end);
     else if (incident->kind == PT_INCIDENT_DAMAGE)
-        info_list(run, "lost_to_damage", "at %.3f s", start);
+        properties_list(run, "lost_to_damage", "at %.3f s", start);
     else if (incident->kind == PT_INCIDENT_UNFINISHED)
-        info_list(run, "stopped_early", "at %.3f s", start);
+        properties_list(run, "stopped_early", "at %.3f s", start);
     else if (incident->kind == PT_INCIDENT_OFFLINE && end > start)
-        info_list(run, "offline", "CPU%d from %.3f to %.3f s", incident->cpu, start, end);
+        properties_list(run, "offline", "CPU%d from %.3f to %.3f s", incident->cpu, start, end);
     else if (incident->kind == PT_INCIDENT_OFFLINE)
-        info_list(run, "offline", "CPU%d from %.3f s", incident->cpu, start);
+        properties_list(run, "offline", "CPU%d from %.3f s", incident->cpu, start);
     else if (incident->kind == PT_INCIDENT_LOST_THREADS)
-        info_add(run, "lost_thread_records", incident->count);
+        properties_add(run, "lost_thread_records", incident->count);
     else if (incident->kind == PT_INCIDENT_LOST_SAMPLES)
-        info_add(run, "lost_samples", incident->count);
+        properties_add(run, "lost_samples", incident->count);
     else if (pt_incident_reason(incident->kind) && incident->end_ns == UINT64_MAX)
-        info_list(run, "counts_missing", "from %.3f s: %s", start,
-                  pt_incident_reason(incident->kind));
+        properties_list(run, "counts_missing", "from %.3f s: %s", start,
+                        pt_incident_reason(incident->kind));
     else if (pt_incident_reason(incident->kind))
-        info_list(run, "counts_missing", "%.3f to %.3f s: %s", start, end,
-                  pt_incident_reason(incident->kind));
+        properties_list(run, "counts_missing", "%.3f to %.3f s: %s", start, end,
+                        pt_incident_reason(incident->kind));
 }
 
-void describe_segment(struct info_sheet *run, const struct pt_schema *schema, bool full)
+void describe_segment(struct properties *run, const struct pt_schema *schema, bool full)
 {
     struct pt_buf scratch = {0};
     describe_times(run, schema);

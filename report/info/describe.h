@@ -1,8 +1,9 @@
 /* A schema in words. */
 #pragma once
 
-#include "report/info/sheet.h"
+#include "report/info/properties.h"
 
-/* Adds a finished segment to its run's sheet. Without `full`, lists that can be long are left out.
+/* Adds a finished segment to its run's properties. Without `full`, lists that can be long are left
+ * out.
  */
-void describe_segment(struct info_sheet *run, const struct pt_schema *schema, bool full);
+void describe_segment(struct properties *run, const struct pt_schema *schema, bool full);

@@ -1,6 +1,6 @@
 #include "report/render/out.h"
 
-#include "report/cli/guard.h"
+#include "report/base/temporary_output.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -36,7 +36,7 @@ struct pt_option_group out_option_group(struct out_options *target)
 struct pt_error *out_init(struct out *out, const char *path)
 {
     *out = (struct out){0};
-    PT_TRY(cli_guarded_output_init(&out->file, path ? path : "-", 0666));
+    PT_TRY(temporary_output_init(&out->file, path ? path : "-", 0666));
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     out->colour = isatty(out->file.fd) && !(no_colour && *no_colour) &&
                   !(terminal && !strcmp(terminal, "dumb"));

@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-/* Consumes the sheet, whose new side is partial. */
-static void assert_unjudged(struct diff_sheet *sheet, const char *limit, const char *reason)
+/* Consumes the matching, whose new side is partial. */
+static void assert_unjudged(struct diff_matching *matching, const char *limit, const char *reason)
 {
     struct diff_result result = {0};
     diff_limits limits = {0};
     assert_ok(diff_set_limit(&limits, limit));
-    assert_ok(diff_judge(sheet, false, &result));
-    diff_sheet_deinit(sheet);
+    assert_ok(diff_judge(matching, false, &result));
+    diff_matching_deinit(matching);
     assert_ok(diff_check_limits(&limits, &result));
     assert_int_equal(result.gates.at[0].outcome, DIFF_UNJUDGED);
     assert_non_null(strstr(result.gates.at[0].reason, reason));
@@ -28,10 +28,10 @@ static void assert_unjudged(struct diff_sheet *sheet, const char *limit, const c
 TEST(a_cells_reason)
 {
     for (enum diff_kind kind = DIFF_EVENT; kind <= DIFF_RESOURCE; kind++) {
-        struct diff_sheet sheet = {0};
+        struct diff_matching matching = {0};
         struct diff_entry *entry,
             like = {.row = {.phase = "", .scope = "all", .name = "x", .unit = "", .kind = kind}};
-        assert_ok(diff_sheet_find(&sheet, &like, &entry));
+        assert_ok(diff_matching_find(&matching, &like, &entry));
         char reason[] = "the counter was lost";
         struct pt_cell cells[] = {PT_CELL(PT_MEASURED), PT_CELL(PT_PARTIAL)};
         cells[DIFF_NEW].reason = reason;
@@ -40,7 +40,7 @@ TEST(a_cells_reason)
                                      &(struct diff_origin){.run = 1}));
         /* A frame only lends its strings. */
         memset(reason, 0, sizeof reason);
-        assert_unjudged(&sheet, "x=+5%", "new lacks some counts (the counter was lost)");
+        assert_unjudged(&matching, "x=+5%", "new lacks some counts (the counter was lost)");
     }
 }
 
@@ -64,19 +64,20 @@ TEST(a_process_that_outlives_the_command_is_missing_from_its_usage)
                                          "max_rss=+5%"};
     for (size_t i = 0; i < PT_COUNT(limits); i++) {
         struct diff_names names = {0};
-        struct diff_sheet sheet = {.names = &names};
+        struct diff_matching matching = {.names = &names};
         for (int side = 0; side < DIFF_SIDES; side++) {
             const struct pt_query query = {0};
             const struct diff_gaps gaps = {0};
-            struct diff_feed feed = {.sheet = &sheet, .side = side, .query = &query, .gaps = &gaps};
+            struct diff_collector collector = {
+                .matching = &matching, .side = side, .query = &query, .gaps = &gaps};
             struct player player = {{.put = play}, .leaves_a_daemon = side == DIFF_NEW};
-            assert_ok(diff_feed_replay(&feed, NULL, &player.replay));
+            assert_ok(diff_collector_replay(&collector, NULL, &player.replay));
             assert_ok(script_play("fact user_time_ns 5\nfact system_time_ns 5\nfact max_rss_kib 5\n"
                                   "event work\nplace\ngrid\nsnap 1 10\n",
                                   &player.sink));
             pt_sink_destroy(player.replay);
         }
-        assert_unjudged(&sheet, limits[i], "still running");
+        assert_unjudged(&matching, limits[i], "still running");
         diff_names_deinit(&names);
     }
 }

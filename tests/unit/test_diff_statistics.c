@@ -94,12 +94,12 @@ struct rates {
     double alarms, found, covered;
 };
 
-static void fill(struct diff_sheet *sheet, const struct world *world, uint64_t *seed)
+static void fill(struct diff_matching *matching, const struct world *world, uint64_t *seed)
 {
     for (uint32_t event = 0; event < EVENTS; event++) {
         struct diff_entry *entry, like = {.repeat = event};
         like.row.phase = like.row.scope = like.row.name = like.row.unit = "";
-        assert_ok(diff_sheet_find(sheet, &like, &entry));
+        assert_ok(diff_matching_find(matching, &like, &entry));
         for (int side = 0; side < DIFF_SIDES; side++) {
             for (uint32_t run = 1; run <= world->runs[side]; run++) {
                 struct pt_cell cell = PT_CELL(PT_MEASURED);
@@ -117,10 +117,10 @@ static struct rates simulate(struct world world, uint64_t seed)
 {
     struct rates rates = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        struct diff_sheet sheet = {0};
+        struct diff_matching matching = {0};
         struct diff_result result = {0};
-        fill(&sheet, &world, &seed);
-        assert_ok(diff_judge(&sheet, false, &result));
+        fill(&matching, &world, &seed);
+        assert_ok(diff_judge(&matching, false, &result));
         bool alarm = false;
         PT_EACH (row, &result.rows) {
             double truth = row->order ? 0 : 100 * world.shift;
@@ -130,7 +130,7 @@ static struct rates simulate(struct world world, uint64_t seed)
         }
         rates.alarms += alarm;
         diff_result_deinit(&result);
-        diff_sheet_deinit(&sheet);
+        diff_matching_deinit(&matching);
     }
     rates = (struct rates){rates.alarms / TRIALS, rates.found / TRIALS,
                            rates.covered / TRIALS / EVENTS};

@@ -1,10 +1,10 @@
-#include "report/cli/pump.h"
+#include "report/base/inputs.h"
 
 #include "format/open.h"
 #include "lib/replay/replay.h"
 
-struct pt_error *cli_pump(struct cli_files *files, const struct pt_read_options *reading,
-                          struct pt_sink *sink)
+struct pt_error *inputs_read(struct inputs *files, const struct pt_read_options *reading,
+                             struct pt_sink *sink)
 {
     struct pt_source *source;
     PT_TRY(pt_source_open(files->paths, files->count, reading, &source));
@@ -25,10 +25,10 @@ static struct pt_error *put_both(struct pt_sink *sink, const struct pt_record *r
     return tee->second->put(tee->second, record);
 }
 
-struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra)
+struct pt_error *cli_feed(struct inputs *files, struct pt_sink *replay, struct pt_sink *extra)
 {
     struct pt_read_options reading = files->reading;
     pt_replay_hint(replay, !extra, &reading);
     struct tee tee = {{.put = put_both}, extra, replay};
-    return cli_pump(files, &reading, extra ? &tee.sink : replay);
+    return inputs_read(files, &reading, extra ? &tee.sink : replay);
 }

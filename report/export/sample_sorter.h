@@ -14,29 +14,29 @@ struct sample {
     struct value value; /* a number */
 };
 
-struct shelf_series {
+struct sorter_series {
     uint32_t first, last;             /* in `held`, plus 1; or 0 */
     uint64_t first_chunk, last_chunk; /* offsets in the file, plus 1; or 0 */
 };
 
-struct shelf_item {
+struct sorter_item {
     struct sample sample;
     uint32_t next; /* of its series, plus 1; or 0 */
 };
 
 /* Zeroed, it is empty. */
-struct shelf {
-    PT_VEC(struct shelf_series) series;
-    PT_VEC(struct shelf_item) held;
+struct sorter {
+    PT_VEC(struct sorter_series) series;
+    PT_VEC(struct sorter_item) held;
     PT_VEC(struct sample) chunk;
     FILE *file;
     uint64_t size;
 };
 
-typedef struct pt_error *shelf_visitor(void *context, const struct sample *sample);
+typedef struct pt_error *sorter_visitor(void *context, const struct sample *sample);
 
-void shelf_deinit(struct shelf *shelf);
-struct pt_error *shelf_add(struct shelf *shelf, uint32_t series, struct sample sample);
+void sorter_deinit(struct sorter *sorter);
+struct pt_error *sorter_add(struct sorter *sorter, uint32_t series, struct sample sample);
 /* In the order in which they were added. */
-struct pt_error *shelf_visit(struct shelf *shelf, uint32_t series, shelf_visitor *visit,
-                             void *context);
+struct pt_error *sorter_visit(struct sorter *sorter, uint32_t series, sorter_visitor *visit,
+                              void *context);

@@ -1,4 +1,4 @@
-#include "report/diff/sheet.h"
+#include "report/diff/matching.h"
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
@@ -7,18 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-void diff_sheet_deinit(struct diff_sheet *sheet)
+void diff_matching_deinit(struct diff_matching *matching)
 {
-    PT_EACH (entry, &sheet->entries)
+    PT_EACH (entry, &matching->entries)
         for (int side = 0; side < DIFF_SIDES; side++)
             diff_tally_deinit(&entry->sides[side]);
-    pt_vec_deinit(&sheet->entries);
-    pt_keys_deinit(&sheet->keys);
-    pt_keys_deinit(&sheet->strings);
+    pt_vec_deinit(&matching->entries);
+    pt_keys_deinit(&matching->keys);
+    pt_keys_deinit(&matching->strings);
 }
 
-struct pt_error *diff_sheet_find(struct diff_sheet *sheet, struct diff_entry *like,
-                                 struct diff_entry **entry)
+struct pt_error *diff_matching_find(struct diff_matching *matching, struct diff_entry *like,
+                                    struct diff_entry **entry)
 {
     struct diff_row *row = &like->row;
     struct {
@@ -26,23 +26,23 @@ struct pt_error *diff_sheet_find(struct diff_sheet *sheet, struct diff_entry *li
         uint32_t run, kind, repeat, phase, scope, unit, name;
         struct diff_identity identity;
     } key = {row->window, row->run, row->kind, like->repeat, .identity = like->identity};
-    PT_TRY(pt_keys_intern(&sheet->strings, &row->phase, &key.phase));
-    PT_TRY(pt_keys_intern(&sheet->strings, &row->scope, &key.scope));
-    PT_TRY(pt_keys_intern(&sheet->strings, &row->unit, &key.unit));
-    PT_TRY(pt_keys_intern(&sheet->strings, &row->name, &key.name));
+    PT_TRY(pt_keys_intern(&matching->strings, &row->phase, &key.phase));
+    PT_TRY(pt_keys_intern(&matching->strings, &row->scope, &key.scope));
+    PT_TRY(pt_keys_intern(&matching->strings, &row->unit, &key.unit));
+    PT_TRY(pt_keys_intern(&matching->strings, &row->name, &key.name));
     if (row->kind == DIFF_EVENT)
         key.name = 0;
     uint32_t number;
-    PT_TRY(pt_keys_add(&sheet->keys, &key, sizeof key, &number));
-    if (number == sheet->entries.len)
-        PT_TRY(pt_vec_push(&sheet->entries, *like));
-    *entry = &sheet->entries.at[number];
+    PT_TRY(pt_keys_add(&matching->keys, &key, sizeof key, &number));
+    if (number == matching->entries.len)
+        PT_TRY(pt_vec_push(&matching->entries, *like));
+    *entry = &matching->entries.at[number];
     return NULL;
 }
 
-/* One frame on its way into the sheet. */
+/* One frame on its way into the matching. */
 struct visit {
-    struct diff_feed *feed;
+    struct diff_collector *collector;
     bool interval;
     double seconds;
     struct diff_origin origin;
@@ -52,7 +52,7 @@ struct visit {
 static struct pt_error *add_to_band(struct diff_entry *entry, const struct visit *visit,
                                     const struct pt_cell *cell, double factor)
 {
-    struct diff_band **band = &entry->sides[visit->feed->side].band;
+    struct diff_band **band = &entry->sides[visit->collector->side].band;
     if (!pt_cell_has_value(cell) || visit->seconds == 0)
         return NULL;
     if (!*band && !(*band = calloc(1, sizeof **band)))
@@ -67,8 +67,8 @@ static struct pt_error *add_to_band(struct diff_entry *entry, const struct visit
 static struct pt_error *add_cell(struct visit *visit, const char *name, const char *unit,
                                  const struct pt_cell *cell, bool amount)
 {
-    struct diff_sheet *sheet = visit->feed->sheet;
-    bool rate = amount && sheet->rates;
+    struct diff_matching *matching = visit->collector->matching;
+    bool rate = amount && matching->rates;
     char rate_unit[64];
     if (rate)
         snprintf(rate_unit, sizeof rate_unit, "%.60s/s", unit);
@@ -76,11 +76,11 @@ static struct pt_error *add_cell(struct visit *visit, const char *name, const ch
     visit->like.row.unit = rate ? rate_unit : unit ? unit : "";
     struct diff_entry *entry;
     for (visit->like.repeat = 0;; visit->like.repeat++) {
-        PT_TRY(diff_sheet_find(sheet, &visit->like, &entry));
-        if (entry->last_frame != sheet->frames)
+        PT_TRY(diff_matching_find(matching, &visit->like, &entry));
+        if (entry->last_frame != matching->frames)
             break;
     }
-    entry->last_frame = sheet->frames;
+    entry->last_frame = matching->frames;
     double factor = rate ? 1 / visit->seconds : 1;
     if (visit->interval)
         return add_to_band(entry, visit, cell, factor);
@@ -88,7 +88,7 @@ static struct pt_error *add_cell(struct visit *visit, const char *name, const ch
                     fabs(entry->interval_sum - cell->value) < 1e-6 * fabs(cell->value);
     entry->interval_sum = 0;
     entry->interval_count = 0;
-    return diff_tally_add(&entry->sides[visit->feed->side], cell, factor, &visit->origin);
+    return diff_tally_add(&entry->sides[visit->collector->side], cell, factor, &visit->origin);
 }
 
 /* perf has events, in ns, for times that a recording keeps as facts. */
@@ -127,7 +127,7 @@ static struct pt_error *add_cells(struct visit *visit, const struct pt_frame *fr
             continue;
         }
         visit->like.row.kind = DIFF_EVENT;
-        PT_TRY(diff_identify(visit->feed->sheet->names, event, &visit->like.identity));
+        PT_TRY(diff_identify(visit->collector->matching->names, event, &visit->like.identity));
         PT_TRY(add_cell(visit, event->name, event->unit, &frame->event_cells[i],
                         !(event->flags & PT_EVENT_GAUGE)));
     }
@@ -179,7 +179,7 @@ static struct pt_cell partial_because(const char *reason)
 static struct pt_error *add_duration(struct visit *visit, const struct pt_frame *frame)
 {
     struct pt_cell like = PT_CELL(PT_MEASURED);
-    if (diff_gaps_shorten(visit->feed->gaps, visit->feed->query, frame))
+    if (diff_gaps_shorten(visit->collector->gaps, visit->collector->query, frame))
         like = partial_because("a stretch of the recording is missing");
     double spread = fact_or_nan(frame->schema, PT_FACT_ELAPSED_SPREAD) / 1e6;
     like.stderr_of_mean = isnan(spread) ? -1 : spread * visit->seconds;
@@ -211,12 +211,12 @@ static struct pt_error *add_resources(struct visit *visit, const struct pt_frame
 {
     const struct pt_schema *schema = frame->schema;
     visit->like.row.kind = DIFF_RESOURCE;
-    if (visit->feed->query->scope != PT_SCOPE_HOST)
+    if (visit->collector->query->scope != PT_SCOPE_HOST)
         visit->like.row.scope = "all";
-    if (!visit->feed->sheet->rates)
+    if (!visit->collector->matching->rates)
         PT_TRY(add_duration(visit, frame));
     /* The rest is known only for the command as a whole. */
-    if (!frame->whole_run || visit->feed->query->cpus.len)
+    if (!frame->whole_run || visit->collector->query->cpus.len)
         return NULL;
     double user = fact_or_nan(schema, PT_FACT_USER_NS) / PT_SECOND;
     double system = fact_or_nan(schema, PT_FACT_SYSTEM_NS) / PT_SECOND;
@@ -229,81 +229,83 @@ static struct pt_error *add_resources(struct visit *visit, const struct pt_frame
 }
 
 /* A recording that stops early still has the whole of an earlier window, and a true rate. */
-static bool is_cut_short(const struct diff_feed *feed, const struct pt_frame *frame)
+static bool is_cut_short(const struct diff_collector *collector, const struct pt_frame *frame)
 {
-    uint64_t until_ns = feed->query->until_ns;
-    return frame->unfinished && !feed->sheet->rates &&
+    uint64_t until_ns = collector->query->until_ns;
+    return frame->unfinished && !collector->matching->rates &&
            !(until_ns && frame->end_ns + frame->schema->period_ns / 2 >= until_ns);
 }
 
-static struct visit begin_visit(struct diff_feed *feed, const struct pt_frame *frame)
+static struct visit begin_visit(struct diff_collector *collector, const struct pt_frame *frame)
 {
     const struct pt_schema *schema = frame->schema;
-    uint32_t summary_runs = schema->mean_runs ? schema->mean_runs : feed->sheet->summary_runs;
-    feed->sheet->frames++;
+    uint32_t summary_runs =
+        schema->mean_runs ? schema->mean_runs : collector->matching->summary_runs;
+    collector->matching->frames++;
     return (struct visit){
-        .feed = feed,
+        .collector = collector,
         .seconds = (double)frame->duration_ns / PT_SECOND,
         .origin = {frame->run, (schema->flags & PT_SCHEMA_MEAN) != 0, summary_runs,
-                   is_cut_short(feed, frame)},
-        .like.row = {.run = feed->query->per_run ? frame->run : 0,
-                     .phase = feed->query->per_phase ? frame->phase : "",
+                   is_cut_short(collector, frame)},
+        .like.row = {.run = collector->query->per_run ? frame->run : 0,
+                     .phase = collector->query->per_phase ? frame->phase : "",
                      .scope = frame->scope},
     };
 }
 
-static struct pt_error *take_interval(void *feed, const struct pt_frame *frame)
+static struct pt_error *take_interval(void *collector, const struct pt_frame *frame)
 {
-    struct visit visit = begin_visit(feed, frame);
+    struct visit visit = begin_visit(collector, frame);
     visit.interval = true;
     return add_cells(&visit, frame);
 }
 
 /* Notes the frame's stretch of time, and tells whether it is the first frame of it. */
-static bool advance(struct diff_feed *feed, const struct pt_frame *frame)
+static bool advance(struct diff_collector *collector, const struct pt_frame *frame)
 {
-    const struct pt_query *query = feed->query;
-    if (frame->run == feed->run && frame->start_ns == feed->start_ns &&
-        frame->end_ns == feed->end_ns)
+    const struct pt_query *query = collector->query;
+    if (frame->run == collector->run && frame->start_ns == collector->start_ns &&
+        frame->end_ns == collector->end_ns)
         return false;
     /* Windows are matched by their place after the start of the side's own range. */
     uint64_t middle_ns = frame->start_ns + (frame->end_ns - frame->start_ns) / 2;
     if (query->window_ns)
-        feed->window = middle_ns / query->window_ns - query->from_ns / query->window_ns;
+        collector->window = middle_ns / query->window_ns - query->from_ns / query->window_ns;
     else if (query->intervals)
-        feed->window = frame->run == feed->run ? feed->window + 1 : 0;
-    feed->run = frame->run;
-    feed->start_ns = frame->start_ns;
-    feed->end_ns = frame->end_ns;
+        collector->window = frame->run == collector->run ? collector->window + 1 : 0;
+    collector->run = frame->run;
+    collector->start_ns = frame->start_ns;
+    collector->end_ns = frame->end_ns;
     return true;
 }
 
 static struct pt_error *take_frame(void *context, const struct pt_frame *frame)
 {
-    struct diff_feed *feed = context;
-    if (feed->sheet->rates && frame->schema->flags & PT_SCHEMA_NO_TIME)
+    struct diff_collector *collector = context;
+    if (collector->matching->rates && frame->schema->flags & PT_SCHEMA_NO_TIME)
         return pt_fail(PT_ERROR_USAGE,
                        "there are no rates: the input does not say how long it ran");
-    struct visit visit = begin_visit(feed, frame);
-    bool first = advance(feed, frame);
-    visit.like.row.window = feed->window;
-    if (pt_query_over_time(feed->query)) {
+    struct visit visit = begin_visit(collector, frame);
+    bool first = advance(collector, frame);
+    visit.like.row.window = collector->window;
+    if (pt_query_over_time(collector->query)) {
         visit.like.row.has_window = true;
         visit.like.row.start_ns = frame->start_ns;
         visit.like.row.end_ns = frame->end_ns;
     }
     PT_TRY(add_cells(&visit, frame));
-    return first && feed->gaps ? add_resources(&visit, frame) : NULL;
+    return first && collector->gaps ? add_resources(&visit, frame) : NULL;
 }
 
-struct pt_error *diff_feed_replay(struct diff_feed *feed, const struct pt_log *log,
-                                  struct pt_sink **replay)
+struct pt_error *diff_collector_replay(struct diff_collector *collector, const struct pt_log *log,
+                                       struct pt_sink **replay)
 {
-    feed->replayed = *feed->query;
-    feed->replayed.per_run = true;
-    feed->replayed.intervals |= feed->intervals;
-    if (feed->replayed.scope == PT_SCOPE_THREAD)
-        feed->replayed.scope = PT_SCOPE_THREAD_NAME;
-    const struct pt_frame_sink sink = {feed->intervals ? take_interval : take_frame, feed};
-    return pt_replay_create(&feed->replayed, log, sink, replay);
+    collector->replayed = *collector->query;
+    collector->replayed.per_run = true;
+    collector->replayed.intervals |= collector->intervals;
+    if (collector->replayed.scope == PT_SCOPE_THREAD)
+        collector->replayed.scope = PT_SCOPE_THREAD_NAME;
+    const struct pt_frame_sink sink = {collector->intervals ? take_interval : take_frame,
+                                       collector};
+    return pt_replay_create(&collector->replayed, log, sink, replay);
 }

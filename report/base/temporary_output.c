@@ -1,4 +1,4 @@
-#include "report/cli/guard.h"
+#include "report/base/temporary_output.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -15,7 +15,7 @@ static void remove_and_die(int number)
     raise(number);
 }
 
-struct pt_error *cli_guarded_output_init(struct pt_output *output, const char *path, mode_t mode)
+struct pt_error *temporary_output_init(struct pt_output *output, const char *path, mode_t mode)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
     struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = SA_RESETHAND}, old;

@@ -3,26 +3,26 @@
 
 #include "lib/model/stream.h"
 #include "lib/replay/timeline.h"
-#include "report/info/sheet.h"
+#include "report/info/properties.h"
 
 /*
  * Zeroed, it is brief: it describes only the first run, without its long lists, and without the
  * times, which need a source that skips nothing.
  */
-struct survey {
+struct file_info {
     bool full;
     /* The first run; then what differs from it in each later one, as "run2.NAME". */
-    struct info_sheet first, later;
+    struct properties first, later;
     struct pt_timeline timeline; /* `run` is the number of runs */
 
-    struct info_sheet current;
-    struct survey_times {
+    struct properties current;
+    struct run_times {
         uint64_t intervals, gaps, samples;
         uint64_t start_ns, end_ns, paused_ns, lost_ns;
     } times; /* of the current run */
     bool timeless;
 };
 
-void survey_deinit(struct survey *survey);
+void file_info_deinit(struct file_info *file_info);
 /* Takes every record, with the closing one. The readings are not looked at. */
-struct pt_error *survey_put(struct survey *survey, const struct pt_record *record);
+struct pt_error *file_info_put(struct file_info *file_info, const struct pt_record *record);

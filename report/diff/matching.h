@@ -18,7 +18,7 @@ struct diff_entry {
 };
 
 /* Set the first three members and zero the rest. */
-struct diff_sheet {
+struct diff_matching {
     struct diff_names *names;
     bool rates;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
@@ -27,23 +27,24 @@ struct diff_sheet {
     uint64_t frames;
 };
 
-/* One side's way into a sheet. Set the first five members and zero the rest. */
-struct diff_feed {
-    struct diff_sheet *sheet;
+/* One side's way into a matching. Set the first five members and zero the rest. */
+struct diff_collector {
+    struct diff_matching *matching;
     enum diff_side side;
     const struct pt_query *query;
     /* The side's gaps, to add rows for elapsed time, CPU time and memory; else NULL. */
     const struct diff_gaps *gaps;
-    bool intervals; /* its records must come just before those of the feed of the totals */
+    bool intervals; /* its records must come just before those of the collector of the totals */
     struct pt_query replayed;
     uint32_t run;
     uint64_t start_ns, end_ns, window; /* of the latest frame */
 };
 
-void diff_sheet_deinit(struct diff_sheet *sheet);
+void diff_matching_deinit(struct diff_matching *matching);
 /* Finds or adds the entry with the run, window, strings, kind, identity and repeat of `like`. */
-struct pt_error *diff_sheet_find(struct diff_sheet *sheet, struct diff_entry *like,
-                                 struct diff_entry **entry);
-/* A replay that feeds the sheet run by run. With `intervals` set, it feeds the bands of rates. */
-struct pt_error *diff_feed_replay(struct diff_feed *feed, const struct pt_log *log,
-                                  struct pt_sink **replay);
+struct pt_error *diff_matching_find(struct diff_matching *matching, struct diff_entry *like,
+                                    struct diff_entry **entry);
+/* A replay that feeds the matching run by run. With `intervals` set, it feeds the bands of rates.
+ */
+struct pt_error *diff_collector_replay(struct diff_collector *collector, const struct pt_log *log,
+                                       struct pt_sink **replay);

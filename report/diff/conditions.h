@@ -7,7 +7,7 @@
 #include "report/diff/modes.h"
 
 /* Set `modes.names`, `summary_runs` and each side's `read_in_part`, and zero the rest. */
-struct diff_setting {
+struct diff_conditions {
     struct diff_modes modes;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
     struct {
@@ -18,14 +18,14 @@ struct diff_setting {
         bool runs_unknown;
     } sides[DIFF_SIDES];
     struct diff_endings endings;
-    struct pt_keys topics, strings, claim_keys;
-    PT_VEC(struct diff_topic) facts;  /* for each of `topics` */
-    PT_VEC(struct diff_claim) claims; /* the distinct values of the facts */
+    struct pt_keys names, strings, value_keys;
+    PT_VEC(struct diff_fact) facts;          /* for each of `names` */
+    PT_VEC(struct diff_fact_value) distinct; /* the distinct values of the facts */
 };
 
-void diff_setting_deinit(struct diff_setting *setting);
-struct pt_error *diff_setting_put(struct diff_setting *setting, enum diff_side side,
-                                  const struct pt_record *record);
+void diff_conditions_deinit(struct diff_conditions *conditions);
+struct pt_error *diff_conditions_put(struct diff_conditions *conditions, enum diff_side side,
+                                     const struct pt_record *record);
 /* Sets the numbers of runs, and adds differences, warnings and doubts. */
-struct pt_error *diff_setting_report(const struct diff_setting *setting,
-                                     struct diff_result *result);
+struct pt_error *diff_conditions_report(const struct diff_conditions *conditions,
+                                        struct diff_result *result);

@@ -4,4 +4,4 @@
 #include "lib/base/output.h"
 
 /* As pt_output_init. Signals that are ignored, or handled already, are left alone. */
-struct pt_error *cli_guarded_output_init(struct pt_output *output, const char *path, mode_t mode);
+struct pt_error *temporary_output_init(struct pt_output *output, const char *path, mode_t mode);

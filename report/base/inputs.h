@@ -3,7 +3,7 @@
 
 #include "lib/model/stream.h"
 
-struct cli_files {
+struct inputs {
     const char *const *paths; /* none: the default file */
     size_t count;
     struct pt_read_options reading;
@@ -11,7 +11,7 @@ struct cli_files {
 };
 
 /* Puts every record, and sets the files' health. `reading` is theirs, with the caller's hints. */
-struct pt_error *cli_pump(struct cli_files *files, const struct pt_read_options *reading,
-                          struct pt_sink *sink);
+struct pt_error *inputs_read(struct inputs *files, const struct pt_read_options *reading,
+                             struct pt_sink *sink);
 /* The same with the hints of a replay. Each record goes to `extra` first, which may be NULL. */
-struct pt_error *cli_feed(struct cli_files *files, struct pt_sink *replay, struct pt_sink *extra);
+struct pt_error *cli_feed(struct inputs *files, struct pt_sink *replay, struct pt_sink *extra);

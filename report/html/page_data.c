@@ -1,0 +1,205 @@
+#include "report/html/page_data.h"
+
+#include "lib/model/names.h"
+#include "lib/replay/catalog.h"
+#include "lib/replay/replay.h"
+
+/* With the limits on the tables, these keep a page under 3 MB. */
+static const struct strip line_limits = {
+    .most_tracks = 80, .most_slots = 2400, .most_points = 20000};
+static const struct strip heat_limits = {
+    .most_tracks = 8192, .most_slots = 320, .most_points = 80000};
+
+static struct page_run *run_of(void *context, const struct pt_frame *frame)
+{
+    struct page_data *page_data = context;
+    return &page_data->runs[frame->run - 1];
+}
+
+static struct pt_error *add_lines(void *context, const struct pt_frame *frame)
+{
+    return strip_add(&run_of(context, frame)->lines, frame);
+}
+
+static struct pt_error *add_heat(void *context, const struct pt_frame *frame)
+{
+    return frame->place.cpu < 0 ? NULL : strip_add(&run_of(context, frame)->heat, frame);
+}
+
+static struct pt_error *add_thread(void *context, const struct pt_frame *frame)
+{
+    threads_add(&run_of(context, frame)->threads, frame);
+    return NULL;
+}
+
+enum interest {
+    TELLING,
+    USUAL,
+    FLAT, /* the same on every CPU, whatever it does */
+    NO_INTEREST
+};
+
+static enum interest interest_of(const struct pt_event *event, const struct pt_schema *schema)
+{
+    const char *name = event->name;
+    if (event->flags & PT_EVENT_NOT_SUPPORTED)
+        return NO_INTEREST;
+    if (pt_name_matches("cycles", name) || pt_name_matches("instructions", name))
+        return TELLING;
+    bool clock = pt_name_matches("*-clock", name) || pt_name_matches("tsc", name);
+    return clock && schema->flags & PT_SCHEMA_CPU_WIDE ? FLAT : USUAL;
+}
+
+/* A few of the events that the page shows. */
+static struct pt_error *choose_heat_events(struct page_data *page_data,
+                                           const struct pt_schema *schema)
+{
+    struct pt_catalog catalog;
+    struct pt_error *error = pt_catalog_init(&catalog, &page_data->queries[PAGE_HEAT]);
+    if (!error)
+        error = pt_catalog_grow(&catalog, schema);
+    pt_strings *names = &page_data->heat_events;
+    for (enum interest wanted = TELLING; wanted <= (names->len ? USUAL : FLAT); wanted++) {
+        PT_EACH (event, &catalog.events) {
+            const char *name = event->name;
+            if (error || names->len == PAGE_HEAT_EVENTS || interest_of(event, schema) != wanted)
+                continue;
+            error = pt_arena_keep(&page_data->arena, &name);
+            if (!error)
+                error = pt_vec_push(names, name);
+        }
+    }
+    pt_catalog_deinit(&catalog);
+    if (names->len)
+        page_data->queries[PAGE_HEAT].events = *names;
+    return error;
+}
+
+static struct pt_error *start_replays(struct page_data *page_data, const struct pt_schema *schema)
+{
+    static struct pt_error *(*const receivers[])(void *, const struct pt_frame *) = {
+        add_lines, add_heat, add_thread};
+    if (page_data->everything)
+        PT_TRY(choose_heat_events(page_data, schema));
+    for (int i = 0; i < (page_data->everything ? PAGE_REPLAYS : 1); i++)
+        PT_TRY(pt_replay_create(&page_data->queries[i], NULL,
+                                (struct pt_frame_sink){receivers[i], page_data},
+                                &page_data->replays[i]));
+    return NULL;
+}
+
+/* A replay that the input cannot answer, such as threads where there are none, is dropped. */
+static struct pt_error *feed_replays(struct page_data *page_data, const struct pt_record *record)
+{
+    for (int i = 0; i < PAGE_REPLAYS; i++) {
+        struct pt_sink *replay = page_data->replays[i];
+        struct pt_error *error = replay ? replay->put(replay, record) : NULL;
+        if (!error)
+            continue;
+        if (pt_error_kind(error) != PT_ERROR_USAGE)
+            return error;
+        pt_error_destroy(error);
+        pt_sink_destroy(replay);
+        page_data->replays[i] = NULL;
+    }
+    return NULL;
+}
+
+static struct pt_error *add_marks(struct page_data *page_data, const struct pt_record *record)
+{
+    const struct pt_snapshot *snapshot = &record->snapshot;
+    struct page_run *run = &page_data->runs[page_data->timeline.run - 1];
+    struct pt_step step =
+        pt_timeline_step(&page_data->timeline, &page_data->queries[PAGE_LINES], snapshot);
+    const struct strip_slot time = {step.start_ns, step.end_ns};
+    if (step.kind == PT_STEP_GAP)
+        return marks_add(&run->breaks, time, "gap");
+    if (step.kind == PT_STEP_SKIP || step.start_ns == step.end_ns)
+        return NULL;
+    if (snapshot->flags & PT_SNAPSHOT_PAUSED)
+        PT_TRY(marks_add(&run->breaks, time, "pause"));
+    if (snapshot->phase)
+        PT_TRY(marks_add(&run->phases, time, record->schema->phases.at[snapshot->phase - 1]));
+    return NULL;
+}
+
+static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+{
+    struct page_data *page_data = (struct page_data *)sink;
+    PT_TRY(file_info_put(&page_data->file_info, record));
+    if (record->kind == PT_RECORD_NONE)
+        return feed_replays(page_data, record);
+    if (page_data->file_info.timeline.run > page_data->most_runs)
+        return NULL;
+    if (record->kind == PT_RECORD_BEGIN) {
+        if (!page_data->timeline.run)
+            PT_TRY(start_replays(page_data, record->schema));
+        PT_TRY(pt_timeline_begin(&page_data->timeline, record->schema, &(bool){0}));
+    } else if (record->kind == PT_RECORD_SNAPSHOT) {
+        PT_TRY(add_marks(page_data, record));
+    }
+    return feed_replays(page_data, record);
+}
+
+static void destroy(struct pt_sink *sink)
+{
+    struct page_data *page_data = (struct page_data *)sink;
+    for (int i = 0; i < PAGE_REPLAYS; i++)
+        pt_sink_destroy(page_data->replays[i]);
+    for (int i = 0; i < PAGE_MOST_RUNS; i++) {
+        strip_deinit(&page_data->runs[i].lines);
+        strip_deinit(&page_data->runs[i].heat);
+        pt_vec_deinit(&page_data->runs[i].phases.list);
+        pt_vec_deinit(&page_data->runs[i].breaks.list);
+    }
+    file_info_deinit(&page_data->file_info);
+    pt_keys_deinit(&page_data->unmatched);
+    pt_vec_deinit(&page_data->heat_events);
+    pt_arena_deinit(&page_data->arena);
+    free(page_data);
+}
+
+static void set_queries(struct page_data *page_data, const struct pt_query *asked)
+{
+    struct pt_query *queries = page_data->queries, query = *asked;
+    query.unmatched = &page_data->unmatched;
+    query.scope = PT_SCOPE_ALL;
+    query.intervals = query.per_run = true;
+    query.per_phase = false;
+    queries[PAGE_LINES] = query;
+
+    query.scope = PT_SCOPE_CPU;
+    query.metrics = (struct pt_metric_request){.none = true};
+    queries[PAGE_HEAT] = query;
+
+    query.scope = PT_SCOPE_THREAD;
+    query.intervals = false;
+    query.window_ns = 0;
+    queries[PAGE_THREADS] = query;
+}
+
+struct pt_error *page_data_create(const struct pt_query *query, bool everything,
+                                  struct page_data **result)
+{
+    struct page_data *page_data = *result = calloc(1, sizeof *page_data);
+    if (!page_data)
+        return pt_fail_memory();
+    page_data->sink = (struct pt_sink){put, destroy};
+    page_data->everything = everything;
+    page_data->most_runs = !query ? 0 : everything ? PAGE_MOST_RUNS : 1;
+    for (int i = 0; i < PAGE_MOST_RUNS; i++) {
+        page_data->runs[i].lines = line_limits;
+        page_data->runs[i].heat = heat_limits;
+    }
+    if (query)
+        set_queries(page_data, query);
+    return NULL;
+}
+
+struct pt_error *html_page_data_create(const struct pt_query *query, struct pt_sink **sink)
+{
+    struct page_data *page_data;
+    PT_TRY(page_data_create(query, false, &page_data));
+    *sink = &page_data->sink;
+    return NULL;
+}

@@ -1,0 +1,130 @@
+#include "report/info/file_info.h"
+
+#include "lib/model/facts.h"
+#include "report/info/describe.h"
+
+#include <math.h>
+#include <string.h>
+
+void file_info_deinit(struct file_info *file_info)
+{
+    properties_deinit(&file_info->first);
+    properties_deinit(&file_info->later);
+    properties_deinit(&file_info->current);
+}
+
+static void add_snapshot(struct file_info *file_info, const struct pt_snapshot *snapshot)
+{
+    struct run_times *times = &file_info->times;
+    struct pt_step step = pt_timeline_step(&file_info->timeline, &(struct pt_query){0}, snapshot);
+    if (step.kind == PT_STEP_SKIP)
+        return;
+    if (!times->intervals && !times->gaps)
+        times->start_ns = step.start_ns;
+    times->end_ns = step.end_ns;
+    if (step.kind == PT_STEP_GAP) {
+        times->gaps++;
+        times->lost_ns += step.end_ns - step.start_ns;
+    } else {
+        times->intervals++;
+        times->paused_ns += snapshot->flags & PT_SNAPSHOT_PAUSED ? step.end_ns - step.start_ns : 0;
+    }
+}
+
+static void describe_times(struct properties *run, const struct run_times *times, bool timeless)
+{
+    uint64_t span_ns = times->end_ns - times->start_ns;
+    const struct {
+        const char *name;
+        uint64_t digits;
+        unsigned decimals;
+        bool always;
+    } rows[] = {
+        {"intervals", times->intervals, 0, true},
+        {"start_s", times->start_ns, 9, false},
+        {"duration_s", span_ns, 9, !timeless},
+        {"paused_s", times->paused_ns, 9, false},
+        {"gaps", times->gaps, 0, false},
+        {"gaps_s", times->lost_ns, 9, false},
+        {"memory_samples", times->samples, 0, false},
+    };
+    for (size_t i = 0; i < PT_COUNT(rows); i++)
+        if (rows[i].digits || rows[i].always)
+            properties_set(run, rows[i].name, value_fixed(rows[i].digits, rows[i].decimals));
+    struct value cost = properties_get(run, PT_FACT_RECORDER_CPU_NS);
+    if (cost.kind == VALUE_FIXED && span_ns && !properties_get(run, PT_FACT_CUT).kind)
+        properties_set(run, "recorder_cpu_pct",
+                       value_real(round(1e5 * (double)cost.digits / (double)span_ns) / 1e3));
+}
+
+static bool same(struct value a, struct value b)
+{
+    if (a.kind != b.kind || a.kind == VALUE_EMPTY)
+        return a.kind == b.kind;
+    if (a.kind == VALUE_TEXT)
+        return !strcmp(a.text, b.text);
+    return a.kind == VALUE_REAL ? a.real == b.real : a.digits == b.digits;
+}
+
+static struct pt_error *note_differences(struct file_info *file_info, uint32_t run)
+{
+    struct pt_buf label = {0};
+    const struct properties *const lists[] = {&file_info->first, &file_info->current};
+    for (size_t i = 0; i < PT_COUNT(lists); i++) {
+        PT_EACH (name, &lists[i]->names.list) {
+            struct value value = properties_get(&file_info->current, name->bytes);
+            bool in_first =
+                pt_keys_find(&file_info->first.names, name->bytes, name->size) != PT_NONE;
+            if (in_first && same(value, properties_get(&file_info->first, name->bytes)))
+                continue;
+            label.len = 0;
+            pt_buf_printf(&label, "run%u.%s", run, name->bytes);
+            properties_set(&file_info->later, pt_buf_text(&label), value);
+        }
+    }
+    file_info->later.failed |= label.failed;
+    pt_buf_deinit(&label);
+    return properties_check(&file_info->later);
+}
+
+static struct pt_error *end_run(struct file_info *file_info, uint32_t run)
+{
+    if (!run)
+        return NULL;
+    if (file_info->full)
+        describe_times(&file_info->current, &file_info->times, file_info->timeless);
+    PT_TRY(properties_check(&file_info->current));
+    if (run == 1) {
+        file_info->first = file_info->current;
+        file_info->current = (struct properties){0};
+    } else if (file_info->full) {
+        PT_TRY(note_differences(file_info, run));
+    }
+    properties_deinit(&file_info->current);
+    file_info->times = (struct run_times){0};
+    return NULL;
+}
+
+struct pt_error *file_info_put(struct file_info *file_info, const struct pt_record *record)
+{
+    uint32_t run = file_info->timeline.run;
+    bool new_run;
+    switch (record->kind) {
+    case PT_RECORD_BEGIN:
+        PT_TRY(pt_timeline_begin(&file_info->timeline, record->schema, &new_run));
+        return new_run ? end_run(file_info, run) : NULL;
+    case PT_RECORD_SNAPSHOT:
+        add_snapshot(file_info, &record->snapshot);
+        return NULL;
+    case PT_RECORD_SAMPLES:
+        file_info->times.samples += record->sample_count;
+        return NULL;
+    case PT_RECORD_END:
+        file_info->timeless = record->schema->flags & PT_SCHEMA_NO_TIME;
+        if (file_info->full || run == 1)
+            describe_segment(&file_info->current, record->schema, file_info->full);
+        return NULL;
+    default:
+        return end_run(file_info, run);
+    }
+}
