@@ -1,7 +1,7 @@
 /* perftape c2c: memory accesses by cache line. */
+#include "report/render/c2c.h"
 #include "format/open.h"
 #include "lib/base/parse.h"
-#include "report/c2c/show.h"
 #include "report/c2c/tally.h"
 #include "report/cli/destination.h"
 #include "report/cli/rows.h"

@@ -1,8 +1,8 @@
 /* perftape diff: compares two recordings, and gates a job on the result. */
+#include "report/render/diff.h"
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
 #include "report/diff/compare.h"
-#include "report/diff/show.h"
 #include "report/html/html.h"
 
 #include <string.h>

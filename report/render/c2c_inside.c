@@ -1,4 +1,4 @@
-#include "report/c2c/show_inside.h"
+#include "report/render/c2c_inside.h"
 
 #include "lib/base/parse.h"
 #include "report/c2c/order.h"

@@ -1,8 +1,8 @@
 /* The totals and the ranking, for people. */
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
-#include "report/c2c/show.h"
-#include "report/c2c/show_inside.h"
+#include "report/render/c2c.h"
+#include "report/render/c2c_inside.h"
 #include "report/render/grid.h"
 
 #include <inttypes.h>

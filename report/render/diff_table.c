@@ -1,5 +1,5 @@
 #include "lib/base/number.h"
-#include "report/diff/show.h"
+#include "report/render/diff.h"
 #include "report/render/table.h"
 
 static const char *const columns[] = {

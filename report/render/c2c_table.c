@@ -1,5 +1,5 @@
 #include "lib/base/parse.h"
-#include "report/c2c/show.h"
+#include "report/render/c2c.h"
 #include "report/render/table.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
-#include "report/diff/show.h"
 #include "report/diff/words.h"
+#include "report/render/diff.h"
 #include "report/render/grid.h"
 
 #include <math.h>
