@@ -1,6 +1,6 @@
 #include "record/metric_events.h"
 
-#include "lib/metric/operand.h"
+#include "lib/model/event_name.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static uint32_t capacity_of(const struct metric_events *events, const char *pmu,
 }
 
 /* The top-down events of cores before Ice Lake, of slots and bubbles, use plain counters. */
-static bool needs_slots(const struct pt_operand *operand)
+static bool needs_slots(const struct pt_event_name *operand)
 {
     return !strncmp(operand->key, "topdown-", 8) && !strstr(operand->key, "slots") &&
            !strstr(operand->key, "bubbles");
@@ -46,14 +46,14 @@ static bool needs_slots(const struct pt_operand *operand)
 /* A name to look for. */
 struct wish {
     const char *name;
-    struct pt_operand operand;
+    struct pt_event_name operand;
     char modifiers[sizeof PT_MODIFIER_LETTERS];
 };
 
 static const char *spell(struct pt_arena *arena, const struct wish *wish, const char *pmu,
                          const struct pt_encoding *encoding)
 {
-    const struct pt_operand *operand = &wish->operand;
+    const struct pt_event_name *operand = &wish->operand;
     const char *comma = *operand->terms ? "," : "";
     if (encoding)
         return pt_arena_printf(arena, "%s/%s%s%s/%s", *pmu ? pmu : "cpu", encoding->terms, comma,
@@ -63,7 +63,7 @@ static const char *spell(struct pt_arena *arena, const struct wish *wish, const 
     if (operand->generic && !*pmu && !*operand->terms)
         return pt_arena_printf(arena, "%s%s%s", operand->generic, *wish->modifiers ? ":" : "",
                                wish->modifiers);
-    if (pt_operand_is_clock(operand))
+    if (pt_event_name_is_clock(operand))
         return pt_arena_printf(arena, "%s", operand->key);
     return pt_arena_printf(arena, "%s", strcmp(operand->key, "tsc") != 0 ? wish->name : "msr/tsc/");
 }
@@ -86,7 +86,7 @@ static struct pt_error *try_out(struct metric_events *events, const char *name,
 static struct pt_error *create(struct metric_events *events, const struct wish *wish,
                                const char *pmu, const struct pt_encoding *encoding)
 {
-    const struct pt_operand *operand = &wish->operand;
+    const struct pt_event_name *operand = &wish->operand;
     struct metric_event event = {spell(&events->arena, wish, pmu, encoding),
                                  .slots = !strcmp(operand->key, "slots")};
     if (!event.text)
@@ -100,7 +100,7 @@ static struct pt_error *create(struct metric_events *events, const struct wish *
     }
     PT_TRY(try_out(events, wish->name, &event));
 
-    bool on_core = *pmu ? pt_pmu_is_core_type(pmu) : pt_operand_on_core(operand);
+    bool on_core = *pmu ? pt_pmu_is_core_type(pmu) : pt_event_name_on_core(operand);
     bool topdown = event.slots || needs_slots(operand);
     struct counter_need need = {.capacity = capacity_of(events, pmu, on_core),
                                 .counters = encoding ? encoding->counters : 0,
@@ -138,8 +138,8 @@ struct pt_error *metric_events_find(struct metric_events *events, const char *na
                                     pt_ints *indexes)
 {
     struct wish wish = {.name = name};
-    const struct pt_operand *operand = &wish.operand;
-    pt_operand_parse(&wish.operand, name, "");
+    const struct pt_event_name *operand = &wish.operand;
+    pt_event_name_parse(&wish.operand, name, "");
     pt_modifiers_print(operand->modifiers, wish.modifiers);
     if (needs_slots(operand)) {
         size_t before = indexes->len;
@@ -148,7 +148,7 @@ struct pt_error *metric_events_find(struct metric_events *events, const char *na
         if (indexes->len > before && events->events.at[indexes->at[before]].problem)
             indexes->len = before;
     }
-    if (*operand->pmu || !pt_operand_on_core(operand))
+    if (*operand->pmu || !pt_event_name_on_core(operand))
         pmu = operand->pmu;
 
     bool found = false;

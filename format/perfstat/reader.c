@@ -2,8 +2,8 @@
 #include "format/perfstat/loss.h"
 #include "format/perfstat/perfstat.h"
 #include "lib/base/parse.h"
+#include "lib/model/event_name.h"
 #include "lib/model/facts.h"
-#include "lib/model/names.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "format/perfstat/run.h"
 
 #include "lib/base/parse.h"
-#include "lib/model/names.h"
+#include "lib/model/event_name.h"
 
 #include <jansson.h>
 

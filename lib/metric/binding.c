@@ -124,8 +124,8 @@ static struct pt_error *add_beside(struct binder *binder, uint32_t index)
     PT_EACH (bound, &binder->variants) {
         struct pt_metric metric = {.event = bound->term.event};
         if (definition->beside) {
-            struct pt_operand operand;
-            pt_operand_parse(&operand, definition->beside, "");
+            struct pt_event_name operand;
+            pt_event_name_parse(&operand, definition->beside, "");
             metric.event = pt_matcher_find(&compiler->matcher, &operand, &bound->variant);
         }
         if (metric.event == PT_NONE)

@@ -1,7 +1,7 @@
 #include "lib/metric/definitions.h"
 
 #include "lib/metric/builtin.h"
-#include "lib/metric/operand.h"
+#include "lib/model/event_name.h"
 #include "lib/model/facts.h"
 
 #include <ctype.h>
@@ -134,9 +134,9 @@ static struct pt_error *add_builtins(struct pt_definitions *definitions)
 static struct pt_error *add_rate(struct pt_definitions *definitions, const struct pt_event *event,
                                  uint32_t index)
 {
-    struct pt_operand operand;
-    pt_operand_parse(&operand, event->name, event->pmu);
-    if (*event->unit || event->flags & PT_EVENT_GAUGE || pt_operand_is_clock(&operand) ||
+    struct pt_event_name operand;
+    pt_event_name_parse(&operand, event->name, event->pmu);
+    if (*event->unit || event->flags & PT_EVENT_GAUGE || pt_event_name_is_clock(&operand) ||
         !strcmp(operand.key, "duration_time") || !strcmp(operand.key, "user_time") ||
         !strcmp(operand.key, "system_time"))
         return NULL;

@@ -38,8 +38,8 @@ static double nanoseconds_in(const char *unit)
 
 static uint32_t find_any(const struct pt_compiler *compiler, const char *name)
 {
-    struct pt_operand operand;
-    pt_operand_parse(&operand, name, "");
+    struct pt_event_name operand;
+    pt_event_name_parse(&operand, name, "");
     return pt_matcher_find(&compiler->matcher, &operand, NULL);
 }
 
@@ -155,8 +155,8 @@ static struct pt_error *compile_event(struct pt_compiler *compiler, const struct
                                       struct pt_variant variant, struct pt_compiled *term)
 {
     const struct pt_matcher *matcher = &compiler->matcher;
-    struct pt_operand operand;
-    pt_operand_parse(&operand, node->name, "");
+    struct pt_event_name operand;
+    pt_event_name_parse(&operand, node->name, "");
     uint32_t event = pt_matcher_find(matcher, &operand, &variant);
     if (event == PT_NONE) {
         bool elsewhere = pt_matcher_find(matcher, &operand, NULL) != PT_NONE;

@@ -17,7 +17,7 @@ static size_t family_size(const char *pmu)
 }
 
 /* An event that was given a name of its own has its modifiers only in its flags. */
-static uint32_t modifiers_of(const struct pt_operand *operand, const struct pt_event *event)
+static uint32_t modifiers_of(const struct pt_event_name *operand, const struct pt_event *event)
 {
     uint32_t excluded = event->flags & (PT_EVENT_NO_USER | PT_EVENT_NO_KERNEL);
     if (operand->modifiers & PT_MODIFIER_LEVELS || !excluded)
@@ -28,14 +28,14 @@ static uint32_t modifiers_of(const struct pt_operand *operand, const struct pt_e
 
 static struct pt_error *add_event(struct pt_matcher *matcher, const struct pt_event *event)
 {
-    struct pt_operand operand;
-    pt_operand_parse(&operand, event->name, event->pmu);
+    struct pt_event_name operand;
+    pt_event_name_parse(&operand, event->name, event->pmu);
     struct pt_candidate candidate = {operand.pmu,
                                      operand.spelling,
                                      .modifiers = modifiers_of(&operand, event),
-                                     .on_core = pt_operand_on_core(&operand),
-                                     .clock = pt_operand_is_clock(&operand),
-                                     .uncore = pt_operand_is_uncore(&operand),
+                                     .on_core = pt_event_name_on_core(&operand),
+                                     .clock = pt_event_name_is_clock(&operand),
+                                     .uncore = pt_event_name_is_uncore(&operand),
                                      .numbered = operand.pmu[family_size(operand.pmu)]};
     uint32_t unused;
     PT_TRY(pt_keys_intern(&matcher->strings, &candidate.pmu, &unused));
@@ -91,7 +91,7 @@ static const char *without_prefix(const char *pmu)
     return strncmp(pmu, "uncore_", 7) != 0 ? pmu : pmu + 7;
 }
 
-static bool is_on_pmu(const struct pt_candidate *candidate, const struct pt_operand *operand)
+static bool is_on_pmu(const struct pt_candidate *candidate, const struct pt_event_name *operand)
 {
     const char *want = without_prefix(operand->pmu), *have = without_prefix(candidate->pmu);
     /* Bare terms mean something else on each PMU, and a name does not. */
@@ -102,7 +102,7 @@ static bool is_on_pmu(const struct pt_candidate *candidate, const struct pt_oper
 }
 
 /* A formula that spells out a core type or modifiers means its other names literally. */
-static bool agrees(const struct pt_candidate *candidate, const struct pt_operand *operand,
+static bool agrees(const struct pt_candidate *candidate, const struct pt_event_name *operand,
                    const struct pt_variant *variant)
 {
     if (candidate->on_core && candidate->core_type != variant->core_type &&
@@ -113,7 +113,7 @@ static bool agrees(const struct pt_candidate *candidate, const struct pt_operand
     return candidate->modifiers == variant->modifiers || candidate->clock || candidate->uncore;
 }
 
-uint32_t pt_matcher_find(const struct pt_matcher *matcher, const struct pt_operand *operand,
+uint32_t pt_matcher_find(const struct pt_matcher *matcher, const struct pt_event_name *operand,
                          const struct pt_variant *variant)
 {
     uint32_t key = pt_keys_find(&matcher->keys, operand->key, strlen(operand->key));
@@ -156,7 +156,7 @@ static bool is_first_of_twins(const struct pt_matcher *matcher, uint32_t event)
     return first == event;
 }
 
-uint32_t pt_matcher_sibling(const struct pt_matcher *matcher, const struct pt_operand *operand,
+uint32_t pt_matcher_sibling(const struct pt_matcher *matcher, const struct pt_event_name *operand,
                             uint32_t event)
 {
     const struct pt_candidate *last = &matcher->candidates.at[event];

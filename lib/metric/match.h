@@ -1,7 +1,7 @@
 /* Finds the recorded event that a name in a formula stands for. */
 #pragma once
 
-#include "lib/metric/operand.h"
+#include "lib/model/event_name.h"
 #include "lib/model/schema.h"
 
 /* What the operands of one metric agree in. It is used as a key, so it has no padding. */
@@ -33,13 +33,13 @@ struct pt_error *pt_matcher_init(struct pt_matcher *matcher, const struct pt_eve
                                  size_t count);
 void pt_matcher_deinit(struct pt_matcher *matcher);
 /* The best event for the operand, or PT_NONE. A NULL `variant` stands for any. */
-uint32_t pt_matcher_find(const struct pt_matcher *matcher, const struct pt_operand *operand,
+uint32_t pt_matcher_find(const struct pt_matcher *matcher, const struct pt_event_name *operand,
                          const struct pt_variant *variant);
 /*
  * An operand that does not name one instance of an uncore PMU stands for all of them. Given the
  * event that was found, this gives the others in turn, and then PT_NONE.
  */
-uint32_t pt_matcher_sibling(const struct pt_matcher *matcher, const struct pt_operand *operand,
+uint32_t pt_matcher_sibling(const struct pt_matcher *matcher, const struct pt_event_name *operand,
                             uint32_t event);
 /* Whether two events with the same key count the same thing. */
 bool pt_matcher_are_twins(const struct pt_matcher *matcher, uint32_t a, uint32_t b);

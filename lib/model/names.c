@@ -1,7 +1,6 @@
 #include "lib/model/names.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,14 +60,4 @@ void pt_name_split(const char *text, struct pt_name *name)
     for (size_t i = 0; i < PT_COUNT(aliases); i++)
         if (!strcmp(name->base, aliases[i][0]))
             set_part(name->base, aliases[i][1], strlen(aliases[i][1]));
-}
-
-bool pt_name_matches(const char *pattern, const char *event)
-{
-    struct pt_name want, have;
-    pt_name_split(pattern, &want);
-    pt_name_split(event, &have);
-    return !fnmatch(pattern, event, FNM_CASEFOLD) ||
-           (!fnmatch(want.base, have.base, 0) && (!*want.pmu || !fnmatch(want.pmu, have.pmu, 0)) &&
-            (!*want.modifiers || !strcmp(want.modifiers, have.modifiers)));
 }

@@ -1,4 +1,7 @@
-/* Event names, taken apart so that different spellings of one event can be matched. */
+/*
+ * Takes an event's name apart into its PMU, its base and its modifiers, in any of the ways that
+ * perf prints them. Whether two names mean the same count is for event_name.h to say.
+ */
 #pragma once
 
 #include "lib/base/error.h"
@@ -16,5 +19,3 @@ struct pt_name {
 
 /* Parts that are too long are cut short. */
 void pt_name_split(const char *text, struct pt_name *name);
-/* Whether `pattern` (a glob) names the event, where a PMU or modifiers left out mean any. */
-bool pt_name_matches(const char *pattern, const char *event);

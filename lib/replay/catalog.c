@@ -1,7 +1,6 @@
 #include "lib/replay/catalog.h"
 
 #include "lib/base/buf.h"
-#include "lib/model/names.h"
 
 #include <string.h>
 
@@ -31,7 +30,7 @@ struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_que
                 break;
         }
     }
-    PT_TRY(pt_vec_resize(&selection->literal, selection->patterns.len));
+    PT_TRY(pt_vec_resize(&selection->closest, selection->patterns.len));
     return pt_vec_resize(&selection->matched, selection->patterns.len);
 }
 
@@ -42,9 +41,9 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
     pt_vec_deinit(&catalog->of_segment);
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
-    pt_vec_deinit(&catalog->selection.literal);
-    pt_vec_deinit(&catalog->repeats);
-    pt_keys_deinit(&catalog->keys);
+    pt_vec_deinit(&catalog->selection.closest);
+    pt_event_numbers_deinit(&catalog->numbers);
+    pt_keys_deinit(&catalog->needed);
     pt_keys_deinit(&catalog->strings);
     pt_keys_deinit(&catalog->names);
     pt_arena_deinit(&catalog->arena);
@@ -52,54 +51,49 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
 
 void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
 {
-    catalog->of_segment.len = catalog->repeats.len = 0;
+    catalog->of_segment.len = 0;
+    pt_event_numbers_begin(&catalog->numbers);
+    PT_EACH (closest, &catalog->selection.closest)
+        *closest = PT_MATCH_SAME_COUNT;
     PT_EACH (listing, &catalog->listings)
         listing->in_run &= !new_run;
 }
 
-static bool has_event(const struct pt_schema *schema, const char *name)
+/* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
+static void find_closest(struct pt_selection *selection, const char *name)
 {
-    PT_EACH (event, &schema->events)
-        if (!strcmp(event->name, name))
-            return true;
-    return false;
+    for (size_t i = 0; i < selection->patterns.len; i++) {
+        enum pt_match match = pt_name_match(selection->patterns.at[i], name);
+        selection->closest.at[i] = PT_MAX(selection->closest.at[i], match);
+    }
 }
 
-/* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
 static bool choose(struct pt_selection *selection, const char *name)
 {
     bool chosen = !selection->patterns.len;
-    for (size_t i = 0; i < selection->patterns.len; i++) {
-        const char *pattern = selection->patterns.at[i];
-        if (!strcmp(pattern, name) || (pt_name_matches(pattern, name) && !selection->literal.at[i]))
+    for (size_t i = 0; i < selection->patterns.len; i++)
+        if (pt_name_match(selection->patterns.at[i], name) == selection->closest.at[i])
             chosen = selection->matched.at[i] = true;
-    }
     return chosen;
 }
 
+/* `number` comes in as the event's among all, and goes out as its index here. */
 static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, uint32_t *number)
 {
-    /* An event that is listed twice is two events, and so is one name in two units. */
-    struct {
-        uint32_t name, repeat, unit;
-    } key;
-    uint32_t pmu;
-    PT_TRY(pt_keys_intern(&catalog->names, &event.name, &key.name));
-    PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &key.unit));
-    PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &pmu));
-    PT_TRY(pt_vec_resize(&catalog->repeats, catalog->names.list.len));
-    key.repeat = catalog->repeats.at[key.name]++;
-
+    uint32_t among_all = *number, unused;
+    PT_TRY(pt_keys_intern(&catalog->names, &event.name, &unused));
+    PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &unused));
+    PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
     bool shown = choose(&catalog->selection, event.name);
     *number = PT_NONE;
     if (!shown && !metrics->names.len && !metrics->formulas.len)
         return NULL;
-    PT_TRY(pt_keys_add(&catalog->keys, &key, sizeof key, number));
+    PT_TRY(pt_keys_add(&catalog->needed, &among_all, sizeof among_all, number));
     if (*number >= PT_MOST_EVENTS)
         return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
-    PT_TRY(pt_vec_resize(&catalog->events, catalog->keys.list.len));
-    PT_TRY(pt_vec_resize(&catalog->listings, catalog->keys.list.len));
+    PT_TRY(pt_vec_resize(&catalog->events, catalog->needed.list.len));
+    PT_TRY(pt_vec_resize(&catalog->listings, catalog->needed.list.len));
     catalog->events.at[*number] = event;
     catalog->listings.at[*number] = (struct pt_listing){shown, true};
     catalog->revision++;
@@ -108,14 +102,16 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, u
 
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
-    struct pt_selection *selection = &catalog->selection;
-    for (size_t i = 0; i < selection->patterns.len; i++)
-        selection->literal.at[i] = has_event(schema, selection->patterns.at[i]);
-    for (size_t i = catalog->of_segment.len; i < schema->events.len; i++) {
-        uint32_t number;
-        PT_TRY(add(catalog, schema->events.at[i], &number));
-        PT_TRY(pt_vec_push(&catalog->of_segment, number));
-    }
+    size_t known = catalog->of_segment.len, count = schema->events.len;
+    if (known >= count)
+        return NULL;
+    PT_TRY(pt_vec_resize(&catalog->of_segment, count));
+    PT_TRY(pt_event_numbers_add(&catalog->numbers, schema->events.at + known, count - known,
+                                catalog->of_segment.at + known));
+    for (size_t i = known; i < count; i++)
+        find_closest(&catalog->selection, schema->events.at[i].name);
+    for (size_t i = known; i < count; i++)
+        PT_TRY(add(catalog, schema->events.at[i], &catalog->of_segment.at[i]));
     return NULL;
 }
 

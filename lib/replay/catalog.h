@@ -1,9 +1,14 @@
-/* The events that a query needs, numbered the same through all segments, runs and files. */
+/*
+ * The events that a query needs. Each keeps one number through all segments, runs and files,
+ * however they spell it, and that number is its index in a frame. -e is applied here.
+ */
 #pragma once
 
 #include "lib/base/arena.h"
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
+#include "lib/model/event_key.h"
+#include "lib/model/event_name.h"
 #include "lib/replay/query.h"
 
 struct pt_listing {
@@ -21,10 +26,10 @@ struct pt_catalog {
     struct pt_selection {
         pt_strings patterns;
         PT_VEC(bool) matched;
-        PT_VEC(bool) literal; /* an event of the segment has exactly this name */
+        PT_VEC(enum pt_match) closest; /* among the segment's events */
     } selection;
-    struct pt_keys keys, strings, names;
-    PT_VEC(uint32_t) repeats; /* for each of `names`: how often the segment has had it */
+    struct pt_event_numbers numbers; /* of all events, needed or not */
+    struct pt_keys needed, strings, names;
     struct pt_arena arena;
 };
 

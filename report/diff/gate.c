@@ -1,7 +1,7 @@
 #include "report/diff/gate.h"
 
 #include "lib/base/parse.h"
-#include "lib/model/names.h"
+#include "lib/model/event_name.h"
 #include "report/diff/words.h"
 
 #include <string.h>
@@ -106,13 +106,15 @@ static struct pt_error *check(const struct diff_limit *limit, struct diff_result
     const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
     if (!name)
         return pt_fail_memory();
-    bool exact = false;
-    PT_EACH (row, &result->rows)
-        exact |= !strcmp(row->name, name);
+    enum pt_match closest = PT_MATCH_SAME_COUNT;
+    PT_EACH (row, &result->rows) {
+        enum pt_match match = pt_name_match(name, row->name);
+        closest = PT_MAX(closest, match);
+    }
     struct diff_gate gate = {limit->text, name, limit->pct * limit->direction};
     const struct diff_row *worst = NULL;
     PT_EACH (row, &result->rows) {
-        if (exact ? strcmp(row->name, name) != 0 : !pt_name_matches(name, row->name))
+        if (pt_name_match(name, row->name) != closest)
             continue;
         row->gated = true;
         enum diff_outcome outcome = judge(limit, row, result->strict);

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "lib/base/buf.h"
-#include "lib/model/schema.h"
-
-/* Zeroed, the event counts everywhere. */
-enum diff_mode {
-    DIFF_NO_USER = 1 << 0,
-    DIFF_NO_KERNEL = 1 << 1,
-    DIFF_NO_GUEST = 1 << 2,
-    DIFF_NO_HOST = 1 << 3,
-    DIFF_NO_IDLE = 1 << 4,
-};
+#include "lib/model/event_key.h"
 
 struct diff_identity {
     uint32_t pmu, base; /* numbers in `words` */

@@ -1,6 +1,6 @@
 #include "report/html/history.h"
 
-#include "lib/model/names.h"
+#include "lib/model/event_name.h"
 #include "lib/replay/catalog.h"
 #include "lib/replay/replay.h"
 

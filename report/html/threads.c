@@ -1,6 +1,6 @@
 #include "report/html/threads.h"
 
-#include "lib/model/names.h"
+#include "lib/model/event_name.h"
 #include "report/html/page.h"
 
 #include <stdio.h>
