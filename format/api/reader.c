@@ -120,33 +120,27 @@ struct pt_error *pt_reader_add_metric(struct pt_reader *reader, const char *metr
     return add_text(reader, strchr(metric, '=') ? &metrics->formulas : &metrics->names, metric);
 }
 
-static struct pt_error *add_row(struct pt_reader *reader, const struct pt_frame *frame,
-                                struct pt_row row)
+static struct pt_error *add_frame(void *context, const struct pt_frame *frame)
 {
-    if (!row.cell.present)
-        return NULL;
-    row.scope = frame->scope;
-    row.phase = frame->phase ? frame->phase : "";
-    row.run = frame->run;
-    row.has_time = frame->has_time;
-    row.start_ns = frame->start_ns;
-    row.end_ns = frame->end_ns;
-    const char **texts[] = {&row.name, &row.unit, &row.scope, &row.phase};
-    for (size_t i = 0; i < PT_COUNT(texts); i++)
-        PT_TRY(pt_keys_intern(&reader->text, texts[i], &(uint32_t){0}));
-    return pt_vec_push(&reader->rows, row);
-}
-
-static struct pt_error *add_frame(void *reader, const struct pt_frame *frame)
-{
-    for (size_t i = 0; i < frame->event_count; i++)
-        PT_TRY(add_row(
-            reader, frame,
-            (struct pt_row){frame->event_cells[i], frame->events[i].name, frame->events[i].unit}));
-    for (size_t i = 0; i < frame->metric_count; i++)
-        PT_TRY(add_row(reader, frame,
-                       (struct pt_row){frame->metric_cells[i], frame->metrics[i].name,
-                                       frame->metrics[i].unit, .metric = true}));
+    struct pt_reader *reader = context;
+    PT_EACH (shown, &frame->rows) {
+        if (!shown->cell->present)
+            continue;
+        struct pt_row row = {*shown->cell,
+                             shown->name,
+                             shown->unit,
+                             frame->scope,
+                             .phase = frame->phase ? frame->phase : "",
+                             .run = frame->run,
+                             .metric = shown->metric != NULL,
+                             .has_time = frame->has_time,
+                             .start_ns = frame->start_ns,
+                             .end_ns = frame->end_ns};
+        const char **texts[] = {&row.name, &row.unit, &row.scope, &row.phase};
+        for (size_t i = 0; i < PT_COUNT(texts); i++)
+            PT_TRY(pt_keys_intern(&reader->text, texts[i], &(uint32_t){0}));
+        PT_TRY(pt_vec_push(&reader->rows, row));
+    }
     return NULL;
 }
 
@@ -156,7 +150,7 @@ static struct pt_error *refill(struct pt_reader *reader)
         reader->started = true;
         PT_TRY(pt_replay_create(&reader->query, &(struct pt_log){pass_warning, reader},
                                 (struct pt_frame_sink){add_frame, reader}, &reader->replay));
-        pt_replay_hint(reader->replay, true, pt_source_options(reader->source));
+        pt_replay_hint(reader->replay, pt_source_options(reader->source));
     }
     reader->rows.len = reader->next = 0;
     pt_keys_deinit(&reader->text);

@@ -14,6 +14,7 @@ struct pt_key_repeats {
 struct pt_numbered {
     uint32_t next;
     uint64_t list; /* the last that had it */
+    bool is_repeat;
 };
 
 uint32_t pt_event_mode(const struct pt_event *event)
@@ -101,7 +102,8 @@ static struct pt_error *take_by_key(struct pt_event_numbers *numbers, size_t key
     if (*number != PT_NONE)
         return NULL;
     *number = (uint32_t)numbers->numbered.len;
-    PT_TRY(pt_vec_push(&numbers->numbered, (struct pt_numbered){PT_NONE, numbers->list}));
+    PT_TRY(pt_vec_push(&numbers->numbered,
+                       (struct pt_numbered){PT_NONE, numbers->list, repeats->first != PT_NONE}));
     *(repeats->first == PT_NONE ? &repeats->first : &numbers->numbered.at[repeats->last].next) =
         *number;
     repeats->last = *number;
@@ -130,4 +132,9 @@ struct pt_error *pt_event_numbers_add(struct pt_event_numbers *numbers,
             PT_TRY(pt_vec_push(&numbers->of_spelling, result[i]));
     }
     return NULL;
+}
+
+bool pt_event_numbers_is_repeat(const struct pt_event_numbers *numbers, uint32_t number)
+{
+    return numbers->numbered.at[number].is_repeat;
 }

@@ -44,3 +44,5 @@ void pt_event_numbers_begin(struct pt_event_numbers *numbers);
 struct pt_error *pt_event_numbers_add(struct pt_event_numbers *numbers,
                                       const struct pt_event *events, size_t count,
                                       uint32_t *result);
+/* Whether a lower number has the same key and unit. */
+bool pt_event_numbers_is_repeat(const struct pt_event_numbers *numbers, uint32_t number);

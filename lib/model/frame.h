@@ -1,4 +1,8 @@
-/* What replay produces: the events and metrics of one scope over one window. */
+/*
+ * What replay produces. A frame has the events and metrics of one scope over one window, each with
+ * a status. Announcements tell what lies between frames or is wider than one: runs, phases, gaps,
+ * pauses, and a segment's final facts. Views and analyses of counts see nothing else.
+ */
 #pragma once
 
 #include "lib/model/schema.h"
@@ -53,6 +57,23 @@ struct pt_metric {
     bool uses_facts;   /* it depends on a note, or on the machine */
 };
 
+/* An event or a metric that a frame shows, if its cell is present. */
+struct pt_frame_row {
+    const char *name, *unit;
+    const struct pt_cell *cell;
+    const struct pt_event *event;      /* NULL for a metric */
+    const struct pt_metric *metric;    /* NULL for an event */
+    uint32_t id;                       /* what it counts, and which repeat of that: see row_id.h */
+    const struct pt_frame_row *beside; /* of a metric: the event that it goes with, or NULL */
+    const struct pt_frame_row *next_metric; /* of those that go with this event, or with `beside` */
+};
+
+/* Whether its values add up over time. Metrics and levels do not. */
+static inline bool pt_row_adds_up(const struct pt_frame_row *row)
+{
+    return row->event && !(row->event->flags & PT_EVENT_GAUGE);
+}
+
 /* Borrowed for the length of the call that gives it. */
 struct pt_frame {
     uint32_t run;      /* from 1; 0 for a mean over runs, or a sum over hosts */
@@ -64,6 +85,7 @@ struct pt_frame {
     bool has_time;
     bool whole_run;    /* no window, phase or time range narrows it */
     bool unfinished;   /* the recording of its run stops early; only known in totals */
+    bool has_gap;      /* time that may belong to it was lost, and is not in `duration_ns` */
     uint32_t incident; /* the kind of one that has a reason and overlaps it, or 0 */
     uint64_t start_ns, end_ns;
     uint64_t duration_ns;      /* without gaps, pauses and other phases */
@@ -75,9 +97,42 @@ struct pt_frame {
     const struct pt_event *events;
     const struct pt_metric *metrics;
     const struct pt_cell *event_cells, *metric_cells;
+
+    /* The events that its run shows, and then the metrics. Only a frame that is sent has them. */
+    struct {
+        const struct pt_frame_row *at;
+        size_t len;
+    } rows;
+    struct pt_row_ids *ids; /* what numbered them */
 };
 
 struct pt_frame_sink {
     struct pt_error *(*put)(void *context, const struct pt_frame *frame);
+    void *context;
+};
+
+enum pt_announcement_kind {
+    PT_RUN_BEGINS,
+    PT_INTERVAL_COUNTED,
+    PT_INTERVAL_PAUSED,
+    PT_INTERVAL_LOST, /* a gap */
+    PT_SEGMENT_ENDS,  /* the schema now has all its facts and incidents */
+};
+
+/*
+ * It comes as soon as the input shows it, and so ahead of the frames, which wait for their window
+ * to end: even the last frames of a run follow the beginning of the next. Intervals are those that
+ * were recorded in the time range, whatever the windows. All is borrowed.
+ */
+struct pt_announcement {
+    enum pt_announcement_kind kind;
+    uint32_t run; /* from 1 */
+    const struct pt_schema *schema;
+    uint64_t start_ns, end_ns; /* of an interval; a segment ends with its last snapshot, or at 0 */
+    const char *phase;         /* of an interval; NULL before the first mark, and in a gap */
+};
+
+struct pt_listener {
+    struct pt_error *(*hear)(void *context, const struct pt_announcement *announcement);
     void *context;
 };

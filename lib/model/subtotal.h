@@ -60,6 +60,15 @@ static inline bool pt_subtotal_add(struct pt_subtotal *subtotal, struct pt_readi
     return true;
 }
 
+static inline void pt_subtotal_merge(struct pt_subtotal *sum, const struct pt_subtotal *part)
+{
+    sum->raw += part->raw;
+    sum->enabled += part->enabled;
+    sum->running += part->running;
+    sum->count += part->count;
+    sum->flags |= part->flags;
+}
+
 /* Which subtotal each series goes to. */
 struct pt_grouping {
     const uint32_t *groups; /* for each series: below `count`, or UINT32_MAX to leave it out */

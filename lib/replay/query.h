@@ -18,6 +18,9 @@ struct pt_query {
         *unmatched; /* if set, it collects those that match nothing, instead of an error */
     pt_ints cpus;
     struct pt_metric_request metrics;
+    uint32_t last_run; /* if set, later runs are left out; not for the first query of a replay */
+    /* If set in the first query, it numbers the rows, so that they match another replay's. */
+    struct pt_row_ids *ids;
 };
 
 /* Rows over time always belong to one run. */

@@ -1,8 +1,8 @@
 #include "lib/replay/runs.h"
 
-#include "lib/base/buf.h"
 #include "lib/model/facts.h"
-#include "lib/replay/stats.h"
+#include "lib/model/row_id.h"
+#include "lib/stats/running.h"
 
 #include <string.h>
 
@@ -28,7 +28,6 @@ struct pt_runs {
     PT_VEC(uint32_t) first_line; /* for each of `rows` */
     struct pt_keys rows, line_keys, strings, metric_names, hosts;
     PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
-    struct pt_buf key;
     uint32_t count, last_run, last_host;
 };
 
@@ -53,7 +52,6 @@ void pt_runs_destroy(struct pt_runs *runs)
                               &runs->hosts};
     for (size_t i = 0; i < PT_COUNT(keys); i++)
         pt_keys_deinit(keys[i]);
-    pt_buf_deinit(&runs->key);
     free(runs);
 }
 
@@ -204,15 +202,12 @@ static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *fr
 struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
                              const struct pt_log *log)
 {
-    uint32_t key[2], number;
+    uint32_t key[2], scope_and_phase[2], number;
     PT_TRY(find_host(runs, frame, log, &key[0]));
-    runs->key.len = 0;
-    /* A cgroup or a thread can be called "all" too. */
-    bool named = *frame->place.cgroup || *frame->place.thread;
-    pt_buf_printf(&runs->key, "%s%c%s%c%d%llu", frame->phase ? frame->phase : "", 0, frame->scope,
-                  0, named, (unsigned long long)frame->place.born_ns);
-    PT_TRY(pt_buf_check(&runs->key));
-    PT_TRY(pt_keys_add(&runs->rows, runs->key.at, runs->key.len, &key[1]));
+    const char *phase = frame->phase ? frame->phase : "";
+    PT_TRY(pt_frame_scope_id(frame, &scope_and_phase[0]));
+    PT_TRY(pt_keys_intern(&runs->strings, &phase, &scope_and_phase[1]));
+    PT_TRY(pt_keys_add(&runs->rows, scope_and_phase, sizeof scope_and_phase, &key[1]));
     PT_TRY(pt_keys_add(&runs->line_keys, key, sizeof key, &number));
     if (number == runs->lines.len)
         PT_TRY(add_line(runs, frame, key[1]));
@@ -222,6 +217,7 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     line->frame.has_time &= frame->has_time;
     line->frame.whole_run &= frame->whole_run;
     line->frame.unfinished |= frame->unfinished;
+    line->frame.has_gap |= frame->has_gap;
     if (!line->frame.incident)
         line->frame.incident = frame->incident;
     pt_stats_add(&line->start, (double)frame->start_ns);
@@ -256,6 +252,7 @@ static void add_hosts(const struct pt_runs *runs, const struct line *first, stru
         frame->has_time &= line->frame.has_time;
         frame->whole_run &= line->frame.whole_run;
         frame->unfinished |= line->frame.unfinished;
+        frame->has_gap |= line->frame.has_gap;
         pt_stats_add(&start, line->start.mean);
         pt_stats_add(&end, line->end.mean);
         pt_stats_add(&duration, line->duration.mean);

@@ -31,9 +31,12 @@ static bool same_run(const struct pt_timeline *last, const struct pt_timeline *n
            !same_range(next->range, last->range);
 }
 
-struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_schema *schema,
-                                   bool *new_run)
+struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_query *query,
+                                   const struct pt_schema *schema, bool *new_run)
 {
+    if (query && schema->flags & PT_SCHEMA_NO_TIME &&
+        (query->window_ns || query->from_ns || query->until_ns))
+        return pt_fail(PT_ERROR_USAGE, "the input has no times to choose by (perf stat needs -I)");
     struct pt_timeline next = {.run = timeline->run,
                                .run_id = schema->run_id,
                                .epoch_ns = schema->epoch_ns,
@@ -74,7 +77,7 @@ struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_qu
                                 const struct pt_snapshot *snapshot)
 {
     struct pt_step step = {PT_STEP_COUNT, timeline->time_ns,
-                           PT_MAX(snapshot->time_ns, timeline->time_ns), 0};
+                           PT_MAX(snapshot->time_ns, timeline->time_ns)};
     uint64_t until_ns = query->until_ns ? query->until_ns : UINT64_MAX;
     bool moved = step.end_ns > step.start_ns;
     if (snapshot->flags & PT_SNAPSHOT_GAP)
@@ -96,7 +99,5 @@ struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_qu
     uint64_t middle = step.start_ns + (step.end_ns - step.start_ns) / 2;
     if (middle < query->from_ns || middle >= until_ns)
         step.kind = PT_STEP_SKIP;
-    if (query->window_ns)
-        step.window = middle / query->window_ns;
     return step;
 }

@@ -25,12 +25,20 @@ struct pt_step {
         PT_STEP_GAP,   /* an interval whose counts are lost */
     } kind;
     uint64_t start_ns, end_ns;
-    uint64_t window; /* equal for the intervals that `window_ns` merges */
 };
 
-/* Call it as each segment begins. A run's segments or cuts in the wrong order are an error. */
-struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_schema *schema,
-                                   bool *new_run);
+/* Equal for the intervals that `window_ns` merges: those whose midpoints are in one window. */
+static inline uint64_t pt_step_window(const struct pt_step *step, uint64_t window_ns)
+{
+    return window_ns ? (step->start_ns + (step->end_ns - step->start_ns) / 2) / window_ns : 0;
+}
+
+/*
+ * Call it as each segment begins. A run's segments or cuts in the wrong order are an error. So is
+ * a `query` that chooses by time, if the segment has no times; it may be NULL.
+ */
+struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_query *query,
+                                   const struct pt_schema *schema, bool *new_run);
 /* Fails if the snapshots have shown two cuts to overlap, though their ranges did not. */
 struct pt_error *pt_timeline_check(const struct pt_timeline *timeline);
 struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_query *query,

@@ -13,5 +13,3 @@ struct inputs {
 /* Puts every record, and sets the files' health. `reading` is theirs, with the caller's hints. */
 struct pt_error *inputs_read(struct inputs *files, const struct pt_read_options *reading,
                              struct pt_sink *sink);
-/* The same with the hints of a replay. Each record goes to `extra` first, which may be NULL. */
-struct pt_error *cli_feed(struct inputs *files, struct pt_sink *replay, struct pt_sink *extra);

@@ -142,7 +142,7 @@ static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *s
 {
     const struct pt_query *rows = tally->query->rows;
     bool new_run;
-    PT_TRY(pt_timeline_begin(&tally->timeline, schema, &new_run));
+    PT_TRY(pt_timeline_begin(&tally->timeline, NULL, schema, &new_run));
     uint64_t window_ns = rows->window_ns;
     if (!window_ns && rows->intervals)
         window_ns = schema->period_ns ? schema->period_ns : USUAL_INTERVAL_NS;

@@ -79,7 +79,7 @@ static struct pt_error *flush(struct showing *showing)
         return NULL;
     showing->unflushed = false;
     if (showing->view->release)
-        showing->view->release(showing->view);
+        PT_TRY(showing->view->release(showing->view));
     return out_flush(showing->out);
 }
 
@@ -133,17 +133,19 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
                           struct view *view, struct out *out)
 {
     struct showing showing = {view, out};
-    struct inputs live = *files;
-    live.reading.wait = follow ? wait_for_file : NULL;
-    live.reading.wait_context = &showing;
-    live.reading.pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};
+    struct pt_read_options live = files->reading;
+    live.wait = follow ? wait_for_file : NULL;
+    live.wait_context = &showing;
+    live.pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};
     struct pt_sink *replay;
     PT_TRY(pt_replay_create(query, &files->reading.log,
                             (struct pt_frame_sink){show_frame, &showing}, &replay));
     catch_signals(files, follow);
-    struct pt_error *error = cli_feed(&live, replay, view->extra);
+    struct pt_error *error = view->attach ? view->attach(view, replay) : NULL;
+    pt_replay_hint(replay, &live);
+    if (!error)
+        error = inputs_read(files, &live, replay);
     error = pt_error_first(showing.failed, error);
-    files->health = live.health;
     if (!error)
         warn_if_interrupted(&showing, files);
     if (!error && view->finish)

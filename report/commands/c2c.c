@@ -7,6 +7,7 @@
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/html.h"
+#include "report/info/describe.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -123,14 +124,14 @@ static struct pt_error *settle(struct settings *settings)
 struct reader {
     struct pt_sink sink;
     struct c2c_tally tally;
-    struct pt_sink *page_data; /* for a page */
+    struct properties *about; /* the first run, for a page; else NULL */
 };
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct reader *reader = (struct reader *)sink;
-    if (reader->page_data)
-        PT_TRY(reader->page_data->put(reader->page_data, record));
+    if (reader->about && record->kind == PT_RECORD_END && reader->tally.timeline.run == 1)
+        describe_segment(reader->about, record->schema, false);
     return c2c_tally_put(&reader->tally, record);
 }
 
@@ -141,9 +142,8 @@ static struct pt_error *read_samples(struct settings *settings, struct reader *r
     reading.skip_snapshots = true;
     reading.from_ns = settings->rows.from_ns;
     reading.until_ns = settings->rows.until_ns;
-    if (settings->output.format == OUT_HTML)
-        PT_TRY(html_page_data_create(NULL, &reader->page_data));
     PT_TRY(inputs_read(files, &reading, &reader->sink));
+    PT_TRY(reader->about ? properties_check(reader->about) : NULL);
     if (reader->tally.sampled)
         return NULL;
     return pt_fail(PT_ERROR_USAGE,
@@ -167,7 +167,10 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
 
 static struct pt_error *c2c(struct settings *settings, struct out *out)
 {
-    struct reader reader = {.sink.put = put, .tally.query = &settings->query};
+    struct properties about = {0};
+    struct reader reader = {.sink.put = put,
+                            .tally.query = &settings->query,
+                            .about = settings->output.format == OUT_HTML ? &about : NULL};
     struct c2c_result result = {0};
     struct pt_error *error = read_samples(settings, &reader);
     if (!error)
@@ -181,9 +184,8 @@ static struct pt_error *c2c(struct settings *settings, struct out *out)
                 "the kernel dropped %llu samples; the counts are of those that are left",
                 (unsigned long long)result.lost_samples);
     if (!error)
-        error = reader.page_data ? html_c2c_page(out, &result, reader.page_data)
-                                 : show(settings, &result, out);
-    pt_sink_destroy(reader.page_data);
+        error = reader.about ? html_c2c_page(out, &result, &about) : show(settings, &result, out);
+    properties_deinit(&about);
     c2c_result_deinit(&result);
     return error;
 }

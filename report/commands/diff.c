@@ -1,6 +1,7 @@
 /* perftape diff: compares two recordings, and gates a job on the result. */
 #include "report/render/diff.h"
 #include "report/cli/destination.h"
+#include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/diff/compare.h"
 #include "report/html/html.h"
@@ -22,6 +23,7 @@ struct settings {
     struct pt_read_options reading;
     struct out_options output;
     struct diff_request request;
+    struct page_data pages[DIFF_SIDES];
 };
 
 #define SETTING(member) offsetof(struct settings, member)
@@ -100,12 +102,11 @@ static struct pt_error *diff(struct settings *settings, struct diff_result *resu
 {
     enum out_format format = settings->output.format;
     struct diff_request *request = &settings->request;
-    for (int side = 0; side < DIFF_SIDES && format == OUT_HTML; side++)
-        PT_TRY(html_page_data_create(&request->queries[side], &request->extras[side]));
+    request->pages = format == OUT_HTML ? settings->pages : NULL;
     PT_TRY(diff_compare(request, result));
     tell(settings, result);
     if (format == OUT_HTML)
-        return html_diff_page(out, result, request->extras);
+        return html_diff_page(out, result, request->pages);
     return format == OUT_CSV || format == OUT_JSON ? diff_show_table(result, out, format)
                                                    : diff_show_text(result, out, format);
 }
@@ -149,7 +150,7 @@ int command_diff(int argc, char **argv)
         diff_result_deinit(&result);
     }
     for (int side = 0; side < DIFF_SIDES; side++)
-        pt_sink_destroy(settings.request.extras[side]);
+        page_data_deinit(&settings.pages[side]);
     pt_vec_deinit(&settings.request.limits);
     cli_rows_deinit(&settings.rows);
     return status;

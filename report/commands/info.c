@@ -5,6 +5,7 @@
 #include "report/commands/commands.h"
 #include "report/html/page.h"
 #include "report/info/file_info.h"
+#include "report/render/table.h"
 
 static const struct cli_help help = {
     "perftape info [OPTIONS] [FILE...]",
@@ -74,7 +75,7 @@ static struct pt_error *show(struct out *out, enum out_format format,
     table_begin(&table, out, format, "perftape.info/1", columns, PT_COUNT(columns));
     for (size_t i = 0; !error && i < PT_COUNT(lists); i++)
         error = add_rows(&table, lists[i]);
-    table_end(&table);
+    error = table_end(&table, error);
     if (format == OUT_HTML) {
         pt_buf_puts(&out->buf, "</section>\n");
         html_end(&out->buf);
@@ -95,7 +96,7 @@ int command_info(int argc, char **argv)
         return status;
     files.paths = (const char *const *)arguments.operands;
     files.count = arguments.count;
-    struct file_info file_info = {.full = true};
+    struct file_info file_info = {0};
     struct out out;
     struct pt_error *error = cli_out_init(&out, output.path, &files, NULL);
     if (!error)

@@ -69,9 +69,8 @@ static struct pt_error *list_events(struct out *out, enum out_format format, cha
         pt_warn(&log, "this machine has no hardware PMU, so no hardware or cache events");
     else if (!error && !listing.table.rows)
         pt_warn(&log, "no event of this machine matches");
-    table_end(&listing.table);
     pt_sysfs_destroy(sysfs);
-    return error;
+    return table_end(&listing.table, error);
 }
 
 /* Where the word "metrics" is, which options may precede; or 0. */

@@ -205,8 +205,7 @@ static struct pt_error *list(struct listing *listing, struct out *out)
         error = add_rows(listing, false);
     if (!error && !listing->table.rows)
         pt_warn(log, "no metric matches '%s', and there is no such file", listing->patterns.at[0]);
-    table_end(&listing->table);
-    return error;
+    return table_end(&listing->table, error);
 }
 
 static struct pt_error *run(struct listing *listing, char **operands)

@@ -36,7 +36,7 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
                                     struct view **view)
 {
     const struct view_setup setup = {out, &settings->rows.query, settings->output.format,
-                                     settings->separator, settings->follow};
+                                     settings->separator, &settings->files.reading.log};
     int layouts = !!settings->separator + settings->perf_json;
     if (layouts + (setup.format != OUT_TEXT) > 1)
         return pt_fail(PT_ERROR_USAGE, "choose one of -x, -j and --format");

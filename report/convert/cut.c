@@ -105,8 +105,8 @@ static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *
     struct pt_step step = pt_timeline_step(&cut->timeline, cut->query, snapshot);
     PT_TRY(pt_timeline_check(&cut->timeline));
     PT_TRY(identity_learn(&cut->identity, &cut->subset.schema, snapshot));
-    struct piece piece = {true, step.window, step.end_ns, snapshot->flags & PT_SNAPSHOT_PAUSED,
-                          snapshot->phase};
+    struct piece piece = {true, pt_step_window(&step, cut->query->window_ns), step.end_ns,
+                          snapshot->flags & PT_SNAPSHOT_PAUSED, snapshot->phase};
     if (step.kind != PT_STEP_COUNT || piece.window != cut->piece.window ||
         piece.flags != cut->piece.flags || piece.phase != cut->piece.phase ||
         ends_level(cut, snapshot))
@@ -157,14 +157,12 @@ static struct pt_error *begin(struct cut *cut, const struct pt_record *record)
     const struct pt_query *query = cut->query;
     const struct pt_schema *schema = record->schema;
     bool new_run, by_time = query->from_ns || query->until_ns;
-    PT_TRY(pt_timeline_begin(&cut->timeline, schema, &new_run));
+    PT_TRY(pt_timeline_begin(&cut->timeline, query, schema, &new_run));
     PT_TRY(identity_begin(&cut->identity, &cut->timeline, new_run, by_time));
     cut->copying = !by_time && !query->window_ns && !query->events.len && !query->cpus.len &&
                    cut->identity.part == schema->part;
     if (cut->copying)
         return cut->next->put(cut->next, record);
-    if (schema->flags & PT_SCHEMA_NO_TIME && (query->window_ns || by_time))
-        return pt_fail(PT_ERROR_USAGE, "the input has no times to cut by (perf stat needs -I)");
     subset_begin(&cut->subset, new_run);
     pt_deltas_deinit(&cut->deltas);
     cut->readings.len = cut->states.len = 0;

@@ -1,7 +1,6 @@
 #include "report/diff/compare.h"
 
 #include "lib/base/number.h"
-#include "report/base/inputs.h"
 #include "report/diff/conditions.h"
 #include "report/diff/contention.h"
 #include "report/diff/explain.h"
@@ -10,14 +9,17 @@
 #include <string.h>
 
 struct comparison {
-    struct pt_sink sink; /* hands each record to all that follows */
-    enum diff_side side;
-    const char *path;
-    bool explains, has_contention, has_counts[DIFF_SIDES];
+    struct pt_sink sink; /* gives the replay the counts, and `contention` the memory samples */
+    bool has_contention, has_counts[DIFF_SIDES];
     struct pt_keys unmatched[DIFF_SIDES]; /* of the names after -e */
-    struct pt_sink *extra, *bands, *totals;
-    const struct pt_query *query;
-    struct diff_gaps gaps; /* of the side that is being read */
+
+    /* Of the side that is being read: */
+    const char *path;
+    struct pt_sink *replay;
+    struct diff_collector collector;
+    uint32_t run;
+
+    struct pt_row_ids ids;
     struct diff_names names;
     struct diff_matching matching;
     struct diff_conditions conditions;
@@ -25,72 +27,67 @@ struct comparison {
     struct diff_contention contention;
 };
 
-static struct pt_error *hand_on(struct comparison *self, const struct pt_record *record)
+static struct pt_error *hear(void *context, const struct pt_announcement *announcement)
 {
-    if (self->extra)
-        PT_TRY(self->extra->put(self->extra, record));
-    if (record->kind != PT_RECORD_NONE && record->schema->events.len)
-        self->has_counts[self->side] = true;
-    PT_TRY(diff_gaps_put(&self->gaps, self->query, record));
-    /* At its end a replay refuses an input of only memory samples, which is welcome here. */
-    if (record->kind != PT_RECORD_NONE || self->has_counts[self->side]) {
-        PT_TRY(self->bands ? self->bands->put(self->bands, record) : NULL);
-        PT_TRY(self->totals->put(self->totals, record));
-    }
-    if (self->explains)
-        PT_TRY(diff_explainer_put(&self->explainer, record));
-    if (self->has_contention)
-        PT_TRY(diff_contention_put(&self->contention, self->side, record));
-    return diff_conditions_put(&self->conditions, self->side, record);
+    struct comparison *self = context;
+    const struct pt_query *query = &self->collector.query;
+    enum diff_side side = self->collector.side;
+    if (!self->run && !pt_query_over_time(query) && !query->per_run)
+        PT_TRY(diff_explainer_attach(&self->explainer, &self->collector, announcement->schema,
+                                     self->replay));
+    self->run = announcement->run;
+    self->has_counts[side] |= announcement->schema->events.len > 0;
+    return diff_conditions_hear(&self->conditions, side, announcement);
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct comparison *self = (struct comparison *)sink;
-    return pt_error_at(hand_on(self, record), "%s", self->path);
+    struct pt_error *error = self->replay->put(self->replay, record);
+    if (!error && self->has_contention)
+        error = diff_contention_put(&self->contention, self->collector.side, self->run, record);
+    return pt_error_at(error, "%s", self->path);
 }
 
-static struct pt_error *read_records(struct comparison *self, struct inputs *files,
-                                     const struct pt_query *query)
+static struct pt_error *replay_side(struct comparison *self, struct diff_request *request,
+                                    enum diff_side side)
 {
+    struct inputs *files = &request->files[side];
+    struct pt_query query = diff_collector_query(&self->collector);
+    PT_TRY(pt_replay_create(&query, &files->reading.log,
+                            (struct pt_frame_sink){diff_collect_frame, &self->collector},
+                            &self->replay));
+    PT_TRY(pt_replay_listen(self->replay, (struct pt_listener){hear, self}));
+    if (request->pages)
+        PT_TRY(page_data_attach(&request->pages[side], &query, false, self->replay));
+    if (request->rates && !pt_query_over_time(&query)) {
+        query.intervals = true;
+        PT_TRY(pt_replay_add(self->replay, &query,
+                             (struct pt_frame_sink){diff_collect_interval, &self->collector},
+                             NULL));
+    }
     struct pt_read_options reading = files->reading;
+    pt_replay_hint(self->replay, &reading);
     reading.skip_samples = !self->has_contention;
-    reading.from_ns = query->from_ns;
-    reading.until_ns = query->until_ns;
     return inputs_read(files, &reading, &self->sink);
 }
 
 static struct pt_error *read_side(struct comparison *self, struct diff_request *request,
                                   enum diff_side side)
 {
-    struct inputs *files = &request->files[side];
-    struct pt_query lenient = request->queries[side];
-    const struct pt_query *query = &lenient;
-    lenient.unmatched = &self->unmatched[side];
-    bool over_time = pt_query_over_time(query);
-    self->side = side;
-    self->query = &request->queries[side];
+    const struct pt_query *query = &request->queries[side];
+    self->collector = (struct diff_collector){&self->matching, side, *query, .resources = true};
+    self->collector.query.unmatched = &self->unmatched[side];
     self->conditions.sides[side].read_in_part = query->from_ns || query->until_ns;
-    self->extra = request->extras[side];
-    self->path = files->paths[0];
-    self->explains = !over_time && !query->per_run;
-    self->has_contention = !over_time && !request->rates;
-    diff_explainer_begin(&self->explainer, &self->matching, side, &request->queries[side]);
+    self->path = request->files[side].paths[0];
+    self->has_contention = !pt_query_over_time(query) && !request->rates;
+    self->run = 0;
     diff_contention_begin(&self->contention, &self->matching, query);
-    struct diff_collector totals = {.matching = &self->matching, .side = side, .query = query};
-    struct diff_collector bands = totals;
-    totals.gaps = &self->gaps;
-    bands.intervals = true;
-    struct pt_error *error = diff_collector_replay(&totals, &files->reading.log, &self->totals);
-    if (!error && request->rates && !over_time)
-        error = diff_collector_replay(&bands, NULL, &self->bands);
-    if (!error)
-        error = read_records(self, files, query);
-    pt_sink_destroy(self->totals);
-    pt_sink_destroy(self->bands);
-    self->totals = self->bands = NULL;
-    diff_gaps_deinit(&self->gaps);
-    self->gaps = (struct diff_gaps){0};
+    struct pt_error *error = replay_side(self, request, side);
+    pt_sink_destroy(self->replay);
+    self->replay = NULL;
+    PT_EACH (entry, &self->matching.entries)
+        diff_tally_end_intervals(&entry->sides[side]);
     return error;
 }
 
@@ -178,7 +175,7 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     uint32_t summary_runs = (uint32_t)PT_MIN(request->summary_runs, UINT32_MAX);
     struct comparison self = {
         .sink.put = put,
-        .matching = {.names = &self.names, .rates = request->rates, .summary_runs = summary_runs},
+        .matching = {&self.names, &self.ids, request->rates, summary_runs},
         .conditions = {.modes.names = &self.names, .summary_runs = summary_runs},
     };
     struct pt_error *error = compare(&self, request, result);
@@ -187,6 +184,7 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     diff_conditions_deinit(&self.conditions);
     diff_matching_deinit(&self.matching);
     diff_names_deinit(&self.names);
+    pt_row_ids_deinit(&self.ids);
     for (int side = 0; side < DIFF_SIDES; side++)
         pt_keys_deinit(&self.unmatched[side]);
     return error;

@@ -1,8 +1,9 @@
 /* Reads both sides, each once, and works out the whole result. */
 #pragma once
 
-#include "report/cli/rows.h"
+#include "report/base/inputs.h"
 #include "report/diff/gate.h"
+#include "report/summary/page_data.h"
 
 struct diff_request {
     struct inputs files[DIFF_SIDES];     /* one path each; their health is set */
@@ -10,7 +11,7 @@ struct diff_request {
     bool rates, strict;
     uint64_t summary_runs;
     diff_limits limits;
-    struct pt_sink *extras[DIFF_SIDES]; /* NULL, or each gets its side's records too */
+    struct page_data *pages; /* NULL, or one for each side to fill in */
 };
 
 /* `result` starts zeroed, and borrows from the request. Deinit it even after a failure. */

@@ -102,35 +102,37 @@ static struct pt_error *add_topology(struct diff_conditions *conditions, enum di
 }
 
 static struct pt_error *add_ending(struct diff_conditions *conditions, enum diff_side side,
-                                   const struct pt_schema *schema)
+                                   const struct pt_schema *schema, uint64_t end_ns)
 {
     uint64_t status;
     if (!pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status))
         return NULL;
     bool cut = conditions->sides[side].read_in_part || pt_fact(schema, PT_FACT_CUT);
     enum diff_ending ending =
-        diff_endings_add(&conditions->endings, side, schema, status,
-                         cut ? UINT64_MAX : conditions->sides[side].latest_ns);
+        diff_endings_add(&conditions->endings, side, schema, status, cut ? UINT64_MAX : end_ns);
     char text[40];
     snprintf(text, sizeof text, "%" PRIu64 "%s", status,
              ending == DIFF_STOPPED ? " (stopped)" : "");
     return add_fact(conditions, side, EXIT_STATUS, text);
 }
 
-static struct pt_error *end_segment(struct diff_conditions *conditions, enum diff_side side,
-                                    const struct pt_schema *schema)
+struct pt_error *diff_conditions_hear(struct diff_conditions *conditions, enum diff_side side,
+                                      const struct pt_announcement *announcement)
 {
-    bool new_run;
-    PT_TRY(pt_timeline_begin(&conditions->sides[side].timeline, schema, &new_run));
+    if (announcement->kind != PT_SEGMENT_ENDS)
+        return NULL;
+    const struct pt_schema *schema = announcement->schema;
     uint32_t runs = schema->mean_runs ? schema->mean_runs : conditions->summary_runs;
     if (!(schema->flags & PT_SCHEMA_MEAN))
         runs = 1;
-    conditions->sides[side].runs += new_run ? runs : 0;
+    conditions->sides[side].runs +=
+        announcement->run != conditions->sides[side].last_run ? runs : 0;
+    conditions->sides[side].last_run = announcement->run;
     conditions->sides[side].runs_unknown |= !runs;
 
     for (size_t i = 0; i < PT_COUNT(compared); i++)
         PT_TRY(add_fact(conditions, side, compared[i][1], pt_fact(schema, compared[i][0])));
-    PT_TRY(add_ending(conditions, side, schema));
+    PT_TRY(add_ending(conditions, side, schema, announcement->end_ns));
     if (schema->flags & PT_SCHEMA_CPU_WIDE)
         PT_TRY(add_fact(conditions, side, "counted", "whole CPUs"));
     else if (pt_fact(schema, PT_FACT_COMMAND) || pt_fact(schema, PT_FACT_TARGET))
@@ -140,16 +142,6 @@ static struct pt_error *end_segment(struct diff_conditions *conditions, enum dif
         if (!strncmp(fact->key, PT_FACT_NOTE, strlen(PT_FACT_NOTE)))
             PT_TRY(add_fact(conditions, side, fact->key, fact->value));
     return diff_modes_add(&conditions->modes, side, schema);
-}
-
-struct pt_error *diff_conditions_put(struct diff_conditions *conditions, enum diff_side side,
-                                     const struct pt_record *record)
-{
-    if (record->kind == PT_RECORD_BEGIN)
-        conditions->sides[side].latest_ns = 0;
-    else if (record->kind == PT_RECORD_SNAPSHOT)
-        conditions->sides[side].latest_ns = record->snapshot.time_ns;
-    return record->kind == PT_RECORD_END ? end_segment(conditions, side, record->schema) : NULL;
 }
 
 static struct pt_error *add_difference(struct diff_result *result, const char *what,

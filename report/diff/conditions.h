@@ -1,8 +1,7 @@
 /* Were the runs comparable? Keeps what each segment says of its machine, command and events. */
 #pragma once
 
-#include "lib/model/stream.h"
-#include "lib/replay/timeline.h"
+#include "lib/model/frame.h"
 #include "report/diff/endings.h"
 #include "report/diff/modes.h"
 
@@ -11,10 +10,8 @@ struct diff_conditions {
     struct diff_modes modes;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
     struct {
-        struct pt_timeline timeline;
-        bool read_in_part;  /* a time range may keep the last snapshots from coming */
-        uint64_t latest_ns; /* the time of the segment's latest snapshot */
-        uint32_t runs;
+        bool read_in_part; /* a time range may keep the last snapshots from coming */
+        uint32_t runs, last_run;
         bool runs_unknown;
     } sides[DIFF_SIDES];
     struct diff_endings endings;
@@ -24,8 +21,8 @@ struct diff_conditions {
 };
 
 void diff_conditions_deinit(struct diff_conditions *conditions);
-struct pt_error *diff_conditions_put(struct diff_conditions *conditions, enum diff_side side,
-                                     const struct pt_record *record);
+struct pt_error *diff_conditions_hear(struct diff_conditions *conditions, enum diff_side side,
+                                      const struct pt_announcement *announcement);
 /* Sets the numbers of runs, and adds differences, warnings and doubts. */
 struct pt_error *diff_conditions_report(const struct diff_conditions *conditions,
                                         struct diff_result *result);

@@ -25,7 +25,6 @@ void diff_contention_begin(struct diff_contention *contention, struct diff_match
     contention->query = (struct c2c_query){
         .rows = &contention->rows, .line_size = C2C_USUAL_LINE_SIZE, .rank = PT_C2C_TOT_HITM};
     contention->tally.query = &contention->query;
-    contention->timeline = (struct pt_timeline){0};
 }
 
 void diff_contention_deinit(struct diff_contention *contention)
@@ -49,12 +48,13 @@ static struct pt_error *add_row(struct diff_contention *contention, enum diff_si
                                 enum diff_kind kind, const char *name, uint64_t count)
 {
     const struct diff_sampled_run *run = &contention->runs[side].at[contention->runs[side].len - 1];
-    struct diff_entry *entry, like = {.row = {.run = contention->per_run ? run->origin.run : 0,
-                                              .phase = "",
-                                              .scope = "all",
-                                              .name = name,
-                                              .unit = "samples",
-                                              .kind = kind}};
+    const struct diff_row like = {.run = contention->per_run ? run->origin.run : 0,
+                                  .phase = "",
+                                  .scope = "all",
+                                  .name = name,
+                                  .unit = "samples",
+                                  .kind = kind};
+    struct diff_entry *entry;
     PT_TRY(diff_matching_find(contention->matching, &like, &entry));
     return add_count(&entry->sides[side], run, count);
 }
@@ -94,7 +94,7 @@ static struct pt_error *add_run(struct diff_contention *contention, enum diff_si
 {
     PT_TRY(c2c_tally_result(&contention->tally, result));
     const struct diff_sampled_run run = {
-        .origin = {.run = contention->timeline.run, .cut_short = contention->cut_short},
+        .origin = {.run = contention->run, .cut_short = contention->cut_short},
         .partial = contention->damaged || result->lost_samples,
         .blind = pt_c2c_is_blind(&result->totals),
         .has_symbols = contention->tally.places.symbols.len > 0};
@@ -117,17 +117,12 @@ static struct pt_error *end_run(struct diff_contention *contention, enum diff_si
 }
 
 struct pt_error *diff_contention_put(struct diff_contention *contention, enum diff_side side,
-                                     const struct pt_record *record)
+                                     uint32_t run, const struct pt_record *record)
 {
-    if (record->kind == PT_RECORD_NONE)
-        return end_run(contention, side);
-    if (record->kind == PT_RECORD_BEGIN) {
-        struct pt_timeline timeline = contention->timeline;
-        bool new_run;
-        PT_TRY(pt_timeline_begin(&timeline, record->schema, &new_run));
-        PT_TRY(new_run ? end_run(contention, side) : NULL);
-        contention->timeline = timeline;
-    } else if (record->kind == PT_RECORD_END) {
+    if (record->kind == PT_RECORD_NONE || run != contention->run)
+        PT_TRY(end_run(contention, side));
+    contention->run = run;
+    if (record->kind == PT_RECORD_END) {
         PT_EACH (incident, &record->schema->incidents) {
             contention->cut_short |= incident->kind == PT_INCIDENT_UNFINISHED;
             contention->damaged |= incident->kind == PT_INCIDENT_DAMAGE;

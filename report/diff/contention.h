@@ -10,7 +10,7 @@ struct diff_contention {
     struct pt_query rows;
     struct c2c_query query;
     struct c2c_tally tally; /* of the open run */
-    struct pt_timeline timeline;
+    uint32_t run;           /* the open one */
     bool cut_short, damaged;
     PT_VEC(struct diff_sampled_run) runs[DIFF_SIDES];
 };
@@ -19,7 +19,8 @@ struct diff_contention {
 void diff_contention_begin(struct diff_contention *contention, struct diff_matching *matching,
                            const struct pt_query *query);
 void diff_contention_deinit(struct diff_contention *contention);
+/* Takes every record, with the number of its run. */
 struct pt_error *diff_contention_put(struct diff_contention *contention, enum diff_side side,
-                                     const struct pt_record *record);
+                                     uint32_t run, const struct pt_record *record);
 /* After both sides: a name that had no contended load in a run gets a zero for it. */
 struct pt_error *diff_contention_finish(struct diff_contention *contention);

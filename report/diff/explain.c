@@ -28,40 +28,18 @@ static const struct {
                        {"CPU", PT_SCOPE_CPU, false},
                        {"phase", PT_SCOPE_ALL, true}};
 
-void diff_explainer_begin(struct diff_explainer *explainer, const struct diff_matching *like,
-                          enum diff_side side, const struct pt_query *query)
-{
-    explainer->query = query;
-    explainer->started = false;
-    explainer->events.len = 0;
-    for (size_t i = 0; i < DIFF_SPLITS; i++) {
-        struct diff_split *split = &explainer->splits[i];
-        pt_sink_destroy(split->replay);
-        split->replay = NULL;
-        split->matching.names = like->names;
-        split->matching.rates = like->rates;
-        split->matching.summary_runs = like->summary_runs;
-        split->collector = (struct diff_collector){
-            .matching = &split->matching, .side = side, .query = &split->query};
-        /* The rates of phases do not add up to the rate of the whole. */
-        split->impossible |= like->rates && ways[i].per_phase;
-    }
-}
-
 void diff_explainer_deinit(struct diff_explainer *explainer)
 {
-    for (size_t i = 0; i < DIFF_SPLITS; i++) {
-        pt_sink_destroy(explainer->splits[i].replay);
+    for (size_t i = 0; i < DIFF_SPLITS; i++)
         diff_matching_deinit(&explainer->splits[i].matching);
-    }
     pt_vec_deinit(&explainer->events);
     pt_arena_deinit(&explainer->arena);
 }
 
-static struct pt_error *choose_events(struct diff_explainer *explainer,
+static struct pt_error *choose_events(struct diff_explainer *explainer, struct diff_names *names,
                                       const struct pt_schema *schema)
 {
-    struct diff_names *names = explainer->splits[0].matching.names;
+    explainer->events.len = 0;
     PT_EACH (event, &schema->events) {
         struct diff_identity identity;
         PT_TRY(diff_identify(names, event, &identity));
@@ -76,44 +54,36 @@ static struct pt_error *choose_events(struct diff_explainer *explainer,
     return NULL;
 }
 
-static struct pt_error *start(struct diff_explainer *explainer, const struct pt_schema *schema)
+struct pt_error *diff_explainer_attach(struct diff_explainer *explainer,
+                                       const struct diff_collector *like,
+                                       const struct pt_schema *schema, struct pt_sink *replay)
 {
-    const struct pt_query *query = explainer->query;
-    explainer->started = true;
+    const struct diff_matching *rows = like->matching;
     explainer->cpu_wide |= (schema->flags & PT_SCHEMA_CPU_WIDE) != 0;
-    PT_TRY(choose_events(explainer, schema));
+    PT_TRY(choose_events(explainer, rows->names, schema));
     for (size_t i = 0; i < DIFF_SPLITS; i++) {
         struct diff_split *split = &explainer->splits[i];
-        split->impossible |= !explainer->events.len;
+        if (!split->matching.names)
+            split->matching =
+                (struct diff_matching){rows->names, rows->ids, rows->rates, rows->summary_runs};
+        /* The rates of phases do not add up to the rate of the whole. */
+        split->impossible |= !explainer->events.len || (rows->rates && ways[i].per_phase);
         if (split->impossible)
             continue;
-        split->query = (struct pt_query){.scope = ways[i].scope,
-                                         .from_ns = query->from_ns,
-                                         .until_ns = query->until_ns,
-                                         .per_phase = ways[i].per_phase,
-                                         .no_scale = query->no_scale,
-                                         .events = explainer->events,
-                                         .cpus = query->cpus,
-                                         .metrics.none = true};
-        PT_TRY(diff_collector_replay(&split->collector, NULL, &split->replay));
-    }
-    return NULL;
-}
-
-struct pt_error *diff_explainer_put(struct diff_explainer *explainer,
-                                    const struct pt_record *record)
-{
-    if (!explainer->started && record->kind == PT_RECORD_BEGIN)
-        PT_TRY(start(explainer, record->schema));
-    for (size_t i = 0; i < DIFF_SPLITS; i++) {
-        struct diff_split *split = &explainer->splits[i];
-        if (split->impossible || !split->replay)
-            continue;
-        struct pt_error *error = split->replay->put(split->replay, record);
-        if (error && pt_error_kind(error) != PT_ERROR_USAGE)
-            return error;
-        split->impossible = error != NULL;
-        pt_error_destroy(error);
+        split->collector = (struct diff_collector){&split->matching,
+                                                   like->side,
+                                                   {.scope = ways[i].scope,
+                                                    .from_ns = like->query.from_ns,
+                                                    .until_ns = like->query.until_ns,
+                                                    .per_phase = ways[i].per_phase,
+                                                    .no_scale = like->query.no_scale,
+                                                    .events = explainer->events,
+                                                    .cpus = like->query.cpus,
+                                                    .metrics.none = true}};
+        const struct pt_query query = diff_collector_query(&split->collector);
+        PT_TRY(pt_replay_add(replay, &query,
+                             (struct pt_frame_sink){diff_collect_frame, &split->collector},
+                             &split->impossible));
     }
     return NULL;
 }
@@ -126,7 +96,7 @@ struct total {
 
 static bool counts_toward(const struct diff_entry *entry, const struct diff_entry *first)
 {
-    return entry->identity.base == first->identity.base && !entry->repeat &&
+    return entry->identity.base == first->identity.base && !entry->is_repeat &&
            entry->identity.mode == first->identity.mode &&
            !strcmp(entry->row.unit, first->row.unit);
 }
@@ -158,10 +128,9 @@ static double ratio_of(const struct total *total)
 
 static bool is_noise(const struct diff_entry *entry)
 {
-    enum diff_evidence base_evidence, new_evidence;
-    struct diff_estimate base = diff_tally_estimate(&entry->sides[DIFF_BASE], &base_evidence);
-    struct diff_estimate new = diff_tally_estimate(&entry->sides[DIFF_NEW], &new_evidence);
-    return base_evidence && new_evidence && diff_welch(base, new) >= DIFF_ALPHA;
+    enum diff_evidence evidence;
+    struct pt_change change;
+    return diff_tally_compare(entry->sides, &change, &evidence) && change.p >= PT_ALPHA;
 }
 
 /* Factors multiply, so each gets the share of the change that its logarithm has. */
@@ -201,7 +170,7 @@ static struct pt_error *gather_parts(const struct diff_split *split, const struc
                                      struct parts *parts)
 {
     PT_EACH (entry, &split->matching.entries) {
-        const char *name = split->query.per_phase ? entry->row.phase : entry->row.scope;
+        const char *name = split->collector.query.per_phase ? entry->row.phase : entry->row.scope;
         uint32_t number;
         if (!counts_toward(entry, whole->first))
             continue;
@@ -234,7 +203,7 @@ static struct pt_error *add_parts(struct diff_result *result, struct diff_explan
     for (size_t i = 0; i < parts->totals.len; i++) {
         const double *means = parts->totals.at[i].means;
         const struct diff_share share = {
-            parts->names.list.at[i].bytes, diff_change_pct(means[DIFF_BASE], means[DIFF_NEW]),
+            parts->names.list.at[i].bytes, pt_change_pct(means[DIFF_BASE], means[DIFF_NEW]),
             100 * (means[DIFF_NEW] - means[DIFF_BASE]) / whole->means[DIFF_BASE]};
         PT_TRY(pt_vec_push(&explanation->shares, share));
     }
@@ -274,7 +243,7 @@ struct pt_error *diff_explain(const struct diff_explainer *explainer, struct dif
     const struct total *whole = &totals[measure];
     if (explainer->splits[0].impossible || !whole->first || is_noise(whole->first))
         return NULL;
-    double change_pct = diff_change_pct(whole->means[DIFF_BASE], whole->means[DIFF_NEW]);
+    double change_pct = pt_change_pct(whole->means[DIFF_BASE], whole->means[DIFF_NEW]);
     for (size_t i = 0; i < DIFF_SPLITS && fabs(change_pct) >= SMALLEST_CHANGE_PCT; i++) {
         if (explainer->splits[i].impossible)
             continue;

@@ -59,24 +59,20 @@ static double coverage_of(const struct diff_entry *entry)
 
 static void test(const struct diff_entry *entry, struct diff_row *row)
 {
-    enum diff_evidence evidence[DIFF_SIDES];
-    struct diff_estimate base = diff_tally_estimate(&entry->sides[DIFF_BASE], &evidence[DIFF_BASE]);
-    struct diff_estimate new = diff_tally_estimate(&entry->sides[DIFF_NEW], &evidence[DIFF_NEW]);
-    row->change_pct = row->ci_low_pct = row->ci_high_pct = row->p = row->p_adjusted = NAN;
-    row->verdict = DIFF_MISSING;
-    if (!isfinite(base.mean) || !isfinite(new.mean))
-        return;
-    row->change_pct = diff_change_pct(base.mean, new.mean);
-    row->verdict = DIFF_UNTESTED;
-    if (row->unsound || !evidence[DIFF_BASE] || !evidence[DIFF_NEW])
+    enum diff_evidence evidence;
+    struct pt_change change;
+    bool has_means = diff_tally_compare(entry->sides, &change, &evidence);
+    row->change_pct = has_means ? change.pct : NAN;
+    row->ci_low_pct = row->ci_high_pct = row->p = row->p_adjusted = NAN;
+    row->verdict = has_means ? DIFF_UNTESTED : DIFF_MISSING;
+    if (!has_means || row->unsound || !evidence)
         return;
     row->verdict = DIFF_WITHIN_NOISE;
-    row->evidence = PT_MAX(evidence[DIFF_BASE], evidence[DIFF_NEW]);
-    row->p = row->p_adjusted = diff_welch(base, new);
-    diff_interval(base, new, &row->ci_low_pct, &row->ci_high_pct);
+    row->evidence = evidence;
+    row->p = row->p_adjusted = change.p;
     /* Only a formula can go below zero. */
-    if (row->kind != DIFF_METRIC)
-        row->ci_low_pct = fmax(row->ci_low_pct, -100);
+    row->ci_low_pct = row->kind == DIFF_METRIC ? change.low_pct : fmax(change.low_pct, -100);
+    row->ci_high_pct = change.high_pct;
 }
 
 static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct diff_result *result)
@@ -126,10 +122,10 @@ static struct pt_error *give_verdicts(struct diff_result *result)
     PT_EACH (row, &result->rows)
         if (is_a_test(row))
             tests.at[tests.len++] = &row->p_adjusted;
-    diff_holm(tests.at, tests.len);
+    pt_holm(tests.at, tests.len);
     pt_vec_deinit(&tests);
     PT_EACH (row, &result->rows)
-        if (row->p_adjusted < DIFF_ALPHA)
+        if (row->p_adjusted < PT_ALPHA)
             row->verdict = row->change_pct > 0 ? DIFF_UP : DIFF_DOWN;
     return NULL;
 }
@@ -221,7 +217,7 @@ struct pt_error *diff_add_remarks(struct diff_result *result)
         if (row->verdict == DIFF_UNTESTED && !row->unsound)
             *(alone ? &single : &spreadless) = true;
         within_run |= row->evidence == DIFF_WITHIN_RUN;
-        corrected |= row->verdict == DIFF_WITHIN_NOISE && row->p < DIFF_ALPHA;
+        corrected |= row->verdict == DIFF_WITHIN_NOISE && row->p < PT_ALPHA;
     }
     const struct {
         bool needed;

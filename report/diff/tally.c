@@ -1,32 +1,51 @@
 #include "report/diff/tally.h"
 
+#include "lib/base/parse.h"
+#include "lib/stats/batch_means.h"
+#include "lib/stats/outliers.h"
+
 #include <string.h>
 
 /* perf prints a spread in hundredths of a percent, so "0.00%" can be up to this. */
 #define PRINTED_SPREAD 0.00005
-/* A run lies out if it is this many robust standard deviations, and this share, off the median. */
-#define OUTLIER_DEVIATIONS 7
-#define OUTLIER_SHARE 0.02
-#define MAD_TO_STDDEV 1.4826
 
 enum {
-    FEWEST_FOR_OUTLIERS = 5
+    INTERVAL_SLOTS = 128
 };
 
 void diff_tally_deinit(struct diff_tally *tally)
 {
     pt_vec_deinit(&tally->sample.values);
-    free(tally->band);
+    diff_tally_end_intervals(tally);
     free(tally->reason);
 }
 
-static void pool(struct pt_stats *stats, double mean, uint32_t runs, double stderr_of_mean)
+struct pt_error *diff_tally_add_interval(struct diff_tally *tally, const struct pt_frame *frame,
+                                         double rate)
 {
-    double step = mean - stats->mean, before = stats->count;
-    stats->count += runs;
-    stats->mean += step * ((double)runs / stats->count);
-    stats->squares += stderr_of_mean * stderr_of_mean * runs * (runs - 1) +
-                      step * step * before * runs / stats->count;
+    if (!tally->intervals) {
+        if (!(tally->intervals = malloc(sizeof *tally->intervals)))
+            return pt_fail_memory();
+        *tally->intervals = (struct pt_store){.most_slots = INTERVAL_SLOTS, .by_count = true};
+    }
+    double seconds = (double)frame->duration_ns / PT_SECOND;
+    return pt_store_add_point(tally->intervals, (struct pt_span){frame->start_ns, frame->end_ns},
+                              (struct pt_point){rate, rate, rate * seconds, seconds});
+}
+
+void diff_tally_end_intervals(struct diff_tally *tally)
+{
+    if (!tally->intervals)
+        return;
+    struct pt_batch batches[INTERVAL_SLOTS];
+    size_t count = 0;
+    PT_EACH (row, &tally->intervals->rows)
+        PT_EACH (point, &row->points)
+            batches[count++] = (struct pt_batch){point->sum, point->seconds};
+    tally->within_run = pt_batch_means(batches, count);
+    pt_store_deinit(tally->intervals);
+    free(tally->intervals);
+    tally->intervals = NULL;
 }
 
 struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *cell, double factor,
@@ -48,12 +67,12 @@ struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *
         tally->spreadless |= cell->stderr_of_mean < 0 || origin->summary_runs > 1 << 20;
         tally->guessed |= !origin->summary_runs;
         /* Two runs are the fewest that have a spread, and so the cautious guess. */
-        pool(&tally->pooled, value, origin->summary_runs ? origin->summary_runs : 2,
-             cell->stderr_of_mean * factor);
+        pt_stats_pool(&tally->pooled, value, origin->summary_runs ? origin->summary_runs : 2,
+                      cell->stderr_of_mean * factor);
         double half_digit = cell->exact ? 0.5 * factor * pow(10, -cell->decimals) : 0;
         tally->rounding = fmax(tally->rounding, fmax(half_digit, fabs(value) * PRINTED_SPREAD));
     } else {
-        pool(&tally->pooled, value, 1, 0);
+        pt_stats_pool(&tally->pooled, value, 1, 0);
     }
     return pt_vec_push(&tally->sample.values, (struct diff_value){value, origin->run, false});
 }
@@ -72,22 +91,21 @@ static bool can_pool(const struct diff_tally *tally)
     return !tally->spreadless && (!tally->guessed || tally->values.count == 1);
 }
 
-struct diff_estimate diff_tally_estimate(const struct diff_tally *tally,
-                                         enum diff_evidence *evidence)
+struct pt_estimate diff_tally_estimate(const struct diff_tally *tally, enum diff_evidence *evidence)
 {
     const struct pt_stats *stats = can_pool(tally) ? &tally->pooled : &tally->values;
-    struct diff_estimate estimate = {stats->count ? stats->mean : NAN, NAN, stats->count - 1.0};
+    struct pt_estimate estimate = {stats->count ? stats->mean : NAN, NAN, stats->count - 1.0};
     *evidence = DIFF_BETWEEN_RUNS;
     if (stats->count > 1) {
         estimate.variance = stats->squares / estimate.freedom / stats->count;
         if (estimate.variance < tally->rounding * tally->rounding)
             estimate.variance = tally->rounding * tally->rounding;
-    } else if (stats->count && tally->band) {
+    } else if (stats->count && tally->within_run.freedom) {
         /* The mean of a metric's intervals is not quite the metric of the whole. */
-        struct diff_estimate band = diff_band_estimate(tally->band);
-        double scale = band.mean != 0 ? estimate.mean / band.mean : 1;
-        estimate.variance = band.variance * scale * scale;
-        estimate.freedom = band.freedom;
+        const struct pt_estimate *within = &tally->within_run;
+        double scale = within->mean != 0 ? estimate.mean / within->mean : 1;
+        estimate.variance = within->variance * scale * scale;
+        estimate.freedom = within->freedom;
         *evidence = DIFF_WITHIN_RUN;
     }
     if (!isfinite(estimate.variance))
@@ -95,16 +113,15 @@ struct diff_estimate diff_tally_estimate(const struct diff_tally *tally,
     return estimate;
 }
 
-static int by_size(const void *left, const void *right)
+bool diff_tally_compare(const struct diff_tally sides[DIFF_SIDES], struct pt_change *change,
+                        enum diff_evidence *evidence)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double median(double *numbers, size_t count)
-{
-    qsort(numbers, count, sizeof *numbers, by_size);
-    return (numbers[count / 2] + numbers[(count - 1) / 2]) / 2;
+    enum diff_evidence base, new;
+    const struct pt_estimate estimates[] = {diff_tally_estimate(&sides[DIFF_BASE], &base),
+                                            diff_tally_estimate(&sides[DIFF_NEW], &new)};
+    *evidence = base && new ? PT_MAX(base, new) : DIFF_NO_EVIDENCE;
+    pt_compare(estimates, DIFF_SIDES, change);
+    return isfinite(estimates[DIFF_BASE].mean) && isfinite(estimates[DIFF_NEW].mean);
 }
 
 static struct pt_error *mark_outliers(struct diff_value *values, size_t count)
@@ -114,17 +131,10 @@ static struct pt_error *mark_outliers(struct diff_value *values, size_t count)
         return pt_fail_memory();
     for (size_t i = 0; i < count; i++)
         numbers[i] = values[i].value;
-    double middle = median(numbers, count);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = fabs(numbers[i] - middle);
-    double spread = MAD_TO_STDDEV * median(numbers, count);
+    struct pt_usual_range usual = pt_usual_range(numbers, count);
     free(numbers);
-    /* Small counts are often all equal; one or two more is then no sign of anything. */
-    if (spread == 0 && middle == floor(middle))
-        spread = 1;
     for (size_t i = 0; i < count; i++)
-        values[i].outlier = fabs(values[i].value - middle) >
-                            fmax(OUTLIER_DEVIATIONS * spread, OUTLIER_SHARE * fabs(middle));
+        values[i].outlier = fabs(values[i].value - usual.middle) > usual.distance;
     return NULL;
 }
 
@@ -141,9 +151,8 @@ struct pt_error *diff_tally_finish(struct diff_tally *tally)
     sample->runs = tally->guessed ? 0 : tally->pooled.count;
     sample->mean = stats->count ? stats->mean : NAN;
     sample->stddev = sample->runs > 1 && can_pool(tally) ? pt_stats_stddev(stats) : NAN;
-    if (sample->values.len > 1)
-        qsort(sample->values.at, sample->values.len, sizeof *sample->values.at, by_run);
-    return sample->values.len < FEWEST_FOR_OUTLIERS
-               ? NULL
-               : mark_outliers(sample->values.at, sample->values.len);
+    if (sample->values.len < 2)
+        return NULL;
+    qsort(sample->values.at, sample->values.len, sizeof *sample->values.at, by_run);
+    return mark_outliers(sample->values.at, sample->values.len);
 }

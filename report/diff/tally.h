@@ -1,9 +1,9 @@
 /* One side of a row while its runs come in. */
 #pragma once
 
-#include "lib/model/frame.h"
-#include "lib/replay/stats.h"
-#include "report/diff/band.h"
+#include "lib/series/store.h"
+#include "lib/stats/compare.h"
+#include "lib/stats/running.h"
 #include "report/diff/result.h"
 
 /* Where a value comes from. */
@@ -23,19 +23,28 @@ struct diff_tally {
     bool guessed;           /* a summary has no number of runs */
     double rounding;        /* how far off perf's printed digits can be: the least standard error */
     bool partial, cut_short;
-    char *reason;           /* the first that a partial cell gave, or NULL */
-    enum pt_status absence; /* why a run has no value; PT_MEASURED if all have one */
-    double uncounted;       /* the largest share of time lost to multiplexing */
-    struct diff_band *band;
+    char *reason;                  /* the first that a partial cell gave, or NULL */
+    enum pt_status absence;        /* why a run has no value; PT_MEASURED if all have one */
+    double uncounted;              /* the largest share of time lost to multiplexing */
+    struct pt_store *intervals;    /* for rates, while the side is being read; or NULL */
+    struct pt_estimate within_run; /* what they came to; its `freedom` is 0 if nothing */
 };
 
 void diff_tally_deinit(struct diff_tally *tally);
 /* The cell's value and spread are multiplied by `factor`. */
 struct pt_error *diff_tally_add(struct diff_tally *tally, const struct pt_cell *cell, double factor,
                                 const struct diff_origin *origin);
+/* Adds an interval in which the row had this rate. */
+struct pt_error *diff_tally_add_interval(struct diff_tally *tally, const struct pt_frame *frame,
+                                         double rate);
+/* After the side's last interval: sets `within_run`, and frees the intervals. */
+void diff_tally_end_intervals(struct diff_tally *tally);
 /* Why nothing may be concluded from it, or NULL. */
 const char *diff_tally_flaw(const struct diff_tally *tally);
-struct diff_estimate diff_tally_estimate(const struct diff_tally *tally,
-                                         enum diff_evidence *evidence);
+struct pt_estimate diff_tally_estimate(const struct diff_tally *tally,
+                                       enum diff_evidence *evidence);
+/* The change from base to new, and the weaker evidence of the two. False if one has no mean. */
+bool diff_tally_compare(const struct diff_tally sides[DIFF_SIDES], struct pt_change *change,
+                        enum diff_evidence *evidence);
 /* Completes `sample`, and marks the runs that lie far from the others. */
 struct pt_error *diff_tally_finish(struct diff_tally *tally);

@@ -1,10 +1,9 @@
 /* OpenMetrics text with time stamps. It wants each series in one piece, so they are sorted. */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
-#include "lib/replay/replay.h"
 #include "report/export/export.h"
 #include "report/export/sample_sorter.h"
-#include "report/export/tracks.h"
+#include "report/export/series.h"
 
 #include <string.h>
 
@@ -31,16 +30,11 @@ static const struct {
 
 /* The rows of one set of labels, in the families that apply to it. */
 struct labelled {
+    const char *labels;
     uint32_t run;
     bool started;
     uint64_t flaws;
     struct value sum;
-};
-
-/* The tracks of one replay, and their numbers in `labels`. */
-struct follower {
-    struct tracks tracks;
-    PT_VEC(uint32_t) labels;
 };
 
 /* A run without a date has no epoch, and is given one in the end. */
@@ -51,11 +45,9 @@ struct run_time {
 struct openmetrics {
     struct view view;
     struct export_setup setup;
-    /* Multiplexed intervals are scaled one by one, so totals take a replay of their own. */
-    struct pt_query whole;
-    struct follower intervals, totals;
-    struct pt_keys labels;
-    PT_VEC(struct labelled) list;
+    struct export_index index;
+    PT_VEC(struct labelled) list; /* for each series */
+    struct pt_arena labels;
     PT_VEC(struct run_time) runs;
     struct sorter sorter;
     struct pt_buf scratch, clean;
@@ -77,8 +69,9 @@ static void add_label(struct openmetrics *self, const char *name, const char *te
     pt_buf_byte(buf, '"');
 }
 
-static struct pt_error *make_labels(struct openmetrics *self, const struct pt_frame *frame,
-                                    const struct track_row *row, uint32_t *number)
+static struct pt_error *add_series(struct openmetrics *self, const struct pt_frame *frame,
+                                   const struct pt_frame_row *row,
+                                   const struct export_series *which)
 {
     const struct pt_place *place = &frame->place;
     const struct {
@@ -88,37 +81,27 @@ static struct pt_error *make_labels(struct openmetrics *self, const struct pt_fr
         {"run", frame->run},       {"cpu", place->cpu},
         {"socket", place->socket}, {"die", place->die},
         {"core", place->core},     {"node", place->node},
-        {"tid", place->tid},       {"repeat", row->repeat ? (int64_t)row->repeat + 1 : PT_ANY}};
+        {"tid", place->tid},       {"repeat", which->repeat ? (int64_t)which->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
-    add_label(self, row->is_metric ? "metric" : "event", *row->name ? row->name : "unnamed");
+    add_label(self, row->metric ? "metric" : "event", *row->name ? row->name : "unnamed");
     add_label(self, "unit", row->unit);
     add_label(self, "host", pt_fact(frame->schema, PT_FACT_HOSTNAME));
     for (size_t i = 0; i < PT_COUNT(ids); i++)
         if (ids[i].id >= 0)
             pt_buf_printf(&self->scratch, ",%s=\"%lld\"", ids[i].name, (long long)ids[i].id);
+    char born[PT_NUMBER_BYTES];
+    pt_print_fixed(born, place->born_ns, 9);
+    add_label(self, "born", which->reused_tid ? born : NULL);
     add_label(self, "thread", place->thread);
     add_label(self, "cgroup", place->cgroup);
     add_label(self, "phase", self->setup.query->per_phase ? frame->phase : NULL);
+    struct labelled series = {pt_buf_text(&self->scratch), frame->run};
     PT_TRY(pt_buf_check(&self->clean));
     PT_TRY(pt_buf_check(&self->scratch));
-    PT_TRY(pt_keys_add(&self->labels, self->scratch.at, self->scratch.len, number));
-    if (*number < self->list.len)
-        return NULL;
-    if (*number >= UINT32_MAX / FAMILIES)
+    PT_TRY(pt_arena_keep(&self->labels, &series.labels));
+    if (which->number >= UINT32_MAX / FAMILIES)
         return pt_fail(PT_ERROR_LIMIT, "too many series: export fewer files at a time");
-    return pt_vec_push(&self->list, (struct labelled){.run = frame->run});
-}
-
-static struct pt_error *find_labels(struct openmetrics *self, struct follower *follower,
-                                    const struct pt_frame *frame, const struct track_row *row,
-                                    uint32_t *number)
-{
-    if (row->is_new) {
-        PT_TRY(pt_vec_resize(&follower->labels, row->track + 1));
-        PT_TRY(make_labels(self, frame, row, &follower->labels.at[row->track]));
-    }
-    *number = follower->labels.at[row->track];
-    return NULL;
+    return pt_vec_push(&self->list, series);
 }
 
 static struct pt_error *add_sample(struct openmetrics *self, uint32_t labels, enum family family,
@@ -142,21 +125,23 @@ static struct value plus(struct value sum, const struct pt_cell *cell)
 }
 
 static struct pt_error *add_interval(void *context, const struct pt_frame *frame,
-                                     const struct track_row *row)
+                                     const struct pt_frame_row *row,
+                                     const struct export_series *which)
 {
     struct openmetrics *self = context;
-    uint32_t number;
-    PT_TRY(find_labels(self, &self->intervals, frame, row, &number));
+    uint32_t number = which->number;
+    if (which->is_new)
+        PT_TRY(add_series(self, frame, row, which));
     struct labelled *series = &self->list.at[number];
-    if (row->cell->status >= PT_PARTIAL && !row->is_metric) {
+    if (row->cell->status >= PT_PARTIAL && row->event) {
         if (!series->flaws)
             PT_TRY(add_sample(self, number, FLAWS, frame->start_ns, value_count(0)));
         PT_TRY(add_sample(self, number, FLAWS, frame->end_ns, value_count(++series->flaws)));
     }
     if (!pt_cell_has_value(row->cell))
         return NULL;
-    if (row->is_level)
-        return add_sample(self, number, row->is_metric ? METRICS : LEVELS, frame->end_ns,
+    if (!pt_row_adds_up(row))
+        return add_sample(self, number, row->metric ? METRICS : LEVELS, frame->end_ns,
                           value_of_cell(row->cell));
     /* Without a start from zero, rate() and increase() would miss the first interval. */
     if (!series->started)
@@ -167,14 +152,14 @@ static struct pt_error *add_interval(void *context, const struct pt_frame *frame
 }
 
 static struct pt_error *add_total(void *context, const struct pt_frame *frame,
-                                  const struct track_row *row)
+                                  const struct pt_frame_row *row, const struct export_series *which)
 {
     struct openmetrics *self = context;
-    uint32_t number;
-    PT_TRY(find_labels(self, &self->totals, frame, row, &number));
-    if (row->is_level || !pt_cell_has_value(row->cell))
+    if (which->is_new)
+        PT_TRY(add_series(self, frame, row, which));
+    if (!pt_row_adds_up(row) || !pt_cell_has_value(row->cell))
         return NULL;
-    return add_sample(self, number, TOTALS, frame->end_ns, value_of_cell(row->cell));
+    return add_sample(self, which->number, TOTALS, frame->end_ns, value_of_cell(row->cell));
 }
 
 static struct pt_error *note_time(struct openmetrics *self, const struct pt_frame *frame)
@@ -190,14 +175,23 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 {
     struct openmetrics *self = (struct openmetrics *)view;
     PT_TRY(note_time(self, frame));
-    return tracks_visit(&self->intervals.tracks, frame, add_interval, self);
+    return export_index_visit(&self->index, frame, add_interval, self);
 }
 
 static struct pt_error *add_totals(void *context, const struct pt_frame *frame)
 {
     struct openmetrics *self = context;
     PT_TRY(note_time(self, frame));
-    return tracks_visit(&self->totals.tracks, frame, add_total, self);
+    return export_index_visit(&self->index, frame, add_total, self);
+}
+
+/* Multiplexed intervals are scaled one by one, so totals take a query of their own. */
+static struct pt_error *attach(struct view *view, struct pt_sink *replay)
+{
+    struct pt_query totals = *((struct openmetrics *)view)->setup.query;
+    totals.intervals = false;
+    totals.window_ns = 0;
+    return pt_replay_add(replay, &totals, (struct pt_frame_sink){add_totals, view}, NULL);
 }
 
 static void date_runs(struct openmetrics *self)
@@ -282,7 +276,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     for (enum family family = 0; family < FAMILIES; family++) {
         struct printer printer = {.out = self->setup.out, .family = family};
         for (uint32_t i = 0; i < self->list.len; i++) {
-            printer.labels = self->labels.list.at[i].bytes;
+            printer.labels = self->list.at[i].labels;
             printer.epoch_ns = self->runs.at[self->list.at[i].run].epoch_ns;
             PT_TRY(sorter_visit(&self->sorter, i * FAMILIES + family, print_sample, &printer));
             PT_TRY(print_held(&printer));
@@ -292,19 +286,11 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return NULL;
 }
 
-static void follower_deinit(struct follower *follower)
-{
-    tracks_deinit(&follower->tracks);
-    pt_vec_deinit(&follower->labels);
-}
-
 static void destroy(struct view *view)
 {
     struct openmetrics *self = (struct openmetrics *)view;
-    pt_sink_destroy(view->extra);
-    follower_deinit(&self->intervals);
-    follower_deinit(&self->totals);
-    pt_keys_deinit(&self->labels);
+    export_index_deinit(&self->index);
+    pt_arena_deinit(&self->labels);
     pt_vec_deinit(&self->list);
     pt_vec_deinit(&self->runs);
     sorter_deinit(&self->sorter);
@@ -318,20 +304,9 @@ struct pt_error *export_openmetrics_create(const struct export_setup *setup, str
     struct openmetrics *self = malloc(sizeof *self);
     if (!self)
         return pt_fail_memory();
-    const struct follower follower = {.tracks.by_phase = setup->query->per_phase};
-    *self = (struct openmetrics){.view = {add_frame, finish, destroy, NULL},
+    *self = (struct openmetrics){.view = {add_frame, finish, destroy, attach},
                                  .setup = *setup,
-                                 .whole = *setup->query,
-                                 .intervals = follower,
-                                 .totals = follower};
-    self->whole.intervals = false;
-    self->whole.window_ns = 0;
-
-    struct pt_error *error = pt_replay_create(
-        &self->whole, NULL, (struct pt_frame_sink){add_totals, self}, &self->view.extra);
-    if (error)
-        destroy(&self->view);
-    else
-        *view = &self->view;
-    return error;
+                                 .index.by_phase = setup->query->per_phase};
+    *view = &self->view;
+    return NULL;
 }

@@ -4,9 +4,8 @@
  */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
-#include "lib/replay/timeline.h"
 #include "report/export/export.h"
-#include "report/export/tracks.h"
+#include "report/export/series.h"
 
 #include <string.h>
 
@@ -29,14 +28,14 @@ struct perfetto {
     const struct pt_query *query;
     uint64_t events, tids;
 
-    struct tracks tracks;
+    uint32_t run_of_tracks;
+    struct export_index index;
     PT_VEC(struct track) list;
     struct pt_arena names;
     uint64_t end_ns;
 
-    /* Phases come from the records, since -I merges them out of the frames. */
-    struct pt_sink records;
-    struct pt_timeline timeline;
+    /* Phases are announced, since -I merges them out of the frames. */
+    uint32_t announced_run;
     struct slice run, phase;
     uint64_t run_tid, phase_tid;
     struct pt_buf phase_name, scratch;
@@ -102,7 +101,7 @@ static void end_slice(struct perfetto *self, struct slice *slice, uint32_t run, 
 
 static void end_flaw(struct perfetto *self, struct track *track)
 {
-    end_slice(self, &track->flaw, self->tracks.run, &track->tid, track->name);
+    end_slice(self, &track->flaw, self->run_of_tracks, &track->tid, track->name);
 }
 
 static void add_flaw(struct perfetto *self, struct track *track, struct slice flaw)
@@ -123,16 +122,20 @@ static void catch_up(struct perfetto *self, struct track *track, uint64_t time_n
 }
 
 static struct pt_error *add_track(struct perfetto *self, const struct pt_frame *frame,
-                                  const struct track_row *row)
+                                  const struct pt_frame_row *row, const struct export_series *which)
 {
     struct pt_buf *name = &self->scratch;
     name->len = 0;
     pt_buf_puts(name, row->name);
-    if (row->repeat)
-        pt_buf_printf(name, " #%u", row->repeat + 1);
+    if (which->repeat)
+        pt_buf_printf(name, " #%u", which->repeat + 1);
     if (*row->unit)
         pt_buf_printf(name, " (%s)", row->unit);
-    if (self->query->scope != PT_SCOPE_ALL)
+    char born[PT_NUMBER_BYTES];
+    pt_print_fixed(born, frame->place.born_ns, 9);
+    if (which->reused_tid)
+        pt_buf_printf(name, " [%s, born at %s s]", frame->scope, born);
+    else if (self->query->scope != PT_SCOPE_ALL)
         pt_buf_printf(name, " [%s]", frame->scope);
     struct track track = {.name = pt_buf_text(name), .known_ns = frame->start_ns};
     PT_TRY(pt_buf_check(name));
@@ -141,12 +144,12 @@ static struct pt_error *add_track(struct perfetto *self, const struct pt_frame *
 }
 
 static struct pt_error *add_row(void *context, const struct pt_frame *frame,
-                                const struct track_row *row)
+                                const struct pt_frame_row *row, const struct export_series *which)
 {
     struct perfetto *self = context;
-    if (row->is_new)
-        PT_TRY(add_track(self, frame, row));
-    struct track *track = &self->list.at[row->track];
+    if (which->is_new)
+        PT_TRY(add_track(self, frame, row, which));
+    struct track *track = &self->list.at[which->number];
     const struct pt_cell *cell = row->cell;
     catch_up(self, track, frame->start_ns);
     track->known_ns = frame->end_ns;
@@ -175,75 +178,72 @@ static void end_tracks(struct perfetto *self)
         end_flaw(self, track);
     }
     self->list.len = 0;
+    export_index_deinit(&self->index);
     pt_arena_deinit(&self->names);
 }
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct perfetto *self = (struct perfetto *)view;
-    if (frame->run != self->tracks.run)
+    if (frame->run != self->run_of_tracks)
         end_tracks(self);
+    self->run_of_tracks = frame->run;
     self->end_ns = frame->end_ns;
-    return tracks_visit(&self->tracks, frame, add_row, self);
+    return export_index_visit(&self->index, frame, add_row, self);
 }
 
 static void end_phase(struct perfetto *self)
 {
-    end_slice(self, &self->phase, self->timeline.run, &self->phase_tid, "phases");
+    end_slice(self, &self->phase, self->announced_run, &self->phase_tid, "phases");
 }
 
 static void end_run(struct perfetto *self)
 {
     end_phase(self);
-    end_slice(self, &self->run, self->timeline.run, &self->run_tid, "run");
+    end_slice(self, &self->run, self->announced_run, &self->run_tid, "run");
     self->run_tid = self->phase_tid = 0;
 }
 
-static struct pt_error *begin_segment(struct perfetto *self, const struct pt_schema *schema)
+static struct pt_error *begin_run(struct perfetto *self, const struct pt_announcement *run)
 {
-    struct pt_timeline timeline = self->timeline;
-    bool new_run;
-    PT_TRY(pt_timeline_begin(&timeline, schema, &new_run));
-    if (new_run) {
-        end_run(self);
-        const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
-        const char *command = pt_fact(schema, PT_FACT_COMMAND);
-        self->scratch.len = 0;
-        pt_buf_printf(&self->scratch, "run %u%s%s%s%s", timeline.run, host ? " on " : "",
-                      host ? host : "", command ? ": " : "", command ? command : "");
-        add_name(self, timeline.run, 0, pt_buf_text(&self->scratch));
-    }
-    self->timeline = timeline;
+    const char *host = pt_fact(run->schema, PT_FACT_HOSTNAME);
+    const char *command = pt_fact(run->schema, PT_FACT_COMMAND);
+    end_run(self);
+    self->announced_run = run->run;
+    self->scratch.len = 0;
+    pt_buf_printf(&self->scratch, "run %u%s%s%s%s", run->run, host ? " on " : "", host ? host : "",
+                  command ? ": " : "", command ? command : "");
+    add_name(self, run->run, 0, pt_buf_text(&self->scratch));
     return pt_buf_check(&self->scratch);
 }
 
-static struct pt_error *add_interval(struct perfetto *self, const struct pt_record *record)
+static struct pt_error *add_interval(struct perfetto *self, const struct pt_announcement *interval)
 {
-    struct pt_step step = pt_timeline_step(&self->timeline, self->query, &record->snapshot);
-    if (step.kind == PT_STEP_SKIP)
-        return NULL;
     if (!self->run.name)
-        self->run = (struct slice){"recorded", step.start_ns, 0};
-    self->run.end_ns = step.end_ns;
-    uint32_t phase = step.kind == PT_STEP_COUNT ? record->snapshot.phase : 0;
-    const char *name = phase ? record->schema->phases.at[phase - 1] : NULL;
+        self->run = (struct slice){"recorded", interval->start_ns, 0};
+    self->run.end_ns = interval->end_ns;
+    const char *name = interval->phase;
     if (!name || (self->phase.name && strcmp(name, self->phase.name) != 0))
         end_phase(self);
     if (name && !self->phase.name) {
         self->phase_name.len = 0;
         pt_buf_puts(&self->phase_name, name);
-        self->phase = (struct slice){pt_buf_text(&self->phase_name), step.start_ns, 0};
+        self->phase = (struct slice){pt_buf_text(&self->phase_name), interval->start_ns, 0};
     }
-    self->phase.end_ns = step.end_ns;
+    self->phase.end_ns = interval->end_ns;
     return pt_buf_check(&self->phase_name);
 }
 
-static struct pt_error *put_record(struct pt_sink *sink, const struct pt_record *record)
+static struct pt_error *hear(void *self, const struct pt_announcement *announcement)
 {
-    struct perfetto *self = (struct perfetto *)((char *)sink - offsetof(struct perfetto, records));
-    if (record->kind == PT_RECORD_BEGIN)
-        return begin_segment(self, record->schema);
-    return record->kind == PT_RECORD_SNAPSHOT ? add_interval(self, record) : NULL;
+    if (announcement->kind == PT_RUN_BEGINS)
+        return begin_run(self, announcement);
+    return announcement->kind == PT_SEGMENT_ENDS ? NULL : add_interval(self, announcement);
+}
+
+static struct pt_error *attach(struct view *view, struct pt_sink *replay)
+{
+    return pt_replay_listen(replay, (struct pt_listener){hear, view});
 }
 
 static struct pt_error *finish(struct view *view, const struct pt_health *health)
@@ -259,7 +259,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 static void destroy(struct view *view)
 {
     struct perfetto *self = (struct perfetto *)view;
-    tracks_deinit(&self->tracks);
+    export_index_deinit(&self->index);
     pt_vec_deinit(&self->list);
     pt_arena_deinit(&self->names);
     pt_buf_deinit(&self->phase_name);
@@ -272,10 +272,8 @@ struct pt_error *export_perfetto_create(const struct export_setup *setup, struct
     struct perfetto *self = malloc(sizeof *self);
     if (!self)
         return pt_fail_memory();
-    *self = (struct perfetto){.view = {add_frame, finish, destroy, &self->records},
-                              .out = setup->out,
-                              .query = setup->query,
-                              .records = {.put = put_record}};
+    *self = (struct perfetto){
+        .view = {add_frame, finish, destroy, attach}, .out = setup->out, .query = setup->query};
     pt_buf_puts(&setup->out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
     *view = &self->view;
     return NULL;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/base/vec.h"
-#include "report/render/table.h"
+#include "report/base/value.h"
 
 #include <stdio.h>
 

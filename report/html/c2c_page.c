@@ -1,7 +1,7 @@
 /* The page of `perftape c2c`. */
 #include "lib/base/parse.h"
+#include "report/html/html.h"
 #include "report/html/page.h"
-#include "report/html/page_data.h"
 
 enum {
     MOST_LINES = 100,
@@ -227,11 +227,10 @@ static void write_summary(struct pt_buf *buf, const struct c2c_result *result)
 }
 
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
-                               struct pt_sink *page_data)
+                               const struct properties *about)
 {
     struct pt_buf *buf = &out->buf;
-    const struct properties *about =
-        page_data ? &((struct page_data *)page_data)->file_info.first : NULL;
+
     html_begin(buf, "c2c", "Memory accesses by cache line", about);
     write_summary(buf, result);
     PT_TRY(write_lines(buf, result));
@@ -242,12 +241,9 @@ struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
                  pt_c2c_meaning(field), pt_c2c_name(field),
                  html_count(result->totals.of[field]).text);
     pt_buf_puts(buf, "</table>\n</section>\n");
-    if (about) {
-        pt_buf_puts(buf, "<section>\n<h2>Machine and recording</h2>\n");
-        html_properties(buf, about);
-        pt_buf_puts(buf, "</section>\n");
-    }
-    pt_buf_puts(buf, "</div>\n");
+    pt_buf_puts(buf, "<section>\n<h2>Machine and recording</h2>\n");
+    html_properties(buf, about);
+    pt_buf_puts(buf, "</section>\n</div>\n");
     html_end(buf);
     return pt_buf_check(buf);
 }

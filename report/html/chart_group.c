@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     MOST_TICKS = 7
@@ -35,11 +34,11 @@ static void add_seconds(struct pt_buf *buf, uint64_t ns)
 }
 
 void chart_group_json_times(const struct chart_group *group, const struct chart_side *side,
-                            const struct strip *strip)
+                            const struct pt_store *store)
 {
     pt_buf_puts(group->buf, "\"times\":[");
-    PT_EACH (slot, &strip->slots) {
-        pt_buf_puts(group->buf, slot == strip->slots.at ? "" : ",");
+    PT_EACH (slot, &store->slots) {
+        pt_buf_puts(group->buf, slot == store->slots.at ? "" : ",");
         add_seconds(group->buf, shown_ns(side, slot->start_ns));
         pt_buf_byte(group->buf, ',');
         add_seconds(group->buf, shown_ns(side, slot->end_ns));
@@ -47,14 +46,14 @@ void chart_group_json_times(const struct chart_group *group, const struct chart_
     pt_buf_byte(group->buf, ']');
 }
 
-struct html_number chart_group_unit(const struct strip_track *track)
+struct html_number chart_group_unit(const struct pt_store_row *row)
 {
     struct html_number unit;
     snprintf(unit.text, sizeof unit.text, "%.60s%s",
-             *track->unit || track->event == PT_NONE ? track->unit
-             : track->rate                           ? "events"
-                                                     : "level",
-             track->rate ? "/s" : "");
+             *row->unit || row->is_metric ? row->unit
+             : row->is_rate               ? "events"
+                                          : "level",
+             row->is_rate ? "/s" : "");
     return unit;
 }
 
@@ -71,7 +70,7 @@ void chart_group_close_plot(const struct chart_group *group)
     html_put(group->buf, "<use href=\"#marks-%u\"/></svg></div>\n", group->id);
 }
 
-static void widen(struct chart_group *group, const struct chart_side *side, struct strip_slot time)
+static void widen(struct chart_group *group, const struct chart_side *side, struct pt_span time)
 {
     group->start_ns = PT_MIN(group->start_ns, shown_ns(side, time.start_ns));
     group->end_ns = PT_MAX(group->end_ns, shown_ns(side, time.end_ns));
@@ -155,8 +154,8 @@ static void write_legend(const struct chart_group *group)
         const struct page_run *run = group->sides[i].run;
         thinned |= run->lines.grain_ns > 0;
         breaks |= run->breaks.list.len > 0;
-        PT_EACH (track, &run->lines.tracks) {
-            struct strip_point whole = strip_whole(track);
+        PT_EACH (row, &run->lines.rows) {
+            struct pt_point whole = pt_store_whole(&run->lines, row);
             flags |= whole.seconds > 0 ? whole.flags : 0;
         }
         if (group->side_count > 1)
@@ -167,9 +166,9 @@ static void write_legend(const struct chart_group *group)
         const char *kind, *text;
     } keys[] = {
         {thinned, "band", "lowest to highest of the merged intervals, around their mean"},
-        {flags & STRIP_SCALED, "scaled",
+        {flags & PT_POINT_SCALED, "scaled",
          "scaled: counted for part of the time (bar at the bottom)"},
-        {flags & STRIP_MISSING, "missing", "partial, or without a value (bar at the top)"},
+        {flags & PT_POINT_MISSING, "missing", "partial, or without a value (bar at the top)"},
         {breaks, "break", "gap or pause"},
     };
     for (size_t i = 0; i < PT_COUNT(keys); i++)
@@ -178,34 +177,21 @@ static void write_legend(const struct chart_group *group)
     pt_buf_puts(group->buf, "</ul>\n");
 }
 
-/* The track in `strip` that is the same as one of another run, if it is named twice too. */
-static const struct strip_track *
-counterpart(const struct strip *own, const struct strip_track *track, const struct strip *strip)
-{
-    size_t repeat = 0;
-    for (const struct strip_track *earlier = own->tracks.at; earlier < track; earlier++)
-        repeat += !strcmp(earlier->name, track->name) && earlier->rate == track->rate;
-    PT_EACH (other, &strip->tracks)
-        if (!strcmp(other->name, track->name) && other->rate == track->rate && !repeat--)
-            return strcmp(other->unit, track->unit) ? NULL : other;
-    return NULL;
-}
-
 static void write_charts(const struct chart_group *group, size_t side)
 {
-    const struct strip *own = &group->sides[side].run->lines;
-    PT_EACH (track, &own->tracks) {
-        const struct strip_track *tracks[DIFF_SIDES] = {0};
+    const struct pt_store *own = &group->sides[side].run->lines;
+    PT_EACH (row, &own->rows) {
+        const struct pt_store_row *rows[DIFF_SIDES] = {0};
         for (size_t i = 0; i < group->side_count; i++)
-            tracks[i] = counterpart(own, track, &group->sides[i].run->lines);
-        if (!side || !tracks[0])
-            chart_write(group, tracks);
+            rows[i] = pt_store_find(&group->sides[i].run->lines, row->id);
+        if (!side || !rows[0])
+            chart_write(group, rows);
     }
     if (own->full)
         html_put(group->buf,
                  "<p class=\"hint\">Only the first %zu are drawn. Choose others with "
                  "-e and -M.</p>\n",
-                 own->most_tracks);
+                 own->most_rows);
 }
 
 static void write_data(const struct chart_group *group)

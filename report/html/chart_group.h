@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "report/html/html.h"
 #include "report/html/page.h"
-#include "report/html/page_data.h"
 
 /* The units of every chart's view box. page.js has the same numbers. */
 enum {
@@ -42,13 +42,13 @@ long chart_group_x(const struct chart_group *group, const struct chart_side *sid
                    uint64_t time_ns);
 /* The member "times": the slots' starts and ends in turn, in seconds. */
 void chart_group_json_times(const struct chart_group *group, const struct chart_side *side,
-                            const struct strip *strip);
+                            const struct pt_store *store);
 /* Such as "msec/s". */
-struct html_number chart_group_unit(const struct strip_track *track);
+struct html_number chart_group_unit(const struct pt_store_row *row);
 /* Opens a chart's drawing; and closes it, marking the phases, gaps and pauses. */
 void chart_group_open_plot(const struct chart_group *group, const char *name);
 void chart_group_close_plot(const struct chart_group *group);
 
-/* A track of each side, or NULL, in one chart. */
-void chart_write(const struct chart_group *group, const struct strip_track *const *tracks);
+/* A row of each side, or NULL, in one chart. */
+void chart_write(const struct chart_group *group, const struct pt_store_row *const *rows);
 struct pt_error *heat_write(const struct chart_group *group);

@@ -11,14 +11,12 @@ enum {
     WIDEST_PCT = 100,
 };
 
-static const char *const side_names[DIFF_SIDES] = {"base", "new"};
-
 static void write_sides(struct pt_buf *buf, const struct diff_result *result)
 {
     pt_buf_puts(buf, "<ul class=\"legend sides\">");
     for (int side = 0; side < DIFF_SIDES; side++) {
         uint32_t runs = result->sides[side].runs;
-        html_put(buf, "<li class=\"lane%d\">%s: <b>%s</b>", side, side_names[side],
+        html_put(buf, "<li class=\"lane%d\">%s: <b>%s</b>", side, diff_side_name(side),
                  result->sides[side].label);
         if (runs)
             html_put(buf, ", %u run%s", runs, runs == 1 ? "" : "s");
@@ -104,7 +102,7 @@ static void write_dots(struct pt_buf *buf, const struct diff_row *row)
                      "<title>%s run %u: %s</title></circle>",
                      dot->outlier ? "data-outlier " : "",
                      high > low ? 100 * (dot->value - low) / (high - low) : 50, 5 + 10 * side,
-                     side_names[side], dot->run, html_real(dot->value).text);
+                     diff_side_name(side), dot->run, html_real(dot->value).text);
         }
         pt_buf_puts(buf, "</g>");
     }
@@ -190,18 +188,18 @@ static void write_differences(struct pt_buf *buf, const struct diff_result *resu
     pt_buf_puts(buf, "</table>\n</section>\n");
 }
 
-static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *const *sides_data)
+static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *data)
 {
     struct chart_group group = {.buf = buf, .side_count = DIFF_SIDES};
     bool first_only = false;
     for (int side = 0; side < DIFF_SIDES; side++) {
-        struct page_run *run = sides_data[side] ? sides_data[side]->runs : NULL;
-        if (!run || !chart_group_can_show(run))
+        struct page_run *run = data[side].runs;
+        if (!chart_group_can_show(run))
             return NULL;
-        strip_thin(&run->lines, DIFF_SIDES);
+        pt_store_thin(&run->lines, DIFF_SIDES);
         group.sides[side] =
-            (struct chart_side){run, side_names[side], run->lines.slots.at->start_ns};
-        first_only |= sides_data[side]->file_info.timeline.run > 1;
+            (struct chart_side){run, diff_side_name(side), run->lines.slots.at->start_ns};
+        first_only |= data[side].run_count > 1;
     }
     bool shifted = group.sides[DIFF_BASE].origin_ns != group.sides[DIFF_NEW].origin_ns;
     if (!shifted)
@@ -215,11 +213,10 @@ static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *co
 }
 
 struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
-                                struct pt_sink *const sinks[DIFF_SIDES])
+                                struct page_data data[DIFF_SIDES])
 {
     struct pt_buf *buf = &out->buf, title = {0};
-    struct page_data *const sides_data[] = {(struct page_data *)sinks[DIFF_BASE],
-                                            (struct page_data *)sinks[DIFF_NEW]};
+
     pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
     html_begin(buf, "diff", pt_buf_text(&title), NULL);
     buf->failed |= title.failed;
@@ -231,13 +228,12 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
         write_explanation(buf, explanation);
     pt_buf_puts(buf, "</div>\n");
     write_differences(buf, result);
-    PT_TRY(write_timelines(buf, sides_data));
+    PT_TRY(write_timelines(buf, data));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES; side++) {
-        if (!sides_data[side])
-            continue;
-        html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", side_names[side]);
-        html_properties(buf, &sides_data[side]->file_info.first);
+
+        html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", diff_side_name(side));
+        html_properties(buf, &data[side].about);
         pt_buf_puts(buf, "</section>\n");
     }
     pt_buf_puts(buf, "</div>\n");

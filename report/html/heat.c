@@ -16,14 +16,14 @@ static const uint8_t ramp[][3] = {
     {24, 22, 64}, {48, 82, 148}, {32, 148, 152}, {124, 204, 96}, {252, 236, 84}};
 
 struct heat {
-    PT_VEC(const struct strip_track *) rows;
+    PT_VEC(const struct pt_store_row *) rows;
     double top;
 };
 
 static int by_cpu(const void *left, const void *right)
 {
-    int32_t a = (*(const struct strip_track *const *)left)->cpu;
-    int32_t b = (*(const struct strip_track *const *)right)->cpu;
+    int32_t a = (*(const struct pt_store_row *const *)left)->cpu;
+    int32_t b = (*(const struct pt_store_row *const *)right)->cpu;
     return (a > b) - (a < b);
 }
 
@@ -39,13 +39,13 @@ static void fill_palette(struct png *png)
     }
 }
 
-static void paint_row(const struct chart_group *group, const struct strip_track *track, double top,
+static void paint_row(const struct chart_group *group, const struct pt_store_row *row, double top,
                       uint8_t *pixels)
 {
     const struct chart_side *side = group->sides;
-    for (size_t i = 0; i < track->points.len; i++) {
-        const struct strip_point *point = &track->points.at[i];
-        const struct strip_slot *slot = &side->run->heat.slots.at[i];
+    for (size_t i = 0; i < row->points.len; i++) {
+        const struct pt_point *point = &row->points.at[i];
+        const struct pt_span *slot = &side->run->heat.slots.at[i];
         if (!(point->seconds > 0))
             continue;
         /* The square root keeps one spike from darkening all the rest. */
@@ -79,12 +79,12 @@ static struct pt_error *write_image(const struct chart_group *group, const struc
 static void write_data(const struct chart_group *group, const struct heat *heat)
 {
     struct pt_buf *buf = group->buf;
-    const struct strip *strip = &group->sides->run->heat;
+    const struct pt_store *store = &group->sides->run->heat;
     pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"unit\":",
-                  strip->grain_ns ? "true" : "false");
+                  store->grain_ns ? "true" : "false");
     html_json_text(buf, chart_group_unit(heat->rows.at[0]).text);
     pt_buf_byte(buf, ',');
-    chart_group_json_times(group, group->sides, strip);
+    chart_group_json_times(group, group->sides, store);
     pt_buf_puts(buf, ",\"rows\":[");
     PT_EACH (row, &heat->rows) {
         pt_buf_printf(buf, "%s[%d", row == heat->rows.at ? "" : ",", (*row)->cpu);
@@ -102,7 +102,7 @@ static struct pt_error *write_map(const struct chart_group *group, struct heat *
     size_t count = heat->rows.len,
            row_height = PT_MAX(PT_MIN(USUAL_HEIGHT / count, TALLEST_ROW), 1);
     qsort((void *)heat->rows.at, count, sizeof *heat->rows.at, by_cpu);
-    const struct strip_track *first = heat->rows.at[0];
+    const struct pt_store_row *first = heat->rows.at[0];
     html_put(group->buf,
              "<figure class=\"row heat\" style=\"--height:%zupx\"><figcaption><b>%s</b> "
              "<span>%s</span><div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
@@ -119,18 +119,18 @@ static struct pt_error *write_map(const struct chart_group *group, struct heat *
 }
 
 /* The rows of the lowest event from `*event` on, which it then moves past. */
-static struct pt_error *gather(const struct strip *strip, uint32_t *event, struct heat *heat)
+static struct pt_error *gather(const struct pt_store *store, uint32_t *event, struct heat *heat)
 {
     uint32_t lowest = PT_NONE;
-    PT_EACH (track, &strip->tracks)
-        lowest = track->event >= *event ? PT_MIN(lowest, track->event) : lowest;
+    PT_EACH (row, &store->rows)
+        lowest = row->id.row >= *event ? PT_MIN(lowest, row->id.row) : lowest;
     heat->rows.len = 0;
     heat->top = 0;
-    PT_EACH (track, &strip->tracks) {
-        if (track->event != lowest)
+    PT_EACH (row, &store->rows) {
+        if (row->id.row != lowest)
             continue;
-        heat->top = fmax(heat->top, strip_whole(track).high);
-        PT_TRY(pt_vec_push(&heat->rows, track));
+        heat->top = fmax(heat->top, pt_store_whole(store, row).high);
+        PT_TRY(pt_vec_push(&heat->rows, row));
     }
     *event = lowest + 1;
     return NULL;
@@ -138,17 +138,17 @@ static struct pt_error *gather(const struct strip *strip, uint32_t *event, struc
 
 struct pt_error *heat_write(const struct chart_group *group)
 {
-    const struct strip *strip = &group->sides->run->heat;
+    const struct pt_store *store = &group->sides->run->heat;
     struct heat heat = {0};
     struct pt_error *error = NULL;
     bool titled = false;
-    for (uint32_t event = 0; !error && !(error = gather(strip, &event, &heat)) && heat.rows.len;) {
+    for (uint32_t event = 0; !error && !(error = gather(store, &event, &heat)) && heat.rows.len;) {
         if (heat.rows.len < 2)
             continue;
         if (!titled)
             html_put(group->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
-                     strip->grain_ns ? "each cell has its highest interval; " : "",
-                     strip->full ? "not all CPUs fit: see -C; " : "");
+                     store->grain_ns ? "each cell has its highest interval; " : "",
+                     store->full ? "not all CPUs fit: see -C; " : "");
         titled = true;
         error = write_map(group, &heat);
     }

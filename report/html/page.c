@@ -1,5 +1,6 @@
 #include "report/html/page.h"
 
+#include "lib/base/text.h"
 #include "lib/model/facts.h"
 
 #include <math.h>

@@ -13,7 +13,7 @@ enum {
 struct html_view {
     struct view view;
     struct view_setup setup;
-    struct page_data *page_data;
+    struct page_data data;
     struct pt_buf rows, tiles;
     struct reasons reasons;
     uint64_t omitted;
@@ -34,9 +34,10 @@ static void write_status(struct pt_buf *buf, const struct pt_cell *cell)
         html_put(buf, " <small>%s</small>", cell->reason);
 }
 
-static void add_row(struct html_view *page, const char *name, const char *unit, uint32_t depth,
-                    const struct pt_cell *cell)
+static void add_row(struct html_view *page, const struct pt_frame_row *row)
 {
+    const struct pt_cell *cell = row->cell;
+    uint32_t depth = row->metric ? row->metric->depth : 0;
     if (!cell->present)
         return;
     if (page->omitted || page->rows.len > MOST_TABLE_BYTES) {
@@ -46,8 +47,8 @@ static void add_row(struct html_view *page, const char *name, const char *unit, 
     char text[PT_NUMBER_BYTES];
     struct value value = value_of_cell(cell);
     html_put(&page->rows, depth ? "<tr><th style=\"padding-left:%uem\">" : "<tr><th>", depth);
-    html_put(&page->rows, "%s</th><td class=\"number\">%s</td><td>%s ", name,
-             value_for_people(&value, text), value.kind ? unit : "");
+    html_put(&page->rows, "%s</th><td class=\"number\">%s</td><td>%s ", row->name,
+             value_for_people(&value, text), value.kind ? row->unit : "");
     write_status(&page->rows, cell);
     pt_buf_puts(&page->rows, "</td></tr>\n");
 }
@@ -74,18 +75,16 @@ static void add_tiles(struct pt_buf *buf, const struct pt_frame *frame)
     if (frame->has_time)
         html_tile(buf, html_real((double)frame->duration_ns / PT_SECOND).text, "s",
                   frame->runs > 1 ? "mean duration" : "duration");
-    size_t count = 0;
-    for (size_t i = 0; i < frame->metric_count + frame->event_count && count < MOST_TILES; i++) {
-        bool metric = i < frame->metric_count;
-        size_t at = metric ? i : i - frame->metric_count;
-        const struct pt_cell *cell = metric ? &frame->metric_cells[at] : &frame->event_cells[at];
-        if (!cell->present || cell->status > PT_SCALED)
+    /* The metrics come first. */
+    size_t count = 0, events = frame->rows.len - frame->metric_count;
+    for (size_t i = 0; i < frame->rows.len && count < MOST_TILES; i++) {
+        const struct pt_frame_row *row = &frame->rows.at[(events + i) % frame->rows.len];
+        if (!row->cell->present || row->cell->status > PT_SCALED)
             continue;
         count++;
-        const char *unit = metric ? frame->metrics[at].unit : frame->events[at].unit;
-        bool prefixed = metric || !*unit; /* "k msec" helps nobody */
-        html_tile(buf, (prefixed ? html_short : html_real)(cell->value).text, unit,
-                  metric ? frame->metrics[at].name : frame->events[at].name);
+        bool prefixed = row->metric || !*row->unit; /* "k msec" helps nobody */
+        html_tile(buf, (prefixed ? html_short : html_real)(row->cell->value).text, row->unit,
+                  row->name);
     }
 }
 
@@ -99,12 +98,8 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     reasons_collect(&page->reasons, frame);
     if (page->rows.len <= MOST_TABLE_BYTES)
         add_heading(&page->rows, query, frame);
-    for (size_t i = 0; i < frame->event_count; i++)
-        add_row(page, frame->events[i].name, frame->events[i].unit, 0, &frame->event_cells[i]);
-    for (size_t i = 0; i < frame->metric_count; i++) {
-        const struct pt_metric *metric = &frame->metrics[i];
-        add_row(page, metric->name, metric->unit, metric->depth, &frame->metric_cells[i]);
-    }
+    PT_EACH (row, &frame->rows)
+        add_row(page, row);
     return NULL;
 }
 
@@ -121,23 +116,63 @@ static void write_notices(struct pt_buf *buf, const struct properties *about,
                          "cut short or still growing.</p>\n");
 }
 
-static struct pt_error *write_runs(struct pt_buf *buf, struct page_data *page_data)
+static void write_thread(struct pt_buf *buf, const struct threads *threads,
+                         const struct thread_row *row)
 {
-    uint32_t total = page_data->file_info.timeline.run, count = PT_MIN(total, page_data->most_runs);
+    double share = threads->total > 0 ? 100 * row->rank / threads->total : 0;
+    html_put(buf, "<tr><th>%s</th><td class=\"share\">", row->name);
+    if (pt_cell_has_value(row->cells))
+        html_put(buf, "<span>%.1f%%</span><div><i style=\"width:%.1f%%\"></i></div>", share, share);
+    pt_buf_puts(buf, "</td>");
+    for (size_t i = 0; i < threads->column_count; i++) {
+        const struct pt_cell *cell = &row->cells[i];
+        char text[PT_NUMBER_BYTES];
+        struct value value = value_of_cell(cell);
+        html_put(buf, "<td class=\"number\">%s", value_for_people(&value, text));
+        if (cell->present && cell->status != PT_MEASURED && cell->status != PT_IDLE)
+            html_put(buf, " <small>%s</small>", pt_status_name(cell->status));
+        pt_buf_puts(buf, "</td>");
+    }
+    pt_buf_puts(buf, "</tr>\n");
+}
+
+static void write_threads(struct pt_buf *buf, const struct threads *threads)
+{
+    if (!threads->count)
+        return;
+    size_t shown = PT_MIN(threads->count, THREADS_SHOWN);
+    html_put(buf,
+             "<section class=\"threads\">\n<h2>Busiest threads</h2>\n<div class=\"scroll\">"
+             "<table>\n<tr><th>Thread</th><th>Share of %s</th>",
+             threads->columns->name);
+    for (size_t i = 0; i < threads->column_count; i++)
+        html_put(buf, "<th class=\"number\">%s <small>%s</small></th>", threads->columns[i].name,
+                 threads->columns[i].unit);
+    pt_buf_puts(buf, "</tr>\n");
+    for (size_t i = 0; i < shown; i++)
+        write_thread(buf, threads, &threads->rows[i]);
+    pt_buf_puts(buf, "</table></div>\n");
+    html_omitted(buf, threads->count - shown, "threads", "See perftape report --per-thread");
+    pt_buf_puts(buf, "</section>\n");
+}
+
+static struct pt_error *write_runs(struct pt_buf *buf, struct page_data *data)
+{
+    uint32_t total = data->run_count, count = PT_MIN(total, PAGE_MOST_RUNS);
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
-        struct page_run *run = &page_data->runs[i];
+        struct page_run *run = &data->runs[i];
         if (!chart_group_can_show(run) && !run->threads.count)
             continue;
-        strip_thin(&run->lines, count);
-        strip_thin(&run->heat, count);
+        pt_store_thin(&run->lines, count);
+        pt_store_thin(&run->heat, count);
         struct chart_group group = {.buf = buf, .id = i, .sides = {{run, "", 0}}, .side_count = 1};
         if (total > 1)
             html_put(buf, "<details class=\"run\"%s><summary>Run %u of %u</summary>\n",
                      any ? "" : " open", i + 1, total);
         if (chart_group_can_show(run))
             PT_TRY(chart_group_write(&group));
-        threads_write(buf, &run->threads);
+        write_threads(buf, &run->threads);
         pt_buf_puts(buf, total > 1 ? "</details>\n" : "");
         any = true;
     }
@@ -153,20 +188,20 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 {
     struct html_view *page = (struct html_view *)view;
     struct pt_buf *buf = &page->setup.out->buf;
-    const struct properties *about = &page->page_data->file_info.first;
+    const struct properties *about = &page->data.about;
     struct value title = properties_get(about, PT_FACT_COMMAND);
     title = title.kind ? title : properties_get(about, PT_FACT_TARGET);
     html_begin(buf, "report", title.kind == VALUE_TEXT ? title.text : "Counters", about);
     write_notices(buf, about, health, &page->reasons);
     pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
-    PT_TRY(write_runs(buf, page->page_data));
+    PT_TRY(write_runs(buf, &page->data));
     pt_buf_printf(buf,
                   "<section>\n<h2>Counts and metrics</h2>\n"
                   "<div class=\"scroll\"><table class=\"counts\">\n%s</table></div>\n",
                   pt_buf_text(&page->rows));
     html_omitted(buf, page->omitted, "rows", "Use --format csv for all");
     html_put(buf, "</section>\n<section>\n<h2>Machine and recording%s</h2>\n",
-             page->page_data->file_info.timeline.run > 1 ? " (first run)" : "");
+             page->data.run_count > 1 ? " (first run)" : "");
     html_properties(buf, about);
     pt_buf_puts(buf, "</section>\n");
     html_end(buf);
@@ -176,24 +211,24 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 static void destroy(struct view *view)
 {
     struct html_view *page = (struct html_view *)view;
-    pt_sink_destroy(view->extra);
+    page_data_deinit(&page->data);
     pt_buf_deinit(&page->rows);
     pt_buf_deinit(&page->tiles);
     free(page);
 }
 
+static struct pt_error *attach(struct view *view, struct pt_sink *replay)
+{
+    struct html_view *page = (struct html_view *)view;
+    return page_data_attach(&page->data, page->setup.query, true, replay);
+}
+
 struct pt_error *view_html_create(const struct view_setup *setup, struct view **view)
 {
-    struct page_data *page_data;
-    PT_TRY(page_data_create(setup->query, true, &page_data));
     struct html_view *page = malloc(sizeof *page);
-    if (!page) {
-        pt_sink_destroy(&page_data->sink);
+    if (!page)
         return pt_fail_memory();
-    }
-    *page = (struct html_view){.view = {add_frame, finish, destroy, &page_data->sink},
-                               .setup = *setup,
-                               .page_data = page_data};
+    *page = (struct html_view){.view = {add_frame, finish, destroy, attach}, .setup = *setup};
     *view = &page->view;
     return NULL;
 }

@@ -91,13 +91,12 @@ static struct pt_error *end_run(struct file_info *file_info, uint32_t run)
 {
     if (!run)
         return NULL;
-    if (file_info->full)
-        describe_times(&file_info->current, &file_info->times, file_info->timeless);
+    describe_times(&file_info->current, &file_info->times, file_info->timeless);
     PT_TRY(properties_check(&file_info->current));
     if (run == 1) {
         file_info->first = file_info->current;
         file_info->current = (struct properties){0};
-    } else if (file_info->full) {
+    } else {
         PT_TRY(note_differences(file_info, run));
     }
     properties_deinit(&file_info->current);
@@ -111,7 +110,7 @@ struct pt_error *file_info_put(struct file_info *file_info, const struct pt_reco
     bool new_run;
     switch (record->kind) {
     case PT_RECORD_BEGIN:
-        PT_TRY(pt_timeline_begin(&file_info->timeline, record->schema, &new_run));
+        PT_TRY(pt_timeline_begin(&file_info->timeline, NULL, record->schema, &new_run));
         return new_run ? end_run(file_info, run) : NULL;
     case PT_RECORD_SNAPSHOT:
         add_snapshot(file_info, &record->snapshot);
@@ -121,8 +120,7 @@ struct pt_error *file_info_put(struct file_info *file_info, const struct pt_reco
         return NULL;
     case PT_RECORD_END:
         file_info->timeless = record->schema->flags & PT_SCHEMA_NO_TIME;
-        if (file_info->full || run == 1)
-            describe_segment(&file_info->current, record->schema, file_info->full);
+        describe_segment(&file_info->current, record->schema, true);
         return NULL;
     default:
         return end_run(file_info, run);

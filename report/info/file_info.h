@@ -5,12 +5,8 @@
 #include "lib/replay/timeline.h"
 #include "report/info/properties.h"
 
-/*
- * Zeroed, it is brief: it describes only the first run, without its long lists, and without the
- * times, which need a source that skips nothing.
- */
+/* Zeroed, it is empty. */
 struct file_info {
-    bool full;
     /* The first run; then what differs from it in each later one, as "run2.NAME". */
     struct properties first, later;
     struct pt_timeline timeline; /* `run` is the number of runs */

@@ -1,8 +1,9 @@
 /* Named values in the order they were first given, some of them lists that grow. */
 #pragma once
 
+#include "lib/base/buf.h"
 #include "lib/base/keys.h"
-#include "report/render/table.h"
+#include "report/base/value.h"
 
 struct property {
     struct pt_buf text;

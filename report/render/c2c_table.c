@@ -7,8 +7,8 @@
 /* A row is built column by column, so that names and values cannot drift apart. */
 struct row {
     struct table table;
-    const char *names[TABLE_MOST_COLUMNS];
-    struct value values[TABLE_MOST_COLUMNS];
+    const char *names[GRID_MOST_COLUMNS];
+    struct value values[GRID_MOST_COLUMNS];
     size_t count;
     struct pt_arena texts;
     bool failed;
@@ -76,9 +76,8 @@ static struct pt_error *send(struct row *row)
 
 static struct pt_error *end(struct row *row, struct pt_error *error)
 {
-    table_end(&row->table);
     pt_arena_deinit(&row->texts);
-    return error;
+    return table_end(&row->table, error);
 }
 
 static void put_line(struct row *row, const struct c2c_line *line)

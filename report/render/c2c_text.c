@@ -66,7 +66,7 @@ static struct pt_error *show_summary(const struct pt_c2c_stats *totals, struct o
         grid_count(&grid, totals->of[summary[first].field]);
         grid_text(&grid, OUT_DIM, pt_buf_text(&parts));
     }
-    grid.failed |= parts.failed;
+    grid.cells.failed |= parts.failed;
     pt_buf_deinit(&parts);
     return grid_write(&grid, out, format);
 }

@@ -51,15 +51,10 @@ static void add_member(struct pt_buf *buf, const char *key, const char *text)
     pt_buf_puts(buf, "\",");
 }
 
-/* Adds a member to the object that table_end has just closed with "}\n". */
 static void add_gates(struct pt_buf *buf, const struct diff_result *result)
 {
     static const char *const verdicts[] = {
         [DIFF_PASSED] = "passed", [DIFF_UNJUDGED] = "unjudged", [DIFF_TRIPPED] = "failed"};
-    if (buf->failed)
-        return;
-    buf->len -= 2;
-    pt_buf_puts(buf, ",\"gates\":[");
     PT_EACH (gate, &result->gates) {
         char limit[PT_NUMBER_BYTES];
         *pt_print_real(limit, gate->limit_pct) = '\0';
@@ -71,7 +66,6 @@ static void add_gates(struct pt_buf *buf, const struct diff_result *result)
         pt_buf_printf(buf, "\"limit_pct\":%s,\"strict\":%s}", limit,
                       result->strict ? "true" : "false");
     }
-    pt_buf_puts(buf, "\n]}\n");
 }
 
 struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
@@ -82,8 +76,9 @@ struct pt_error *diff_show_table(const struct diff_result *result, struct out *o
     table_begin(&table, out, format, "perftape.diff/1", columns, PT_COUNT(columns));
     for (size_t i = 0; i < result->rows.len && !error; i++)
         error = add_row(&table, &result->rows.at[i]);
-    table_end(&table);
-    if (format == OUT_JSON && result->gates.len)
+    if (format == OUT_JSON && result->gates.len) {
+        table_begin_list(&table, "gates");
         add_gates(&out->buf, result);
-    return error;
+    }
+    return table_end(&table, error);
 }

@@ -12,11 +12,14 @@ enum {
 
 void grid_text(struct grid *grid, enum out_style style, const char *text)
 {
-    struct pt_error *error = pt_arena_keep(&grid->arena, &text);
-    if (!error)
-        error = pt_vec_push(&grid->cells, (struct grid_cell){text, style});
-    grid->failed |= error != NULL;
-    pt_error_destroy(error);
+    text = text ? text : "";
+    size_t size = strlen(text);
+    pt_buf_byte(&grid->cells, style);
+    pt_buf_add(&grid->cells, text, size + 1);
+    int *width = &grid->widths[grid->next];
+    if (!grid->started)
+        *width = PT_MAX(*width, (int)PT_MIN(pt_text_width(text, size), WIDEST_COLUMN));
+    grid->next = grid->next + 1 < grid->count ? grid->next + 1 : 0;
 }
 
 void grid_printf(struct grid *grid, enum out_style style, const char *format, ...)
@@ -25,7 +28,7 @@ void grid_printf(struct grid *grid, enum out_style style, const char *format, ..
     va_list arguments;
     va_start(arguments, format);
     if (vasprintf(&text, format, arguments) < 0) {
-        grid->failed = true;
+        grid->cells.failed = true;
     } else {
         grid_text(grid, style, text);
         free(text);
@@ -36,7 +39,7 @@ void grid_printf(struct grid *grid, enum out_style style, const char *format, ..
 void grid_buf(struct grid *grid, enum out_style style, struct pt_buf *buf)
 {
     grid_text(grid, style, pt_buf_text(buf));
-    grid->failed |= buf->failed;
+    grid->cells.failed |= buf->failed;
     pt_buf_deinit(buf);
     *buf = (struct pt_buf){0};
 }
@@ -48,78 +51,74 @@ void grid_count(struct grid *grid, uint64_t count)
     grid_text(grid, OUT_PLAIN, text);
 }
 
-/* 0 if the column has no content. */
-static int width_of(const struct grid *grid, size_t column)
+static void add_markdown(struct out *out, enum out_style style, const char *text)
 {
-    size_t width = 0;
-    for (size_t i = column; i < grid->cells.len; i += grid->count) {
-        const char *text = grid->cells.at[i].text;
-        width = PT_MAX(width, pt_text_width(text, strlen(text)));
-    }
-    return width ? (int)PT_MIN(PT_MAX(width, strlen(grid->columns[column].title)), WIDEST_COLUMN)
-                 : 0;
-}
-
-static void add_markdown(struct out *out, struct grid_cell cell)
-{
-    const char *mark = cell.style == OUT_PLAIN || cell.style == OUT_DIM || !*cell.text ? "" : "**";
+    const char *mark = style == OUT_PLAIN || style == OUT_DIM || !*text ? "" : "**";
     pt_buf_puts(&out->buf, mark);
-    pt_escape(&out->buf, cell.text + strspn(cell.text, " "), PT_ESCAPE_MARKDOWN);
+    pt_escape(&out->buf, text, PT_ESCAPE_MARKDOWN);
     pt_buf_puts(&out->buf, mark);
 }
 
-/* Without `cells`, the titles. */
-static void write_row(const struct grid *grid, const int *widths, const struct grid_cell *cells,
-                      struct out *out, bool markdown)
+static void write_cell(const struct grid *grid, size_t column, enum out_style style,
+                       const char *text, struct out *out, bool markdown)
 {
-    pt_buf_repeat(&out->buf, markdown ? '|' : ' ', markdown ? 1 : (size_t)grid->indent);
-    for (size_t i = 0; i < grid->count; i++) {
-        struct grid_cell cell = {grid->columns[i].title, OUT_DIM};
-        if (cells)
-            cell = cells[i];
-        if (widths[i] && markdown) {
-            pt_buf_byte(&out->buf, ' ');
-            add_markdown(out, cell);
-            pt_buf_puts(&out->buf, " |");
-        } else if (widths[i]) {
-            out_text(out, cell.text, grid->columns[i].right ? widths[i] : -widths[i], cell.style);
-            pt_buf_puts(&out->buf, "  ");
-        }
+    int width = grid->widths[column];
+    if (!column)
+        pt_buf_repeat(&out->buf, markdown ? '|' : ' ', markdown ? 1 : (size_t)grid->indent);
+    if (width && markdown) {
+        pt_buf_byte(&out->buf, ' ');
+        add_markdown(out, style, grid->is_data ? text : text + strspn(text, " "));
+        pt_buf_add(&out->buf, " |", 2);
+    } else if (width) {
+        out_text(out, text, grid->columns[column].right ? width : -width, style);
+        pt_buf_add(&out->buf, "  ", 2);
     }
-    out_end_line(out);
+    if (column + 1 == grid->count)
+        out_end_line(out);
 }
 
-static struct pt_error *write_rows(const struct grid *grid, int *widths, struct out *out,
-                                   bool markdown)
+static void write_titles(struct grid *grid, struct out *out, bool markdown)
 {
     bool titled = markdown;
     for (size_t i = 0; i < grid->count; i++) {
-        widths[i] = width_of(grid, i);
+        if (grid->widths[i] || grid->is_data)
+            grid->widths[i] = PT_MAX(grid->widths[i], (int)strlen(grid->columns[i].title));
         titled |= *grid->columns[i].title != '\0';
     }
-    if (titled)
-        write_row(grid, widths, NULL, out, markdown);
+    enum out_style style = grid->is_data && !markdown ? OUT_BOLD : OUT_DIM;
+    for (size_t i = 0; titled && i < grid->count; i++)
+        write_cell(grid, i, style, grid->columns[i].title, out, markdown);
     for (size_t i = 0; markdown && i < grid->count; i++)
-        if (widths[i])
+        if (grid->widths[i])
             pt_buf_puts(&out->buf, grid->columns[i].right ? "|---:" : "|---");
     pt_buf_puts(&out->buf, markdown ? "|\n" : "");
-    for (size_t i = 0; i + grid->count <= grid->cells.len; i += grid->count) {
-        write_row(grid, widths, grid->cells.at + i, out, markdown);
+}
+
+struct pt_error *grid_flush(struct grid *grid, struct out *out, enum out_format format)
+{
+    PT_TRY(pt_buf_check(&grid->cells));
+    if (!grid->started)
+        write_titles(grid, out, format == OUT_MARKDOWN);
+    grid->started = true;
+    size_t size = grid->cells.len;
+    grid->cells.len = 0;
+    for (size_t at = 0; at < size;) {
+        for (size_t i = 0; i < grid->count && at < size; i++) {
+            const char *cell = grid->cells.at + at;
+            write_cell(grid, i, (enum out_style)cell[0], cell + 1, out, format == OUT_MARKDOWN);
+            at += strlen(cell + 1) + 2;
+        }
         PT_TRY(out_drain(out));
     }
-    pt_buf_puts(&out->buf, markdown ? "\n" : "");
     return NULL;
 }
 
 struct pt_error *grid_write(struct grid *grid, struct out *out, enum out_format format)
 {
-    pt_ints widths = {0};
-    struct pt_error *error = grid->failed ? pt_fail_memory() : pt_vec_resize(&widths, grid->count);
-    if (!error && grid->cells.len)
-        error = write_rows(grid, widths.at, out, format == OUT_MARKDOWN);
-    pt_vec_deinit(&widths);
-    pt_vec_deinit(&grid->cells);
-    pt_arena_deinit(&grid->arena);
+    bool any = grid->cells.len || grid->cells.failed;
+    struct pt_error *error = any ? grid_flush(grid, out, format) : NULL;
+    pt_buf_puts(&out->buf, any && format == OUT_MARKDOWN ? "\n" : "");
+    pt_buf_deinit(&grid->cells);
     return error;
 }
 
@@ -135,7 +134,7 @@ void grid_say(struct out *out, enum out_format format, enum out_style style, con
         return;
     }
     if (format == OUT_MARKDOWN)
-        add_markdown(out, (struct grid_cell){line, style});
+        add_markdown(out, style, line + strspn(line, " "));
     else
         out_text(out, line, 0, style);
     pt_buf_puts(&out->buf, format == OUT_MARKDOWN ? "\n\n" : "\n");

@@ -1,16 +1,10 @@
 #include "report/render/reasons.h"
 
-static void collect(struct reasons *reasons, const struct pt_cell *cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (cells[i].present && cells[i].incident)
-            reasons->seen |= 1ULL << cells[i].incident;
-}
-
 void reasons_collect(struct reasons *reasons, const struct pt_frame *frame)
 {
-    collect(reasons, frame->event_cells, frame->event_count);
-    collect(reasons, frame->metric_cells, frame->metric_count);
+    PT_EACH (row, &frame->rows)
+        if (row->cell->present && row->cell->incident)
+            reasons->seen |= 1ULL << row->cell->incident;
 }
 
 const char *reasons_next(struct reasons *reasons)

@@ -2,30 +2,11 @@
 
 #include "lib/base/number.h"
 
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
-    HELD_ROWS = 5000,
-    WIDEST_COLUMN = 60
+    HELD_ROWS = 5000
 };
-
-const char *value_for_people(const struct value *value, char *text)
-{
-    if (value->kind == VALUE_EMPTY || value->kind == VALUE_TEXT)
-        return value->kind == VALUE_TEXT ? value->text : "";
-    long double number = value->real;
-    if (value->kind == VALUE_FIXED)
-        number = (long double)value->digits / pt_power_of_ten(value->decimals);
-    long double size = fabsl(number);
-    unsigned decimals = size == floorl(size) ? 0 : size >= 100 ? 2 : size >= 0.01L ? 3 : 6;
-    if (decimals && size < 1e-5L)
-        snprintf(text, PT_NUMBER_BYTES, "%.2Le", number);
-    else
-        pt_print_grouped(text, number, decimals);
-    return text;
-}
 
 static void add_csv_text(struct pt_buf *buf, const char *text)
 {
@@ -130,69 +111,25 @@ static void html_row(struct table *table, const struct value *values)
     pt_buf_puts(buf, "</tr>\n");
 }
 
-static void add_aligned(struct table *table, size_t column, const char *text, enum out_style style)
-{
-    struct out *out = table->out;
-    bool last = column + 1 == table->count;
-    if (table->format == OUT_MARKDOWN) {
-        pt_buf_puts(&out->buf, "| ");
-        pt_escape(&out->buf, text, PT_ESCAPE_MARKDOWN);
-        pt_buf_puts(&out->buf, last ? " |" : " ");
-    } else {
-        out_text(out, text, table->numeric[column] ? table->widths[column] : -table->widths[column],
-                 style);
-        pt_buf_puts(&out->buf, "  ");
-    }
-    if (last)
-        out_end_line(out);
-}
-
-static void release_held(struct table *table)
-{
-    struct pt_buf *buf = &table->out->buf;
-    table->aligned = true;
-    for (size_t i = 0; i < table->count; i++) {
-        table->widths[i] = PT_MAX(table->widths[i], (int)strlen(table->columns[i]));
-        add_aligned(table, i, table->columns[i], OUT_BOLD);
-    }
-    for (size_t i = 0; table->format == OUT_MARKDOWN && i < table->count; i++)
-        pt_buf_printf(buf, "|%s%s", table->numeric[i] ? "---:" : "---",
-                      i + 1 < table->count ? "" : "|\n");
-    buf->failed |= table->held.failed;
-    for (size_t at = 0, column = 0; at < table->held.len && !buf->failed;) {
-        add_aligned(table, column, table->held.at + at, OUT_PLAIN);
-        at += strlen(table->held.at + at) + 1;
-        column = column + 1 < table->count ? column + 1 : 0;
-    }
-    pt_buf_deinit(&table->held);
-}
-
 static void aligned_row(struct table *table, const struct value *values)
 {
     for (size_t i = 0; i < table->count; i++) {
         char number[PT_NUMBER_BYTES];
-        const char *text = value_for_people(&values[i], number);
-        if (table->aligned) {
-            add_aligned(table, i, text, OUT_PLAIN);
-            continue;
-        }
-        size_t size = strlen(text);
-        pt_buf_add(&table->held, text, size + 1);
-        int width = (int)PT_MIN(pt_text_width(text, size), WIDEST_COLUMN);
-        table->widths[i] = PT_MAX(table->widths[i], width);
-        if (values[i].kind == VALUE_TEXT || !table->rows)
-            table->numeric[i] = values[i].kind != VALUE_TEXT;
+        grid_text(&table->grid, OUT_PLAIN, value_for_people(&values[i], number));
+        if (!table->grid.started && (values[i].kind == VALUE_TEXT || !table->rows))
+            table->aligned[i].right = values[i].kind != VALUE_TEXT;
     }
-    if (table->rows == HELD_ROWS)
-        release_held(table);
 }
 
 void table_begin(struct table *table, struct out *out, enum out_format format, const char *schema,
                  const char *const *columns, size_t count)
 {
     *table = (struct table){.out = out, .format = format, .columns = columns, .count = count};
-    for (size_t i = 0; i < count; i++)
+    table->grid = (struct grid){table->aligned, count, .is_data = true};
+    for (size_t i = 0; i < count; i++) {
         table->name_bytes += strlen(columns[i]);
+        table->aligned[i].title = columns[i];
+    }
     if (format == OUT_JSON)
         pt_buf_printf(&out->buf, "{\"schema\":\"%s\",\"rows\":[", schema);
     for (size_t i = 0; format == OUT_CSV && i < count; i++)
@@ -211,21 +148,35 @@ struct pt_error *table_row(struct table *table, const struct value *values)
     writers[table->format](table, values);
     table->rows++;
     table->same = 0;
-    return out_drain(table->out);
+    return table->grid.started || table->rows == HELD_ROWS + 1 ? table_release(table)
+                                                               : out_drain(table->out);
 }
 
-void table_release(struct table *table)
+void table_begin_list(struct table *table, const char *key)
 {
-    if ((table->format == OUT_TEXT || table->format == OUT_MARKDOWN) && !table->aligned)
-        release_held(table);
+    pt_buf_printf(&table->out->buf, "\n],\"%s\":[", key);
 }
 
-void table_end(struct table *table)
+struct pt_error *table_release(struct table *table)
+{
+    bool aligned = table->format == OUT_TEXT || table->format == OUT_MARKDOWN;
+    return aligned ? grid_flush(&table->grid, table->out, table->format) : out_drain(table->out);
+}
+
+void table_deinit(struct table *table)
+{
+    pt_buf_deinit(&table->held);
+    pt_buf_deinit(&table->grid.cells);
+}
+
+struct pt_error *table_end(struct table *table, struct pt_error *error)
 {
     if (table->format == OUT_JSON)
         pt_buf_puts(&table->out->buf, "\n]}\n");
     else if (table->format == OUT_HTML)
         pt_buf_puts(&table->out->buf, "</table>\n");
-    table_release(table);
-    pt_buf_deinit(&table->held);
+    if (!error)
+        error = table_release(table);
+    table_deinit(table);
+    return error;
 }

@@ -1,9 +1,7 @@
 /* One way to show the frames of `perftape report`. */
 #pragma once
 
-#include "lib/model/frame.h"
-#include "lib/model/stream.h"
-#include "lib/replay/query.h"
+#include "lib/replay/replay.h"
 #include "report/render/out.h"
 
 /* Implementations embed this as their first member. */
@@ -12,13 +10,10 @@ struct view {
     /* After the last frame; may be NULL. */
     struct pt_error *(*finish)(struct view *view, const struct pt_health *health);
     void (*destroy)(struct view *view);
-    /*
-     * Optional, and the view's to destroy: it gets every record just before the main replay does.
-     * Only the series and times that the query needs are sure to be there.
-     */
-    struct pt_sink *extra;
+    /* Optional: before the first record, it adds the queries and listeners that the view needs. */
+    struct pt_error *(*attach)(struct view *view, struct pt_sink *replay);
     /* Optional: the input has paused, so rows that were held back should be put out. */
-    void (*release)(struct view *view);
+    struct pt_error *(*release)(struct view *view);
 };
 
 /* All is borrowed. */
@@ -27,8 +22,23 @@ struct view_setup {
     const struct pt_query *query;
     enum out_format format;
     const char *separator; /* -x */
-    bool follow;
+    const struct pt_log *log;
 };
+
+/* After an event or a metric beside it: the next such metric that has a value, or NULL. */
+static inline const struct pt_frame_row *view_next_metric(const struct pt_frame_row *row)
+{
+    do
+        row = row->next_metric;
+    while (row && !pt_cell_has_value(row->cell));
+    return row;
+}
+
+/* Whether the row is a metric with no event to stand beside. */
+static inline bool view_stands_alone(const struct pt_frame_row *row)
+{
+    return row->metric && !(row->beside && row->beside->cell->present);
+}
 
 /* CSV, JSON and Markdown. */
 struct pt_error *view_table_create(const struct view_setup *setup, struct view **view);

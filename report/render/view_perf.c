@@ -1,7 +1,6 @@
 /* The layouts of `perf stat -x` and `-j`, for scripts that already read them. */
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
-#include "report/cli/cli.h"
 #include "report/render/view.h"
 
 #include <math.h>
@@ -25,7 +24,7 @@ struct perf_view {
     const char *separator; /* NULL for JSON */
     size_t fields;         /* on this line so far */
     bool partial;
-    PT_VEC(uint32_t) first_metric, next_metric; /* lists by event, the last for those of none */
+    const struct pt_log *log;
 };
 
 enum field_kind {
@@ -149,13 +148,13 @@ static void add_times(struct perf_view *self, const struct pt_frame *frame,
     field(self, "pcnt-running", NUMBER, print_padded(text, (pt_u128)share, 2, 2));
 }
 
-/* Ends the line with the metric of this number, or with PT_NONE. */
-static void end_line(struct perf_view *self, const struct pt_frame *frame, uint32_t number)
+/* Ends the line with a metric, unless that is NULL. */
+static void end_line(struct perf_view *self, const struct pt_frame_row *row)
 {
     char value[REAL_BYTES], unit[REAL_BYTES];
-    if (number != PT_NONE) {
-        const struct pt_metric *metric = &frame->metrics[number];
-        double real = frame->metric_cells[number].value;
+    if (row) {
+        const struct pt_metric *metric = row->metric;
+        double real = row->cell->value;
         if (metric->event == PT_NONE || !metric->label || !*metric->label) {
             snprintf(unit, sizeof unit, "%s%s%s", metric->unit, *metric->unit ? "  " : "",
                      metric->name);
@@ -169,8 +168,8 @@ static void end_line(struct perf_view *self, const struct pt_frame *frame, uint3
         }
         snprintf(value, sizeof value, "%.*f", self->separator ? 3 : 6, real);
     }
-    field(self, "metric-value", QUOTED, number == PT_NONE ? NULL : value);
-    field(self, "metric-unit", STRING, number == PT_NONE ? NULL : unit);
+    field(self, "metric-value", QUOTED, row ? value : NULL);
+    field(self, "metric-unit", STRING, row ? unit : NULL);
     pt_buf_puts(self->buf, self->separator ? "\n" : "}\n");
 }
 
@@ -179,10 +178,11 @@ static bool has_cgroup_column(const struct perf_view *self)
     return self->query->scope == PT_SCOPE_CGROUP || self->query->scope == PT_SCOPE_HOST;
 }
 
-static void add_event(struct perf_view *self, const struct pt_frame *frame, size_t index, bool mean)
+static void add_event(struct perf_view *self, const struct pt_frame *frame,
+                      const struct pt_frame_row *row, bool mean)
 {
-    const struct pt_event *event = &frame->events[index];
-    const struct pt_cell *cell = &frame->event_cells[index];
+    const struct pt_event *event = row->event;
+    const struct pt_cell *cell = row->cell;
     char text[REAL_BYTES];
     self->partial |= cell->status == PT_PARTIAL;
     begin_line(self, frame);
@@ -195,73 +195,51 @@ static void add_event(struct perf_view *self, const struct pt_frame *frame, size
     if (mean)
         add_spread(self, cell);
     add_times(self, frame, cell);
-    end_line(self, frame, self->first_metric.at[index]);
+    end_line(self, view_next_metric(row));
 }
 
-/* Lines of their own, with the columns of the counter empty. */
-static void add_metrics(struct perf_view *self, const struct pt_frame *frame, uint32_t number,
-                        bool mean)
+/* A line of its own, with the columns of the counter empty. */
+static void add_metric(struct perf_view *self, const struct pt_frame *frame,
+                       const struct pt_frame_row *row, bool mean)
 {
-    for (; number != PT_NONE; number = self->next_metric.at[number]) {
-        begin_line(self, frame);
-        for (int i = 0; i < 5 + has_cgroup_column(self) + mean; i++)
-            field(self, "", NUMBER, NULL);
-        end_line(self, frame, number);
-    }
-}
-
-static struct pt_error *list_metrics(struct perf_view *self, const struct pt_frame *frame)
-{
-    PT_TRY(pt_vec_resize(&self->first_metric, frame->event_count + 1));
-    PT_TRY(pt_vec_resize(&self->next_metric, frame->metric_count));
-    PT_EACH (first, &self->first_metric)
-        *first = PT_NONE;
-    for (uint32_t i = (uint32_t)frame->metric_count; i--;) {
-        size_t event = frame->metrics[i].event;
-        if (!pt_cell_has_value(&frame->metric_cells[i]))
-            continue;
-        if (event >= frame->event_count || !frame->event_cells[event].present)
-            event = frame->event_count;
-        self->next_metric.at[i] = self->first_metric.at[event];
-        self->first_metric.at[event] = i;
-    }
-    return NULL;
+    begin_line(self, frame);
+    for (int i = 0; i < 5 + has_cgroup_column(self) + mean; i++)
+        field(self, "", NUMBER, NULL);
+    end_line(self, row);
 }
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct perf_view *self = (struct perf_view *)view;
-    PT_TRY(list_metrics(self, frame));
     bool mean = frame->schema->flags & PT_SCHEMA_MEAN;
-    for (size_t i = 0; i < frame->event_count; i++)
-        mean |= frame->event_cells[i].present && frame->event_cells[i].runs > 1;
-    for (size_t i = 0; i < frame->event_count; i++) {
-        if (!frame->event_cells[i].present)
-            continue;
-        add_event(self, frame, i, mean);
-        if (self->first_metric.at[i] != PT_NONE)
-            add_metrics(self, frame, self->next_metric.at[self->first_metric.at[i]], mean);
+    PT_EACH (row, &frame->rows)
+        mean |= row->event && row->cell->present && row->cell->runs > 1;
+    PT_EACH (row, &frame->rows) {
+        if (row->event && row->cell->present) {
+            add_event(self, frame, row, mean);
+            for (const struct pt_frame_row *metric = view_next_metric(row);
+                 metric && (metric = view_next_metric(metric));)
+                add_metric(self, frame, metric, mean);
+        } else if (view_stands_alone(row) && pt_cell_has_value(row->cell)) {
+            add_metric(self, frame, row, mean);
+        }
     }
-    add_metrics(self, frame, self->first_metric.at[frame->event_count], mean);
     return NULL;
 }
 
 static struct pt_error *finish(struct view *view, const struct pt_health *health)
 {
     (void)health;
-    struct pt_log log = cli_log();
-    if (((struct perf_view *)view)->partial)
-        pt_warn(&log,
+    const struct perf_view *self = (struct perf_view *)view;
+    if (self->partial)
+        pt_warn(self->log,
                 "some values are partial, which perf's layout cannot show; --format csv does");
     return NULL;
 }
 
 static void destroy(struct view *view)
 {
-    struct perf_view *self = (struct perf_view *)view;
-    pt_vec_deinit(&self->first_metric);
-    pt_vec_deinit(&self->next_metric);
-    free(self);
+    free(view);
 }
 
 struct pt_error *view_perf_create(const struct view_setup *setup, struct view **view)
@@ -279,6 +257,7 @@ struct pt_error *view_perf_create(const struct view_setup *setup, struct view **
         .view = {.frame = add_frame, .finish = finish, .destroy = destroy},
         .buf = &setup->out->buf,
         .query = setup->query,
+        .log = setup->log,
         .separator = separator && !strcmp(separator, "\\t") ? "\t" : separator,
     };
     *view = &self->view;

@@ -31,15 +31,15 @@ struct table_view {
     struct table table;
 };
 
-static struct pt_error *add_row(struct table *table, struct value *row, const char *name,
-                                const char *unit, const struct pt_cell *cell)
+static struct pt_error *add_row(struct table *table, struct value *row,
+                                const struct pt_frame_row *shown)
 {
     const struct value empty = {0};
-    if (!cell->present)
-        return NULL;
-    row[NAME] = value_text(name);
+    const struct pt_cell *cell = shown->cell;
+    row[KIND] = value_text(shown->event ? "event" : "metric");
+    row[NAME] = value_text(shown->name);
     row[VALUE] = value_of_cell(cell);
-    row[UNIT] = value_text(unit);
+    row[UNIT] = value_text(shown->unit);
     row[RAW] = cell->has_raw ? value_count(cell->raw) : empty;
     row[ENABLED] = cell->has_raw ? value_count(cell->enabled) : empty;
     row[RUNNING] = cell->has_running ? value_count(cell->running) : empty;
@@ -64,32 +64,26 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         row[END] = value_fixed(frame->end_ns, 9);
     }
     table->same = 0;
-    row[KIND] = value_text("event");
-    for (size_t i = 0; i < frame->event_count; i++)
-        PT_TRY(add_row(table, row, frame->events[i].name, frame->events[i].unit,
-                       &frame->event_cells[i]));
-    row[KIND] = value_text("metric");
-    for (size_t i = 0; i < frame->metric_count; i++)
-        PT_TRY(add_row(table, row, frame->metrics[i].name, frame->metrics[i].unit,
-                       &frame->metric_cells[i]));
+    PT_EACH (shown, &frame->rows)
+        if (shown->cell->present)
+            PT_TRY(add_row(table, row, shown));
     return NULL;
 }
 
 static struct pt_error *finish(struct view *view, const struct pt_health *health)
 {
     (void)health;
-    table_end(&((struct table_view *)view)->table);
-    return NULL;
+    return table_end(&((struct table_view *)view)->table, NULL);
 }
 
-static void release(struct view *view)
+static struct pt_error *release(struct view *view)
 {
-    table_release(&((struct table_view *)view)->table);
+    return table_release(&((struct table_view *)view)->table);
 }
 
 static void destroy(struct view *view)
 {
-    pt_buf_deinit(&((struct table_view *)view)->table.held);
+    table_deinit(&((struct table_view *)view)->table);
     free(view);
 }
 

@@ -2,10 +2,10 @@
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
-#include "report/render/overview.h"
+#include "report/base/value.h"
 #include "report/render/reasons.h"
-#include "report/render/table.h"
 #include "report/render/view.h"
+#include "report/summary/run_summary.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,14 +15,15 @@ enum {
     VALUE_WIDTH = 18,
     METRIC_WIDTH = 9,
     WIDEST_NAME = 44,
-    WIDEST_TITLE = 200
+    WIDEST_TITLE = 200,
+    FEWEST_BARS = 3
 };
 
 struct text_view {
     struct view view;
     struct out *out;
     const struct pt_query *query;
-    struct overview overview;
+    struct run_summary summary;
     struct reasons reasons;
     /* They only grow, so that streamed rows stay aligned. */
     int scope_width, unit_width, name_width, label_width;
@@ -30,6 +31,11 @@ struct text_view {
     struct pt_buf phase, scratch;
     bool open;
     uint64_t start_ns;
+    size_t measured_events;
+
+    /* Of the frame that is being written: */
+    char times[PT_NUMBER_BYTES]; /* what its lines start with */
+    uint32_t scope;              /* its id, or PT_NONE if it gets no sparklines */
 };
 
 static void widen(int *width, const char *text, int most)
@@ -40,9 +46,9 @@ static void widen(int *width, const char *text, int most)
 static void measure(struct text_view *self, const struct pt_frame *frame)
 {
     widen(&self->scope_width, frame->scope, WIDEST_NAME);
-    for (size_t i = 0; i < frame->event_count; i++) {
-        widen(&self->name_width, frame->events[i].name, WIDEST_NAME);
-        widen(&self->unit_width, frame->events[i].unit, WIDEST_NAME);
+    for (; self->measured_events < frame->event_count; self->measured_events++) {
+        widen(&self->name_width, frame->events[self->measured_events].name, WIDEST_NAME);
+        widen(&self->unit_width, frame->events[self->measured_events].unit, WIDEST_NAME);
     }
     for (size_t i = 0; i < frame->metric_count; i++) {
         const struct pt_metric *metric = &frame->metrics[i];
@@ -69,10 +75,7 @@ static void add_number(struct out *out, long double value, unsigned decimals, in
 static void begin_line(struct text_view *self, const struct pt_frame *frame)
 {
     struct out *out = self->out;
-    if (pt_query_over_time(self->query) && frame->has_time) {
-        pt_buf_printf(&out->buf, "%*.4f %*.4f ", TIME_WIDTH, (double)frame->start_ns / PT_SECOND,
-                      TIME_WIDTH, (double)frame->end_ns / PT_SECOND);
-    }
+    pt_buf_puts(&out->buf, self->times);
     if (self->query->scope != PT_SCOPE_ALL) {
         pt_buf_byte(&out->buf, ' ');
         out_text(out, frame->scope, -self->scope_width, OUT_CYAN);
@@ -137,20 +140,10 @@ static void add_side_metric(struct text_view *self, const struct pt_metric *metr
     out_text(out, label, -(self->label_width - (int)strlen(prefix)), OUT_PLAIN);
 }
 
-static size_t next_side_metric(const struct pt_frame *frame, size_t event, size_t from)
-{
-    while (from < frame->metric_count &&
-           (frame->metrics[from].event != event || !pt_cell_has_value(&frame->metric_cells[from])))
-        from++;
-    return from;
-}
-
 /* The notes on an event's line are about the event, and the metric may rest on a weaker one. */
-static void end_event_line(struct out *out, const struct pt_frame *frame, size_t event,
-                           size_t metric)
+static void end_event_line(struct out *out, const struct pt_frame_row *metric)
 {
-    if (metric < frame->metric_count && frame->metric_cells[metric].status == PT_PARTIAL &&
-        frame->event_cells[event].status != PT_PARTIAL)
+    if (metric && metric->cell->status == PT_PARTIAL && metric->beside->cell->status != PT_PARTIAL)
         out_text(out, "  (metric partial)", 0, OUT_YELLOW);
     out_end_line(out);
 }
@@ -165,55 +158,74 @@ static void add_name(struct text_view *self, const char *unit, unsigned depth, c
     out_text(out, name, -PT_MAX(self->name_width - indent, 0), OUT_PLAIN);
 }
 
-static void add_event(struct text_view *self, const struct pt_frame *frame, size_t index)
+static void add_sparkline(struct text_view *self, const struct pt_frame_row *row)
+{
+    static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const struct pt_store *store = &self->summary.shapes;
+    const struct pt_store_row *shape =
+        pt_store_find(store, (struct pt_row_id){self->scope, row->id});
+    if (!shape)
+        return;
+    double highest = 0;
+    PT_EACH (point, &shape->points)
+        highest = fmax(highest, pt_point_mean(*point));
+    self->scratch.len = 0;
+    for (size_t i = 0; i < store->slots.len; i++) {
+        /* A stretch that was not counted is a hole, not a low bar. */
+        double mean = pt_point_mean(pt_store_point(shape, i));
+        double share = highest > 0 ? fmax(mean / highest, 0) : 0;
+        pt_buf_puts(&self->scratch, isnan(mean) ? " " : levels[lround(share * 7)]);
+    }
+    pt_buf_puts(&self->out->buf, "  ");
+    out_text(self->out, pt_buf_text(&self->scratch), 0, OUT_GREEN);
+}
+
+static void add_event(struct text_view *self, const struct pt_frame *frame,
+                      const struct pt_frame_row *row)
 {
     struct out *out = self->out;
-    const struct pt_event *event = &frame->events[index];
-    const struct pt_cell *cell = &frame->event_cells[index];
     begin_line(self, frame);
-    add_value(out, cell, event->decimals || event->scale != 0);
-    add_name(self, event->unit, 0, event->name);
-    size_t metric = next_side_metric(frame, index, 0);
-    if (metric < frame->metric_count)
-        add_side_metric(self, &frame->metrics[metric], &frame->metric_cells[metric]);
+    add_value(out, row->cell, row->event->decimals || row->event->scale != 0);
+    add_name(self, row->unit, 0, row->name);
+    const struct pt_frame_row *metric = view_next_metric(row);
+    if (metric)
+        add_side_metric(self, metric->metric, metric->cell);
     else if (self->label_width)
         pt_buf_repeat(&out->buf, ' ', 5 + METRIC_WIDTH + (size_t)self->label_width);
-    self->scratch.len = 0;
-    if (pt_cell_has_value(cell))
-        overview_sparkline(&self->overview, frame, index, &self->scratch);
-    if (self->scratch.len) {
-        pt_buf_puts(&out->buf, "  ");
-        out_text(out, pt_buf_text(&self->scratch), 0, OUT_GREEN);
-    }
-    add_notes(self, cell, true);
-    end_event_line(out, frame, index, metric);
-    while ((metric = next_side_metric(frame, index, metric + 1)) < frame->metric_count) {
+    if (self->scope != PT_NONE && pt_cell_has_value(row->cell))
+        add_sparkline(self, row);
+    add_notes(self, row->cell, true);
+    end_event_line(out, metric);
+    while (metric && (metric = view_next_metric(metric))) {
         begin_line(self, frame);
         pt_buf_repeat(&out->buf, ' ', VALUE_WIDTH);
         add_name(self, "", 0, "");
-        add_side_metric(self, &frame->metrics[metric], &frame->metric_cells[metric]);
-        end_event_line(out, frame, index, metric);
+        add_side_metric(self, metric->metric, metric->cell);
+        end_event_line(out, metric);
     }
 }
 
-static void add_lone_metrics(struct text_view *self, const struct pt_frame *frame)
+static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *frame)
 {
+    self->scope = PT_NONE;
+    if (frame->runs == 1 && self->summary.shapes.intervals >= FEWEST_BARS)
+        PT_TRY(pt_frame_scope_id(frame, &self->scope));
     bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
-    for (size_t i = 0; i < frame->metric_count; i++) {
-        const struct pt_metric *metric = &frame->metrics[i];
-        bool beside =
-            metric->event < frame->event_count && frame->event_cells[metric->event].present;
-        if (beside || !frame->metric_cells[i].present)
+    PT_EACH (row, &frame->rows) {
+        if (row->cell->present && row->event)
+            add_event(self, frame, row);
+        if (!row->cell->present || !view_stands_alone(row))
             continue;
         if (gap)
             out_end_line(self->out);
         gap = false;
         begin_line(self, frame);
-        add_value(self->out, &frame->metric_cells[i], true);
-        add_name(self, metric->unit, metric->depth, metric->name);
-        add_notes(self, &frame->metric_cells[i], false);
+        add_value(self->out, row->cell, true);
+        add_name(self, row->unit, row->metric->depth, row->name);
+        add_notes(self, row->cell, false);
         out_end_line(self->out);
     }
+    return NULL;
 }
 
 static void add_total(struct text_view *self, double value, unsigned decimals, const char *label,
@@ -262,7 +274,7 @@ static void add_title(struct text_view *self, const struct pt_frame *frame)
     struct pt_buf *text = &self->scratch;
     text->len = 0;
     pt_buf_puts(text, " Counts");
-    if (self->overview.several_hosts && !frame->run) {
+    if (self->summary.hosts.list.len > 1 && !frame->run) {
         pt_buf_puts(text, query->scope == PT_SCOPE_HOST ? " by host" : " of all hosts, added up");
     } else {
         bool own_target = target && strcmp(target, "command") != 0;
@@ -333,10 +345,12 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     self->start_ns = frame->start_ns;
     self->phase.len = 0;
     pt_buf_puts(&self->phase, phase);
-    for (size_t i = 0; i < frame->event_count; i++)
-        if (frame->event_cells[i].present)
-            add_event(self, frame, i);
-    add_lone_metrics(self, frame);
+    *self->times = '\0';
+    if (over_time && frame->has_time)
+        snprintf(self->times, sizeof self->times, "%*.4f %*.4f ", TIME_WIDTH,
+                 (double)frame->start_ns / PT_SECOND, TIME_WIDTH,
+                 (double)frame->end_ns / PT_SECOND);
+    PT_TRY(add_rows(self, frame));
     reasons_collect(&self->reasons, frame);
     /* Rows over time may be watched as they come. */
     if (over_time)
@@ -349,34 +363,40 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 {
     (void)health;
     struct text_view *self = (struct text_view *)view;
-    const struct overview *overview = &self->overview;
+    const struct run_summary *summary = &self->summary;
     if (!self->open)
         return NULL;
     end_section(self);
-    if (self->section.whole_run && !self->query->per_run && !overview->several_hosts) {
-        add_mean(self, &overview->user_ns, PT_SECOND, 6, "seconds user");
-        add_mean(self, &overview->system_ns, PT_SECOND, 6, "seconds sys");
-        add_mean(self, &overview->max_rss_kib, 1024, 1, "MiB peak memory");
+    if (self->section.whole_run && !self->query->per_run && summary->hosts.list.len < 2) {
+        add_mean(self, &summary->user_ns, PT_SECOND, 6, "seconds user");
+        add_mean(self, &summary->system_ns, PT_SECOND, 6, "seconds sys");
+        add_mean(self, &summary->max_rss_kib, 1024, 1, "MiB peak memory");
     }
     add_reasons(self);
-    if (overview->failed_runs) {
+    if (summary->failed_runs) {
         char text[100];
         snprintf(text, sizeof text, " The command exited with status %llu",
-                 (unsigned long long)overview->failed_status);
+                 (unsigned long long)summary->failed_status);
         out_end_line(self->out);
         out_text(self->out, text, 0, OUT_RED);
         if (self->section.run != 1)
-            pt_buf_printf(&self->out->buf, "; %u of the runs failed", overview->failed_runs);
+            pt_buf_printf(&self->out->buf, "; %u of the runs failed", summary->failed_runs);
         pt_buf_puts(&self->out->buf, ".\n");
     }
     out_end_line(self->out);
     return NULL;
 }
 
+static struct pt_error *attach(struct view *view, struct pt_sink *replay)
+{
+    struct text_view *self = (struct text_view *)view;
+    return run_summary_attach(&self->summary, self->query, replay);
+}
+
 static void destroy(struct view *view)
 {
     struct text_view *self = (struct text_view *)view;
-    pt_sink_destroy(view->extra);
+    run_summary_deinit(&self->summary);
     pt_buf_deinit(&self->phase);
     pt_buf_deinit(&self->scratch);
     free(self);
@@ -390,15 +410,11 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
     struct text_view *self = malloc(sizeof *self);
     if (!self)
         return pt_fail_memory();
-    *self = (struct text_view){.view = {add_frame, finish, destroy, &self->overview.sink},
+    *self = (struct text_view){.view = {add_frame, finish, destroy, attach},
                                .out = setup->out,
                                .query = setup->query,
                                .scope_width = scope_widths[setup->query->scope],
                                .unit_width = 4};
-    struct pt_error *error = overview_init(&self->overview, setup->query);
-    if (error)
-        destroy(&self->view);
-    else
-        *view = &self->view;
-    return error;
+    *view = &self->view;
+    return NULL;
 }

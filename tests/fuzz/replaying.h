@@ -38,7 +38,7 @@ static inline void replay_bytes(const void *bytes, size_t size, size_t choice)
         pt_replay_create(&queries[choice % PT_COUNT(queries)], NULL,
                          (struct pt_frame_sink){check_frame, &frames}, &replay);
     if (!error && choice % PT_COUNT(queries))
-        pt_replay_hint(replay, true, &options);
+        pt_replay_hint(replay, &options);
     if (!error)
         error = pt_tape_reader_create(&input, &options, &source);
     if (!error)

@@ -28,9 +28,11 @@ static void assert_unjudged(struct diff_matching *matching, const char *limit, c
 TEST(a_cells_reason)
 {
     for (enum diff_kind kind = DIFF_EVENT; kind <= DIFF_RESOURCE; kind++) {
-        struct diff_matching matching = {0};
-        struct diff_entry *entry,
-            like = {.row = {.phase = "", .scope = "all", .name = "x", .unit = "", .kind = kind}};
+        struct pt_row_ids ids = {0};
+        struct diff_matching matching = {.ids = &ids};
+        const struct diff_row like = {
+            .phase = "", .scope = "all", .name = "x", .unit = "", .kind = kind};
+        struct diff_entry *entry;
         assert_ok(diff_matching_find(&matching, &like, &entry));
         char reason[] = "the counter was lost";
         struct pt_cell cells[] = {PT_CELL(PT_MEASURED), PT_CELL(PT_PARTIAL)};
@@ -41,6 +43,7 @@ TEST(a_cells_reason)
         /* A frame only lends its strings. */
         memset(reason, 0, sizeof reason);
         assert_unjudged(&matching, "x=+5%", "new lacks some counts (the counter was lost)");
+        pt_row_ids_deinit(&ids);
     }
 }
 
@@ -64,14 +67,15 @@ TEST(a_process_that_outlives_the_command_is_missing_from_its_usage)
                                          "max_rss=+5%"};
     for (size_t i = 0; i < PT_COUNT(limits); i++) {
         struct diff_names names = {0};
-        struct diff_matching matching = {.names = &names};
+        struct pt_row_ids ids = {0};
+        struct diff_matching matching = {&names, &ids};
         for (int side = 0; side < DIFF_SIDES; side++) {
-            const struct pt_query query = {0};
-            const struct diff_gaps gaps = {0};
-            struct diff_collector collector = {
-                .matching = &matching, .side = side, .query = &query, .gaps = &gaps};
+            struct diff_collector collector = {&matching, side, .resources = true};
+            const struct pt_query query = diff_collector_query(&collector);
             struct player player = {{.put = play}, .leaves_a_daemon = side == DIFF_NEW};
-            assert_ok(diff_collector_replay(&collector, NULL, &player.replay));
+            assert_ok(pt_replay_create(&query, NULL,
+                                       (struct pt_frame_sink){diff_collect_frame, &collector},
+                                       &player.replay));
             assert_ok(script_play("fact user_time_ns 5\nfact system_time_ns 5\nfact max_rss_kib 5\n"
                                   "event work\nplace\ngrid\nsnap 1 10\n",
                                   &player.sink));
@@ -79,6 +83,7 @@ TEST(a_process_that_outlives_the_command_is_missing_from_its_usage)
         }
         assert_unjudged(&matching, limits[i], "still running");
         diff_names_deinit(&names);
+        pt_row_ids_deinit(&ids);
     }
 }
 

@@ -15,13 +15,13 @@ static void assert_near(double got, double wanted, double tolerance)
 }
 
 /* The values end with NAN. */
-static struct diff_estimate estimate_of(const double *values)
+static struct pt_estimate estimate_of(const double *values)
 {
     struct pt_stats stats = {0};
     while (!isnan(*values))
         pt_stats_add(&stats, *values++);
     double stddev = pt_stats_stddev(&stats);
-    return (struct diff_estimate){stats.mean, stddev * stddev / stats.count, stats.count - 1};
+    return (struct pt_estimate){stats.mean, stddev * stddev / stats.count, stats.count - 1};
 }
 
 /* p is ttest_ind(base, new, equal_var=False); the ends are brentq's r where it is 0.05 for r*base.
@@ -59,20 +59,42 @@ TEST(agrees_with_scipy)
          INFINITY},
     };
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
-        struct diff_estimate base = estimate_of(cases[i].base), new = estimate_of(cases[i].new);
-        double low, high;
-        diff_interval(base, new, &low, &high);
-        assert_near(diff_welch(base, new), cases[i].p, 1e-6);
-        assert_near(low, cases[i].low, 1e-6);
-        assert_near(high, cases[i].high, 1e-6);
+        const struct pt_estimate sides[] = {estimate_of(cases[i].base), estimate_of(cases[i].new)};
+        struct pt_change change;
+        pt_compare(sides, PT_COUNT(sides), &change);
+        assert_near(change.p, cases[i].p, 1e-6);
+        assert_near(change.low_pct, cases[i].low, 1e-6);
+        assert_near(change.high_pct, cases[i].high, 1e-6);
     }
+}
+
+/* The second side is SciPy's first case; the third has no spread, and the fourth is the first. */
+TEST(every_side_is_compared_with_the_first)
+{
+    const struct pt_estimate first = estimate_of((double[]){100, 102, 98, 101, 99, NAN});
+    const struct pt_estimate sides[] = {
+        first,
+        estimate_of((double[]){105, 108, 103, 107, 110, 104, 106, NAN}),
+        {80, NAN, 0},
+        first};
+    struct pt_change changes[3] = {[2].p = -1};
+    pt_compare(sides, 3, changes);
+    assert_near(changes[0].pct, 43.0 / 7, 1e-12);
+    assert_near(changes[0].p, 0.0003372745260043549, 1e-6);
+    assert_near(changes[0].low_pct, 3.538665506487315, 1e-6);
+    assert_near(changes[1].pct, -20, 1e-12);
+    assert_true(isnan(changes[1].p) && isnan(changes[1].low_pct) && isnan(changes[1].high_pct));
+    assert_near(changes[2].p, -1, 0);
+    pt_compare(sides, 4, changes);
+    assert_near(changes[2].p, 1, 0);
+    assert_true(changes[2].low_pct < 0 && changes[2].high_pct > 0);
 }
 
 TEST(holm_by_hand)
 {
     double p[] = {0.04, 0.01, 0.03, 0.9}, *pointers[] = {p, p + 1, p + 2, p + 3};
     const double wanted[] = {0.09, 0.04, 0.09, 0.9};
-    diff_holm(pointers, PT_COUNT(p));
+    pt_holm(pointers, PT_COUNT(p));
     for (size_t i = 0; i < PT_COUNT(p); i++)
         assert_near(p[i], wanted[i], 1e-12);
 }
@@ -97,8 +119,9 @@ struct rates {
 static void fill(struct diff_matching *matching, const struct world *world, uint64_t *seed)
 {
     for (uint32_t event = 0; event < EVENTS; event++) {
-        struct diff_entry *entry, like = {.repeat = event};
-        like.row.phase = like.row.scope = like.row.name = like.row.unit = "";
+        const struct diff_row like = {
+            .phase = "", .scope = "", .name = (char[]){(char)('a' + event), 0}, .unit = ""};
+        struct diff_entry *entry;
         assert_ok(diff_matching_find(matching, &like, &entry));
         for (int side = 0; side < DIFF_SIDES; side++) {
             for (uint32_t run = 1; run <= world->runs[side]; run++) {
@@ -117,7 +140,8 @@ static struct rates simulate(struct world world, uint64_t seed)
 {
     struct rates rates = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        struct diff_matching matching = {0};
+        struct pt_row_ids ids = {0};
+        struct diff_matching matching = {.ids = &ids};
         struct diff_result result = {0};
         fill(&matching, &world, &seed);
         assert_ok(diff_judge(&matching, false, &result));
@@ -131,6 +155,7 @@ static struct rates simulate(struct world world, uint64_t seed)
         rates.alarms += alarm;
         diff_result_deinit(&result);
         diff_matching_deinit(&matching);
+        pt_row_ids_deinit(&ids);
     }
     rates = (struct rates){rates.alarms / TRIALS, rates.found / TRIALS,
                            rates.covered / TRIALS / EVENTS};
@@ -162,16 +187,21 @@ static double band_coverage(double correlation, int intervals, uint64_t seed)
 {
     int covered = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        struct diff_band bands[DIFF_SIDES] = {0};
+        struct pt_estimate sides[DIFF_SIDES];
         for (int side = 0; side < DIFF_SIDES; side++) {
+            struct diff_tally tally = {0};
             double noise = normal(&seed);
             for (int i = 0; i < intervals * (side + 1); i++) {
                 noise = correlation * noise + sqrt(1 - correlation * correlation) * normal(&seed);
-                diff_band_add(&bands[side], 100 + 5 * noise, 0.1);
+                assert_ok(diff_tally_add_interval(
+                    &tally, &(struct pt_frame){.duration_ns = 100000000}, 100 + 5 * noise));
             }
+            diff_tally_end_intervals(&tally);
+            sides[side] = tally.within_run;
         }
-        covered += diff_welch(diff_band_estimate(&bands[DIFF_BASE]),
-                              diff_band_estimate(&bands[DIFF_NEW])) >= DIFF_ALPHA;
+        struct pt_change change;
+        pt_compare(sides, DIFF_SIDES, &change);
+        covered += change.p >= PT_ALPHA;
     }
     print_message("correlation %.1f: covered %d of %d\n", correlation, covered, TRIALS);
     return (double)covered / TRIALS;
@@ -189,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_scipy),
+        cmocka_unit_test(every_side_is_compared_with_the_first),
         cmocka_unit_test(holm_by_hand),
         cmocka_unit_test(equal_sides_rarely_differ),
         cmocka_unit_test(a_shift_is_found),

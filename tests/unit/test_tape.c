@@ -61,7 +61,7 @@ static struct pt_error *replay(const struct pt_buf *tape, size_t size, struct pt
     assert_ok(pt_replay_create(
         &query, NULL, (struct pt_frame_sink){query.intervals ? check_interval : keep_total, result},
         &sink));
-    pt_replay_hint(sink, true, &options);
+    pt_replay_hint(sink, &options);
     struct pt_error *error = tape_play(tape->at, size, &options, sink, &result->health);
     pt_sink_destroy(sink);
     return error;

@@ -1,10 +1,10 @@
 /* Named stretches of time, such as phases or gaps. Where there are too many, short ones merge. */
 #pragma once
 
-#include "report/html/strip.h"
+#include "lib/series/store.h"
 
 struct mark {
-    struct strip_slot time;
+    struct pt_span time;
     char name[80];
     bool mixed; /* it stands for several, and the time between them */
 };
@@ -16,4 +16,4 @@ struct marks {
 };
 
 /* Stretches come in order of time. One that carries on the last, by the same name, extends it. */
-struct pt_error *marks_add(struct marks *marks, struct strip_slot time, const char *name);
+struct pt_error *marks_add(struct marks *marks, struct pt_span time, const char *name);

@@ -1,7 +1,6 @@
 /* The busiest threads of a run. */
 #pragma once
 
-#include "lib/base/buf.h"
 #include "lib/model/frame.h"
 
 enum {
@@ -27,4 +26,3 @@ struct threads {
 
 /* Takes one thread's totals. */
 void threads_add(struct threads *threads, const struct pt_frame *frame);
-void threads_write(struct pt_buf *buf, const struct threads *threads);

@@ -1,4 +1,4 @@
-#include "report/html/marks.h"
+#include "report/summary/marks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +9,7 @@ enum {
 
 static bool absorbs(struct mark *mark, const struct mark *next, uint64_t grain_ns)
 {
-    if (!strip_same_grain(mark->time, next->time, grain_ns) ||
+    if (!pt_same_grain(mark->time, next->time, grain_ns) ||
         next->time.end_ns - next->time.start_ns > grain_ns ||
         (!mark->mixed && mark->time.end_ns - mark->time.start_ns > grain_ns))
         return false;
@@ -18,7 +18,7 @@ static bool absorbs(struct mark *mark, const struct mark *next, uint64_t grain_n
     return true;
 }
 
-struct pt_error *marks_add(struct marks *marks, struct strip_slot time, const char *name)
+struct pt_error *marks_add(struct marks *marks, struct pt_span time, const char *name)
 {
     struct mark mark = {.time = time};
     snprintf(mark.name, sizeof mark.name, "%s", name);
@@ -38,7 +38,7 @@ struct pt_error *marks_add(struct marks *marks, struct strip_slot time, const ch
         marks->list.len = kept + 1;
         if (marks->list.len > MOST_MARKS * 3 / 4)
             marks->grain_ns =
-                strip_next_grain(marks->grain_ns, time.end_ns - list->time.start_ns, MOST_MARKS);
+                pt_next_grain(marks->grain_ns, time.end_ns - list->time.start_ns, MOST_MARKS);
     }
     return NULL;
 }

@@ -1,0 +1,342 @@
+#include "lib/replay/answer.h"
+
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
+#include <math.h>
+#include <string.h>
+
+struct pt_error *pt_answer_grow(struct pt_answer *answer)
+{
+    const struct pt_schema *schema = answer->input->schema;
+    uint64_t revision = answer->catalog.revision;
+    PT_TRY(pt_catalog_grow(&answer->catalog, schema));
+    answer->stale_rows |= revision != answer->catalog.revision;
+    return pt_layout_grow(&answer->layout, &answer->query, &answer->catalog, schema);
+}
+
+/* Looks for an incident in the window's time from `start_ns` on, unless it has one. */
+static struct pt_error *find_incident(struct pt_answer *answer, struct pt_window_sums *window,
+                                      uint64_t start_ns)
+{
+    if (window->incident || (!window->open && answer->query.from_ns))
+        return NULL;
+    return pt_incident_index_find(&answer->input->incidents, answer->input->schema, start_ns,
+                                  window->end_ns, &window->incident);
+}
+
+static struct pt_error *fold(struct pt_answer *answer)
+{
+    if (!answer->pending)
+        return NULL;
+    answer->pending = false;
+    struct pt_window_sums *window = &answer->windows.at[answer->current];
+    PT_TRY(pt_window_sums_add(window, &answer->shared->deltas, &answer->layout,
+                              answer->input->schema, answer->query.no_scale));
+    answer->shared->folded = true;
+    /* A phase's own stretches come before the other phases' that lie between them. */
+    return answer->query.per_phase ? find_incident(answer, window, window->stretch_ns) : NULL;
+}
+
+static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_window_sums *window)
+{
+    const struct pt_query *query = &answer->query;
+    const struct pt_schema *schema = answer->input->schema;
+    struct pt_frame frame = {
+        .run = answer->input->timeline.run,
+        .runs = 1,
+        .phase = window->phase,
+        .has_time = window->open && !(schema->flags & PT_SCHEMA_NO_TIME),
+        .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
+                     !query->until_ns && !answer->input->run.headless &&
+                     !pt_fact(schema, PT_FACT_CUT),
+        .unfinished = answer->input->run.unfinished,
+        /* A gap hides its marks, so in totals it may belong to any phase. */
+        .has_gap = pt_query_over_time(query) ? answer->gap_ns < window->end_ns
+                                             : answer->input->run.has_gap,
+        .incident = window->incident,
+        .start_ns = window->start_ns,
+        .end_ns = window->end_ns,
+        .duration_ns = window->duration_ns,
+        .duration_stddev_ns = -1,
+        .schema = schema,
+        .ids = answer->input->ids,
+    };
+    uint64_t ppm;
+    if (schema->flags & PT_SCHEMA_MEAN) {
+        frame.run = query->per_run || answer->runs ? frame.run : 0;
+        if (schema->mean_runs && pt_fact_number(schema, PT_FACT_ELAPSED_SPREAD, &ppm))
+            frame.duration_stddev_ns =
+                (double)frame.duration_ns * (double)ppm / 1e6 * sqrt(schema->mean_runs);
+    }
+    return frame;
+}
+
+static struct pt_error *send_frame(void *context, const struct pt_frame *cells)
+{
+    struct pt_answer *answer = context;
+    struct pt_frame frame = *cells;
+    if (answer->stale_rows)
+        PT_TRY(pt_frame_rows_list(&answer->rows, &frame, &answer->catalog, answer->runs != NULL));
+    answer->stale_rows = false;
+    frame.rows.at = answer->rows.list.at;
+    frame.rows.len = answer->rows.list.len;
+    return answer->out.put(answer->out.context, &frame);
+}
+
+static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_sums *window)
+{
+    struct pt_finisher *finisher = &answer->finisher;
+    PT_TRY(find_incident(answer, window, window->start_ns));
+    struct pt_frame frame = frame_of(answer, window);
+    PT_EACH (number, &answer->layout.order) {
+        const struct pt_layout_scope *scope = &answer->layout.scopes.at[*number];
+        PT_TRY(pt_finisher_prepare(finisher, &frame));
+        if (!pt_window_sums_cells(window, &answer->layout, scope, &answer->catalog,
+                                  answer->input->schema, finisher->event_cells.at))
+            continue;
+        frame.scope = scope->label;
+        frame.place = scope->place;
+        pt_finisher_evaluate(finisher, &frame);
+        PT_TRY(answer->runs ? pt_runs_add(answer->runs, &frame, &answer->log)
+                            : pt_finisher_send(finisher, &frame,
+                                               &(struct pt_frame_sink){send_frame, answer}));
+    }
+    window->open = false;
+    window->incident = 0;
+    window->slots.len = 0;
+    return NULL;
+}
+
+static struct pt_error *close_window(struct pt_answer *answer)
+{
+    PT_TRY(fold(answer));
+    PT_TRY(send_window(answer, &answer->windows.at[0]));
+    if (!answer->stale_layout)
+        return NULL;
+    /* Threads of earlier segments are dropped, or memory would grow with the length. */
+    answer->stale_layout = false;
+    pt_layout_deinit(&answer->layout);
+    return pt_layout_grow(&answer->layout, &answer->query, &answer->catalog, answer->input->schema);
+}
+
+static void drop_windows(struct pt_answer *answer)
+{
+    PT_EACH (window, &answer->windows) {
+        pt_vec_deinit(&window->slots);
+        pt_vec_deinit(&window->subtotals);
+    }
+    answer->windows.len = 0;
+    pt_keys_deinit(&answer->phases);
+}
+
+struct pt_error *pt_answer_end_run(struct pt_answer *answer)
+{
+    const struct pt_query *query = &answer->query;
+    if (answer->windows.len && !answer->has_cpu)
+        PT_TRY(pt_layout_check(&answer->layout, query, answer->input->schema));
+    PT_EACH (window, &answer->windows) {
+        /* A gap hides its marks, so any named phase may have had a part of it. */
+        if (answer->input->run.has_gap && !pt_query_over_time(query) && window->phase &&
+            *window->phase)
+            pt_window_sums_add_gap(window);
+        /* A run without snapshots still has totals, which say that nothing was counted. */
+        bool blank =
+            window == answer->windows.at && !pt_query_over_time(query) && !query->per_phase;
+        if (window->open || blank)
+            PT_TRY(send_window(answer, window));
+    }
+    drop_windows(answer);
+    pt_layout_deinit(&answer->layout);
+    answer->current = 0;
+    answer->has_cpu = false;
+    return NULL;
+}
+
+struct pt_error *pt_answer_begin_segment(struct pt_answer *answer)
+{
+    bool new_run = !answer->windows.len;
+    answer->stale_layout = !new_run;
+    answer->stale_rows = true;
+    pt_catalog_begin(&answer->catalog, new_run);
+    pt_layout_begin(&answer->layout);
+    return new_run ? pt_vec_resize(&answer->windows, 1) : NULL;
+}
+
+/* A CPU that was asked for may come online later, so that check waits for the end of the run. */
+struct pt_error *pt_answer_check(struct pt_answer *answer)
+{
+    answer->has_cpu |= answer->layout.has_cpu;
+    if (!answer->layout.has_cpu && answer->input->schema->flags & PT_SCHEMA_CPU_WIDE)
+        return NULL;
+    return pt_layout_check(&answer->layout, &answer->query, answer->input->schema);
+}
+
+struct pt_error *pt_answer_end_segment(struct pt_answer *answer)
+{
+    const struct pt_schema *schema = answer->input->schema;
+    PT_TRY(pt_answer_check(answer));
+    PT_TRY(fold(answer));
+    /* A window can outlast the segment, whose incidents are about to go. */
+    for (size_t i = 0; schema->incidents.len && i < answer->windows.len; i++)
+        if (answer->windows.at[i].open)
+            PT_TRY(find_incident(answer, &answer->windows.at[i], answer->windows.at[i].start_ns));
+    PT_EACH (event, &schema->events) {
+        if (answer->query.no_scale && event->flags & PT_EVENT_PRINTED && !answer->warned_printed) {
+            pt_warn(&answer->log,
+                    "perf had scaled these values already; --no-scale cannot undo it");
+            answer->warned_printed = true;
+        }
+    }
+    /* Facts that came at the end may matter to metrics. */
+    answer->finisher.bound = 0;
+    answer->stale_rows = true;
+    return NULL;
+}
+
+/* Points `current` at the one that takes the interval, and sends or folds what is over. */
+static struct pt_error *choose_window(struct pt_answer *answer, uint64_t window, uint32_t phase)
+{
+    const struct pt_query *query = &answer->query;
+    bool over_time = pt_query_over_time(query);
+    bool named = query->per_phase || (over_time && !query->window_ns);
+    if (answer->pending && window == answer->window && (!named || phase == answer->phase))
+        return NULL;
+    PT_TRY(fold(answer));
+    const char *name = !named ? NULL : phase ? answer->input->schema->phases.at[phase - 1] : "";
+    const struct pt_window_sums *first = &answer->windows.at[0];
+    if (over_time && first->open &&
+        (window != answer->window || (name && strcmp(name, first->phase) != 0)))
+        PT_TRY(close_window(answer));
+    uint32_t number = 0;
+    if (over_time && answer->phases.list.len > PT_MOST_PHASES)
+        pt_keys_deinit(&answer->phases);
+    if (name)
+        PT_TRY(pt_keys_intern(&answer->phases, &name, &number));
+    answer->current = over_time ? 0 : number;
+    if (answer->current >= answer->windows.len)
+        PT_TRY(pt_vec_resize(&answer->windows, answer->current + 1));
+    answer->windows.at[answer->current].phase = name;
+    answer->window = window;
+    answer->phase = phase;
+    return NULL;
+}
+
+static void warn_backwards(struct pt_answer *answer, uint64_t time_ns)
+{
+    const struct pt_schema *schema = answer->input->schema;
+    uint32_t series = answer->shared->deltas.backwards - 1;
+    if (answer->warned_backwards || answer->layout.slot_of_series.at[series] == PT_NONE)
+        return;
+    answer->warned_backwards = true;
+    pt_warn(&answer->log,
+            "%s went backwards at %.6f s; every such interval is left out as not counted",
+            schema->events.at[schema->series.at[series].event].name, (double)time_ns / PT_SECOND);
+}
+
+struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
+{
+    const struct pt_position *input = answer->input;
+    if (input->step.kind == PT_STEP_SKIP)
+        return fold(answer);
+    answer->previous = answer->current;
+    return choose_window(answer, pt_step_window(&input->step, answer->query.window_ns),
+                         input->record->snapshot.phase);
+}
+
+static struct pt_error *add_subtotals(struct pt_answer *answer, struct pt_window_sums *window,
+                                      const struct pt_subtotal *groups)
+{
+    answer->subtotals.len = 0;
+    PT_TRY(pt_vec_resize(&answer->subtotals, answer->layout.slots.len));
+    for (size_t i = 0; i < answer->slot_of_group.len; i++)
+        if (answer->slot_of_group.at[i] != PT_NONE)
+            pt_subtotal_merge(&answer->subtotals.at[answer->slot_of_group.at[i]], &groups[i]);
+    return pt_window_sums_add_subtotals(window, answer->subtotals.at, answer->subtotals.len);
+}
+
+struct pt_error *pt_answer_end_step(struct pt_answer *answer)
+{
+    const struct pt_query *query = &answer->query;
+    const struct pt_record *record = answer->input->record;
+    const struct pt_step *step = &answer->input->step;
+    struct pt_window_sums *window = &answer->windows.at[answer->current];
+    if (!window->open) {
+        window->start_ns = step->start_ns;
+        window->duration_ns = 0;
+        answer->gap_ns = UINT64_MAX;
+    }
+    if (!answer->pending) {
+        window->joins = window->open && window->end_ns == step->start_ns;
+        window->stretch_ns = step->start_ns;
+    }
+    window->open = true;
+    window->end_ns = step->end_ns;
+    answer->pending = !record->subtotals;
+    if (record->subtotals)
+        PT_TRY(add_subtotals(answer, window, record->subtotals));
+    if (step->kind == PT_STEP_GAP) {
+        pt_window_sums_add_gap(window);
+        pt_window_sums_add_gap(&answer->windows.at[answer->previous]);
+        if (step->end_ns > window->start_ns)
+            answer->gap_ns = PT_MIN(answer->gap_ns, step->start_ns);
+    } else if (!(record->snapshot.flags & PT_SNAPSHOT_PAUSED)) {
+        window->duration_ns += step->end_ns - step->start_ns;
+    }
+    if (answer->shared->deltas.backwards)
+        warn_backwards(answer, step->end_ns);
+    /* No later interval can have its midpoint in a window that this one reaches the end of. */
+    bool over =
+        query->window_ns ? step->end_ns / query->window_ns > answer->window : query->intervals;
+    return over ? close_window(answer) : NULL;
+}
+
+struct pt_error *pt_answer_finish(struct pt_answer *answer)
+{
+    const struct pt_query *query = &answer->query;
+    const struct pt_position *input = answer->input;
+    /* A query that can do without some events can do without all. */
+    if (!input->has_events && query->unmatched)
+        return NULL;
+    if (!input->has_events && input->has_samples)
+        return pt_fail(PT_ERROR_USAGE,
+                       "the input holds memory samples, not counts: see perftape c2c");
+    PT_TRY(pt_catalog_check(&answer->catalog));
+    if (!input->counted && (query->from_ns || query->until_ns))
+        pt_warn(&answer->log, "no interval has its midpoint in that time range");
+    PT_TRY(pt_answer_end_run(answer));
+    const struct pt_frame_sink sink = {send_frame, answer};
+    return answer->runs ? pt_runs_send(answer->runs, input->schema, &answer->finisher, &sink)
+                        : NULL;
+}
+
+bool pt_answer_takes_subtotals(const struct pt_answer *answer)
+{
+    const struct pt_layout *layout = &answer->layout;
+    size_t size = layout->slot_of_series.len * sizeof *layout->slot_of_series.at;
+    /* A longer window is scaled once, as a whole, which takes the readings at its ends. */
+    return answer->query.intervals && !answer->query.window_ns && size && !answer->stale_layout &&
+           !memcmp(layout->slot_of_series.at, layout->plain_slot_of_series.at, size);
+}
+
+struct pt_error *pt_answer_init(struct pt_answer *answer)
+{
+    const struct pt_query *query = &answer->query;
+    answer->finisher.catalog = &answer->catalog;
+    PT_TRY(pt_catalog_init(&answer->catalog, query));
+    PT_TRY(pt_metrics_create(&query->metrics, &answer->log, &answer->finisher.metrics));
+    return query->per_run || pt_query_over_time(query) ? NULL : pt_runs_create(&answer->runs);
+}
+
+void pt_answer_deinit(struct pt_answer *answer)
+{
+    drop_windows(answer);
+    pt_vec_deinit(&answer->windows);
+    pt_vec_deinit(&answer->slot_of_group);
+    pt_vec_deinit(&answer->subtotals);
+    pt_runs_destroy(answer->runs);
+    pt_frame_rows_deinit(&answer->rows);
+    pt_finisher_deinit(&answer->finisher);
+    pt_layout_deinit(&answer->layout);
+    pt_catalog_deinit(&answer->catalog);
+}

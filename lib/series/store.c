@@ -1,0 +1,201 @@
+#include "lib/series/store.h"
+
+#include "lib/base/parse.h"
+
+#include <math.h>
+
+/* Beyond this, sums and axes could overflow. */
+#define LARGEST_VALUE 1e200
+
+enum {
+    FEWEST_SLOTS = 4
+};
+
+void pt_store_deinit(struct pt_store *store)
+{
+    PT_EACH (row, &store->rows)
+        pt_vec_deinit(&row->points);
+    pt_vec_deinit(&store->rows);
+    pt_vec_deinit(&store->slots);
+    pt_keys_deinit(&store->ids);
+    pt_arena_deinit(&store->strings);
+}
+
+static void merge(struct pt_point *into, struct pt_point point)
+{
+    if (point.seconds > 0) {
+        into->low = into->seconds > 0 ? PT_MIN(into->low, point.low) : point.low;
+        into->high = into->seconds > 0 ? PT_MAX(into->high, point.high) : point.high;
+    }
+    into->sum += point.sum;
+    into->seconds += point.seconds;
+    into->flags |= point.flags;
+}
+
+static uint64_t middle(struct pt_span span)
+{
+    return span.start_ns + (span.end_ns - span.start_ns) / 2;
+}
+
+bool pt_same_grain(struct pt_span a, struct pt_span b, uint64_t grain_ns)
+{
+    return grain_ns && middle(a) / grain_ns == middle(b) / grain_ns;
+}
+
+uint64_t pt_next_grain(uint64_t grain_ns, uint64_t time_ns, size_t most)
+{
+    if (!grain_ns)
+        return time_ns / most + 1;
+    return grain_ns > UINT64_MAX / 2 ? UINT64_MAX : 2 * grain_ns;
+}
+
+static void coarsen(struct pt_store *store)
+{
+    struct pt_span *slots = store->slots.at;
+    size_t last = 0;
+    for (size_t i = 1; i < store->slots.len; i++) {
+        if (store->by_count ? i % 2 == 0 : !pt_same_grain(slots[last], slots[i], store->grain_ns))
+            slots[++last] = slots[i];
+        slots[last].end_ns = slots[i].end_ns;
+        PT_EACH (row, &store->rows) {
+            if (i >= row->points.len)
+                continue;
+            struct pt_point point = row->points.at[i];
+            row->points.at[i] = (struct pt_point){0};
+            merge(&row->points.at[last], point);
+        }
+    }
+    store->slots.len = last + 1;
+    PT_EACH (row, &store->rows)
+        row->points.len = PT_MIN(row->points.len, store->slots.len);
+}
+
+void pt_store_thin(struct pt_store *store, size_t parts)
+{
+    size_t most = store->most_slots;
+    if (store->most_points)
+        most = PT_MIN(most, store->most_points / PT_MAX(store->rows.len, 1));
+    most = PT_MAX(most / parts, FEWEST_SLOTS);
+    while (store->slots.len > most) {
+        uint64_t time_ns = store->slots.at[store->slots.len - 1].end_ns - store->slots.at->start_ns;
+        store->grain_ns = pt_next_grain(store->grain_ns, time_ns, most);
+        coarsen(store);
+    }
+}
+
+/* Makes the last slot the one that takes the interval. */
+static struct pt_error *advance(struct pt_store *store, struct pt_span span)
+{
+    struct pt_span *last = store->slots.len ? &store->slots.at[store->slots.len - 1] : NULL;
+    /* By time, the scopes of one interval come one after another. */
+    if (store->by_count ? store->intervals++ >> store->doublings < store->slots.len
+                        : last && (span.end_ns <= last->end_ns ||
+                                   pt_same_grain(*last, span, store->grain_ns))) {
+        last->end_ns = PT_MAX(last->end_ns, span.end_ns);
+        return NULL;
+    }
+    if (store->by_count && store->slots.len == store->most_slots) {
+        store->doublings++;
+        coarsen(store);
+    }
+    PT_TRY(pt_vec_push(&store->slots, span));
+    if (!store->by_count)
+        pt_store_thin(store, 1);
+    return NULL;
+}
+
+static struct pt_error *add_to_last_slot(const struct pt_store *store, struct pt_store_row *row,
+                                         struct pt_point point)
+{
+    if (row->points.len < store->slots.len)
+        PT_TRY(pt_vec_resize(&row->points, store->slots.len));
+    merge(&row->points.at[store->slots.len - 1], point);
+    return NULL;
+}
+
+struct pt_error *pt_store_add_point(struct pt_store *store, struct pt_span span,
+                                    struct pt_point point)
+{
+    if (!store->rows.len)
+        PT_TRY(pt_vec_resize(&store->rows, 1));
+    PT_TRY(advance(store, span));
+    return add_to_last_slot(store, store->rows.at, point);
+}
+
+/* Gives PT_NONE if there is no room for another row. */
+static struct pt_error *find_row(struct pt_store *store, const struct pt_frame *frame,
+                                 const struct pt_frame_row *like, uint32_t scope, uint32_t *number)
+{
+    /* Rows mostly come in the order in which they came before. */
+    *number = store->next_row < store->rows.len ? store->next_row : 0;
+    const struct pt_row_id id = {scope, like->id};
+    if (store->rows.len && store->rows.at[*number].id.row == id.row &&
+        store->rows.at[*number].id.scope == id.scope)
+        return NULL;
+    *number = pt_keys_find(&store->ids, &id, sizeof id);
+    if (*number != PT_NONE)
+        return NULL;
+    if (store->most_rows && store->rows.len == store->most_rows) {
+        store->full = true;
+        return NULL;
+    }
+    struct pt_store_row row = {
+        id, like->name, like->unit, frame->place.cpu, like->metric != NULL, pt_row_adds_up(like)};
+    PT_TRY(pt_arena_keep(&store->strings, &row.name));
+    PT_TRY(pt_arena_keep(&store->strings, &row.unit));
+    PT_TRY(pt_keys_add(&store->ids, &id, sizeof id, number));
+    return pt_vec_push(&store->rows, row);
+}
+
+static struct pt_point point_of(const struct pt_cell *cell, bool is_rate, double seconds)
+{
+    unsigned flags = cell->status == PT_SCALED    ? PT_POINT_SCALED
+                     : cell->status >= PT_PARTIAL ? PT_POINT_MISSING
+                                                  : 0;
+    double value = is_rate && seconds > 0 ? cell->value / seconds : cell->value;
+    if (!pt_cell_has_value(cell) || !(fabs(value) < LARGEST_VALUE))
+        return (struct pt_point){.flags = flags};
+    return (struct pt_point){value, value, is_rate ? cell->value : value * seconds, seconds, flags};
+}
+
+struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame)
+{
+    if (!store->by_count && (!frame->has_time || !frame->duration_ns))
+        return NULL;
+    uint32_t scope, number;
+    PT_TRY(pt_frame_scope_id(frame, &scope));
+    PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}));
+    double seconds = (double)frame->duration_ns / PT_SECOND;
+    size_t events = frame->rows.len - frame->metric_count;
+    for (size_t i = 0; i < frame->rows.len; i++) {
+        const struct pt_frame_row *row =
+            &frame->rows.at[i < frame->metric_count ? events + i : i - frame->metric_count];
+        if (!row->cell->present || row->cell->status == PT_NOT_SUPPORTED)
+            continue;
+        PT_TRY(find_row(store, frame, row, scope, &number));
+        if (number == PT_NONE)
+            continue;
+        store->next_row = number + 1;
+        struct pt_store_row *kept = &store->rows.at[number];
+        PT_TRY(add_to_last_slot(store, kept, point_of(row->cell, kept->is_rate, seconds)));
+    }
+    return NULL;
+}
+
+const struct pt_store_row *pt_store_find(const struct pt_store *store, struct pt_row_id id)
+{
+    uint32_t number = pt_keys_find(&store->ids, &id, sizeof id);
+    return number == PT_NONE ? NULL : &store->rows.at[number];
+}
+
+struct pt_point pt_store_window(const struct pt_store *store, const struct pt_store_row *row,
+                                struct pt_span window)
+{
+    struct pt_point sum = {0};
+    for (size_t i = 0; i < row->points.len; i++) {
+        uint64_t time_ns = middle(store->slots.at[i]);
+        if (time_ns >= window.start_ns && time_ns < window.end_ns)
+            merge(&sum, row->points.at[i]);
+    }
+    return sum;
+}

@@ -1,0 +1,31 @@
+/*
+ * Compares the means of any number of sides with that of the first. The sides may differ in
+ * variance and in size, so the test is Welch's. The interval is of the ratio of two means
+ * (Fieller's), and holds the changes that the same test would not reject.
+ */
+#pragma once
+
+#include "lib/base/error.h"
+
+#define PT_ALPHA 0.05
+
+struct pt_estimate {
+    double mean;
+    double variance; /* of the mean; NaN if unknown */
+    double freedom;  /* the degrees of freedom behind `variance` */
+};
+
+/* All but `pct` are NaN unless both variances are known. */
+struct pt_change {
+    double pct;
+    /* It leaves out 0 exactly when p < PT_ALPHA. An end is infinite if the first mean may be 0. */
+    double low_pct, high_pct;
+    double p; /* two-sided, and not corrected for other tests */
+};
+
+/* The change from one mean to another in percent of the first; infinite from 0. */
+double pt_change_pct(double from, double to);
+/* Sets `count - 1` changes: from the first side to each of the others. */
+void pt_compare(const struct pt_estimate *sides, size_t count, struct pt_change *changes);
+/* Corrects p-values for their number (Holm's method), in place. It reorders the pointers. */
+void pt_holm(double **p, size_t count);

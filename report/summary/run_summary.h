@@ -1,0 +1,23 @@
+/*
+ * What the text of a total tells besides its counts: the command's CPU time and memory over the
+ * runs, whether it failed, and each event's shape over time in the first run, for a sparkline.
+ */
+#pragma once
+
+#include "lib/replay/replay.h"
+#include "lib/series/store.h"
+#include "lib/stats/running.h"
+
+/* Zeroed, it is empty. */
+struct run_summary {
+    struct pt_stats user_ns, system_ns, max_rss_kib;
+    uint32_t failed_runs;
+    uint64_t failed_status; /* the last that was not 0 */
+    struct pt_keys hosts;   /* two at most */
+    struct pt_store shapes; /* empty unless the query asks for one total of everything */
+};
+
+/* Has the replay of `query` fill it in. */
+struct pt_error *run_summary_attach(struct run_summary *summary, const struct pt_query *query,
+                                    struct pt_sink *replay);
+void run_summary_deinit(struct run_summary *summary);
