@@ -1,10 +1,10 @@
 /* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
-#include "format/tape/codec.h"
+#include "format/codec/codec.h"
+#include "format/codec/sample_codec.h"
+#include "format/codec/schema_codec.h"
 #include "format/tape/damage.h"
 #include "format/tape/order.h"
-#include "format/tape/sample_codec.h"
 #include "format/tape/scanner.h"
-#include "format/tape/schema_codec.h"
 #include "format/tape/tape.h"
 #include "lib/model/facts.h"
 

@@ -1,6 +1,7 @@
-#include "format/tape/codec.h"
-#include "format/tape/sample_codec.h"
-#include "format/tape/schema_codec.h"
+#include "format/codec/codec.h"
+#include "format/codec/sample_codec.h"
+#include "format/codec/schema_codec.h"
+#include "format/tape/block.h"
 #include "format/tape/tape.h"
 #include "lib/base/output.h"
 

@@ -18,7 +18,7 @@ struct pt_field {
 
 /*
  * The order of the tables, and of their fields, is that of the file format: only append. Older
- * files lack what is appended, and format/tape/schema_codec.h says what they get in its place.
+ * files lack what is appended, and format/codec/schema_codec.h says what they get in its place.
  */
 enum pt_table_id {
     PT_TABLE_FACTS,

@@ -1,5 +1,5 @@
 /* Seeded round trips through the snapshot codec. */
-#include "format/tape/codec.h"
+#include "format/codec/codec.h"
 #include "tests/support/check.h"
 
 struct block {

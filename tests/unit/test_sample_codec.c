@@ -1,4 +1,4 @@
-#include "format/tape/sample_codec.h"
+#include "format/codec/sample_codec.h"
 #include "tests/support/check.h"
 
 enum {

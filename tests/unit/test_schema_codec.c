@@ -1,5 +1,5 @@
 /* A decoder that knows more tables and columns than a file has. */
-#include "format/tape/schema_codec.h"
+#include "format/codec/schema_codec.h"
 #include "tests/support/check.h"
 
 /*

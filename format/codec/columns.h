@@ -1,7 +1,7 @@
 /* A block's columns, set up for decoding: their plans, streams and memory, and who needs which. */
 #pragma once
 
-#include "format/tape/assemble.h"
+#include "format/codec/assemble.h"
 #include "lib/model/stream.h"
 
 /* Zeroed, it is empty. */

@@ -1,4 +1,4 @@
-#include "format/tape/plan.h"
+#include "format/codec/plan.h"
 
 void pt_plan_put(struct pt_buf *out, const struct pt_plan *plan)
 {

@@ -1,4 +1,4 @@
-#include "format/tape/rows.h"
+#include "format/codec/rows.h"
 
 #include <string.h>
 

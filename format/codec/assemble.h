@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "format/tape/column.h"
+#include "format/codec/column.h"
 #include "lib/model/snapshot.h"
 #include "lib/model/subtotal.h"
 

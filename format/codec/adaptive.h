@@ -1,7 +1,7 @@
 /* The dense coder: a residual's size and sign as binary decisions, with learned probabilities. */
 #pragma once
 
-#include "format/tape/bits.h"
+#include "format/codec/bits.h"
 #include "lib/base/buf.h"
 
 enum {

@@ -1,6 +1,6 @@
-#include "format/tape/fit.h"
+#include "format/codec/fit.h"
 
-#include "format/tape/regress.h"
+#include "format/codec/regress.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "format/tape/bundles.h"
+#include "format/codec/bundles.h"
 
 void pt_bundles_deinit(struct pt_bundles *bundles)
 {

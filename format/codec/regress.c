@@ -1,4 +1,4 @@
-#include "format/tape/regress.h"
+#include "format/codec/regress.h"
 
 #include <math.h>
 #include <string.h>

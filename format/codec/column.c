@@ -1,4 +1,4 @@
-#include "format/tape/column.h"
+#include "format/codec/column.h"
 
 PT_INLINE void unpack(struct pt_column *column, const struct pt_rice_table *table, size_t rows,
                       uint64_t *residuals)

@@ -1,8 +1,8 @@
 /* Prediction, in both directions. It is inline so that each caller gets a loop of its own. */
 #pragma once
 
-#include "format/tape/bundles.h"
-#include "format/tape/plan.h"
+#include "format/codec/bundles.h"
+#include "format/codec/plan.h"
 
 #include <string.h>
 

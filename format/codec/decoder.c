@@ -1,6 +1,6 @@
 /* Decodes a block in chunks of a few rows: other threads make the next while this one is read. */
-#include "format/tape/codec.h"
-#include "format/tape/columns.h"
+#include "format/codec/codec.h"
+#include "format/codec/columns.h"
 #include "lib/base/thread_pool.h"
 
 #include <stdatomic.h>

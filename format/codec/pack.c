@@ -1,6 +1,6 @@
-#include "format/tape/pack.h"
+#include "format/codec/pack.h"
 
-#include "format/tape/rice.h"
+#include "format/codec/rice.h"
 
 enum {
     TRIAL_VALUES = 2048,

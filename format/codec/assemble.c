@@ -1,4 +1,4 @@
-#include "format/tape/assemble.h"
+#include "format/codec/assemble.h"
 
 void pt_assemble_bases(struct pt_lanes_view bundle, struct pt_row_view to)
 {

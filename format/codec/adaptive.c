@@ -1,4 +1,4 @@
-#include "format/tape/adaptive.h"
+#include "format/codec/adaptive.h"
 
 /* Where each decision's contexts start. */
 enum {

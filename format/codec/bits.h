@@ -1,7 +1,7 @@
 /* Streams of bits, lowest first, and what both entropy coders know of a lane. */
 #pragma once
 
-#include "format/tape/predict.h"
+#include "format/codec/predict.h"
 #include "lib/base/buf.h"
 
 #include <endian.h>

@@ -1,8 +1,8 @@
 /* One column being decoded, a few rows at a time. */
 #pragma once
 
-#include "format/tape/adaptive.h"
-#include "format/tape/rice.h"
+#include "format/codec/adaptive.h"
+#include "format/codec/rice.h"
 
 struct pt_column {
     struct pt_plan plan;

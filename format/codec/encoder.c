@@ -1,6 +1,6 @@
-#include "format/tape/codec.h"
-#include "format/tape/fit.h"
-#include "format/tape/pack.h"
+#include "format/codec/codec.h"
+#include "format/codec/fit.h"
+#include "format/codec/pack.h"
 
 enum {
     MOST_SEPARATE = 8, /* with more series of an event than this, they share columns */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "format/tape/bits.h"
+#include "format/codec/bits.h"
 
 enum {
     PT_RICE_PLAIN = 4,

@@ -1,4 +1,4 @@
-#include "format/tape/schema_codec.h"
+#include "format/codec/schema_codec.h"
 
 #include "lib/base/number.h"
 

@@ -1,7 +1,7 @@
 /* Chooses a column's predictor by what its residuals would cost, on a sample of the rows. */
 #pragma once
 
-#include "format/tape/predict.h"
+#include "format/codec/predict.h"
 
 enum {
     PT_MOST_REFERENCES = 40

@@ -4,9 +4,10 @@
  */
 #pragma once
 
-#include "format/tape/block.h"
-#include "format/tape/rows.h"
+#include "format/codec/rows.h"
 #include "lib/base/buf.h"
+#include "lib/base/cursor.h"
+#include "lib/base/thread_pool.h"
 #include "lib/model/stream.h"
 
 struct pt_encoder;

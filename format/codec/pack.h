@@ -1,7 +1,7 @@
 /* Codes a column's residuals with the coder that suits them. */
 #pragma once
 
-#include "format/tape/adaptive.h"
+#include "format/codec/adaptive.h"
 #include "lib/base/buf.h"
 
 /* Zeroed, it is ready. */

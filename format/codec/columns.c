@@ -1,4 +1,4 @@
-#include "format/tape/columns.h"
+#include "format/codec/columns.h"
 
 /* A chunk's deltas should stay in the cache until they have been used. */
 enum {

@@ -1,5 +1,5 @@
 /* docs/format-samples.md is the specification. */
-#include "format/tape/sample_codec.h"
+#include "format/codec/sample_codec.h"
 
 #include <string.h>
 
