@@ -1,6 +1,6 @@
 #include "record/store.h"
 
-#include "format/redact.h"
+#include "format/redact/redact.h"
 #include "format/rotated.h"
 #include "format/tape/tape.h"
 #include "lib/base/input.h"

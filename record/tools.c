@@ -6,11 +6,6 @@
 
 #include <unistd.h>
 
-uint64_t timeval_ns(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * PT_SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
 static bool counted(const struct pt_listed_event *listed)
 {
     return listed->tool && !(listed->event.flags & PT_EVENT_NOT_SUPPORTED);

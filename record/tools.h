@@ -3,6 +3,7 @@
 
 #include "lib/pmu/events.h"
 #include "record/child.h"
+#include "record/targets/timeval.h"
 
 /* Zeroed but for the first two, a run has just begun. */
 struct tools {
@@ -21,5 +22,3 @@ struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema);
 /* Takes in the interval that has just ended. */
 struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states);
-
-uint64_t timeval_ns(struct timeval time);

@@ -3,6 +3,7 @@
 #include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/include/perftape/write.h"
+#include "lib/linux/small_file.h"
 #include "lib/model/facts.h"
 #include "lib/pmu/machine.h"
 #include "lib/pmu/topology.h"

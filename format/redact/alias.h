@@ -1,7 +1,7 @@
 /* Stand-ins that are the same for the same key, and that nobody without the key can match. */
 #pragma once
 
-#include "format/redact.h"
+#include "format/redact/redact.h"
 
 enum {
     PT_ALIAS_BYTES = 32

@@ -1,5 +1,5 @@
 /* Keeps one secret for each user, so that aliases match from one file to the next. */
-#include "format/redact.h"
+#include "format/redact/redact.h"
 #include "lib/base/buf.h"
 #include "lib/base/cursor.h"
 #include "lib/base/output.h"

@@ -1,6 +1,6 @@
 #include "lib/mem/files.h"
 
-#include "lib/pmu/kernel.h"
+#include "lib/linux/small_file.h"
 
 #include <errno.h>
 #include <stdio.h>

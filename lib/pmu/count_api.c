@@ -2,8 +2,8 @@
 
 #include "lib/model/names.h"
 #include "lib/model/snapshot.h"
+#include "lib/model/sum.h"
 #include "lib/pmu/counters.h"
-#include "lib/replay/sum.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,6 +4,7 @@
  */
 #include "lib/pmu/groups.h"
 
+#include "lib/linux/small_file.h"
 #include "lib/pmu/open.h"
 
 #include <errno.h>

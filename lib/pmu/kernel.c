@@ -2,13 +2,7 @@
 
 #include "lib/base/parse.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -80,63 +74,4 @@ struct pt_kernel pt_kernel_real(void)
 {
     return (struct pt_kernel){real_open,  real_read,   real_ioctl, real_close, real_map,
                               real_unmap, real_now_ns, real_wait,  "/sys",     "/proc"};
-}
-
-/* A descriptor, or a negative errno. */
-static int open_named(const char *format, va_list args)
-{
-    char path[PATH_MAX];
-    if (vsnprintf(path, sizeof path, format, args) >= PATH_MAX)
-        return -ENAMETOOLONG;
-    return (int)result(open(path, O_RDONLY | O_CLOEXEC));
-}
-
-int pt_read_text(struct pt_buf *text, const char *path_format, ...)
-{
-    enum {
-        STEP = 4096,
-        MOST_BYTES = 16 << 20
-    };
-    va_list args;
-    va_start(args, path_format);
-    int fd = open_named(path_format, args);
-    va_end(args);
-    text->len = 0;
-    if (fd < 0)
-        return fd;
-    long got;
-    do {
-        char *room = pt_buf_room(text, STEP);
-        got = room ? result(read(fd, room, STEP)) : -ENOMEM;
-        text->len += (size_t)PT_MAX(got, 0);
-    } while ((got > 0 || got == -EINTR) && text->len < MOST_BYTES);
-    close(fd);
-    while (text->len && isspace((unsigned char)text->at[text->len - 1]))
-        text->len--;
-    pt_buf_text(text);
-    return (int)PT_MIN(got, 0);
-}
-
-/* It allocates nothing, or running out of memory would pass for a missing file. */
-bool pt_read_int(int64_t *value, const char *path_format, ...)
-{
-    va_list args;
-    va_start(args, path_format);
-    int fd = open_named(path_format, args);
-    va_end(args);
-    if (fd < 0)
-        return false;
-    char text[64] = "", *end;
-    size_t size = 0;
-    long got;
-    do {
-        got = result(read(fd, text + size, sizeof text - 1 - size));
-        size += (size_t)PT_MAX(got, 0);
-    } while (got > 0 || got == -EINTR);
-    close(fd);
-    int64_t number = strtoll(text, &end, 10);
-    if (got < 0 || end == text || end[strspn(end, " \t\n")])
-        return false;
-    *value = number;
-    return true;
 }

@@ -1,6 +1,7 @@
 #include "lib/pmu/machine.h"
 
 #include "lib/base/parse.h"
+#include "lib/linux/small_file.h"
 #include "lib/model/facts.h"
 #include "lib/pmu/topology.h"
 

@@ -1,4 +1,5 @@
 /* Finds out what the kernel will count, and tells the user where that is less than was asked. */
+#include "lib/linux/small_file.h"
 #include "lib/model/names.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"

@@ -1,6 +1,7 @@
 #include "lib/pmu/sysfs.h"
 
 #include "lib/base/parse.h"
+#include "lib/linux/small_file.h"
 #include "lib/pmu/vendor.h"
 
 #include <dirent.h>

@@ -1,6 +1,7 @@
 #include "lib/pmu/topology.h"
 
 #include "lib/base/parse.h"
+#include "lib/linux/small_file.h"
 
 #include <errno.h>
 #include <stdio.h>

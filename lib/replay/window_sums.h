@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lib/base/vec.h"
+#include "lib/model/sum.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/layout.h"
-#include "lib/replay/sum.h"
 
 /* Zeroed, it is empty. */
 struct pt_window_sums {

@@ -1,5 +1,7 @@
 #include "record/mem/plan.h"
 
+#include "lib/linux/small_file.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 #include "record/mem/running.h"
 
 #include "lib/base/parse.h"
-#include "lib/pmu/kernel.h"
+#include "lib/linux/small_file.h"
 
 #include <dirent.h>
 #include <errno.h>

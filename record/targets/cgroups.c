@@ -1,5 +1,7 @@
 #include "record/targets/cgroups.h"
 
+#include "lib/linux/small_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,5 +1,7 @@
 #include "record/targets/namespace.h"
 
+#include "lib/linux/small_file.h"
+
 #include <errno.h>
 #include <linux/mount.h>
 #include <stdio.h>

@@ -1,6 +1,7 @@
 #include "record/targets/procfs.h"
 
 #include "lib/base/parse.h"
+#include "lib/linux/small_file.h"
 #include "record/targets/request.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/pmu/open.h"
-#include "record/tools.h"
+#include "record/targets/timeval.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* perftape convert: copies inputs to one recording, through a cut and a redactor. */
 #include "format/open.h"
-#include "format/redact.h"
+#include "format/redact/redact.h"
 #include "format/tape/tape.h"
 #include "report/cli/guard.h"
 #include "report/cli/rows.h"

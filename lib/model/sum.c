@@ -1,4 +1,4 @@
-#include "lib/replay/sum.h"
+#include "lib/model/sum.h"
 
 #include <math.h>
 
