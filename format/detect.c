@@ -54,16 +54,17 @@ static struct pt_error *refuse_stranger(const struct pt_input *input)
     return NULL;
 }
 
-/* As perf prints it, with nine decimal places. */
-static bool has_interval_time(const struct pt_input *input)
+/* Whether a time stamp of perf stat -I, with its nine decimal places, ends just before byte `end`.
+ */
+static bool ends_time_stamp(const struct pt_input *input, size_t end)
 {
-    for (size_t i = 0, places = 0; i < input->ready; i++) {
-        uint8_t byte = input->at[i];
-        if (places == 9 && i > 9 && input->at[i - 10] == '.' && !isalnum(byte) && byte)
-            return true;
-        places = isdigit(byte) ? places + 1 : 0;
-    }
-    return false;
+    const uint8_t *at = input->at;
+    if (end <= TIME_DECIMALS || at[end - TIME_DECIMALS - 1] != '.' || !at[end] || isdigit(at[end]))
+        return false;
+    for (size_t i = end - TIME_DECIMALS; i < end; i++)
+        if (!isdigit(at[i]))
+            return false;
+    return true;
 }
 
 /* A log can have a program's binary output above perf's, or have lost its first page. */
@@ -74,8 +75,9 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
     for (size_t i = 0; i < PT_COUNT(signs); i++)
         if (memmem(input->at, input->ready, signs[i], strlen(signs[i])))
             return NULL;
-    if (has_interval_time(input))
-        return NULL;
+    for (size_t i = 0; i < input->ready; i++)
+        if (ends_time_stamp(input, i) && !isalpha(input->at[i]))
+            return NULL;
     return pt_fail(PT_ERROR_DATA,
                    "%s is binary data, but not a recording, a perf.data file or perf stat output",
                    input->name);
@@ -84,14 +86,11 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
 /* Reads a pipe up to the first time stamp of perf stat -I, or else to what is not text. */
 static struct pt_error *find_interval(struct pt_input *input, bool *found)
 {
-    size_t decimals = SIZE_MAX; /* how many have followed a point */
     for (size_t i = 0; i < MOST_PREAMBLE_BYTES && !*found; i++) {
         PT_TRY(pt_input_peek(input, i + 1));
         if (i == input->ready || !input->at[i])
             break;
-        bool digit = isdigit(input->at[i]);
-        *found = !digit && decimals == TIME_DECIMALS;
-        decimals = input->at[i] == '.' ? 0 : digit && decimals < SIZE_MAX ? decimals + 1 : SIZE_MAX;
+        *found = ends_time_stamp(input, i);
     }
     return NULL;
 }

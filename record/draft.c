@@ -18,13 +18,6 @@ struct fd_path fd_path(int fd)
     return path;
 }
 
-bool path_leads_to(const char *path, int fd)
-{
-    struct stat named, opened;
-    return !stat(path, &named) && !fstat(fd, &opened) && named.st_dev == opened.st_dev &&
-           named.st_ino == opened.st_ino;
-}
-
 int rename_to_free_name(const char *from, const char *to)
 {
     if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
@@ -43,7 +36,7 @@ int draft_create(struct draft *draft, const char *path)
     /* A file without a name leaves nothing behind after kill -9, but NFS and FAT have none. */
     *draft = (struct draft){
         open(pt_path_folder(path).text, O_TMPFILE | O_RDWR | O_CLOEXEC, PT_TAPE_MODE)};
-    if (!path_leads_to(fd_path(draft->fd).text, draft->fd)) {
+    if (!pt_path_leads_to(fd_path(draft->fd).text, draft->fd)) {
         draft_close(draft);
         pt_temporary_name(path, draft->temporary);
         draft->fd = open(draft->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PT_TAPE_MODE);
@@ -83,11 +76,11 @@ int draft_replace(struct draft *draft, const char *path, int old_fd)
             return -1;
         }
     }
-    if (path_leads_to(path, old_fd)) {
+    if (pt_path_leads_to(path, old_fd)) {
         /* Unlike a rename, an exchange can be taken back if another file has just arrived. */
         if (exchange(draft, path))
             return errno == EINVAL ? rename(draft->temporary, path) : -1;
-        if (path_leads_to(draft->temporary, old_fd))
+        if (pt_path_leads_to(draft->temporary, old_fd))
             return 0;
         if (exchange(draft, path))
             *draft->temporary = '\0'; /* not ours to remove */

@@ -24,7 +24,6 @@ void draft_close(struct draft *draft);
 
 /* Renames, but fails with EEXIST if `to` is taken. */
 int rename_to_free_name(const char *from, const char *to);
-bool path_leads_to(const char *path, int fd);
 
 struct fd_path {
     char text[32];

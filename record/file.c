@@ -1,9 +1,10 @@
 #include "record/file.h"
 
 #include "format/tape/tape.h"
+#include "lib/base/clock.h"
 #include "lib/base/output.h"
 #include "lib/base/parse.h"
-#include "lib/pmu/kernel.h"
+#include "lib/base/path.h"
 #include "record/file_check.h"
 #include "record/file_repack.h"
 #include "record/signals.h"
@@ -32,16 +33,10 @@ static struct old_path old_path(const struct file *file)
     return old;
 }
 
-static uint64_t now_ns(void)
-{
-    struct pt_kernel real = pt_kernel_real();
-    return real.now_ns(&real);
-}
-
 bool file_is_stdout(const char *path)
 {
     struct stat status;
-    return !strcmp(path, "-") || (path_leads_to(path, STDOUT_FILENO) &&
+    return !strcmp(path, "-") || (pt_path_leads_to(path, STDOUT_FILENO) &&
                                   !fstat(STDOUT_FILENO, &status) && !S_ISCHR(status.st_mode));
 }
 
@@ -86,7 +81,7 @@ static struct pt_error *open_existing(struct file *file)
         return pt_fail_errno(errno, "cannot write %s", file->name);
     /* With --append, the file that was opened may have been repacked and replaced since. */
     if ((flock(file->open.fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
-        !path_leads_to(file->path, file->open.fd))
+        !pt_path_leads_to(file->path, file->open.fd))
         return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
     file->start = (uint64_t)lseek(file->open.fd, 0, SEEK_END);
     file_track(file);
@@ -116,7 +111,7 @@ static struct pt_error *create(struct file *file)
 struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode)
 {
     *file = (struct file){.open.fd = -1, .named_fd = -1, .mode = mode};
-    file->opened_ns = file->synced_ns = now_ns();
+    file->opened_ns = file->synced_ns = pt_clock_ns(CLOCK_MONOTONIC);
     snprintf(file->name, sizeof file->name, "%s", name);
     struct stat status;
     if (mode != FILE_NEW && file_is_stdout(name))
@@ -183,7 +178,7 @@ void file_undo(struct file *file)
 {
     if (file->displaced && file->unpublished)
         rename_to_free_name(old_path(file).text, file->path);
-    if (file->foreign || !path_leads_to(file->path, file->open.fd))
+    if (file->foreign || !pt_path_leads_to(file->path, file->open.fd))
         return;
     if (file->displaced)
         rename(old_path(file).text, file->path);
@@ -219,7 +214,7 @@ struct pt_error *file_written(struct file *file)
 {
     if (*file->path && !file->head_size)
         PT_TRY(file_check_content(file));
-    uint64_t now = now_ns();
+    uint64_t now = pt_clock_ns(CLOCK_MONOTONIC);
     if (now - file->synced_ns < SYNC_EVERY_NS || worker_busy(&file->syncer))
         return NULL;
     PT_TRY(worker_wait(&file->syncer));
@@ -231,7 +226,7 @@ struct pt_error *file_written(struct file *file)
 struct pt_error *file_finish(struct file *file, bool repack, const struct pt_log *log)
 {
     PT_TRY(worker_wait(&file->syncer));
-    if (now_ns() - file->opened_ns >= SYNC_AT_END_AFTER_NS)
+    if (pt_clock_ns(CLOCK_MONOTONIC) - file->opened_ns >= SYNC_AT_END_AFTER_NS)
         PT_TRY(sync_file(file));
     PT_TRY(file_check(file, log));
     if (!repack || !*file->path)

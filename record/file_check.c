@@ -1,6 +1,7 @@
 #include "record/file_check.h"
 
 #include "lib/base/output.h"
+#include "lib/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,7 +66,7 @@ static bool find_moved(struct file *file)
 {
     char path[PATH_MAX] = "";
     if (readlink(fd_path(file->named_fd).text, path, sizeof path - 1) < 0 ||
-        !path_leads_to(path, file->open.fd))
+        !pt_path_leads_to(path, file->open.fd))
         return false;
     memcpy(file->path, path, sizeof path);
     return true;
@@ -130,7 +131,7 @@ struct pt_error *file_check(struct file *file, const struct pt_log *log)
     if (!*file->path || file->unpublished)
         return NULL;
     PT_TRY(file_check_content(file));
-    if (path_leads_to(file->path, file->open.fd) && path_leads_to(file->name, file->open.fd))
+    if (pt_path_leads_to(file->path, file->open.fd) && pt_path_leads_to(file->name, file->open.fd))
         return NULL;
     PT_TRY(worker_wait(&file->syncer));
     bool moved = find_moved(file);

@@ -3,6 +3,7 @@
 #include "format/redact/redact.h"
 #include "format/rotated.h"
 #include "format/tape/tape.h"
+#include "lib/base/clock.h"
 #include "lib/base/input.h"
 #include "lib/base/parse.h"
 #include "record/file_check.h"
@@ -12,7 +13,6 @@
 #include <errno.h>
 #include <malloc.h>
 #include <sys/stat.h>
-#include <time.h>
 
 struct output {
     struct file file;
@@ -41,9 +41,7 @@ struct store {
 
 static const char *choose_rotated_name(struct store *store, struct output *output)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / PT_MS;
+    uint64_t now_ms = pt_clock_ns(CLOCK_REALTIME) / PT_MS;
     /* Names must rise even if the wall clock is set back. */
     store->named_ms = PT_MAX(now_ms, store->named_ms + 1);
     output->rotated_name = pt_rotated_name(store->request->path, store->named_ms);

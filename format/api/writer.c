@@ -1,5 +1,6 @@
 /* The public writer: one run of one segment. */
 #include "format/tape/tape.h"
+#include "lib/base/clock.h"
 #include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/include/perftape/write.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 struct pt_writer {
@@ -37,9 +37,7 @@ static struct pt_error *put(struct pt_writer *writer, struct pt_record record)
 
 static struct pt_error *begin(struct pt_writer *writer)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    writer->schema.epoch_ns = (uint64_t)now.tv_sec * PT_SECOND + (uint64_t)now.tv_nsec;
+    writer->schema.epoch_ns = pt_clock_ns(CLOCK_REALTIME);
     PT_TRY(pt_arena_keep(&writer->arena, &writer->path));
     PT_TRY(pt_machine_describe(&writer->kernel, &writer->schema));
     PT_TRY(pt_fact_set(&writer->schema, PT_FACT_RECORDER, "libperftape " PT_VERSION));

@@ -17,6 +17,12 @@ PT_INLINE uint16_t pt_adapt(uint16_t mean, int length, unsigned rate)
     return (uint16_t)(mean + ((int16_t)(length * 256 - mean) >> (rate & 7)));
 }
 
+PT_INLINE void pt_set_means(uint16_t *means, size_t lanes, unsigned bits)
+{
+    for (size_t lane = 0; lane < lanes; lane++)
+        means[lane] = (uint16_t)(bits << 8);
+}
+
 struct pt_bit_writer {
     struct pt_buf bytes;
     uint64_t word;

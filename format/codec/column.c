@@ -19,12 +19,6 @@ PT_INLINE void unpack(struct pt_column *column, const struct pt_rice_table *tabl
     }
 }
 
-static void set_means(struct pt_column *column, unsigned bits)
-{
-    for (size_t lane = 0; lane < column->lanes; lane++)
-        column->means[lane] = (uint16_t)(bits << 8);
-}
-
 PT_INLINE void decode_deltas(struct pt_column *column, const struct pt_rice_table *table,
                              size_t before, size_t rows)
 {
@@ -44,10 +38,10 @@ PT_INLINE void decode_deltas(struct pt_column *column, const struct pt_rice_tabl
         }
         uint64_t residuals[PT_STRETCH];
         if (stretch.first)
-            set_means(column, plan->first_bits);
+            pt_set_means(column->means, column->lanes, plan->first_bits);
         unpack(column, table, stretch.rows, residuals);
         if (stretch.first)
-            set_means(column, plan->bits);
+            pt_set_means(column->means, column->lanes, plan->bits);
         pt_predict(&stretch, residuals, true);
     }
 }

@@ -35,12 +35,6 @@ static uint8_t mean_bits(const uint64_t *residuals, size_t count, enum pt_coder 
     return counted ? (uint8_t)((sum + counted / 2) / counted) : 0;
 }
 
-static void set_means(uint16_t *means, size_t lanes, unsigned bits)
-{
-    for (size_t lane = 0; lane < lanes; lane++)
-        means[lane] = (uint16_t)(bits << 8);
-}
-
 /* Returns the bits that the rows take; only with `write` does it write them. */
 PT_INLINE uint64_t rice(const struct job *job, size_t rows, bool write)
 {
@@ -48,7 +42,7 @@ PT_INLINE uint64_t rice(const struct job *job, size_t rows, bool write)
     uint64_t total = 0;
     for (size_t row = 0; row < rows; row++) {
         if (row < 2)
-            set_means(means, job->lanes, row ? job->plan.bits : job->plan.first_bits);
+            pt_set_means(means, job->lanes, row ? job->plan.bits : job->plan.first_bits);
         for (size_t lane = 0; lane < job->lanes; lane++) {
             uint64_t value = pt_zigzag(job->residuals[row * job->lanes + lane]);
             int16_t bits = pt_rice_bits(means[lane]);
@@ -73,9 +67,9 @@ static void adaptive(const struct job *job, size_t rows)
     uint8_t recent[PT_MOST_LANES] = {0};
     struct pt_adaptive coder = {0};
     struct pt_lanes lanes = {job->lanes, 1, job->plan.rate, means, recent, job->residuals};
-    set_means(means, job->lanes, job->plan.first_bits);
+    pt_set_means(means, job->lanes, job->plan.first_bits);
     pt_adaptive_encode(&coder, &lanes, &job->classes->bytes, job->raw);
-    set_means(means, job->lanes, job->plan.bits);
+    pt_set_means(means, job->lanes, job->plan.bits);
     lanes.rows = rows - 1;
     lanes.residuals += job->lanes;
     pt_adaptive_encode(&coder, &lanes, &job->classes->bytes, job->raw);

@@ -1,5 +1,6 @@
 #include "format/perfdata/attrs.h"
 
+#include "lib/pmu/attr_flags.h"
 #include "lib/pmu/generic.h"
 
 #include <math.h>
@@ -161,12 +162,8 @@ static void make_name(const struct perf_event_attr *attr, struct pt_buf *name)
 
 static uint32_t flags_of(const struct pt_perf_attr *from)
 {
-    const struct perf_event_attr *attr = &from->attr;
     return PT_EVENT_HAS_ATTR | (from->id_count ? 0 : PT_EVENT_NOT_SUPPORTED) |
-           attr->exclude_user * PT_EVENT_NO_USER | attr->exclude_kernel * PT_EVENT_NO_KERNEL |
-           attr->exclude_hv * PT_EVENT_NO_HYPERVISOR | attr->exclude_guest * PT_EVENT_NO_GUEST |
-           attr->exclude_host * PT_EVENT_NO_HOST | attr->exclude_idle * PT_EVENT_NO_IDLE |
-           attr->pinned * PT_EVENT_PINNED;
+           pt_attr_flags(&from->attr);
 }
 
 struct pt_error *pt_perf_attrs_event(struct pt_perf_attrs *attrs, const struct pt_perf_attr *from,

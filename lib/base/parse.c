@@ -57,6 +57,18 @@ static int compare_ints(const void *a, const void *b)
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
+void pt_list_sort(pt_ints *list)
+{
+    if (!list->len)
+        return;
+    qsort(list->at, list->len, sizeof *list->at, compare_ints);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->len; i++)
+        if (list->at[i] != list->at[kept - 1])
+            list->at[kept++] = list->at[i];
+    list->len = kept;
+}
+
 struct pt_error *pt_parse_list(const char *text, pt_ints *list)
 {
     for (const char *at = text;; at++) {
@@ -76,12 +88,7 @@ struct pt_error *pt_parse_list(const char *text, pt_ints *list)
         if (!*at)
             break;
     }
-    qsort(list->at, list->len, sizeof *list->at, compare_ints);
-    size_t kept = 1;
-    for (size_t i = 1; i < list->len; i++)
-        if (list->at[i] != list->at[kept - 1])
-            list->at[kept++] = list->at[i];
-    list->len = kept;
+    pt_list_sort(list);
     return NULL;
 }
 

@@ -15,5 +15,7 @@ bool pt_parse_fixed(const char *text, size_t size, unsigned decimals, uint64_t *
 struct pt_error *pt_parse_list(const char *text, pt_ints *list);
 /* The reverse of pt_parse_list. */
 void pt_print_list(struct pt_buf *buf, const pt_ints *list);
+/* Sorts it, and drops repeats. */
+void pt_list_sort(pt_ints *list);
 /* `list` must be sorted. */
 bool pt_list_has(const pt_ints *list, int value);

@@ -42,9 +42,9 @@ struct pt_error *pt_compiler_text(struct pt_compiler *compiler, const char **tex
     va_start(args, format);
     vsnprintf(bytes, sizeof bytes, format, args);
     va_end(args);
-    uint32_t number;
-    PT_TRY(pt_keys_add(&compiler->strings, bytes, strlen(bytes), &number));
-    *text = compiler->strings.list.at[number].bytes;
+    const char *kept = bytes;
+    PT_TRY(pt_keys_intern(&compiler->strings, &kept, &(uint32_t){0}));
+    *text = kept;
     return NULL;
 }
 

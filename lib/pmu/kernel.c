@@ -1,12 +1,12 @@
 #include "lib/pmu/kernel.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/parse.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 static long result(long value)
@@ -57,9 +57,7 @@ static void real_unmap(struct pt_kernel *kernel, void *ring, size_t size)
 static uint64_t real_now_ns(struct pt_kernel *kernel)
 {
     (void)kernel;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * PT_SECOND + (uint64_t)now.tv_nsec;
+    return pt_clock_ns(CLOCK_MONOTONIC);
 }
 
 static int real_wait(struct pt_kernel *kernel, struct pollfd *fds, size_t count,

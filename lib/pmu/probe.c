@@ -1,6 +1,7 @@
 /* Finds out what the kernel will count, and tells the user where that is less than was asked. */
 #include "lib/linux/small_file.h"
 #include "lib/model/names.h"
+#include "lib/pmu/attr_flags.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"
 
@@ -137,14 +138,6 @@ static bool can_time(const struct probe *probe, const struct pt_instance *instan
     return fd >= 0 || !pt_means_unsupported(-fd);
 }
 
-static uint32_t flags_of(const struct perf_event_attr *attr)
-{
-    return attr->exclude_user * PT_EVENT_NO_USER | attr->exclude_kernel * PT_EVENT_NO_KERNEL |
-           attr->exclude_hv * PT_EVENT_NO_HYPERVISOR | attr->exclude_guest * PT_EVENT_NO_GUEST |
-           attr->exclude_host * PT_EVENT_NO_HOST | attr->exclude_idle * PT_EVENT_NO_IDLE |
-           attr->pinned * PT_EVENT_PINNED;
-}
-
 /* Drops the instances that do not open. */
 static struct pt_error *try_all(struct probe *probe)
 {
@@ -161,7 +154,7 @@ static struct pt_error *try_all(struct probe *probe)
             continue;
         }
         event->sources++;
-        event->flags |= flags_of(&instance->attr);
+        event->flags |= pt_attr_flags(&instance->attr);
         event->flags |= can_time(probe, instance) ? 0 : PT_EVENT_NEVER_SCALE;
         list->instances.at[kept++] = *instance;
     }

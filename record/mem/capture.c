@@ -1,5 +1,6 @@
 #include "record/mem/capture.h"
 
+#include "lib/base/parse.h"
 #include "record/mem/rings.h"
 #include "record/mem/running.h"
 
@@ -22,11 +23,6 @@ void mem_capture_close(struct mem_capture *capture)
     free(capture);
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    return *(const int *)left - *(const int *)right;
-}
-
 /* Each once, or its samples would come twice. */
 static struct pt_error *list_threads(const char *procfs, const struct mem_target *target,
                                      pt_ints *tids)
@@ -39,14 +35,7 @@ static struct pt_error *list_threads(const char *procfs, const struct mem_target
         PT_TRY(pt_vec_push(tids, *pid));
         PT_TRY(mem_list_tasks(procfs, *pid, tids));
     }
-    if (!tids->len)
-        return NULL;
-    qsort(tids->at, tids->len, sizeof *tids->at, compare_ids);
-    size_t kept = 1;
-    PT_EACH (tid, tids)
-        if (*tid != tids->at[kept - 1])
-            tids->at[kept++] = *tid;
-    tids->len = kept;
+    pt_list_sort(tids);
     return NULL;
 }
 
