@@ -3,6 +3,8 @@
 
 #include "lib/base/error.h"
 
+#include <string.h>
+
 struct pt_cursor {
     const uint8_t *at;
     size_t left;
@@ -60,4 +62,12 @@ static inline uint64_t pt_cursor_varint(struct pt_cursor *cursor)
     }
     cursor->failed = true;
     return 0;
+}
+
+/* A string up to its NUL; "" if there is no NUL. */
+static inline const char *pt_cursor_text(struct pt_cursor *cursor)
+{
+    size_t size = cursor->left ? strnlen((const char *)cursor->at, cursor->left) : 0;
+    const char *text = (const char *)pt_cursor_bytes(cursor, size + 1);
+    return text ? text : "";
 }

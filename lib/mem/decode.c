@@ -132,13 +132,6 @@ static void read_trailer(const struct pt_cursor *in, const struct perf_event_att
         out->time_ns = 0;
 }
 
-static const char *read_text(struct pt_cursor *in)
-{
-    size_t size = in->left ? strnlen((const char *)in->at, in->left) : 0;
-    const char *text = (const char *)pt_cursor_bytes(in, size + 1);
-    return text ? text : "";
-}
-
 void pt_build_id_print(char *out, const uint8_t *bytes, size_t size)
 {
     *out = '\0';
@@ -173,6 +166,8 @@ static void set_extent(struct pt_activity *out, uint64_t start, uint64_t size)
 static void read_map(struct pt_cursor *in, struct perf_event_header header, struct pt_activity *out,
                      struct pt_file_id *file)
 {
+    out->pid = half(in);
+    out->tid = half(in);
     uint64_t start = word(in);
     set_extent(out, start, word(in));
     out->region.offset = word(in);
@@ -181,7 +176,7 @@ static void read_map(struct pt_cursor *in, struct perf_event_header header, stru
         out->region.flags = read_identity(in, header.misc, file);
     else if (!(header.misc & PERF_RECORD_MISC_MMAP_DATA))
         out->region.flags = PT_MAP_CODE;
-    file->path = read_text(in);
+    file->path = pt_cursor_text(in);
     if ((header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
         out->region.flags = PT_MAP_KERNEL | PT_MAP_CODE;
     if (in_guest(header.misc))
@@ -196,17 +191,26 @@ static void read_kernel_code(struct pt_cursor *in, struct pt_activity *out, stru
     if (pt_cursor_le(in, 4) >> 16 & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
         out->kind = PT_ACTIVITY_NONE;
     out->region.flags = PT_MAP_KERNEL | PT_MAP_CODE;
-    *file = (struct pt_file_id){.path = read_text(in)};
+    *file = (struct pt_file_id){.path = pt_cursor_text(in)};
 }
 
 static void read_task(struct pt_cursor *in, struct perf_event_header header,
                       struct pt_activity *out)
 {
-    out->kind = header.type == PERF_RECORD_FORK ? PT_ACTIVITY_FORK : PT_ACTIVITY_EXIT;
-    out->pid = half(in);
-    out->parent.pid = half(in);
-    out->tid = half(in);
-    out->parent.tid = half(in);
+    static const uint8_t kinds[] = {[PT_TASK_FORK] = PT_ACTIVITY_FORK,
+                                    [PT_TASK_EXEC] = PT_ACTIVITY_EXEC,
+                                    [PT_TASK_RENAME] = PT_ACTIVITY_NAME,
+                                    [PT_TASK_EXIT] = PT_ACTIVITY_EXIT};
+    const struct pt_task_record task = pt_task_record_read(header, in);
+    out->kind = kinds[task.change];
+    out->pid = task.pid;
+    out->tid = task.tid;
+    if (header.type == PERF_RECORD_COMM) {
+        memcpy(out->name, task.name, sizeof out->name);
+        return;
+    }
+    out->parent.pid = task.parent_pid;
+    out->parent.tid = task.parent_tid;
     /* perf sets this on the forks that it makes up for processes that were running already. */
     out->parent.copies_maps = !(header.misc & PERF_RECORD_MISC_FORK_EXEC);
 }
@@ -220,9 +224,6 @@ static void read_other(struct pt_cursor *in, struct perf_event_header header,
         read_map(in, header, out, file);
         break;
     case PERF_RECORD_COMM:
-        out->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? PT_ACTIVITY_EXEC : PT_ACTIVITY_NAME;
-        snprintf(out->name, sizeof out->name, "%s", read_text(in));
-        break;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         read_task(in, header, out);
@@ -258,11 +259,6 @@ bool pt_activity_decode(struct pt_cursor record, const struct perf_event_attr *a
         return !record.failed;
     }
     read_trailer(&record, attr, activity);
-    if (header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2 ||
-        header.type == PERF_RECORD_COMM) {
-        activity->pid = half(&record);
-        activity->tid = half(&record);
-    }
     read_other(&record, header, activity, file);
     return !record.failed;
 }

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "lib/base/cursor.h"
+#include "lib/linux/task_record.h"
 #include "lib/mem/regions.h"
 
 #include <linux/perf_event.h>
 
 enum {
-    PT_COMM_BYTES = 16,
     PT_BUILD_ID_BYTES = 20,
 };
 

@@ -1,31 +1,18 @@
 #include "lib/pmu/tracepoints.h"
 
 #include "lib/base/parse.h"
+#include "lib/linux/private_mount.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <linux/mount.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define HOW_TO_READ "run as root, or open tracefs to your group:\nsudo mount "
 #define FOR_GROUP "gid=$(id -g),mode=750"
-
-/* A mount that is attached nowhere: only we see it, and it goes with its descriptor. */
-static int mount_privately(void)
-{
-    int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC), fd = -1;
-    if (context < 0)
-        return -1;
-    if (!syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-        fd = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-    close(context);
-    return fd;
-}
 
 static struct pt_error *denied(const char *root)
 {
@@ -42,7 +29,7 @@ static struct pt_error *find_tracefs(struct pt_sysfs *sysfs)
     snprintf(path, sizeof path, "%s/kernel/tracing/events", root);
     int number = faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) ? errno : 0;
     if (number && sysfs->tracing_fd < 0 && !strcmp(root, "/sys"))
-        sysfs->tracing_fd = mount_privately();
+        sysfs->tracing_fd = pt_mount_privately("tracefs", true);
     if (sysfs->tracing_fd >= 0)
         snprintf(path, sizeof path, "/proc/self/fd/%d/events", sysfs->tracing_fd);
     else if (number)

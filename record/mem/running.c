@@ -1,29 +1,25 @@
 #include "record/mem/running.h"
 
-#include "lib/base/parse.h"
+#include "lib/linux/proc_tasks.h"
 #include "lib/linux/small_file.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
+/* A task that we may not look at is still sampled, only without its name and mappings. */
+static struct pt_error *ignore_unreadable(struct pt_error *error)
+{
+    bool out_of_memory = error && pt_error_errno(error) == ENOMEM;
+    pt_error_destroy(error);
+    return out_of_memory ? pt_fail_memory() : NULL;
+}
+
 struct pt_error *mem_list_tasks(const char *procfs, int pid, pt_ints *ids)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%d/task", procfs, pid);
-    DIR *folder = opendir(pid == PT_ANY ? procfs : path);
-    if (!folder)
-        return errno == ENOMEM ? pt_fail_memory() : NULL;
-    struct pt_error *error = NULL;
-    uint64_t id;
-    for (const struct dirent *entry; !error && (entry = readdir(folder));)
-        if (pt_parse_u64(entry->d_name, &id))
-            error = pt_vec_push(ids, (int)id);
-    closedir(folder);
-    return error;
+    return ignore_unreadable(pid == PT_ANY ? pt_proc_processes(procfs, ids)
+                                           : pt_proc_threads(procfs, pid, ids));
 }
 
 /* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
@@ -60,9 +56,9 @@ static struct pt_error *read_entry(const struct pt_resolver *resolver, int tid, 
 static struct pt_error *describe(struct pt_resolver *resolver, int tid, pt_ints *threads,
                                  struct pt_buf *text)
 {
-    PT_TRY(read_entry(resolver, tid, "status", text));
-    const char *group = strstr(text->at, "\nTgid:");
-    int pid = group ? (int)strtol(group + 6, NULL, 10) : tid;
+    int pid;
+    PT_TRY(ignore_unreadable(pt_proc_process_of(resolver->files.procfs, tid, &pid)));
+    pid = pid ? pid : tid;
     PT_TRY(mem_list_tasks(resolver->files.procfs, pid, threads));
     PT_EACH (thread, threads) {
         struct pt_activity activity = {.kind = PT_ACTIVITY_NAME, .pid = pid, .tid = *thread};

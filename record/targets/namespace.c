@@ -1,25 +1,11 @@
 #include "record/targets/namespace.h"
 
+#include "lib/linux/private_mount.h"
 #include "lib/linux/small_file.h"
 
 #include <errno.h>
-#include <linux/mount.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-/* The mount is attached nowhere, so nobody else sees it, and it goes with its descriptor. */
-static int mount_procfs(void)
-{
-    int context = (int)syscall(SYS_fsopen, "proc", FSOPEN_CLOEXEC), mount = -1;
-    if (context < 0)
-        return -1;
-    if (!syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-        mount = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
-    close(context);
-    return mount;
-}
 
 struct pt_error *pt_namespace_find_procfs(struct pt_kernel *kernel, char path[PT_PROCFS_PATH_BYTES])
 {
@@ -32,7 +18,7 @@ struct pt_error *pt_namespace_find_procfs(struct pt_kernel *kernel, char path[PT
     pt_buf_deinit(&text);
     if (status == -ENOMEM)
         return pt_fail_memory();
-    int mount = outer ? mount_procfs() : -1;
+    int mount = outer ? pt_mount_privately("proc", false) : -1;
     kernel->foreign_procfs = status || (outer && mount < 0);
     if (mount >= 0) {
         snprintf(path, PT_PROCFS_PATH_BYTES, "/proc/self/fd/%d", mount);

@@ -11,44 +11,57 @@ void pt_notice_stamp(struct perf_event_attr *attr)
     attr->clockid = CLOCK_MONOTONIC;
 }
 
+static void read_task(struct perf_event_header header, struct pt_cursor *body,
+                      struct pt_notice *notice)
+{
+    static const enum pt_notice_kind kinds[] = {[PT_TASK_FORK] = PT_NOTICE_BIRTH,
+                                                [PT_TASK_EXEC] = PT_NOTICE_EXEC,
+                                                [PT_TASK_RENAME] = PT_NOTICE_NAME,
+                                                [PT_TASK_EXIT] = PT_NOTICE_EXIT};
+    const struct pt_task_record task = pt_task_record_read(header, body);
+    notice->kind = kinds[task.change];
+    notice->pid = task.pid;
+    notice->tid = task.tid;
+    notice->parent_tid = task.parent_tid;
+    memcpy(notice->name, task.name, sizeof notice->name);
+}
+
+static void read_ids(struct pt_cursor *body, struct pt_notice *notice)
+{
+    notice->pid = (int)pt_cursor_le(body, 4);
+    notice->tid = (int)pt_cursor_le(body, 4);
+}
+
 bool pt_notice_parse(const struct perf_event_header *record, struct pt_notice *notice)
 {
-    enum {
-        IDS_BYTES = 8,
-        LEAST_BYTES = sizeof *record + IDS_BYTES + 8 + sizeof notice->time_ns
-    };
-    if (record->size < LEAST_BYTES)
+    *notice = (struct pt_notice){0};
+    if (record->size < sizeof *record + sizeof notice->time_ns)
         return false;
-    const char *body = (const char *)(record + 1);
-    size_t size = record->size - sizeof *record - sizeof notice->time_ns;
-    int32_t ids[4];
-    memcpy(ids, body, sizeof ids);
-    *notice = (struct pt_notice){.pid = ids[0], .tid = ids[1]};
-    memcpy(&notice->time_ns, body + size, sizeof notice->time_ns);
+    struct pt_cursor body =
+        pt_cursor_over(record + 1, record->size - sizeof *record - sizeof notice->time_ns);
+    memcpy(&notice->time_ns, body.at + body.left, sizeof notice->time_ns);
 
     switch (record->type) {
     case PERF_RECORD_FORK:
-    case PERF_RECORD_EXIT:
-        notice->kind = record->type == PERF_RECORD_FORK ? PT_NOTICE_BIRTH : PT_NOTICE_EXIT;
-        notice->tid = ids[2];
-        notice->parent_tid = ids[3];
-        return true;
     case PERF_RECORD_COMM:
-        notice->kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? PT_NOTICE_EXEC : PT_NOTICE_NAME;
-        memcpy(notice->name, body + IDS_BYTES, PT_MIN(size - IDS_BYTES, sizeof notice->name - 1));
-        return true;
+    case PERF_RECORD_EXIT:
+        read_task(*record, &body, notice);
+        break;
     case PERF_RECORD_MMAP:
         notice->kind = PT_NOTICE_CODE;
-        return true;
+        read_ids(&body, notice);
+        break;
     case PERF_RECORD_READ:
-        if (size < IDS_BYTES + sizeof notice->share)
-            return false;
         notice->kind = PT_NOTICE_SHARE;
-        memcpy(&notice->share, body + IDS_BYTES, sizeof notice->share);
-        return true;
+        read_ids(&body, notice);
+        notice->share.value = pt_cursor_le(&body, 8);
+        notice->share.enabled = pt_cursor_le(&body, 8);
+        notice->share.running = pt_cursor_le(&body, 8);
+        break;
     default:
         return false;
     }
+    return !body.failed;
 }
 
 static int by_time(const void *left, const void *right)

@@ -17,7 +17,7 @@ struct pt_notice {
     uint64_t time_ns; /* on the kernel's clock */
     enum pt_notice_kind kind;
     int pid, tid, parent_tid;
-    char name[PT_THREAD_NAME_BYTES];
+    char name[PT_COMM_BYTES];
     uint32_t slot;
     struct pt_reading share;
 };

@@ -1,47 +1,12 @@
 #include "record/targets/procfs.h"
 
-#include "lib/base/parse.h"
+#include "lib/linux/proc_tasks.h"
 #include "lib/linux/small_file.h"
 #include "record/targets/request.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-
-static bool means_gone(int number)
-{
-    return number == ENOENT || number == ESRCH;
-}
-
-/* Adds the entries that are numbers. */
-static struct pt_error *list_ids(const char *path, pt_ints *ids)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return means_gone(errno) ? NULL : pt_fail_errno(errno, "cannot read %s", path);
-    struct pt_error *error = NULL;
-    uint64_t id;
-    for (struct dirent *entry; !error && (entry = readdir(folder));)
-        if (pt_parse_u64(entry->d_name, &id) && id <= INT_MAX)
-            error = pt_vec_push(ids, (int)id);
-    closedir(folder);
-    return error;
-}
-
-/* 0 if the thread is gone. */
-static struct pt_error *find_process(const struct pt_kernel *kernel, int tid, int *pid)
-{
-    struct pt_buf text = {0};
-    int status = pt_read_text(&text, "%s/%d/status", kernel->procfs, tid);
-    const char *field = status || !text.len ? NULL : strstr(text.at, "\nTgid:");
-    *pid = field ? (int)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
-    pt_buf_deinit(&text);
-    if (status && !means_gone(-status))
-        return pt_fail_errno(-status, "cannot read %s/%d/status", kernel->procfs, tid);
-    return NULL;
-}
 
 static int by_tid(const void *left, const void *right)
 {
@@ -62,10 +27,8 @@ static void sort_unique(pt_tasks *tasks)
 
 static struct pt_error *add_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%d/task", kernel->procfs, pid);
     pt_ints tids = {0};
-    struct pt_error *error = list_ids(path, &tids);
+    struct pt_error *error = pt_proc_threads(kernel->procfs, pid, &tids);
     for (size_t i = 0; !error && i < tids.len; i++)
         error = pt_vec_push(tasks, (struct pt_task){pid, tids.at[i]});
     pt_vec_deinit(&tids);
@@ -82,7 +45,7 @@ struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_t
 static struct pt_error *add_everything(const struct pt_kernel *kernel, pt_tasks *tasks)
 {
     pt_ints pids = {0};
-    struct pt_error *error = list_ids(kernel->procfs, &pids);
+    struct pt_error *error = pt_proc_processes(kernel->procfs, &pids);
     for (size_t i = 0; !error && i < pids.len; i++)
         error = add_threads(kernel, pids.at[i], tasks);
     pt_vec_deinit(&pids);
@@ -94,7 +57,7 @@ static struct pt_error *add_named(const struct pt_kernel *kernel, const pt_ints 
 {
     PT_EACH (id, ids) {
         int pid;
-        PT_TRY(find_process(kernel, *id, &pid));
+        PT_TRY(pt_proc_process_of(kernel->procfs, *id, &pid));
         if (!pid && !must_exist)
             continue;
         if (!pid)
@@ -171,14 +134,14 @@ struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task 
     return status == -ENOMEM ? pt_fail_memory() : NULL;
 }
 
-int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES])
+int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_COMM_BYTES])
 {
     if (kernel->foreign_procfs)
         return -EXDEV;
     struct pt_buf text = {0};
     int status = pt_read_text(&text, "%s/%d/comm", kernel->procfs, tid);
     if (!status)
-        snprintf(name, PT_THREAD_NAME_BYTES, "%s", pt_buf_text(&text));
+        snprintf(name, PT_COMM_BYTES, "%s", pt_buf_text(&text));
     pt_buf_deinit(&text);
     return status;
 }

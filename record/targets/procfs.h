@@ -1,11 +1,8 @@
 /* The threads that exist now. */
 #pragma once
 
+#include "lib/linux/task_record.h"
 #include "record/targets/targets.h"
-
-enum {
-    PT_THREAD_NAME_BYTES = 16
-};
 
 struct pt_task {
     int pid, tid;
@@ -35,4 +32,4 @@ struct pt_task_state {
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
                                  struct pt_task_state *state);
 /* Leaves `name` alone, and returns -errno, if it cannot be read. */
-int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES]);
+int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_COMM_BYTES]);

@@ -15,7 +15,7 @@ struct pt_thread {
     int pid, tid;
     int key; /* its tid now: exec gives any thread its process's */
     uint64_t born_ns;
-    char name[PT_THREAD_NAME_BYTES];
+    char name[PT_COMM_BYTES];
     struct pt_counter_set own; /* counters of its own, which can be read while it lives */
     size_t shares_due;
     uint32_t place; /* PT_NONE until it has been in a snapshot */
