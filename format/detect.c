@@ -20,7 +20,7 @@ static const struct {
     const char *magic;
     size_t size;
     const char *what;
-} strangers[] = {
+} other_formats[] = {
     {MAGIC(0, "\x1f\x8b"), "compressed with gzip: pipe it through zcat, and give - as the file"},
     {MAGIC(0, "\xfd"
               "7zXZ"),
@@ -45,12 +45,13 @@ static bool starts_binary(const struct pt_input *input)
     return memchr(input->at, 0, PT_MIN(input->ready, HEAD_BYTES));
 }
 
-static struct pt_error *refuse_stranger(const struct pt_input *input)
+static struct pt_error *refuse_other_format(const struct pt_input *input)
 {
-    for (size_t i = 0; i < PT_COUNT(strangers); i++)
-        if (input->ready >= strangers[i].offset + strangers[i].size &&
-            !memcmp(input->at + strangers[i].offset, strangers[i].magic, strangers[i].size))
-            return pt_fail(PT_ERROR_DATA, "%s seems to be %s", input->name, strangers[i].what);
+    for (size_t i = 0; i < PT_COUNT(other_formats); i++)
+        if (input->ready >= other_formats[i].offset + other_formats[i].size &&
+            !memcmp(input->at + other_formats[i].offset, other_formats[i].magic,
+                    other_formats[i].size))
+            return pt_fail(PT_ERROR_DATA, "%s seems to be %s", input->name, other_formats[i].what);
     return NULL;
 }
 
@@ -108,7 +109,7 @@ struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_opt
     if (perf_data)
         return pt_perfdata_reader_create(input, options, source);
     /* An archive may hold a recording, which the search below would take for a damaged one. */
-    PT_TRY(refuse_stranger(input));
+    PT_TRY(refuse_other_format(input));
     /* The search reads far ahead, which text that is still being written cannot wait for. */
     bool growing = options->wait;
     if (!growing && !input->seekable)

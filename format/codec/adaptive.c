@@ -34,7 +34,7 @@ static inline uint8_t next_byte(struct pt_bit_reader *in)
 PT_INLINE bool decide(struct walk *w, unsigned context, bool bit, bool decode)
 {
     __typeof__(&w->coder->contexts[0]) c = &w->coder->contexts[context];
-    uint32_t one = (uint32_t)(c->lean + 32768);
+    uint32_t one = (uint32_t)(c->bias + 32768);
     uint32_t middle = w->low + (uint32_t)((uint64_t)(w->high - w->low) * one >> 16);
     if (decode)
         bit = w->code <= middle;
@@ -42,8 +42,8 @@ PT_INLINE bool decide(struct walk *w, unsigned context, bool bit, bool decode)
     w->low = bit ? w->low : middle + 1;
     c->seen += c->seen < SEEN_LIMIT;
     unsigned rate = pt_bit_length(c->seen + 1U);
-    c->lean =
-        (int16_t)(bit ? c->lean + (int)((65535 - one) >> rate) : c->lean - (int)(one >> rate));
+    c->bias =
+        (int16_t)(bit ? c->bias + (int)((65535 - one) >> rate) : c->bias - (int)(one >> rate));
     while (!((w->low ^ w->high) >> 24)) {
         if (decode)
             w->code = w->code << 8 | next_byte(w->in);
@@ -56,11 +56,11 @@ PT_INLINE bool decide(struct walk *w, unsigned context, bool bit, bool decode)
 }
 
 /* Walks from the expected bit length to the real one. */
-PT_INLINE unsigned code_length(struct walk *w, unsigned length, unsigned expected, unsigned mood,
-                               unsigned half, bool decode)
+PT_INLINE unsigned code_length(struct walk *w, unsigned length, unsigned expected,
+                               unsigned last_size, unsigned half, bool decode)
 {
-    bool up = decide(w, UP + 2 * mood + half, length > expected, decode);
-    unsigned at = expected + up, contexts = STEPS + (2 * mood + up) * (MOST_STEP + 1);
+    bool up = decide(w, UP + 2 * last_size + half, length > expected, decode);
+    unsigned at = expected + up, contexts = STEPS + (2 * last_size + up) * (MOST_STEP + 1);
     for (unsigned step = 0; up ? at < 64 : at > 1; step++, at += up ? 1 : -1U)
         if (decide(w, contexts + PT_MIN(step, MOST_STEP), at == length, decode))
             break;

@@ -12,7 +12,7 @@ enum {
 struct pt_adaptive {
     uint32_t low, span, code; /* `span` is the complement of the range's high end */
     struct {
-        int16_t lean; /* the probability of a one, in 65536ths, minus a half */
+        int16_t bias; /* the probability of a one, in 65536ths, minus a half */
         uint8_t seen;
     } contexts[PT_ADAPTIVE_CONTEXTS];
 };

@@ -22,7 +22,7 @@ static void *take(struct pt_columns *columns, size_t bytes, size_t zeroed)
     return columns->used <= columns->memory.cap ? memset(columns->memory.at + at, 0, zeroed) : NULL;
 }
 
-static void give_memory(struct pt_columns *columns, struct pt_column *column)
+static void allocate_column(struct pt_columns *columns, struct pt_column *column)
 {
     const struct pt_plan *plan = &column->plan;
     size_t lanes = column->lanes;
@@ -119,7 +119,7 @@ static struct pt_error *read_columns(struct pt_columns *columns, struct pt_curso
         if (in.failed)
             return pt_columns_malformed();
         if (column->needed)
-            give_memory(columns, column);
+            allocate_column(columns, column);
     }
     return NULL;
 }

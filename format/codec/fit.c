@@ -109,11 +109,11 @@ static size_t list_terms(const struct pt_fit *fit, struct pt_term *terms)
 
 static void refine(struct model *model, int rounds)
 {
-    double trust[PT_REGRESS_POINTS];
+    double point_weights[PT_REGRESS_POINTS];
     while (rounds-- && isfinite(model->line.bits)) {
         struct model next = *model;
-        pt_regress_trust(&model->line, trust);
-        pt_regress_solve(&next.line, trust);
+        pt_regress_point_weights(&model->line, point_weights);
+        pt_regress_solve(&next.line, point_weights);
         if (next.line.bits >= model->line.bits)
             return;
         *model = next;
@@ -123,10 +123,10 @@ static void refine(struct model *model, int rounds)
 /* Tries each term on top of `best`, and keeps the one that helps most. */
 static bool extend(struct search *s, struct model *best, const struct pt_term *terms, size_t count)
 {
-    double trust[PT_REGRESS_POINTS];
+    double point_weights[PT_REGRESS_POINTS];
     const struct model before = *best;
     struct model found = {.line.bits = INFINITY};
-    pt_regress_trust(&before.line, trust);
+    pt_regress_point_weights(&before.line, point_weights);
     for (size_t i = 0; i < count + before.line.count; i++) {
         struct pt_term term = i < count ? terms[i] : before.terms[i - count];
         /* A column's last value is worth trying where its present one is in use. */
@@ -135,7 +135,7 @@ static bool extend(struct search *s, struct model *best, const struct pt_term *t
         term.kind = i < count ? term.kind : PT_TERM_BEFORE;
         struct model model = before;
         set_term(s, &model, before.line.count, term);
-        pt_regress_solve(&model.line, trust);
+        pt_regress_solve(&model.line, point_weights);
         keep_better(s, &found, &model);
     }
     reload(s, &found);
@@ -147,15 +147,15 @@ static bool extend(struct search *s, struct model *best, const struct pt_term *t
 static struct model refit(struct search *s, const struct model *start, const struct pt_plan *plan)
 {
     struct model model = *start;
-    double trust[PT_REGRESS_POINTS];
+    double point_weights[PT_REGRESS_POINTS];
     reload(s, start);
-    pt_regress_trust(&start->line, trust);
+    pt_regress_point_weights(&start->line, point_weights);
     model.line.count = 0;
     for (const struct pt_term *term = plan->terms; term < plan->terms + plan->term_count; term++)
         if (term->kind != PT_TERM_ERROR && model.line.count < PT_REGRESS_INPUTS &&
             (!term->distance || reference_at(s->fit, term->distance)))
             set_term(s, &model, model.line.count, *term);
-    pt_regress_solve(&model.line, trust);
+    pt_regress_solve(&model.line, point_weights);
     refine(&model, 3);
     return model;
 }

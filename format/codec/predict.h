@@ -95,8 +95,8 @@ PT_INLINE uint64_t pt_shift_down(uint64_t value, unsigned shift)
     return ((value ^ 1ULL << 63) >> shift) - (1ULL << 63 >> shift);
 }
 
-PT_INLINE void pt_settle(uint64_t *x, uint64_t *residual, uint64_t guess, uint64_t step,
-                         bool decode)
+PT_INLINE void pt_convert_delta(uint64_t *x, uint64_t *residual, uint64_t guess, uint64_t step,
+                                bool decode)
 {
     if (decode)
         *x = step == 1 ? guess + *residual : (guess / step + *residual) * step;
@@ -112,7 +112,7 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
         const uint64_t guess = s->plan->constant, values = s->rows * s->lanes;
 #pragma omp simd
         for (size_t k = 0; k < values; k++)
-            pt_settle(&x[k], &residuals[k], guess, 1, decode);
+            pt_convert_delta(&x[k], &residuals[k], guess, 1, decode);
         return;
     }
     const struct pt_terms terms = pt_sum_terms(s, sums);
@@ -122,7 +122,7 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
     size_t i = 0, row = 0;
     if (s->first && terms.history) {
         for (row = 1; i < lanes; i++) {
-            pt_settle(&x[i], &residuals[i], i ? x[i - 1] : 0, step, decode);
+            pt_convert_delta(&x[i], &residuals[i], i ? x[i - 1] : 0, step, decode);
             errors[i] = 0;
         }
     }
@@ -130,7 +130,8 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
     if (simple && !terms.error && !terms.past) {
 #pragma omp simd
         for (size_t k = i; k < count; k++)
-            pt_settle(&x[k], &residuals[k], constant + pt_shift_down(sums[k], shift), 1, decode);
+            pt_convert_delta(&x[k], &residuals[k], constant + pt_shift_down(sums[k], shift), 1,
+                             decode);
         return;
     }
     for (; simple && lanes >= 4 && row < s->rows; row++, i += lanes) {
@@ -139,7 +140,7 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
         for (size_t lane = 0; lane < lanes; lane++) {
             uint64_t sum = sums[i + lane] + terms.past * above[lane] + terms.error * errors[lane];
             uint64_t guess = constant + pt_shift_down(sum, shift);
-            pt_settle(&x[i + lane], &residuals[i + lane], guess, 1, decode);
+            pt_convert_delta(&x[i + lane], &residuals[i + lane], guess, 1, decode);
             errors[lane] = x[i + lane] - guess;
         }
     }
@@ -152,7 +153,7 @@ PT_INLINE void pt_predict(const struct pt_stretch *s, uint64_t *restrict residua
             if (terms.ratios)
                 sum += pt_sum_ratios(s, terms.ratios, row, i);
             uint64_t guess = constant + pt_shift_down(sum, shift);
-            pt_settle(&x[i], &residuals[i], guess, step, decode);
+            pt_convert_delta(&x[i], &residuals[i], guess, step, decode);
             neighbour = x[i];
             errors[lane] = neighbour - guess;
         }

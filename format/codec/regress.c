@@ -63,12 +63,12 @@ void pt_regress_centre(struct pt_regression *fit)
     fit->bits = centred < plain - 0.05 ? centred : plain;
 }
 
-void pt_regress_trust(const struct pt_regression *fit, double *trust)
+void pt_regress_point_weights(const struct pt_regression *fit, double *point_weights)
 {
-    errors_of(fit, trust);
+    errors_of(fit, point_weights);
     double typical = exp2(fit->bits - 1);
     for (size_t i = 0; i < fit->points; i++)
-        trust[i] = 1 / (trust[i] * trust[i] + typical * typical);
+        point_weights[i] = 1 / (point_weights[i] * point_weights[i] + typical * typical);
 }
 
 static double dot(const double *a, const double *b, size_t count)
@@ -104,25 +104,25 @@ static bool eliminate(double matrix[][PT_REGRESS_INPUTS + 1], size_t size)
     return true;
 }
 
-void pt_regress_solve(struct pt_regression *fit, const double *trust)
+void pt_regress_solve(struct pt_regression *fit, const double *point_weights)
 {
     size_t points = fit->points, size = fit->count;
     double centred[PT_REGRESS_INPUTS + 1][PT_REGRESS_POINTS], means[PT_REGRESS_INPUTS + 1],
         total = 0;
     for (size_t i = 0; i < points; i++)
-        total += trust[i];
+        total += point_weights[i];
     for (size_t k = 0; k <= size; k++) {
         const double *values = k < size ? fit->inputs[k] : fit->target;
-        means[k] = dot(values, trust, points) / total;
+        means[k] = dot(values, point_weights, points) / total;
         for (size_t i = 0; i < points; i++)
             centred[k][i] = values[i] - means[k];
     }
-    double matrix[PT_REGRESS_INPUTS][PT_REGRESS_INPUTS + 1], trusted[PT_REGRESS_POINTS];
+    double matrix[PT_REGRESS_INPUTS][PT_REGRESS_INPUTS + 1], weighted[PT_REGRESS_POINTS];
     for (size_t k = 0; k < size; k++) {
         for (size_t i = 0; i < points; i++)
-            trusted[i] = centred[k][i] * trust[i];
+            weighted[i] = centred[k][i] * point_weights[i];
         for (size_t j = 0; j <= size; j++)
-            matrix[k][j] = j < k ? matrix[j][k] : dot(trusted, centred[j], points);
+            matrix[k][j] = j < k ? matrix[j][k] : dot(weighted, centred[j], points);
     }
     fit->bits = INFINITY;
     if (!eliminate(matrix, size))

@@ -20,8 +20,8 @@ void pt_regress_measure(struct pt_regression *fit);
 /* Keeps the weights, and chooses the constant. */
 void pt_regress_centre(struct pt_regression *fit);
 /* How much each point should count in the next round, given how well `fit` explains it. */
-void pt_regress_trust(const struct pt_regression *fit, double *trust);
+void pt_regress_point_weights(const struct pt_regression *fit, double *point_weights);
 /* One round of weighted least squares. `bits` becomes infinite if the inputs are dependent. */
-void pt_regress_solve(struct pt_regression *fit, const double *trust);
+void pt_regress_solve(struct pt_regression *fit, const double *point_weights);
 /* An estimate of the bits that a residual of this size takes. */
 float pt_bits_of(float residual);

@@ -27,7 +27,7 @@ struct reader {
     bool releasing;        /* the resolver may have samples to give */
     uint64_t round_ns;     /* the newest time when the last round ended */
     struct pt_record next; /* PT_RECORD_NONE if there is none yet */
-    bool open, turning, over;
+    bool open, between_segments, over;
 };
 
 static struct pt_error *refuse_profile(struct reader *reader)
@@ -180,7 +180,7 @@ static struct pt_error *take_samples(struct reader *reader)
 {
     struct pt_resolver *resolver = &reader->resolver;
     if (reader->open && pt_resolver_crowded(resolver)) {
-        reader->turning = true;
+        reader->between_segments = true;
         reader->next = (struct pt_record){.kind = PT_RECORD_END, .schema = &reader->schema};
         return NULL;
     }
@@ -197,14 +197,14 @@ static struct pt_error *take_samples(struct reader *reader)
 }
 
 /* The next segment keeps the facts and the CPUs. */
-static struct pt_error *turn_segment(struct reader *reader)
+static struct pt_error *start_next_segment(struct reader *reader)
 {
     static const enum pt_table_id emptied[] = {PT_TABLE_PLACES, PT_TABLE_INCIDENTS, PT_TABLE_MAPS,
                                                PT_TABLE_SYMBOLS};
     for (size_t i = 0; i < PT_COUNT(emptied); i++)
         PT_TRY(pt_table_resize(&reader->schema, emptied[i], 0));
     reader->schema.part++;
-    reader->turning = false;
+    reader->between_segments = false;
     pt_resolver_begin(&reader->resolver, &reader->schema);
     return NULL;
 }
@@ -243,8 +243,8 @@ static struct pt_error *finish(struct reader *reader)
 
 static struct pt_error *advance(struct reader *reader)
 {
-    if (reader->turning)
-        return turn_segment(reader);
+    if (reader->between_segments)
+        return start_next_segment(reader);
     if (reader->releasing)
         return take_samples(reader);
     return reader->records.ending ? finish(reader) : read_more(reader);

@@ -44,7 +44,8 @@ static struct pt_error *disambiguate(struct pt_stat_batch *batch, struct pt_stat
     char mark = chosen == PT_DECIMAL_POINT ? '.' : chosen == PT_DECIMAL_COMMA ? ',' : '\0';
     if (!mark && !batch->mark_is_fresh && !(whole && lines->live)) {
         if (lines->input->offset >= batch->mark_ahead_end)
-            PT_TRY(pt_stat_lines_scout(lines, mark_of, &batch->mark_ahead, &batch->mark_ahead_end));
+            PT_TRY(pt_stat_lines_look_ahead(lines, mark_of, &batch->mark_ahead,
+                                            &batch->mark_ahead_end));
         mark = batch->mark_ahead;
     }
     if (!mark)
@@ -155,7 +156,7 @@ static struct pt_error *use_counter(struct pt_stat_batch *batch, size_t most)
     /* A program's own output can pass for a counter, but does not end a run of perf's. */
     if (ends && batch->sure && !line->sure &&
         (line->layout != batch->layout || line->timed != batch->about.timed)) {
-        pt_stat_batch_doubt(batch);
+        pt_stat_batch_skip_other(batch);
         batch->interrupted = true;
         return NULL;
     }
@@ -240,7 +241,7 @@ static void continue_row(struct pt_stat_batch *batch, const struct pt_stat_count
 }
 
 /* Whether a last line that means nothing is the start of another row. */
-static bool is_stump(const struct pt_stat_batch *batch)
+static bool is_truncated_row(const struct pt_stat_batch *batch)
 {
     char first = span_first(span_trim(batch->lines.text));
     bool scoped = batch->counters.list.len && *batch->counters.list.at[0].bytes;
@@ -271,10 +272,10 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
         return NULL;
     case PT_STAT_OTHER:
     case PT_STAT_UNREADABLE:
-        if (line->kind == PT_STAT_UNREADABLE || is_stump(batch))
+        if (line->kind == PT_STAT_UNREADABLE || is_truncated_row(batch))
             pt_stat_batch_reject(batch);
         else
-            pt_stat_batch_doubt(batch);
+            pt_stat_batch_skip_other(batch);
         batch->interrupted = true;
         break;
     case PT_STAT_HEADING:
@@ -315,7 +316,7 @@ static struct pt_error *read_blocks(struct pt_stat_batch *batch, size_t most)
     return pt_buf_check(&batch->title);
 }
 
-static char is_perfs(const struct pt_stat_line *line)
+static char is_from_perf(const struct pt_stat_line *line)
 {
     return line->kind == PT_STAT_TITLE || (line->kind == PT_STAT_COUNTER && line->sure) ? 1 : 0;
 }
@@ -331,11 +332,11 @@ struct pt_error *pt_stat_batch_begin(struct pt_stat_batch *batch)
         if (!batch->count || batch->sure || batch->about.announced)
             return NULL;
         /* Doubtful rows count only where the input has nothing better. */
-        char better = is_perfs(&batch->lines.line);
+        char better = is_from_perf(&batch->lines.line);
         if (batch->any_sure)
             better = 1;
         if (!better && !batch->none_sure && !batch->lines.live)
-            PT_TRY(pt_stat_lines_scout(&batch->lines, is_perfs, &better, &(uint64_t){0}));
+            PT_TRY(pt_stat_lines_look_ahead(&batch->lines, is_from_perf, &better, &(uint64_t){0}));
         batch->any_sure = better;
         batch->none_sure = !better;
         if (!better || !batch->over)

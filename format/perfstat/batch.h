@@ -94,7 +94,7 @@ void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...) 
 /* It should have been a counter. */
 void pt_stat_batch_reject(struct pt_stat_batch *batch);
 /* It is taken for someone else's text. */
-void pt_stat_batch_doubt(struct pt_stat_batch *batch);
+void pt_stat_batch_skip_other(struct pt_stat_batch *batch);
 /* It has binary data. */
 void pt_stat_batch_skip_binary(struct pt_stat_batch *batch);
 /* It is a row: gives what was skipped since the one before. */

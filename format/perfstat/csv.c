@@ -271,7 +271,7 @@ void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_l
     }
 }
 
-static int merit(const struct pt_stat_line *line)
+static int score(const struct pt_stat_line *line)
 {
     if (line->kind == PT_STAT_COUNTER)
         return 3 + line->sure + line->has_running;
@@ -287,7 +287,7 @@ static void try_separator(struct span text, struct span guess, struct pt_stat_co
     memcpy(separator, guess.at, span_size(guess));
     struct pt_stat_line line;
     pt_stat_parse_csv(text, separator, &line);
-    if (merit(&line) <= merit(best) ||
+    if (score(&line) <= score(best) ||
         (line.kind != PT_STAT_COUNTER &&
          (is_letter(*separator) || !(line.has_running || is_letter(span_first(line.name))))))
         return;
@@ -301,7 +301,7 @@ void pt_stat_guess_csv(struct span text, struct pt_stat_context *context, struct
 {
     *line = (struct pt_stat_line){.layout = PT_STAT_CSV};
     const char *at = text.at;
-    for (int guesses = 0; guesses < MOST_GUESSES && !(line->sure && merit(line) == 5); guesses++) {
+    for (int guesses = 0; guesses < MOST_GUESSES && !(line->sure && score(line) == 5); guesses++) {
         while (at < text.end && !is_digit(*at) && *at != '>')
             at++;
         while (at < text.end && (is_digit(*at) || *at == '>' || *at == '"'))

@@ -362,9 +362,9 @@ static struct pt_error *detach(struct pt_stat_lines *lines)
     return NULL;
 }
 
-struct pt_error *pt_stat_lines_scout(struct pt_stat_lines *lines,
-                                     char (*test)(const struct pt_stat_line *line), char *answer,
-                                     uint64_t *end)
+struct pt_error *pt_stat_lines_look_ahead(struct pt_stat_lines *lines,
+                                          char (*test)(const struct pt_stat_line *line),
+                                          char *answer, uint64_t *end)
 {
     struct pt_input *input = lines->input;
     PT_TRY(detach(lines));
@@ -372,14 +372,14 @@ struct pt_error *pt_stat_lines_scout(struct pt_stat_lines *lines,
     uint64_t offset = input->offset;
     bool (*wait)(void *) = input->wait;
     input->wait = NULL;
-    struct pt_stat_lines scout = *lines;
-    scout.clean = (struct pt_buf){0};
+    struct pt_stat_lines ahead = *lines;
+    ahead.clean = (struct pt_buf){0};
     struct pt_error *error = NULL;
-    for (*answer = 0; !error && !*answer && scout.line.kind != PT_STAT_END;) {
-        error = pt_stat_lines_next(&scout);
-        *answer = test(&scout.line);
+    for (*answer = 0; !error && !*answer && ahead.line.kind != PT_STAT_END;) {
+        error = pt_stat_lines_next(&ahead);
+        *answer = test(&ahead.line);
     }
-    pt_stat_lines_deinit(&scout);
+    pt_stat_lines_deinit(&ahead);
     *end = *answer ? input->offset : UINT64_MAX;
     input->wait = wait;
     return error ? error : pt_input_seek(input, offset);

@@ -38,6 +38,6 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines);
  * Looks ahead for a line of which `test` gives something other than 0, and returns that, or 0, and
  * the offset up to which the answer holds. The latest line stays as it is.
  */
-struct pt_error *pt_stat_lines_scout(struct pt_stat_lines *lines,
-                                     char (*test)(const struct pt_stat_line *line), char *answer,
-                                     uint64_t *end);
+struct pt_error *pt_stat_lines_look_ahead(struct pt_stat_lines *lines,
+                                          char (*test)(const struct pt_stat_line *line),
+                                          char *answer, uint64_t *end);

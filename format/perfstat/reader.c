@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* One counter's sum over the intervals, by which to recognise the totals of --summary. */
-struct witness {
+struct interval_sum {
     struct pt_buf counter;
     double sum, tolerance;
     bool follows_intervals;
@@ -34,7 +34,7 @@ struct reader {
     /* Totals that repeat are several runs: `period` rows each, of which those from `done` remain.
      */
     size_t period, done;
-    struct witness witness;
+    struct interval_sum interval_sum;
 };
 
 /* The rows in one run, where perf wrote several to one file with nothing in between. */
@@ -56,57 +56,59 @@ static struct pt_error *find_period(const struct pt_stat_batch *batch, size_t *p
     }
     size_t shortest = count - border[count - 1];
     free(border);
-    bool twins = count == 2 && rows[0].count.running_ns == rows[1].count.running_ns &&
-                 rows[0].count.running_ns && rows[0].count.value.whole == rows[1].count.value.whole;
-    if (!twins && count >= 2 * shortest)
+    bool same_event_twice = count == 2 && rows[0].count.running_ns == rows[1].count.running_ns &&
+                            rows[0].count.running_ns &&
+                            rows[0].count.value.whole == rows[1].count.value.whole;
+    if (!same_event_twice && count >= 2 * shortest)
         *period = shortest;
     return NULL;
 }
 
-static struct pt_error *keep_witness(struct reader *reader)
+static struct pt_error *keep_interval_sum(struct reader *reader)
 {
     const struct pt_stat_run *run = &reader->run;
-    struct witness *witness = &reader->witness;
-    witness->follows_intervals = reader->batch.about.timed;
-    witness->lacks_counts = run->schema.incidents.len > 0;
-    witness->counter.len = 0;
-    witness->sum = 0;
+    struct interval_sum *interval_sum = &reader->interval_sum;
+    interval_sum->follows_intervals = reader->batch.about.timed;
+    interval_sum->lacks_counts = run->schema.incidents.len > 0;
+    interval_sum->counter.len = 0;
+    interval_sum->sum = 0;
     /* The largest sum is the least likely to match by chance. */
-    for (size_t i = 0; i < run->counters.len && witness->follows_intervals; i++) {
+    for (size_t i = 0; i < run->counters.len && interval_sum->follows_intervals; i++) {
         uint32_t series = run->listings.at[run->counters.at[i].first - 1].series;
         if (series == PT_NONE)
             continue;
         const struct pt_event *event = &run->schema.events.at[run->schema.series.at[series].event];
         const struct pt_reading *reading = &run->readings.at[series];
         double sum = pt_event_value(event, reading->value);
-        if (sum <= witness->sum || run->counters.at[i].in_ns)
+        if (sum <= interval_sum->sum || run->counters.at[i].in_ns)
             continue;
         const struct pt_key *key = &reader->batch.counters.list.at[i];
-        witness->counter.len = 0;
-        pt_buf_add(&witness->counter, key->bytes, key->size);
-        witness->sum = sum;
+        interval_sum->counter.len = 0;
+        pt_buf_add(&interval_sum->counter, key->bytes, key->size);
+        interval_sum->sum = sum;
         /* Each interval was rounded, and scaled, on its own. */
-        witness->tolerance =
+        interval_sum->tolerance =
             (event->decimals ? 0.01 * (double)run->blocks : 0) + (reading->enabled ? sum / 4 : 0);
     }
-    return pt_buf_check(&witness->counter);
+    return pt_buf_check(&interval_sum->counter);
 }
 
-static bool is_summary(const struct pt_stat_batch *batch, const struct witness *witness)
+static bool is_summary(const struct pt_stat_batch *batch, const struct interval_sum *interval_sum)
 {
-    if (!witness->follows_intervals || batch->about.timed)
+    if (!interval_sum->follows_intervals || batch->about.timed)
         return false;
     if (batch->about.summary)
         return true;
-    if (!witness->counter.len || batch->about.epoch_ns)
+    if (!interval_sum->counter.len || batch->about.epoch_ns)
         return false;
-    uint32_t counter = pt_keys_find(&batch->counters, witness->counter.at, witness->counter.len);
+    uint32_t counter =
+        pt_keys_find(&batch->counters, interval_sum->counter.at, interval_sum->counter.len);
     PT_EACH (row, &batch->rows) {
         if (row->counter != counter)
             continue;
-        double excess = pt_stat_real(&row->count.value) - witness->sum;
-        return (excess > 0 && witness->lacks_counts) ||
-               fabs(excess) <= witness->tolerance + witness->sum * 1e-6;
+        double excess = pt_stat_real(&row->count.value) - interval_sum->sum;
+        return (excess > 0 && interval_sum->lacks_counts) ||
+               fabs(excess) <= interval_sum->tolerance + interval_sum->sum * 1e-6;
     }
     return false;
 }
@@ -200,12 +202,12 @@ static uint64_t find_base(const struct pt_stat_batch *batch)
     return first - step;
 }
 
-static struct pt_error *learn(struct reader *reader)
+static struct pt_error *extend_schema(struct reader *reader)
 {
     struct pt_stat_batch *batch = &reader->batch;
     reader->next_block = 0;
     for (size_t i = 0; i < batch->count; i++)
-        PT_TRY(pt_error_at(pt_stat_run_learn(&reader->run, batch, &batch->blocks[i]), "%s",
+        PT_TRY(pt_error_at(pt_stat_run_extend_schema(&reader->run, batch, &batch->blocks[i]), "%s",
                            batch->lines.input->name));
     return NULL;
 }
@@ -227,7 +229,7 @@ static struct pt_error *find_run(struct reader *reader)
     struct pt_stat_batch *batch = &reader->batch;
     if (!reader->period || reader->done == batch->rows.len) {
         PT_TRY(pt_stat_batch_begin(batch));
-        if (is_summary(batch, &reader->witness))
+        if (is_summary(batch, &reader->interval_sum))
             PT_TRY(pt_stat_batch_begin(batch));
         reader->period = reader->done = 0;
         if (batch->about.timed || !batch->count)
@@ -258,7 +260,7 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
                        "unless it has -o; with --metric-only it prints no counts)",
                        batch->lines.input->name);
     pt_stat_run_deinit(run);
-    PT_TRY(learn(reader));
+    PT_TRY(extend_schema(reader));
     PT_TRY(describe(&run->schema, batch));
     if (batch->count == 1 && batch->blocks[0].damaged)
         PT_TRY(pt_stat_run_fill(run));
@@ -268,11 +270,11 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
     pt_stat_losses_begin(&reader->losses, batch, reader->base_ns);
     reader->open = reader->any_run = true;
     record->kind = PT_RECORD_BEGIN;
-    return pt_stat_run_settle(run);
+    return pt_stat_run_finish_schema(run);
 }
 
 /* A base or a gap, at the time that the run has reached. */
-static struct pt_snapshot mark(const struct reader *reader, uint32_t flags)
+static struct pt_snapshot base_or_gap(const struct reader *reader, uint32_t flags)
 {
     return (struct pt_snapshot){.time_ns = reader->losses.time_ns,
                                 .flags = flags,
@@ -292,7 +294,7 @@ static struct pt_error *give_block(struct reader *reader, struct pt_snapshot *sn
         PT_TRY(pt_stat_losses_find_gap(&reader->losses, run, batch, block, &gap));
     reader->after_gap = gap;
     if (gap) {
-        *snapshot = mark(reader, PT_SNAPSHOT_GAP);
+        *snapshot = base_or_gap(reader, PT_SNAPSHOT_GAP);
         return NULL;
     }
     reader->next_block++;
@@ -317,20 +319,21 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
         return begin(reader, record);
     record->kind = PT_RECORD_SNAPSHOT;
     if (reader->base_ns || reader->losses.lacks_end) {
-        record->snapshot = mark(reader, reader->base_ns ? PT_SNAPSHOT_BASE : PT_SNAPSHOT_GAP);
+        record->snapshot =
+            base_or_gap(reader, reader->base_ns ? PT_SNAPSHOT_BASE : PT_SNAPSHOT_GAP);
         reader->base_ns = 0;
         reader->losses.lacks_end = false;
         return NULL;
     }
     if (reader->next_block == batch->count && !batch->over) {
         PT_TRY(pt_stat_batch_next(batch));
-        PT_TRY(learn(reader));
-        PT_TRY(pt_stat_run_settle(run));
+        PT_TRY(extend_schema(reader));
+        PT_TRY(pt_stat_run_finish_schema(run));
     }
     if (reader->next_block == batch->count) {
         record->kind = PT_RECORD_END;
         reader->open = false;
-        return keep_witness(reader);
+        return keep_interval_sum(reader);
     }
     return give_block(reader, &record->snapshot);
 }
@@ -340,7 +343,7 @@ static void destroy(struct pt_source *source)
     struct reader *reader = (struct reader *)source;
     pt_stat_batch_deinit(&reader->batch);
     pt_stat_run_deinit(&reader->run);
-    pt_buf_deinit(&reader->witness.counter);
+    pt_buf_deinit(&reader->interval_sum.counter);
     free(reader);
 }
 

@@ -149,11 +149,11 @@ static struct pt_error *find_listing(struct pt_stat_run *run, const struct pt_st
 }
 
 /* Notes what a row tells of an event or a series that has not gone out yet. */
-static void observe(struct pt_stat_run *run, const struct pt_stat_listing *listing,
-                    const struct pt_stat_count *count)
+static void note_row(struct pt_stat_run *run, const struct pt_stat_listing *listing,
+                     const struct pt_stat_count *count)
 {
     struct pt_schema *schema = &run->schema;
-    if (listing->event >= run->settled) {
+    if (listing->event >= run->fixed_events) {
         struct pt_event *event = &schema->events.at[listing->event];
         event->decimals = PT_MAX(event->decimals, count->value.places);
         run->largest.at[listing->event] =
@@ -165,8 +165,8 @@ static void observe(struct pt_stat_run *run, const struct pt_stat_listing *listi
     }
 }
 
-struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch *batch,
-                                   const struct pt_stat_block *block)
+struct pt_error *pt_stat_run_extend_schema(struct pt_stat_run *run, struct pt_stat_batch *batch,
+                                           const struct pt_stat_block *block)
 {
     struct pt_schema *schema = &run->schema;
     run->blocks++;
@@ -189,7 +189,7 @@ struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch
         row->series = listing->series;
         run->multiplexed |= row->count.missed > 0;
         if (row->series != PT_NONE)
-            observe(run, listing, &row->count);
+            note_row(run, listing, &row->count);
     }
     return NULL;
 }
@@ -213,12 +213,13 @@ struct pt_error *pt_stat_run_fill(struct pt_stat_run *run)
     return NULL;
 }
 
-struct pt_error *pt_stat_run_settle(struct pt_stat_run *run)
+struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run)
 {
     struct pt_schema *schema = &run->schema;
-    for (; run->settled < schema->events.len; run->settled++) {
-        uint32_t *decimals = &schema->events.at[run->settled].decimals;
-        struct pt_stat_number largest = {run->largest.at[run->settled], .billionths = 999999999};
+    for (; run->fixed_events < schema->events.len; run->fixed_events++) {
+        uint32_t *decimals = &schema->events.at[run->fixed_events].decimals;
+        struct pt_stat_number largest = {run->largest.at[run->fixed_events],
+                                         .billionths = 999999999};
         while (*decimals && !pt_stat_scale(&largest, *decimals, &(uint64_t){0}))
             --*decimals;
     }

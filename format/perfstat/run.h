@@ -24,7 +24,7 @@ struct pt_stat_run {
     PT_VEC(struct pt_stat_listing) listings;
     struct pt_keys events, places;
     PT_VEC(uint64_t) largest; /* for each event, the whole part of a value */
-    size_t settled;           /* events whose decimals are fixed */
+    size_t fixed_events;      /* events whose decimals are fixed */
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
     PT_VEC(uint8_t) absent; /* the state of a series without a row */
@@ -35,11 +35,11 @@ struct pt_stat_run {
 
 void pt_stat_run_deinit(struct pt_stat_run *run);
 /* Adds what is new in the block to the schema, and gives each row its series. */
-struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch *batch,
-                                   const struct pt_stat_block *block);
+struct pt_error *pt_stat_run_extend_schema(struct pt_stat_run *run, struct pt_stat_batch *batch,
+                                           const struct pt_stat_block *block);
 /* For totals that lost rows: every event gets a series in every place, if only to be missing. */
 struct pt_error *pt_stat_run_fill(struct pt_stat_run *run);
 /* Call it after learning, and before the schema or a snapshot goes out. */
-struct pt_error *pt_stat_run_settle(struct pt_stat_run *run);
+struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run);
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot);

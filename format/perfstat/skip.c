@@ -83,7 +83,7 @@ void pt_stat_batch_reject(struct pt_stat_batch *batch)
     note(batch, (struct pt_stat_skipped){.lines = 1, .rows = cut || resembles_row(batch)});
 }
 
-void pt_stat_batch_doubt(struct pt_stat_batch *batch)
+void pt_stat_batch_skip_other(struct pt_stat_batch *batch)
 {
     if (batch->about.timed && !batch->skipped.doubtful_line && resembles_row(batch))
         batch->skipped.doubtful_line = batch->lines.number;

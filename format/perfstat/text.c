@@ -13,7 +13,7 @@ enum {
 /* How a line is spaced. */
 struct shape {
     bool indented;  /* the value is right-aligned, or follows other columns */
-    bool decorated; /* it has a metric or a percentage */
+    bool annotated; /* it has a metric or a percentage */
     size_t gap;     /* after the value */
 };
 
@@ -45,20 +45,20 @@ static bool take_percentage(struct span *text, struct pt_stat_line *line)
 }
 
 /* Takes the metric and the percentages off the end. */
-static bool take_decoration(struct span *text, struct pt_stat_line *line)
+static bool take_annotations(struct span *text, struct pt_stat_line *line)
 {
-    bool decorated = false;
+    bool annotated = false;
     while (take_percentage(text, line))
-        decorated = true;
+        annotated = true;
     const char *hash = span_empty(*text) ? NULL : memchr(text->at, '#', span_size(*text));
     if (!hash || (hash > text->at && !is_blank(hash[-1])))
-        return decorated;
+        return annotated;
     struct span metric = {hash + 1, text->end};
     struct pt_stat_number number;
     text->end = hash;
     span_skip_blanks(&metric);
     if (!pt_stat_take_number(&metric, &number))
-        return decorated;
+        return annotated;
     if (number.lone && !line->mark)
         line->mark = number.mark;
     return true;
@@ -185,25 +185,25 @@ static bool is_counter(struct pt_stat_line *line, const struct pt_stat_context *
 {
     bool spaced = shape->gap > 1;
     line->sure &=
-        spaced || shape->decorated || pt_stat_is_unit(line->unit) || pt_stat_is_event(line->name);
+        spaced || shape->annotated || pt_stat_is_unit(line->unit) || pt_stat_is_event(line->name);
     line->sure |= line->count.status != PT_MEASURED;
     if (line->sure)
         return true;
     if (context->titled)
-        return line->sure = shape->decorated || shape->indented || spaced || context->flush_left ||
+        return line->sure = shape->annotated || shape->indented || spaced || context->flush_left ||
                             (span_empty(line->cgroup) && pt_stat_is_event(line->name));
     bool known = pt_stat_is_event(line->name);
     bool aligned = shape->indented && (shape->gap > 4 || pt_stat_is_unit(line->unit));
-    line->sure = shape->decorated ? known || (shape->indented && spaced) : known && aligned;
+    line->sure = shape->annotated ? known || (shape->indented && spaced) : known && aligned;
     return line->sure || aligned || (known && (spaced || span_empty(line->cgroup)));
 }
 
 /* `text` starts where the value should be. */
-static enum pt_stat_kind judge_failure(struct span text, const struct pt_stat_line *line,
-                                       const struct pt_stat_context *context,
-                                       const struct shape *shape)
+static enum pt_stat_kind classify_unparsed(struct span text, const struct pt_stat_line *line,
+                                           const struct pt_stat_context *context,
+                                           const struct shape *shape)
 {
-    bool expected = line->sure || (context->titled && (shape->indented || shape->decorated));
+    bool expected = line->sure || (context->titled && (shape->indented || shape->annotated));
     bool numeric = is_digit(span_first(text)) || span_first(text) == '<', known = false;
     span_take_word(&text);
     size_t gap = span_skip_blanks(&text);
@@ -212,9 +212,9 @@ static enum pt_stat_kind judge_failure(struct span text, const struct pt_stat_li
         return PT_STAT_METRIC;
     for (int i = 0; i < 3; i++, span_skip_blanks(&text))
         known |= pt_stat_is_event(span_take_word(&text));
-    if (expected ? numeric || known : known && (shape->decorated || (shape->indented && gap > 1)))
+    if (expected ? numeric || known : known && (shape->annotated || (shape->indented && gap > 1)))
         return PT_STAT_UNREADABLE;
-    return shape->decorated ? PT_STAT_METRIC : PT_STAT_OTHER;
+    return shape->annotated ? PT_STAT_METRIC : PT_STAT_OTHER;
 }
 
 void pt_stat_parse_text(struct span text, const struct pt_stat_context *context,
@@ -239,15 +239,15 @@ void pt_stat_parse_text(struct span text, const struct pt_stat_context *context,
     const char *arrow = span_find(rest, " <");
     if (arrow && arrow + 2 < rest.end && strchr("-=<", arrow[2]))
         rest.end = arrow;
-    shape.decorated = take_decoration(&rest, line);
+    shape.annotated = take_annotations(&rest, line);
     line->complete = rest.end < text.end;
     text.end = rest.end;
     if (span_empty(text)) {
-        line->kind = shape.decorated ? PT_STAT_MORE : PT_STAT_OTHER;
+        line->kind = shape.annotated ? PT_STAT_MORE : PT_STAT_OTHER;
     } else if (valued && parse_words(rest, line, &shape)) {
         line->kind = is_counter(line, context, &shape) ? PT_STAT_COUNTER : PT_STAT_OTHER;
         line->complete |= is_blank(span_last(rest));
     } else {
-        line->kind = judge_failure(text, line, context, &shape);
+        line->kind = classify_unparsed(text, line, context, &shape);
     }
 }

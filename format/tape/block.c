@@ -17,7 +17,7 @@ static uint32_t checksum(uint32_t seed, const void *bytes, size_t size)
     return size ? (uint32_t)crc32_z(seed, bytes, size) : seed;
 }
 
-static void seal(struct pt_buf *out, size_t start, uint32_t seed)
+static void append_checksum(struct pt_buf *out, size_t start, uint32_t seed)
 {
     if (!out->failed)
         pt_buf_le(out, checksum(seed, out->at + start, out->len - start), CRC_BYTES);
@@ -31,7 +31,7 @@ void pt_tape_header_put(struct pt_buf *out, const struct pt_tape_header *header)
     pt_buf_le(out, header->required, 6);
     pt_buf_le(out, header->optional, 6);
     pt_buf_le(out, header->id, 4);
-    seal(out, start, 0);
+    append_checksum(out, start, 0);
 }
 
 bool pt_tape_header_get(const uint8_t *bytes, size_t size, struct pt_tape_header *header)
@@ -60,7 +60,7 @@ static void put_header(struct pt_buf *out, const struct pt_block *block)
     pt_buf_le(out, block->start_ns, 8);
     pt_buf_le(out, block->end_ns, 8);
     pt_buf_le(out, block->payload_crc, CRC_BYTES);
-    seal(out, start, block->id);
+    append_checksum(out, start, block->id);
 }
 
 bool pt_block_get(const uint8_t *bytes, size_t size, struct pt_block *block)

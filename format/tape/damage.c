@@ -48,8 +48,8 @@ void pt_damage_unfinished(struct pt_damage *damage, uint64_t time_ns)
     damage->health->unfinished = true;
 }
 
-struct pt_error *pt_damage_settle(struct pt_damage *damage, struct pt_schema *schema,
-                                  uint64_t time_ns, bool closed)
+struct pt_error *pt_damage_move_incidents(struct pt_damage *damage, struct pt_schema *schema,
+                                          uint64_t time_ns, bool closed)
 {
     /* Samples leave no gap to show that some are missing. */
     if (damage->recent && !damage->incidents.len && schema->flags & PT_SCHEMA_HAS_SAMPLES)

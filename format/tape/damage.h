@@ -19,5 +19,5 @@ struct pt_error *pt_damage_loss(struct pt_damage *damage, uint64_t offset, uint6
 /* A recording has no end block. */
 void pt_damage_unfinished(struct pt_damage *damage, uint64_t time_ns);
 /* Moves the incidents to the schema of the segment, which ends at `time_ns`, `closed` or not. */
-struct pt_error *pt_damage_settle(struct pt_damage *damage, struct pt_schema *schema,
-                                  uint64_t time_ns, bool closed);
+struct pt_error *pt_damage_move_incidents(struct pt_damage *damage, struct pt_schema *schema,
+                                          uint64_t time_ns, bool closed);

@@ -28,7 +28,7 @@ static bool is_stray(const struct pt_order *order, const struct pt_piece *piece,
     return goes_on && (header || is_before(next->block.sequence, block->sequence));
 }
 
-struct pt_error *pt_order_judge(struct pt_order *order, struct pt_scanner *scanner,
+struct pt_error *pt_order_check(struct pt_order *order, struct pt_scanner *scanner,
                                 const struct pt_piece *piece, struct pt_order_verdict *verdict)
 {
     *verdict = (struct pt_order_verdict){0};

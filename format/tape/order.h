@@ -20,5 +20,5 @@ struct pt_order_verdict {
 };
 
 /* Judges the piece that the scanner is at, and takes it as read unless it is misplaced. */
-struct pt_error *pt_order_judge(struct pt_order *order, struct pt_scanner *scanner,
+struct pt_error *pt_order_check(struct pt_order *order, struct pt_scanner *scanner,
                                 const struct pt_piece *piece, struct pt_order_verdict *verdict);

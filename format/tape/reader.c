@@ -14,7 +14,7 @@ struct segment {
     bool lacks_start; /* earlier segments of its run are lost, which is yet to be shown */
     bool lacks_end;   /* and later ones may be */
     uint32_t id, number, schema_sequence, position;
-    uint64_t time_ns, blind_until; /* a search for a schema failed up to this offset */
+    uint64_t time_ns, searched_until; /* a search for a schema failed up to this offset */
 };
 
 struct reader {
@@ -39,7 +39,7 @@ struct reader {
 };
 
 /* A block whose checksums hold but whose content does not is damage like any other. */
-static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
+static struct pt_error *skip_if_malformed(struct reader *reader, struct pt_error *error)
 {
     if (!error || pt_error_kind(error) != PT_ERROR_DATA)
         return error;
@@ -50,7 +50,7 @@ static struct pt_error *excuse(struct reader *reader, struct pt_error *error)
     return NULL;
 }
 
-static struct pt_error *lost(struct reader *reader, uint64_t end_ns)
+static struct pt_error *report_loss(struct reader *reader, uint64_t end_ns)
 {
     uint64_t start_ns = reader->segment.time_ns;
     reader->segment.time_ns = PT_MAX(start_ns, end_ns);
@@ -112,7 +112,7 @@ static struct pt_error *find_piece(struct reader *reader)
     struct pt_piece *piece = &reader->piece;
     PT_TRY(pt_scan(&reader->scanner, piece));
     struct pt_order_verdict verdict;
-    PT_TRY(pt_order_judge(&reader->order, &reader->scanner, piece, &verdict));
+    PT_TRY(pt_order_check(&reader->order, &reader->scanner, piece, &verdict));
     struct pt_input *input = reader->scanner.input;
     reader->unfinished |= piece->torn;
     if (piece->bad_bytes && !piece->torn)
@@ -153,19 +153,19 @@ static bool has_schema(const struct reader *reader, const struct pt_block *block
 }
 
 /* The copy that came before this block is gone, so a later one has to do. */
-static struct pt_error *borrow_schema(struct reader *reader, struct pt_record *record)
+static struct pt_error *use_later_schema(struct reader *reader, struct pt_record *record)
 {
     struct pt_input *input = reader->scanner.input;
-    if (input->offset < reader->segment.blind_until)
+    if (input->offset < reader->segment.searched_until)
         return NULL;
     struct pt_block block;
     const uint8_t *stored;
     size_t searched;
     PT_TRY(pt_scan_for_schema(&reader->scanner, &reader->piece.block, &block, &stored, &searched));
     if (stored)
-        PT_TRY(excuse(reader, load_schema(reader, &block, stored, record)));
+        PT_TRY(skip_if_malformed(reader, load_schema(reader, &block, stored, record)));
     if (!has_schema(reader, &reader->piece.block))
-        reader->segment.blind_until = input->offset + searched;
+        reader->segment.searched_until = input->offset + searched;
     return NULL;
 }
 
@@ -191,7 +191,7 @@ static struct pt_error *start_rows(struct reader *reader)
     reader->repeat_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
     if (block->position != segment->position) {
         reader->repeat_flags = PT_SNAPSHOT_GAP;
-        PT_TRY(lost(reader, block->start_ns));
+        PT_TRY(report_loss(reader, block->start_ns));
     }
     if (!(reader->schema.flags & PT_SCHEMA_HAS_SAMPLES))
         reader->damage.recent = false; /* it is accounted for */
@@ -214,7 +214,7 @@ static struct pt_error *next_row(struct reader *reader, struct pt_record *record
     if (error) {
         reader->rows_left = 0;
         record->subtotals = NULL;
-        return excuse(reader, error);
+        return skip_if_malformed(reader, error);
     }
     reader->segment.time_ns = snapshot->time_ns;
     if (repeat) {
@@ -248,7 +248,8 @@ static struct pt_error *read_samples(struct reader *reader, struct pt_record *re
 }
 
 /* Accounts for snapshots that are missing before the block. Gives a record until that is done. */
-static struct pt_error *catch_up(struct reader *reader, bool decoding, struct pt_record *record)
+static struct pt_error *report_missing_snapshots(struct reader *reader, bool decoding,
+                                                 struct pt_record *record)
 {
     const struct pt_block *block = &reader->piece.block;
     struct segment *segment = &reader->segment;
@@ -257,7 +258,7 @@ static struct pt_error *catch_up(struct reader *reader, bool decoding, struct pt
     if (segment->skipped) {
         give_mark(reader, record, PT_SNAPSHOT_BASE);
     } else if (!decoding) {
-        PT_TRY(lost(reader, block->start_ns));
+        PT_TRY(report_loss(reader, block->start_ns));
         segment->position = block->position;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
     }
@@ -270,9 +271,9 @@ static struct pt_error *read_data(struct reader *reader, struct pt_record *recor
     struct segment *segment = &reader->segment;
     bool wanted = wants(reader, block), snapshots = block->type == PT_BLOCK_SNAPSHOTS;
     if (!has_schema(reader, block) && (wanted || !segment->open))
-        PT_TRY(borrow_schema(reader, record));
+        PT_TRY(use_later_schema(reader, record));
     if (segment->open && snapshots && !record->kind)
-        PT_TRY(catch_up(reader, wanted, record));
+        PT_TRY(report_missing_snapshots(reader, wanted, record));
     if (record->kind)
         return NULL;
     if (!wanted && snapshots && segment->open) {
@@ -281,9 +282,10 @@ static struct pt_error *read_data(struct reader *reader, struct pt_record *recor
         segment->time_ns = PT_MAX(segment->time_ns, block->end_ns);
         segment->skipped = true;
     } else if (wanted && !has_schema(reader, block)) {
-        PT_TRY(excuse(reader, pt_fail(PT_ERROR_DATA, "no copy of its schema is left")));
+        PT_TRY(skip_if_malformed(reader, pt_fail(PT_ERROR_DATA, "no copy of its schema is left")));
     } else if (wanted) {
-        PT_TRY(excuse(reader, snapshots ? start_rows(reader) : read_samples(reader, record)));
+        PT_TRY(skip_if_malformed(reader,
+                                 snapshots ? start_rows(reader) : read_samples(reader, record)));
     }
     return reader->in_use ? NULL : drop_piece(reader);
 }
@@ -292,9 +294,9 @@ static struct pt_error *read_schema(struct reader *reader, struct pt_record *rec
 {
     const struct pt_block *block = &reader->piece.block;
     const uint8_t *stored = reader->scanner.input->at + PT_BLOCK_HEADER_BYTES;
-    PT_TRY(excuse(reader, load_schema(reader, block, stored, record)));
+    PT_TRY(skip_if_malformed(reader, load_schema(reader, block, stored, record)));
     if (!record->kind && has_schema(reader, block) && block->flags & PT_BLOCK_CLOSES) {
-        PT_TRY(catch_up(reader, false, record));
+        PT_TRY(report_missing_snapshots(reader, false, record));
         reader->segment.closing = !record->kind;
     }
     return record->kind ? NULL : drop_piece(reader);
@@ -311,9 +313,10 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
     if (segment->lacks_end || (!segment->closing && reader->damage.recent)) {
         segment->lacks_end = reader->damage.recent = false;
         give_mark(reader, record, PT_SNAPSHOT_GAP);
-        return lost(reader, segment->time_ns);
+        return report_loss(reader, segment->time_ns);
     }
-    PT_TRY(pt_damage_settle(&reader->damage, &reader->schema, segment->time_ns, segment->closing));
+    PT_TRY(pt_damage_move_incidents(&reader->damage, &reader->schema, segment->time_ns,
+                                    segment->closing));
     segment->open = segment->closing = false;
     give(reader, record, PT_RECORD_END);
     return NULL;
@@ -354,7 +357,7 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         return read_data(reader, record);
     if (type == PT_BLOCK_END && reader->segment.open) {
         /* The closing schema is lost, but this too says how many snapshots there were. */
-        PT_TRY(catch_up(reader, false, record));
+        PT_TRY(report_missing_snapshots(reader, false, record));
         reader->segment.closing = !record->kind;
         return NULL;
     }

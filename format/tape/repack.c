@@ -14,8 +14,8 @@ static struct pt_error *copy_bytes(struct pt_input *input, uint64_t size, int fd
     return NULL;
 }
 
-static struct pt_error *pump(struct pt_source *source, struct pt_tape_filter filter,
-                             struct pt_sink *sink)
+static struct pt_error *copy_records(struct pt_source *source, struct pt_tape_filter filter,
+                                     struct pt_sink *sink)
 {
     struct pt_record record;
     do {
@@ -36,7 +36,7 @@ static struct pt_error *rewrite(struct pt_input *input, int fd, struct pt_tape_f
     if (!error)
         error = pt_tape_writer_create(fd, input->name, false, &sink);
     if (!error)
-        error = pump(source, filter, sink);
+        error = copy_records(source, filter, sink);
     if (!error && (source->health.damaged || source->health.unfinished))
         error = pt_fail(PT_ERROR_DATA, "%s is damaged or unfinished", input->name);
     pt_sink_destroy(sink);

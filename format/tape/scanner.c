@@ -20,7 +20,7 @@ static bool starts_like(const struct pt_input *input, const char *marker, size_t
 }
 
 /* Moves on to the next byte that could start a piece. */
-static struct pt_error *slide(struct pt_input *input)
+static struct pt_error *skip_to_marker(struct pt_input *input)
 {
     size_t i = 1;
     while (i < input->ready && input->at[i] != (uint8_t)PT_TAPE_SYNC[0] &&
@@ -110,7 +110,7 @@ struct pt_error *pt_scan(struct pt_scanner *scanner, struct pt_piece *piece)
         if (checked > 8 * piece->bad_bytes + 4ULL * PT_BLOCK_MOST_BYTES)
             return pt_fail(PT_ERROR_DATA, "the blocks from byte %llu on overlap",
                            (unsigned long long)piece->bad_offset);
-        PT_TRY(slide(input));
+        PT_TRY(skip_to_marker(input));
     }
     piece->torn = piece->kind != PT_PIECE_BLOCK && piece->bad_bytes < first_claim;
     return NULL;
