@@ -179,7 +179,7 @@ static struct pt_error *read_more(struct reader *reader)
 static struct pt_error *take_samples(struct reader *reader)
 {
     struct pt_resolver *resolver = &reader->resolver;
-    if (reader->open && pt_resolver_crowded(resolver)) {
+    if (reader->open && pt_resolver_wants_segment(resolver)) {
         reader->between_segments = true;
         reader->next = (struct pt_record){.kind = PT_RECORD_END, .schema = &reader->schema};
         return NULL;

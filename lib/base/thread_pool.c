@@ -5,7 +5,7 @@
 
 enum {
     STACK_BYTES = 256 << 10,
-    LINGER_YIELDS = 500
+    SPIN_YIELDS = 500
 };
 
 void pt_thread_pool_init(struct pt_thread_pool *pool)
@@ -32,33 +32,33 @@ static void take_jobs(struct pt_thread_pool *pool, bool owner)
 }
 
 /* Waking a core that has gone to sleep takes longer than most waits last. Called with the lock. */
-static void linger(struct pt_thread_pool *pool, const atomic_size_t *counter, size_t until)
+static void spin_until(struct pt_thread_pool *pool, const atomic_size_t *counter, size_t until)
 {
     pthread_mutex_unlock(&pool->lock);
-    for (int i = 0; i < LINGER_YIELDS && *counter < until; i++)
+    for (int i = 0; i < SPIN_YIELDS && *counter < until; i++)
         sched_yield();
     pthread_mutex_lock(&pool->lock);
 }
 
-static void *serve(void *context)
+static void *thread_main(void *context)
 {
     struct pt_thread_pool *pool = context;
     pthread_mutex_lock(&pool->lock);
-    while (!pool->leaving) {
+    while (!pool->stopping) {
         take_jobs(pool, false);
-        linger(pool, &pool->rounds, pool->rounds + 1);
-        if (pool->first == pool->end && !pool->leaving)
+        spin_until(pool, &pool->rounds, pool->rounds + 1);
+        if (pool->first == pool->end && !pool->stopping)
             pthread_cond_wait(&pool->wake, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void hire(struct pt_thread_pool *pool)
+static void start_threads(struct pt_thread_pool *pool)
 {
     cpu_set_t cpus;
     bool known = !sched_getaffinity(0, sizeof cpus, &cpus);
-    size_t spare = known ? (size_t)CPU_COUNT(&cpus) - 1 : PT_MOST_THREAD_POOL;
+    size_t spare = known ? (size_t)CPU_COUNT(&cpus) - 1 : PT_MOST_POOL_THREADS;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -71,21 +71,21 @@ static void hire(struct pt_thread_pool *pool)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->size < PT_MIN(spare, PT_MOST_THREAD_POOL) &&
-           !pthread_create(&pool->threads[pool->size], &attributes, serve, pool))
+    while (pool->size < PT_MIN(spare, PT_MOST_POOL_THREADS) &&
+           !pthread_create(&pool->threads[pool->size], &attributes, thread_main, pool))
         pool->size++;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     for (size_t i = 0; known && i < pool->size; i++)
         pthread_setaffinity_np(pool->threads[i], sizeof cpus, &cpus);
     pthread_attr_destroy(&attributes);
-    pool->hired = true;
+    pool->threads_started = true;
 }
 
 void pt_thread_pool_start(struct pt_thread_pool *pool, void (*work)(void *context, size_t job),
                           void *context, size_t jobs, bool threads)
 {
-    if (threads && !pool->hired)
-        hire(pool);
+    if (threads && !pool->threads_started)
+        start_threads(pool);
     pthread_mutex_lock(&pool->lock);
     pool->work = work;
     pool->context = context;
@@ -103,7 +103,7 @@ void pt_thread_pool_finish(struct pt_thread_pool *pool)
     pthread_mutex_lock(&pool->lock);
     take_jobs(pool, true);
     if (pool->finished < pool->jobs)
-        linger(pool, &pool->finished, pool->jobs);
+        spin_until(pool, &pool->finished, pool->jobs);
     while (pool->finished < pool->jobs)
         pthread_cond_wait(&pool->done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
@@ -113,7 +113,7 @@ void pt_thread_pool_deinit(struct pt_thread_pool *pool)
 {
     pt_thread_pool_finish(pool);
     pthread_mutex_lock(&pool->lock);
-    pool->leaving = true;
+    pool->stopping = true;
     pool->rounds++;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_broadcast(&pool->wake);

@@ -7,15 +7,15 @@
 #include <stdatomic.h>
 
 enum {
-    PT_MOST_THREAD_POOL = 7
+    PT_MOST_POOL_THREADS = 7
 };
 
 struct pt_thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t wake, done;
-    pthread_t threads[PT_MOST_THREAD_POOL];
+    pthread_t threads[PT_MOST_POOL_THREADS];
     size_t size;
-    bool hired, leaving;
+    bool threads_started, stopping;
     void (*work)(void *context, size_t job);
     void *context;
     size_t jobs;

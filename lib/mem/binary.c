@@ -20,7 +20,7 @@ struct elf_file {
     int fd;
     Elf *elf;
     uint64_t inode;
-    bool starved; /* of memory */
+    bool out_of_memory; /* of memory */
     char build_id[2 * PT_BUILD_ID_BYTES + 1];
 };
 
@@ -36,7 +36,7 @@ static void read_build_id(struct elf_file *file)
     struct pt_buf hex = {0};
     pt_build_id(file->elf, &hex);
     snprintf(file->build_id, sizeof file->build_id, "%s", pt_buf_text(&hex));
-    file->starved = hex.failed;
+    file->out_of_memory = hex.failed;
     pt_buf_deinit(&hex);
 }
 
@@ -179,7 +179,7 @@ struct pt_error *pt_binary_load(struct pt_binary *binary, const char *path,
                                   : file.inode == wanted->inode;
     struct pt_error *error = file.elf && same ? read_file(binary, &file) : NULL;
     /* libelf has no public code for this. */
-    if (!error && (file.starved || errno == ENOMEM))
+    if (!error && (file.out_of_memory || errno == ENOMEM))
         error = pt_fail_memory();
     elf_close(&file);
     return error;

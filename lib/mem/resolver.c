@@ -11,7 +11,7 @@ void pt_resolver_deinit(struct pt_resolver *resolver)
 {
     pt_queue_deinit(&resolver->queue);
     pt_files_deinit(&resolver->files);
-    pt_tasks_deinit(&resolver->tasks);
+    pt_mem_tasks_deinit(&resolver->tasks);
     pt_keys_deinit(&resolver->maps);
     pt_keys_deinit(&resolver->symbols);
     pt_vec_deinit(&resolver->samples);
@@ -28,7 +28,7 @@ void pt_resolver_begin(struct pt_resolver *resolver, struct pt_schema *schema)
         thread->place = PT_NONE;
 }
 
-bool pt_resolver_crowded(const struct pt_resolver *resolver)
+bool pt_resolver_wants_segment(const struct pt_resolver *resolver)
 {
     const struct pt_schema *schema = resolver->schema;
     return schema->maps.len > PT_MOST_MAPS / 2 || schema->symbols.len > PT_MOST_SYMBOLS / 2 ||
@@ -63,7 +63,7 @@ static struct pt_error *number_row(struct pt_resolver *resolver, struct pt_keys 
     return NULL;
 }
 
-static struct pt_error *enter_map(struct pt_resolver *resolver, const struct pt_task *task,
+static struct pt_error *enter_map(struct pt_resolver *resolver, const struct pt_mem_task *task,
                                   const struct pt_region *region, uint32_t *number)
 {
     struct pt_schema *schema = resolver->schema;
@@ -94,7 +94,7 @@ static struct pt_error *enter_map(struct pt_resolver *resolver, const struct pt_
 }
 
 /* Enters the map and the symbol at an address, and gives the map as a sample holds it. */
-static struct pt_error *enter_address(struct pt_resolver *resolver, const struct pt_task *task,
+static struct pt_error *enter_address(struct pt_resolver *resolver, const struct pt_mem_task *task,
                                       uint64_t address, uint32_t *map_plus_one)
 {
     const struct pt_region *region = pt_regions_find(&task->space->regions, address);
@@ -117,7 +117,7 @@ static struct pt_error *enter_address(struct pt_resolver *resolver, const struct
                                 (struct pt_symbol){map, symbol.start, symbol.size, symbol.name});
 }
 
-static struct pt_error *enter_thread(struct pt_resolver *resolver, struct pt_thread *thread)
+static struct pt_error *enter_thread(struct pt_resolver *resolver, struct pt_mem_thread *thread)
 {
     if (thread->place != PT_NONE)
         return NULL;
@@ -131,7 +131,7 @@ static struct pt_error *enter_thread(struct pt_resolver *resolver, struct pt_thr
     return NULL;
 }
 
-static struct pt_error *add_sample(struct pt_resolver *resolver, const struct pt_task *task,
+static struct pt_error *add_sample(struct pt_resolver *resolver, const struct pt_mem_task *task,
                                    const struct pt_activity *activity)
 {
     if (!resolver->has_origin)
@@ -180,8 +180,8 @@ static struct pt_error *follow(struct pt_resolver *resolver, const struct pt_act
 {
     if (activity->kind == PT_ACTIVITY_LOST)
         return activity->lost ? add_loss(resolver, activity) : NULL;
-    struct pt_task task;
-    PT_TRY(pt_tasks_follow(&resolver->tasks, activity, &task));
+    struct pt_mem_task task;
+    PT_TRY(pt_mem_tasks_follow(&resolver->tasks, activity, &task));
     if (activity->kind == PT_ACTIVITY_SAMPLE)
         return add_sample(resolver, &task, activity);
     bool renamed = activity->kind == PT_ACTIVITY_NAME || activity->kind == PT_ACTIVITY_EXEC;

@@ -17,7 +17,7 @@ struct pt_resolver {
 
     struct pt_queue queue;
     struct pt_files files;
-    struct pt_tasks tasks;
+    struct pt_mem_tasks tasks;
     struct pt_schema *schema;
     struct pt_keys maps, symbols; /* numbered as in the schema */
     PT_VEC(struct pt_sample) samples;
@@ -35,4 +35,4 @@ struct pt_error *pt_resolver_add(struct pt_resolver *resolver, struct pt_activit
 /* A PT_RECORD_SAMPLES from what the queue has released. It is empty when that is used up. */
 struct pt_error *pt_resolver_next(struct pt_resolver *resolver, struct pt_record *record);
 /* Whether it is time for a new segment, because the schema's tables are filling up. */
-bool pt_resolver_crowded(const struct pt_resolver *resolver);
+bool pt_resolver_wants_segment(const struct pt_resolver *resolver);

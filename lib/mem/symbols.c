@@ -60,7 +60,7 @@ static bool is_loaded(const struct pt_binary *binary, uint64_t linked, bool in_f
     return false;
 }
 
-struct pt_error *pt_symbol_find(struct pt_files *files, const struct pt_task *task,
+struct pt_error *pt_symbol_find(struct pt_files *files, const struct pt_mem_task *task,
                                 const struct pt_region *region, uint64_t address,
                                 struct pt_binary_symbol *symbol)
 {

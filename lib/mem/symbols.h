@@ -5,6 +5,6 @@
 #include "lib/mem/tasks.h"
 
 /* `address` lies in `region`. The symbol starts at its place in the process; no name means none. */
-struct pt_error *pt_symbol_find(struct pt_files *files, const struct pt_task *task,
+struct pt_error *pt_symbol_find(struct pt_files *files, const struct pt_mem_task *task,
                                 const struct pt_region *region, uint64_t address,
                                 struct pt_binary_symbol *symbol);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void pt_tasks_deinit(struct pt_tasks *tasks)
+void pt_mem_tasks_deinit(struct pt_mem_tasks *tasks)
 {
     PT_EACH (space, &tasks->spaces)
         pt_regions_deinit(&space->regions);
@@ -15,13 +15,13 @@ void pt_tasks_deinit(struct pt_tasks *tasks)
     pt_keys_deinit(&tasks->pids);
 }
 
-static void drop_regions(struct pt_tasks *tasks, struct pt_space *space)
+static void drop_regions(struct pt_mem_tasks *tasks, struct pt_space *space)
 {
     tasks->regions -= space->regions.len;
     pt_regions_deinit(&space->regions);
 }
 
-static struct pt_error *add_region(struct pt_tasks *tasks, struct pt_space *space,
+static struct pt_error *add_region(struct pt_mem_tasks *tasks, struct pt_space *space,
                                    struct pt_region region)
 {
     size_t others = tasks->regions - space->regions.len;
@@ -30,21 +30,21 @@ static struct pt_error *add_region(struct pt_tasks *tasks, struct pt_space *spac
     return NULL;
 }
 
-static void join(struct pt_task *task)
+static void join(struct pt_mem_task *task)
 {
     task->thread->space = task->space->number;
     task->space->threads++;
 }
 
-static void renew_space(struct pt_tasks *tasks, struct pt_task *task)
+static void renew_space(struct pt_mem_tasks *tasks, struct pt_mem_task *task)
 {
     drop_regions(tasks, task->space);
     *task->space = (struct pt_space){.number = ++tasks->last_space};
     join(task);
 }
 
-static struct pt_error *find(struct pt_tasks *tasks, const struct pt_activity *activity,
-                             struct pt_task *task)
+static struct pt_error *find(struct pt_mem_tasks *tasks, const struct pt_activity *activity,
+                             struct pt_mem_task *task)
 {
     uint32_t thread, space;
     PT_TRY(pt_keys_add(&tasks->pids, &activity->pid, sizeof activity->pid, &space));
@@ -54,9 +54,9 @@ static struct pt_error *find(struct pt_tasks *tasks, const struct pt_activity *a
     bool unknown = thread == tasks->threads.len;
     if (unknown)
         PT_TRY(pt_vec_resize(&tasks->threads, thread + 1));
-    *task = (struct pt_task){&tasks->threads.at[thread], &tasks->spaces.at[space]};
+    *task = (struct pt_mem_task){&tasks->threads.at[thread], &tasks->spaces.at[space]};
     if (unknown || task->thread->pid != activity->pid || activity->kind == PT_ACTIVITY_FORK) {
-        *task->thread = (struct pt_thread){activity->pid, activity->tid, .place = PT_NONE};
+        *task->thread = (struct pt_mem_thread){activity->pid, activity->tid, .place = PT_NONE};
         if (!activity->tid)
             strcpy(task->thread->name, "swapper");
         join(task);
@@ -64,8 +64,8 @@ static struct pt_error *find(struct pt_tasks *tasks, const struct pt_activity *a
     return NULL;
 }
 
-static struct pt_error *follow_fork(struct pt_tasks *tasks, const struct pt_activity *fork,
-                                    struct pt_task *task)
+static struct pt_error *follow_fork(struct pt_mem_tasks *tasks, const struct pt_activity *fork,
+                                    struct pt_mem_task *task)
 {
     uint32_t thread = pt_keys_find(&tasks->tids, &fork->parent.tid, sizeof fork->parent.tid);
     uint32_t space = pt_keys_find(&tasks->pids, &fork->parent.pid, sizeof fork->parent.pid);
@@ -82,8 +82,8 @@ static struct pt_error *follow_fork(struct pt_tasks *tasks, const struct pt_acti
     return NULL;
 }
 
-struct pt_error *pt_tasks_follow(struct pt_tasks *tasks, const struct pt_activity *activity,
-                                 struct pt_task *task)
+struct pt_error *pt_mem_tasks_follow(struct pt_mem_tasks *tasks, const struct pt_activity *activity,
+                                     struct pt_mem_task *task)
 {
     if (tasks->regions > PT_MOST_REGIONS)
         return pt_fail(PT_ERROR_LIMIT, "more than %d mappings at once, which is the limit",

@@ -14,7 +14,7 @@ struct pt_space {
     struct pt_regions regions;
 };
 
-struct pt_thread {
+struct pt_mem_thread {
     int32_t pid, tid;
     uint32_t space; /* the number of the one that counts it, or 0 */
     uint32_t place; /* the owner's to use; PT_NONE in a new thread */
@@ -23,9 +23,9 @@ struct pt_thread {
 };
 
 /* Zeroed, it is empty. */
-struct pt_tasks {
+struct pt_mem_tasks {
     struct pt_keys tids, pids;
-    PT_VEC(struct pt_thread) threads;
+    PT_VEC(struct pt_mem_thread) threads;
     PT_VEC(struct pt_space) spaces; /* for each of `pids` */
     struct pt_space kernel;
     uint32_t last_space;
@@ -33,12 +33,12 @@ struct pt_tasks {
 };
 
 /* It lasts until the next call on the tasks. */
-struct pt_task {
-    struct pt_thread *thread;
+struct pt_mem_task {
+    struct pt_mem_thread *thread;
     struct pt_space *space;
 };
 
-void pt_tasks_deinit(struct pt_tasks *tasks);
+void pt_mem_tasks_deinit(struct pt_mem_tasks *tasks);
 /* Applies an activity, and finds or adds the task that it is about. They must come in order. */
-struct pt_error *pt_tasks_follow(struct pt_tasks *tasks, const struct pt_activity *activity,
-                                 struct pt_task *task);
+struct pt_error *pt_mem_tasks_follow(struct pt_mem_tasks *tasks, const struct pt_activity *activity,
+                                     struct pt_mem_task *task);

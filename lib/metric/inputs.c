@@ -64,8 +64,9 @@ const char *pt_inputs_note(struct pt_compiler *compiler, const char *name)
 }
 
 /* `sign` and `name` say what is missing. */
-static struct pt_error *lack(struct pt_compiler *compiler, const char *sign, const char *name,
-                             const char *problem, struct pt_compiled *term)
+static struct pt_error *compile_missing(struct pt_compiler *compiler, const char *sign,
+                                        const char *name, const char *problem,
+                                        struct pt_compiled *term)
 {
     struct pt_step step = {.op = PT_OP_EMPTY};
     PT_TRY(pt_compiler_text(compiler, &step.name, "%s%s", sign, name));
@@ -88,7 +89,7 @@ static struct pt_error *compile_note(struct pt_compiler *compiler, const char *n
     double value = pt_expr_number(text, &end);
     if (end > text && !end[strspn(end, " \t")] && isfinite(value))
         return constant(compiler, value, term);
-    PT_TRY(lack(compiler, "#", name, "is a note, but not a plain number", term));
+    PT_TRY(compile_missing(compiler, "#", name, "is a note, but not a plain number", term));
     term->uses_facts = true;
     return NULL;
 }
@@ -104,7 +105,7 @@ static struct pt_error *compile_literal(struct pt_compiler *compiler, const char
         return constant(compiler, value, term);
     const char *note = pt_inputs_note(compiler, name);
     return note ? compile_note(compiler, name, note, term)
-                : lack(compiler, "#", name, "is not known for this recording", term);
+                : compile_missing(compiler, "#", name, "is not known for this recording", term);
 }
 
 static struct pt_error *compile_cpu_is(struct pt_compiler *compiler, const char *pattern,
@@ -112,7 +113,8 @@ static struct pt_error *compile_cpu_is(struct pt_compiler *compiler, const char 
 {
     const char *cpu_id = pt_fact(compiler->schema, PT_FACT_CPU_ID);
     if (!cpu_id)
-        return lack(compiler, "#", PT_FACT_CPU_ID, "is not known for this recording", term);
+        return compile_missing(compiler, "#", PT_FACT_CPU_ID, "is not known for this recording",
+                               term);
     bool is;
     PT_TRY(pt_compiler_spend(compiler, 2000));
     PT_TRY(pt_cpu_id_matches(pattern, cpu_id, &is));
@@ -146,7 +148,8 @@ static struct pt_error *compile_sources(struct pt_compiler *compiler, uint32_t i
     /* perf's text hides how many instances it added up. */
     if (event->flags & PT_EVENT_PRINTED && !event->sources && candidate->uncore &&
         !candidate->numbered)
-        return lack(compiler, "#sources of ", event->name, "is not in perf's output", term);
+        return compile_missing(compiler, "#sources of ", event->name, "is not in perf's output",
+                               term);
     return pt_program_number(&compiler->program, PT_MAX(event->sources, 1), term);
 }
 
@@ -160,10 +163,10 @@ static struct pt_error *compile_event(struct pt_compiler *compiler, const struct
     uint32_t event = pt_matcher_find(matcher, &operand, &variant);
     if (event == PT_NONE) {
         bool elsewhere = pt_matcher_find(matcher, &operand, NULL) != PT_NONE;
-        return lack(compiler, "", node->name,
-                    elsewhere ? "was not recorded with matching modifiers and core type"
-                              : "was not recorded",
-                    term);
+        return compile_missing(compiler, "", node->name,
+                               elsewhere ? "was not recorded with matching modifiers and core type"
+                                         : "was not recorded",
+                               term);
     }
     struct pt_compiled sum[2];
     for (size_t i = 0; event != PT_NONE; event = pt_matcher_sibling(matcher, &operand, event)) {
@@ -185,7 +188,7 @@ static struct pt_error *compile_time(struct pt_compiler *compiler, const struct 
     uint32_t event = find_any(compiler, time->name);
     bool timeless = compiler->schema->flags & PT_SCHEMA_NO_TIME;
     if (!time->fact && timeless && event == PT_NONE)
-        return lack(compiler, "", time->name, "is not in the input", term);
+        return compile_missing(compiler, "", time->name, "is not in the input", term);
     if (!time->fact && !timeless) {
         const char *reason = "the length of this row is not known";
         return pt_program_leaf(program, (struct pt_step){PT_OP_DURATION, .reason = reason}, term);
@@ -196,7 +199,7 @@ static struct pt_error *compile_time(struct pt_compiler *compiler, const struct 
     } else {
         uint64_t ns;
         if (!pt_fact_number(compiler->schema, time->fact, &ns))
-            return lack(compiler, "", time->name, "was not recorded", term);
+            return compile_missing(compiler, "", time->name, "was not recorded", term);
         const struct pt_step step = {PT_OP_OF_RUN, .number = (double)ns,
                                      .reason =
                                          "user and system time are only known for a whole run"};

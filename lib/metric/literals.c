@@ -103,7 +103,7 @@ double pt_literal(const struct pt_literals *literals, const char *name)
 }
 
 /* Counts, back-references and repeated groups would let a short pattern take all memory. */
-static bool is_tame(const char *pattern)
+static bool is_cheap_pattern(const char *pattern)
 {
     size_t repeats = 0;
     for (const char *at = pattern; *at; at++) {
@@ -139,7 +139,8 @@ struct pt_error *pt_cpu_id_matches(const char *pattern, const char *cpu_id, bool
 {
     uint64_t want, have;
     *is = false;
-    if (strlen(pattern) > MOST_ID_BYTES || strlen(cpu_id) > MOST_ID_BYTES || !is_tame(pattern))
+    if (strlen(pattern) > MOST_ID_BYTES || strlen(cpu_id) > MOST_ID_BYTES ||
+        !is_cheap_pattern(pattern))
         return NULL;
     if (!read_midr(pattern, &want) || !read_midr(cpu_id, &have))
         return matches(pattern, cpu_id, is);

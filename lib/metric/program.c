@@ -177,7 +177,7 @@ struct pt_error *pt_program_number(struct pt_program *program, double number,
     return pt_program_leaf(program, step, term);
 }
 
-static void absorb(struct pt_compiled *term, const struct pt_compiled *input)
+static void merge_input(struct pt_compiled *term, const struct pt_compiled *input)
 {
     term->lacks += input->lacks;
     term->uses_facts |= input->uses_facts;
@@ -194,13 +194,13 @@ struct pt_error *pt_program_apply(struct pt_program *program, enum pt_op op,
     const struct pt_step *second = &program->steps.at[terms[1].step];
     if (op == PT_OP_IF && second->op == PT_OP_NUMBER) {
         terms[0] = terms[second->number != 0 ? 0 : 2];
-        absorb(&terms[0], &terms[1]);
+        merge_input(&terms[0], &terms[1]);
         return NULL;
     }
     struct pt_step step = {op, .inputs = {terms[0].step}};
     for (size_t i = 1; i < pt_op_arity(op); i++) {
         step.inputs[i] = terms[i].step;
-        absorb(&terms[0], &terms[i]);
+        merge_input(&terms[0], &terms[i]);
     }
     if (second->op == PT_OP_NUMBER && program->steps.at[terms[0].step].op == PT_OP_NUMBER) {
         struct pt_value value = operate(&step, program->values.at);

@@ -182,7 +182,7 @@ static ssize_t read_words(struct pt_counters *counters, int fd)
 }
 
 /* A task that is born while a group is being opened inherits only part of it. */
-static bool is_torn(struct pt_counters *counters)
+static bool is_partly_inherited(struct pt_counters *counters)
 {
     PT_EACH (group, &counters->groups)
         if (group->count > 1 && read_words(counters, counters->list.at[group->first].fd) == -ECHILD)
@@ -194,7 +194,8 @@ static bool is_torn(struct pt_counters *counters)
  * A member is refused if its leader's context has moved to a new task (EINVAL), or the task that
  * had it has exited (ENODEV).
  */
-static bool may_pass(const struct pt_error *error, const struct pt_target *target, bool may_fork)
+static bool is_transient(const struct pt_error *error, const struct pt_target *target,
+                         bool may_fork)
 {
     int number = pt_error_errno(error);
     return (number == EINVAL && may_fork) || (number == ENODEV && target->tid != PT_ANY);
@@ -206,8 +207,8 @@ static struct pt_error *open_all(struct pt_counters *counters, const struct pt_t
     for (int opening = 1;; opening++) {
         bool last = opening == MOST_OPENINGS;
         struct pt_error *error = open_groups(counters, target, may_fork && last);
-        bool again = error ? may_pass(error, target, may_fork)
-                           : may_fork && !target->adjust && !last && is_torn(counters);
+        bool again = error ? is_transient(error, target, may_fork)
+                           : may_fork && !target->adjust && !last && is_partly_inherited(counters);
         if (last || !again)
             return error ? error : open_core_times(counters, target);
         pt_error_destroy(error);
@@ -264,7 +265,7 @@ int pt_counters_fd(const struct pt_counters *counters, size_t index)
     return counters->list.at[index].fd;
 }
 
-static struct pt_error *turn(struct pt_kernel *kernel, int fd, bool on)
+static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
 {
     int status = kernel->ioctl(kernel, fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
     return status < 0 ? pt_fail_errno(-status, "cannot turn the counters %s", on ? "on" : "off")
@@ -275,11 +276,11 @@ static struct pt_error *turn(struct pt_kernel *kernel, int fd, bool on)
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
 {
     for (size_t i = 0; !on && i < counters->clocks.len; i++)
-        PT_TRY(turn(counters->kernel, counters->clocks.at[i], on));
+        PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
     PT_EACH (group, &counters->groups)
-        PT_TRY(turn(counters->kernel, counters->list.at[group->first].fd, on));
+        PT_TRY(set_enabled(counters->kernel, counters->list.at[group->first].fd, on));
     for (size_t i = 0; on && i < counters->clocks.len; i++)
-        PT_TRY(turn(counters->kernel, counters->clocks.at[i], on));
+        PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
     return NULL;
 }
 

@@ -55,8 +55,8 @@ const struct pt_instance *pt_slots_for(const struct pt_event_list *list,
  * The instance whose set this one belongs to; NULL for that of the software events. These join a
  * hardware group only if the user insists, and not if they would then miss CPUs.
  */
-static const struct pt_instance *host_of(const struct pt_event_list *list,
-                                         const struct pt_instance *instance)
+static const struct pt_instance *set_owner_of(const struct pt_event_list *list,
+                                              const struct pt_instance *instance)
 {
     const struct pt_listed_event *event = listed(list, instance);
     if (instance->needs_slots && pt_slots_for(list, instance))
@@ -74,16 +74,16 @@ static const struct pt_instance *host_of(const struct pt_event_list *list,
 static struct member make_member(const struct pt_event_list *list, size_t position)
 {
     const struct pt_instance *instance = &list->instances.at[position];
-    const struct pt_instance *host = host_of(list, instance);
+    const struct pt_instance *owner = set_owner_of(list, instance);
     struct member member = {*instance, .rank = 2, .position = position};
-    if (!host)
+    if (!owner)
         return member;
-    member.pmu = host->pmu;
-    member.cpu_count = host->cpus.len;
-    member.group = listed(list, host)->asked_group;
-    member.strict = member.group && !listed(list, host)->weak;
-    if (!member.group && (host->attr.pinned || host->attr.exclusive))
-        member.group = (uint64_t)(host->event + 1) << 32;
+    member.pmu = owner->pmu;
+    member.cpu_count = owner->cpus.len;
+    member.group = listed(list, owner)->asked_group;
+    member.strict = member.group && !listed(list, owner)->weak;
+    if (!member.group && (owner->attr.pinned || owner->attr.exclusive))
+        member.group = (uint64_t)(owner->event + 1) << 32;
     member.rank = is_slots(instance) ? 0 : instance->needs_slots ? 1 : 2;
     return member;
 }
@@ -152,7 +152,8 @@ static bool leaves_room(const struct trial *trial, const struct pt_instance *ins
     return fd >= 0;
 }
 
-static struct pt_error *join(struct trial *trial, const struct pt_instance *instance, bool *fits)
+static struct pt_error *try_adding(struct trial *trial, const struct pt_instance *instance,
+                                   bool *fits)
 {
     struct pt_kernel *kernel = trial->list->kernel;
     *fits = false;
@@ -181,24 +182,24 @@ static struct pt_error *too_large(const struct trial *trial, const struct member
                    listed(trial->list, &set[index].instance)->event.name, index);
 }
 
-static struct pt_error *cut_hardware(struct trial *trial, struct member *set, size_t count)
+static struct pt_error *split_hardware(struct trial *trial, struct member *set, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         bool fits;
-        PT_TRY(join(trial, &set[i].instance, &fits));
+        PT_TRY(try_adding(trial, &set[i].instance, &fits));
         if (fits)
             continue;
         if (set->strict)
             return too_large(trial, set, i);
         end_trial(trial);
         set[i].instance.leads = true;
-        PT_TRY(join(trial, &set[i].instance, &fits));
+        PT_TRY(try_adding(trial, &set[i].instance, &fits));
     }
     return NULL;
 }
 
-static struct pt_error *cut(struct pt_event_list *list, const struct pt_target *typical,
-                            struct member *set, size_t count)
+static struct pt_error *split_set(struct pt_event_list *list, const struct pt_target *typical,
+                                  struct member *set, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         set[i].instance.leads = i % MOST_MEMBERS == 0;
@@ -209,7 +210,7 @@ static struct pt_error *cut(struct pt_event_list *list, const struct pt_target *
     if (!set->pmu || count == 1)
         return NULL;
     struct trial trial = {list, .target = pt_trial_target(&set->instance, typical)};
-    struct pt_error *error = cut_hardware(&trial, set, count);
+    struct pt_error *error = split_hardware(&trial, set, count);
     end_trial(&trial);
     return error;
 }
@@ -227,7 +228,7 @@ static void number_groups(struct pt_event_list *list)
     }
 }
 
-struct pt_error *pt_settle_groups(struct pt_event_list *list, const struct pt_target *typical)
+struct pt_error *pt_assign_groups(struct pt_event_list *list, const struct pt_target *typical)
 {
     size_t count = list->instances.len;
     if (!count)
@@ -242,7 +243,7 @@ struct pt_error *pt_settle_groups(struct pt_event_list *list, const struct pt_ta
     for (size_t first = 0, end = 0; !error && first < count; first = end) {
         while (end < count && !compare_sets(&members[first], &members[end]))
             end++;
-        error = cut(list, typical, members + first, end - first);
+        error = split_set(list, typical, members + first, end - first);
     }
     for (size_t i = 0; i < count; i++)
         list->instances.at[i] = members[i].instance;

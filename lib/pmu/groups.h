@@ -11,4 +11,4 @@ enum {
 const struct pt_instance *pt_slots_for(const struct pt_event_list *list,
                                        const struct pt_instance *instance);
 /* Reorders the instances, which all open, and sets their `leads` and their events' `group`. */
-struct pt_error *pt_settle_groups(struct pt_event_list *list, const struct pt_target *typical);
+struct pt_error *pt_assign_groups(struct pt_event_list *list, const struct pt_target *typical);

@@ -108,7 +108,7 @@ static struct pt_error *compare(void *context, const struct pt_known *event)
     return NULL;
 }
 
-struct pt_error *pt_known_lacks(struct pt_sysfs *sysfs, const char *name)
+struct pt_error *pt_unknown_event_error(struct pt_sysfs *sysfs, const char *name)
 {
     struct pt_nearest nearest = pt_nearest_to(name);
     PT_TRY(pt_known_each(sysfs, (struct pt_known_visitor){compare, &nearest}, NULL));

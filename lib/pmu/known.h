@@ -20,4 +20,4 @@ struct pt_known_visitor {
 struct pt_error *pt_known_each(struct pt_sysfs *sysfs, struct pt_known_visitor visitor,
                                const struct pt_log *log);
 /* The error for a name that nothing has, with the nearest that something does. */
-struct pt_error *pt_known_lacks(struct pt_sysfs *sysfs, const char *name);
+struct pt_error *pt_unknown_event_error(struct pt_sysfs *sysfs, const char *name);

@@ -19,7 +19,7 @@
 
 #define CPUS "%s/devices/system/cpu"
 
-struct survey {
+struct reader {
     const struct pt_kernel *kernel;
     struct pt_schema *schema;
     struct pt_buf text;
@@ -32,22 +32,22 @@ struct field {
 };
 
 /* Sets the fact to the text that a call of pt_read_text gave, if it gave any. */
-static struct pt_error *set_read(struct survey *survey, const char *key, int status)
+static struct pt_error *set_read(struct reader *reader, const char *key, int status)
 {
     if (status == -ENOMEM)
         return pt_fail_memory();
-    return status || !survey->text.len ? NULL : pt_fact_set(survey->schema, key, survey->text.at);
+    return status || !reader->text.len ? NULL : pt_fact_set(reader->schema, key, reader->text.at);
 }
 
 /* The whole file takes long to make where there are many CPUs. */
-static void read_cpuinfo(struct survey *survey)
+static void read_cpuinfo(struct reader *reader)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/cpuinfo", survey->kernel->procfs);
+    snprintf(path, sizeof path, "%s/cpuinfo", reader->kernel->procfs);
     FILE *file = fopen(path, "re");
     if (!file)
         return;
-    char *at = survey->cpuinfo, *end = at + sizeof survey->cpuinfo;
+    char *at = reader->cpuinfo, *end = at + sizeof reader->cpuinfo;
     *at++ = '\n';
     while (end - at > 1 && fgets(at, (int)(end - at), file) && *at != '\n')
         at += strlen(at);
@@ -55,10 +55,10 @@ static void read_cpuinfo(struct survey *survey)
 }
 
 /* Points at the value, which runs to the end of its line; "" if there is none. */
-static const char *find_field(const struct survey *survey, const char *name)
+static const char *find_field(const struct reader *reader, const char *name)
 {
     size_t size = strlen(name);
-    for (const char *at = survey->cpuinfo; (at = strchr(at, '\n'));) {
+    for (const char *at = reader->cpuinfo; (at = strchr(at, '\n'));) {
         if (strncmp(++at, name, size) != 0)
             continue;
         const char *colon = at + size + strspn(at + size, " \t");
@@ -68,17 +68,17 @@ static const char *find_field(const struct survey *survey, const char *name)
     return "";
 }
 
-static struct field field(const struct survey *survey, const char *name)
+static struct field field(const struct reader *reader, const char *name)
 {
     struct field found;
-    const char *value = find_field(survey, name);
+    const char *value = find_field(reader, name);
     snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(value, "\n"), value);
     return found;
 }
 
-static bool has_flag(const struct survey *survey, const char *flag)
+static bool has_flag(const struct reader *reader, const char *flag)
 {
-    for (const char *at = find_field(survey, "flags"); *at && *at != '\n'; at += strspn(at, " ")) {
+    for (const char *at = find_field(reader, "flags"); *at && *at != '\n'; at += strspn(at, " ")) {
         size_t size = strcspn(at, " \n");
         if (size == strlen(flag) && !strncmp(at, flag, size))
             return true;
@@ -100,105 +100,105 @@ static struct field hypervisor_name(void)
     return strcmp(name.text, "KVMKVMKVM") != 0 ? name : (struct field){"KVM"};
 }
 
-static struct pt_error *describe_x86(struct survey *survey)
+static struct pt_error *describe_x86(struct reader *reader)
 {
     uint64_t family, model, stepping, half_hz;
-    if (!pt_parse_u64(field(survey, "cpu family").text, &family) ||
-        !pt_parse_u64(field(survey, "model").text, &model))
+    if (!pt_parse_u64(field(reader, "cpu family").text, &family) ||
+        !pt_parse_u64(field(reader, "model").text, &model))
         return NULL;
-    if (!pt_parse_u64(field(survey, "stepping").text, &stepping))
+    if (!pt_parse_u64(field(reader, "stepping").text, &stepping))
         stepping = 0;
     char id[2 * sizeof(struct field)];
-    snprintf(id, sizeof id, "%s-%u-%X-%X", field(survey, "vendor_id").text, (unsigned)family,
+    snprintf(id, sizeof id, "%s-%u-%X-%X", field(reader, "vendor_id").text, (unsigned)family,
              (unsigned)model, (unsigned)stepping);
-    PT_TRY(pt_fact_set(survey->schema, PT_FACT_CPU_ID, id));
+    PT_TRY(pt_fact_set(reader->schema, PT_FACT_CPU_ID, id));
     /* Where the TSC is steady, the kernel's delay loop is timed by it: two bogomips to the MHz. */
-    struct field bogomips = field(survey, "bogomips");
-    if (has_flag(survey, "constant_tsc") &&
+    struct field bogomips = field(reader, "bogomips");
+    if (has_flag(reader, "constant_tsc") &&
         pt_parse_fixed(bogomips.text, strlen(bogomips.text), 6, &half_hz))
-        PT_TRY(pt_fact_set_number(survey->schema, PT_FACT_TSC_HZ, half_hz / 2));
-    return pt_fact_set(survey->schema, PT_FACT_VIRTUALISATION,
-                       has_flag(survey, "hypervisor") ? hypervisor_name().text : "none");
+        PT_TRY(pt_fact_set_number(reader->schema, PT_FACT_TSC_HZ, half_hz / 2));
+    return pt_fact_set(reader->schema, PT_FACT_VIRTUALISATION,
+                       has_flag(reader, "hypervisor") ? hypervisor_name().text : "none");
 }
 
-static struct pt_error *find_slots(struct survey *survey)
+static struct pt_error *find_slots(struct reader *reader)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/bus/event_source/devices", survey->kernel->sysfs);
+    snprintf(path, sizeof path, "%s/bus/event_source/devices", reader->kernel->sysfs);
     DIR *pmus = opendir(path);
     if (!pmus)
         return NULL;
     uint64_t slots = 0;
     for (const struct dirent *pmu; !slots && (pmu = readdir(pmus));)
-        if (!pt_read_text(&survey->text, "%s/%s/caps/slots", path, pmu->d_name))
-            slots = strtoull(survey->text.at, NULL, 0);
+        if (!pt_read_text(&reader->text, "%s/%s/caps/slots", path, pmu->d_name))
+            slots = strtoull(reader->text.at, NULL, 0);
     closedir(pmus);
-    return slots ? pt_fact_set_number(survey->schema, PT_FACT_SLOTS, slots) : NULL;
+    return slots ? pt_fact_set_number(reader->schema, PT_FACT_SLOTS, slots) : NULL;
 }
 
-static struct pt_error *describe_arm(struct survey *survey, int cpu)
+static struct pt_error *describe_arm(struct reader *reader, int cpu)
 {
-    struct pt_buf *text = &survey->text;
-    const char *sysfs = survey->kernel->sysfs;
-    struct field maker = field(survey, "CPU implementer"), part = field(survey, "CPU part");
+    struct pt_buf *text = &reader->text;
+    const char *sysfs = reader->kernel->sysfs;
+    struct field maker = field(reader, "CPU implementer"), part = field(reader, "CPU part");
     if (!*maker.text)
         return NULL;
     char model[3 * sizeof(struct field)];
     snprintf(model, sizeof model, "implementer %s, part %s", maker.text, part.text);
-    PT_TRY(pt_fact_set(survey->schema, PT_FACT_CPU_MODEL, model));
-    PT_TRY(set_read(survey, PT_FACT_CPU_ID,
+    PT_TRY(pt_fact_set(reader->schema, PT_FACT_CPU_MODEL, model));
+    PT_TRY(set_read(reader, PT_FACT_CPU_ID,
                     pt_read_text(text, CPUS "/cpu%d/regs/identification/midr_el1", sysfs, cpu)));
     /* Arm cannot ask the CPU about a hypervisor, so only the firmware's word is there to go by. */
     if ((!pt_read_text(text, "%s/firmware/devicetree/base/compatible", sysfs) &&
          !strcmp(text->at, "linux,dummy-virt")) ||
         (!pt_read_text(text, "%s/class/dmi/id/sys_vendor", sysfs) && !strcmp(text->at, "QEMU")))
-        PT_TRY(pt_fact_set(survey->schema, PT_FACT_VIRTUALISATION, "QEMU"));
-    return find_slots(survey);
+        PT_TRY(pt_fact_set(reader->schema, PT_FACT_VIRTUALISATION, "QEMU"));
+    return find_slots(reader);
 }
 
-static struct pt_error *describe_cpus(struct survey *survey)
+static struct pt_error *describe_cpus(struct reader *reader)
 {
-    const char *sysfs = survey->kernel->sysfs;
-    PT_TRY(pt_topology_list(survey->kernel, "online", &survey->online));
-    PT_TRY(pt_fact_set_number(survey->schema, PT_FACT_CPUS_ONLINE, survey->online.len));
-    struct pt_error *error = pt_topology_list(survey->kernel, "present", &survey->present);
+    const char *sysfs = reader->kernel->sysfs;
+    PT_TRY(pt_topology_list(reader->kernel, "online", &reader->online));
+    PT_TRY(pt_fact_set_number(reader->schema, PT_FACT_CPUS_ONLINE, reader->online.len));
+    struct pt_error *error = pt_topology_list(reader->kernel, "present", &reader->present);
     if (!error)
-        error = pt_fact_set_number(survey->schema, PT_FACT_CPUS_PRESENT, survey->present.len);
+        error = pt_fact_set_number(reader->schema, PT_FACT_CPUS_PRESENT, reader->present.len);
     if (error && pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
     pt_error_destroy(error);
-    int cpu = survey->online.len ? survey->online.at[0] : 0;
-    read_cpuinfo(survey);
-    PT_TRY(describe_x86(survey));
-    PT_TRY(describe_arm(survey, cpu));
-    struct field model = field(survey, "model name");
+    int cpu = reader->online.len ? reader->online.at[0] : 0;
+    read_cpuinfo(reader);
+    PT_TRY(describe_x86(reader));
+    PT_TRY(describe_arm(reader, cpu));
+    struct field model = field(reader, "model name");
     if (*model.text)
-        PT_TRY(pt_fact_set(survey->schema, PT_FACT_CPU_MODEL, model.text));
+        PT_TRY(pt_fact_set(reader->schema, PT_FACT_CPU_MODEL, model.text));
     return set_read(
-        survey, PT_FACT_GOVERNOR,
-        pt_read_text(&survey->text, CPUS "/cpu%d/cpufreq/scaling_governor", sysfs, cpu));
+        reader, PT_FACT_GOVERNOR,
+        pt_read_text(&reader->text, CPUS "/cpu%d/cpufreq/scaling_governor", sysfs, cpu));
 }
 
-static struct pt_error *describe_system(struct survey *survey)
+static struct pt_error *describe_system(struct reader *reader)
 {
-    struct pt_schema *schema = survey->schema;
-    struct pt_buf *text = &survey->text;
-    const char *sysfs = survey->kernel->sysfs, *procfs = survey->kernel->procfs;
+    struct pt_schema *schema = reader->schema;
+    struct pt_buf *text = &reader->text;
+    const char *sysfs = reader->kernel->sysfs, *procfs = reader->kernel->procfs;
     struct utsname names;
     if (!uname(&names)) {
         PT_TRY(pt_fact_set(schema, PT_FACT_HOSTNAME, names.nodename));
         PT_TRY(pt_fact_set(schema, PT_FACT_KERNEL, names.release));
         PT_TRY(pt_fact_set(schema, PT_FACT_ARCH, names.machine));
     }
-    PT_TRY(describe_cpus(survey));
+    PT_TRY(describe_cpus(reader));
     int64_t on;
     if (pt_read_int(&on, CPUS "/smt/active", sysfs))
         PT_TRY(pt_fact_set(schema, PT_FACT_SMT, on ? "on" : "off"));
     if (pt_read_int(&on, "%s/sys/kernel/nmi_watchdog", procfs))
         PT_TRY(pt_fact_set(schema, PT_FACT_NMI_WATCHDOG, on ? "on" : "off"));
     PT_TRY(
-        set_read(survey, PT_FACT_VIRTUALISATION, pt_read_text(text, "%s/hypervisor/type", sysfs)));
-    PT_TRY(set_read(survey, PT_FACT_PARANOID,
+        set_read(reader, PT_FACT_VIRTUALISATION, pt_read_text(text, "%s/hypervisor/type", sysfs)));
+    PT_TRY(set_read(reader, PT_FACT_PARANOID,
                     pt_read_text(text, "%s/sys/kernel/perf_event_paranoid", procfs)));
     char nfit[PATH_MAX];
     snprintf(nfit, sizeof nfit, "%s/firmware/acpi/tables/NFIT", sysfs);
@@ -207,10 +207,10 @@ static struct pt_error *describe_system(struct survey *survey)
 
 struct pt_error *pt_machine_describe(const struct pt_kernel *kernel, struct pt_schema *schema)
 {
-    struct survey survey = {.kernel = kernel, .schema = schema};
-    struct pt_error *error = describe_system(&survey);
-    pt_buf_deinit(&survey.text);
-    pt_vec_deinit(&survey.online);
-    pt_vec_deinit(&survey.present);
+    struct reader reader = {.kernel = kernel, .schema = schema};
+    struct pt_error *error = describe_system(&reader);
+    pt_buf_deinit(&reader.text);
+    pt_vec_deinit(&reader.online);
+    pt_vec_deinit(&reader.present);
     return error;
 }

@@ -66,7 +66,7 @@ static int open_alone(const struct probe *probe, const struct pt_instance *insta
 }
 
 /* Changes something that may have caused the failure. False if there is nothing left to try. */
-static bool give_way(struct probe *probe, struct pt_instance *instance, int number)
+static bool relax_request(struct probe *probe, struct pt_instance *instance, int number)
 {
     struct pt_event_list *list = probe->list;
     struct perf_event_attr *attr = &instance->attr;
@@ -89,8 +89,8 @@ static bool give_way(struct probe *probe, struct pt_instance *instance, int numb
 }
 
 /* Closing a tracepoint's last user takes tens of milliseconds, so it is not done twice. */
-static struct pt_error *release(struct pt_event_list *list, const struct pt_instance *instance,
-                                int fd)
+static struct pt_error *close_or_hold(struct pt_event_list *list,
+                                      const struct pt_instance *instance, int fd)
 {
     bool keep = instance->attr.type == PERF_TYPE_TRACEPOINT;
     struct pt_error *error = keep ? pt_vec_push(&list->held, fd) : NULL;
@@ -108,10 +108,10 @@ static struct pt_error *try_instance(struct probe *probe, struct pt_instance *in
     int fd;
     do
         fd = open_alone(probe, instance, &target);
-    while (fd < 0 && give_way(probe, instance, -fd));
+    while (fd < 0 && relax_request(probe, instance, -fd));
     *works = fd >= 0;
     if (*works)
-        return release(list, instance, fd);
+        return close_or_hold(list, instance, fd);
     if (!pt_means_unsupported(-fd) && !(fd == -ENODEV && target.cpu == PT_ANY))
         return pt_open_error(list->kernel, -fd, listed->event.name, &instance->attr, &target);
     /* Such as msr/tsc/, which cannot leave out the kernel. */
@@ -202,8 +202,8 @@ static struct pt_error *apply_level(struct pt_event_list *list)
     return NULL;
 }
 
-static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *listed,
-                                 struct finding finding)
+static struct pt_error *finish_event(struct probe *probe, struct pt_listed_event *listed,
+                                     struct finding finding)
 {
     struct pt_event *event = &listed->event;
     if (finding.user_only)
@@ -225,7 +225,7 @@ static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *li
     return NULL;
 }
 
-static void announce(struct probe *probe)
+static void give_warnings(struct probe *probe)
 {
     int64_t level;
     char cause[64] = "counting in the kernel was refused";
@@ -253,11 +253,11 @@ static struct pt_error *run(struct probe *probe)
     PT_TRY(pt_vec_resize(&probe->findings, list->events.len));
     PT_TRY(try_all(probe));
     for (size_t i = 0; i < list->events.len; i++)
-        PT_TRY(conclude(probe, &list->events.at[i], probe->findings.at[i]));
-    PT_TRY(pt_settle_groups(list, probe->typical));
+        PT_TRY(finish_event(probe, &list->events.at[i], probe->findings.at[i]));
+    PT_TRY(pt_assign_groups(list, probe->typical));
     PT_TRY(pt_buf_check(&probe->silent));
     PT_TRY(pt_buf_check(&probe->unsupported));
-    announce(probe);
+    give_warnings(probe);
     return NULL;
 }
 

@@ -240,5 +240,5 @@ struct pt_error *pt_resolve(struct pt_sysfs *sysfs, const struct pt_spec *spec, 
         return pt_error_at(error, "event '%.200s'", spec->text);
     if (spec->body && !is_pmu)
         return no_such_pmu(sysfs, spec);
-    return pt_known_lacks(sysfs, spec->body ? spec->text : spec->head);
+    return pt_unknown_event_error(sysfs, spec->body ? spec->text : spec->head);
 }

@@ -105,7 +105,7 @@ void mem_capture_begin(struct mem_capture *capture, struct pt_schema *schema)
 
 bool mem_capture_wants_segment(const struct mem_capture *capture)
 {
-    return capture && pt_resolver_crowded(&capture->resolver);
+    return capture && pt_resolver_wants_segment(&capture->resolver);
 }
 
 int mem_capture_fd(const struct mem_capture *capture)

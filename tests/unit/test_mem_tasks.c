@@ -11,7 +11,7 @@ TEST(the_latest_mapping_of_each_byte_counts)
     for (uint64_t round = 0; round < 100; round++) {
         uint64_t seed = round, offsets[BYTES] = {0};
         uint32_t files[BYTES] = {0};
-        struct pt_tasks tasks = {0};
+        struct pt_mem_tasks tasks = {0};
         for (uint32_t file = 1; file < 40; file++) {
             uint64_t start = random_next(&seed) % BYTES,
                      size = 1 + random_next(&seed) % (1 + round % 30);
@@ -24,8 +24,8 @@ TEST(the_latest_mapping_of_each_byte_counts)
                 files[at] = file;
                 offsets[at] = map.region.offset + at - start;
             }
-            struct pt_task task;
-            assert_ok(pt_tasks_follow(&tasks, &map, &task));
+            struct pt_mem_task task;
+            assert_ok(pt_mem_tasks_follow(&tasks, &map, &task));
             assert_int_equal(tasks.regions, task.space->regions.len);
             for (uint64_t at = 0; at < BYTES; at++) {
                 const struct pt_region *found = pt_regions_find(&task.space->regions, at);
@@ -33,7 +33,7 @@ TEST(the_latest_mapping_of_each_byte_counts)
                 assert_int_equal(found ? found->offset + at - found->start : 0, offsets[at]);
             }
         }
-        pt_tasks_deinit(&tasks);
+        pt_mem_tasks_deinit(&tasks);
     }
 }
 
@@ -51,12 +51,12 @@ TEST(mappings_go_with_the_last_thread)
         {{.kind = PT_ACTIVITY_EXIT, .pid = 7, .tid = 8}, 1},
         {{.kind = PT_ACTIVITY_EXEC, .pid = 9, .tid = 9}, 0},
     };
-    struct pt_tasks tasks = {0};
+    struct pt_mem_tasks tasks = {0};
     for (size_t i = 0; i < PT_COUNT(steps); i++) {
-        assert_ok(pt_tasks_follow(&tasks, &steps[i].activity, &(struct pt_task){0}));
+        assert_ok(pt_mem_tasks_follow(&tasks, &steps[i].activity, &(struct pt_mem_task){0}));
         assert_int_equal(tasks.regions, steps[i].regions);
     }
-    pt_tasks_deinit(&tasks);
+    pt_mem_tasks_deinit(&tasks);
 }
 
 TEST(endless_mappings_push_out_the_old_but_not_the_first)
