@@ -184,7 +184,7 @@ struct pt_error *async_writer_drain(struct pt_sink *sink)
     return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
 }
 
-struct pt_error *async_writer_settle(struct pt_sink *sink)
+struct pt_error *async_writer_release_schema(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
     /* A run that never started leaves no trace. */

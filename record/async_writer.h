@@ -14,4 +14,4 @@ struct pt_error *async_writer_offer(struct pt_sink *writer, bool *taken);
 /* Returns when all that was put has been written. */
 struct pt_error *async_writer_drain(struct pt_sink *writer);
 /* The same, when the schema is about to go. If its segment is open, the file stays unfinished. */
-struct pt_error *async_writer_settle(struct pt_sink *writer);
+struct pt_error *async_writer_release_schema(struct pt_sink *writer);

@@ -56,36 +56,36 @@ int child_failure_status(const struct pt_error *error)
     return pt_error_errno(error) == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-static _Noreturn void become(const struct launch *launch, int gate)
+static _Noreturn void exec_when_released(const struct launch *launch, int release_fd)
 {
     if (launch->output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     setrlimit(RLIMIT_NOFILE, &launch->descriptors);
     /* If the recorder is gone, the command never starts. */
-    if (read(gate, &(char){0}, 1) != 1)
+    if (read(release_fd, &(char){0}, 1) != 1)
         _exit(STATUS_FAILED);
     sigprocmask(SIG_SETMASK, &launch->mask, NULL);
     execvp(launch->path, launch->words);
     int number = errno;
-    send(gate, &number, sizeof number, MSG_NOSIGNAL);
+    send(release_fd, &number, sizeof number, MSG_NOSIGNAL);
     _exit(number == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
 struct pt_error *child_start(struct child *child, const struct launch *launch)
 {
-    int gate[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
         return pt_fail_errno(errno, "cannot start '%s'", *launch->words);
     pid_t pid = fork();
     int number = errno;
     if (pid <= 0)
-        close(gate[0]);
+        close(sockets[0]);
     if (!pid)
-        become(launch, gate[1]);
-    close(gate[1]);
+        exec_when_released(launch, sockets[1]);
+    close(sockets[1]);
     if (pid < 0)
         return pt_fail_errno(number, "cannot start '%s'", *launch->words);
-    *child = (struct child){.pid = pid, .gate = gate[0], .held = true};
+    *child = (struct child){.pid = pid, .release_fd = sockets[0], .held = true};
     return NULL;
 }
 
@@ -103,9 +103,9 @@ struct pt_error *child_release(struct child *child, const char *name)
     if (!child->held)
         return NULL;
     int number = 0;
-    bool failed = send(child->gate, "", 1, MSG_NOSIGNAL) == 1 &&
-                  read(child->gate, &number, sizeof number) == sizeof number;
-    close(child->gate);
+    bool failed = send(child->release_fd, "", 1, MSG_NOSIGNAL) == 1 &&
+                  read(child->release_fd, &number, sizeof number) == sizeof number;
+    close(child->release_fd);
     child->held = false;
     if (!failed)
         return NULL;
@@ -117,7 +117,7 @@ void child_cancel(struct child *child)
 {
     if (!child->held)
         return;
-    close(child->gate);
+    close(child->release_fd);
     child->held = false;
     reap(child, 0);
 }

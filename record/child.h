@@ -24,7 +24,7 @@ struct launch {
 /* Zeroed, there is none, and every call does nothing. */
 struct child {
     pid_t pid;
-    int gate; /* open while it is held */
+    int release_fd; /* open while it is held */
     bool held, ended;
     int status;             /* as a shell would give it */
     const char *stopped_by; /* why the recorder sent it TERM, or NULL */

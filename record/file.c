@@ -44,11 +44,11 @@ static struct pt_error *open_stream(struct file *file, bool standard)
 {
     /* A named pipe blocks until it has a reader. */
     sigset_t before;
-    signals_give_way(&before);
+    signals_unblock_stop(&before);
     file->open.fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(file->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     int number = errno;
-    signals_take_back(&before);
+    signals_restore(&before);
     if (!strcmp(file->name, "-"))
         snprintf(file->name, sizeof file->name, "standard output");
     if (file->open.fd < 0)
@@ -103,7 +103,7 @@ static struct pt_error *set_new_name(struct file *file, const char *name)
 static struct pt_error *create(struct file *file)
 {
     file->unpublished = true;
-    if (draft_create(&file->open, file->path))
+    if (pending_file_create(&file->open, file->path))
         return pt_fail_errno(errno, "cannot create %s", file->name);
     return NULL;
 }
@@ -129,7 +129,7 @@ struct pt_error *file_open(struct file *file, const char *name, enum file_mode m
     return mode == FILE_APPEND || reuse ? open_existing(file) : create(file);
 }
 
-static struct pt_error *displace(struct file *file)
+static struct pt_error *rename_to_old(struct file *file)
 {
     struct stat status;
     if (lstat(file->path, &status) || !S_ISREG(status.st_mode))
@@ -142,7 +142,7 @@ static struct pt_error *displace(struct file *file)
         unlink(old.text);
     if (rename_to_free_name(file->path, old.text))
         return pt_fail_errno(errno, "cannot rename %s to %s.old", file->name, file->name);
-    file->displaced = true;
+    file->renamed_to_old = true;
     return NULL;
 }
 
@@ -152,8 +152,8 @@ struct pt_error *file_publish(struct file *file, const char *name)
     if (file->mode == FILE_NEW)
         PT_TRY(set_new_name(file, name));
     if (file->mode == FILE_REPLACE)
-        PT_TRY(displace(file));
-    if (draft_publish(&file->open, file->path)) {
+        PT_TRY(rename_to_old(file));
+    if (pending_file_publish(&file->open, file->path)) {
         int number = errno;
         if (file->mode != FILE_NEW && pt_path_has_writer(file->path))
             return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
@@ -168,7 +168,7 @@ struct pt_error *file_publish(struct file *file, const char *name)
 void file_close(struct file *file)
 {
     pt_error_destroy(worker_wait(&file->syncer));
-    draft_close(&file->open);
+    pending_file_close(&file->open);
     if (file->named_fd >= 0)
         close(file->named_fd);
     file->named_fd = -1;
@@ -176,11 +176,11 @@ void file_close(struct file *file)
 
 void file_undo(struct file *file)
 {
-    if (file->displaced && file->unpublished)
+    if (file->renamed_to_old && file->unpublished)
         rename_to_free_name(old_path(file).text, file->path);
-    if (file->foreign || !pt_path_leads_to(file->path, file->open.fd))
+    if (file->changed_by_other || !pt_path_leads_to(file->path, file->open.fd))
         return;
-    if (file->displaced)
+    if (file->renamed_to_old)
         rename(old_path(file).text, file->path);
     else if (file->created && !file->start)
         unlink(file->path);
@@ -204,9 +204,9 @@ static struct pt_error *sync_file(void *context)
     /* Pipes and devices have nothing to sync. */
     if (fdatasync(file->open.fd) && errno != EINVAL && errno != EROFS)
         return pt_fail_errno(errno, "cannot write %s", file->name);
-    if (file->created && !file->listed)
+    if (file->created && !file->folder_synced)
         sync_folder(file);
-    file->listed = true;
+    file->folder_synced = true;
     return NULL;
 }
 

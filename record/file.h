@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/tape/tape.h"
-#include "record/draft.h"
+#include "record/pending_file.h"
 #include "record/worker.h"
 
 enum file_mode {
@@ -13,7 +13,7 @@ enum file_mode {
 
 /* Zeroed but for a -1 in `open.fd` and `named_fd`, it is closed. */
 struct file {
-    struct draft open;
+    struct pending_file open;
     struct pt_tape_filter filter; /* for repacking; the caller may set it */
     int named_fd;        /* opened through its name, so that /proc shows where it has moved */
     char name[PATH_MAX]; /* for messages: where the data is now */
@@ -22,10 +22,10 @@ struct file {
     uint64_t start;   /* where this recording begins */
     uint8_t head[32]; /* its first `head_size` bytes, which hold a random id */
     size_t head_size;
-    bool unpublished; /* it is new, and has no name yet */
-    bool redirected;  /* it is standard output, which leads to a file that has a name */
-    bool foreign;     /* another program has changed its content */
-    bool created, displaced, listed;
+    bool unpublished;      /* it is new, and has no name yet */
+    bool redirected;       /* it is standard output, which leads to a file that has a name */
+    bool changed_by_other; /* another program has changed its content */
+    bool created, renamed_to_old, folder_synced;
     uint64_t opened_ns, synced_ns;
     struct worker syncer;
 };

@@ -50,10 +50,10 @@ static struct pt_error *compare_head(struct file *file, bool *same)
 
 struct pt_error *file_check_content(struct file *file)
 {
-    bool same = !file->foreign && has_own_size(file->open.fd);
+    bool same = !file->changed_by_other && has_own_size(file->open.fd);
     if (same)
         PT_TRY(compare_head(file, &same));
-    file->foreign = !same;
+    file->changed_by_other = !same;
     if (same)
         return NULL;
     return pt_fail(PT_ERROR_DATA,
@@ -85,12 +85,12 @@ static int save_as(struct file *file, const char *path)
 {
     if (!access(path, F_OK))
         return EEXIST;
-    struct draft copy;
-    bool failed = draft_create(&copy, path) || copy_content(file->open.fd, copy.fd) ||
-                  draft_publish(&copy, path) || !realpath(path, file->path) ||
+    struct pending_file copy;
+    bool failed = pending_file_create(&copy, path) || copy_content(file->open.fd, copy.fd) ||
+                  pending_file_publish(&copy, path) || !realpath(path, file->path) ||
                   dup3(copy.fd, file->open.fd, O_CLOEXEC) < 0;
     int number = failed ? errno : 0;
-    draft_close(&copy);
+    pending_file_close(&copy);
     return number;
 }
 
@@ -107,7 +107,7 @@ static struct pt_error *save(struct file *file)
         return pt_fail_errno(number, "%s was removed while recording, and no copy can be saved",
                              file->name);
     file->created = true;
-    file->listed = false;
+    file->folder_synced = false;
     file_track(file);
     return NULL;
 }
@@ -140,6 +140,6 @@ struct pt_error *file_check(struct file *file, const struct pt_log *log)
     pt_warn(log, "%s was %s while recording; the recording is now in %s", file->name,
             moved ? "moved" : "removed or replaced", file->path);
     memcpy(file->name, file->path, sizeof file->name);
-    file->displaced = false;
+    file->renamed_to_old = false;
     return NULL;
 }

@@ -29,15 +29,15 @@ static int copy_access(int from, int to)
     return fchmod(to, status.st_mode & ALLPERMS);
 }
 
-static struct pt_error *write_packed(struct file *file, struct draft *packed)
+static struct pt_error *write_packed(struct file *file, struct pending_file *packed)
 {
-    if (draft_create(packed, file->path))
+    if (pending_file_create(packed, file->path))
         return pt_fail_errno(errno, "cannot create a file beside it");
     PT_TRY(pt_tape_repack(file->open.fd, file->start, packed->fd, file->name, file->filter));
     if (copy_access(file->open.fd, packed->fd) || fdatasync(packed->fd))
         return pt_fail_errno(errno, "cannot write its copy");
     PT_TRY(file_check_content(file));
-    if (draft_replace(packed, file->path, file->open.fd))
+    if (pending_file_replace(packed, file->path, file->open.fd))
         return errno == ESTALE ? NULL : pt_fail_errno(errno, "cannot replace it");
     if (dup3(packed->fd, file->open.fd, O_CLOEXEC) < 0)
         return pt_fail_errno(errno, "cannot keep its copy open");
@@ -51,8 +51,8 @@ struct pt_error *file_repack(struct file *file)
     struct stat status;
     if (fstat(file->open.fd, &status) || status.st_nlink > 1 || status.st_uid != geteuid())
         return NULL;
-    struct draft packed;
+    struct pending_file packed;
     struct pt_error *error = write_packed(file, &packed);
-    draft_close(&packed);
+    pending_file_close(&packed);
     return error;
 }

@@ -44,28 +44,29 @@ static bool needs_slots(const struct pt_event_name *operand)
 }
 
 /* A name to look for. */
-struct wish {
+struct wanted {
     const char *name;
     struct pt_event_name operand;
     char modifiers[sizeof PT_MODIFIER_LETTERS];
 };
 
-static const char *spell(struct pt_arena *arena, const struct wish *wish, const char *pmu,
+static const char *spell(struct pt_arena *arena, const struct wanted *wanted, const char *pmu,
                          const struct pt_encoding *encoding)
 {
-    const struct pt_event_name *operand = &wish->operand;
+    const struct pt_event_name *operand = &wanted->operand;
     const char *comma = *operand->terms ? "," : "";
     if (encoding)
         return pt_arena_printf(arena, "%s/%s%s%s/%s", *pmu ? pmu : "cpu", encoding->terms, comma,
-                               operand->terms, wish->modifiers);
+                               operand->terms, wanted->modifiers);
     if (*pmu && !*operand->pmu)
-        return pt_arena_printf(arena, "%s/%s/%s", pmu, operand->key, wish->modifiers);
+        return pt_arena_printf(arena, "%s/%s/%s", pmu, operand->key, wanted->modifiers);
     if (operand->generic && !*pmu && !*operand->terms)
-        return pt_arena_printf(arena, "%s%s%s", operand->generic, *wish->modifiers ? ":" : "",
-                               wish->modifiers);
+        return pt_arena_printf(arena, "%s%s%s", operand->generic, *wanted->modifiers ? ":" : "",
+                               wanted->modifiers);
     if (pt_event_name_is_clock(operand))
         return pt_arena_printf(arena, "%s", operand->key);
-    return pt_arena_printf(arena, "%s", strcmp(operand->key, "tsc") != 0 ? wish->name : "msr/tsc/");
+    return pt_arena_printf(arena, "%s",
+                           strcmp(operand->key, "tsc") != 0 ? wanted->name : "msr/tsc/");
 }
 
 /* Sets `problem` or `expansion`. */
@@ -83,22 +84,22 @@ static struct pt_error *try_out(struct metric_events *events, const char *name,
     return event->problem ? NULL : pt_fail_memory();
 }
 
-static struct pt_error *create(struct metric_events *events, const struct wish *wish,
+static struct pt_error *create(struct metric_events *events, const struct wanted *wanted,
                                const char *pmu, const struct pt_encoding *encoding)
 {
-    const struct pt_event_name *operand = &wish->operand;
-    struct metric_event event = {spell(&events->arena, wish, pmu, encoding),
+    const struct pt_event_name *operand = &wanted->operand;
+    struct metric_event event = {spell(&events->arena, wanted, pmu, encoding),
                                  .slots = !strcmp(operand->key, "slots")};
     if (!event.text)
         return pt_fail_memory();
     if (encoding) {
         event.name = encoding->name;
         event.terms = operand->terms;
-        event.modifiers = wish->modifiers;
+        event.modifiers = wanted->modifiers;
         PT_TRY(pt_arena_keep(&events->arena, &event.terms));
         PT_TRY(pt_arena_keep(&events->arena, &event.modifiers));
     }
-    PT_TRY(try_out(events, wish->name, &event));
+    PT_TRY(try_out(events, wanted->name, &event));
 
     bool on_core = *pmu ? pt_pmu_is_core_type(pmu) : pt_event_name_on_core(operand);
     bool topdown = event.slots || needs_slots(operand);
@@ -115,19 +116,19 @@ static struct pt_error *create(struct metric_events *events, const struct wish *
     return pt_vec_push(&events->events, event);
 }
 
-static struct pt_error *add(struct metric_events *events, const struct wish *wish, const char *pmu,
-                            const struct pt_encoding *encoding, pt_ints *indexes)
+static struct pt_error *add(struct metric_events *events, const struct wanted *wanted,
+                            const char *pmu, const struct pt_encoding *encoding, pt_ints *indexes)
 {
     struct pt_buf id = {0};
     uint32_t index = 0;
-    pt_buf_printf(&id, "%s/%s/%s", pmu, wish->operand.key, wish->modifiers);
+    pt_buf_printf(&id, "%s/%s/%s", pmu, wanted->operand.key, wanted->modifiers);
     struct pt_error *error = pt_buf_check(&id);
     if (!error)
         error = pt_keys_add(&events->ids, id.at, id.len, &index);
     pt_buf_deinit(&id);
     PT_TRY(error);
     if (index >= events->events.len)
-        PT_TRY(create(events, wish, pmu, encoding));
+        PT_TRY(create(events, wanted, pmu, encoding));
     PT_EACH (other, indexes)
         if (*other == (int)index)
             return NULL;
@@ -137,10 +138,10 @@ static struct pt_error *add(struct metric_events *events, const struct wish *wis
 struct pt_error *metric_events_find(struct metric_events *events, const char *name, const char *pmu,
                                     pt_ints *indexes)
 {
-    struct wish wish = {.name = name};
-    const struct pt_event_name *operand = &wish.operand;
-    pt_event_name_parse(&wish.operand, name, "");
-    pt_modifiers_print(operand->modifiers, wish.modifiers);
+    struct wanted wanted = {.name = name};
+    const struct pt_event_name *operand = &wanted.operand;
+    pt_event_name_parse(&wanted.operand, name, "");
+    pt_modifiers_print(operand->modifiers, wanted.modifiers);
     if (needs_slots(operand)) {
         size_t before = indexes->len;
         PT_TRY(metric_events_find(events, "slots", *operand->pmu ? operand->pmu : pmu, indexes));
@@ -159,10 +160,10 @@ struct pt_error *metric_events_find(struct metric_events *events, const char *na
             (core_type && *pmu && strcmp(encoding->pmu, pmu) != 0))
             continue;
         bool named = *operand->pmu || (*pmu && !*encoding->pmu);
-        PT_TRY(add(events, &wish, named ? pmu : encoding->pmu, encoding, indexes));
+        PT_TRY(add(events, &wanted, named ? pmu : encoding->pmu, encoding, indexes));
         found = true;
     }
-    return found ? NULL : add(events, &wish, pmu, NULL, indexes);
+    return found ? NULL : add(events, &wanted, pmu, NULL, indexes);
 }
 
 /* Gives it the name that formulas know it by. */

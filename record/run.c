@@ -103,7 +103,7 @@ struct pt_error *run_record(struct session *session, bool warmup)
     child_cancel(&session->child);
     /* What precedes a failure is kept, and the writer is quiet before the next run starts. */
     if (session->writer)
-        error = pt_error_first(error, async_writer_settle(session->writer));
+        error = pt_error_first(error, async_writer_release_schema(session->writer));
     mem_capture_close(timeline.capture);
     pt_targets_close(timeline.targets);
     timeline_deinit(&timeline);

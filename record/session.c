@@ -160,7 +160,7 @@ static struct pt_error *run_hook(struct session *session, const char *option, co
     return NULL;
 }
 
-static struct pt_error *take_turn(struct session *session, bool warmup, uint64_t number)
+static struct pt_error *run_with_hooks(struct session *session, bool warmup, uint64_t number)
 {
     const struct settings *settings = session->settings;
     PT_TRY(run_hook(session, "--pre", settings->before));
@@ -178,13 +178,13 @@ static struct pt_error *take_turn(struct session *session, bool warmup, uint64_t
     return run_hook(session, "--post", settings->after);
 }
 
-static struct pt_error *take_turns(struct session *session)
+static struct pt_error *run_all(struct session *session)
 {
     const struct settings *settings = session->settings;
     for (uint64_t i = 0; i < settings->warmups && !session->stopping; i++)
-        PT_TRY(take_turn(session, true, i + 1));
+        PT_TRY(run_with_hooks(session, true, i + 1));
     for (uint64_t i = 0; (!settings->runs || i < settings->runs) && !session->stopping; i++)
-        PT_TRY(take_turn(session, false, i + 1));
+        PT_TRY(run_with_hooks(session, false, i + 1));
     if (!session->runs && !session->status)
         return pt_fail(PT_ERROR_USAGE, "stopped before anything was recorded");
     return NULL;
@@ -222,7 +222,7 @@ int session_record(struct session *session)
     session->control = CONTROL_CLOSED;
     session->failure = STATUS_FAILED;
     session->list.kernel = session->kernel;
-    bool ok = report(session, prepare(session)) && report(session, take_turns(session));
+    bool ok = report(session, prepare(session)) && report(session, run_all(session));
     pt_sink_destroy(session->writer);
     /* The runs before a failure still make a finished file. */
     if (session->store)

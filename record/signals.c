@@ -52,13 +52,13 @@ bool signals_next(const struct signals *signals, struct caught *caught)
     return true;
 }
 
-void signals_give_way(sigset_t *before)
+void signals_unblock_stop(sigset_t *before)
 {
     const sigset_t set = stop_requests();
     pthread_sigmask(SIG_UNBLOCK, gettid() == getpid() ? &set : NULL, before);
 }
 
-void signals_take_back(const sigset_t *before)
+void signals_restore(const sigset_t *before)
 {
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }

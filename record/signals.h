@@ -22,5 +22,5 @@ void signals_close(struct signals *signals);
 /* SIGCHLD, or a request to stop. Never blocks. */
 bool signals_next(const struct signals *signals, struct caught *caught);
 /* Between these, while the main thread is stuck, a request to stop ends the program outright. */
-void signals_give_way(sigset_t *before);
-void signals_take_back(const sigset_t *before);
+void signals_unblock_stop(sigset_t *before);
+void signals_restore(const sigset_t *before);

@@ -19,9 +19,9 @@ struct output {
     struct pt_path rotated_name;
     struct late_losses late_losses;
     struct pt_sink *writer;
-    struct pt_sink *entrance; /* the writer, or what wraps it */
-    bool full;                /* the next segment goes to another file */
-    bool ended;               /* it has its end block */
+    struct pt_sink *sink; /* the writer, or what wraps it */
+    bool full;            /* the next segment goes to another file */
+    bool ended;           /* it has its end block */
 };
 
 struct store {
@@ -59,15 +59,14 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     store->opened = true;
     /* What cannot be repacked later is compressed well at once. */
     PT_TRY(pt_tape_writer_create(file->open.fd, file->name, *file->path, &output->writer));
-    output->entrance = output->writer;
-    return request->redact ? pt_redactor_create(&store->key, output->writer, &output->entrance)
-                           : NULL;
+    output->sink = output->writer;
+    return request->redact ? pt_redactor_create(&store->key, output->writer, &output->sink) : NULL;
 }
 
 static struct pt_error *end_output(const struct store *store, struct output *output)
 {
     PT_TRY(file_check(&output->file, store->log));
-    PT_TRY(output->entrance->put(output->entrance, &(struct pt_record){.kind = PT_RECORD_NONE}));
+    PT_TRY(output->sink->put(output->sink, &(struct pt_record){.kind = PT_RECORD_NONE}));
     output->ended = true;
     return NULL;
 }
@@ -89,10 +88,10 @@ static struct pt_error *publish_if_written(struct store *store)
 
 static void destroy_sinks(struct output *output)
 {
-    if (output->entrance != output->writer)
-        pt_sink_destroy(output->entrance);
+    if (output->sink != output->writer)
+        pt_sink_destroy(output->sink);
     pt_sink_destroy(output->writer);
-    output->entrance = output->writer = NULL;
+    output->sink = output->writer = NULL;
 }
 
 static struct pt_error *finish_output(const struct store *store, struct output *output,
@@ -125,7 +124,7 @@ static void prune(const struct store *store)
     pt_error_destroy(error);
 }
 
-static struct pt_error *retire_previous(void *context)
+static struct pt_error *finish_previous(void *context)
 {
     struct store *store = context;
     PT_TRY(finish_output(store, store->previous, &(uint64_t){0}));
@@ -133,17 +132,17 @@ static struct pt_error *retire_previous(void *context)
     return NULL;
 }
 
-static void start_retiring(struct store *store)
+static void start_finishing_previous(struct store *store)
 {
     if (store->previous_waits)
-        worker_start(&store->worker, retire_previous, store);
+        worker_start(&store->worker, finish_previous, store);
     store->previous_waits = false;
 }
 
 static struct pt_error *rotate(struct store *store)
 {
     store->bytes = file_size(&store->current->file);
-    start_retiring(store);
+    start_finishing_previous(store);
     PT_TRY(worker_wait(&store->worker));
     struct output *next = store->previous;
     store->previous = store->current;
@@ -173,7 +172,7 @@ struct pt_error *store_put(struct store *store, const struct pt_record *record)
         return NULL;
     PT_TRY(check_current(store));
     store->used |= record->kind == PT_RECORD_SNAPSHOT;
-    PT_TRY(output->entrance->put(output->entrance, record));
+    PT_TRY(output->sink->put(output->sink, record));
     PT_TRY(publish_if_written(store));
     store->whole = record->kind == PT_RECORD_END;
     return store->whole ? late_losses_note(&output->late_losses, record->schema) : NULL;
@@ -187,15 +186,15 @@ struct pt_error *store_flush(struct store *store)
     PT_TRY(pt_tape_flush(output->writer));
     PT_TRY(publish_if_written(store));
     store->bytes = file_size(&output->file);
-    start_retiring(store);
+    start_finishing_previous(store);
     return file_written(&output->file);
 }
 
 struct pt_error *store_finish(struct store *store)
 {
-    start_retiring(store);
+    start_finishing_previous(store);
     PT_TRY(worker_wait(&store->worker));
-    if (!store->whole || store->current->file.foreign)
+    if (!store->whole || store->current->file.changed_by_other)
         return NULL;
     PT_TRY(end_output(store, store->current));
     uint64_t bytes;

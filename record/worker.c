@@ -5,7 +5,7 @@
 #include <time.h>
 
 enum {
-    PATIENCE_SECONDS = 5
+    UNINTERRUPTIBLE_SECONDS = 5
 };
 
 static void *work(void *context)
@@ -33,13 +33,13 @@ struct pt_error *worker_wait(struct worker *worker)
 {
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += PATIENCE_SECONDS;
+    limit.tv_sec += UNINTERRUPTIBLE_SECONDS;
     if (worker->started && pthread_timedjoin_np(worker->thread, NULL, &limit)) {
         /* A pipe that nobody reads must not make the recorder deaf to Ctrl-C. */
         sigset_t before;
-        signals_give_way(&before);
+        signals_unblock_stop(&before);
         pthread_join(worker->thread, NULL);
-        signals_take_back(&before);
+        signals_restore(&before);
     }
     struct pt_error *error = worker->error;
     *worker = (struct worker){0};

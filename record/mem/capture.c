@@ -168,7 +168,7 @@ static struct pt_error *add_last_losses(struct mem_capture *capture, uint64_t no
     return pt_resolver_add(&capture->resolver, &activity, NULL);
 }
 
-static void sum_up(const struct mem_capture *capture)
+static void warn_at_end(const struct mem_capture *capture)
 {
     const struct pt_resolver *resolver = &capture->resolver;
     if (resolver->lost)
@@ -205,6 +205,6 @@ struct pt_error *mem_capture_drain(struct mem_capture *capture, uint64_t origin_
         PT_TRY(pt_resolver_next(resolver, &record));
     }
     if (last)
-        sum_up(capture);
+        warn_at_end(capture);
     return NULL;
 }

@@ -109,7 +109,7 @@ static struct pt_error *open_tracker(struct opening *o, struct pt_target at)
 }
 
 /* Asks for less, if that may help. */
-static bool give_way(struct opening *o, struct mem_sampler *sampler, int number)
+static bool relax_request(struct opening *o, struct mem_sampler *sampler, int number)
 {
     struct perf_event_attr *attr = &sampler->attr;
     if ((number == EACCES || number == EPERM) && sampler->may_drop_kernel &&
@@ -164,7 +164,7 @@ static struct pt_error *open_samplers(struct opening *o, const struct pt_target 
             continue;
         do
             fd = open_event(o, sampler->attr, at, group_fd);
-        while (fd < 0 && give_way(o, sampler, -fd));
+        while (fd < 0 && relax_request(o, sampler, -fd));
         if (is_gone(fd))
             continue;
         if (fd < 0)

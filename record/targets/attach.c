@@ -21,9 +21,9 @@ enum {
 /* A thread that was given counters of its own. Its index is the number of its markers' owner. */
 struct root {
     struct pt_task task;
-    uint64_t ticks;     /* its CPU time when we first looked */
-    uint32_t gone_in;   /* the last round that found it ended, though it was listed */
-    uint32_t halved_in; /* the first round that found a thread with only part of its counters */
+    uint64_t ticks;      /* its CPU time when we first looked */
+    uint32_t gone_in;    /* the last round that found it ended, though it was listed */
+    uint32_t partial_in; /* the first round that found a thread with only part of its counters */
     bool open, looked, exited;
     bool early;   /* it was there before any counters, so it has inherited none */
     bool settled; /* it has run, and has finished any birth that it had begun */
@@ -186,8 +186,8 @@ static struct pt_error *drop_half_inherited(struct attach *attach, struct pt_tas
         struct pt_task_state state;
         PT_TRY(pt_procfs_state(attach->counting->kernel, task, &state));
         *quiet = false;
-        root->halved_in = root->halved_in ? root->halved_in : attach->round;
-        if ((!state.letter || state.exiting) && root->halved_in == attach->round)
+        root->partial_in = root->partial_in ? root->partial_in : attach->round;
+        if ((!state.letter || state.exiting) && root->partial_in == attach->round)
             break;
         drop_root(attach, index);
     }

@@ -119,7 +119,7 @@ bool pt_counter_set_read(struct pt_counter_set *set)
     return whole;
 }
 
-static void update_cells_patiently(struct pt_counter_set *set)
+static void update_cells_retrying(struct pt_counter_set *set)
 {
     for (int reads = 1; !update_cells(set) && reads < MOST_READS_BETWEEN; reads++)
         continue;
@@ -129,7 +129,7 @@ void pt_counter_set_read_between(struct pt_counter_set *set)
 {
     if (!set->counters || set->paused)
         return;
-    update_cells_patiently(set);
+    update_cells_retrying(set);
     PT_EACH (cell, &set->cells) {
         cell->carried |= cell->state & (PT_SHIFTED | PT_INCOMPLETE);
         cell->carried |= cell->state & PT_BEHIND ? PT_INCOMPLETE : 0;
@@ -163,7 +163,7 @@ void pt_counter_set_pause(struct pt_counter_set *set, bool paused)
         cell->resuming = !paused;
     if (paused)
         return;
-    update_cells_patiently(set);
+    update_cells_retrying(set);
     PT_EACH (cell, &set->cells)
         cell->state = PT_LOADED;
 }

@@ -47,7 +47,7 @@ static bool is_online(const struct cpu *cpu)
 }
 
 /* Whether a CPU is only there to count the uncore events of a socket that -C touches. */
-static bool is_proxy(const struct cpus *cpus, int cpu)
+static bool is_uncore_only(const struct cpus *cpus, int cpu)
 {
     const pt_ints *asked = &cpus->counting->request->cpus;
     return asked->len && !pt_list_has(asked, cpu);
@@ -55,14 +55,14 @@ static bool is_proxy(const struct cpus *cpus, int cpu)
 
 static size_t scopes_on(const struct cpus *cpus, int cpu)
 {
-    return is_proxy(cpus, cpu) ? 1 : cpus->scopes.len;
+    return is_uncore_only(cpus, cpu) ? 1 : cpus->scopes.len;
 }
 
 static struct pt_target target_on(const struct cpus *cpus, size_t scope, int cpu)
 {
     struct pt_target target = cpus->scopes.at[scope].target;
     target.cpu = cpu;
-    target.uncore_only |= is_proxy(cpus, cpu);
+    target.uncore_only |= is_uncore_only(cpus, cpu);
     return target;
 }
 
@@ -198,7 +198,7 @@ static struct pt_error *close_offline_cpu(struct pt_counting *counting, struct c
 }
 
 /* Trouble with one CPU is no reason to stop recording the others. */
-static struct pt_error *tolerate(struct pt_counting *counting, struct pt_error *error)
+static struct pt_error *warn_and_continue(struct pt_counting *counting, struct pt_error *error)
 {
     if (!error || pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
@@ -214,7 +214,7 @@ static struct pt_error *reopen_cpu(struct cpus *cpus, struct cpu *cpu)
     if (!is_online(cpu))
         return NULL;
     for (size_t i = 0; i < cpu->sets.len; i++)
-        PT_TRY(tolerate(cpus->counting, open_counter_set(cpus, cpu, i)));
+        PT_TRY(warn_and_continue(cpus->counting, open_counter_set(cpus, cpu, i)));
     extend_incident(cpus->counting, cpu);
     cpu->incident = PT_NONE;
     cpu->rejoined = true;
@@ -254,7 +254,7 @@ static struct pt_error *look_for_cpus(struct cpus *cpus)
         /* It is listed a moment before it can count. */
         if (!error || pt_error_errno(error) != ENODEV)
             cpus->absent.at[i] = cpus->absent.at[--cpus->absent.len];
-        PT_TRY(tolerate(cpus->counting, error));
+        PT_TRY(warn_and_continue(cpus->counting, error));
     }
     return NULL;
 }
@@ -274,7 +274,7 @@ static struct pt_error *reopen_scope(struct cpus *cpus, size_t index)
         if (error)
             pt_counter_set_close(set);
         scope->broken |= error != NULL;
-        PT_TRY(tolerate(cpus->counting, error));
+        PT_TRY(warn_and_continue(cpus->counting, error));
         PT_TRY(pt_counter_set_enable(set, cpus->counting->on));
     }
     return NULL;

@@ -161,7 +161,7 @@ static struct pt_reading last_reading(const struct pt_thread_table *table,
     return own;
 }
 
-static bool ended_short(const struct pt_thread_table *table, struct pt_thread *thread)
+static bool ended_incomplete(const struct pt_thread_table *table, struct pt_thread *thread)
 {
     /* The end of a pause is when `own` learns what the pause had. */
     pt_counter_set_pause(&thread->own, false);
@@ -179,7 +179,7 @@ static void end(struct pt_thread_table *table, struct pt_thread *thread)
     bool privileged = thread->loading && thread->exiting && !table->notices_lost;
     if (privileged)
         pt_counting_lack_from_now(table->counting, PT_INCIDENT_PRIVILEGED_EXEC);
-    thread->lossy = ended_short(table, thread) || privileged;
+    thread->lossy = ended_incomplete(table, thread) || privileged;
     for (size_t i = 0; i < table->slots; i++)
         thread->slots[i].life = last_reading(table, thread, i);
     if (thread->own.counters)
@@ -234,7 +234,8 @@ static void see_exit(struct pt_thread_table *table, struct pt_thread *thread)
 }
 
 /* The caller of exec is the only thread that its process has left. */
-static struct pt_thread *take_over(struct pt_thread_table *table, struct pt_thread *leader, int pid)
+static struct pt_thread *find_exec_caller(struct pt_thread_table *table, struct pt_thread *leader,
+                                          int pid)
 {
     if (leader)
         end(table, leader);
@@ -285,7 +286,7 @@ struct pt_error *pt_thread_table_apply(struct pt_thread_table *table,
     case PT_NOTICE_EXEC:
     case PT_NOTICE_NAME:
         if (notice->kind == PT_NOTICE_EXEC && (!thread || thread->exiting))
-            thread = take_over(table, thread, notice->pid);
+            thread = find_exec_caller(table, thread, notice->pid);
         if (thread) {
             memcpy(thread->name, notice->name, sizeof thread->name);
             thread->loading |= notice->kind == PT_NOTICE_EXEC;

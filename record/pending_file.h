@@ -8,19 +8,19 @@
 
 #include <limits.h>
 
-struct draft {
+struct pending_file {
     int fd;
     char temporary[PATH_MAX]; /* its hidden name, while it needs one; otherwise empty */
 };
 
 /* These return -1 and set errno on failure. `path` is the name that it is meant to get. */
-int draft_create(struct draft *draft, const char *path);
+int pending_file_create(struct pending_file *file, const char *path);
 /* Fails with EEXIST if the name is taken. */
-int draft_publish(struct draft *draft, const char *path);
+int pending_file_publish(struct pending_file *file, const char *path);
 /* Takes the place of the file that `old_fd` has open. ESTALE means that it is not at `path`. */
-int draft_replace(struct draft *draft, const char *path, int old_fd);
-/* A draft that got no name is gone after this. Accepts one whose `fd` is -1. */
-void draft_close(struct draft *draft);
+int pending_file_replace(struct pending_file *file, const char *path, int old_fd);
+/* A file that got no name is gone after this. Accepts one whose `fd` is -1. */
+void pending_file_close(struct pending_file *file);
 
 /* Renames, but fails with EEXIST if `to` is taken. */
 int rename_to_free_name(const char *from, const char *to);
