@@ -15,7 +15,7 @@ enum {
     MOST_KEPT = 8
 };
 
-struct rig {
+struct event_fixture {
     struct pt_sink sink;
     struct fake_kernel *fake;
     struct mem_capture *capture;
@@ -29,9 +29,9 @@ static const struct mem_request hardware = {.hardware = true};
 
 static struct pt_error *keep_samples(struct pt_sink *sink, const struct pt_record *record)
 {
-    struct rig *rig = (struct rig *)sink;
+    struct event_fixture *fixture = (struct event_fixture *)sink;
     for (size_t i = 0; i < record->sample_count; i++)
-        rig->samples[rig->count++ % MOST_KEPT] = record->samples[i];
+        fixture->samples[fixture->count++ % MOST_KEPT] = record->samples[i];
     return NULL;
 }
 
@@ -40,56 +40,57 @@ static void keep_warning(void *context, const char *message)
     pt_buf_puts(context, message);
 }
 
-static struct rig rig_on(enum fake_machine machine)
+static struct event_fixture fixture_on(enum fake_machine machine)
 {
-    return (struct rig){.sink.put = keep_samples, .fake = fake_kernel_create(machine)};
+    return (struct event_fixture){.sink.put = keep_samples, .fake = fake_kernel_create(machine)};
 }
 
-static struct pt_error *rig_open(struct rig *rig, struct mem_request request)
+static struct pt_error *fixture_open(struct event_fixture *fixture, struct mem_request request)
 {
     const struct mem_target target = {.child = CHILD, .inherit = true, .enable_on_exec = true};
-    const struct pt_log log = {keep_warning, &rig->warnings};
-    PT_TRY(mem_capture_open(&rig->fake->kernel, &request, &target, &log, &rig->capture));
-    mem_capture_begin(rig->capture, &rig->schema);
-    return mem_capture_enable(rig->capture, true);
+    const struct pt_log log = {keep_warning, &fixture->warnings};
+    PT_TRY(mem_capture_open(&fixture->fake->kernel, &request, &target, &log, &fixture->capture));
+    mem_capture_begin(fixture->capture, &fixture->schema);
+    return mem_capture_enable(fixture->capture, true);
 }
 
-static struct pt_error *rig_open_event(struct rig *rig, const char *event)
+static struct pt_error *fixture_open_event(struct event_fixture *fixture, const char *event)
 {
-    return rig_open(rig, (struct mem_request){.events = {&event, 1, 1}});
+    return fixture_open(fixture, (struct mem_request){.events = {&event, 1, 1}});
 }
 
-static void rig_close(struct rig *rig)
+static void fixture_close(struct event_fixture *fixture)
 {
-    mem_capture_close(rig->capture);
-    assert_int_equal(rig->fake->open_count + rig->fake->map_count, 0);
-    fake_kernel_destroy(rig->fake);
-    pt_schema_deinit(&rig->schema);
-    pt_buf_deinit(&rig->warnings);
+    mem_capture_close(fixture->capture);
+    assert_int_equal(fixture->fake->open_count + fixture->fake->map_count, 0);
+    fake_kernel_destroy(fixture->fake);
+    pt_schema_deinit(&fixture->schema);
+    pt_buf_deinit(&fixture->warnings);
 }
 
 /* Its result is -1 if there is no such event. */
-static struct fake_opened opened(const struct rig *rig, int cpu, uint32_t type, uint64_t config)
+static struct fake_opened opened(const struct event_fixture *fixture, int cpu, uint32_t type,
+                                 uint64_t config)
 {
-    PT_EACH (event, &rig->fake->opened)
+    PT_EACH (event, &fixture->fake->opened)
         if (event->result >= 0 && event->cpu == cpu && event->attr.type == type &&
             event->attr.config == config)
             return *event;
     return (struct fake_opened){.result = -1};
 }
 
-static bool push_sample(struct rig *rig, int fd, uint64_t time_ns, uint64_t address,
+static bool push_sample(struct event_fixture *fixture, int fd, uint64_t time_ns, uint64_t address,
                         uint64_t source)
 {
     const uint64_t fields[] = {0x400100, (uint64_t)CHILD << 32 | CHILD, time_ns, address, 3, 77,
                                source};
-    return fake_push(rig->fake, fd, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, fields,
+    return fake_push(fixture->fake, fd, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, fields,
                      sizeof fields);
 }
 
-static void drain(struct rig *rig, bool last)
+static void drain(struct event_fixture *fixture, bool last)
 {
-    assert_ok(mem_capture_drain(rig->capture, 1000 * PT_SECOND, last, &rig->sink));
+    assert_ok(mem_capture_drain(fixture->capture, 1000 * PT_SECOND, last, &fixture->sink));
 }
 
 static int refuse_full_precision(struct fake_kernel *fake, const struct fake_opened *request)
@@ -118,170 +119,173 @@ static void add_ibs(struct fake_kernel *fake)
 
 TEST(intel_samples_loads_and_stores)
 {
-    struct rig rig = rig_on(FAKE_SERVER);
-    fake_write(rig.fake, "event=0xcd,umask=0x1,ldlat=3", DEVICES "cpu/events/mem-loads");
-    fake_write(rig.fake, "event=0xd0,umask=0x82", DEVICES "cpu/events/mem-stores");
-    rig.fake->on_open = refuse_full_precision;
-    assert_ok(rig_open(&rig, hardware));
+    struct event_fixture fixture = fixture_on(FAKE_SERVER);
+    fake_write(fixture.fake, "event=0xcd,umask=0x1,ldlat=3", DEVICES "cpu/events/mem-loads");
+    fake_write(fixture.fake, "event=0xd0,umask=0x82", DEVICES "cpu/events/mem-stores");
+    fixture.fake->on_open = refuse_full_precision;
+    assert_ok(fixture_open(&fixture, hardware));
     for (int cpu = 0; cpu < 8; cpu++) {
-        struct fake_opened loads = opened(&rig, cpu, PERF_TYPE_RAW, 0x1cd);
+        struct fake_opened loads = opened(&fixture, cpu, PERF_TYPE_RAW, 0x1cd);
         assert_int_equal(loads.pid, CHILD);
         assert_int_equal(loads.attr.config1, 30);
         assert_int_equal(loads.attr.precise_ip, 2);
         assert_true(loads.attr.freq && loads.attr.inherit && loads.attr.enable_on_exec);
         assert_int_equal(loads.attr.sample_freq, 4000);
-        assert_int_equal(opened(&rig, cpu, PERF_TYPE_RAW, 0x82d0).group_fd, -1);
+        assert_int_equal(opened(&fixture, cpu, PERF_TYPE_RAW, 0x82d0).group_fd, -1);
     }
-    assert_int_equal(rig.fake->map_count, 8);
-    rig_close(&rig);
+    assert_int_equal(fixture.fake->map_count, 8);
+    fixture_close(&fixture);
 }
 
 TEST(hybrid_cores_have_their_own_events)
 {
-    struct rig rig = rig_on(FAKE_HYBRID);
-    fake_write(rig.fake, "event=0xcd,umask=0x1,ldlat=3", DEVICES "cpu_core/events/mem-loads");
-    fake_write(rig.fake, "event=0xd0,umask=0x5,ldlat=3", DEVICES "cpu_atom/events/mem-loads");
-    assert_ok(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 64, .period = 5003}));
+    struct event_fixture fixture = fixture_on(FAKE_HYBRID);
+    fake_write(fixture.fake, "event=0xcd,umask=0x1,ldlat=3", DEVICES "cpu_core/events/mem-loads");
+    fake_write(fixture.fake, "event=0xd0,umask=0x5,ldlat=3", DEVICES "cpu_atom/events/mem-loads");
+    assert_ok(fixture_open(&fixture,
+                           (struct mem_request){.hardware = true, .ldlat = 64, .period = 5003}));
     for (int cpu = 0; cpu < 8; cpu++) {
-        struct fake_opened big = opened(&rig, cpu, PERF_TYPE_RAW, 0x1cd),
-                           little = opened(&rig, cpu, FAKE_ATOM, 0x5d0);
+        struct fake_opened big = opened(&fixture, cpu, PERF_TYPE_RAW, 0x1cd),
+                           little = opened(&fixture, cpu, FAKE_ATOM, 0x5d0);
         const struct fake_opened *loads = cpu < 4 ? &big : &little;
         assert_int_equal(cpu < 4 ? little.result : big.result, -1);
-        assert_int_equal(loads->group_fd, opened(&rig, cpu, PERF_TYPE_RAW, 0x8203).result);
+        assert_int_equal(loads->group_fd, opened(&fixture, cpu, PERF_TYPE_RAW, 0x8203).result);
         assert_int_equal(loads->group_fd >= 0, cpu < 4);
         assert_int_equal(loads->attr.config1, 64);
         assert_int_equal(loads->attr.sample_period, 5003);
         assert_false(loads->attr.freq);
     }
-    rig_close(&rig);
+    fixture_close(&fixture);
 }
 
 TEST(amd_keeps_only_loads_and_stores)
 {
-    struct rig rig = rig_on(FAKE_SERVER);
-    add_ibs(rig.fake);
-    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 128}),
+    struct event_fixture fixture = fixture_on(FAKE_SERVER);
+    add_ibs(fixture.fake);
+    assert_fails(fixture_open(&fixture, (struct mem_request){.hardware = true, .ldlat = 128}),
                  "leave out --ldlat");
-    assert_ok(rig_open(&rig, hardware));
-    struct fake_opened ibs = opened(&rig, 3, IBS, 0);
+    assert_ok(fixture_open(&fixture, hardware));
+    struct fake_opened ibs = opened(&fixture, 3, IBS, 0);
     assert_false(ibs.attr.exclude_guest || ibs.attr.exclude_kernel || ibs.attr.exclude_hv);
-    assert_true(push_sample(&rig, ibs.result, 1, 0, PERF_MEM_S(OP, NA)));
-    assert_true(push_sample(&rig, ibs.result, 2, 0x5000, LOAD_HITM));
-    drain(&rig, true);
-    assert_int_equal(rig.count, 1);
-    assert_int_equal(rig.samples[0].address, 0x5000);
-    rig_close(&rig);
+    assert_true(push_sample(&fixture, ibs.result, 1, 0, PERF_MEM_S(OP, NA)));
+    assert_true(push_sample(&fixture, ibs.result, 2, 0x5000, LOAD_HITM));
+    drain(&fixture, true);
+    assert_int_equal(fixture.count, 1);
+    assert_int_equal(fixture.samples[0].address, 0x5000);
+    fixture_close(&fixture);
 }
 
 TEST(amd_filters_by_latency_where_it_can)
 {
-    struct rig rig = rig_on(FAKE_SERVER);
-    add_ibs(rig.fake);
-    fake_write(rig.fake, "config1:0-11", DEVICES "ibs_op/format/ldlat");
-    assert_fails(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 30}),
+    struct event_fixture fixture = fixture_on(FAKE_SERVER);
+    add_ibs(fixture.fake);
+    fake_write(fixture.fake, "config1:0-11", DEVICES "ibs_op/format/ldlat");
+    assert_fails(fixture_open(&fixture, (struct mem_request){.hardware = true, .ldlat = 30}),
                  "multiples of 128");
-    assert_ok(rig_open(&rig, (struct mem_request){.hardware = true, .ldlat = 256}));
-    assert_int_equal(opened(&rig, 0, IBS, 0).attr.config1, 256);
-    rig_close(&rig);
+    assert_ok(fixture_open(&fixture, (struct mem_request){.hardware = true, .ldlat = 256}));
+    assert_int_equal(opened(&fixture, 0, IBS, 0).attr.config1, 256);
+    fixture_close(&fixture);
 }
 
 TEST(refusals_say_what_would_work)
 {
-    struct rig rig = rig_on(FAKE_VIRTUAL);
-    assert_fails(rig_open(&rig, hardware), "no hardware PMU");
-    assert_fails(rig_open(&rig, hardware), "--mem-event page-faults");
-    assert_fails(rig_open(&rig, (struct mem_request){.ldlat = 9}), "goes with --mem");
-    assert_fails(rig_open(&rig, (struct mem_request){.period = 9}), "needs --mem");
-    assert_fails(rig_open_event(&rig, "cycles"), "does not have cycles");
-    assert_fails(rig_open_event(&rig, "cpu-clock"), "no data address");
-    assert_fails(rig_open_event(&rig, "duration_time"), "no data address");
-    assert_fails(rig_open_event(&rig, "sched:sched_switch"), "no data address");
-    fake_write(rig.fake, "21", DEVICES "arm_spe_0/type");
-    assert_fails(rig_open(&rig, hardware), "Arm SPE");
-    assert_fails(rig_open_event(&rig, "arm_spe_0//"), "Arm SPE");
-    rig_close(&rig);
-    rig = rig_on(FAKE_SERVER);
-    rig.fake->on_open = refuse_any_precision;
-    assert_fails(rig_open(&rig, hardware), "precisely");
-    rig_close(&rig);
+    struct event_fixture fixture = fixture_on(FAKE_VIRTUAL);
+    assert_fails(fixture_open(&fixture, hardware), "no hardware PMU");
+    assert_fails(fixture_open(&fixture, hardware), "--mem-event page-faults");
+    assert_fails(fixture_open(&fixture, (struct mem_request){.ldlat = 9}), "goes with --mem");
+    assert_fails(fixture_open(&fixture, (struct mem_request){.period = 9}), "needs --mem");
+    assert_fails(fixture_open_event(&fixture, "cycles"), "does not have cycles");
+    assert_fails(fixture_open_event(&fixture, "cpu-clock"), "no data address");
+    assert_fails(fixture_open_event(&fixture, "duration_time"), "no data address");
+    assert_fails(fixture_open_event(&fixture, "sched:sched_switch"), "no data address");
+    fake_write(fixture.fake, "21", DEVICES "arm_spe_0/type");
+    assert_fails(fixture_open(&fixture, hardware), "Arm SPE");
+    assert_fails(fixture_open_event(&fixture, "arm_spe_0//"), "Arm SPE");
+    fixture_close(&fixture);
+    fixture = fixture_on(FAKE_SERVER);
+    fixture.fake->on_open = refuse_any_precision;
+    assert_fails(fixture_open(&fixture, hardware), "precisely");
+    fixture_close(&fixture);
 }
 
 TEST(a_user_of_an_old_kernel_gets_what_there_is)
 {
-    struct rig rig = rig_on(FAKE_VIRTUAL);
-    rig.fake->on_open = act_as_linux_5_4;
-    fake_paranoid(rig.fake, 2);
-    fake_fail(rig.fake, FAKE_MAP, 0, 2, EPERM);
-    assert_ok(rig_open_event(&rig, "page-faults"));
-    struct fake_opened faults = opened(&rig, 1, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+    struct event_fixture fixture = fixture_on(FAKE_VIRTUAL);
+    fixture.fake->on_open = act_as_linux_5_4;
+    fake_paranoid(fixture.fake, 2);
+    fake_fail(fixture.fake, FAKE_MAP, 0, 2, EPERM);
+    assert_ok(fixture_open_event(&fixture, "page-faults"));
+    struct fake_opened faults = opened(&fixture, 1, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
     assert_true(faults.attr.exclude_kernel && !faults.attr.freq && faults.attr.sample_period == 1);
-    assert_non_null(strstr(pt_buf_text(&rig.warnings), "only accesses from user space"));
-    rig_close(&rig);
+    assert_non_null(strstr(pt_buf_text(&fixture.warnings), "only accesses from user space"));
+    fixture_close(&fixture);
 }
 
 TEST(any_failed_call_leaves_nothing_open)
 {
     for (int call = 0; call < FAKE_CALLS; call++) {
         for (size_t skip = 0; call != FAKE_READ && skip < (call == FAKE_MAP ? 2U : 4U); skip++) {
-            struct rig rig = rig_on(FAKE_VIRTUAL);
-            fake_fail(rig.fake, call, skip, 1, EIO);
-            assert_fails(rig_open_event(&rig, "page-faults"), "");
-            rig_close(&rig);
+            struct event_fixture fixture = fixture_on(FAKE_VIRTUAL);
+            fake_fail(fixture.fake, call, skip, 1, EIO);
+            assert_fails(fixture_open_event(&fixture, "page-faults"), "");
+            fixture_close(&fixture);
         }
     }
 }
 
 TEST(a_mapping_on_a_later_ring_comes_first)
 {
-    struct rig rig = rig_on(FAKE_VIRTUAL);
-    assert_ok(rig_open_event(&rig, "page-faults"));
-    uint64_t start = rig.fake->now_ns, task = (uint64_t)CHILD << 32 | CHILD;
-    int faults = opened(&rig, 0, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS).result;
+    struct event_fixture fixture = fixture_on(FAKE_VIRTUAL);
+    assert_ok(fixture_open_event(&fixture, "page-faults"));
+    uint64_t start = fixture.fake->now_ns, task = (uint64_t)CHILD << 32 | CHILD;
+    int faults = opened(&fixture, 0, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS).result;
     uint64_t map[] = {task, 0x5000, 0x1000, 0, 0, 0, 0, 0, 0, task, start + 20, 1};
     memcpy(&map[8], "[heap]", 7);
-    assert_true(push_sample(&rig, faults, start + 10, 0x5008, LOAD_HITM));
-    assert_true(push_sample(&rig, faults, start + 30, 0x5010, LOAD_HITM));
-    assert_true(push_sample(&rig, faults, start + 50, 0x5018, LOAD_HITM));
-    assert_true(fake_push(rig.fake, opened(&rig, 1, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY).result,
+    assert_true(push_sample(&fixture, faults, start + 10, 0x5008, LOAD_HITM));
+    assert_true(push_sample(&fixture, faults, start + 30, 0x5010, LOAD_HITM));
+    assert_true(push_sample(&fixture, faults, start + 50, 0x5018, LOAD_HITM));
+    assert_true(fake_push(fixture.fake,
+                          opened(&fixture, 1, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY).result,
                           PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, map, sizeof map));
-    fake_advance(rig.fake, 40);
-    drain(&rig, false);
-    assert_int_equal(rig.count, 2);
-    assert_int_equal(rig.samples[0].data_map, 0);
-    const struct pt_sample *hit = &rig.samples[1];
+    fake_advance(fixture.fake, 40);
+    drain(&fixture, false);
+    assert_int_equal(fixture.count, 2);
+    assert_int_equal(fixture.samples[0].data_map, 0);
+    const struct pt_sample *hit = &fixture.samples[1];
     assert_true(hit->time_ns == 30 && hit->address == 0x5010 && hit->ip == 0x400100 &&
                 hit->cpu == 3);
     assert_true(hit->latency == 77 && hit->data_source == LOAD_HITM && hit->data_map == 1);
 
     /* The next segment gets its own copies. */
-    pt_schema_deinit(&rig.schema);
-    mem_capture_begin(rig.capture, &rig.schema);
-    drain(&rig, true);
-    assert_true(rig.count == 3 && rig.samples[2].data_map == 1 && rig.schema.maps.len == 1);
-    assert_string_equal(rig.schema.maps.at[0].path, "[heap]");
-    assert_int_equal(rig.schema.places.at[rig.samples[2].place].tid, CHILD);
-    rig_close(&rig);
+    pt_schema_deinit(&fixture.schema);
+    mem_capture_begin(fixture.capture, &fixture.schema);
+    drain(&fixture, true);
+    assert_true(fixture.count == 3 && fixture.samples[2].data_map == 1 &&
+                fixture.schema.maps.len == 1);
+    assert_string_equal(fixture.schema.maps.at[0].path, "[heap]");
+    assert_int_equal(fixture.schema.places.at[fixture.samples[2].place].tid, CHILD);
+    fixture_close(&fixture);
 }
 
 TEST(a_full_ring_wraps_and_reports_its_losses)
 {
-    struct rig rig = rig_on(FAKE_VIRTUAL);
-    assert_ok(rig_open_event(&rig, "page-faults"));
-    int faults = opened(&rig, 0, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS).result;
+    struct event_fixture fixture = fixture_on(FAKE_VIRTUAL);
+    assert_ok(fixture_open_event(&fixture, "page-faults"));
+    int faults = opened(&fixture, 0, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS).result;
     size_t pushed = 0;
     for (int round = 0; round < 2; round++) {
-        while (push_sample(&rig, faults, 1, pushed + 1, LOAD_HITM))
+        while (push_sample(&fixture, faults, 1, pushed + 1, LOAD_HITM))
             pushed++;
-        drain(&rig, false);
+        drain(&fixture, false);
     }
-    assert_true(push_sample(&rig, faults, 1, ++pushed, LOAD_HITM));
-    drain(&rig, true);
-    assert_int_equal(rig.count, pushed);
-    assert_int_equal(rig.samples[(pushed - 1) % MOST_KEPT].address, pushed);
-    assert_int_equal(rig.schema.incidents.len, 1);
-    assert_int_equal(rig.schema.incidents.at[0].count, 2);
-    assert_non_null(strstr(pt_buf_text(&rig.warnings), "dropped 2 memory samples"));
-    rig_close(&rig);
+    assert_true(push_sample(&fixture, faults, 1, ++pushed, LOAD_HITM));
+    drain(&fixture, true);
+    assert_int_equal(fixture.count, pushed);
+    assert_int_equal(fixture.samples[(pushed - 1) % MOST_KEPT].address, pushed);
+    assert_int_equal(fixture.schema.incidents.len, 1);
+    assert_int_equal(fixture.schema.incidents.at[0].count, 2);
+    assert_non_null(strstr(pt_buf_text(&fixture.warnings), "dropped 2 memory samples"));
+    fixture_close(&fixture);
 }
 
 int main(void)

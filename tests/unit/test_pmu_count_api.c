@@ -2,12 +2,13 @@
 #include "lib/base/parse.h"
 #include "lib/pmu/count_api.h"
 #include "tests/support/check.h"
-#include "tests/support/rig.h"
+#include "tests/support/event_fixture.h"
 
-static struct pt_error *open_on_task(struct rig *rig, const char *event,
+static struct pt_error *open_on_task(struct event_fixture *fixture, const char *event,
                                      struct pt_counter **counter)
 {
-    PT_TRY(pt_counter_open_on(&rig->fake->kernel, event, NULL, 0, (int[]){RIG_TID}, 1, 0, counter));
+    PT_TRY(pt_counter_open_on(&fixture->fake->kernel, event, NULL, 0, (int[]){FIXTURE_TID}, 1, 0,
+                              counter));
     return pt_counter_enable(*counter, PT_ALL);
 }
 
@@ -15,45 +16,45 @@ static void check_delta(struct pt_counter *counter, uint64_t count, enum pt_stat
 {
     uint64_t got;
     enum pt_status got_status;
-    assert_ok(pt_counter_delta(counter, PT_ALL, RIG_TID, &got, &got_status));
+    assert_ok(pt_counter_delta(counter, PT_ALL, FIXTURE_TID, &got, &got_status));
     assert_int_equal(got, count);
     assert_int_equal(got_status, status);
 }
 
 TEST(each_type_of_core_is_scaled_by_itself)
 {
-    struct rig rig = rig_create(FAKE_HYBRID);
-    rig.fake->counters = 1;
-    fake_rate(rig.fake, FAKE_ATOM, 1, 100);
+    struct event_fixture fixture = fixture_create(FAKE_HYBRID);
+    fixture.fake->counters = 1;
+    fake_rate(fixture.fake, FAKE_ATOM, 1, 100);
     struct pt_counter *counter;
-    assert_ok(open_on_task(&rig, "r1", &counter));
-    assert_ok(rig_start(&rig, "cpu_core/r2/", RIG_TASK));
-    fake_advance(rig.fake, PT_SECOND);
-    fake_task(rig.fake, RIG_TID, 4);
-    fake_advance(rig.fake, PT_SECOND);
+    assert_ok(open_on_task(&fixture, "r1", &counter));
+    assert_ok(fixture_start(&fixture, "cpu_core/r2/", FIXTURE_TASK));
+    fake_advance(fixture.fake, PT_SECOND);
+    fake_task(fixture.fake, FIXTURE_TID, 4);
+    fake_advance(fixture.fake, PT_SECOND);
     check_delta(counter, 1100, PT_SCALED);
-    fake_advance(rig.fake, PT_SECOND);
+    fake_advance(fixture.fake, PT_SECOND);
     check_delta(counter, 100, PT_MEASURED);
-    rig.fake->taken = 1;
-    fake_advance(rig.fake, PT_SECOND);
+    fixture.fake->taken = 1;
+    fake_advance(fixture.fake, PT_SECOND);
     check_delta(counter, 0, PT_NOT_COUNTED);
     struct pt_reading reading;
-    assert_ok(pt_counter_read(counter, PT_ALL, RIG_TID, &reading));
+    assert_ok(pt_counter_read(counter, PT_ALL, FIXTURE_TID, &reading));
     assert_true(reading.value == 700 && reading.enabled == 4000 * PT_MS &&
                 reading.running == 2500 * PT_MS);
     pt_counter_destroy(counter);
-    rig_destroy(&rig);
+    fixture_destroy(&fixture);
 }
 
 TEST(a_leader_that_was_added_is_not_in_the_sum)
 {
-    struct rig rig = rig_create(FAKE_SERVER);
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
     struct pt_counter *counter;
-    assert_ok(open_on_task(&rig, "topdown-retiring", &counter));
-    fake_advance(rig.fake, PT_SECOND);
+    assert_ok(open_on_task(&fixture, "topdown-retiring", &counter));
+    fake_advance(fixture.fake, PT_SECOND);
     check_delta(counter, 1000, PT_MEASURED);
     pt_counter_destroy(counter);
-    rig_destroy(&rig);
+    fixture_destroy(&fixture);
 }
 
 TEST(what_cannot_be_opened)
@@ -63,16 +64,16 @@ TEST(what_cannot_be_opened)
         {"sched:*", "not one event"},        {"duration_time", "not one event"},
         {"LLC-prefetches", "not supported"}, {"energy-pkg", "none of these"},
     };
-    struct rig rig = rig_create(FAKE_SERVER);
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
     struct pt_counter *counter;
     for (size_t i = 0; i < PT_COUNT(cases); i++)
-        assert_fails(open_on_task(&rig, cases[i][0], &counter), cases[i][1]);
+        assert_fails(open_on_task(&fixture, cases[i][0], &counter), cases[i][1]);
     assert_fails(pt_counter_open("cs", NULL, 0, NULL, 0, 0, &counter), "needs CPUs");
     assert_fails(pt_counter_open("cs", (int[]){-1}, 1, NULL, 0, 0, &counter), "negative");
     assert_fails(pt_counter_open("cs", (int[]){0}, 1, NULL, 0, 64, &counter), "flags");
-    fake_paranoid(rig.fake, 2);
-    assert_fails(open_on_task(&rig, "cs", &counter), "perf_event_paranoid=1");
-    rig_destroy(&rig);
+    fake_paranoid(fixture.fake, 2);
+    assert_fails(open_on_task(&fixture, "cs", &counter), "perf_event_paranoid=1");
+    fixture_destroy(&fixture);
 }
 
 int main(void)

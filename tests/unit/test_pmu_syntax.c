@@ -2,7 +2,7 @@
 #include "lib/pmu/generic.h"
 #include "lib/pmu/sysfs.h"
 #include "tests/support/check.h"
-#include "tests/support/rig.h"
+#include "tests/support/event_fixture.h"
 
 #include <dlfcn.h>
 
@@ -43,19 +43,19 @@ TEST(encodings)
         {"mem:4096/8:w:u", 5, 0, 0x1000, 8},
         {"mem:0x10/2/name=w/", 5, 0, 0x10, 2},
     };
-    struct rig rig = rig_create(FAKE_SERVER);
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
-        assert_ok(rig_parse(&rig, cases[i].text));
-        const struct perf_event_attr *attr = &rig.list.instances.at->attr;
-        if (rig.list.instances.len != 1 || attr->type != cases[i].type ||
+        assert_ok(fixture_parse(&fixture, cases[i].text));
+        const struct perf_event_attr *attr = &fixture.list.instances.at->attr;
+        if (fixture.list.instances.len != 1 || attr->type != cases[i].type ||
             attr->config != cases[i].config || attr->config1 != cases[i].config1 ||
             attr->config2 != cases[i].config2)
             fail_msg("%s is type %u, config %#llx", cases[i].text, attr->type, attr->config);
     }
-    assert_ok(rig_parse(&rig, "mem:8,mem:8:r,mem:8:w,mem:8:x"));
+    assert_ok(fixture_parse(&fixture, "mem:8,mem:8:r,mem:8:w,mem:8:x"));
     for (size_t i = 0; i < 4; i++)
-        assert_int_equal(rig.list.instances.at[i].attr.bp_type, ((int[]){3, 1, 2, 4})[i]);
-    rig_destroy(&rig);
+        assert_int_equal(fixture.list.instances.at[i].attr.bp_type, ((int[]){3, 1, 2, 4})[i]);
+    fixture_destroy(&fixture);
 }
 
 TEST(every_generic_name_reads_back)
@@ -78,10 +78,10 @@ TEST(modifiers)
         {"cycles:G", "ukhG0"},         {"cycles:u:H", "uH0"},       {"cpu/event=1/kpp", "kGH2"},
         {"cpu/event=1/:D", "ukhGHD0"}, {"{cycles:k}:uI", "ukGHI0"}, {"cycles:P", "ukhGH3"},
     };
-    struct rig rig = rig_create(FAKE_SERVER);
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
-        assert_ok(rig_parse(&rig, cases[i][0]));
-        const struct perf_event_attr a = rig.list.instances.at->attr;
+        assert_ok(fixture_parse(&fixture, cases[i][0]));
+        const struct perf_event_attr a = fixture.list.instances.at->attr;
         const bool set[] = {!a.exclude_user, !a.exclude_kernel, !a.exclude_hv, !a.exclude_guest,
                             !a.exclude_host, a.pinned,          a.exclude_idle};
         char got[16] = {0}, *end = got;
@@ -91,17 +91,17 @@ TEST(modifiers)
         *end = (char)('0' + a.precise_ip);
         assert_string_equal(got, cases[i][1]);
     }
-    rig_destroy(&rig);
+    fixture_destroy(&fixture);
 }
 
 static void check_names(enum fake_machine machine, const char *const (*cases)[2], size_t count)
 {
-    struct rig rig = rig_create(machine);
+    struct event_fixture fixture = fixture_create(machine);
     for (size_t i = 0; i < count; i++) {
-        assert_ok(rig_parse(&rig, cases[i][0]));
-        assert_string_equal(rig_names(&rig), cases[i][1]);
+        assert_ok(fixture_parse(&fixture, cases[i][0]));
+        assert_string_equal(fixture_names(&fixture), cases[i][1]);
     }
-    rig_destroy(&rig);
+    fixture_destroy(&fixture);
 }
 
 TEST(names)
@@ -128,19 +128,19 @@ TEST(names)
 
 TEST(default_and_detailed_sets)
 {
-    struct rig rig = rig_create(FAKE_SERVER);
-    fake_write(rig.fake, "event=0xa9", PMUS "cpu/events/stalled-cycles-frontend");
-    assert_ok(pt_event_list_defaults(&rig.list, false));
-    assert_ok(pt_event_list_detail(&rig.list, 1));
-    assert_string_equal(rig_names(&rig),
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
+    fake_write(fixture.fake, "event=0xa9", PMUS "cpu/events/stalled-cycles-frontend");
+    assert_ok(pt_event_list_defaults(&fixture.list, false));
+    assert_ok(pt_event_list_detail(&fixture.list, 1));
+    assert_string_equal(fixture_names(&fixture),
                         "task-clock context-switches cpu-migrations page-faults cycles "
                         "stalled-cycles-frontend instructions branches branch-misses "
                         "L1-dcache-loads L1-dcache-load-misses LLC-loads LLC-load-misses");
-    assert_string_equal(rig.list.events.at->event.unit, "msec");
-    assert_int_equal(rig.list.events.at->event.decimals, 6);
-    assert_ok(pt_event_list_detail(&rig.list, 3));
-    assert_int_equal(rig.list.events.len, 13 + 12);
-    rig_destroy(&rig);
+    assert_string_equal(fixture.list.events.at->event.unit, "msec");
+    assert_int_equal(fixture.list.events.at->event.decimals, 6);
+    assert_ok(pt_event_list_detail(&fixture.list, 3));
+    assert_int_equal(fixture.list.events.len, 13 + 12);
+    fixture_destroy(&fixture);
 }
 
 TEST(mistakes)
@@ -177,19 +177,19 @@ TEST(mistakes)
         {"mem:0x10:wx", "a breakpoint is"},
         {"mem:here", "a breakpoint is"},
     };
-    struct rig rig = rig_create(FAKE_SERVER);
-    fake_write(rig.fake, "event=1,umask=?", PMUS "cpu/events/param");
-    fake_write(rig.fake, "config3:0-63", PMUS "cpu/format/third");
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
+    fake_write(fixture.fake, "event=1,umask=?", PMUS "cpu/events/param");
+    fake_write(fixture.fake, "config3:0-63", PMUS "cpu/format/third");
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
-        assert_fails(rig_parse(&rig, cases[i][0]), cases[i][1]);
-        assert_int_equal(rig.list.events.len + rig.list.instances.len, 0);
+        assert_fails(fixture_parse(&fixture, cases[i][0]), cases[i][1]);
+        assert_int_equal(fixture.list.events.len + fixture.list.instances.len, 0);
     }
-    assert_ok(rig_parse(&rig, "cpu/param,umask=2/"));
-    fake_write(rig.fake, NULL, "sys/kernel/tracing/events");
-    assert_fails(rig_parse(&rig, "sched:sched_switch"), "sudo mount -t tracefs");
-    fake_write(rig.fake, "9", "sys/kernel/debug/tracing/events/sched/sched_switch/id");
-    assert_ok(rig_parse(&rig, "sched:sched_switch"));
-    rig_destroy(&rig);
+    assert_ok(fixture_parse(&fixture, "cpu/param,umask=2/"));
+    fake_write(fixture.fake, NULL, "sys/kernel/tracing/events");
+    assert_fails(fixture_parse(&fixture, "sched:sched_switch"), "sudo mount -t tracefs");
+    fake_write(fixture.fake, "9", "sys/kernel/debug/tracing/events/sched/sched_switch/id");
+    assert_ok(fixture_parse(&fixture, "sched:sched_switch"));
+    fixture_destroy(&fixture);
 }
 
 static bool has_libpfm_for_x86(void)
@@ -207,16 +207,16 @@ TEST(vendor_names)
 {
     if (!has_libpfm_for_x86())
         skip();
-    struct rig rig = rig_create(FAKE_SERVER);
-    assert_ok(rig_parse(&rig, "cycles,sched:*,cpu/event=1/,tsc"));
-    assert_null(rig.list.sysfs->vendor);
-    assert_ok(rig_parse(&rig, "mem_load_retired.l3_miss:u,BR_INST_RETIRED:COND:c=2"));
-    assert_int_equal(rig.list.instances.at[0].attr.config, 0x20d1);
-    assert_true(rig.list.instances.at[0].attr.exclude_kernel);
-    assert_int_equal(rig.list.instances.at[1].attr.config, 0x20001c4);
-    assert_string_equal(rig.list.instances.at[1].pmu, "cpu");
-    assert_fails(rig_parse(&rig, "mem_load_retired.l3_mis"), "MEM_LOAD_RETIRED.L3_MISS");
-    rig_destroy(&rig);
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
+    assert_ok(fixture_parse(&fixture, "cycles,sched:*,cpu/event=1/,tsc"));
+    assert_null(fixture.list.sysfs->vendor);
+    assert_ok(fixture_parse(&fixture, "mem_load_retired.l3_miss:u,BR_INST_RETIRED:COND:c=2"));
+    assert_int_equal(fixture.list.instances.at[0].attr.config, 0x20d1);
+    assert_true(fixture.list.instances.at[0].attr.exclude_kernel);
+    assert_int_equal(fixture.list.instances.at[1].attr.config, 0x20001c4);
+    assert_string_equal(fixture.list.instances.at[1].pmu, "cpu");
+    assert_fails(fixture_parse(&fixture, "mem_load_retired.l3_mis"), "MEM_LOAD_RETIRED.L3_MISS");
+    fixture_destroy(&fixture);
 }
 
 int main(void)

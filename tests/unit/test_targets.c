@@ -17,7 +17,7 @@ enum {
 #define INTS(...) ((pt_ints){(int[]){__VA_ARGS__}, PT_COUNT(((int[]){__VA_ARGS__})), 0})
 #define COMMAND .command = true, .child = CHILD
 
-struct rig {
+struct event_fixture {
     struct fake_kernel *fake;
     struct pt_targets_request request;
     struct pt_event_list list;
@@ -36,198 +36,203 @@ static void report_exit(struct fake_kernel *fake, uint64_t deadline_ns)
         fake_push(fake, newest->result, PERF_RECORD_READ, 0, (uint64_t[2]){0}, 16);
 }
 
-static struct rig *create(enum fake_machine machine, struct pt_targets_request request)
+static struct event_fixture *create(enum fake_machine machine, struct pt_targets_request request)
 {
-    struct rig *rig = test_calloc(1, sizeof *rig);
-    rig->fake = fake_kernel_create(machine);
-    rig->fake->on_wait = report_exit;
-    rig->list.kernel = &rig->fake->kernel;
-    rig->request = request;
-    return rig;
+    struct event_fixture *fixture = test_calloc(1, sizeof *fixture);
+    fixture->fake = fake_kernel_create(machine);
+    fixture->fake->on_wait = report_exit;
+    fixture->list.kernel = &fixture->fake->kernel;
+    fixture->request = request;
+    return fixture;
 }
 
-static void destroy(struct rig *rig)
+static void destroy(struct event_fixture *fixture)
 {
-    pt_targets_close(rig->targets);
-    pt_event_list_deinit(&rig->list);
-    pt_schema_deinit(&rig->schema);
-    assert_int_equal(rig->fake->open_count, 0);
-    assert_int_equal(rig->fake->map_count, 0);
-    fake_kernel_destroy(rig->fake);
-    test_free(rig);
+    pt_targets_close(fixture->targets);
+    pt_event_list_deinit(&fixture->list);
+    pt_schema_deinit(&fixture->schema);
+    assert_int_equal(fixture->fake->open_count, 0);
+    assert_int_equal(fixture->fake->map_count, 0);
+    fake_kernel_destroy(fixture->fake);
+    test_free(fixture);
 }
 
-static struct pt_error *start(struct rig *rig, const char *events)
+static struct pt_error *start(struct event_fixture *fixture, const char *events)
 {
-    PT_TRY(pt_event_list_parse(&rig->list, events));
-    PT_TRY(pt_targets_probe(&rig->request, &rig->list, NULL));
-    rig->fake->opened.len = 0;
-    PT_TRY(pt_targets_open(&rig->request, &rig->list, NULL, &rig->targets));
-    PT_TRY(pt_targets_describe(rig->targets, &rig->schema));
-    return pt_targets_start(rig->targets, rig->fake->now_ns);
+    PT_TRY(pt_event_list_parse(&fixture->list, events));
+    PT_TRY(pt_targets_probe(&fixture->request, &fixture->list, NULL));
+    fixture->fake->opened.len = 0;
+    PT_TRY(pt_targets_open(&fixture->request, &fixture->list, NULL, &fixture->targets));
+    PT_TRY(pt_targets_describe(fixture->targets, &fixture->schema));
+    return pt_targets_start(fixture->targets, fixture->fake->now_ns);
 }
 
-static void second(struct rig *rig)
+static void second(struct event_fixture *fixture)
 {
-    fake_advance(rig->fake, PT_SECOND);
-    assert_ok(pt_targets_read(rig->targets, false, &(uint64_t){0}));
-    assert_true(rig->schema.series.len <= MOST_SERIES);
-    pt_targets_fill(rig->targets, rig->readings, rig->states);
+    fake_advance(fixture->fake, PT_SECOND);
+    assert_ok(pt_targets_read(fixture->targets, false, &(uint64_t){0}));
+    assert_true(fixture->schema.series.len <= MOST_SERIES);
+    pt_targets_fill(fixture->targets, fixture->readings, fixture->states);
 }
 
-static void new_segment(struct rig *rig)
+static void new_segment(struct event_fixture *fixture)
 {
-    assert_ok(pt_targets_end_segment(rig->targets));
-    pt_schema_deinit(&rig->schema);
-    assert_ok(pt_targets_describe(rig->targets, &rig->schema));
-    pt_targets_fill(rig->targets, rig->readings, rig->states);
+    assert_ok(pt_targets_end_segment(fixture->targets));
+    pt_schema_deinit(&fixture->schema);
+    assert_ok(pt_targets_describe(fixture->targets, &fixture->schema));
+    pt_targets_fill(fixture->targets, fixture->readings, fixture->states);
 }
 
-static const struct pt_place *place_of(const struct rig *rig, size_t series)
+static const struct pt_place *place_of(const struct event_fixture *fixture, size_t series)
 {
-    return &rig->schema.places.at[rig->schema.series.at[series].place];
+    return &fixture->schema.places.at[fixture->schema.series.at[series].place];
 }
 
 /* The first series of an event on a CPU, or of a thread. */
-static size_t find(const struct rig *rig, uint32_t event, int id)
+static size_t find(const struct event_fixture *fixture, uint32_t event, int id)
 {
-    for (size_t i = 0; i < rig->schema.series.len; i++)
-        if (rig->schema.series.at[i].event == event &&
-            PT_MAX(place_of(rig, i)->cpu, place_of(rig, i)->tid) == id)
+    for (size_t i = 0; i < fixture->schema.series.len; i++)
+        if (fixture->schema.series.at[i].event == event &&
+            PT_MAX(place_of(fixture, i)->cpu, place_of(fixture, i)->tid) == id)
             return i;
     fail_msg("no series for event %u at %d", event, id);
     return 0;
 }
 
-#define assert_series(rig, event, id, count, state)                                                \
+#define assert_series(fixture, event, id, count, state)                                            \
     do {                                                                                           \
-        assert_int_equal((rig)->readings[find(rig, event, id)].value, count);                      \
-        assert_int_equal((rig)->states[find(rig, event, id)], state);                              \
+        assert_int_equal((fixture)->readings[find(fixture, event, id)].value, count);              \
+        assert_int_equal((fixture)->states[find(fixture, event, id)], state);                      \
     } while (0)
 
 TEST(topology_is_sparse_and_defaults_to_zero)
 {
-    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
-    fake_cpu_online(rig->fake, 2, false);
-    fake_write(rig->fake, "28", "sys/devices/system/cpu/cpu5/topology/core_id");
-    fake_write(rig->fake, "-1", "sys/devices/system/cpu/cpu5/topology/die_id");
-    fake_write(rig->fake, NULL, "sys/devices/system/cpu/cpu6/topology/die_id");
-    assert_ok(start(rig, "faults"));
-    assert_int_equal(rig->schema.cpus.len, 7);
-    assert_null(pt_schema_cpu(&rig->schema, 2));
-    assert_memory_equal(pt_schema_cpu(&rig->schema, 5), (&(struct pt_cpu){5, 1, 0, 28, 1}),
+    struct event_fixture *fixture =
+        create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+    fake_cpu_online(fixture->fake, 2, false);
+    fake_write(fixture->fake, "28", "sys/devices/system/cpu/cpu5/topology/core_id");
+    fake_write(fixture->fake, "-1", "sys/devices/system/cpu/cpu5/topology/die_id");
+    fake_write(fixture->fake, NULL, "sys/devices/system/cpu/cpu6/topology/die_id");
+    assert_ok(start(fixture, "faults"));
+    assert_int_equal(fixture->schema.cpus.len, 7);
+    assert_null(pt_schema_cpu(&fixture->schema, 2));
+    assert_memory_equal(pt_schema_cpu(&fixture->schema, 5), (&(struct pt_cpu){5, 1, 0, 28, 1}),
                         sizeof(struct pt_cpu));
-    assert_int_equal(pt_schema_cpu(&rig->schema, 6)->die, 0);
-    assert_string_equal(pt_fact(&rig->schema, PT_FACT_TARGET), "all CPUs");
-    destroy(rig);
+    assert_int_equal(pt_schema_cpu(&fixture->schema, 6)->die, 0);
+    assert_string_equal(pt_fact(&fixture->schema, PT_FACT_TARGET), "all CPUs");
+    destroy(fixture);
 }
 
 TEST(a_snapshot_is_one_read_for_each_group)
 {
-    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
-    assert_ok(start(rig, "faults,cs,cpu-clock,cycles,instructions"));
-    size_t before = rig->fake->calls[FAKE_READ];
-    second(rig);
-    assert_int_equal(rig->fake->calls[FAKE_READ] - before, 8 * 2);
-    destroy(rig);
+    struct event_fixture *fixture =
+        create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+    assert_ok(start(fixture, "faults,cs,cpu-clock,cycles,instructions"));
+    size_t before = fixture->fake->calls[FAKE_READ];
+    second(fixture);
+    assert_int_equal(fixture->fake->calls[FAKE_READ] - before, 8 * 2);
+    destroy(fixture);
 }
 
 TEST(counting_resumes_after_hotplug)
 {
     static const char *const lists[] = {"faults", "faults,cs"};
     for (size_t i = 0; i < PT_COUNT(lists); i++) {
-        struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
-        assert_ok(start(rig, lists[i]));
-        second(rig);
-        fake_cpu_online(rig->fake, 3, false);
-        second(rig);
-        assert_true(rig->states[find(rig, 0, 3)] & PT_INCOMPLETE);
-        assert_int_equal(rig->schema.incidents.at[0].start_ns, PT_SECOND);
-        new_segment(rig);
-        fake_cpu_online(rig->fake, 3, true);
-        second(rig);
-        assert_series(rig, 0, 3, 1000, PT_INCOMPLETE);
-        second(rig);
-        assert_series(rig, 0, 3, 2000, PT_LOADED | PT_INCOMPLETE);
-        second(rig);
-        assert_series(rig, 0, 3, 3000, PT_LOADED);
-        assert_series(rig, 0, 2, 5000, PT_LOADED);
-        assert_int_equal(rig->schema.incidents.len, 1);
-        assert_int_equal(rig->schema.incidents.at[0].cpu, 3);
-        assert_int_equal(rig->schema.incidents.at[0].end_ns, 3 * PT_SECOND);
-        destroy(rig);
+        struct event_fixture *fixture =
+            create(FAKE_SERVER, (struct pt_targets_request){.all_cpus = true});
+        assert_ok(start(fixture, lists[i]));
+        second(fixture);
+        fake_cpu_online(fixture->fake, 3, false);
+        second(fixture);
+        assert_true(fixture->states[find(fixture, 0, 3)] & PT_INCOMPLETE);
+        assert_int_equal(fixture->schema.incidents.at[0].start_ns, PT_SECOND);
+        new_segment(fixture);
+        fake_cpu_online(fixture->fake, 3, true);
+        second(fixture);
+        assert_series(fixture, 0, 3, 1000, PT_INCOMPLETE);
+        second(fixture);
+        assert_series(fixture, 0, 3, 2000, PT_LOADED | PT_INCOMPLETE);
+        second(fixture);
+        assert_series(fixture, 0, 3, 3000, PT_LOADED);
+        assert_series(fixture, 0, 2, 5000, PT_LOADED);
+        assert_int_equal(fixture->schema.incidents.len, 1);
+        assert_int_equal(fixture->schema.incidents.at[0].cpu, 3);
+        assert_int_equal(fixture->schema.incidents.at[0].end_ns, 3 * PT_SECOND);
+        destroy(fixture);
     }
 }
 
 TEST(a_cpu_that_leaves_and_returns_between_snapshots_is_noticed)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){.cpus = INTS(1)});
-    assert_ok(start(rig, "faults"));
-    fake_advance(rig->fake, PT_SECOND);
-    fake_cpu_online(rig->fake, 1, false);
-    fake_cpu_online(rig->fake, 1, true);
-    second(rig);
-    assert_series(rig, 0, 1, 1000, PT_LOADED | PT_INCOMPLETE);
-    second(rig);
-    second(rig);
-    assert_series(rig, 0, 1, 3000, PT_LOADED);
-    destroy(rig);
+    struct event_fixture *fixture =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){.cpus = INTS(1)});
+    assert_ok(start(fixture, "faults"));
+    fake_advance(fixture->fake, PT_SECOND);
+    fake_cpu_online(fixture->fake, 1, false);
+    fake_cpu_online(fixture->fake, 1, true);
+    second(fixture);
+    assert_series(fixture, 0, 1, 1000, PT_LOADED | PT_INCOMPLETE);
+    second(fixture);
+    second(fixture);
+    assert_series(fixture, 0, 1, 3000, PT_LOADED);
+    destroy(fixture);
 }
 
 TEST(a_failed_read_is_made_up_for)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND});
-    assert_ok(start(rig, "faults"));
-    fake_fail(rig->fake, FAKE_READ, 0, 1, EIO);
-    second(rig);
-    assert_series(rig, 0, PT_ANY, 0, PT_SHIFTED | PT_BEHIND);
-    second(rig);
-    assert_series(rig, 0, PT_ANY, 2000, PT_LOADED | PT_SHIFTED);
-    destroy(rig);
+    struct event_fixture *fixture = create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND});
+    assert_ok(start(fixture, "faults"));
+    fake_fail(fixture->fake, FAKE_READ, 0, 1, EIO);
+    second(fixture);
+    assert_series(fixture, 0, PT_ANY, 0, PT_SHIFTED | PT_BEHIND);
+    second(fixture);
+    assert_series(fixture, 0, PT_ANY, 2000, PT_LOADED | PT_SHIFTED);
+    destroy(fixture);
 }
 
 TEST(uncore_counts_beside_a_command)
 {
-    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){COMMAND});
-    assert_ok(start(rig, "faults,power/energy-pkg/"));
-    second(rig);
-    assert_int_equal(rig->schema.series.len, 3);
-    assert_series(rig, 0, PT_ANY, 1000, PT_LOADED);
-    assert_series(rig, 1, 0, 1000, PT_LOADED);
-    assert_series(rig, 1, 4, 1000, PT_LOADED);
-    destroy(rig);
+    struct event_fixture *fixture = create(FAKE_SERVER, (struct pt_targets_request){COMMAND});
+    assert_ok(start(fixture, "faults,power/energy-pkg/"));
+    second(fixture);
+    assert_int_equal(fixture->schema.series.len, 3);
+    assert_series(fixture, 0, PT_ANY, 1000, PT_LOADED);
+    assert_series(fixture, 1, 0, 1000, PT_LOADED);
+    assert_series(fixture, 1, 4, 1000, PT_LOADED);
+    destroy(fixture);
 }
 
 TEST(uncore_counts_on_the_sockets_of_the_cpus)
 {
-    struct rig *rig = create(FAKE_SERVER, (struct pt_targets_request){.cpus = INTS(6)});
-    assert_ok(start(rig, "faults,power/energy-pkg/"));
-    second(rig);
-    assert_int_equal(rig->schema.series.len, 2);
-    assert_series(rig, 0, 6, 1000, PT_LOADED);
-    assert_series(rig, 1, 4, 1000, PT_LOADED);
-    destroy(rig);
+    struct event_fixture *fixture =
+        create(FAKE_SERVER, (struct pt_targets_request){.cpus = INTS(6)});
+    assert_ok(start(fixture, "faults,power/energy-pkg/"));
+    second(fixture);
+    assert_int_equal(fixture->schema.series.len, 2);
+    assert_series(fixture, 0, 6, 1000, PT_LOADED);
+    assert_series(fixture, 1, 4, 1000, PT_LOADED);
+    destroy(fixture);
 }
 
 TEST(cgroups_are_found_where_the_controller_is)
 {
-    struct rig *rig =
+    struct event_fixture *fixture =
         create(FAKE_VIRTUAL,
                (struct pt_targets_request){.cgroups = {(const char *[]){"web,/web/", "/"}, 2, 0}});
-    const char *sysfs = rig->fake->kernel.sysfs;
+    const char *sysfs = fixture->fake->kernel.sysfs;
     struct pt_buf mounts = {0};
     pt_buf_printf(&mounts,
                   "none %s/two cgroup2 rw 0 0\nnone %s/cpu cgroup rw,cpu 0 0\n"
                   "none %s/o\\040ne cgroup rw,perf_event 0 0\n",
                   sysfs, sysfs, sysfs);
-    fake_write(rig->fake, pt_buf_text(&mounts), "proc/mounts");
-    fake_write(rig->fake, "", "sys/o ne/web/tasks");
-    assert_ok(start(rig, "faults"));
-    assert_int_equal(rig->schema.series.len, 4);
-    assert_string_equal(place_of(rig, 0)->cgroup, "web");
-    assert_string_equal(place_of(rig, 1)->cgroup, "/");
+    fake_write(fixture->fake, pt_buf_text(&mounts), "proc/mounts");
+    fake_write(fixture->fake, "", "sys/o ne/web/tasks");
+    assert_ok(start(fixture, "faults"));
+    assert_int_equal(fixture->schema.series.len, 4);
+    assert_string_equal(place_of(fixture, 0)->cgroup, "web");
+    assert_string_equal(place_of(fixture, 1)->cgroup, "/");
     pt_buf_deinit(&mounts);
-    destroy(rig);
+    destroy(fixture);
 }
 
 static void add_thread(struct fake_kernel *fake, int tid)
@@ -245,18 +250,19 @@ static int start_a_thread(struct fake_kernel *fake, const struct fake_opened *re
 
 TEST(a_thread_born_while_attaching_is_counted_once)
 {
-    struct rig *rig = create(FAKE_VIRTUAL, (struct pt_targets_request){.pids = INTS(100)});
-    add_thread(rig->fake, 100);
-    rig->fake->on_open = start_a_thread;
-    assert_ok(start(rig, "faults"));
-    assert_int_equal(rig->schema.series.len, 2);
+    struct event_fixture *fixture =
+        create(FAKE_VIRTUAL, (struct pt_targets_request){.pids = INTS(100)});
+    add_thread(fixture->fake, 100);
+    fixture->fake->on_open = start_a_thread;
+    assert_ok(start(fixture, "faults"));
+    assert_int_equal(fixture->schema.series.len, 2);
     for (int tid = 100; tid <= 101; tid++) {
-        assert_false(pt_targets_ended(rig->targets));
-        fake_task(rig->fake, tid, FAKE_GONE);
-        assert_ok(pt_targets_service(rig->targets));
+        assert_false(pt_targets_ended(fixture->targets));
+        fake_task(fixture->fake, tid, FAKE_GONE);
+        assert_ok(pt_targets_service(fixture->targets));
     }
-    assert_true(pt_targets_ended(rig->targets));
-    destroy(rig);
+    assert_true(pt_targets_ended(fixture->targets));
+    destroy(fixture);
 }
 
 TEST(the_descriptor_limit_says_how_many)
@@ -264,122 +270,123 @@ TEST(the_descriptor_limit_says_how_many)
     assert_fails(pt_descriptors_require(4000000000), "need 4000000024 file descriptors");
 }
 
-static void push_birth(struct rig *rig, int tid)
+static void push_birth(struct event_fixture *fixture, int tid)
 {
-    uint64_t now = rig->fake->now_ns;
+    uint64_t now = fixture->fake->now_ns;
     const struct {
         uint32_t ids[4];
         uint64_t times[2];
     } fork = {{CHILD, CHILD, (uint32_t)tid, CHILD}, {now, now}};
-    PT_EACH (opened, &rig->fake->opened)
+    PT_EACH (opened, &fixture->fake->opened)
         if (opened->attr.task && opened->cpu == 1)
             assert_true(
-                fake_push(rig->fake, opened->result, PERF_RECORD_FORK, 0, &fork, sizeof fork));
+                fake_push(fixture->fake, opened->result, PERF_RECORD_FORK, 0, &fork, sizeof fork));
 }
 
 /* The thread ran for 1 s on each CPU before `cpus`, and every event there counted `count`. */
-static void push_shares(struct rig *rig, int tid, int cpus, uint64_t count)
+static void push_shares(struct event_fixture *fixture, int tid, int cpus, uint64_t count)
 {
     const struct {
         uint32_t pid, tid;
         uint64_t value, enabled, running, lost, time;
-    } share = {CHILD, (uint32_t)tid,    count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
-               0,     rig->fake->now_ns};
-    PT_EACH (opened, &rig->fake->opened)
+    } share = {CHILD, (uint32_t)tid,        count, (uint64_t)cpus * PT_SECOND, PT_SECOND,
+               0,     fixture->fake->now_ns};
+    PT_EACH (opened, &fixture->fake->opened)
         if (opened->attr.inherit_stat && opened->pid == CHILD && opened->cpu < cpus)
-            assert_true(
-                fake_push(rig->fake, opened->result, PERF_RECORD_READ, 0, &share, sizeof share));
+            assert_true(fake_push(fixture->fake, opened->result, PERF_RECORD_READ, 0, &share,
+                                  sizeof share));
 }
 
 TEST(a_later_thread_is_behind_until_it_exits)
 {
-    struct rig *rig =
+    struct event_fixture *fixture =
         create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
-    assert_ok(start(rig, "faults"));
-    push_birth(rig, 101);
-    assert_ok(pt_targets_service(rig->targets));
-    second(rig);
-    assert_series(rig, 0, 101, 1000, PT_LOADED | PT_SHIFTED | PT_BEHIND);
-    new_segment(rig);
-    second(rig);
-    assert_series(rig, 0, 101, 2000, PT_LOADED | PT_BEHIND);
-    push_shares(rig, 101, 2, 1234);
-    second(rig);
-    assert_series(rig, 0, 101, 2468, PT_LOADED | PT_SHIFTED);
-    second(rig);
-    assert_series(rig, 0, 101, 2468, 0);
-    assert_series(rig, 0, CHILD, 4000, PT_LOADED);
-    destroy(rig);
+    assert_ok(start(fixture, "faults"));
+    push_birth(fixture, 101);
+    assert_ok(pt_targets_service(fixture->targets));
+    second(fixture);
+    assert_series(fixture, 0, 101, 1000, PT_LOADED | PT_SHIFTED | PT_BEHIND);
+    new_segment(fixture);
+    second(fixture);
+    assert_series(fixture, 0, 101, 2000, PT_LOADED | PT_BEHIND);
+    push_shares(fixture, 101, 2, 1234);
+    second(fixture);
+    assert_series(fixture, 0, 101, 2468, PT_LOADED | PT_SHIFTED);
+    second(fixture);
+    assert_series(fixture, 0, 101, 2468, 0);
+    assert_series(fixture, 0, CHILD, 4000, PT_LOADED);
+    destroy(fixture);
 }
 
 TEST(a_thread_with_a_lost_share_is_incomplete)
 {
-    struct rig *rig =
+    struct event_fixture *fixture =
         create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
-    assert_ok(start(rig, "faults"));
-    push_birth(rig, 101);
-    push_shares(rig, 101, 1, 40);
+    assert_ok(start(fixture, "faults"));
+    push_birth(fixture, 101);
+    push_shares(fixture, 101, 1, 40);
     for (int i = 0; i < 3; i++)
-        second(rig);
-    assert_series(rig, 0, 101, 40, PT_LOADED | PT_SHIFTED | PT_INCOMPLETE);
-    destroy(rig);
+        second(fixture);
+    assert_series(fixture, 0, 101, 40, PT_LOADED | PT_SHIFTED | PT_INCOMPLETE);
+    destroy(fixture);
 }
 
 TEST(without_reports_at_exit_the_first_interval_is_incomplete)
 {
-    struct rig *rig =
+    struct event_fixture *fixture =
         create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
-    rig->fake->on_wait = NULL;
-    assert_ok(start(rig, "faults"));
-    push_birth(rig, 101);
-    assert_ok(pt_targets_service(rig->targets));
-    second(rig);
-    assert_series(rig, 0, 101, 1000, PT_LOADED | PT_INCOMPLETE);
-    second(rig);
-    assert_series(rig, 0, 101, 2000, PT_LOADED);
-    destroy(rig);
+    fixture->fake->on_wait = NULL;
+    assert_ok(start(fixture, "faults"));
+    push_birth(fixture, 101);
+    assert_ok(pt_targets_service(fixture->targets));
+    second(fixture);
+    assert_series(fixture, 0, 101, 1000, PT_LOADED | PT_INCOMPLETE);
+    second(fixture);
+    assert_series(fixture, 0, 101, 2000, PT_LOADED);
+    destroy(fixture);
 }
 
 TEST(time_on_the_other_cores_is_not_multiplexing)
 {
-    struct rig *rig = create(FAKE_HYBRID, (struct pt_targets_request){COMMAND, .per_thread = true});
-    assert_ok(start(rig, "cpu_atom/cycles/"));
-    push_birth(rig, 101);
-    push_shares(rig, 101, 8, 10);
-    second(rig);
-    assert_series(rig, 0, 101, 40, PT_LOADED);
-    assert_int_equal(rig->readings[find(rig, 0, 101)].enabled, 4 * PT_SECOND);
-    assert_int_equal(rig->readings[find(rig, 0, 101)].running, 4 * PT_SECOND);
-    destroy(rig);
+    struct event_fixture *fixture =
+        create(FAKE_HYBRID, (struct pt_targets_request){COMMAND, .per_thread = true});
+    assert_ok(start(fixture, "cpu_atom/cycles/"));
+    push_birth(fixture, 101);
+    push_shares(fixture, 101, 8, 10);
+    second(fixture);
+    assert_series(fixture, 0, 101, 40, PT_LOADED);
+    assert_int_equal(fixture->readings[find(fixture, 0, 101)].enabled, 4 * PT_SECOND);
+    assert_int_equal(fixture->readings[find(fixture, 0, 101)].running, 4 * PT_SECOND);
+    destroy(fixture);
 }
 
 TEST(threads_that_are_gone_leave_with_their_segment)
 {
-    struct rig *rig =
+    struct event_fixture *fixture =
         create(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .per_thread = true});
-    assert_ok(start(rig, "faults,cs"));
-    for (int tid = 101; !pt_targets_want_segment(rig->targets); tid++) {
-        push_birth(rig, tid);
-        push_shares(rig, tid, 2, 1);
+    assert_ok(start(fixture, "faults,cs"));
+    for (int tid = 101; !pt_targets_want_segment(fixture->targets); tid++) {
+        push_birth(fixture, tid);
+        push_shares(fixture, tid, 2, 1);
         if (tid % 100 == 0)
-            second(rig);
+            second(fixture);
     }
-    new_segment(rig);
-    assert_int_equal(rig->schema.series.len, 2);
-    destroy(rig);
+    new_segment(fixture);
+    assert_int_equal(fixture->schema.series.len, 2);
+    destroy(fixture);
 }
 
 TEST(no_failed_call_leaks)
 {
     for (enum fake_call call = 0; call < FAKE_CALLS; call++) {
         for (size_t skip = 0, calls = 1; skip < calls; skip++) {
-            struct rig *rig = create(
+            struct event_fixture *fixture = create(
                 FAKE_VIRTUAL, (struct pt_targets_request){.tids = INTS(100), .per_thread = true});
-            add_thread(rig->fake, 100);
-            fake_fail(rig->fake, call, skip, 1, EIO);
-            pt_error_destroy(start(rig, "faults,cs"));
-            calls = rig->fake->calls[call] + (rig->fake->calls[call] > skip);
-            destroy(rig);
+            add_thread(fixture->fake, 100);
+            fake_fail(fixture->fake, call, skip, 1, EIO);
+            pt_error_destroy(start(fixture, "faults,cs"));
+            calls = fixture->fake->calls[call] + (fixture->fake->calls[call] > skip);
+            destroy(fixture);
         }
     }
 }
