@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-/* A mark searches the phases, and each new one means writing the schema again. */
+/* Each new phase means writing the schema again, with all the earlier ones. */
 enum {
     MOST_PHASES = 1024
 };

@@ -76,8 +76,8 @@ struct pt_error *pt_stat_losses_mark(struct pt_stat_losses *losses, struct pt_st
     for (size_t i = block->first; block->damaged && i < block->end; i++)
         missing -= batch->rows.at[i].series != PT_NONE;
     all |= block->damaged && may_hide_series(losses, run, batch, block, missing);
-    for (size_t i = 0; all && i < run->states.len; i++)
-        run->states.at[i] |= PT_INCOMPLETE;
+    if (all)
+        pt_stat_run_mark_all(run);
 
     losses->lacks_end =
         timed && is_last(batch, block) && (batch->skipped.binary || batch->skipped.rows > missing);

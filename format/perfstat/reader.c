@@ -1,6 +1,8 @@
 /* Makes a segment of each run: says where it starts, what it was, and which totals to skip. */
 #include "format/perfstat/loss.h"
 #include "format/perfstat/perfstat.h"
+#include "format/perfstat/segments.h"
+#include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/model/event_name.h"
 #include "lib/model/facts.h"
@@ -27,6 +29,8 @@ struct reader {
     struct pt_stat_batch batch;
     struct pt_stat_run run;
     struct pt_stat_losses losses;
+    struct pt_stat_segments segments;
+    enum pt_record_kind cutting; /* what has just gone out between two segments, or NONE */
     bool open, any_run;
     bool after_gap; /* the one before the next block has gone out */
     size_t next_block;
@@ -260,12 +264,17 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
                        "unless it has -o; with --metric-only it prints no counts)",
                        batch->lines.input->name);
     pt_stat_run_deinit(run);
+    pt_stat_segments_deinit(&reader->segments);
     PT_TRY(extend_schema(reader));
     PT_TRY(describe(&run->schema, batch));
     if (batch->count == 1 && batch->blocks[0].damaged)
         PT_TRY(pt_stat_run_fill(run));
     if (!batch->about.timed)
         describe_totals(&run->schema, batch, &batch->blocks[0]);
+    /* Threads come and go, so the run may get further segments, which need an id to share. */
+    run->schema.id_is_made_up =
+        !batch->over && run->schema.places.len && run->schema.places.at[0].tid >= 0;
+    run->schema.run_id = run->schema.id_is_made_up ? pt_random_id() : 0;
     reader->base_ns = find_base(batch);
     pt_stat_losses_begin(&reader->losses, batch, reader->base_ns);
     reader->open = reader->any_run = true;
@@ -299,24 +308,20 @@ static struct pt_error *give_block(struct reader *reader, struct pt_snapshot *sn
     }
     reader->next_block++;
     reader->rows += block->end - block->first;
-    reader->cells += run->states.len;
+    pt_stat_run_snapshot(run, batch, block, snapshot);
+    reader->cells += run->stated.len;
     if (reader->cells > FREE_CELLS + reader->rows * MOST_COUNTERS_PER_ROW)
         return pt_fail(PT_ERROR_LIMIT,
                        "%s: the intervals list fewer than 1 in %d of the run's counters",
                        batch->lines.input->name, MOST_COUNTERS_PER_ROW);
-    pt_stat_run_snapshot(run, batch, block, snapshot);
     reader->source.health.snapshots++;
     return pt_stat_losses_mark(&reader->losses, run, batch, block);
 }
 
-static struct pt_error *next(struct pt_source *source, struct pt_record *record)
+static struct pt_error *next_of_run(struct reader *reader, struct pt_record *record)
 {
-    struct reader *reader = (struct reader *)source;
     struct pt_stat_batch *batch = &reader->batch;
     struct pt_stat_run *run = &reader->run;
-    *record = (struct pt_record){.schema = &run->schema};
-    if (!reader->open)
-        return begin(reader, record);
     record->kind = PT_RECORD_SNAPSHOT;
     if (reader->base_ns || reader->losses.lacks_end) {
         record->snapshot =
@@ -338,11 +343,37 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
     return give_block(reader, &record->snapshot);
 }
 
+static struct pt_error *next(struct pt_source *source, struct pt_record *record)
+{
+    struct reader *reader = (struct reader *)source;
+    struct pt_stat_segments *segments = &reader->segments;
+    struct pt_stat_run *run = &reader->run;
+    enum pt_record_kind last = reader->cutting;
+    *record = (struct pt_record){.schema = &run->schema};
+    reader->cutting = last == PT_RECORD_END ? PT_RECORD_BEGIN : PT_RECORD_NONE;
+    if (!reader->open)
+        return begin(reader, record);
+    if (last == PT_RECORD_END)
+        return pt_stat_segments_begin(segments, run, record);
+    if (last == PT_RECORD_BEGIN) {
+        pt_stat_segments_base(segments, record);
+        return NULL;
+    }
+    if (!reader->batch.over && !reader->after_gap && pt_stat_segments_due(segments, run)) {
+        record->schema = segments->part ? &segments->schema : &run->schema;
+        record->kind = reader->cutting = PT_RECORD_END;
+        return NULL;
+    }
+    PT_TRY(next_of_run(reader, record));
+    return pt_stat_segments_map(segments, run, record);
+}
+
 static void destroy(struct pt_source *source)
 {
     struct reader *reader = (struct reader *)source;
     pt_stat_batch_deinit(&reader->batch);
     pt_stat_run_deinit(&reader->run);
+    pt_stat_segments_deinit(&reader->segments);
     pt_buf_deinit(&reader->interval_sum.counter);
     free(reader);
 }

@@ -24,6 +24,7 @@ void pt_stat_run_deinit(struct pt_stat_run *run)
     pt_vec_deinit(&run->readings);
     pt_vec_deinit(&run->states);
     pt_vec_deinit(&run->absent);
+    pt_vec_deinit(&run->stated);
     pt_keys_deinit(&run->events);
     pt_keys_deinit(&run->places);
     pt_buf_deinit(&run->scratch);
@@ -227,7 +228,9 @@ struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run)
     for (size_t i = run->absent.len; i < schema->series.len; i++) {
         bool thread = schema->places.at[schema->series.at[i].place].tid >= 0;
         PT_TRY(pt_vec_push(&run->absent, thread ? 0 : PT_INCOMPLETE));
+        run->has_lasting |= !thread;
     }
+    PT_TRY(pt_vec_reserve(&run->stated, schema->series.len));
     PT_TRY(pt_vec_resize(&run->states, schema->series.len));
     return pt_vec_resize(&run->readings, schema->series.len);
 }
@@ -274,19 +277,41 @@ static uint8_t add_count(struct pt_stat_run *run, struct pt_stat_batch *batch,
     return PT_LOADED;
 }
 
+static void state_all(struct pt_stat_run *run)
+{
+    run->stated.len = run->states.len;
+    for (uint32_t i = 0; i < run->stated.len; i++)
+        run->stated.at[i] = i;
+}
+
+void pt_stat_run_mark_all(struct pt_stat_run *run)
+{
+    PT_EACH (state, &run->states)
+        *state |= PT_INCOMPLETE;
+    state_all(run);
+}
+
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot)
 {
     size_t count = run->states.len;
-    if (count && block->damaged)
+    bool all = count && (block->damaged || run->has_lasting);
+    if (all && block->damaged)
         memset(run->states.at, PT_INCOMPLETE, count);
-    else if (count)
+    else if (all)
         memcpy(run->states.at, run->absent.at, count);
+    for (size_t i = 0; !all && i < run->stated.len; i++)
+        run->states.at[run->stated.at[i]] = 0;
+    run->stated.len = 0;
     for (size_t i = block->first; i < block->end; i++) {
         const struct pt_stat_row *row = &batch->rows.at[i];
-        if (row->series != PT_NONE)
-            run->states.at[row->series] = add_count(run, batch, row);
+        if (row->series == PT_NONE)
+            continue;
+        run->states.at[row->series] = add_count(run, batch, row);
+        run->stated.at[run->stated.len++] = row->series;
     }
+    if (all)
+        state_all(run);
     *snapshot = (struct pt_snapshot){.time_ns = block->time_ns,
                                      .count = count,
                                      .readings = run->readings.at,

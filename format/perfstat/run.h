@@ -27,7 +27,9 @@ struct pt_stat_run {
     size_t fixed_events;      /* events whose decimals are fixed */
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
-    PT_VEC(uint8_t) absent; /* the state of a series without a row */
+    PT_VEC(uint8_t) absent;  /* the state of a series without a row */
+    bool has_lasting;        /* that is not 0 for some series */
+    PT_VEC(uint32_t) stated; /* the series that may have a state in the latest snapshot */
     struct pt_buf scratch;
     uint64_t blocks;
     bool multiplexed, warned_of_rounding;
@@ -43,3 +45,5 @@ struct pt_error *pt_stat_run_fill(struct pt_stat_run *run);
 struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run);
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot);
+/* Marks every series of the latest snapshot as incomplete. */
+void pt_stat_run_mark_all(struct pt_stat_run *run);

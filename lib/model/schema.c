@@ -10,6 +10,8 @@ void pt_schema_deinit(struct pt_schema *schema)
     for (int id = 0; id < PT_TABLE_COUNT; id++)
         free(pt_table_row(schema, id, 0));
     pt_keys_deinit(&schema->strings);
+    pt_keys_deinit(&schema->phase_names);
+    pt_vec_deinit(&schema->phase_of_name);
     *schema = (struct pt_schema){.revision = schema->revision + 1};
 }
 
@@ -115,11 +117,26 @@ struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place)
     return located;
 }
 
+static struct pt_error *index_phases(struct pt_schema *schema)
+{
+    for (; schema->phases_indexed < schema->phases.len; schema->phases_indexed++) {
+        const char *name = schema->phases.at[schema->phases_indexed];
+        uint32_t number;
+        PT_TRY(pt_keys_intern(&schema->phase_names, &name, &number));
+        PT_TRY(pt_vec_resize(&schema->phase_of_name, schema->phase_names.list.len));
+        schema->phase_of_name.at[number] = (uint32_t)schema->phases_indexed + 1;
+    }
+    return NULL;
+}
+
 struct pt_error *pt_schema_phase(struct pt_schema *schema, const char *name, uint32_t *phase)
 {
-    for (*phase = (uint32_t)schema->phases.len; *phase; --*phase)
-        if (!strcmp(schema->phases.at[*phase - 1], name))
-            return NULL;
+    PT_TRY(index_phases(schema));
+    uint32_t number = pt_keys_find(&schema->phase_names, name, strlen(name));
+    if (number != PT_NONE) {
+        *phase = schema->phase_of_name.at[number];
+        return NULL;
+    }
     PT_TRY(pt_table_append(schema, PT_TABLE_PHASES, &name));
     *phase = (uint32_t)schema->phases.len;
     return NULL;

@@ -144,8 +144,9 @@ enum pt_schema_flag {
 };
 
 struct pt_schema {
-    uint64_t run_id; /* shared by a run's segments; 0 if it has only one */
-    uint32_t part;   /* this segment's position in its run, from 0 */
+    uint64_t run_id;    /* shared by a run's segments; 0 if it has only one */
+    bool id_is_made_up; /* by the reader of a format that has none, and another each time */
+    uint32_t part;      /* this segment's position in its run, from 0 */
     uint32_t flags, mean_runs;
     uint64_t epoch_ns;  /* the wall clock at time 0, since 1970; 0 if unknown */
     uint64_t period_ns; /* 0 if unknown */
@@ -163,6 +164,9 @@ struct pt_schema {
 
     uint64_t revision; /* goes up with every change; raise it after changing a field directly */
     struct pt_keys strings;
+    struct pt_keys phase_names;     /* of the first `phases_indexed`, to find one quickly */
+    PT_VEC(uint32_t) phase_of_name; /* for each of them */
+    size_t phases_indexed;
 };
 
 /* A zeroed schema is empty. */

@@ -124,6 +124,20 @@ static int compare_scopes(const void *left, const void *right, void *context)
     return 0;
 }
 
+/* Threads, which keep coming, are shown in the order they came in, and need no sorting. */
+static struct pt_error *order_scopes(struct pt_layout *layout)
+{
+    bool sorted = true;
+    for (uint32_t i = (uint32_t)layout->order.len; i < layout->scopes.len; i++) {
+        sorted &= !i || compare_scopes(&layout->order.at[i - 1], &i, layout->scopes.at) < 0;
+        PT_TRY(pt_vec_push(&layout->order, i));
+    }
+    if (!sorted)
+        qsort_r(layout->order.at, layout->order.len, sizeof *layout->order.at, compare_scopes,
+                layout->scopes.at);
+    return NULL;
+}
+
 static struct pt_error *rename_threads(struct pt_layout *layout, const struct pt_query *query,
                                        const struct pt_schema *schema)
 {
@@ -158,12 +172,7 @@ struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query 
     /* Events that were never opened still get their rows. */
     if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))
         PT_TRY(find_scope(layout, query, schema, &PT_PLACE_ANYWHERE, &(uint32_t){0}));
-    if (layout->order.len < layout->scopes.len) {
-        for (uint32_t i = (uint32_t)layout->order.len; i < layout->scopes.len; i++)
-            PT_TRY(pt_vec_push(&layout->order, i));
-        qsort_r(layout->order.at, layout->order.len, sizeof *layout->order.at, compare_scopes,
-                layout->scopes.at);
-    }
+    PT_TRY(order_scopes(layout));
     return query->scope == PT_SCOPE_THREAD ? rename_threads(layout, query, schema) : NULL;
 }
 

@@ -14,7 +14,8 @@
 
 enum {
     EXIT_GRACE_NS = 20 * PT_MS, /* for processes that end together with the command */
-    FEW_GONE_SERIES = 4096,     /* so few cost less to carry than a new schema does */
+    /* Carrying the series of ended threads through snapshots this often costs a new segment. */
+    MOST_CARRIED_SERIES = 1 << 15,
     MOST_WAITING_SERIES = 1 << 16
 };
 
@@ -25,7 +26,7 @@ struct pt_targets {
     struct pt_usage_check usage_check;
     bool command_ended, outlived;
     PT_VEC(struct pt_part *) parts;
-    uint64_t reads, skew_ns; /* in this segment */
+    uint64_t reads, skew_ns, carried_series; /* in this segment */
 };
 
 static struct pt_error *check_online(const pt_ints *wanted, const pt_ints *online)
@@ -170,7 +171,7 @@ const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets)
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)
 {
-    targets->reads = targets->skew_ns = 0;
+    targets->reads = targets->skew_ns = targets->carried_series = 0;
     if (pt_targets_cpu_wide(targets->counting.request))
         schema->flags |= PT_SCHEMA_CPU_WIDE;
     PT_TRY(pt_request_describe(targets->counting.request, schema));
@@ -183,7 +184,8 @@ struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schem
 bool pt_targets_want_segment(const struct pt_targets *targets)
 {
     size_t gone = targets->counting.gone_series;
-    return (gone > FEW_GONE_SERIES && gone > targets->counting.states.len / 2) ||
+    return (targets->carried_series > MOST_CARRIED_SERIES &&
+            gone > targets->counting.states.len / 2) ||
            targets->counting.waiting_series > MOST_WAITING_SERIES;
 }
 
@@ -274,6 +276,7 @@ struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t
         (*part)->read(*part);
     uint64_t skew_ns = counting->kernel->now_ns(counting->kernel) - first_ns;
     targets->reads++;
+    targets->carried_series += counting->gone_series;
     targets->skew_ns += skew_ns;
     counting->before_ns = counting->now_ns;
     counting->now_ns = *time_ns = first_ns + skew_ns / 2 - counting->origin_ns;

@@ -158,7 +158,7 @@ static struct pt_error *begin(struct cut *cut, const struct pt_record *record)
     const struct pt_schema *schema = record->schema;
     bool new_run, by_time = query->from_ns || query->until_ns;
     PT_TRY(pt_timeline_begin(&cut->timeline, schema, &new_run));
-    PT_TRY(identity_begin(&cut->identity, &cut->timeline, new_run, by_time));
+    PT_TRY(identity_begin(&cut->identity, &cut->timeline, schema, new_run, by_time));
     cut->copying = !by_time && !query->window_ns && !query->events.len && !query->cpus.len &&
                    cut->identity.part == schema->part;
     if (cut->copying)

@@ -24,15 +24,16 @@ static struct pt_error *claim(struct identity *identity, uint64_t id)
 }
 
 struct pt_error *identity_begin(struct identity *identity, const struct pt_timeline *timeline,
-                                bool new_run, bool by_time)
+                                const struct pt_schema *schema, bool new_run, bool by_time)
 {
     /* With rising parts, cuts that are joined are one run to version 1.0 too. */
     identity->part = new_run ? timeline->part : PT_MAX(timeline->part, identity->part + 1);
     if (!new_run)
         return NULL;
     identity->run_id = timeline->run_id;
-    identity->wanted = by_time && !timeline->run_id && !timeline->cut;
-    return by_time && timeline->run_id ? claim(identity, timeline->run_id) : NULL;
+    bool has_id = timeline->run_id && !schema->id_is_made_up;
+    identity->wanted = by_time && !has_id && !timeline->cut;
+    return by_time && has_id ? claim(identity, timeline->run_id) : NULL;
 }
 
 struct pt_error *identity_learn(struct identity *identity, const struct pt_schema *schema,

@@ -18,7 +18,7 @@ struct identity {
 void identity_deinit(struct identity *identity);
 /* Call it when `timeline` has begun the segment. `by_time`: it is being cut by time. */
 struct pt_error *identity_begin(struct identity *identity, const struct pt_timeline *timeline,
-                                bool new_run, bool by_time);
+                                const struct pt_schema *schema, bool new_run, bool by_time);
 /* Call it with each snapshot, before any of it is written. */
 struct pt_error *identity_learn(struct identity *identity, const struct pt_schema *schema,
                                 const struct pt_snapshot *snapshot);
