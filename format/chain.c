@@ -1,4 +1,8 @@
-/* Several files as one source. */
+/*
+ * Reads several files as one source, opening each when the one before it ends. It adds up their
+ * sizes and damage, and after the last file it can go on to the later files of a rotated set that
+ * is being followed.
+ */
 #include "format/follow.h"
 #include "format/open.h"
 

@@ -1,4 +1,9 @@
-/* Tells what an input is by its content. */
+/*
+ * Tells what an input is from its content, never its name, and creates the reader for it.
+ * Recordings and perf.data files start with a magic number, and a recording whose start is damaged
+ * is found by searching for an intact block. Common mistakes, such as a compressed file, get a
+ * message of their own. Any other text is taken for the output of perf stat.
+ */
 #include "format/open.h"
 #include "format/perfdata/perfdata.h"
 #include "format/perfstat/perfstat.h"

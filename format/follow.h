@@ -1,4 +1,8 @@
-/* Following a growing recording: when to stop waiting for a file, and which file comes next. */
+/*
+ * Follows a recording that is still being written, as tail -f does. At the end of a file, it
+ * decides whether to wait for more or to give up because the recorder has gone, which the
+ * recorder's lock on the file shows. In a rotated set, it then finds the next file.
+ */
 #pragma once
 
 #include "format/rotated.h"

@@ -1,4 +1,8 @@
-/* Opens any input that perftape reads, told apart by content. */
+/*
+ * Opens any input that perftape reads: a recording, a perf.data file, or saved output of perf stat.
+ * The format is told by the content, and each gives the same stream of records
+ * (lib/model/stream.h), so commands need not know which it was.
+ */
 #pragma once
 
 #include "lib/base/input.h"

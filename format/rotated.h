@@ -1,6 +1,7 @@
 /*
- * The files of a rotated recording. They are named BASE.20260131-235959.250, in UTC, so that they
- * sort, and a recorder holds a lock on each until the next one is in place.
+ * Names and finds the files that record --rotate writes. Each is called BASE.20260131-235959.250,
+ * with the time in UTC, so that sorting by name puts them in order. A recorder holds a lock on each
+ * until the next one is in place.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 /*
- * A sink that only copies records, and has another thread put them into the store in batches, so
- * that the clock never waits for compression or a disk. A failure shows at a later call; after
- * that, records are dropped.
+ * A sink that moves writing to another thread, so that a snapshot does not wait for compression or
+ * a disk. Records are copied into one batch while a worker puts the previous batch into the store.
+ * Only if the waiting batch grows too large does the caller block. A failure is reported by a later
+ * call, and records are dropped after that.
  */
 #pragma once
 

@@ -1,4 +1,9 @@
-/* The recorded command: held before its exec while counters are opened on it, then let go. */
+/*
+ * Starts the recorded command, and waits for it. Counters can be opened only on a process that
+ * exists, but must be ready before its first instruction. So the child is forked, and held on a
+ * socket until the recorder releases it to exec. The same socket brings back the errno if the exec
+ * fails.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,8 @@
-/* What the recorder says, all of it on standard error. Any thread may call these. */
+/*
+ * The recorder's messages, and the status line that it keeps up to date on a terminal. All go to
+ * standard error, because standard output belongs to the command or carries the recording. Any
+ * thread may call these.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,9 @@
-/* Orders from outside: lines on perf's control channel, and marks from the recorded command. */
+/*
+ * Receives commands for a running recorder, here called orders, and replies to them. They come as
+ * lines on the channel of --control, as with perf stat, or as marks that the recorded command sends
+ * to a socket. Nothing here blocks: the recording loop polls the descriptors, and carries the
+ * orders out.
+ */
 #pragma once
 
 #include "lib/base/control.h"

@@ -1,4 +1,9 @@
-/* One output file: making way for it, getting it onto the disk, and repacking it. */
+/*
+ * One output file of the recorder, from opening to closing. A new file is created without a name,
+ * and published after its first write, when any earlier file becomes FILE.old. While recording, it
+ * is synced every few seconds on another thread, and at the end it is repacked. A pipe or a device
+ * is simply written to.
+ */
 #pragma once
 
 #include "format/tape/tape.h"

@@ -1,4 +1,8 @@
-/* Noticing what other programs do to an output file, and saving its data from them. */
+/*
+ * Notices when another program moves, removes or changes the output file, as log rotation or a
+ * clean-up job may do during a long recording. A file that was moved is followed, and one that was
+ * removed is saved from the open descriptor. A change to its content stops the recording.
+ */
 #pragma once
 
 #include "lib/base/path.h"

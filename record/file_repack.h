@@ -1,4 +1,7 @@
-/* Replacing a finished output file by a copy in long blocks. */
+/*
+ * Replaces a finished output file by a smaller copy in long blocks (see format/tape/repack.c). The
+ * copy gets the same permissions, and takes the file's place only once it is complete and synced.
+ */
 #pragma once
 
 #include "record/file.h"

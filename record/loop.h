@@ -1,4 +1,8 @@
-/* The recording loop: tick n aims at the start plus n periods, whatever else happens. */
+/*
+ * The recording loop of one run. It waits in one poll for the next tick, signals, control commands,
+ * and news from the kernel, and takes a snapshot at each tick. Tick n is due at the start plus n
+ * periods, so delays do not add up; ticks that have been missed are counted and skipped.
+ */
 #pragma once
 
 #include "record/session.h"

@@ -1,4 +1,8 @@
-/* perftape-record: counts events and writes a recording. */
+/*
+ * The program perftape-record, which perftape record executes. It counts events and writes a
+ * recording. It is separate from perftape because it alone may need privileges. session.h is the
+ * place to start reading.
+ */
 #include "lib/base/output.h"
 #include "record/session.h"
 #include "record/targets/namespace.h"

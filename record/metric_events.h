@@ -1,4 +1,9 @@
-/* The names in formulas, turned into events that this machine can open. */
+/*
+ * Turns the event names in metric formulas into events that this machine can open. A name that a
+ * vendor's file defines is opened by its raw encoding, and then given its name back so that the
+ * formula finds it on replay. Each event is parsed once on trial, and one that fails keeps the
+ * reason.
+ */
 #pragma once
 
 #include "lib/metric/library.h"

@@ -1,4 +1,8 @@
-/* Puts the events of each metric in one group where they fit, in few groups overall. */
+/*
+ * Plans the event groups for record -M. A ratio is only reliable if its events were counted at the
+ * same time, so the events of each metric go in one group where they fit the PMU's counters.
+ * Metrics share a group where they can, because more groups mean more multiplexing.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

@@ -1,4 +1,9 @@
-/* `record -M`: the events that metrics need, and their definitions for the file. */
+/*
+ * Works out what record -M must count. It compiles the chosen metrics against a recording that has
+ * no events, so the inputs that they lack are the events that they need. Those are grouped and
+ * added to the event list. The definitions are stored in the recording, so that replaying it needs
+ * no vendor's files.
+ */
 #pragma once
 
 #include "lib/pmu/events.h"

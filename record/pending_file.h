@@ -1,6 +1,7 @@
 /*
- * A new recording file that gets its name only once it is worth reading, and never takes the name
- * of somebody else's file. It is locked, and private to its owner, from the start.
+ * A new output file that gets its name only once it is worth reading, and never takes the name of
+ * somebody else's file. Until then it has no name at all (O_TMPFILE), or a hidden one on file
+ * systems that cannot do that. It is locked, and private to its owner, from the start.
  */
 #pragma once
 

@@ -1,4 +1,9 @@
-/* The options of perf stat that mean nothing to a recorder. Each gets an answer that helps. */
+/*
+ * Accepts the options of perf stat that a recorder has no use for, so that a pasted command line
+ * gets advice instead of "unknown option". Those that choose a layout are answered with the
+ * matching perftape report command. Those that would change what is counted are refused, and the
+ * rest are ignored with a warning.
+ */
 #pragma once
 
 #include "lib/base/options.h"

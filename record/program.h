@@ -1,4 +1,7 @@
-/* The facts about what is run. */
+/*
+ * Stores what is being measured in the recording: the command line, and the program's path and
+ * build id. A comparison can then tell whether two recordings are of the same build.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

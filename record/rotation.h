@@ -1,4 +1,4 @@
-/* Removing the old files of a rotated recording, for --keep. */
+/* Removes the old files of a rotated recording, for --keep. */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,8 @@
-/* One run: opens the counters, lets the command go, and takes snapshots by the clock. */
+/*
+ * Records one run. It forks the command and holds it, opens the counters and the output, releases
+ * the command, and hands over to the recording loop. Each run has its own counters, which are
+ * closed when it ends.
+ */
 #pragma once
 
 #include "record/session.h"

@@ -1,4 +1,9 @@
-/* One use of the recorder: what its runs share, and the order they come in. */
+/*
+ * One invocation of the recorder. A session prepares what all runs share: the events, the
+ * description of the machine, the control channel and the output. It then makes the warm-up runs
+ * and the recorded ones (run.h), with --pre and --post around each, finishes the file, and chooses
+ * the exit status.
+ */
 #pragma once
 
 #include "record/child.h"

@@ -1,4 +1,7 @@
-/* What the command line asks for. */
+/*
+ * The recorder's command line, parsed into one structure. Options that do not go together are
+ * refused here, before anything is opened or started.
+ */
 #pragma once
 
 #include "record/mem/capture.h"

@@ -1,4 +1,8 @@
-/* Signals arrive through a descriptor, so that the recording loop has one place to wait. */
+/*
+ * Signal handling for the recorder. SIGCHLD and the requests to stop, such as SIGINT and SIGTERM,
+ * are blocked and read from a signalfd. There are no handlers, so the recording loop can wait for
+ * signals in the same poll as for everything else.
+ */
 #pragma once
 
 #include "lib/base/error.h"

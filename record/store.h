@@ -1,4 +1,9 @@
-/* Where records end up: one file, or with rotation a row of them. One thread at a time uses it. */
+/*
+ * Writes the recorder's records to the output: one file, or with --rotate a series of them. Records
+ * pass through the redactor, if --redact was given, and the tape writer. After a rotation, the
+ * previous file is repacked and old ones are removed on another thread. Only one thread at a time
+ * may use a store.
+ */
 #pragma once
 
 #include "lib/model/stream.h"

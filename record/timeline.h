@@ -1,4 +1,9 @@
-/* One run's records: its snapshots and samples, cut into segments. */
+/*
+ * Produces the records of one run. For each snapshot it reads the counters, adds the recorder's own
+ * times and any memory samples, and puts them to a sink. It also divides the run into segments:
+ * each starts with a fresh schema and repeats the last readings, which lets the recorder change
+ * file and forget threads that have ended. loop.h decides when.
+ */
 #pragma once
 
 #include "lib/model/tables.h"

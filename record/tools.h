@@ -1,4 +1,8 @@
-/* The events that the recorder counts itself: duration_time, user_time and system_time. */
+/*
+ * perf's "tool" events, which the recorder counts itself: duration_time, user_time and system_time.
+ * The two CPU times are exact only once the command has ended, when wait4 gives them. Until then
+ * they are estimated from /proc, and marked as being behind.
+ */
 #pragma once
 
 #include "lib/pmu/events.h"

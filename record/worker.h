@@ -1,4 +1,8 @@
-/* Does one slow job at a time on another thread, away from the clock. Zeroed, it is idle. */
+/*
+ * Runs one slow job at a time, such as a write or a sync, on another thread, so that it does not
+ * delay snapshots. Each job gets a new thread, and its error is returned when it is waited for. A
+ * zeroed worker is idle.
+ */
 #pragma once
 
 #include "lib/base/error.h"

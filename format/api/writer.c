@@ -1,4 +1,8 @@
-/* The public writer: one run of one segment. */
+/*
+ * The library's public writer (perftape/write.h), with which a program records counts of its own.
+ * It builds a schema from the series that the caller adds, keeps the latest reading of each, and
+ * passes snapshots to the tape writer. The file gets one run, in one segment.
+ */
 #include "format/tape/tape.h"
 #include "lib/base/clock.h"
 #include "lib/base/output.h"

@@ -1,4 +1,9 @@
-/* The dense coder: a residual's size and sign as binary decisions, with learned probabilities. */
+/*
+ * The slower and denser of the two entropy coders, which suits counts that are mostly zero or come
+ * in bursts. A residual is split into yes-or-no decisions: whether it is zero, its sign, its bit
+ * length and its second bit. A range coder codes each with a probability that it learns as it goes,
+ * and the remaining bits are stored as they are.
+ */
 #pragma once
 
 #include "format/codec/bits.h"

@@ -1,4 +1,7 @@
-/* Makes rows of snapshots from a bundle's decoded columns: as readings, or straight as subtotals.
+/*
+ * The last step of decoding: turns a bundle's columns of deltas back into rows. Usually it adds
+ * each delta to the row above, which gives every series' reading. If the reader wants only sums
+ * over groups of series, it adds the deltas straight into those subtotals instead.
  */
 #pragma once
 

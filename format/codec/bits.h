@@ -1,4 +1,7 @@
-/* Streams of bits, lowest first, and what both entropy coders know of a lane. */
+/*
+ * What the two entropy coders share: streams of bits, lowest bit first, and each lane's running
+ * mean of the bit length of its residuals, from which they guess the size of the next.
+ */
 #pragma once
 
 #include "format/codec/predict.h"

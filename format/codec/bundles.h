@@ -1,6 +1,8 @@
 /*
- * How a block's series become columns. Up to `width` series of one event share a bundle, as its
- * lanes, and each bundle has a column for each field. An event's nth bundle is in tier n.
+ * Lays a block's series out as columns, in the same way for the encoder and the decoder. Up to
+ * `width` series of one event, such as that event on 32 CPUs, form a bundle, and each is a lane of
+ * it. A bundle has four columns: state, time enabled, time running and value. The first bundles of
+ * all events make up tier 0, their second bundles tier 1, and so on.
  */
 #pragma once
 

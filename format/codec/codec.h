@@ -1,6 +1,10 @@
 /*
- * The payload of a snapshots block. Each column of deltas has a plan, which predicts it from its
- * own past and from earlier columns, and what the prediction misses is entropy-coded.
+ * Encodes and decodes the payload of a snapshots block. This folder deals only in bytes in memory;
+ * files, framing and checksums are in format/tape. docs/format.md is the specification.
+ *
+ * The snapshots form a table with a row for each time. Each column is stored as its deltas from row
+ * to row. A column's plan predicts every delta from the column's own past and from earlier columns,
+ * and only the residual, by which the prediction is wrong, is entropy-coded.
  */
 #pragma once
 

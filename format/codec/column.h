@@ -1,4 +1,8 @@
-/* One column being decoded, a few rows at a time. */
+/*
+ * Decodes one column, a few rows at a time: reads the residuals from its streams, and adds the
+ * plan's prediction to get the deltas. This is the decoder's inner loop, so on x86-64 it is
+ * compiled a second time for CPUs with AVX2.
+ */
 #pragma once
 
 #include "format/codec/adaptive.h"

@@ -1,4 +1,8 @@
-/* A block's columns, set up for decoding: their plans, streams and memory, and who needs which. */
+/*
+ * Prepares a payload for decoding. It reads and checks every column's plan, finds its streams, and
+ * works out which columns are needed, either by the reader or to predict another. Only those get
+ * memory. It then divides the columns into jobs that different threads can decode.
+ */
 #pragma once
 
 #include "format/codec/assemble.h"

@@ -1,4 +1,9 @@
-/* Decodes a block in chunks of a few rows: other threads make the next while this one is read. */
+/*
+ * Decodes a payload of snapshots in chunks of a few rows. While the caller reads one chunk, other
+ * threads make the next. Where the caller wants only sums, the threads add the deltas up instead of
+ * making readings; if they meet a row that sums cannot express, the payload is decoded again in
+ * full.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/columns.h"
 #include "lib/base/thread_pool.h"

@@ -1,3 +1,9 @@
+/*
+ * Encodes a payload of snapshots, one column at a time. A column whose deltas are constant, or
+ * equal to an earlier column's, needs only its plan. Any other is given a predictor (fit.h), and
+ * its residuals are coded (pack.h). Searching for predictors is slow, so most blocks keep the terms
+ * that an earlier block found, and only fit their weights again.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/fit.h"
 #include "format/codec/pack.h"

@@ -1,4 +1,8 @@
-/* Chooses a column's predictor by what its residuals would cost, on a sample of the rows. */
+/*
+ * Chooses how to predict a column. It tries terms, such as the column's previous delta or an
+ * earlier column's current one, on a sample of the rows, and keeps those that save more bits than
+ * they cost. Only the encoder needs this, so it can change without changing the format.
+ */
 #pragma once
 
 #include "format/codec/predict.h"

@@ -1,4 +1,7 @@
-/* Codes a column's residuals with the coder that suits them. */
+/*
+ * Entropy-codes a column's residuals. It tries the Rice coder and the adaptive coder on the first
+ * rows, and chooses between them and their settings by the sizes that result.
+ */
 #pragma once
 
 #include "format/codec/adaptive.h"

@@ -1,4 +1,8 @@
-/* How one column is predicted and coded. */
+/*
+ * A column's plan: how its deltas are predicted, and how the residuals are coded. The encoder
+ * chooses a plan for each column of each block and stores it in the payload, and the decoder only
+ * follows it. A prediction is a constant plus a weighted sum of a few terms.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

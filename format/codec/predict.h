@@ -1,4 +1,8 @@
-/* Prediction, in both directions. It is inline so that each caller gets a loop of its own. */
+/*
+ * Applies a plan's prediction to some rows of a column: from deltas to residuals when encoding, and
+ * back when decoding. Both directions share this code and use only integers, so they agree to the
+ * bit on every machine. It is inline so that each caller gets loops compiled for its own direction.
+ */
 #pragma once
 
 #include "format/codec/bundles.h"

@@ -1,4 +1,8 @@
-/* Linear regression that minimises the logarithm of the errors: the bits that they cost. */
+/*
+ * Fits the weights of a column's predictor. A residual costs about the logarithm of its size in
+ * bits, so that is what this regression minimises, and a few outliers hardly affect it. It works by
+ * repeated least squares, in which the points that fitted badly count for less in the next round.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,6 +1,7 @@
 /*
- * The fast coder: Rice codes that turn into Elias codes for outliers. The unary classes and the raw
- * bits are separate streams, and the code adapts to the classes alone, so that each step of
+ * The faster of the two entropy coders, which suits noisy counts. It uses Rice codes that turn into
+ * Elias codes for outliers: a value is a "class" in unary, followed by some raw bits. The classes
+ * and the raw bits are separate streams, and the code adapts to the classes alone, so each step of
  * decoding is a short loop that does not wait for the value before.
  */
 #pragma once

@@ -1,4 +1,8 @@
-/* The snapshots of one block, held until it is written. Row 0 repeats the snapshot before them. */
+/*
+ * Collects snapshots until there are enough to encode as one block. Row 0 repeats the last snapshot
+ * of the block before, so that each block can be decoded alone. A series that appears part of the
+ * way through has zeros in the earlier rows.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

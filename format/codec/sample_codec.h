@@ -1,4 +1,9 @@
-/* The payload of a samples block, before zstd. */
+/*
+ * Encodes and decodes the payload of a block of memory samples. Samples come from few instructions
+ * and few threads, so those go into two dictionaries. The other fields are stored column by column,
+ * in an order that puts similar values together. The result is meant to be compressed with zstd,
+ * which the container does.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,9 @@
-/* The payload of a schema block. */
+/*
+ * Encodes and decodes the payload of a schema block, which describes the machine, events, places
+ * and series of a segment. It walks the tables of lib/model/tables.h, and stores each column with
+ * its size. An older reader can therefore skip tables and columns that were added later. Decoding
+ * checks the indexes that refer from one table to another.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

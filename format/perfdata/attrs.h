@@ -1,4 +1,8 @@
-/* The events that a perf.data declares, and the ids by which its records name them. */
+/*
+ * The events that a perf.data file declares. Each is a perf_event_attr with a list of ids, one for
+ * each counter that perf opened for it, and records name their event by such an id. Names, units
+ * and scales come separately and may be missing, in which case a name is made from the attr.
+ */
 #pragma once
 
 #include "format/perfdata/records.h"

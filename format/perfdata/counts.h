@@ -1,4 +1,8 @@
-/* Turns the records of `perf stat record` into snapshots. */
+/*
+ * Turns the records of perf stat record into snapshots. At each interval, perf writes one record
+ * for each counter's running total, and then one that ends the "round". Each counter becomes a
+ * series, and each round a snapshot.
+ */
 #pragma once
 
 #include "format/perfdata/description.h"

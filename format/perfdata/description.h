@@ -1,4 +1,9 @@
-/* What a perf.data says about itself: its header, and the features that follow the records. */
+/*
+ * What a perf.data file says about itself, apart from its samples and counts: the events, and the
+ * "features", which are optional sections on the machine, the command line and so on. A regular
+ * file has a header, with the features after the records. Output to a pipe sends the same things as
+ * records.
+ */
 #pragma once
 
 #include "format/perfdata/attrs.h"

@@ -1,3 +1,7 @@
+/*
+ * Reads a perf.data file's feature sections, such as the host name, the CPU topology and the
+ * events' names. The table at the end has the ones that we use, by their number in the file.
+ */
 #include "format/perfdata/description.h"
 #include "lib/base/parse.h"
 #include "lib/base/quote.h"

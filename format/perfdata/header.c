@@ -1,3 +1,8 @@
+/*
+ * Reads the header of a perf.data file, and the events and features that it points to. That needs
+ * seeking, so such a file is copied to a temporary one if it arrives through a pipe. perf's own
+ * pipe format has only a short header, and is read as it comes.
+ */
 #include "format/perfdata/description.h"
 #include "format/perfdata/perfdata.h"
 

@@ -1,4 +1,7 @@
-/* Reading perf.data: the counts of `perf stat record`, and the samples of `perf mem` or `perf c2c`.
+/*
+ * Reads perf.data files: the counts of perf stat record, and the samples with data addresses of
+ * perf mem, perf c2c and perf record -d. They come out as the same records as a recording's. An
+ * ordinary profile, without addresses, is refused with a pointer to perf report.
  */
 #pragma once
 

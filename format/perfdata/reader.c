@@ -1,4 +1,9 @@
-/* A perf.data as a source. It holds either counts or samples; its records tell which. */
+/*
+ * The source that reads a perf.data file. A file holds either counts or samples, and its records
+ * show which. Counts go to counts.c, and samples go through lib/mem's resolver, which puts them in
+ * order of time and finds their mappings. A record that makes no sense is skipped, and counted as
+ * damage.
+ */
 #include "format/perfdata/counts.h"
 #include "format/perfdata/perfdata.h"
 #include "lib/base/output.h"

@@ -1,4 +1,8 @@
-/* The records in a perf.data, with compression undone. */
+/*
+ * Splits the data of a perf.data file into records, each with a type and a size. The compressed
+ * records of perf record -z are unpacked, and the caller gets the records inside them. Only a
+ * record's size says where the next one starts, so nothing after a corrupt size can be read.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,9 @@
-/* Gathers lines into blocks (the counters printed at one time), and finds where runs end. */
+/*
+ * Gathers parsed lines into blocks, and finds where one run of perf stat ends and the next begins.
+ * A block is the counters printed at one time: one interval, or a run's totals. A run's first few
+ * blocks are read together, because they show its interval; the rest come one at a time. Questions
+ * that one line cannot answer are decided here, such as whether 52.104 is a fraction.
+ */
 #pragma once
 
 #include "format/perfstat/lines.h"

@@ -1,4 +1,7 @@
-/* The columns that all layouts share. */
+/*
+ * Parses the fields that the text, CSV and JSON layouts have in common: values, times, percentages,
+ * and scopes such as CPU3. It also recognises the names of events and units by their spelling.
+ */
 #include "format/perfstat/line.h"
 #include "lib/base/parse.h"
 

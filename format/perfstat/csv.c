@@ -1,5 +1,7 @@
 /*
- * The layout of -x. perf quotes nothing, so a separator can also be part of a name or a number:
+ * Parses a line of perf stat -x, and guesses the separator by trying those that the line suggests.
+ *
+ * perf quotes nothing, so a separator can also be part of a name or a number:
  *   [TIME] [SCOPE [CPUS]] VALUE [UNIT] EVENT [CGROUP] [SPREAD%] [RUNNING SHARE] [METRIC UNIT]
  */
 #include "format/perfstat/line.h"

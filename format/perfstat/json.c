@@ -1,6 +1,6 @@
 /*
- * The layout of -j, which a JSON parser cannot read: perf writes decimal commas outside quotes,
- * escapes nothing, and in some versions leaves out a comma or a brace.
+ * Parses a line of perf stat -j. A JSON parser would refuse many of them: perf writes decimal
+ * commas outside quotes, escapes nothing, and in some versions leaves out a comma or a brace.
  */
 #include "format/perfstat/line.h"
 

@@ -1,4 +1,8 @@
-/* One line of `perf stat` output taken apart, whichever of the three layouts it has. */
+/*
+ * One line of perf stat output, parsed into its fields, and the parsers for the three layouts:
+ * text, CSV (-x) and JSON (-j). The measured program's own output is often mixed in, so each parser
+ * also says how sure it is that perf printed the line. The fields point into the line's text.
+ */
 #pragma once
 
 #include "format/perfstat/number.h"

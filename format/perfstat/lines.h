@@ -1,4 +1,8 @@
-/* Cuts the input into lines, removes what logs and terminals add, and says what each line is. */
+/*
+ * Cuts the input into lines, and parses each in the layout that fits it best. Saved output has
+ * often been through a terminal, a log or a mail, so colour codes, time stamps and quoting are
+ * removed first. Binary data is dropped, and noted as possible damage.
+ */
 #pragma once
 
 #include "format/perfstat/line.h"

@@ -1,6 +1,8 @@
 /*
- * What the lines that could not be read took from a run. perf prints each interval's own counts,
- * so nothing later makes up for one that is lost, and only a jump in time shows that it was there.
+ * Works out which counts a run lacks because some of its lines could not be read. perf prints each
+ * interval's own counts, not running totals, so nothing later makes up for a lost line. A missing
+ * row makes its series incomplete. A jump in time after unreadable lines means that whole intervals
+ * are lost, and becomes a gap.
  */
 #pragma once
 

@@ -1,4 +1,9 @@
-/* Numbers as perf prints them, in a locale that is not known beforehand. */
+/*
+ * Parses numbers as perf prints them in any locale: 1,234.5 or 1.234,5 or 1 234,5. The locale is
+ * not known beforehand, so each number reports which decimal mark it implies. One that could be
+ * read both ways, such as 52.104, is flagged for the caller to decide. Values are kept as integers,
+ * so that no digit is lost.
+ */
 #pragma once
 
 #include "format/perfstat/span.h"

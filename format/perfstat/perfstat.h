@@ -1,4 +1,11 @@
-/* Reading saved `perf stat` output: text, -x and -j, in any locale. */
+/*
+ * Reads the saved output of perf stat (text, -x or -j, in any locale), and gives the same records
+ * as a recording does. The values have been scaled by perf already, and their events are flagged
+ * so.
+ *
+ * The work is in stages: lines.h parses each line, batch.h gathers lines into intervals and runs,
+ * run.h makes a schema and snapshots of them, and loss.h marks what damage has taken.
+ */
 #pragma once
 
 #include "lib/base/input.h"

@@ -1,4 +1,9 @@
-/* Makes a segment of each run: says where it starts, what it was, and which totals to skip. */
+/*
+ * The source that reads perf stat output, with a segment for each run. It takes the command and the
+ * times from the title and the footer, and splits up runs that were appended to one file with
+ * nothing between them. The totals that --summary prints after the intervals are skipped, or they
+ * would count as another run.
+ */
 #include "format/perfstat/loss.h"
 #include "format/perfstat/perfstat.h"
 #include "lib/base/parse.h"

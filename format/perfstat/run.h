@@ -1,4 +1,8 @@
-/* Turns the rows of one run into a schema and snapshots. */
+/*
+ * Turns the rows of one run into a schema and snapshots. perf's output has no list of its counters,
+ * so the schema grows as new events and places appear. Each interval's printed values are added to
+ * running totals, which is what a snapshot holds.
+ */
 #pragma once
 
 #include "format/perfstat/batch.h"

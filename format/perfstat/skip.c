@@ -1,4 +1,8 @@
-/* Keeps account of the lines that are passed over although they may have had counts. */
+/*
+ * The part of batch.h that deals with lines which are skipped although they may have held counts.
+ * It warns about them, and notes between which rows they stood, so that loss.c can work out what is
+ * missing.
+ */
 #include "format/perfstat/batch.h"
 
 #include <stdarg.h>

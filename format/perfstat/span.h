@@ -1,4 +1,8 @@
-/* A borrowed piece of a line. None of this depends on the locale. */
+/*
+ * A span is a piece of a line, as two pointers into text that it does not own, with no NUL at its
+ * end. The parsers in this folder work by taking words and numbers off the front of one. None of
+ * this depends on the locale.
+ */
 #pragma once
 
 #include "lib/base/error.h"

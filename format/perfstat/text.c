@@ -1,5 +1,7 @@
 /*
- * The layout for people:
+ * Parses a line of perf stat's default output, going by its spacing and by known event names.
+ *
+ * The layout is:
  *   [TIME] [SCOPE [CPUS]] VALUE [UNIT] EVENT [CGROUP] [# METRIC] [( +- SPREAD% )] [(SHARE%)]
  * The hard part is telling it from a program's own "1024 rows".
  */

@@ -1,4 +1,8 @@
-/* Stand-ins that are the same for the same key, and that nobody without the key can match. */
+/*
+ * Replaces private names and addresses with aliases, made by a keyed hash. With the same key, a
+ * name always gets the same alias, so redacted recordings can still be compared. Without the key,
+ * nobody can check a guess at what an alias stands for.
+ */
 #pragma once
 
 #include "format/redact/redact.h"

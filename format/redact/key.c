@@ -1,4 +1,7 @@
-/* Keeps one secret for each user, so that aliases match from one file to the next. */
+/*
+ * Loads the user's secret key for aliases, and creates it on first use. It is kept in a file so
+ * that a name gets the same alias in every recording that this user redacts.
+ */
 #include "format/redact/redact.h"
 #include "lib/base/buf.h"
 #include "lib/base/cursor.h"

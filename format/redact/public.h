@@ -1,4 +1,8 @@
-/* Which texts may stay in a redacted recording. Whatever is not listed is private. */
+/*
+ * Decides which texts may stay in a redacted recording: facts, event names, units, formulas and
+ * paths. Each is checked against a list of what is known to be harmless, or a strict pattern.
+ * Anything else counts as private.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

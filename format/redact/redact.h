@@ -1,6 +1,8 @@
 /*
- * Takes what is private out of a stream of records. The output is built afresh from the fields
- * that may stay, so one that is added to the model later is left out until it is listed here.
+ * Removes private details from a stream of records, so that a recording can be shared. Counts are
+ * kept; names of hosts, commands, threads and files, and addresses, are replaced by aliases. The
+ * output is built afresh from the fields that may stay, so a field that is added to the model later
+ * is left out until redactor.c lists it.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* Every structure here is filled field by field, and none is copied whole: see redact.h. */
+/*
+ * The sink that redacts. It keeps a redacted copy of the schema, which it rebuilds whenever the
+ * original changes. Every structure is filled field by field and none is copied whole, so that a
+ * new field cannot leak by default.
+ */
 #include "format/redact/alias.h"
 #include "format/redact/public.h"
 #include "lib/model/facts.h"

@@ -1,4 +1,9 @@
-/* The file header and the framing of blocks. docs/format.md is the specification. */
+/*
+ * The framing of a recording: a file header, and then blocks. Each block has a header of fixed
+ * size, with a sync marker, its place in the sequence, its time range and two checksums, and then a
+ * payload, which may be compressed with zstd. What is in a payload is for format/codec.
+ * docs/format.md is the specification.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,8 @@
-/* What has been wrong with a file so far: its warnings, its health, and its incidents. */
+/*
+ * Keeps account of the damage that the reader finds in a file. It warns the user, up to a limit,
+ * and counts the damage in the source's health. The times whose counts were lost are collected as
+ * incidents, which go into the schema when the segment ends.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

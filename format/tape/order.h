@@ -1,6 +1,8 @@
 /*
- * Whether a header or block is where it belongs. One that was repeated or moved still has its
- * checksums, and taken at its word it would end a segment early, or begin a run that never was.
+ * Checks that each file header and block is where it belongs, by its recording's id and its
+ * sequence number. A block that was repeated or moved still has valid checksums, and if it were
+ * believed, it could end a segment early or begin a run that never happened. When a block is not
+ * the expected one, the piece after it shows whether it is misplaced or others are missing.
  */
 #pragma once
 

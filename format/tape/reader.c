@@ -1,4 +1,9 @@
-/* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
+/*
+ * The source that reads a recording. The scanner finds the intact blocks, format/codec decodes
+ * them, and this file turns them into records. Snapshots that are missing between two blocks become
+ * a gap, and a lost schema is replaced by a later copy. Blocks that the caller's hints rule out,
+ * such as those outside a time range, are not decoded.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"

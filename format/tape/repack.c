@@ -1,3 +1,8 @@
+/*
+ * Rewrites a finished recording in long blocks. The recorder flushes about once a second so that a
+ * crash loses little, but short blocks compress badly. Repacking reads every record and writes it
+ * again; earlier recordings in the same file are copied byte for byte.
+ */
 #include "format/tape/tape.h"
 #include "lib/base/output.h"
 

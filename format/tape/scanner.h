@@ -1,4 +1,9 @@
-/* Finds the intact blocks in a file, whatever lies between them. */
+/*
+ * Finds the intact file headers and blocks, together called pieces, in a file that may be damaged.
+ * Where a checksum fails, it searches on for the next sync marker, and reports how many bytes it
+ * passed. It can also hop over blocks that the reader does not want, which is how a recording is
+ * searched without an index.
+ */
 #pragma once
 
 #include "format/tape/block.h"

@@ -1,4 +1,9 @@
-/* Reading and writing recordings. */
+/*
+ * Reads and writes recordings (.ptape files). The writer is a sink of records and the reader is a
+ * source of them (lib/model/stream.h). This folder is the container: blocks, checksums, their
+ * order, and recovery from damage. The payloads inside the blocks are coded by format/codec. A file
+ * is only ever appended to, so it can be read while it grows, or after its writer was killed.
+ */
 #pragma once
 
 #include "lib/base/input.h"

@@ -1,3 +1,9 @@
+/*
+ * The sink that writes a recording. It collects snapshots and samples until a block is full or the
+ * caller flushes, and then encodes and appends the block. The whole schema is written before the
+ * first block that needs it, again now and then, and at the end of the segment, so that any copy
+ * can stand in for a damaged one.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"

@@ -1,4 +1,7 @@
-/* Many small allocations that are freed together. A zeroed arena is empty. */
+/*
+ * Many small allocations that are freed together. An arena takes memory from malloc in chunks and
+ * hands out pieces, which never move and cannot be freed one by one. A zeroed arena is empty.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,8 @@
-/* Builds bytes or text. Running out of memory is sticky, so check once, at the end. */
+/*
+ * A growing buffer for building bytes or text. If it runs out of memory it sets `failed` and
+ * ignores what is added later, so a caller can add many pieces and check once, at the end. The
+ * content has no NUL until pt_buf_text() adds one. A zeroed buffer is empty.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,4 @@
-/* The GNU build id of an ELF file. */
+/* Reads an ELF file's GNU build id, which tells one build of a program from another. */
 #pragma once
 
 #include "lib/base/buf.h"

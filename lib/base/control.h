@@ -1,4 +1,9 @@
-/* What a recorder and those who steer it agree on: perf's control channel, and marks. */
+/*
+ * The two ways of steering a running recorder, as far as the recorder and its clients must agree on
+ * them. The control channel is that of perf stat --control: a pair of pipes that carry commands and
+ * replies. A mark names a phase, and is sent from within the recorded command to a socket that its
+ * environment names.
+ */
 #pragma once
 
 #include "lib/base/error.h"

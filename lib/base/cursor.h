@@ -1,4 +1,8 @@
-/* Reads untrusted bytes. Past the end it gives zeros and sets `failed`, which is sticky. */
+/*
+ * A bounds-checked reader for bytes that cannot be trusted. A read past the end gives zeros and
+ * sets `failed`, and so does every read after it. A parser can therefore read a whole structure and
+ * check once, as long as it checks before it acts on a length or an index.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,9 @@
-/* Making and passing on errors and warnings. */
+/*
+ * Errors and warnings. A function that can fail returns a struct pt_error *, which is NULL on
+ * success and otherwise holds a kind and a message for the user. The caller owns it: it passes it
+ * on, usually with PT_TRY, or destroys it. The library never prints, so its warnings go to a pt_log
+ * that the caller supplies. The few macros that every file needs are here too.
+ */
 #pragma once
 
 #include "lib/include/perftape/base.h"

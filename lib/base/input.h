@@ -1,4 +1,9 @@
-/* Buffered reading with look-ahead, from a file, a pipe or memory. */
+/*
+ * Buffered reading from a file, a pipe or memory. A reader peeks to make some bytes available at
+ * `at`, parses them in place, and skips what it has used. Because peeking consumes nothing, a
+ * format can be recognised even in a pipe. Optional callbacks let an input wait for a file that is
+ * still growing.
+ */
 #pragma once
 
 #include "lib/base/error.h"

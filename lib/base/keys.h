@@ -1,6 +1,7 @@
 /*
- * Numbers distinct byte strings 0, 1, 2... in the order they are first seen. With a parallel array
- * this is a hash map. A zeroed one is empty.
+ * A hash table that numbers distinct byte strings 0, 1, 2... in the order they are first seen. To
+ * use it as a map, keep the values in an array indexed by that number. It keeps its own copy of
+ * each key, and keys cannot be removed. A zeroed one is empty.
  */
 #pragma once
 

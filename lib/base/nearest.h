@@ -1,4 +1,7 @@
-/* The names that a mistyped one is closest to. */
+/*
+ * Suggests what a mistyped name was meant to be. Offer it every valid name, and it keeps the few
+ * with the smallest edit distance, provided that the distance is small for the length of the typo.
+ */
 #pragma once
 
 #include "lib/base/error.h"

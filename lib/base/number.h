@@ -1,4 +1,7 @@
-/* Numbers as text, the same in every locale. Each function returns the end of what it wrote. */
+/*
+ * Formats numbers as text. Reports can hold millions of them, so the common cases avoid printf.
+ * Each pt_print function writes a NUL-terminated string and returns its end.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,8 @@
-/* Command-line options as tables, from which both the parser and the help text come. */
+/*
+ * Parses command-line options from tables, which also give the help text, so the two cannot
+ * disagree. An entry names a setter and the offset of a field in its group's target structure. A
+ * command combines several groups, and so can share some with other commands.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

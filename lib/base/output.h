@@ -1,4 +1,8 @@
-/* Writing files whole or not at all. */
+/*
+ * Writes files so that they appear whole or not at all: the content goes to a hidden temporary
+ * file, which is renamed once it is complete. Every writer holds an flock on its file, by which
+ * other processes can tell a file in progress from an abandoned one.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,7 @@
-/* Numbers and lists as users and sysfs write them, the same in every locale. */
+/*
+ * Parses numbers, and lists such as "0,2-5", as users and sysfs write them. The locale has no
+ * effect, and a number that overflows is refused.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,4 @@
-/* A path that can be returned and copied. */
+/* Small helpers for paths, and for telling whether two names mean one file. */
 #pragma once
 
 #include <limits.h>

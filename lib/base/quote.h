@@ -1,4 +1,4 @@
-/* Command lines as text. */
+/* Turns a command's words back into one line that can be pasted into a shell. */
 #pragma once
 
 #include "lib/base/buf.h"

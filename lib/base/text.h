@@ -1,4 +1,8 @@
-/* Text from users and strangers, made safe for where it is going. */
+/*
+ * Escapes text for a terminal, JSON, HTML or Markdown. Names of threads, files and events come from
+ * recordings that anyone may have made, so they can hold control characters, markup or invalid
+ * UTF-8.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,9 @@
-/* A few threads that work through numbered jobs while their owner does something else. */
+/*
+ * Runs a batch of numbered jobs on a few threads while the caller does something else. When the
+ * caller wants the results, it runs any jobs that are left itself, so the pool also works with no
+ * threads at all. Threads are created on first use, at most one for each spare CPU. There is one
+ * batch at a time: finish it before starting the next.
+ */
 #pragma once
 
 #include "lib/base/error.h"

@@ -1,4 +1,8 @@
-/* Growable arrays. A zeroed one is empty. The macros evaluate `vec` more than once. */
+/*
+ * Growable arrays of any type: PT_VEC(int) is a structure with the items at `at`, and their number
+ * in `len`. A zeroed one is empty. Growing can move the items, so pointers to them do not survive
+ * it. The macros evaluate `vec` more than once.
+ */
 #pragma once
 
 #include "lib/base/error.h"

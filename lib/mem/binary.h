@@ -1,4 +1,8 @@
-/* The symbols of a program, a library or the running kernel. */
+/*
+ * The symbol table of a program, a library or the running kernel, sorted for lookup by address. A
+ * file is used only if its build id or inode shows that it is the one that was mapped. A stripped
+ * file's symbols come from its debug file under /usr/lib/debug, or else from its dynamic symbols.
+ */
 #pragma once
 
 #include "lib/base/arena.h"

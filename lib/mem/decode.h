@@ -1,4 +1,8 @@
-/* The kernel's records, as a ring and a perf.data hold them, reduced to what memory samples need.
+/*
+ * Decodes the kernel's PERF_RECORD_* records, which look the same in a ring buffer and in a
+ * perf.data file. Each becomes an "activity": one small structure for a sample, a mapping, a fork,
+ * an exec, a new name, an exit or lost records. Fields that memory analysis does not need, such as
+ * call chains, are skipped.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* The files behind mappings, each numbered once, and their binaries, loaded when first needed. */
+/*
+ * The files behind memory mappings. Many processes map the same file, so each is numbered once, by
+ * its path, inode and build id. Its symbols are loaded when a sample first needs them, and only one
+ * attempt is made.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

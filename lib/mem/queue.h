@@ -1,4 +1,8 @@
-/* Puts activities in order of time. Each CPU's come in order, but the CPUs' are read in turn. */
+/*
+ * Puts decoded records in order of time. Each CPU has its own ring buffer and the rings are read in
+ * turn, so a sample can arrive before the mmap that explains it. Records wait here until the caller
+ * releases a time up to which all of them have arrived.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

@@ -1,6 +1,7 @@
 /*
- * The mappings of one address space. The kernel does not report munmap, so a region lasts until
- * another covers it, or until there are too many and it is among the older ones.
+ * The mappings of one address space, as a sorted array of address ranges that do not overlap. A new
+ * mapping trims or replaces those that it covers. The kernel does not report munmap, so a region
+ * lasts until another covers it, or until there are too many and it is among the older ones.
  */
 #pragma once
 

@@ -1,6 +1,11 @@
 /*
- * Turns the kernel's records into samples that name their thread and mappings. Only what a sample
- * hits goes into the schema.
+ * Turns the kernel's records into samples that name their thread and mappings. It is the entry to
+ * this folder, for both the recorder and the perf.data reader.
+ *
+ * Add decoded records in any order, release the queue up to some time, and take the samples. The
+ * resolver follows forks and mappings in order of time, so it sees each address as it was when the
+ * sample was taken. Only the threads, mappings and symbols that some sample hits go into the
+ * schema.
  */
 #pragma once
 

@@ -1,4 +1,7 @@
-/* Finds the function or variable at an address of a process. */
+/*
+ * Finds the function or variable at an address in a process. It works out which binary the address
+ * belongs to and where that was loaded, and then searches the binary's symbols.
+ */
 #pragma once
 
 #include "lib/mem/files.h"

@@ -1,4 +1,8 @@
-/* Threads and their address spaces, followed through mmap, fork, exec and exit. */
+/*
+ * Follows threads and their address spaces through mmap, fork, exec and exit. The threads of a
+ * process share one address space; a fork copies it, an exec starts an empty one, and the last exit
+ * frees its mappings. A thread that was never announced is added when it is first seen.
+ */
 #pragma once
 
 #include "lib/base/keys.h"

@@ -1,4 +1,9 @@
-/* The metrics that a request shows for one set of events, ready to be evaluated. */
+/*
+ * Decides which metrics a report shows for one set of events, and compiles them. Those that the
+ * user names are always listed, with a reason if they lack an input. Without -M, the recording's
+ * stored metrics and the built-in ones are added where their events exist. The result is one
+ * program, and the steps in it that give each metric's value and threshold.
+ */
 #pragma once
 
 #include "lib/metric/variants.h"

@@ -1,4 +1,7 @@
-/* The metrics that need no files. docs/metrics.md lists them. */
+/*
+ * The metrics that need no vendor's files, such as instructions per cycle, miss rates and top-down.
+ * They are a table of formulas in the same language as any other. docs/metrics.md lists them.
+ */
 #pragma once
 
 #include "lib/metric/library.h"

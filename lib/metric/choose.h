@@ -1,4 +1,7 @@
-/* What the names after -M stand for, and the order in which a tree of metrics is shown. */
+/*
+ * Expands the names after -M, each a metric or a group of metrics, into a list of definitions. It
+ * also orders such a list as a tree, so that each top-down metric comes under its parent.
+ */
 #pragma once
 
 #include "lib/metric/definitions.h"

@@ -1,4 +1,9 @@
-/* Turns definitions into a program for one recording's events and machine. */
+/*
+ * Compiles metric definitions into a program (program.h) for one recording's events and machine. A
+ * name in a formula becomes another metric, which is compiled in turn, or else an input (inputs.h).
+ * A wrong formula or a missing event is not an error here: it gives a step that has no value and
+ * says why, so that the other metrics still work.
+ */
 #pragma once
 
 #include "lib/metric/definitions.h"

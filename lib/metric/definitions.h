@@ -1,4 +1,8 @@
-/* Every definition that a request can use, by name. */
+/*
+ * Every metric definition that a request can use, looked up by name. They come from --metric, from
+ * vendors' files, from the recording and from the built-in table, and the first of those that has a
+ * name wins. On a hybrid machine, one name can have a definition for each type of core.
+ */
 #pragma once
 
 #include "lib/metric/expr.h"

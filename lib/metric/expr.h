@@ -1,4 +1,8 @@
-/* The syntax of formulas: see docs/metrics.md. */
+/*
+ * Parses a formula, in perf's metric language, into a list of nodes in postfix order. Names are not
+ * resolved here, except that a hyphen can be either a minus sign or part of an event's name, which
+ * the caller's list of known names decides. docs/metrics.md describes the language.
+ */
 #pragma once
 
 #include "lib/base/keys.h"

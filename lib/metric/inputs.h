@@ -1,4 +1,8 @@
-/* The terms for what a formula reads: events, times, notes and the machine. For compile.c. */
+/*
+ * Compiles the parts of a formula that read something: events, times such as duration_time, the
+ * user's notes, and facts about the machine such as #num_cpus. An input that the recording lacks
+ * becomes a step that has no value and says why. Only compile.c uses this.
+ */
 #pragma once
 
 #include "lib/metric/compile.h"

@@ -1,4 +1,8 @@
-/* Definitions from outside the library and the recording, such as a vendor's files. */
+/*
+ * The interface through which metrics and event encodings come in from outside, as from a vendor's
+ * JSON files. A "library" gives the set of definitions for a CPU id, because the CPU is known only
+ * once a recording is read. format/vendor implements it.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

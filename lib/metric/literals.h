@@ -1,4 +1,8 @@
-/* What formulas and map files can ask about the recorded machine. */
+/*
+ * What formulas can ask about the machine: literals such as #num_cores and #smt_on, and whether its
+ * CPU id matches a pattern, which vendors' map files ask too. The answers come from the recording,
+ * never from the machine that replays it.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

@@ -1,4 +1,9 @@
-/* Finds the recorded event that a name in a formula stands for. */
+/*
+ * Finds the recorded event that a name in a formula stands for. Several can fit, because one event
+ * may have been counted with different modifiers, on different types of core, or in several groups.
+ * A "variant" says which of those a metric wants, so that cycles:u is not divided by
+ * instructions:k.
+ */
 #pragma once
 
 #include "lib/model/event_name.h"

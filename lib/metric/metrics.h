@@ -1,4 +1,8 @@
-/* The metrics that a replay shows: chosen and compiled once, evaluated for each frame. */
+/*
+ * The metrics that a replay shows, and replay's only way into this folder. Binding chooses and
+ * compiles them for a list of events. After that, evaluating them for a frame is one pass over the
+ * compiled steps, and allocates nothing.
+ */
 #pragma once
 
 #include "lib/model/frame.h"

@@ -1,6 +1,8 @@
 /*
- * Formulas compiled to one list of steps. A step only uses earlier ones, equal steps are shared,
- * and what is constant is worked out while it is built, so a row costs one pass over the rest.
+ * Formulas compiled to one list of steps, which is run for each row of a report. A step uses only
+ * earlier ones. Equal steps are shared between metrics, and constants are worked out while the list
+ * is built, so a row costs one pass over the rest. Each value carries a status, so a result is
+ * marked as scaled or partial when one of its inputs is.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* A metric has a value for each core type and set of modifiers that all its events were counted in.
+/*
+ * Finds every way in which a metric can be computed from the recorded events. It has a value for
+ * each type of core, and each set of modifiers, that all its events were counted with: cycles:u and
+ * instructions:u give one, and cycles:k and instructions:k another. If there are several, their
+ * names say which is which.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* Where a name in a formula ends, and what it spells. */
+/*
+ * Finds where a name in a formula ends. Event names can contain '-' and '/', which are also
+ * operators: "page-faults" is one name, and "cycles-instructions" is a subtraction. The known names
+ * decide where they can, and the usual spelling of events decides the rest.
+ */
 #pragma once
 
 #include "lib/metric/expr.h"

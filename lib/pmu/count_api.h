@@ -1,4 +1,8 @@
-/* The public counter, on a kernel of the caller's choice. */
+/*
+ * The library's public counter (perftape/count.h). It opens one event on each pair of a CPU and a
+ * thread, with the same code as the recorder. This header adds a way to open it on a fake kernel,
+ * for tests.
+ */
 #pragma once
 
 #include "lib/include/perftape/count.h"

@@ -1,4 +1,9 @@
-/* An event list, opened on one CPU, thread or cgroup, and read with as few calls as possible. */
+/*
+ * Opens a list of events on one target (a CPU, a thread or a cgroup), and reads them. The list is
+ * probed once beforehand, which finds out what the kernel supports and divides the events into
+ * groups. Each group then takes one system call to read. Readings are running totals with their
+ * enabled and running times, and are not scaled here.
+ */
 #pragma once
 
 #include "lib/pmu/events.h"

@@ -1,7 +1,10 @@
 /*
- * Events as the user names them, resolved for this machine. Fill a list, probe it once, then open
- * it on each target (counters.h). To sample an event instead, parse it into a list of its own and
- * take the `attr` of each instance.
+ * The events that the user names with -e, resolved for this machine. One name can give several
+ * events, as on a hybrid CPU, and one event can have several "instances", as on an uncore PMU that
+ * has several units. An instance is one perf_event_attr to open.
+ *
+ * Fill a list, probe it once, then open it on each target (counters.h). To sample an event instead,
+ * parse it into a list of its own and take the `attr` of each instance.
  */
 #pragma once
 

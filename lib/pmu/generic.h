@@ -1,4 +1,8 @@
-/* The events that have the same name and number on every machine. */
+/*
+ * The events whose names and numbers are the same on every machine: the kernel's generic hardware,
+ * cache and software events, and the three times that the recorder counts itself. The table is used
+ * both ways, to parse a name and to name a type and config.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,8 @@
-/* Which instances are opened, scheduled and read together. Part of the probe. */
+/*
+ * Divides the events into the groups that the kernel schedules together and that are read with one
+ * call. Groups in the user's braces are kept, and the other hardware events are packed into groups
+ * that fit the PMU, which is found out by opening them. This is the last step of the probe.
+ */
 #pragma once
 
 #include "lib/pmu/counters.h"

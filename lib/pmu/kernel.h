@@ -1,4 +1,8 @@
-/* The seam between us and Linux, at system-call level, so that tests can put a fake behind it. */
+/*
+ * The system calls that counting needs, as a table of functions, and the places of sysfs and
+ * procfs. Code that counts goes through this table and not straight to Linux. Tests can then supply
+ * a fake kernel, with PMUs and failures that the real machine does not have.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

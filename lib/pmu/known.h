@@ -1,4 +1,7 @@
-/* Every event that this machine has a name for: to list them, and to mend a typo. */
+/*
+ * Lists every event that has a name on this machine: the generic ones, those in sysfs, libpfm4's,
+ * and the tracepoints. It serves perftape list, and the suggestions for a mistyped name.
+ */
 #pragma once
 
 #include "lib/pmu/sysfs.h"

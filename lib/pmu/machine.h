@@ -1,4 +1,7 @@
-/* The facts about this machine: the first group in lib/model/facts.h. */
+/*
+ * Describes this machine for a recording: its kernel, CPU model, hypervisor and the settings that
+ * affect counting. These are the first group of facts in lib/model/facts.h.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

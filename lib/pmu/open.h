@@ -1,4 +1,7 @@
-/* Opening one event, for the parts of this folder. */
+/*
+ * Opens one event for counting, and interprets the kernel's refusals. Every counter is opened with
+ * the same read format, so that a read gives the group's times and then a value for each member.
+ */
 #pragma once
 
 #include "lib/pmu/counters.h"

@@ -1,4 +1,8 @@
-/* Finds out what the kernel will count, and tells the user where that is less than was asked. */
+/*
+ * Tries each event once before counting begins, to find out what the kernel accepts. After a
+ * refusal it asks for less, such as user space only, and tries again. Events that still fail as
+ * unsupported are marked so, and the user is warned wherever the result is less than was asked for.
+ */
 #include "lib/linux/small_file.h"
 #include "lib/model/names.h"
 #include "lib/pmu/attr_flags.h"

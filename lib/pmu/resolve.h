@@ -1,4 +1,9 @@
-/* From one event of the syntax to what the kernel is to be asked for. */
+/*
+ * Looks up one parsed event, and gives the perf_event_attr for each PMU that has it. A name is
+ * tried as a breakpoint, a generic event, a tracepoint, an event in sysfs, and lastly as one of
+ * libpfm4's. There are several results on a hybrid CPU, for an uncore PMU with several units, and
+ * for a glob.
+ */
 #pragma once
 
 #include "lib/pmu/syntax.h"

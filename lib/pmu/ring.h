@@ -1,4 +1,8 @@
-/* Reads the records that the kernel leaves in an event's ring buffer. */
+/*
+ * Maps an event's ring buffer, and reads the records that the kernel leaves in it. A record is read
+ * in place, unless it wraps around the end of the buffer and has to be copied. The kernel never
+ * overwrites unread records: when the buffer is full, it drops new ones and later says how many.
+ */
 #pragma once
 
 #include "lib/pmu/kernel.h"

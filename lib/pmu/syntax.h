@@ -1,4 +1,7 @@
-/* perf's event syntax, taken apart without looking at the machine. */
+/*
+ * Parses perf's event syntax, such as {cycles,cpu/event=0x3c/u}:W, into names, terms, modifiers and
+ * groups. It does not look at the machine; resolve.h finds out what the names mean.
+ */
 #pragma once
 
 #include "lib/base/arena.h"

@@ -1,4 +1,8 @@
-/* The PMUs that sysfs describes. Each is read when it is first needed, for a quick start. */
+/*
+ * The PMUs under /sys/bus/event_source/devices, with their types, CPUs, formats and named events. A
+ * server can have hundreds, so one scan lists them, and each is read only when an event needs it.
+ * The same structure remembers where tracefs is and whether libpfm4 is loaded.
+ */
 #pragma once
 
 #include "lib/base/arena.h"

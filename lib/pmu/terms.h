@@ -1,4 +1,8 @@
-/* The terms between an event's slashes, encoded as its PMU's formats say. */
+/*
+ * Encodes the terms between an event's slashes, as in cpu/event=0x3c,umask=1/. A PMU's "format"
+ * folder in sysfs says which bits of the config fields each term sets. A named event in sysfs,
+ * which perf calls an alias, is a stored list of such terms.
+ */
 #pragma once
 
 #include "lib/pmu/resolve.h"

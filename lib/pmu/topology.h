@@ -1,4 +1,4 @@
-/* This machine's CPUs, from sysfs. */
+/* Reads from sysfs which CPUs this machine has, and the socket, die, core and NUMA node of each. */
 #pragma once
 
 #include "lib/model/schema.h"

@@ -1,4 +1,7 @@
-/* The kernel's tracepoints, from tracefs. */
+/*
+ * Finds the kernel's tracepoints and their ids in tracefs. If tracefs is not readable at its usual
+ * place, this tries a private mount, and then the older place under debugfs.
+ */
 #pragma once
 
 #include "lib/pmu/sysfs.h"

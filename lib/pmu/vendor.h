@@ -1,4 +1,8 @@
-/* Vendors' event names, through libpfm4. It is loaded only when asked, and may be absent. */
+/*
+ * Encodes and lists vendors' event names, such as inst_retired.any, through libpfm4. That library
+ * is optional and slow to load, so it is opened with dlopen on first use. Without it, no such name
+ * is found.
+ */
 #pragma once
 
 #include "lib/pmu/known.h"

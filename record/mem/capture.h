@@ -1,5 +1,8 @@
 /*
- * Samples memory accesses beside the counters. A capture lasts for one run:
+ * Memory sampling, for --mem and --mem-event. A capture opens sampling events, empties their ring
+ * buffers, and has lib/mem turn the kernel's records into samples for the recording.
+ *
+ * A capture lasts for one run:
  *
  *   open, begin, enable, then drain at every tick and whenever a descriptor is ready;
  *   to change segment: drain, END, BEGIN with the new schema, begin;

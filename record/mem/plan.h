@@ -1,4 +1,8 @@
-/* Which events sample memory accesses on this machine, and how. */
+/*
+ * Chooses the events that sample memory accesses, and their attributes. --mem means mem-loads and
+ * mem-stores on Intel, and IBS on AMD; --mem-event takes any event that gives data addresses.
+ * Nothing is opened here: rings.h does that.
+ */
 #pragma once
 
 #include "lib/pmu/events.h"

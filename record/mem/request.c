@@ -1,3 +1,4 @@
+/* The command-line options for memory sampling, which fill in a struct mem_request. */
 #include "record/mem/capture.h"
 
 #define FIELD(member) offsetof(struct mem_request, member)

@@ -1,6 +1,8 @@
 /*
- * The open events of a capture. Each CPU has one ring, to which all of its events write: the
- * samplers, and trackers that report mappings and threads even while sampling is paused.
+ * Opens the events of a memory capture, and their ring buffers. Each CPU has one ring, to which all
+ * of its events write. Beside the sampling events there are "trackers": dummy events that report
+ * mappings and threads, and stay on while sampling is paused, so that later samples can still be
+ * resolved.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* The kernel reports only changes. What was running and mapped before comes from procfs. */
+/*
+ * Describes the threads and mappings that existed before sampling began. The kernel reports only
+ * changes, so these are read from /proc, and given to the resolver as if the kernel had reported
+ * them.
+ */
 #pragma once
 
 #include "lib/mem/resolver.h"

@@ -1,6 +1,7 @@
 /*
- * Hears of cgroups being made under the names that -G gave, as when a service restarts. Then the
- * new one can be counted before anything runs in it, and one that came and went is not overlooked.
+ * Watches, with inotify, for cgroups being created under the names that -G gave, as when a service
+ * restarts. The new cgroup can then often be counted before anything runs in it, and one that came
+ * and went between two snapshots is not overlooked.
  */
 #pragma once
 

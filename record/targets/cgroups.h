@@ -1,4 +1,8 @@
-/* Finds the cgroups that -G names. */
+/*
+ * Finds and opens the cgroups that -G names. perf_event_open takes a cgroup as a descriptor of its
+ * folder, in the hierarchy that has the perf_event controller. A cgroup can be removed and created
+ * again under the same name, which its inode number shows.
+ */
 #pragma once
 
 #include "lib/base/keys.h"

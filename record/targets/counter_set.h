@@ -1,4 +1,9 @@
-/* The counters of one CPU, thread or cgroup, as series that survive failed reads and reopening. */
+/*
+ * The counters of one CPU, thread or cgroup, as series in the recording. Each counter has a "cell"
+ * with its latest reading and state. A series must go on rising even if its counter is reopened, as
+ * after CPU hotplug, or goes on counting through a pause, so a cell adds an offset to what the
+ * kernel reads. After a failed read, it keeps its last reading and is marked as behind.
+ */
 #pragma once
 
 #include "record/targets/counting.h"

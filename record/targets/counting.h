@@ -1,4 +1,9 @@
-/* What the parts that count share: the run's settings, and the latest reading of each series. */
+/*
+ * The state of one run that all the code in this folder shares: the request, the schema, the latest
+ * reading of each series, and the reasons why counts are missing. A "part" is one way of counting
+ * (parts.h). At each snapshot, every part first reads its counters, so that the reads are close
+ * together in time, and then publishes the readings here.
+ */
 #pragma once
 
 #include "lib/model/snapshot.h"

@@ -1,3 +1,9 @@
+/*
+ * Counts on whole CPUs, for -a, -C and -G, and counts the uncore events beside any target. Each CPU
+ * has a set of counters for itself, and one for each cgroup. When a CPU comes back online or a
+ * cgroup is created again, its counters are reopened and its series go on; intervals that lack
+ * counts are marked as incomplete.
+ */
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/cgroup_watch.h"

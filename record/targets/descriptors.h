@@ -1,4 +1,7 @@
-/* The limit on open descriptors, of which every counter takes one. */
+/*
+ * Raises the limit on open file descriptors. Every event takes one for each CPU or thread, so a
+ * recording can need far more than the usual 1024.
+ */
 #pragma once
 
 #include "lib/base/error.h"

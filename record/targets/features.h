@@ -1,4 +1,7 @@
-/* What this kernel offers for following threads. Fixes get backported, so it is tried. */
+/*
+ * Tests for two kernel features that per-thread counting uses. Distributions backport fixes, so the
+ * version number cannot be trusted, and each feature is tried instead.
+ */
 #pragma once
 
 #include "lib/pmu/kernel.h"

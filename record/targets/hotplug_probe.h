@@ -1,7 +1,8 @@
 /*
- * A CPU that goes offline freezes its counters for good, without an error, and dissolves their
- * groups. A hotplug probe is a group of two, whose read comes back short from then on. It stays
- * disabled, so that reading it interrupts nobody.
+ * Detects that a CPU has been offline, however briefly. The kernel then stops that CPU's counters
+ * for good, without an error, and breaks up their groups. The probe is a group of two dummy events,
+ * whose read comes back short from then on. It stays disabled, so that reading it does not
+ * interrupt the CPU.
  */
 #pragma once
 

@@ -1,10 +1,12 @@
 /*
- * Inherited events through which the kernel reports each later thread's birth and name and, as it
- * exits, its exact lifetime counts. The kernel only gives such events a ring if they are bound to
- * a CPU, so a thread's counts come as a share from each CPU.
+ * The inherited events behind --per-thread. Through their ring buffers, the kernel reports each new
+ * thread's birth and name and, when it exits, its exact counts for its whole life. An inherited
+ * event can have a ring only if it is bound to one CPU, so those counts arrive in pieces, called
+ * shares, one from each CPU.
  *
- * A slot is one of the instances that follow tasks. A share's `enabled` is the thread's time on the
- * CPUs where the slot can count; it is 0 for software events, which count whenever they are on.
+ * A "slot" is one of the event instances that can follow a task. A share's `enabled` is the
+ * thread's time on the CPUs where the slot can count; it is 0 for software events, which count
+ * whenever they are on.
  */
 #pragma once
 

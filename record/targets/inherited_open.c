@@ -1,3 +1,8 @@
+/*
+ * Opens and closes the events of inherited.h. For each CPU, every initial thread gets the counters,
+ * a "tracker" that reports births, names and exits, and, with hardware events, a "clock" that
+ * measures the time on that CPU.
+ */
 #include "lib/pmu/topology.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/features.h"

@@ -1,3 +1,7 @@
+/*
+ * Reads the events of inherited.h: empties their rings into one list of notices in order of time,
+ * and reads the totals over all threads.
+ */
 #include "record/targets/inherited.h"
 
 #include <string.h>

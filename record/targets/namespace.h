@@ -1,6 +1,7 @@
 /*
- * A process in a pid namespace can still have the outer namespace's /proc. The ids in that are not
- * those that the kernel takes and gives, so they would lead to the wrong tasks.
+ * Finds a /proc that matches the recorder's pid namespace. A process in such a namespace can still
+ * have the outer one's /proc. The ids there are not those that perf_event_open takes and reports,
+ * so they would lead to the wrong tasks.
  */
 #pragma once
 

@@ -1,4 +1,8 @@
-/* What the kernel says about threads, gathered from many rings into the order it happened in. */
+/*
+ * A "notice" is one thing that the kernel has reported about a thread: its birth, an exec, a new
+ * name, its exit, or a share of its final counts. Notices are parsed from the records in many ring
+ * buffers, and sorted into the order in which they happened.
+ */
 #pragma once
 
 #include "record/targets/procfs.h"

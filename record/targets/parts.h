@@ -1,4 +1,8 @@
-/* The ways of counting. Each sets `part`, to be closed by the caller, even if it then fails. */
+/*
+ * The three ways of counting, each a struct pt_part (counting.h): on CPUs, on tasks added together,
+ * and on each thread separately. Each function sets `part`, which the caller must close even if the
+ * function then fails.
+ */
 #pragma once
 
 #include "record/targets/counting.h"

@@ -1,6 +1,7 @@
 /*
  * Tells whether the threads that were given counters, or any of their descendants, still have them.
- * Each gets an inherited event that counts nothing, and hangs up when its last copy is gone.
+ * Each gets an inherited dummy event, and polling that gives POLLHUP once its last copy is gone.
+ * This shows whether processes have outlived the command.
  *
  * The kernel takes all events from a thread that executes a setuid program, so a thread that lives
  * on after its event has hung up is no longer being counted.

@@ -1,4 +1,8 @@
-/* The threads that exist now. */
+/*
+ * Finds in /proc the threads that -p, -t or -a stands for, and reads a thread's name, state and CPU
+ * time. Threads start and end while this runs, so a list can be out of date at once; attach.h deals
+ * with that.
+ */
 #pragma once
 
 #include "lib/linux/task_record.h"

@@ -1,4 +1,7 @@
-/* What the options that choose targets mean together. */
+/*
+ * Interprets the options that choose what is counted (-a, -C, -G, -p, -t, --per-thread and a
+ * command): which go together, and whether they mean CPUs, running tasks, or the command.
+ */
 #pragma once
 
 #include "record/targets/targets.h"

@@ -1,6 +1,7 @@
 /*
- * A ring that several events of one CPU write to. It belongs to an event on the recorder itself,
- * so any of the others can be closed, and it never hangs up.
+ * A ring buffer that several events of one CPU write to. It belongs to a dummy event on the
+ * recorder itself, so any of the other events can be closed, or its thread can end, without taking
+ * the ring away.
  */
 #pragma once
 

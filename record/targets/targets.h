@@ -1,5 +1,9 @@
 /*
- * What is counted where: an event list, opened on a command, CPUs, threads or cgroups for one run.
+ * The recorder's way into this folder. It hides whether CPUs, cgroups, tasks or single threads are
+ * counted, and that they come and go: the caller gets a schema, and a reading for each of its
+ * series.
+ *
+ * The calls come in this order:
  *
  *     check, probe                   once
  *     open, describe, start          for each run

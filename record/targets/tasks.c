@@ -1,4 +1,8 @@
-/* An inherited counter adds up a thread and its descendants, living and dead, by itself. */
+/*
+ * Counts a command, or the tasks of -p and -t, as one total. Each initial thread gets inherited
+ * counters, and reading one gives the sum over that thread and its descendants, living and dead. So
+ * nothing has to be done when threads start or end.
+ */
 #include "record/targets/counter_set.h"
 #include "record/targets/parts.h"
 

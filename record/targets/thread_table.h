@@ -1,4 +1,9 @@
-/* The threads that are being followed, kept up to date from the kernel's notices. */
+/*
+ * The threads that --per-thread is following, kept up to date from the kernel's notices. A thread
+ * is added at its birth, and gets counters of its own as soon as possible. It has ended once all
+ * the shares of its final counts have arrived (see inherited.h), or are overdue, and is freed after
+ * its last reading has been in a snapshot.
+ */
 #pragma once
 
 #include "record/targets/counter_set.h"

@@ -1,7 +1,9 @@
 /*
- * A thread is counted twice over. Inherited counters miss nothing, but only tell of it when it
- * exits. Counters of its own, opened once its birth is known, give its intervals. So a later
- * thread's series is behind while it lives, and catches up in its last interval.
+ * Counts each thread separately, for --per-thread. Two sets of counters are needed. Inherited ones
+ * miss nothing, but report a thread's counts only when it exits. Counters of its own can be read at
+ * every interval, but are opened only once its birth has been reported. So a new thread's series
+ * lacks its first moments while it lives, and gets them in its last interval. Counts that cannot be
+ * assigned to a thread go to the row "(unattributed)".
  */
 #include "record/targets/inherited.h"
 #include "record/targets/parts.h"

@@ -1,7 +1,8 @@
 /*
  * Finds out whether the kernel stopped counting one of the command's descendants, as it does when
- * one executes a setuid program. It goes on with its own accounts, which `wait` gives. So one more
- * counter takes the command's page faults and time, and the two are compared at the end.
+ * one executes a setuid program. The resource usage that wait4 reports still includes such a
+ * process. So one more counter takes the command's page faults and CPU time, and at the end a large
+ * shortfall against wait4's figures shows that something was not counted.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 /*
- * Notices when what -p and -t name has ended. An event with a ring hangs up when its thread does,
- * so each process is watched through one living thread at a time.
+ * Notices when the processes and threads of -p and -t have ended, so that recording can stop.
+ * Polling an event that has a ring buffer gives POLLHUP once its thread has ended. A process is
+ * watched through one living thread at a time, and has ended when no other is left.
  */
 #pragma once
 
