@@ -18,7 +18,7 @@ enum {
     MOST_PREAMBLE_BYTES = 1 << 20
 };
 
-/* What people pass by mistake. */
+/* Kinds of file that people pass by mistake. */
 #define MAGIC(offset, bytes) offset, bytes, sizeof(bytes) - 1
 static const struct {
     size_t offset;

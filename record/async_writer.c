@@ -21,7 +21,10 @@ struct batch {
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
     PT_VEC(struct pt_sample) samples;
-    /* A later schema serves earlier data, so one copy for each segment in the batch is enough. */
+    /*
+     * A schema only grows, and its last state describes all earlier data, so one copy for each
+     * segment in the batch is enough.
+     */
     PT_VEC(struct pt_schema) schemas;
 };
 

@@ -10,9 +10,11 @@
 
 /* `store` is borrowed. The open segment's schema must stay in its place for the calls below. */
 struct pt_error *async_writer_create(struct store *store, struct pt_sink **writer);
-/* Has all that was put written to the file, unless the last batch is still being written. */
+/* Starts writing all that was put. `taken` is false if the last batch is still being written. */
 struct pt_error *async_writer_offer(struct pt_sink *writer, bool *taken);
 /* Returns when all that was put has been written. */
 struct pt_error *async_writer_drain(struct pt_sink *writer);
-/* The same, when the schema is about to go. If its segment is open, the file stays unfinished. */
+/*
+ * The same, before the caller frees its schema. If its segment is open, the file stays unfinished.
+ */
 struct pt_error *async_writer_release_schema(struct pt_sink *writer);

@@ -232,7 +232,7 @@ struct pt_error *file_finish(struct file *file, bool repack, const struct pt_log
     if (!repack || !*file->path)
         return NULL;
     struct pt_error *failure = file_repack(file), *error = file_check(file, log);
-    /* Or a later --append could go to a file that a power cut takes away. */
+    /* Otherwise a power cut could undo the replacement, and lose what --append adds later. */
     sync_folder(file);
     if (failure && !error)
         pt_warn(log, "%s is complete, but could not be made smaller: %s", file->name,

@@ -9,7 +9,7 @@ void late_losses_deinit(struct late_losses *losses)
     *losses = (struct late_losses){0};
 }
 
-/* Only one that was found at the end has a count: of the page faults that gave it away. */
+/* Only a loss that was found at the end has a count: the page faults that were missed. */
 static const struct pt_incident *find_loss(const struct pt_schema *schema)
 {
     PT_EACH (incident, &schema->incidents)

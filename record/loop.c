@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* What kill -9 can lose is a second: this much in the batch, and the rest for writing it. */
+/* kill -9 may lose one second: a batch covers this much, which leaves time to write it. */
 #define BATCH_NS (950 * PT_MS)
 /* A pipe's reader may be showing the intervals as they end. */
 #define PIPE_BATCH_NS (100 * PT_MS)

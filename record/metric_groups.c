@@ -13,7 +13,7 @@ static uint32_t choices_of(const struct counter_need *need)
     return need->counters ? PT_MIN(need->counters, need->capacity) : need->capacity;
 }
 
-/* The counters that a picky event can use are taken to be among those that a less picky one can. */
+/* Assumes that an event with few usable counters has a subset of those of an event with more. */
 static bool fits(const struct counter_need *needs, const pt_ints *group)
 {
     PT_EACH (member, group) {

@@ -25,6 +25,6 @@ struct pt_error *signals_open(struct signals *signals);
 void signals_close(struct signals *signals);
 /* SIGCHLD, or a request to stop. Never blocks. */
 bool signals_next(const struct signals *signals, struct caught *caught);
-/* Between these, while the main thread is stuck, a request to stop ends the program outright. */
+/* Put these around a call that may block for ever, so that a request to stop kills the program. */
 void signals_unblock_stop(sigset_t *before);
 void signals_restore(const sigset_t *before);

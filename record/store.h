@@ -20,7 +20,7 @@ struct store;
 /* Opens the first file. `request` and `log` are borrowed; any thread may warn. */
 struct pt_error *store_create(const struct store_request *request, const struct pt_log *log,
                               struct store **store);
-/* Accepts NULL. A first file that never got a snapshot is taken back. */
+/* Accepts NULL. If no snapshot was written, the output path is restored to what it was. */
 void store_destroy(struct store *store);
 
 /* With rotation, a segment that begins after a PT_RECORD_NONE goes to the next file. */

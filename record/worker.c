@@ -35,7 +35,7 @@ struct pt_error *worker_wait(struct worker *worker)
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec += UNINTERRUPTIBLE_SECONDS;
     if (worker->started && pthread_timedjoin_np(worker->thread, NULL, &limit)) {
-        /* A pipe that nobody reads must not make the recorder deaf to Ctrl-C. */
+        /* A pipe that nobody reads must not make the recorder ignore Ctrl-C. */
         sigset_t before;
         signals_unblock_stop(&before);
         pthread_join(worker->thread, NULL);

@@ -258,7 +258,9 @@ static const struct pt_subtotal *add_jobs(const struct pt_decoder *decoder, size
     return sums;
 }
 
-/* Subtotals will not do after all: start again, and give the readings of the last row as a base. */
+/*
+ * A row cannot be given as subtotals: start again, and give the readings of the last row as a base.
+ */
 static struct pt_error *fall_back(struct pt_decoder *decoder, struct pt_record *record,
                                   bool *repeat)
 {

@@ -259,7 +259,7 @@ static struct pt_error *lay_out(struct pt_encoder *encoder, const struct pt_sche
     for (size_t event = 0; event < schema->events.len; event++)
         most =
             PT_MAX(most, encoder->bundles.starts.at[event + 1] - encoder->bundles.starts.at[event]);
-    /* A column's plan is too dear for a few values, too. */
+    /* Series also share columns in short blocks, where a plan for each would cost too much. */
     bool separate = most <= MOST_SEPARATE && encoder->count >= 16 && series <= 4096;
     size_t tiers = (most + LANES - 1) / LANES;
     encoder->width = separate           ? 1

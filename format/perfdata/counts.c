@@ -202,7 +202,7 @@ static struct pt_error *mark_offline(struct pt_perf_counts *counts, uint64_t end
     return NULL;
 }
 
-/* A later reading makes up for a lost one, but nothing stands for a series that was never named. */
+/* A later reading makes up for a lost one, but a series that never appeared is just absent. */
 static struct pt_error *mark_skipped(struct pt_perf_counts *counts, uint64_t end_ns)
 {
     counts->unsure_series |= counts->skipped && !counts->rounds;

@@ -267,7 +267,7 @@ bool pt_perf_feature_wanted(uint64_t feature)
 struct pt_error *pt_perf_feature_read(struct pt_perf_description *description, uint64_t feature,
                                       struct pt_cursor *body)
 {
-    /* Each counts once: a few bytes of some make much work. */
+    /* Each is read only once, since a small section repeated often could take very long. */
     if (!pt_perf_feature_wanted(feature) || description->features >> feature & 1)
         return NULL;
     description->features |= 1U << feature;

@@ -13,7 +13,7 @@
 #include "lib/model/tables.h"
 
 enum {
-    /* Records wait for their turn in time. In a file without rounds, no more than this many do. */
+    /* Records are queued to sort them by time. This bounds the queue in a file without rounds. */
     MOST_WAITING = 1 << 20,
     TRACE_ARM_SPE = 4,
 };

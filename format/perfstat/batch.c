@@ -240,7 +240,7 @@ static void continue_row(struct pt_stat_batch *batch, const struct pt_stat_count
     }
 }
 
-/* Whether a last line that means nothing is the start of another row. */
+/* Whether a last line that did not parse looks like the start of a row that was cut short. */
 static bool is_truncated_row(const struct pt_stat_batch *batch)
 {
     char first = span_first(span_trim(batch->lines.text));

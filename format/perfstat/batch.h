@@ -98,7 +98,7 @@ void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...) 
 
 /* It should have been a counter. */
 void pt_stat_batch_reject(struct pt_stat_batch *batch);
-/* It is taken for someone else's text. */
+/* It seems not to be from perf, but counts as damage if an interval is missing there. */
 void pt_stat_batch_skip_other(struct pt_stat_batch *batch);
 /* It has binary data. */
 void pt_stat_batch_skip_binary(struct pt_stat_batch *batch);

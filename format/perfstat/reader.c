@@ -17,7 +17,7 @@ struct interval_sum {
     struct pt_buf counter;
     double sum, tolerance;
     bool follows_intervals;
-    bool lacks_counts; /* to damage, so that the summary may be any amount higher */
+    bool lacks_counts; /* because of damage, so the summary may be any amount higher */
 };
 
 enum {

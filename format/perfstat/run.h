@@ -41,9 +41,9 @@ void pt_stat_run_deinit(struct pt_stat_run *run);
 /* Adds what is new in the block to the schema, and gives each row its series. */
 struct pt_error *pt_stat_run_extend_schema(struct pt_stat_run *run, struct pt_stat_batch *batch,
                                            const struct pt_stat_block *block);
-/* For totals that lost rows: every event gets a series in every place, if only to be missing. */
+/* For totals that lost rows: gives every event a series in every place, so that losses show. */
 struct pt_error *pt_stat_run_fill(struct pt_stat_run *run);
-/* Call it after learning, and before the schema or a snapshot goes out. */
+/* Call it after extending the schema, and before the schema or a snapshot goes out. */
 struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run);
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot);

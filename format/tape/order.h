@@ -21,6 +21,6 @@ struct pt_order_verdict {
     const char *fault; /* what is wrong with it or before it, or NULL */
 };
 
-/* Judges the piece that the scanner is at, and takes it as read unless it is misplaced. */
+/* Checks the piece that the scanner is at, and takes it as read unless it is misplaced. */
 struct pt_error *pt_order_check(struct pt_order *order, struct pt_scanner *scanner,
                                 const struct pt_piece *piece, struct pt_order_verdict *verdict);

@@ -157,7 +157,7 @@ static bool has_schema(const struct reader *reader, const struct pt_block *block
     return reader->segment.open && reader->segment.schema_sequence >= block->schema;
 }
 
-/* The copy that came before this block is gone, so a later one has to do. */
+/* The schema before this block is lost, so this looks ahead for a later copy. */
 static struct pt_error *use_later_schema(struct reader *reader, struct pt_record *record)
 {
     struct pt_input *input = reader->scanner.input;

@@ -30,9 +30,7 @@ struct pt_thread_pool {
 
 void pt_thread_pool_init(struct pt_thread_pool *pool);
 void pt_thread_pool_deinit(struct pt_thread_pool *pool);
-/* Returns at once. Without `threads`, or where none can be had, the jobs wait for
- * pt_thread_pool_finish.
- */
+/* Returns at once. Without `threads`, or if none can be started, finishing runs the jobs. */
 void pt_thread_pool_start(struct pt_thread_pool *pool, void (*work)(void *context, size_t job),
                           void *context, size_t jobs, bool threads);
 /* Does the jobs that no thread has taken, and waits for the rest. */

@@ -40,7 +40,7 @@ static void read_build_id(struct elf_file *file)
     pt_buf_deinit(&hex);
 }
 
-/* Merely opening a device can act, and the files of procfs, whose size is 0, can block. */
+/* Opening a device can have side effects, and the files of procfs, whose size is 0, can block. */
 static bool is_plain_file(const struct stat *status)
 {
     return S_ISREG(status->st_mode) && status->st_size >= (off_t)sizeof(Elf32_Ehdr);

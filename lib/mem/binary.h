@@ -20,7 +20,7 @@ struct pt_binary_segment {
     bool code;
 };
 
-/* Addresses are those of the link. Zeroed, it is empty. */
+/* Addresses are those in the ELF file, before loading. Zeroed, it is empty. */
 struct pt_binary {
     char build_id[2 * PT_BUILD_ID_BYTES + 1];
     PT_VEC(struct pt_binary_segment) segments;

@@ -36,7 +36,7 @@ static const struct pt_region *code_region(const struct pt_space *space,
     return NULL;
 }
 
-/* What the loader added to the addresses of the link. */
+/* What the loader added to the addresses in the ELF file. */
 static bool find_bias(const struct pt_binary *binary, const struct pt_region *code, uint64_t *bias)
 {
     PT_EACH (segment, &binary->segments) {

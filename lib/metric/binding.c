@@ -136,7 +136,7 @@ static struct pt_error *add_beside(struct binder *binder, uint32_t index)
     return NULL;
 }
 
-/* A file that was named for this command has the last word on what the recorder stored. */
+/* Definitions in --metrics-file override those of the same name that the recorder stored. */
 static struct pt_error *choose_stored(struct binder *binder)
 {
     const struct pt_definitions *definitions = &binder->compiler->definitions;

@@ -51,5 +51,5 @@ struct pt_error *pt_compiler_inputs(struct pt_compiler *compiler, const struct p
 /* A string that lasts as long as the compiler. */
 struct pt_error *pt_compiler_text(struct pt_compiler *compiler, const char **text,
                                   const char *format, ...) PT_PRINTF(3);
-/* Accounts for effort, so that no file can make compiling take long. */
+/* Counts work against a limit, so that no file can make compiling take long. */
 struct pt_error *pt_compiler_spend(struct pt_compiler *compiler, uint64_t work);

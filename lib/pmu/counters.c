@@ -9,7 +9,7 @@
 
 enum {
     HEAD_WORDS = sizeof(struct pt_group_head) / sizeof(uint64_t),
-    /* A group cannot be read while a task that inherits it is half born, or half dead. */
+    /* A group cannot be read while a task that inherits it is being created or is exiting. */
     MOST_OPENINGS = 8,
     MOST_READS = 100,
     READ_PAUSE_NS = 50000,
@@ -272,7 +272,10 @@ static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
                       : NULL;
 }
 
-/* A core time starts after its groups and stops before them, so that it never suggests a wait. */
+/*
+ * A core time starts after its groups and stops before them, so that it never looks like
+ * multiplexing.
+ */
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
 {
     for (size_t i = 0; !on && i < counters->clocks.len; i++)

@@ -18,15 +18,17 @@ struct pt_target {
      * or other CPUs, open a target with this set on each of pt_event_list_uncore_cpus().
      */
     bool uncore_only;
-    /* If set, it has the last word on each attr, and the caller reads the descriptors itself. */
+    /*
+     * If set, it can change each attr just before opening, and the caller reads the descriptors
+     * itself.
+     */
     void (*adjust)(struct perf_event_attr *attr);
 };
 
 /*
  * Tries the list once, before anything is opened for good: marks what is not supported and drops
- * its instances, falls back to user-only counting (and renames those events), and settles the
- * groups. It may add an event that others need. `target` is a typical one; any task stands for the
- * caller.
+ * its instances, falls back to user-only counting (and renames those events), and forms the groups.
+ * It may add an event that others need. `target` is a typical one; any task stands for the caller.
  */
 struct pt_error *pt_event_list_probe(struct pt_event_list *list, const struct pt_target *target,
                                      const struct pt_log *log);

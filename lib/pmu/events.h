@@ -24,7 +24,7 @@ struct pt_instance {
     uint32_t event; /* an index in the list's `events` */
     /* What the name says: type, configs, modifiers, and any period= or freq=. */
     struct perf_event_attr attr;
-    const char *pmu;   /* its name in sysfs; "" where the type says all */
+    const char *pmu;   /* its name in sysfs; "" if `attr.type` is enough */
     pt_ints cpus;      /* where its PMU counts; empty for everywhere */
     bool uncore;       /* it cannot follow a task */
     bool hybrid;       /* it counts on one type of core, that of `cpus` */

@@ -186,7 +186,7 @@ static struct pt_error *add_modifier(struct pt_arena *arena, struct pt_event *ev
     return name ? NULL : pt_fail_memory();
 }
 
-/* Uncore events know no levels, and keep their names. */
+/* Uncore events cannot be limited to user space or the kernel, and keep their names. */
 static struct pt_error *apply_level(struct pt_event_list *list)
 {
     PT_EACH (instance, &list->instances) {

@@ -11,7 +11,7 @@
 
 /* The event on one PMU, without its modifiers. */
 struct pt_choice {
-    struct pt_pmu *pmu; /* loaded; NULL where the type says all */
+    struct pt_pmu *pmu; /* loaded; NULL if `attr.type` is enough */
     struct perf_event_attr attr;
     const char *tracepoint; /* the name that a glob matched, or NULL */
     const char *label;      /* from name=, or NULL */

@@ -157,7 +157,7 @@ struct pt_error *mem_capture_enable(struct mem_capture *capture, bool on)
     return NULL;
 }
 
-/* A ring tells of its losses only once it has room for another record. */
+/* A ring reports its losses only once it has room for another record. */
 static struct pt_error *add_last_losses(struct mem_capture *capture, uint64_t now_ns)
 {
     uint64_t lost = mem_rings_lost(&capture->rings);

@@ -11,8 +11,7 @@
 enum {
     LOOK_EVERY_NS = 200000,
     MOST_WAIT_NS = 100 * PT_MS,
-    /* A listing can pass over a thread when another exits, so one that has no news proves little.
-     */
+    /* A listing can pass over a thread when another exits, so one quiet round proves little. */
     QUIET_ROUNDS = 3,
     FEWEST_ROUNDS = 2 * QUIET_ROUNDS,
     TRIES_WITHOUT_MARKERS = 4,
@@ -176,8 +175,9 @@ static struct pt_error *wait_for_roots(struct attach *attach, bool *settled)
 }
 
 /*
- * Half a set of counters cannot be mended. Most threads that have one soon exit, but if another
- * has it in a later round, it is being handed on.
+ * A thread that inherited only some of a root's counters cannot be given the rest, so the root is
+ * dropped, to be opened again. That can wait if the thread is exiting, unless a later round finds
+ * another such thread: then the partial set is being passed on.
  */
 static struct pt_error *drop_half_inherited(struct attach *attach, struct pt_task task, bool *quiet)
 {

@@ -12,7 +12,7 @@
 
 /*
  * Calls the part's `add_task` and `drop_task`, then its `attached`. If some threads may still be
- * missed after a few seconds, it warns, and tells the shared state that counts are lacking.
+ * missed after a few seconds, it warns, and notes in `counting` that counts are missing.
  */
 struct pt_error *pt_attach(struct pt_counting *counting, struct pt_part *part,
                            struct pt_presence *presence);

@@ -14,7 +14,7 @@ struct pt_counter_set_cell {
     uint8_t carried; /* state bits from a read between snapshots, for the next snapshot's */
     bool resuming;   /* the next good read is where it counts from */
     struct pt_reading reading; /* the last that was loaded, with `base` added */
-    struct pt_reading base; /* what was counted before reopening, less what pauses had; it wraps */
+    struct pt_reading base;    /* counts before reopening, minus those during pauses; can wrap */
 };
 
 /* Zeroed, it has no cells. */
@@ -31,8 +31,8 @@ struct pt_counter_set {
 struct pt_error *pt_counter_set_open(struct pt_counter_set *set, const struct pt_event_list *list,
                                      const struct pt_target *target);
 /*
- * Opens it on a task, paused. The kernel's switch would miss threads that are being born, so these
- * counters are on for good, from now or from the exec, and pt_counter_set_pause() stands in for it.
+ * Opens it on a task, paused. Enabling and disabling by ioctl would miss threads that are being
+ * born, so these counters stay on, from now or from the exec. Use pt_counter_set_pause() instead.
  */
 struct pt_error *pt_counter_set_open_running(struct pt_counter_set *set,
                                              const struct pt_event_list *list,
@@ -41,7 +41,7 @@ struct pt_error *pt_counter_set_open_running(struct pt_counter_set *set,
 void pt_counter_set_close(struct pt_counter_set *set);
 void pt_counter_set_deinit(struct pt_counter_set *set);
 
-/* A closed counter set ignores this. */
+/* Does nothing if the set is closed. */
 struct pt_error *pt_counter_set_enable(struct pt_counter_set *set, bool on);
 /* Reads the counters, and leaves out all that they count while it is paused. */
 void pt_counter_set_pause(struct pt_counter_set *set, bool paused);

@@ -54,7 +54,7 @@ struct pt_part {
     struct pt_error *(*enable)(struct pt_part *part, bool on);
     /* Only the reads, which must be close together. */
     void (*read)(struct pt_part *part);
-    /* Puts them on the shared state, and catches up with what has changed. */
+    /* Stores the readings in pt_counting, and handles CPUs or threads that came or went. */
     struct pt_error *(*publish)(struct pt_part *part, bool last);
     void (*close)(struct pt_part *part);
     /* These two can be NULL. */
@@ -86,7 +86,7 @@ struct pt_error *pt_counting_add_incident(struct pt_counting *counting, struct p
 void pt_counting_lack_since(struct pt_counting *counting, enum pt_incident_kind kind,
                             uint64_t since_ns);
 void pt_counting_lack_from_now(struct pt_counting *counting, enum pt_incident_kind kind);
-/* Whether that goes for the interval being published. The part marks the series that it hits. */
+/* Whether the interval being published lacks counts. The part marks the series affected. */
 bool pt_counting_is_lacking(const struct pt_counting *counting);
 /* After publishing: warns, and adds the incidents. */
 struct pt_error *pt_counting_record_lacks(struct pt_counting *counting);

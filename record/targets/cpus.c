@@ -43,7 +43,7 @@ struct cpus {
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
     uint64_t next_look_ns;
     struct pt_cgroup_watch cgroup_watch;
-    size_t cgroup_poll;    /* its place in the shared state's `polls` */
+    size_t cgroup_poll;    /* its index in `counting->polls` */
     PT_VEC(unsigned) made; /* for each cgroup: how many new ones have not been caught */
 };
 
@@ -315,7 +315,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
     bool any_missing = cpus->absent.len;
     PT_TRY(follow_cgroups(part));
     PT_EACH (cpu, &cpus->list) {
-        /* A group that was read whole is as good a sign as the hotplug probe. */
+        /* If a group could be read in full, the CPU has not been offline. */
         if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
             !pt_hotplug_probe_intact(&cpu->probe, counting->kernel))
             PT_TRY(close_offline_cpu(counting, cpu));

@@ -41,7 +41,7 @@ struct pt_inherited {
     size_t shares;           /* how many an exiting thread gives */
     uint64_t lost;           /* records */
     pt_notices due;          /* by time */
-    size_t ready;            /* how many of them follow nothing that is still unread */
+    size_t ready;            /* how many of them can be applied: all earlier ones are here */
 };
 
 /* `slots` is borrowed. Deinit even on failure. */
@@ -50,15 +50,16 @@ struct pt_error *pt_inherited_init(struct pt_inherited *inherited, struct pt_cou
 void pt_inherited_deinit(struct pt_inherited *inherited);
 /*
  * The thread must already have an event that is not inherited. Otherwise the kernel may swap its
- * events with a child's, and that child then exits in silence. They count from now or from its
- * exec, and through pauses: switching them would miss the threads that are being born.
+ * events with a child's, and that child then exits without reporting its counts. They count from
+ * now or from its exec, and through pauses: switching them would miss the threads that are being
+ * born.
  */
 struct pt_error *pt_inherited_add(struct pt_inherited *inherited, int tid, uint32_t root);
 void pt_inherited_drop(struct pt_inherited *inherited, uint32_t root);
-/* After the last add: maps the rings, and adds descriptors to the shared state's `polls`. */
+/* After the last add: maps the rings, and adds descriptors to `counting->polls`. */
 struct pt_error *pt_inherited_connect(struct pt_inherited *inherited);
 
-/* For good, at the end. */
+/* Stops the counters at the end of the run. They cannot be started again. */
 struct pt_error *pt_inherited_stop(struct pt_inherited *inherited);
 /* Drops the notices that were ready, and gathers the next. */
 struct pt_error *pt_inherited_gather(struct pt_inherited *inherited);

@@ -32,8 +32,8 @@ struct pt_error *pt_presence_add(struct pt_presence *presence, struct pt_task ta
 void pt_presence_drop(struct pt_presence *presence, uint32_t root);
 
 /*
- * Forgets those that have hung up, and tells the shared state if one had gained privileges. It
- * waits for the rest until a time on the kernel's clock, which may be 0.
+ * Forgets those that have hung up, and notes in `counting` if one had gained privileges. It waits
+ * for the rest until a time on the kernel's clock, which may be 0.
  */
 struct pt_error *pt_presence_update(struct pt_presence *presence, uint64_t until_ns);
 

@@ -60,7 +60,7 @@ static struct pt_error *probe_cpus(const struct pt_targets_request *request,
     return error;
 }
 
-/* No setting opens another user's task, so that is said before the probe advises one. */
+/* No sysctl gives access to another user's task, so say that before the probe suggests one. */
 static struct pt_error *check_access(struct pt_kernel *kernel, const pt_ints *ids)
 {
     PT_EACH (id, ids) {

@@ -82,7 +82,7 @@ bool pt_targets_outlived(const struct pt_targets *targets);
 /*
  * Reads every counter, allocating nothing until that is done, and then catches up with threads and
  * CPUs, which can add series. `time_ns` is the middle of the reads, since time 0. The `last` read
- * of a run also settles what is outstanding.
+ * of a run also collects the counts that were still behind.
  */
 struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns);
 /*

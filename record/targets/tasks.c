@@ -75,8 +75,7 @@ static void drop_task(struct pt_part *part, uint32_t root)
         pt_counter_set_deinit(&tasks->sets.at[root]);
 }
 
-/* Each snapshot visits every counter set, and attaching can leave many more empty ones than full.
- */
+/* Drops the empty sets, of which attaching can leave many: each snapshot visits them all. */
 static struct pt_error *attached(struct pt_part *part)
 {
     struct tasks *tasks = (struct tasks *)part;

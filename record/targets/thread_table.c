@@ -42,7 +42,7 @@ static struct pt_thread *find(const struct pt_thread_table *table, int key)
     return i < table->living.len && table->living.at[i]->key == key ? table->living.at[i] : NULL;
 }
 
-/* There is room for it. */
+/* The caller has reserved room in `living`. */
 static void add_living(struct pt_thread_table *table, struct pt_thread *thread)
 {
     size_t i = position(table, thread->key);
@@ -123,7 +123,7 @@ struct pt_error *pt_thread_table_add_unannounced(struct pt_thread_table *table, 
     return read_name(table, thread);
 }
 
-/* `own` has counted through the pauses too, so what it left out is what the shares must lose. */
+/* The shares include what was counted during pauses. `own` knows how much that was. */
 static struct pt_reading without_pauses(struct pt_reading life,
                                         const struct pt_counter_set_cell *own)
 {
@@ -163,7 +163,7 @@ static struct pt_reading last_reading(const struct pt_thread_table *table,
 
 static bool ended_incomplete(const struct pt_thread_table *table, struct pt_thread *thread)
 {
-    /* The end of a pause is when `own` learns what the pause had. */
+    /* Ending any pause makes `own` work out how much was counted during it. */
     pt_counter_set_pause(&thread->own, false);
     bool read = thread->own.counters && pt_counter_set_read(&thread->own);
     PT_EACH (cell, &thread->own.cells)
@@ -298,7 +298,7 @@ struct pt_error *pt_thread_table_apply(struct pt_thread_table *table,
         return NULL;
     case PT_NOTICE_SHARE:
         if (!thread) {
-            /* Its birth went unheard, so it may have lived through a pause. */
+            /* The notice of its birth was lost, so it may have lived through a pause. */
             PT_TRY(see_birth(table, notice, &thread));
             thread->mixed = table->counting->ever_paused;
             thread->whole = !table->counting->ever_on;

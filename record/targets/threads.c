@@ -26,7 +26,7 @@ struct threads {
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
     PT_VEC(struct pt_reading) totals;    /* and what all have counted while counting was on */
     bool totals_unknown;
-    uint32_t rest_series; /* the first of the row for what no thread has; or PT_NONE */
+    uint32_t rest_series; /* the first series of "(unattributed)"; or PT_NONE */
     uint64_t dropped;     /* threads that the schema had no room for */
     uint64_t reported;    /* losses that are in incidents */
     bool incomplete;      /* some thread has ended without all its counts */
@@ -289,7 +289,7 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
     return NULL;
 }
 
-/* The rest is a difference between counters, so they must stand still. */
+/* The unattributed counts are a difference between counters, so those must be stopped first. */
 static struct pt_error *stop(struct threads *threads)
 {
     PT_EACH (thread, &threads->table.living) {

@@ -20,10 +20,10 @@ struct pt_usage_check {
 /* For a command that is held before its exec. */
 struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_counting *counting);
 void pt_usage_check_deinit(struct pt_usage_check *check);
-/* Once the command has ended: tells the shared state if counts are lacking. */
+/* Once the command has ended: notes in `counting` if counts are missing. */
 void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage);
 
-/* What the kernel's accounts have since the exec, and what the counter has. */
+/* What wait4 reports, with faults only from the exec on, and what the counter has. */
 struct pt_usage_figures {
     uint64_t faults, cpu_ns, system_ns, switches;
     uint64_t counted_faults, counted_ns;

@@ -17,7 +17,7 @@ struct pt_watched {
 /* Zeroed, it watches nothing. */
 struct pt_watch {
     struct pt_counting *counting;
-    PT_VEC(struct pt_watched) list; /* their descriptors are the shared state's first `polls` */
+    PT_VEC(struct pt_watched) list; /* their descriptors come first in `counting->polls` */
     size_t living;
 };
 
