@@ -60,8 +60,7 @@ static struct pt_error *refuse_other_format(const struct pt_input *input)
     return NULL;
 }
 
-/* Whether a time stamp of perf stat -I, with its nine decimal places, ends just before byte `end`.
- */
+/* Whether a time stamp of perf stat -I, with nine decimal places, ends just before byte `end`. */
 static bool ends_time_stamp(const struct pt_input *input, size_t end)
 {
     const uint8_t *at = input->at;

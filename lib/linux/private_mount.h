@@ -7,5 +7,5 @@
 
 #include <stdbool.h>
 
-/* `type` is such as "tracefs". Gives the descriptor, or -1, as it does without privileges. */
+/* `type` is a name such as "tracefs". Gives the descriptor, or -1. It needs CAP_SYS_ADMIN. */
 int pt_mount_privately(const char *type, bool read_only);

@@ -20,7 +20,7 @@ struct elf_file {
     int fd;
     Elf *elf;
     uint64_t inode;
-    bool out_of_memory; /* of memory */
+    bool out_of_memory;
     char build_id[2 * PT_BUILD_ID_BYTES + 1];
 };
 

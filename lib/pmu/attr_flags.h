@@ -1,5 +1,4 @@
-/* Translates the modifiers in a perf_event_attr (:u, :k, :D...) to the flags of a recorded event.
- */
+/* Translates the modifiers in a perf_event_attr, such as :u, to the flags of a recorded event. */
 #pragma once
 
 #include "lib/model/schema.h"

@@ -55,8 +55,8 @@ const struct pt_instance *pt_slots_for(const struct pt_event_list *list,
  * The instance whose set this one belongs to; NULL for that of the software events. These join a
  * hardware group only if the user insists, and not if they would then miss CPUs.
  */
-static const struct pt_instance *set_owner_of(const struct pt_event_list *list,
-                                              const struct pt_instance *instance)
+static const struct pt_instance *find_set_owner(const struct pt_event_list *list,
+                                                const struct pt_instance *instance)
 {
     const struct pt_listed_event *event = listed(list, instance);
     if (instance->needs_slots && pt_slots_for(list, instance))
@@ -74,7 +74,7 @@ static const struct pt_instance *set_owner_of(const struct pt_event_list *list,
 static struct member make_member(const struct pt_event_list *list, size_t position)
 {
     const struct pt_instance *instance = &list->instances.at[position];
-    const struct pt_instance *owner = set_owner_of(list, instance);
+    const struct pt_instance *owner = find_set_owner(list, instance);
     struct member member = {*instance, .rank = 2, .position = position};
     if (!owner)
         return member;

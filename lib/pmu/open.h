@@ -1,6 +1,6 @@
 /*
- * Opens one event for counting, and interprets the kernel's refusals. Every counter is opened with
- * the same read format, so that a read gives the group's times and then a value for each member.
+ * Opens one event for counting, and interprets the kernel's refusals. Unless the target adjusts
+ * the read format, a read gives the group's times and then a value for each member.
  */
 #pragma once
 
