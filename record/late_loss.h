@@ -1,7 +1,7 @@
 /*
  * Marks a whole run as incomplete after it has been written. The kernel stops counting a process
  * that executes a setuid program, and for a descendant of the command that may show only when the
- * command ends (see targets/usage.h). The run's earlier snapshots are in the file by then, so this
+ * command ends (see usage_check.h). The run's earlier snapshots are in the file by then, so this
  * filter marks them while the file is repacked.
  */
 #pragma once

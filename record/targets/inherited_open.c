@@ -5,8 +5,8 @@
  */
 #include "lib/pmu/topology.h"
 #include "record/targets/descriptors.h"
-#include "record/targets/features.h"
 #include "record/targets/inherited.h"
+#include "record/targets/kernel_features.h"
 
 #include <errno.h>
 #include <string.h>

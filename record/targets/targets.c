@@ -7,7 +7,7 @@
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 #include "record/targets/request.h"
-#include "record/targets/usage.h"
+#include "record/targets/usage_check.h"
 #include "record/targets/watch.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* The figures are of real commands, with page faults counted in user space only. */
-#include "record/targets/usage.h"
+#include "record/targets/usage_check.h"
 #include "tests/support/check.h"
 
 struct trial {

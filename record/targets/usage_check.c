@@ -1,4 +1,4 @@
-#include "record/targets/usage.h"
+#include "record/targets/usage_check.h"
 
 #include "lib/base/parse.h"
 #include "lib/pmu/open.h"

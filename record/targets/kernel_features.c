@@ -1,4 +1,4 @@
-#include "record/targets/features.h"
+#include "record/targets/kernel_features.h"
 
 #include "lib/pmu/ring.h"
 #include "record/targets/counting.h"
