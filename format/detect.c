@@ -1,4 +1,9 @@
-/* Tells what an input is by its content. */
+/*
+ * Tells what an input is from its content, never its name, and creates the reader for it.
+ * Recordings and perf.data files start with a magic number, and a recording whose start is damaged
+ * is found by searching for an intact block. Common mistakes, such as a compressed file, get a
+ * message of their own. Any other text is taken for the output of perf stat.
+ */
 #include "format/open.h"
 #include "format/perfdata/perfdata.h"
 #include "format/perfstat/perfstat.h"
@@ -13,7 +18,7 @@ enum {
     MOST_PREAMBLE_BYTES = 1 << 20
 };
 
-/* What people pass by mistake. */
+/* Kinds of file that people pass by mistake. */
 #define MAGIC(offset, bytes) offset, bytes, sizeof(bytes) - 1
 static const struct {
     size_t offset;
@@ -55,8 +60,7 @@ static struct pt_error *refuse_other_format(const struct pt_input *input)
     return NULL;
 }
 
-/* Whether a time stamp of perf stat -I, with its nine decimal places, ends just before byte `end`.
- */
+/* Whether a time stamp of perf stat -I, with nine decimal places, ends just before byte `end`. */
 static bool ends_time_stamp(const struct pt_input *input, size_t end)
 {
     const uint8_t *at = input->at;

@@ -1,4 +1,9 @@
-/* Decodes a block in chunks of a few rows: other threads make the next while this one is read. */
+/*
+ * Decodes a payload of snapshots in chunks of a few rows. While the caller reads one chunk, other
+ * threads make the next. Where the caller wants only sums, the threads add the deltas up instead of
+ * making readings; if they meet a row that sums cannot express, the payload is decoded again in
+ * full.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/columns.h"
 #include "lib/base/thread_pool.h"
@@ -253,7 +258,9 @@ static const struct pt_subtotal *add_jobs(const struct pt_decoder *decoder, size
     return sums;
 }
 
-/* Subtotals will not do after all: start again, and give the readings of the last row as a base. */
+/*
+ * A row cannot be given as subtotals: start again, and give the readings of the last row as a base.
+ */
 static struct pt_error *fall_back(struct pt_decoder *decoder, struct pt_record *record,
                                   bool *repeat)
 {

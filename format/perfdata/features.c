@@ -1,3 +1,7 @@
+/*
+ * Reads a perf.data file's feature sections, such as the host name, the CPU topology and the
+ * events' names. The table at the end has the ones that we use, by their number in the file.
+ */
 #include "format/perfdata/description.h"
 #include "lib/base/parse.h"
 #include "lib/base/quote.h"
@@ -263,7 +267,7 @@ bool pt_perf_feature_wanted(uint64_t feature)
 struct pt_error *pt_perf_feature_read(struct pt_perf_description *description, uint64_t feature,
                                       struct pt_cursor *body)
 {
-    /* Each counts once: a few bytes of some make much work. */
+    /* Each is read only once, since a small section repeated often could take very long. */
     if (!pt_perf_feature_wanted(feature) || description->features >> feature & 1)
         return NULL;
     description->features |= 1U << feature;

@@ -1,4 +1,9 @@
-/* Gathers lines into blocks (the counters printed at one time), and finds where runs end. */
+/*
+ * Gathers parsed lines into blocks, and finds where one run of perf stat ends and the next begins.
+ * A block is the counters printed at one time: one interval, or a run's totals. A run's first few
+ * blocks are read together, because they show its interval; the rest come one at a time. Questions
+ * that one line cannot answer are decided here, such as whether 52.104 is a fraction.
+ */
 #pragma once
 
 #include "format/perfstat/lines.h"
@@ -93,7 +98,7 @@ void pt_stat_batch_damage(struct pt_stat_batch *batch, const char *format, ...) 
 
 /* It should have been a counter. */
 void pt_stat_batch_reject(struct pt_stat_batch *batch);
-/* It is taken for someone else's text. */
+/* It seems not to be from perf, but counts as damage if an interval is missing there. */
 void pt_stat_batch_skip_other(struct pt_stat_batch *batch);
 /* It has binary data. */
 void pt_stat_batch_skip_binary(struct pt_stat_batch *batch);

@@ -1,4 +1,8 @@
-/* Turns the rows of one run into a schema and snapshots. */
+/*
+ * Turns the rows of one run into a schema and snapshots. perf's output has no list of its counters,
+ * so the schema grows as new events and places appear. Each interval's printed values are added to
+ * running totals, which is what a snapshot holds.
+ */
 #pragma once
 
 #include "format/perfstat/batch.h"
@@ -39,9 +43,9 @@ void pt_stat_run_deinit(struct pt_stat_run *run);
 /* Adds what is new in the block to the schema, and gives each row its series. */
 struct pt_error *pt_stat_run_extend_schema(struct pt_stat_run *run, struct pt_stat_batch *batch,
                                            const struct pt_stat_block *block);
-/* For totals that lost rows: every event gets a series in every place, if only to be missing. */
+/* For totals that lost rows: gives every event a series in every place, so that losses show. */
 struct pt_error *pt_stat_run_fill(struct pt_stat_run *run);
-/* Call it after learning, and before the schema or a snapshot goes out. */
+/* Call it after extending the schema, and before the schema or a snapshot goes out. */
 struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run);
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot);

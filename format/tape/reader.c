@@ -1,4 +1,9 @@
-/* Turns a file's intact blocks into records, and whatever is missing between them into gaps. */
+/*
+ * The source that reads a recording. The scanner finds the intact blocks, format/codec decodes
+ * them, and this file turns them into records. Snapshots that are missing between two blocks become
+ * a gap, and a lost schema is replaced by a later copy. Blocks that the caller's hints rule out,
+ * such as those outside a time range, are not decoded.
+ */
 #include "format/codec/codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"
@@ -152,7 +157,7 @@ static bool has_schema(const struct reader *reader, const struct pt_block *block
     return reader->segment.open && reader->segment.schema_sequence >= block->schema;
 }
 
-/* The copy that came before this block is gone, so a later one has to do. */
+/* The schema before this block is lost, so this looks ahead for a later copy. */
 static struct pt_error *use_later_schema(struct reader *reader, struct pt_record *record)
 {
     struct pt_input *input = reader->scanner.input;

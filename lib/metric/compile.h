@@ -1,4 +1,9 @@
-/* Turns definitions into a program for one recording's events and machine. */
+/*
+ * Compiles metric definitions into a program (program.h) for one recording's events and machine. A
+ * name in a formula becomes another metric, which is compiled in turn, or else an input (inputs.h).
+ * A wrong formula or a missing event is not an error here: it gives a step that has no value and
+ * says why, so that the other metrics still work.
+ */
 #pragma once
 
 #include "lib/metric/definitions.h"
@@ -46,5 +51,5 @@ struct pt_error *pt_compiler_inputs(struct pt_compiler *compiler, const struct p
 /* A string that lasts as long as the compiler. */
 struct pt_error *pt_compiler_text(struct pt_compiler *compiler, const char **text,
                                   const char *format, ...) PT_PRINTF(3);
-/* Accounts for effort, so that no file can make compiling take long. */
+/* Counts work against a limit, so that no file can make compiling take long. */
 struct pt_error *pt_compiler_spend(struct pt_compiler *compiler, uint64_t work);

@@ -1,7 +1,10 @@
 /*
- * Events as the user names them, resolved for this machine. Fill a list, probe it once, then open
- * it on each target (counters.h). To sample an event instead, parse it into a list of its own and
- * take the `attr` of each instance.
+ * The events that the user names with -e, resolved for this machine. One name can give several
+ * events, as on a hybrid CPU, and one event can have several "instances", as on an uncore PMU that
+ * has several units. An instance is one perf_event_attr to open.
+ *
+ * Fill a list, probe it once, then open it on each target (counters.h). To sample an event instead,
+ * parse it into a list of its own and take the `attr` of each instance.
  */
 #pragma once
 
@@ -21,7 +24,7 @@ struct pt_instance {
     uint32_t event; /* an index in the list's `events` */
     /* What the name says: type, configs, modifiers, and any period= or freq=. */
     struct perf_event_attr attr;
-    const char *pmu;   /* its name in sysfs; "" where the type says all */
+    const char *pmu;   /* its name in sysfs; "" if `attr.type` is enough */
     pt_ints cpus;      /* where its PMU counts; empty for everywhere */
     bool uncore;       /* it cannot follow a task */
     bool hybrid;       /* it counts on one type of core, that of `cpus` */

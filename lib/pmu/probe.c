@@ -1,4 +1,8 @@
-/* Finds out what the kernel will count, and tells the user where that is less than was asked. */
+/*
+ * Tries each event once before counting begins, to find out what the kernel accepts. After a
+ * refusal it asks for less, such as user space only, and tries again. Events that still fail as
+ * unsupported are marked so, and the user is warned wherever the result is less than was asked for.
+ */
 #include "lib/linux/small_file.h"
 #include "lib/model/names.h"
 #include "lib/pmu/attr_flags.h"
@@ -182,7 +186,7 @@ static struct pt_error *add_modifier(struct pt_arena *arena, struct pt_event *ev
     return name ? NULL : pt_fail_memory();
 }
 
-/* Uncore events know no levels, and keep their names. */
+/* Uncore events cannot be limited to user space or the kernel, and keep their names. */
 static struct pt_error *apply_level(struct pt_event_list *list)
 {
     PT_EACH (instance, &list->instances) {

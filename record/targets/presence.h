@@ -1,6 +1,7 @@
 /*
  * Tells whether the threads that were given counters, or any of their descendants, still have them.
- * Each gets an inherited event that counts nothing, and hangs up when its last copy is gone.
+ * Each gets an inherited dummy event, and polling that gives POLLHUP once its last copy is gone.
+ * This shows whether processes have outlived the command.
  *
  * The kernel takes all events from a thread that executes a setuid program, so a thread that lives
  * on after its event has hung up is no longer being counted.
@@ -31,8 +32,8 @@ struct pt_error *pt_presence_add(struct pt_presence *presence, struct pt_task ta
 void pt_presence_drop(struct pt_presence *presence, uint32_t root);
 
 /*
- * Forgets those that have hung up, and tells the shared state if one had gained privileges. It
- * waits for the rest until a time on the kernel's clock, which may be 0.
+ * Forgets those that have hung up, and notes in `counting` if one had gained privileges. It waits
+ * for the rest until a time on the kernel's clock, which may be 0.
  */
 struct pt_error *pt_presence_update(struct pt_presence *presence, uint64_t until_ns);
 

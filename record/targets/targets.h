@@ -1,5 +1,9 @@
 /*
- * What is counted where: an event list, opened on a command, CPUs, threads or cgroups for one run.
+ * The recorder's way into this folder. It hides whether CPUs, cgroups, tasks or single threads are
+ * counted, and that they come and go: the caller gets a schema, and a reading for each of its
+ * series.
+ *
+ * The calls come in this order:
  *
  *     check, probe                   once
  *     open, describe, start          for each run
@@ -78,7 +82,7 @@ bool pt_targets_outlived(const struct pt_targets *targets);
 /*
  * Reads every counter, allocating nothing until that is done, and then catches up with threads and
  * CPUs, which can add series. `time_ns` is the middle of the reads, since time 0. The `last` read
- * of a run also settles what is outstanding.
+ * of a run also collects the counts that were still behind.
  */
 struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns);
 /*

@@ -1,4 +1,8 @@
-/* An inherited counter adds up a thread and its descendants, living and dead, by itself. */
+/*
+ * Counts a command, or the tasks of -p and -t, as one total. Each initial thread gets inherited
+ * counters, and reading one gives the sum over that thread and its descendants, living and dead. So
+ * nothing has to be done when threads start or end.
+ */
 #include "record/targets/counter_set.h"
 #include "record/targets/parts.h"
 
@@ -71,8 +75,7 @@ static void drop_task(struct pt_part *part, uint32_t root)
         pt_counter_set_deinit(&tasks->sets.at[root]);
 }
 
-/* Each snapshot visits every counter set, and attaching can leave many more empty ones than full.
- */
+/* Drops the empty sets, of which attaching can leave many: each snapshot visits them all. */
 static struct pt_error *attached(struct pt_part *part)
 {
     struct tasks *tasks = (struct tasks *)part;
