@@ -54,7 +54,7 @@ static struct pt_error *snapshot(struct loop *loop)
         loop->rotate_at = (timeline->time_ns / every_ns + 1) * every_ns;
         loop->flush_at = 0;
     }
-    return rotate || timeline_crowded(timeline) ? timeline_split(timeline, rotate) : NULL;
+    return rotate || timeline_wants_segment(timeline) ? timeline_split(timeline, rotate) : NULL;
 }
 
 /* Counting stops before the snapshot and starts after it, so a pause has no counts. */
@@ -151,7 +151,7 @@ static struct pt_error *take_order(struct loop *loop)
     return error;
 }
 
-static struct pt_error *attend(struct loop *loop)
+static struct pt_error *handle_ready(struct loop *loop)
 {
     struct session *session = loop->session;
     struct timeline *timeline = loop->timeline;
@@ -168,7 +168,7 @@ static struct pt_error *attend(struct loop *loop)
     if (ready)
         PT_TRY(pt_targets_service(timeline->targets));
     /* At a slow period, threads or samples can fill a segment before the next tick. */
-    if ((ready || fds[FD_SAMPLES].revents) && timeline_crowded(timeline))
+    if ((ready || fds[FD_SAMPLES].revents) && timeline_wants_segment(timeline))
         PT_TRY(snapshot(loop));
     loop->over |= loop->settings->command
                       ? session->child.ended
@@ -228,14 +228,14 @@ static struct pt_error *wait_for_work(struct loop *loop)
     return status < 0 && status != -EINTR ? pt_fail_errno(-status, "cannot wait") : NULL;
 }
 
-static struct pt_error *go_round(struct loop *loop)
+static struct pt_error *run_until_over(struct loop *loop)
 {
     while (!loop->over) {
         PT_TRY(wait_for_work(loop));
         uint64_t now = now_ns(loop);
         PT_TRY(keep_time(loop, now));
         if (!loop->over)
-            PT_TRY(attend(loop));
+            PT_TRY(handle_ready(loop));
         if (!loop->over && now >= loop->flush_at)
             PT_TRY(flush(loop, now));
     }
@@ -261,7 +261,7 @@ struct pt_error *loop_run(struct session *session, struct timeline *timeline, bo
         .ticks_left = settings->interval_count,
         .more_orders = settings->control,
     };
-    struct pt_error *error = go_round(&loop);
+    struct pt_error *error = run_until_over(&loop);
     if (loop.stopped_by)
         child_stop(&session->child, loop.stopped_by);
     if (!error && settings->delay_ns && !loop.enabled && !warmup)

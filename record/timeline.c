@@ -1,5 +1,6 @@
 #include "record/timeline.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/output.h"
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
@@ -10,13 +11,6 @@
 enum {
     MOST_PHASES = 1024
 };
-
-static uint64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * PT_SECOND + (uint64_t)now.tv_nsec;
-}
 
 void timeline_deinit(struct timeline *timeline)
 {
@@ -39,7 +33,7 @@ struct pt_error *timeline_begin(struct timeline *timeline)
     PT_TRY(pt_schema_copy(schema, timeline->common));
     schema->run_id = last ? last->run_id : pt_random_id();
     schema->part = last ? last->part + 1 : 0;
-    schema->epoch_ns = last ? last->epoch_ns : clock_ns(CLOCK_REALTIME);
+    schema->epoch_ns = last ? last->epoch_ns : pt_clock_ns(CLOCK_REALTIME);
     PT_TRY(pt_targets_describe(timeline->targets, schema));
     PT_TRY(tools_describe(&timeline->tools, schema));
     mem_capture_begin(timeline->capture, schema);
@@ -50,7 +44,7 @@ struct pt_error *timeline_begin(struct timeline *timeline)
     timeline->schema = schema;
     timeline->readings.len = timeline->states.len = 0;
     timeline->missed_ticks = 0;
-    timeline->own_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    timeline->own_cpu_ns = pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     return put(timeline, PT_RECORD_BEGIN);
 }
 
@@ -60,14 +54,14 @@ static struct pt_error *end_segment(struct timeline *timeline)
     PT_TRY(pt_targets_end_segment(timeline->targets));
     PT_TRY(pt_fact_set_number(schema, PT_FACT_MISSED_TICKS, timeline->missed_ticks));
     PT_TRY(pt_fact_set_number(schema, PT_FACT_RECORDER_CPU_NS,
-                              clock_ns(CLOCK_PROCESS_CPUTIME_ID) - timeline->own_cpu_ns));
+                              pt_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - timeline->own_cpu_ns));
     return put(timeline, PT_RECORD_END);
 }
 
 void timeline_start(struct timeline *timeline, uint64_t origin_ns)
 {
     timeline->origin_ns = origin_ns;
-    timeline->schema->epoch_ns = clock_ns(CLOCK_REALTIME);
+    timeline->schema->epoch_ns = pt_clock_ns(CLOCK_REALTIME);
     timeline->schema->revision++;
 }
 
@@ -94,8 +88,8 @@ struct pt_error *timeline_snapshot(struct timeline *timeline, bool last)
 {
     uint64_t before_ns = timeline->time_ns;
     const struct child *child = timeline->tools.child;
-    if (last && child->ended)
-        pt_targets_command_ended(timeline->targets, &child->usage);
+    if (last)
+        PT_TRY(pt_targets_check_command(timeline->targets, child->ended ? &child->usage : NULL));
     PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
     PT_TRY(tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused));
     if (pt_targets_outlived(timeline->targets))
@@ -111,7 +105,7 @@ struct pt_error *timeline_mark(struct timeline *timeline, const char *name)
     return pt_schema_phase(timeline->schema, name, &timeline->phase);
 }
 
-bool timeline_crowded(const struct timeline *timeline)
+bool timeline_wants_segment(const struct timeline *timeline)
 {
     const struct pt_schema *schema = timeline->schema;
     /* Half of the room that was left, so that a table that starts large is not always full. */

@@ -43,7 +43,7 @@ struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last);
 struct pt_error *timeline_mark(struct timeline *timeline, const char *name);
 
 /* Whether the segment has grown so much that it is time for another. */
-bool timeline_crowded(const struct timeline *timeline);
+bool timeline_wants_segment(const struct timeline *timeline);
 /* Right after a snapshot: goes on from it in a new segment. */
 struct pt_error *timeline_split(struct timeline *timeline, bool new_file);
 /* Ends the last segment, with how the command ended. */

@@ -84,7 +84,7 @@ struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *sna
     return NULL;
 }
 
-void pt_rows_turn(struct pt_rows *rows)
+void pt_rows_start_next(struct pt_rows *rows)
 {
     size_t last = pt_rows_count(rows), stride = rows->stride;
     if (!last)

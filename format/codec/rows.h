@@ -33,4 +33,4 @@ bool pt_rows_full(const struct pt_rows *rows, size_t series);
 /* A reading that is not loaded is stored as the one above it. */
 struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *snapshot);
 /* Starts the next block: the last row becomes row 0. */
-void pt_rows_turn(struct pt_rows *rows);
+void pt_rows_start_next(struct pt_rows *rows);

@@ -98,7 +98,7 @@ static struct pt_error *write_rows(struct writer *writer)
                                                  .start_ns = rows->heads.at[0].time_ns,
                                                  .end_ns = writer->time_ns}));
     writer->next.position += count;
-    pt_rows_turn(rows);
+    pt_rows_start_next(rows);
     return NULL;
 }
 

@@ -9,6 +9,8 @@ static const char *const reasons[] = {
     [PT_INCIDENT_MISSED_THREADS] = "threads were starting too fast to attach to all of them",
     [PT_INCIDENT_DAMAGED_TEXT] = "some lines of perf's output could not be read",
     [PT_INCIDENT_DAMAGED_RECORDS] = "some records of a perf.data file could not be read",
+    [PT_INCIDENT_UNATTRIBUTED] =
+        "what some new threads counted at first is only known in sum, as (unattributed)",
 };
 _Static_assert(PT_COUNT(reasons) <= 64, "renderers keep sets of kinds in 64 bits");
 

@@ -1,5 +1,7 @@
 #include "record/targets/cgroup_watch.h"
 
+#include "lib/linux/small_file.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -57,31 +59,61 @@ void pt_cgroup_watch_deinit(struct pt_cgroup_watch *watch)
     pt_arena_deinit(&watch->arena);
 }
 
-static bool count_event(const struct pt_cgroup_watch *watch, const struct inotify_event *event,
-                        unsigned *made)
+static bool count_event(struct pt_cgroup_watch *watch, const struct inotify_event *event)
 {
     bool any = false;
     PT_EACH (step, &watch->steps) {
         bool named = event->len && event->wd == step->watch && !strcmp(event->name, step->name);
         /* After an overflow, any number may have been made. */
         unsigned count = event->mask & IN_Q_OVERFLOW ? 2 : named;
-        made[step->cgroup] += count;
+        step->made += count;
         any |= count;
     }
     return any;
 }
 
-void pt_cgroup_watch_read(struct pt_cgroup_watch *watch, unsigned *made)
+void pt_cgroup_watch_read(struct pt_cgroup_watch *watch)
 {
     _Alignas(struct inotify_event) char bytes[4096];
     bool any = false;
     for (ssize_t size; watch->fd >= 0 && (size = read(watch->fd, bytes, sizeof bytes)) > 0;) {
         for (const char *at = bytes; at < bytes + size;) {
             const struct inotify_event *event = (const void *)at;
-            any |= count_event(watch, event, made);
+            any |= count_event(watch, event);
             at += sizeof *event + event->len;
         }
     }
     if (any)
         watch_folders(watch);
+}
+
+/*
+ * Whether it is certain that no task has run in it or below it; version 1 cannot tell. A running
+ * task's time is added late, so the cgroup must be empty before its time is read.
+ */
+static bool never_ran(const struct pt_cgroup_step *step)
+{
+    static const char *const signs[][2] = {{"cgroup.events", "populated 0\n"},
+                                           {"cpu.stat", "usage_usec 0\n"}};
+    struct pt_buf text = {0};
+    bool never = true;
+    for (size_t i = 0; never && i < PT_COUNT(signs); i++)
+        never = !pt_read_text(&text, "%s%s/%s", step->folder, step->name, signs[i][0]) &&
+                !strncmp(pt_buf_text(&text), signs[i][1], strlen(signs[i][1]));
+    pt_buf_deinit(&text);
+    return never;
+}
+
+bool pt_cgroup_watch_missed(struct pt_cgroup_watch *watch, uint32_t cgroup, bool replaced)
+{
+    bool missed = false;
+    PT_EACH (step, &watch->steps) {
+        if (step->cgroup != cgroup)
+            continue;
+        bool last = step + 1 == watch->steps.at + watch->steps.len || step[1].cgroup != cgroup;
+        bool is_new = step->made || (last && replaced);
+        missed |= step->made > 1 || (is_new && !never_ran(step));
+        step->made = 0;
+    }
+    return missed;
 }

@@ -11,7 +11,8 @@
 struct pt_cgroup_step {
     uint32_t cgroup;
     const char *folder, *name;
-    int watch; /* -1 while the folder is missing */
+    int watch;     /* -1 while the folder is missing */
+    unsigned made; /* how often the name has been made in it, since that was last asked */
 };
 
 struct pt_cgroup_watch {
@@ -24,5 +25,10 @@ struct pt_cgroup_watch {
 struct pt_error *pt_cgroup_watch_init(struct pt_cgroup_watch *watch,
                                       const struct pt_cgroups *cgroups);
 void pt_cgroup_watch_deinit(struct pt_cgroup_watch *watch);
-/* Adds to each cgroup's count how often it, or a folder above it, has been made. Never blocks. */
-void pt_cgroup_watch_read(struct pt_cgroup_watch *watch, unsigned *made);
+/* Takes in what has been made. Never blocks. */
+void pt_cgroup_watch_read(struct pt_cgroup_watch *watch);
+/*
+ * Whether something may have run in a cgroup, or a folder above it, that was made since the last
+ * call. Call it after opening the counters of a new one, and with `replaced` then.
+ */
+bool pt_cgroup_watch_missed(struct pt_cgroup_watch *watch, uint32_t cgroup, bool replaced);

@@ -108,17 +108,3 @@ enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t inde
     cgroup->inode = fstat(fd, &status) ? 0 : status.st_ino;
     return PT_CGROUP_REPLACED;
 }
-
-/* A running task's time is added late, so the cgroup must be empty before its time is read. */
-bool pt_cgroups_never_ran(const struct pt_cgroups *cgroups, size_t index)
-{
-    static const char *const signs[][2] = {{"cgroup.events", "populated 0\n"},
-                                           {"cpu.stat", "usage_usec 0\n"}};
-    struct pt_buf text = {0};
-    bool never = true;
-    for (size_t i = 0; never && i < PT_COUNT(signs); i++)
-        never = !pt_read_text(&text, "%s/%s", cgroups->list.at[index].path, signs[i][0]) &&
-                !strncmp(pt_buf_text(&text), signs[i][1], strlen(signs[i][1]));
-    pt_buf_deinit(&text);
-    return never;
-}

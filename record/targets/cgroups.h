@@ -38,5 +38,3 @@ enum pt_cgroup_change {
 };
 
 enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index);
-/* Whether it is certain that no task has ever run in it. Version 1 cannot tell. */
-bool pt_cgroups_never_ran(const struct pt_cgroups *cgroups, size_t index);

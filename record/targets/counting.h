@@ -38,6 +38,7 @@ struct pt_counting {
     bool on_since_read; /* at any time in this interval */
     bool waited;        /* since the last read, for tasks that then ended */
     bool ever_paused;   /* after time 0 */
+    bool sees_execs;    /* every program that gains privileges is noticed as it starts */
     struct pt_lack lacks[PT_INCIDENT_KINDS];
     size_t descriptors;    /* how many have been budgeted for */
     size_t gone_series;    /* in this segment */

@@ -43,8 +43,7 @@ struct cpus {
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
     uint64_t next_look_ns;
     struct pt_cgroup_watch cgroup_watch;
-    size_t cgroup_poll;    /* its index in `counting->polls` */
-    PT_VEC(unsigned) made; /* for each cgroup: how many new ones have not been caught */
+    size_t cgroup_poll; /* its index in `counting->polls` */
 };
 
 static bool is_online(const struct cpu *cpu)
@@ -290,20 +289,18 @@ static struct pt_error *follow_cgroups(struct pt_part *part)
 {
     struct cpus *cpus = (struct cpus *)part;
     struct pt_counting *counting = cpus->counting;
-    if (!cpus->made.len)
+    if (!counting->cgroups.list.len)
         return NULL;
-    pt_cgroup_watch_read(&cpus->cgroup_watch, cpus->made.at);
+    pt_cgroup_watch_read(&cpus->cgroup_watch);
     counting->polls.at[cpus->cgroup_poll].fd = cpus->cgroup_watch.fd;
-    for (size_t i = 0; i < cpus->made.len; i++) {
+    for (size_t i = 0; i < counting->cgroups.list.len; i++) {
         enum pt_cgroup_change change = pt_cgroups_refresh(&counting->cgroups, i);
         bool replaced = change == PT_CGROUP_REPLACED;
         if (replaced)
             PT_TRY(reopen_scope(cpus, i + 1));
         bool unheard = cpus->cgroup_watch.fd < 0 && change != PT_CGROUP_SAME;
-        bool missed = unheard || cpus->made.at[i] > replaced ||
-                      (replaced && !pt_cgroups_never_ran(&counting->cgroups, i));
+        bool missed = pt_cgroup_watch_missed(&cpus->cgroup_watch, (uint32_t)i, replaced) || unheard;
         cpus->scopes.at[i + 1].missed |= missed && counting->on_since_read;
-        cpus->made.at[i] = 0;
     }
     return NULL;
 }
@@ -345,7 +342,6 @@ static void close_all(struct pt_part *part)
     PT_EACH (cpu, &cpus->list)
         deinit_cpu(cpus, cpu);
     pt_cgroup_watch_deinit(&cpus->cgroup_watch);
-    pt_vec_deinit(&cpus->made);
     pt_vec_deinit(&cpus->scopes);
     pt_vec_deinit(&cpus->list);
     pt_vec_deinit(&cpus->online);
@@ -364,7 +360,6 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
         target = (struct pt_target){.tid = PT_ANY, .cgroup_fd = cgroups->fds.at[i]};
         PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->list.at[i].name}));
     }
-    PT_TRY(pt_vec_resize(&cpus->made, cgroups->list.len));
     PT_TRY(pt_cgroup_watch_init(&cpus->cgroup_watch, cgroups));
     cpus->cgroup_poll = cpus->counting->polls.len;
     return cgroups->list.len ? pt_vec_push(&cpus->counting->polls,

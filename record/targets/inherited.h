@@ -40,8 +40,7 @@ struct pt_inherited {
     size_t task_descriptors; /* that each add takes */
     size_t shares;           /* how many an exiting thread gives */
     uint64_t lost;           /* records */
-    pt_notices due;          /* by time */
-    size_t ready;            /* how many of them can be applied: all earlier ones are here */
+    struct pt_notice_queue queue;
 };
 
 /* `slots` is borrowed. Deinit even on failure. */

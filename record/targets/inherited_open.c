@@ -124,7 +124,7 @@ void pt_inherited_deinit(struct pt_inherited *inherited)
     pt_vec_deinit(&inherited->openings);
     pt_vec_deinit(&inherited->ring_owners);
     pt_vec_deinit(&inherited->cpus);
-    pt_vec_deinit(&inherited->due);
+    pt_vec_deinit(&inherited->queue.notices);
 }
 
 /* A clock that ran for longer than the counters would look like multiplexing, so it starts last. */

@@ -4,8 +4,6 @@
  */
 #include "record/targets/inherited.h"
 
-#include <string.h>
-
 struct cpu_event_reading {
     struct pt_reading reading;
     uint64_t lost;
@@ -18,17 +16,18 @@ static struct pt_error *queue(struct pt_inherited *inherited, const struct pt_cp
     if (column != pt_inherited_clock(inherited)) {
         notice.slot = (uint32_t)column;
         notice.share.enabled = 0;
-        return pt_vec_push(&inherited->due, notice);
+        return pt_vec_push(&inherited->queue.notices, notice);
     }
     notice.share = (struct pt_reading){.enabled = notice.share.running};
     for (notice.slot = 0; notice.slot < inherited->slots->len; notice.slot++)
         if (row[notice.slot].fds.len && pt_inherited_is_hardware(inherited, notice.slot))
-            PT_TRY(pt_vec_push(&inherited->due, notice));
+            PT_TRY(pt_vec_push(&inherited->queue.notices, notice));
     return NULL;
 }
 
-static struct pt_error *drain(struct pt_inherited *inherited)
+static struct pt_error *drain(void *context)
 {
+    struct pt_inherited *inherited = context;
     size_t width = pt_inherited_tracker(inherited) + 1;
     for (size_t i = 0; i < inherited->cpu_events.len; i++) {
         struct pt_notice notice;
@@ -43,29 +42,9 @@ static struct pt_error *drain(struct pt_inherited *inherited)
     return NULL;
 }
 
-/*
- * A record can follow from one in a ring that has already been passed. A second pass finds all that
- * led up to the records of the first; what it finds beyond them waits for the next time.
- */
 struct pt_error *pt_inherited_gather(struct pt_inherited *inherited)
 {
-    pt_notices *due = &inherited->due;
-    if (inherited->ready) {
-        due->len -= inherited->ready;
-        memmove(due->at, due->at + inherited->ready, due->len * sizeof *due->at);
-        inherited->ready = 0;
-    }
-    PT_TRY(drain(inherited));
-    if (!due->len)
-        return NULL;
-    uint64_t horizon_ns = 0;
-    PT_EACH (notice, due)
-        horizon_ns = PT_MAX(horizon_ns, notice->time_ns);
-    PT_TRY(drain(inherited));
-    pt_notices_sort(due);
-    while (inherited->ready < due->len && due->at[inherited->ready].time_ns <= horizon_ns)
-        inherited->ready++;
-    return NULL;
+    return pt_notice_queue_gather(&inherited->queue, drain, inherited);
 }
 
 static bool read_cpu_event(const struct pt_inherited *inherited, const struct pt_cpu_event *event,

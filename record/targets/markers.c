@@ -7,7 +7,7 @@
 
 enum {
     RING_BYTES = 256 << 10, /* half of what any user may lock for each CPU */
-    LARGEST_RECORD = 128,
+    MOST_UNSORTED = 2048,
 };
 
 /* What `sample_type` puts at the end of every record. */
@@ -23,8 +23,8 @@ struct pt_error *pt_markers_init(struct pt_markers *markers, struct pt_counting 
     PT_TRY(pt_vec_resize(&markers->rings, markers->cpus.len));
     size_t pages = PT_MAX(RING_BYTES / (size_t)getpagesize(), 1);
     for (size_t i = 0; i < markers->cpus.len; i++)
-        PT_TRY(pt_shared_ring_init(&markers->rings.at[i], counting->kernel, markers->cpus.at[i],
-                                   pages));
+        PT_TRY(pt_shared_ring_init(&markers->rings.at[i], counting->kernel, pt_dummy_attr(),
+                                   markers->cpus.at[i], pages));
     return NULL;
 }
 
@@ -79,13 +79,11 @@ static int by_id(const void *id, const void *event)
     return (left > right) - (left < right);
 }
 
-static struct pt_error *take_record(struct pt_markers *markers,
-                                    const struct perf_event_header *record)
+static struct pt_error *take_record(void *context, const struct perf_event_header *record)
 {
+    struct pt_markers *markers = context;
     struct trailer trailer;
-    markers->lost |= record->type == PERF_RECORD_LOST;
-    if (record->type == PERF_RECORD_LOST || record->size < sizeof *record + sizeof trailer ||
-        !markers->events.len)
+    if (record->size < sizeof *record + sizeof trailer || !markers->events.len)
         return NULL;
     /* It names the thread that wrote the record: for a birth, the parent. */
     memcpy(&trailer, (const char *)record + record->size - sizeof trailer, sizeof trailer);
@@ -123,20 +121,9 @@ static void merge_sightings(struct pt_markers *markers)
 
 struct pt_error *pt_markers_collect(struct pt_markers *markers)
 {
-    PT_EACH (shared, &markers->rings) {
-        size_t bytes = 0;
-        /* The kernel only tells of a loss once there is room again, so a full ring counts as one.
-         */
-        for (const struct perf_event_header *record; (record = pt_ring_next(&shared->ring));) {
-            PT_TRY(take_record(markers, record));
-            bytes += record->size;
-            if (bytes + LARGEST_RECORD > shared->ring.data_bytes) {
-                markers->lost = true;
-                break;
-            }
-        }
-    }
-    if (markers->sightings.len > 2 * markers->sorted + RING_BYTES / LARGEST_RECORD)
+    PT_EACH (ring, &markers->rings)
+        PT_TRY(pt_shared_ring_drain(ring, take_record, markers, &markers->lost));
+    if (markers->sightings.len > 2 * markers->sorted + MOST_UNSORTED)
         merge_sightings(markers);
     return NULL;
 }

@@ -72,8 +72,28 @@ static int by_time(const void *left, const void *right)
     return (int)a->kind - (int)b->kind;
 }
 
-void pt_notices_sort(pt_notices *notices)
+/*
+ * A record can follow from one in a ring that has already been passed. A second pass finds all that
+ * led up to the records of the first; what it finds beyond them waits for the next time.
+ */
+struct pt_error *pt_notice_queue_gather(struct pt_notice_queue *queue,
+                                        struct pt_error *(*drain)(void *context), void *context)
 {
-    if (notices->len)
-        qsort(notices->at, notices->len, sizeof *notices->at, by_time);
+    pt_notices *notices = &queue->notices;
+    if (queue->ready) {
+        notices->len -= queue->ready;
+        memmove(notices->at, notices->at + queue->ready, notices->len * sizeof *notices->at);
+        queue->ready = 0;
+    }
+    PT_TRY(drain(context));
+    if (!notices->len)
+        return NULL;
+    uint64_t horizon_ns = 0;
+    PT_EACH (notice, notices)
+        horizon_ns = PT_MAX(horizon_ns, notice->time_ns);
+    PT_TRY(drain(context));
+    qsort(notices->at, notices->len, sizeof *notices->at, by_time);
+    while (queue->ready < notices->len && notices->at[queue->ready].time_ns <= horizon_ns)
+        queue->ready++;
+    return NULL;
 }

@@ -32,4 +32,13 @@ typedef PT_VEC(struct pt_notice) pt_notices;
 void pt_notice_stamp(struct perf_event_attr *attr);
 /* False if the record is of no interest, or too short. `slot` is left 0. */
 bool pt_notice_parse(const struct perf_event_header *record, struct pt_notice *notice);
-void pt_notices_sort(pt_notices *notices);
+
+/* Zeroed, it is empty. */
+struct pt_notice_queue {
+    pt_notices notices; /* by time */
+    size_t ready;       /* how many of them can be applied: all earlier ones are here */
+};
+
+/* Drops the notices that were ready, and gathers the next. `drain` adds those of every ring. */
+struct pt_error *pt_notice_queue_gather(struct pt_notice_queue *queue,
+                                        struct pt_error *(*drain)(void *context), void *context);

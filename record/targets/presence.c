@@ -1,12 +1,22 @@
 #include "record/targets/presence.h"
 
+#include <errno.h>
+
 struct pt_error *pt_presence_init(struct pt_presence *presence, struct pt_counting *counting)
 {
     *presence = (struct pt_presence){.counting = counting};
     counting->descriptors++;
     /* Every descendant inherits an event, on whichever CPU it is meant to count. */
     int cpu = counting->machine.cpus.len ? counting->machine.cpus.at[0].number : 0;
-    return pt_shared_ring_init(&presence->ring, counting->kernel, cpu, 0);
+    struct pt_error *error =
+        pt_shared_ring_init(&presence->ring, counting->kernel, pt_dummy_attr(), cpu, 0);
+    if (!error || pt_error_errno(error) != EPERM)
+        return error;
+    pt_warn(counting->log, "processes that outlive the command will go unnoticed: %s",
+            pt_error_message(error));
+    pt_error_destroy(error);
+    *presence = (struct pt_presence){0};
+    return NULL;
 }
 
 static void remove_at(struct pt_presence *presence, size_t index)
@@ -67,8 +77,9 @@ static struct pt_error *take_hangups(struct pt_presence *presence)
         if (!presence->polls.at[i].revents)
             continue;
         struct pt_task task = presence->threads.at[i].task;
-        struct pt_task_state state;
-        PT_TRY(pt_procfs_state(presence->counting->kernel, task, &state));
+        struct pt_task_state state = {0};
+        if (!presence->counting->sees_execs)
+            PT_TRY(pt_procfs_state(presence->counting->kernel, task, &state));
         if (state.letter && !state.exiting && !has_counted_sibling(presence, task.pid))
             pt_counting_lack_from_now(presence->counting, PT_INCIDENT_PRIVILEGED_EXEC);
         remove_at(presence, i);

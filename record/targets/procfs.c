@@ -112,10 +112,14 @@ static void parse_state(const char *text, struct pt_task_state *state)
     at += strlen(") R");
     for (int i = LETTER + 1; i < FIELDS; i++)
         fields[i] = strtoull(at, &at, 10);
-    *state = (struct pt_task_state){
-        letter,           fields[FLAGS] & PF_EXITING, fields[MINOR_FAULTS] + fields[MAJOR_FAULTS],
-        fields[TICKS],    fields[TICKS + 1],          fields[TICKS + 2],
-        fields[TICKS + 3]};
+    *state = (struct pt_task_state){letter,
+                                    fields[FLAGS] & PF_EXITING,
+                                    fields[MINOR_FAULTS] + fields[MAJOR_FAULTS],
+                                    fields[TICKS],
+                                    fields[TICKS + 1],
+                                    fields[MINOR_FAULTS + 1] + fields[MAJOR_FAULTS + 1],
+                                    fields[TICKS + 2],
+                                    fields[TICKS + 3]};
 }
 
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,

@@ -29,7 +29,8 @@ struct pt_task_state {
     char letter; /* as ps shows it; 0 if the thread is gone, or nothing is known */
     bool exiting;
     uint64_t faults, user_ticks, system_ticks;
-    uint64_t children_user_ticks, children_system_ticks; /* of those that were waited for */
+    uint64_t children_faults, children_user_ticks,
+        children_system_ticks; /* of those that were waited for */
 };
 
 /* With a `tid` of 0, it is of the whole process. */

@@ -2,10 +2,11 @@
 
 #include "record/targets/counting.h"
 
+#include <limits.h>
+
 struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
-                                     int cpu, size_t pages)
+                                     struct perf_event_attr attr, int cpu, size_t pages)
 {
-    struct perf_event_attr attr = pt_dummy_attr();
     attr.disabled = 1;
     *shared = (struct pt_shared_ring){.fd = kernel->open(kernel, &attr, 0, cpu, -1, 0), .cpu = cpu};
     if (shared->fd < 0)
@@ -36,4 +37,26 @@ struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
         return NULL;
     kernel->close(kernel, *fd);
     return pt_fail_errno(-status, "cannot share a ring buffer between threads");
+}
+
+struct pt_error *pt_shared_ring_drain(
+    struct pt_shared_ring *shared,
+    struct pt_error *(*take)(void *context, const struct perf_event_header *record), void *context,
+    bool *lost)
+{
+    enum {
+        LARGEST_RECORD = PATH_MAX + 128
+    };
+    size_t bytes = 0;
+    for (const struct perf_event_header *record; (record = pt_ring_next(&shared->ring));) {
+        bytes += record->size;
+        /* The kernel only tells of a loss once there is room again, so a full ring counts as one.
+         */
+        if (record->type == PERF_RECORD_LOST || bytes + LARGEST_RECORD > shared->ring.data_bytes) {
+            *lost = true;
+            break;
+        }
+        PT_TRY(take(context, record));
+    }
+    return NULL;
 }

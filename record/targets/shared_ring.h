@@ -13,10 +13,16 @@ struct pt_shared_ring {
     int fd, cpu;
 };
 
-/* `pages` is as for pt_ring_init(). */
+/* `attr` is a dummy event's, with the clock that the others use. `pages` is as for pt_ring_init().
+ */
 struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
-                                     int cpu, size_t pages);
+                                     struct perf_event_attr attr, int cpu, size_t pages);
 void pt_shared_ring_deinit(struct pt_shared_ring *shared);
 /* Opens an event on a thread, for the ring's CPU, that writes to the ring. */
 struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
                                      struct perf_event_attr attr, int tid, int *fd);
+/* Passes on the records that are waiting. Sets `lost` if the kernel may have dropped some. */
+struct pt_error *pt_shared_ring_drain(
+    struct pt_shared_ring *shared,
+    struct pt_error *(*take)(void *context, const struct perf_event_header *record), void *context,
+    bool *lost);

@@ -241,10 +241,13 @@ bool pt_targets_ended(const struct pt_targets *targets)
     return targets->watch.list.len && !targets->watch.living;
 }
 
-void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage)
+struct pt_error *pt_targets_check_command(struct pt_targets *targets, const struct rusage *usage)
 {
-    targets->command_ended = pt_request_follows_command(targets->counting.request);
-    pt_usage_check_finish(&targets->usage_check, usage);
+    targets->command_ended = usage && pt_request_follows_command(targets->counting.request);
+    if (!targets->usage_check.counting)
+        return NULL;
+    PT_TRY(pt_targets_service(targets));
+    return pt_usage_check_finish(&targets->usage_check, usage);
 }
 
 bool pt_targets_outlived(const struct pt_targets *targets)

@@ -74,8 +74,8 @@ struct pt_error *pt_targets_service(struct pt_targets *targets);
 /* Whether -p or -t was given, and all that they name has ended. */
 bool pt_targets_ended(const struct pt_targets *targets);
 
-/* Before the last read, if the command has ended: `usage` is what waiting for it gave. */
-void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage);
+/* Before the last read. `usage` is what waiting for the command gave, or NULL if it still runs. */
+struct pt_error *pt_targets_check_command(struct pt_targets *targets, const struct rusage *usage);
 /* After the last read: whether processes that the command started have outlived it. */
 bool pt_targets_outlived(const struct pt_targets *targets);
 

@@ -4,12 +4,14 @@
  * nothing has to be done when threads start or end.
  */
 #include "record/targets/counter_set.h"
+#include "record/targets/exec_watch.h"
 #include "record/targets/parts.h"
 
 struct tasks {
     struct pt_part part;
     struct pt_counting *counting;
     PT_VEC(struct pt_counter_set) sets; /* by root, until attaching is over */
+    struct pt_exec_watch execs;
 };
 
 static struct pt_error *describe(struct pt_part *part)
@@ -35,9 +37,15 @@ static void read_all(struct pt_part *part)
         pt_counter_set_read(set);
 }
 
+static struct pt_error *service(struct pt_part *part)
+{
+    return pt_exec_watch_update(&((struct tasks *)part)->execs);
+}
+
 static struct pt_error *publish(struct pt_part *part, bool last)
 {
     struct tasks *tasks = (struct tasks *)part;
+    PT_TRY(service(part));
     bool lacking = pt_counting_is_lacking(tasks->counting);
     PT_EACH (set, &tasks->sets) {
         if (last && (tasks->counting->waited || pt_counter_set_is_behind(set)))
@@ -54,6 +62,7 @@ static void close_all(struct pt_part *part)
     struct tasks *tasks = (struct tasks *)part;
     PT_EACH (set, &tasks->sets)
         pt_counter_set_deinit(set);
+    pt_exec_watch_deinit(&tasks->execs);
     pt_vec_deinit(&tasks->sets);
     free(tasks);
 }
@@ -65,12 +74,14 @@ static struct pt_error *add_task(struct pt_part *part, struct pt_task task, uint
     const struct pt_target target =
         pt_counting_task(counting, task.tid, !counting->request->no_inherit);
     PT_TRY(pt_vec_resize(&tasks->sets, root + 1));
+    PT_TRY(pt_exec_watch_add(&tasks->execs, task.tid, root));
     return pt_counter_set_open_running(&tasks->sets.at[root], counting->list, &target);
 }
 
 static void drop_task(struct pt_part *part, uint32_t root)
 {
     struct tasks *tasks = (struct tasks *)part;
+    pt_exec_watch_drop(&tasks->execs, root);
     if (root < tasks->sets.len)
         pt_counter_set_deinit(&tasks->sets.at[root]);
 }
@@ -99,6 +110,7 @@ struct pt_error *pt_tasks_open(struct pt_counting *counting, struct pt_part **pa
         .read = read_all,
         .publish = publish,
         .close = close_all,
+        .service = service,
         .add_task = add_task,
         .drop_task = drop_task,
         .attached = attached,
@@ -106,5 +118,5 @@ struct pt_error *pt_tasks_open(struct pt_counting *counting, struct pt_part **pa
     };
     tasks->counting = counting;
     *part = &tasks->part;
-    return NULL;
+    return pt_exec_watch_init(&tasks->execs, counting);
 }

@@ -176,7 +176,7 @@ static bool ended_incomplete(const struct pt_thread_table *table, struct pt_thre
 static void end(struct pt_thread_table *table, struct pt_thread *thread)
 {
     /* The kernel reports an exit, before any code is mapped, when it stops counting a thread. */
-    bool privileged = thread->loading && thread->exiting && !table->notices_lost;
+    bool privileged = thread->loading && thread->exiting && table->counting->sees_execs;
     if (privileged)
         pt_counting_lack_from_now(table->counting, PT_INCIDENT_PRIVILEGED_EXEC);
     thread->lossy = ended_incomplete(table, thread) || privileged;

@@ -46,7 +46,6 @@ struct pt_thread_table {
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
     size_t own_descriptors;            /* that `own` takes */
-    bool notices_lost;
 };
 
 void pt_thread_table_deinit(struct pt_thread_table *table);

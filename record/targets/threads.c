@@ -44,9 +44,9 @@ static struct pt_error *catch_up(struct threads *threads, bool attach)
 {
     struct pt_inherited *inherited = &threads->inherited;
     PT_TRY(pt_inherited_gather(inherited));
-    threads->table.notices_lost = inherited->lost;
-    for (size_t i = 0; i < inherited->ready; i++)
-        PT_TRY(pt_thread_table_apply(&threads->table, &inherited->due.at[i]));
+    threads->counting->sees_execs = !inherited->lost;
+    for (size_t i = 0; i < inherited->queue.ready; i++)
+        PT_TRY(pt_thread_table_apply(&threads->table, &inherited->queue.notices.at[i]));
     bool short_of_descriptors = false;
     if (attach)
         PT_TRY(pt_thread_table_attach(&threads->table, &short_of_descriptors));
@@ -277,6 +277,11 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
             threads->counting->log,
             "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
             "fixed), so the first moments of new threads are in the row '(unattributed)'");
+    if (sums && !lacking) {
+        const struct pt_incident incident = {PT_INCIDENT_UNATTRIBUTED, PT_ANY, 0,
+                                             threads->counting->now_ns, 0};
+        PT_TRY(pt_counting_add_incident(threads->counting, incident, &(uint32_t){0}));
+    }
     if ((sums || lacking) && threads->rest_series == PT_NONE)
         PT_TRY(add_rest_series(threads));
     for (uint32_t i = 0; threads->rest_series != PT_NONE && i < threads->slots.len; i++) {

@@ -5,6 +5,7 @@
 #include "record/targets/timeval.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum {
     FEWEST_FAULTS = 30, /* any dynamically linked program takes more to start */
@@ -50,8 +51,8 @@ static uint64_t excess(uint64_t whole, uint64_t part)
 /*
  * The two never agree. A counter misses the faults that the kernel takes on a program's behalf, as
  * for MAP_POPULATE, but has their time. It misses the time of exits and of context switches, which
- * was up to 39% in our trials, but those take no faults. Only a program that was not counted leaves
- * out much of both.
+ * was up to 39% in most trials, but those take no faults. A program that was not counted leaves out
+ * much of both. So, rarely, does one that only maps a large file and exits.
  */
 bool pt_usage_shows_loss(const struct pt_usage_figures *figures)
 {
@@ -70,29 +71,59 @@ bool pt_usage_shows_loss(const struct pt_usage_figures *figures)
     return ns > system_ns / 3 * 2 || (faults > figures->faults / 5 && ns > system_ns / 20 * 9);
 }
 
-void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage)
+static struct pt_usage_figures figures_of_ended(const struct rusage *usage)
 {
+    return (struct pt_usage_figures){
+        .faults = (uint64_t)(usage->ru_minflt + usage->ru_majflt),
+        .cpu_ns = timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime),
+        .system_ns = timeval_ns(usage->ru_stime),
+        .switches = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw),
+    };
+}
+
+/* These have only the children that were waited for. Switches are not known, so many are assumed.
+ */
+static struct pt_usage_figures figures_of_running(const struct pt_task_state *state)
+{
+    uint64_t tick_ns = PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    uint64_t faults = state->faults + state->children_faults;
+    uint64_t system_ns = (state->system_ticks + state->children_system_ticks) * tick_ns;
+    return (struct pt_usage_figures){
+        .faults = faults,
+        .cpu_ns = system_ns + (state->user_ticks + state->children_user_ticks) * tick_ns,
+        .system_ns = system_ns,
+        .switches = faults / 10,
+    };
+}
+
+struct pt_error *pt_usage_check_finish(const struct pt_usage_check *check,
+                                       const struct rusage *usage)
+{
+    struct pt_counting *counting = check->counting;
+    const struct pt_targets_request *request = counting->request;
+    /* If it was seen as it happened, the intervals before that stand. */
+    if (counting->sees_execs || counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].lasting ||
+        !counting->ever_on)
+        return NULL;
+    struct pt_task_state state = {0};
+    if (!usage)
+        PT_TRY(pt_procfs_state(counting->kernel, (struct pt_task){request->child, 0}, &state));
     struct {
         struct pt_group_head head;
         uint64_t faults;
     } got;
-    struct pt_counting *counting = check->counting;
-    /* If it was seen as it happened, the intervals before that stand. */
-    if (!counting || !counting->ever_on || counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].lasting ||
-        counting->kernel->read(counting->kernel, check->fd, &got, sizeof got) != sizeof got)
-        return;
-    const struct pt_usage_figures figures = {
-        .faults = excess((uint64_t)(usage->ru_minflt + usage->ru_majflt), check->faults_before),
-        .cpu_ns = timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime),
-        .system_ns = timeval_ns(usage->ru_stime),
-        .switches = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw),
-        .counted_faults = got.faults,
-        .counted_ns = got.head.enabled,
-    };
+    if (counting->kernel->read(counting->kernel, check->fd, &got, sizeof got) != sizeof got)
+        return NULL;
+    struct pt_usage_figures figures = usage ? figures_of_ended(usage) : figures_of_running(&state);
+    figures.faults = excess(figures.faults, check->faults_before);
+    figures.counted_faults = got.faults;
+    figures.counted_ns = got.head.enabled;
     /* No program runs without a fault, so none at all means that the very first was not counted. */
     bool at_once = got.head.enabled && !got.faults && figures.faults >= FEWEST_FAULTS * 2 / 3;
-    if (!at_once && (counting->request->no_inherit || !pt_usage_shows_loss(&figures)))
-        return;
-    pt_counting_lack_since(counting, PT_INCIDENT_PRIVILEGED_EXEC, 0);
-    counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].count = figures.faults - got.faults;
+    if (at_once || (!request->no_inherit && pt_usage_shows_loss(&figures))) {
+        pt_counting_lack_since(counting, PT_INCIDENT_PRIVILEGED_EXEC, 0);
+        counting->lacks[PT_INCIDENT_PRIVILEGED_EXEC].count =
+            PT_MAX(excess(figures.faults, got.faults), 1);
+    }
+    return NULL;
 }

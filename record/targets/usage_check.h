@@ -2,7 +2,8 @@
  * Finds out whether the kernel stopped counting one of the command's descendants, as it does when
  * one executes a setuid program. The resource usage that wait4 reports still includes such a
  * process. So one more counter takes the command's page faults and CPU time, and at the end a large
- * shortfall against wait4's figures shows that something was not counted.
+ * shortfall against wait4's figures shows that something was not counted. It is only asked where
+ * exec_watch.h could not be used.
  */
 #pragma once
 
@@ -20,8 +21,9 @@ struct pt_usage_check {
 /* For a command that is held before its exec. */
 struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_counting *counting);
 void pt_usage_check_deinit(struct pt_usage_check *check);
-/* Once the command has ended: notes in `counting` if counts are missing. */
-void pt_usage_check_finish(const struct pt_usage_check *check, const struct rusage *usage);
+/* At the end: notes in `counting` if counts are missing. `usage` is NULL if the command runs on. */
+struct pt_error *pt_usage_check_finish(const struct pt_usage_check *check,
+                                       const struct rusage *usage);
 
 /* What wait4 reports, with faults only from the exec on, and what the counter has. */
 struct pt_usage_figures {

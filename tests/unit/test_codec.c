@@ -75,7 +75,7 @@ static void make(struct block *block, uint64_t seed, size_t events, size_t place
             totals.at,       states.at};
         assert_ok(pt_rows_add(&block->rows, &snapshot));
         if (row == 0 && count > 1 && shapes & 2)
-            pt_rows_turn(&block->rows);
+            pt_rows_start_next(&block->rows);
     }
     pt_vec_deinit(&totals);
     pt_vec_deinit(&steps);
