@@ -1,4 +1,9 @@
-/* Tells what an input is by its content. */
+/*
+ * Tells what an input is from its content, never its name, and creates the reader for it.
+ * Recordings and perf.data files start with a magic number, and a recording whose start is damaged
+ * is found by searching for an intact block. Common mistakes, such as a compressed file, get a
+ * message of their own. Any other text is taken for the output of perf stat.
+ */
 #include "format/open.h"
 #include "format/perfdata/perfdata.h"
 #include "format/perfstat/perfstat.h"
@@ -13,14 +18,14 @@ enum {
     MOST_PREAMBLE_BYTES = 1 << 20
 };
 
-/* What people pass by mistake. */
+/* Kinds of file that people pass by mistake. */
 #define MAGIC(offset, bytes) offset, bytes, sizeof(bytes) - 1
 static const struct {
     size_t offset;
     const char *magic;
     size_t size;
     const char *what;
-} strangers[] = {
+} other_formats[] = {
     {MAGIC(0, "\x1f\x8b"), "compressed with gzip: pipe it through zcat, and give - as the file"},
     {MAGIC(0, "\xfd"
               "7zXZ"),
@@ -45,25 +50,26 @@ static bool starts_binary(const struct pt_input *input)
     return memchr(input->at, 0, PT_MIN(input->ready, HEAD_BYTES));
 }
 
-static struct pt_error *refuse_stranger(const struct pt_input *input)
+static struct pt_error *refuse_other_format(const struct pt_input *input)
 {
-    for (size_t i = 0; i < PT_COUNT(strangers); i++)
-        if (input->ready >= strangers[i].offset + strangers[i].size &&
-            !memcmp(input->at + strangers[i].offset, strangers[i].magic, strangers[i].size))
-            return pt_fail(PT_ERROR_DATA, "%s seems to be %s", input->name, strangers[i].what);
+    for (size_t i = 0; i < PT_COUNT(other_formats); i++)
+        if (input->ready >= other_formats[i].offset + other_formats[i].size &&
+            !memcmp(input->at + other_formats[i].offset, other_formats[i].magic,
+                    other_formats[i].size))
+            return pt_fail(PT_ERROR_DATA, "%s seems to be %s", input->name, other_formats[i].what);
     return NULL;
 }
 
-/* As perf prints it, with nine decimal places. */
-static bool has_interval_time(const struct pt_input *input)
+/* Whether a time stamp of perf stat -I, with nine decimal places, ends just before byte `end`. */
+static bool ends_time_stamp(const struct pt_input *input, size_t end)
 {
-    for (size_t i = 0, places = 0; i < input->ready; i++) {
-        uint8_t byte = input->at[i];
-        if (places == 9 && i > 9 && input->at[i - 10] == '.' && !isalnum(byte) && byte)
-            return true;
-        places = isdigit(byte) ? places + 1 : 0;
-    }
-    return false;
+    const uint8_t *at = input->at;
+    if (end <= TIME_DECIMALS || at[end - TIME_DECIMALS - 1] != '.' || !at[end] || isdigit(at[end]))
+        return false;
+    for (size_t i = end - TIME_DECIMALS; i < end; i++)
+        if (!isdigit(at[i]))
+            return false;
+    return true;
 }
 
 /* A log can have a program's binary output above perf's, or have lost its first page. */
@@ -74,8 +80,9 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
     for (size_t i = 0; i < PT_COUNT(signs); i++)
         if (memmem(input->at, input->ready, signs[i], strlen(signs[i])))
             return NULL;
-    if (has_interval_time(input))
-        return NULL;
+    for (size_t i = 0; i < input->ready; i++)
+        if (ends_time_stamp(input, i) && !isalpha(input->at[i]))
+            return NULL;
     return pt_fail(PT_ERROR_DATA,
                    "%s is binary data, but not a recording, a perf.data file or perf stat output",
                    input->name);
@@ -84,14 +91,11 @@ static struct pt_error *refuse_binary(const struct pt_input *input)
 /* Reads a pipe up to the first time stamp of perf stat -I, or else to what is not text. */
 static struct pt_error *find_interval(struct pt_input *input, bool *found)
 {
-    size_t decimals = SIZE_MAX; /* how many have followed a point */
     for (size_t i = 0; i < MOST_PREAMBLE_BYTES && !*found; i++) {
         PT_TRY(pt_input_peek(input, i + 1));
         if (i == input->ready || !input->at[i])
             break;
-        bool digit = isdigit(input->at[i]);
-        *found = !digit && decimals == TIME_DECIMALS;
-        decimals = input->at[i] == '.' ? 0 : digit && decimals < SIZE_MAX ? decimals + 1 : SIZE_MAX;
+        *found = ends_time_stamp(input, i);
     }
     return NULL;
 }
@@ -109,7 +113,7 @@ struct pt_error *pt_source_over(struct pt_input *input, const struct pt_read_opt
     if (perf_data)
         return pt_perfdata_reader_create(input, options, source);
     /* An archive may hold a recording, which the search below would take for a damaged one. */
-    PT_TRY(refuse_stranger(input));
+    PT_TRY(refuse_other_format(input));
     /* The search reads far ahead, which text that is still being written cannot wait for. */
     bool growing = options->wait;
     if (!growing && !input->seekable)

@@ -21,7 +21,10 @@ struct batch {
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
     PT_VEC(struct pt_sample) samples;
-    /* A later schema serves earlier data, so one copy for each segment in the batch is enough. */
+    /*
+     * A schema only grows, and its last state describes all earlier data, so one copy for each
+     * segment in the batch is enough.
+     */
     PT_VEC(struct pt_schema) schemas;
 };
 
@@ -184,7 +187,7 @@ struct pt_error *async_writer_drain(struct pt_sink *sink)
     return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
 }
 
-struct pt_error *async_writer_settle(struct pt_sink *sink)
+struct pt_error *async_writer_release_schema(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
     /* A run that never started leaves no trace. */

@@ -1,4 +1,9 @@
-/* The recorded command: held before its exec while counters are opened on it, then let go. */
+/*
+ * Starts the recorded command, and waits for it. Counters can be opened only on a process that
+ * exists, but must be ready before its first instruction. So the child is forked, and held on a
+ * socket until the recorder releases it to exec. The same socket brings back the errno if the exec
+ * fails.
+ */
 #pragma once
 
 #include "lib/base/buf.h"
@@ -24,7 +29,7 @@ struct launch {
 /* Zeroed, there is none, and every call does nothing. */
 struct child {
     pid_t pid;
-    int gate; /* open while it is held */
+    int release_fd; /* open while it is held */
     bool held, ended;
     int status;             /* as a shell would give it */
     const char *stopped_by; /* why the recorder sent it TERM, or NULL */

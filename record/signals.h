@@ -1,4 +1,8 @@
-/* Signals arrive through a descriptor, so that the recording loop has one place to wait. */
+/*
+ * Signal handling for the recorder. SIGCHLD and the requests to stop, such as SIGINT and SIGTERM,
+ * are blocked and read from a signalfd. There are no handlers, so the recording loop can wait for
+ * signals in the same poll as for everything else.
+ */
 #pragma once
 
 #include "lib/base/error.h"
@@ -21,6 +25,6 @@ struct pt_error *signals_open(struct signals *signals);
 void signals_close(struct signals *signals);
 /* SIGCHLD, or a request to stop. Never blocks. */
 bool signals_next(const struct signals *signals, struct caught *caught);
-/* Between these, while the main thread is stuck, a request to stop ends the program outright. */
-void signals_give_way(sigset_t *before);
-void signals_take_back(const sigset_t *before);
+/* Put these around a call that may block for ever, so that a request to stop kills the program. */
+void signals_unblock_stop(sigset_t *before);
+void signals_restore(const sigset_t *before);

@@ -1,4 +1,8 @@
-/* Keeps account of the lines that are passed over although they may have had counts. */
+/*
+ * The part of batch.h that deals with lines which are skipped although they may have held counts.
+ * It warns about them, and notes between which rows they stood, so that loss.c can work out what is
+ * missing.
+ */
 #include "format/perfstat/batch.h"
 
 #include <stdarg.h>
@@ -83,7 +87,7 @@ void pt_stat_batch_reject(struct pt_stat_batch *batch)
     note(batch, (struct pt_stat_skipped){.lines = 1, .rows = cut || resembles_row(batch)});
 }
 
-void pt_stat_batch_doubt(struct pt_stat_batch *batch)
+void pt_stat_batch_skip_other(struct pt_stat_batch *batch)
 {
     if (batch->about.timed && !batch->skipped.doubtful_line && resembles_row(batch))
         batch->skipped.doubtful_line = batch->lines.number;

@@ -1,4 +1,8 @@
-/* What has been wrong with a file so far: its warnings, its health, and its incidents. */
+/*
+ * Keeps account of the damage that the reader finds in a file. It warns the user, up to a limit,
+ * and counts the damage in the source's health. The times whose counts were lost are collected as
+ * incidents, which go into the schema when the segment ends.
+ */
 #pragma once
 
 #include "lib/base/vec.h"
@@ -19,5 +23,5 @@ struct pt_error *pt_damage_loss(struct pt_damage *damage, uint64_t offset, uint6
 /* A recording has no end block. */
 void pt_damage_unfinished(struct pt_damage *damage, uint64_t time_ns);
 /* Moves the incidents to the schema of the segment, which ends at `time_ns`, `closed` or not. */
-struct pt_error *pt_damage_settle(struct pt_damage *damage, struct pt_schema *schema,
-                                  uint64_t time_ns, bool closed);
+struct pt_error *pt_damage_move_incidents(struct pt_damage *damage, struct pt_schema *schema,
+                                          uint64_t time_ns, bool closed);

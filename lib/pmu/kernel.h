@@ -1,4 +1,8 @@
-/* The seam between us and Linux, at system-call level, so that tests can put a fake behind it. */
+/*
+ * The system calls that counting needs, as a table of functions, and the places of sysfs and
+ * procfs. Code that counts goes through this table and not straight to Linux. Tests can then supply
+ * a fake kernel, with PMUs and failures that the real machine does not have.
+ */
 #pragma once
 
 #include "lib/base/buf.h"
@@ -25,8 +29,3 @@ struct pt_kernel {
 };
 
 struct pt_kernel pt_kernel_real(void);
-
-/* Replaces `text` with a small file's content, without the white space at its end. 0 or -errno. */
-int pt_read_text(struct pt_buf *text, const char *path_format, ...) PT_PRINTF(2);
-/* False unless the file is there and holds a number. */
-bool pt_read_int(int64_t *value, const char *path_format, ...) PT_PRINTF(2);

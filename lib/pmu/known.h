@@ -1,4 +1,7 @@
-/* Every event that this machine has a name for: to list them, and to mend a typo. */
+/*
+ * Lists every event that has a name on this machine: the generic ones, those in sysfs, libpfm4's,
+ * and the tracepoints. It serves perftape list, and the suggestions for a mistyped name.
+ */
 #pragma once
 
 #include "lib/pmu/sysfs.h"
@@ -20,4 +23,4 @@ struct pt_known_visitor {
 struct pt_error *pt_known_each(struct pt_sysfs *sysfs, struct pt_known_visitor visitor,
                                const struct pt_log *log);
 /* The error for a name that nothing has, with the nearest that something does. */
-struct pt_error *pt_known_lacks(struct pt_sysfs *sysfs, const char *name);
+struct pt_error *pt_unknown_event_error(struct pt_sysfs *sysfs, const char *name);

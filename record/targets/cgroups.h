@@ -1,4 +1,8 @@
-/* Finds the cgroups that -G names. */
+/*
+ * Finds and opens the cgroups that -G names. perf_event_open takes a cgroup as a descriptor of its
+ * folder, in the hierarchy that has the perf_event controller. A cgroup can be removed and created
+ * again under the same name, which its inode number shows.
+ */
 #pragma once
 
 #include "lib/base/keys.h"
@@ -34,5 +38,3 @@ enum pt_cgroup_change {
 };
 
 enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index);
-/* Whether it is certain that no task has ever run in it. Version 1 cannot tell. */
-bool pt_cgroups_never_ran(const struct pt_cgroups *cgroups, size_t index);

@@ -1,7 +1,12 @@
+/*
+ * Opens and closes the events of inherited.h. For each CPU, every initial thread gets the counters,
+ * a "tracker" that reports births, names and exits, and, with hardware events, a "clock" that
+ * measures the time on that CPU.
+ */
 #include "lib/pmu/topology.h"
 #include "record/targets/descriptors.h"
-#include "record/targets/features.h"
 #include "record/targets/inherited.h"
+#include "record/targets/kernel_features.h"
 
 #include <errno.h>
 #include <string.h>
@@ -119,7 +124,7 @@ void pt_inherited_deinit(struct pt_inherited *inherited)
     pt_vec_deinit(&inherited->openings);
     pt_vec_deinit(&inherited->ring_owners);
     pt_vec_deinit(&inherited->cpus);
-    pt_vec_deinit(&inherited->due);
+    pt_vec_deinit(&inherited->queue.notices);
 }
 
 /* A clock that ran for longer than the counters would look like multiplexing, so it starts last. */

@@ -7,14 +7,15 @@
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 #include "record/targets/request.h"
-#include "record/targets/usage.h"
+#include "record/targets/usage_check.h"
 #include "record/targets/watch.h"
 
 #include <errno.h>
 
 enum {
     EXIT_GRACE_NS = 20 * PT_MS, /* for processes that end together with the command */
-    FEW_GONE_SERIES = 4096,     /* so few cost less to carry than a new schema does */
+    /* Carrying the series of ended threads through snapshots this often costs a new segment. */
+    MOST_CARRIED_SERIES = 1 << 15,
     MOST_WAITING_SERIES = 1 << 16
 };
 
@@ -25,7 +26,7 @@ struct pt_targets {
     struct pt_usage_check usage_check;
     bool command_ended, outlived;
     PT_VEC(struct pt_part *) parts;
-    uint64_t reads, skew_ns; /* in this segment */
+    uint64_t reads, skew_ns, carried_series; /* in this segment */
 };
 
 static struct pt_error *check_online(const pt_ints *wanted, const pt_ints *online)
@@ -60,7 +61,7 @@ static struct pt_error *probe_cpus(const struct pt_targets_request *request,
     return error;
 }
 
-/* No setting opens another user's task, so that is said before the probe advises one. */
+/* No sysctl gives access to another user's task, so say that before the probe suggests one. */
 static struct pt_error *check_access(struct pt_kernel *kernel, const pt_ints *ids)
 {
     PT_EACH (id, ids) {
@@ -170,7 +171,7 @@ const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets)
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)
 {
-    targets->reads = targets->skew_ns = 0;
+    targets->reads = targets->skew_ns = targets->carried_series = 0;
     if (pt_targets_cpu_wide(targets->counting.request))
         schema->flags |= PT_SCHEMA_CPU_WIDE;
     PT_TRY(pt_request_describe(targets->counting.request, schema));
@@ -183,7 +184,8 @@ struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schem
 bool pt_targets_want_segment(const struct pt_targets *targets)
 {
     size_t gone = targets->counting.gone_series;
-    return (gone > FEW_GONE_SERIES && gone > targets->counting.states.len / 2) ||
+    return (targets->carried_series > MOST_CARRIED_SERIES &&
+            gone > targets->counting.states.len / 2) ||
            targets->counting.waiting_series > MOST_WAITING_SERIES;
 }
 
@@ -239,10 +241,13 @@ bool pt_targets_ended(const struct pt_targets *targets)
     return targets->watch.list.len && !targets->watch.living;
 }
 
-void pt_targets_command_ended(struct pt_targets *targets, const struct rusage *usage)
+struct pt_error *pt_targets_check_command(struct pt_targets *targets, const struct rusage *usage)
 {
-    targets->command_ended = pt_request_follows_command(targets->counting.request);
-    pt_usage_check_finish(&targets->usage_check, usage);
+    targets->command_ended = usage && pt_request_follows_command(targets->counting.request);
+    if (!targets->usage_check.counting)
+        return NULL;
+    PT_TRY(pt_targets_service(targets));
+    return pt_usage_check_finish(&targets->usage_check, usage);
 }
 
 bool pt_targets_outlived(const struct pt_targets *targets)
@@ -274,6 +279,7 @@ struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t
         (*part)->read(*part);
     uint64_t skew_ns = counting->kernel->now_ns(counting->kernel) - first_ns;
     targets->reads++;
+    targets->carried_series += counting->gone_series;
     targets->skew_ns += skew_ns;
     counting->before_ns = counting->now_ns;
     counting->now_ns = *time_ns = first_ns + skew_ns / 2 - counting->origin_ns;

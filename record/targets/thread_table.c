@@ -42,7 +42,7 @@ static struct pt_thread *find(const struct pt_thread_table *table, int key)
     return i < table->living.len && table->living.at[i]->key == key ? table->living.at[i] : NULL;
 }
 
-/* There is room for it. */
+/* The caller has reserved room in `living`. */
 static void add_living(struct pt_thread_table *table, struct pt_thread *thread)
 {
     size_t i = position(table, thread->key);
@@ -123,7 +123,7 @@ struct pt_error *pt_thread_table_add_unannounced(struct pt_thread_table *table, 
     return read_name(table, thread);
 }
 
-/* `own` has counted through the pauses too, so what it left out is what the shares must lose. */
+/* The shares include what was counted during pauses. `own` knows how much that was. */
 static struct pt_reading without_pauses(struct pt_reading life,
                                         const struct pt_counter_set_cell *own)
 {
@@ -161,9 +161,9 @@ static struct pt_reading last_reading(const struct pt_thread_table *table,
     return own;
 }
 
-static bool ended_short(const struct pt_thread_table *table, struct pt_thread *thread)
+static bool ended_incomplete(const struct pt_thread_table *table, struct pt_thread *thread)
 {
-    /* The end of a pause is when `own` learns what the pause had. */
+    /* Ending any pause makes `own` work out how much was counted during it. */
     pt_counter_set_pause(&thread->own, false);
     bool read = thread->own.counters && pt_counter_set_read(&thread->own);
     PT_EACH (cell, &thread->own.cells)
@@ -176,10 +176,10 @@ static bool ended_short(const struct pt_thread_table *table, struct pt_thread *t
 static void end(struct pt_thread_table *table, struct pt_thread *thread)
 {
     /* The kernel reports an exit, before any code is mapped, when it stops counting a thread. */
-    bool privileged = thread->loading && thread->exiting && !table->notices_lost;
+    bool privileged = thread->loading && thread->exiting && table->counting->sees_execs;
     if (privileged)
         pt_counting_lack_from_now(table->counting, PT_INCIDENT_PRIVILEGED_EXEC);
-    thread->lossy = ended_short(table, thread) || privileged;
+    thread->lossy = ended_incomplete(table, thread) || privileged;
     for (size_t i = 0; i < table->slots; i++)
         thread->slots[i].life = last_reading(table, thread, i);
     if (thread->own.counters)
@@ -234,7 +234,8 @@ static void see_exit(struct pt_thread_table *table, struct pt_thread *thread)
 }
 
 /* The caller of exec is the only thread that its process has left. */
-static struct pt_thread *take_over(struct pt_thread_table *table, struct pt_thread *leader, int pid)
+static struct pt_thread *find_exec_caller(struct pt_thread_table *table, struct pt_thread *leader,
+                                          int pid)
 {
     if (leader)
         end(table, leader);
@@ -285,7 +286,7 @@ struct pt_error *pt_thread_table_apply(struct pt_thread_table *table,
     case PT_NOTICE_EXEC:
     case PT_NOTICE_NAME:
         if (notice->kind == PT_NOTICE_EXEC && (!thread || thread->exiting))
-            thread = take_over(table, thread, notice->pid);
+            thread = find_exec_caller(table, thread, notice->pid);
         if (thread) {
             memcpy(thread->name, notice->name, sizeof thread->name);
             thread->loading |= notice->kind == PT_NOTICE_EXEC;
@@ -297,7 +298,7 @@ struct pt_error *pt_thread_table_apply(struct pt_thread_table *table,
         return NULL;
     case PT_NOTICE_SHARE:
         if (!thread) {
-            /* Its birth went unheard, so it may have lived through a pause. */
+            /* The notice of its birth was lost, so it may have lived through a pause. */
             PT_TRY(see_birth(table, notice, &thread));
             thread->mixed = table->counting->ever_paused;
             thread->whole = !table->counting->ever_on;

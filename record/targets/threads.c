@@ -1,7 +1,9 @@
 /*
- * A thread is counted twice over. Inherited counters miss nothing, but only tell of it when it
- * exits. Counters of its own, opened once its birth is known, give its intervals. So a later
- * thread's series is behind while it lives, and catches up in its last interval.
+ * Counts each thread separately, for --per-thread. Two sets of counters are needed. Inherited ones
+ * miss nothing, but report a thread's counts only when it exits. Counters of its own can be read at
+ * every interval, but are opened only once its birth has been reported. So a new thread's series
+ * lacks its first moments while it lives, and gets them in its last interval. Counts that cannot be
+ * assigned to a thread go to the row "(unattributed)".
  */
 #include "record/targets/inherited.h"
 #include "record/targets/parts.h"
@@ -24,7 +26,7 @@ struct threads {
     PT_VEC(struct pt_reading) accounted; /* for each slot: what ended threads have been shown */
     PT_VEC(struct pt_reading) totals;    /* and what all have counted while counting was on */
     bool totals_unknown;
-    uint32_t rest_series; /* the first of the row for what no thread has; or PT_NONE */
+    uint32_t rest_series; /* the first series of "(unattributed)"; or PT_NONE */
     uint64_t dropped;     /* threads that the schema had no room for */
     uint64_t reported;    /* losses that are in incidents */
     bool incomplete;      /* some thread has ended without all its counts */
@@ -42,9 +44,9 @@ static struct pt_error *catch_up(struct threads *threads, bool attach)
 {
     struct pt_inherited *inherited = &threads->inherited;
     PT_TRY(pt_inherited_gather(inherited));
-    threads->table.notices_lost = inherited->lost;
-    for (size_t i = 0; i < inherited->ready; i++)
-        PT_TRY(pt_thread_table_apply(&threads->table, &inherited->due.at[i]));
+    threads->counting->sees_execs = !inherited->lost;
+    for (size_t i = 0; i < inherited->queue.ready; i++)
+        PT_TRY(pt_thread_table_apply(&threads->table, &inherited->queue.notices.at[i]));
     bool short_of_descriptors = false;
     if (attach)
         PT_TRY(pt_thread_table_attach(&threads->table, &short_of_descriptors));
@@ -275,6 +277,11 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
             threads->counting->log,
             "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
             "fixed), so the first moments of new threads are in the row '(unattributed)'");
+    if (sums && !lacking) {
+        const struct pt_incident incident = {PT_INCIDENT_UNATTRIBUTED, PT_ANY, 0,
+                                             threads->counting->now_ns, 0};
+        PT_TRY(pt_counting_add_incident(threads->counting, incident, &(uint32_t){0}));
+    }
     if ((sums || lacking) && threads->rest_series == PT_NONE)
         PT_TRY(add_rest_series(threads));
     for (uint32_t i = 0; threads->rest_series != PT_NONE && i < threads->slots.len; i++) {
@@ -287,7 +294,7 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
     return NULL;
 }
 
-/* The rest is a difference between counters, so they must stand still. */
+/* The unattributed counts are a difference between counters, so those must be stopped first. */
 static struct pt_error *stop(struct threads *threads)
 {
     PT_EACH (thread, &threads->table.living) {

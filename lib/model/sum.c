@@ -1,0 +1,51 @@
+#include "lib/model/sum.h"
+
+#include <math.h>
+
+static enum pt_status status_of(uint32_t flags)
+{
+    if (flags & (PT_SUM_MISSING | PT_SUM_OWED | PT_SUM_LEVEL_UNREAD))
+        return flags & PT_SUM_COUNTED ? PT_PARTIAL : PT_NOT_COUNTED;
+    if (flags & PT_SUM_SCALED)
+        return PT_SCALED;
+    return flags & PT_SUM_COUNTED ? PT_MEASURED : PT_IDLE;
+}
+
+static double real(pt_u128 number)
+{
+    return number >> 63 ? (double)number : (double)(int64_t)number;
+}
+
+struct pt_cell pt_sum_cell(const struct pt_sum *sum, const struct pt_event *event,
+                           const struct pt_schema *schema)
+{
+    if (!sum->flags)
+        return (struct pt_cell){0};
+    bool printed = event->flags & PT_EVENT_PRINTED;
+    struct pt_cell cell = PT_CELL(status_of(sum->flags));
+    cell.exact = event->scale == 0 || event->scale == 1;
+    cell.decimals = (uint8_t)event->decimals;
+    cell.count = sum->count;
+    cell.value = pt_event_value(event, sum->count);
+    cell.has_raw = !printed && sum->loads;
+    cell.has_running = printed ? sum->running > 0 : cell.has_raw;
+    cell.raw = sum->raw;
+    cell.enabled = sum->enabled;
+    cell.running = sum->running;
+    if (cell.status == PT_NOT_COUNTED)
+        cell.coverage = 0;
+    else if (printed && sum->loads)
+        cell.coverage = fmax(0, 1 - real(sum->enabled) / (double)sum->loads / PT_PRINTED_WHOLE);
+    else if (sum->running < sum->enabled && !(event->flags & PT_EVENT_NEVER_SCALE))
+        cell.coverage = real(sum->running) / real(sum->enabled);
+
+    if (schema->flags & PT_SCHEMA_MEAN) {
+        cell.runs = schema->mean_runs;
+        /* The spread of a sum does not follow from the spreads of its parts. */
+        if (sum->series == 1 && sum->spread >= 0 && sum->spread < 1e100)
+            cell.stderr_of_mean = fabs(sum->spread * cell.value);
+        if (cell.stderr_of_mean >= 0 && cell.runs)
+            cell.stddev = cell.stderr_of_mean * sqrt(cell.runs);
+    }
+    return cell;
+}
