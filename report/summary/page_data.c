@@ -61,6 +61,7 @@ static struct pt_error *choose_heat_events(struct page_data *data, const struct 
     query.metrics = (struct pt_metric_request){.none = true};
     struct pt_catalog catalog;
     struct pt_error *error = pt_catalog_init(&catalog, &query);
+    pt_catalog_begin(&catalog, true);
     if (!error)
         error = pt_catalog_grow(&catalog, schema);
     pt_strings *names = &data->heat_events;
