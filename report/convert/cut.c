@@ -3,7 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/timeline.h"
-#include "report/convert/identity.h"
+#include "report/convert/run_id.h"
 #include "report/convert/subset.h"
 
 struct cut {
@@ -11,7 +11,7 @@ struct cut {
     struct pt_sink *next;
     const struct pt_query *query;
     struct pt_timeline timeline;
-    struct identity identity;
+    struct run_id run_id;
     struct subset subset;
     struct pt_deltas deltas;
 
@@ -35,8 +35,8 @@ struct cut {
 static struct pt_error *send(struct cut *cut, struct pt_record record)
 {
     struct pt_schema *schema = &cut->subset.schema;
-    schema->run_id = cut->identity.run_id;
-    schema->part = cut->identity.part;
+    schema->run_id = cut->run_id.id;
+    schema->part = cut->run_id.part;
     if (!cut->begun)
         PT_TRY(cut->next->put(cut->next,
                               &(struct pt_record){.kind = PT_RECORD_BEGIN, .schema = schema}));
@@ -104,7 +104,7 @@ static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *
 {
     struct pt_step step = pt_timeline_step(&cut->timeline, cut->query, snapshot);
     PT_TRY(pt_timeline_check(&cut->timeline));
-    PT_TRY(identity_learn(&cut->identity, &cut->subset.schema, snapshot));
+    PT_TRY(run_id_learn(&cut->run_id, &cut->subset.schema, snapshot));
     struct piece piece = {true, pt_step_window(&step, cut->query->window_ns), step.end_ns,
                           snapshot->flags & PT_SNAPSHOT_PAUSED, snapshot->phase};
     if (step.kind != PT_STEP_COUNT || piece.window != cut->piece.window ||
@@ -157,10 +157,10 @@ static struct pt_error *begin(struct cut *cut, const struct pt_record *record)
     const struct pt_query *query = cut->query;
     const struct pt_schema *schema = record->schema;
     bool new_run, by_time = query->from_ns || query->until_ns;
-PT_TRY(pt_timeline_begin(&cut->timeline, query, schema, &new_run));
-    PT_TRY(identity_begin(&cut->identity, &cut->timeline, schema, new_run, by_time));
+    PT_TRY(pt_timeline_begin(&cut->timeline, query, schema, &new_run));
+    PT_TRY(run_id_begin(&cut->run_id, &cut->timeline, schema, new_run, by_time));
     cut->copying = !by_time && !query->window_ns && !query->events.len && !query->cpus.len &&
-                   cut->identity.part == schema->part;
+                   cut->run_id.part == schema->part;
     if (cut->copying)
         return cut->next->put(cut->next, record);
     subset_begin(&cut->subset, new_run);
@@ -204,7 +204,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
 static void destroy(struct pt_sink *sink)
 {
     struct cut *cut = (struct cut *)sink;
-    identity_deinit(&cut->identity);
+    run_id_deinit(&cut->run_id);
     subset_deinit(&cut->subset);
     pt_deltas_deinit(&cut->deltas);
     pt_vec_deinit(&cut->readings);

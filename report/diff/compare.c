@@ -1,9 +1,9 @@
 #include "report/diff/compare.h"
 
 #include "lib/base/number.h"
+#include "report/diff/breakdown.h"
 #include "report/diff/conditions.h"
 #include "report/diff/contention.h"
-#include "report/diff/explain.h"
 #include "report/diff/judge.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ struct comparison {
     struct diff_names names;
     struct diff_matching matching;
     struct diff_conditions conditions;
-    struct diff_explainer explainer;
+    struct diff_breakdown breakdown;
     struct diff_contention contention;
 };
 
@@ -33,7 +33,7 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     const struct pt_query *query = &self->collector.query;
     enum diff_side side = self->collector.side;
     if (!self->run && !pt_query_over_time(query) && !query->per_run)
-        PT_TRY(diff_explainer_attach(&self->explainer, &self->collector, announcement->schema,
+        PT_TRY(diff_breakdown_attach(&self->breakdown, &self->collector, announcement->schema,
                                      self->replay));
     self->run = announcement->run;
     self->has_counts[side] |= announcement->schema->events.len > 0;
@@ -164,7 +164,7 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
     PT_TRY(diff_contention_finish(&self->contention));
     PT_TRY(diff_conditions_report(&self->conditions, result));
     PT_TRY(diff_judge(&self->matching, self->conditions.modes.unlike, result));
-    PT_TRY(diff_explain(&self->explainer, result));
+    PT_TRY(diff_breakdown_report(&self->breakdown, result));
     PT_TRY(diff_check_limits(&request->limits, result));
     PT_TRY(drop_empty_rows(result));
     return diff_add_remarks(result);
@@ -180,7 +180,7 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     };
     struct pt_error *error = compare(&self, request, result);
     diff_contention_deinit(&self.contention);
-    diff_explainer_deinit(&self.explainer);
+    diff_breakdown_deinit(&self.breakdown);
     diff_conditions_deinit(&self.conditions);
     diff_matching_deinit(&self.matching);
     diff_names_deinit(&self.names);

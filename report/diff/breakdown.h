@@ -7,7 +7,7 @@ enum {
     DIFF_SPLITS = 4 /* all together, and by thread, CPU and phase */
 };
 
-struct diff_explainer {
+struct diff_breakdown {
     pt_strings events;
     struct pt_arena arena;
     bool cpu_wide;
@@ -21,12 +21,13 @@ struct diff_explainer {
 
 /*
  * Adds its queries to the replay that `like` collects, on hearing that its first run begins with
- * this schema. The explainer starts zeroed.
+ * this schema. The breakdown starts zeroed.
  */
-struct pt_error *diff_explainer_attach(struct diff_explainer *explainer,
+struct pt_error *diff_breakdown_attach(struct diff_breakdown *breakdown,
                                        const struct diff_collector *like,
                                        const struct pt_schema *schema, struct pt_sink *replay);
-void diff_explainer_deinit(struct diff_explainer *explainer);
+void diff_breakdown_deinit(struct diff_breakdown *breakdown);
 
 /* Adds nothing if the change is small, within the noise, or rests on partial counts. */
-struct pt_error *diff_explain(const struct diff_explainer *explainer, struct diff_result *result);
+struct pt_error *diff_breakdown_report(const struct diff_breakdown *breakdown,
+                                       struct diff_result *result);

@@ -1,4 +1,4 @@
-#include "report/diff/explain.h"
+#include "report/diff/breakdown.h"
 
 #include <string.h>
 
@@ -28,18 +28,18 @@ static const struct {
                        {"CPU", PT_SCOPE_CPU, false},
                        {"phase", PT_SCOPE_ALL, true}};
 
-void diff_explainer_deinit(struct diff_explainer *explainer)
+void diff_breakdown_deinit(struct diff_breakdown *breakdown)
 {
     for (size_t i = 0; i < DIFF_SPLITS; i++)
-        diff_matching_deinit(&explainer->splits[i].matching);
-    pt_vec_deinit(&explainer->events);
-    pt_arena_deinit(&explainer->arena);
+        diff_matching_deinit(&breakdown->splits[i].matching);
+    pt_vec_deinit(&breakdown->events);
+    pt_arena_deinit(&breakdown->arena);
 }
 
-static struct pt_error *choose_events(struct diff_explainer *explainer, struct diff_names *names,
+static struct pt_error *choose_events(struct diff_breakdown *breakdown, struct diff_names *names,
                                       const struct pt_schema *schema)
 {
-    explainer->events.len = 0;
+    breakdown->events.len = 0;
     PT_EACH (event, &schema->events) {
         struct diff_identity identity;
         PT_TRY(diff_identify(names, event, &identity));
@@ -47,27 +47,27 @@ static struct pt_error *choose_events(struct diff_explainer *explainer, struct d
             const char *name = event->name;
             if (strcmp(diff_base_name(names, identity), roles[role]) != 0)
                 continue;
-            PT_TRY(pt_arena_keep(&explainer->arena, &name));
-            PT_TRY(pt_vec_push(&explainer->events, name));
+            PT_TRY(pt_arena_keep(&breakdown->arena, &name));
+            PT_TRY(pt_vec_push(&breakdown->events, name));
         }
     }
     return NULL;
 }
 
-struct pt_error *diff_explainer_attach(struct diff_explainer *explainer,
+struct pt_error *diff_breakdown_attach(struct diff_breakdown *breakdown,
                                        const struct diff_collector *like,
                                        const struct pt_schema *schema, struct pt_sink *replay)
 {
     const struct diff_matching *rows = like->matching;
-    explainer->cpu_wide |= (schema->flags & PT_SCHEMA_CPU_WIDE) != 0;
-    PT_TRY(choose_events(explainer, rows->names, schema));
+    breakdown->cpu_wide |= (schema->flags & PT_SCHEMA_CPU_WIDE) != 0;
+    PT_TRY(choose_events(breakdown, rows->names, schema));
     for (size_t i = 0; i < DIFF_SPLITS; i++) {
-        struct diff_split *split = &explainer->splits[i];
+        struct diff_split *split = &breakdown->splits[i];
         if (!split->matching.names)
             split->matching =
                 (struct diff_matching){rows->names, rows->ids, rows->rates, rows->summary_runs};
         /* The rates of phases do not add up to the rate of the whole. */
-        split->impossible |= !explainer->events.len || (rows->rates && ways[i].per_phase);
+        split->impossible |= !breakdown->events.len || (rows->rates && ways[i].per_phase);
         if (split->impossible)
             continue;
         split->collector = (struct diff_collector){&split->matching,
@@ -77,7 +77,7 @@ struct pt_error *diff_explainer_attach(struct diff_explainer *explainer,
                                                     .until_ns = like->query.until_ns,
                                                     .per_phase = ways[i].per_phase,
                                                     .no_scale = like->query.no_scale,
-                                                    .events = explainer->events,
+                                                    .events = breakdown->events,
                                                     .cpus = like->query.cpus,
                                                     .metrics.none = true}};
         const struct pt_query query = diff_collector_query(&split->collector);
@@ -231,24 +231,25 @@ static struct pt_error *add_split(const struct diff_split *split, const struct t
     return error;
 }
 
-struct pt_error *diff_explain(const struct diff_explainer *explainer, struct diff_result *result)
+struct pt_error *diff_breakdown_report(const struct diff_breakdown *breakdown,
+                                       struct diff_result *result)
 {
     struct total totals[ROLES];
     for (int role = 0; role < ROLES; role++)
-        totals[role] = total_of(&explainer->splits[0].matching, role);
+        totals[role] = total_of(&breakdown->splits[0].matching, role);
     /* A whole CPU's clock also runs while it is idle. */
-    enum role measure = explainer->cpu_wide && totals[CYCLES].first ? CYCLES : TASK_CLOCK;
+    enum role measure = breakdown->cpu_wide && totals[CYCLES].first ? CYCLES : TASK_CLOCK;
     while (measure < CYCLES && !totals[measure].first)
         measure++;
     const struct total *whole = &totals[measure];
-    if (explainer->splits[0].impossible || !whole->first || is_noise(whole->first))
+    if (breakdown->splits[0].impossible || !whole->first || is_noise(whole->first))
         return NULL;
     double change_pct = pt_change_pct(whole->means[DIFF_BASE], whole->means[DIFF_NEW]);
     for (size_t i = 0; i < DIFF_SPLITS && fabs(change_pct) >= SMALLEST_CHANGE_PCT; i++) {
-        if (explainer->splits[i].impossible)
+        if (breakdown->splits[i].impossible)
             continue;
         struct diff_explanation explanation = {roles[measure], ways[i].by, change_pct, {0}};
-        struct pt_error *error = i ? add_split(&explainer->splits[i], whole, result, &explanation)
+        struct pt_error *error = i ? add_split(&breakdown->splits[i], whole, result, &explanation)
                                    : add_factors(&explanation, totals, measure);
         if (!error && explanation.shares.len)
             error = pt_vec_push(&result->explanations, explanation);
