@@ -1,4 +1,7 @@
-/* Reading files into any sink. */
+/*
+ * The files that a command reads, as one stream of records. Commands about counts replay them.
+ * Only those that are about the records themselves, or about memory samples, read them directly.
+ */
 #pragma once
 
 #include "lib/model/stream.h"
@@ -7,9 +10,10 @@ struct inputs {
     const char *const *paths; /* none: the default file */
     size_t count;
     struct pt_read_options reading;
-    struct pt_health health; /* set by reading them */
+    struct pt_health health; /* kept up to date while they are read */
 };
 
-/* Puts every record, and sets the files' health. `reading` is theirs, with the caller's hints. */
-struct pt_error *inputs_read(struct inputs *files, const struct pt_read_options *reading,
-                             struct pt_sink *sink);
+typedef struct pt_error *inputs_reader(void *context, const struct pt_record *record);
+
+/* Gives `take` every record, with the closing one. With NULL, they are only decoded. */
+struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *context);

@@ -119,6 +119,11 @@ static struct pt_error *show_frame(void *context, const struct pt_frame *frame)
     return out_drain(showing->out);
 }
 
+static struct pt_error *put(void *replay, const struct pt_record *record)
+{
+    return ((struct pt_sink *)replay)->put(replay, record);
+}
+
 /* Only a recording shows by itself whether it was cut short. */
 static void warn_if_interrupted(const struct showing *showing, const struct inputs *files)
 {
@@ -133,18 +138,18 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
                           struct view *view, struct out *out)
 {
     struct showing showing = {view, out};
-    struct pt_read_options live = files->reading;
-    live.wait = follow ? wait_for_file : NULL;
-    live.wait_context = &showing;
-    live.pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};
+    struct pt_read_options *live = &files->reading;
+    live->wait = follow ? wait_for_file : NULL;
+    live->wait_context = &showing;
+    live->pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};
     struct pt_sink *replay;
     PT_TRY(pt_replay_create(query, &files->reading.log,
                             (struct pt_frame_sink){show_frame, &showing}, &replay));
     catch_signals(files, follow);
     struct pt_error *error = view->attach ? view->attach(view, replay) : NULL;
-    pt_replay_hint(replay, &live);
+    pt_replay_hint(replay, live);
     if (!error)
-        error = inputs_read(files, &live, replay);
+        error = inputs_read(files, put, replay);
     error = pt_error_first(showing.failed, error);
     if (!error)
         warn_if_interrupted(&showing, files);

@@ -1,5 +1,6 @@
 #include "report/cli/rows.h"
 
+#include "format/vendor/vendor.h"
 #include "lib/base/parse.h"
 
 #include <string.h>
@@ -94,9 +95,19 @@ struct pt_option_group cli_metric_options(struct cli_rows *rows)
     return (struct pt_option_group){"Metrics", options, rows};
 }
 
+struct pt_error *cli_rows_load(struct cli_rows *rows)
+{
+    struct pt_metric_request *request = &rows->query.metrics;
+    /* The environment's files take time to read, and only serve names. */
+    if (request->library || !(rows->metric_files.len + request->names.len + request->formulas.len))
+        return NULL;
+    const struct pt_log log = cli_log();
+    return pt_metric_files_create(&rows->metric_files, &log, &request->library);
+}
+
 void cli_rows_deinit(struct cli_rows *rows)
 {
-    cli_rows_unload(rows);
+    pt_metric_files_destroy(rows->query.metrics.library);
     pt_vec_deinit(&rows->query.events);
     pt_vec_deinit(&rows->query.cpus);
     pt_vec_deinit(&rows->query.metrics.names);

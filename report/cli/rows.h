@@ -23,5 +23,4 @@ struct pt_error *cli_set_time(void *query, const char *argument);
 
 /* Call it once the options are parsed: it loads the metric files. */
 struct pt_error *cli_rows_load(struct cli_rows *rows);
-void cli_rows_unload(struct cli_rows *rows);
 void cli_rows_deinit(struct cli_rows *rows);

@@ -122,14 +122,13 @@ static struct pt_error *settle(struct settings *settings)
 }
 
 struct reader {
-    struct pt_sink sink;
     struct c2c_tally tally;
     struct properties *about; /* the first run, for a page; else NULL */
 };
 
-static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+static struct pt_error *put(void *context, const struct pt_record *record)
 {
-    struct reader *reader = (struct reader *)sink;
+    struct reader *reader = context;
     if (reader->about && record->kind == PT_RECORD_END && reader->tally.timeline.run == 1)
         describe_segment(reader->about, record->schema, false);
     return c2c_tally_put(&reader->tally, record);
@@ -138,11 +137,10 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
 static struct pt_error *read_samples(struct settings *settings, struct reader *reader)
 {
     struct inputs *files = &settings->files;
-    struct pt_read_options reading = files->reading;
-    reading.skip_snapshots = true;
-    reading.from_ns = settings->rows.from_ns;
-    reading.until_ns = settings->rows.until_ns;
-    PT_TRY(inputs_read(files, &reading, &reader->sink));
+    files->reading.skip_snapshots = true;
+    files->reading.from_ns = settings->rows.from_ns;
+    files->reading.until_ns = settings->rows.until_ns;
+    PT_TRY(inputs_read(files, put, reader));
     PT_TRY(reader->about ? properties_check(reader->about) : NULL);
     if (reader->tally.sampled)
         return NULL;
@@ -168,8 +166,7 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
 static struct pt_error *c2c(struct settings *settings, struct out *out)
 {
     struct properties about = {0};
-    struct reader reader = {.sink.put = put,
-                            .tally.query = &settings->query,
+    struct reader reader = {.tally.query = &settings->query,
                             .about = settings->output.format == OUT_HTML ? &about : NULL};
     struct c2c_result result = {0};
     struct pt_error *error = read_samples(settings, &reader);

@@ -37,37 +37,26 @@ static const struct pt_option options[] = {
     {0},
 };
 
-/* `time_ns` is that of the last snapshot. */
-static bool ends_gap(const struct pt_record *record, uint64_t *time_ns)
-{
-    if (record->kind != PT_RECORD_SNAPSHOT)
-        return false;
-    const struct pt_snapshot *snapshot = &record->snapshot;
-    bool moved = snapshot->time_ns > *time_ns;
-    *time_ns = snapshot->time_ns;
-    return snapshot->flags & PT_SNAPSHOT_GAP || (snapshot->flags & PT_SNAPSHOT_BASE && moved);
-}
+struct copy {
+    const struct inputs *files;
+    struct progress *progress;
+    struct pt_sink *cut, *writer;
+    uint64_t time_ns; /* of the last snapshot */
+};
 
-static struct pt_error *copy_records(struct inputs *files, struct pt_sink *sink,
-                                     struct pt_sink *writer, struct progress *progress)
+static struct pt_error *copy_record(void *context, const struct pt_record *record)
 {
-    struct pt_source *source;
-    PT_TRY(pt_source_open(files->paths, files->count, &files->reading, &source));
-    struct pt_record record;
-    uint64_t time_ns = 0;
-    struct pt_error *error;
-    do {
-        error = source->next(source, &record);
-        if (!error)
-            error = sink->put(sink, &record);
-        /* A block shares one schema, and threads that are born after a gap lost nothing in it. */
-        if (!error && ends_gap(&record, &time_ns))
-            error = pt_tape_flush(writer);
-        progress_show(progress, source->health.bytes_read);
-    } while (!error && record.kind != PT_RECORD_NONE);
-    files->health = source->health;
-    pt_source_destroy(source);
-    return error;
+    struct copy *copy = context;
+    const struct pt_snapshot *snapshot = &record->snapshot;
+    PT_TRY(copy->cut->put(copy->cut, record));
+    progress_show(copy->progress, copy->files->health.bytes_read);
+    if (record->kind != PT_RECORD_SNAPSHOT)
+        return NULL;
+    bool ends_gap = snapshot->flags & PT_SNAPSHOT_GAP ||
+                    (snapshot->flags & PT_SNAPSHOT_BASE && snapshot->time_ns > copy->time_ns);
+    copy->time_ns = snapshot->time_ns;
+    /* A block shares one schema, and threads that are born after a gap lost nothing in it. */
+    return ends_gap ? pt_tape_flush(copy->writer) : NULL;
 }
 
 static struct pt_error *write_recording(struct settings *settings, const struct pt_output *output,
@@ -85,7 +74,8 @@ static struct pt_error *write_recording(struct settings *settings, const struct 
     if (!error)
         error = cut_create(&settings->rows.query, redactor ? redactor : writer, &cut);
     if (!error)
-        error = copy_records(&settings->files, cut, writer, progress);
+        error = inputs_read(&settings->files, copy_record,
+                            &(struct copy){&settings->files, progress, cut, writer});
     pt_sink_destroy(cut);
     pt_sink_destroy(redactor);
     pt_sink_destroy(writer);

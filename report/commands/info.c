@@ -1,5 +1,4 @@
 /* perftape info: everything that a file reveals, with its size and health. */
-#include "format/open.h"
 #include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
@@ -19,23 +18,6 @@ static bool wants_none(void *context, const struct pt_schema *schema, uint32_t s
 {
     (void)context, (void)schema, (void)series;
     return false;
-}
-
-static struct pt_error *read_files(struct inputs *files, struct file_info *file_info)
-{
-    files->reading.wants = wants_none;
-    struct pt_source *source;
-    PT_TRY(pt_source_open(files->paths, files->count, &files->reading, &source));
-    struct pt_record record;
-    struct pt_error *error;
-    do {
-        error = source->next(source, &record);
-        if (!error)
-            error = file_info_put(file_info, &record);
-    } while (!error && record.kind != PT_RECORD_NONE);
-    files->health = source->health;
-    pt_source_destroy(source);
-    return error;
 }
 
 static void describe_file(struct properties *properties, const struct pt_health *health,
@@ -86,7 +68,7 @@ static struct pt_error *show(struct out *out, enum out_format format,
 
 int command_info(int argc, char **argv)
 {
-    struct inputs files = {.reading.log = cli_log()};
+    struct inputs files = {.reading = {.log = cli_log(), .wants = wants_none}};
     struct out_options output = {0};
     const struct pt_option_group groups[] = {
         out_option_group(&output), cli_reading_options(&files.reading), {0}};
@@ -100,7 +82,7 @@ int command_info(int argc, char **argv)
     struct out out;
     struct pt_error *error = cli_out_init(&out, output.path, &files, NULL);
     if (!error)
-        error = read_files(&files, &file_info);
+        error = inputs_read(&files, file_info_put, &file_info);
     if (!error)
         error = show(&out, output.format, &file_info, &files.health);
     file_info_deinit(&file_info);

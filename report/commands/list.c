@@ -3,7 +3,6 @@
 #include "report/cli/cli.h"
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
-#include "report/commands/list_metrics.h"
 #include "report/render/table.h"
 
 #include <fnmatch.h>

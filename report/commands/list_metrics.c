@@ -1,12 +1,10 @@
 /* perftape list metrics: what can be asked for, and what a recording allows. */
-#include "report/commands/list_metrics.h"
-
-#include "format/open.h"
 #include "format/vendor/vendor.h"
 #include "lib/metric/variants.h"
 #include "lib/pmu/machine.h"
 #include "report/cli/cli.h"
 #include "report/cli/destination.h"
+#include "report/commands/commands.h"
 #include "report/render/table.h"
 
 #include <fnmatch.h>
@@ -43,8 +41,7 @@ static const char *const columns[COLUMNS] = {"name",       "status",   "missing"
 struct listing {
     pt_strings metric_files, patterns;
     struct out_options output;
-    struct pt_read_options reading;
-    struct pt_health health;
+    struct inputs files;
     const char *file; /* or NULL, for this machine */
 
     struct pt_metric_request request;
@@ -139,22 +136,9 @@ static struct pt_error *add_rows(struct listing *listing, bool available)
 }
 
 /* The last schema of the file says most. */
-static struct pt_error *read_schema(struct listing *listing)
+static struct pt_error *keep_schema(void *schema, const struct pt_record *record)
 {
-    struct pt_source *source;
-    struct pt_record record;
-    listing->reading.skip_snapshots = listing->reading.skip_samples = true;
-    PT_TRY(pt_source_open(&listing->file, 1, &listing->reading, &source));
-    struct pt_error *error;
-    while (!(error = source->next(source, &record)) && record.kind != PT_RECORD_NONE) {
-        error =
-            record.kind == PT_RECORD_END ? pt_schema_copy(&listing->schema, record.schema) : NULL;
-        if (error)
-            break;
-    }
-    listing->health = source->health;
-    pt_source_destroy(source);
-    return error;
+    return record->kind == PT_RECORD_END ? pt_schema_copy(schema, record->schema) : NULL;
 }
 
 static struct pt_error *sort_operands(struct listing *listing, char **operands)
@@ -192,11 +176,12 @@ static void begin_table(struct listing *listing, struct out *out)
 
 static struct pt_error *list(struct listing *listing, struct out *out)
 {
-    const struct pt_log *log = &listing->reading.log;
+    const struct pt_log *log = &listing->files.reading.log;
     struct pt_schema *schema = &listing->schema;
     const struct pt_kernel kernel = pt_kernel_real();
     PT_TRY(pt_metric_files_create(&listing->metric_files, log, &listing->request.library));
-    PT_TRY(listing->file ? read_schema(listing) : pt_machine_describe(&kernel, schema));
+    PT_TRY(listing->file ? inputs_read(&listing->files, keep_schema, schema)
+                         : pt_machine_describe(&kernel, schema));
     PT_TRY(pt_compiler_init(&listing->compiler, &listing->request, schema, schema->events.at,
                             schema->events.len));
     begin_table(listing, out);
@@ -211,10 +196,11 @@ static struct pt_error *list(struct listing *listing, struct out *out)
 static struct pt_error *run(struct listing *listing, char **operands)
 {
     PT_TRY(sort_operands(listing, operands));
-    const struct inputs files = {.paths = &listing->file, .count = 1};
+    listing->files.paths = &listing->file;
+    listing->files.count = 1;
     struct out out;
-    struct pt_error *error = cli_out_init(&out, listing->output.path, listing->file ? &files : NULL,
-                                          &listing->metric_files);
+    struct pt_error *error = cli_out_init(
+        &out, listing->output.path, listing->file ? &listing->files : NULL, &listing->metric_files);
     return out_close(&out, error ? error : list(listing, &out));
 }
 
@@ -238,15 +224,16 @@ int command_list_metrics(int argc, char **argv)
          pt_set_texts, offsetof(struct listing, metric_files)},
         {0},
     };
-    struct listing listing = {.reading.log = cli_log()};
+    struct listing listing = {
+        .files.reading = {.log = cli_log(), .skip_snapshots = true, .skip_samples = true}};
     const struct pt_option_group groups[] = {{"Metrics", options, &listing},
                                              out_option_group(&listing.output),
-                                             cli_reading_options(&listing.reading),
+                                             cli_reading_options(&listing.files.reading),
                                              {0}};
     struct pt_arguments arguments;
     int status;
     if (cli_parse(&help, groups, argc, argv, &arguments, &status))
-        status = cli_result(run(&listing, arguments.operands), &listing.health);
+        status = cli_result(run(&listing, arguments.operands), &listing.files.health);
     listing_deinit(&listing);
     return status;
 }

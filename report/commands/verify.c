@@ -1,5 +1,6 @@
 /* perftape verify: reads and decodes everything, and says what state each file is in. */
 #include "format/open.h"
+#include "report/base/inputs.h"
 #include "report/cli/cli.h"
 #include "report/commands/commands.h"
 #include "report/render/out.h"
@@ -21,28 +22,14 @@ static const struct pt_option options[] = {
     {0},
 };
 
-static struct pt_error *read_all(const char *path, const struct pt_read_options *reading,
-                                 struct pt_health *health)
-{
-    struct pt_source *source;
-    PT_TRY(pt_source_open(&path, 1, reading, &source));
-    struct pt_record record;
-    struct pt_error *error;
-    do
-        error = source->next(source, &record);
-    while (!error && record.kind != PT_RECORD_NONE);
-    *health = source->health;
-    pt_source_destroy(source);
-    return error;
-}
-
 static int verify(const char *path, const struct pt_read_options *reading, bool quiet,
                   struct out *out)
 {
-    struct pt_health health;
-    struct pt_error *error = read_all(path, reading, &health);
+    struct inputs file = {&path, 1, *reading};
+    struct pt_error *error = inputs_read(&file, NULL, NULL);
     if (error)
         return cli_fail(error);
+    const struct pt_health health = file.health;
     static const char *const verdicts[] = {"ok", "unfinished", "damaged", "damaged and unfinished"};
     int verdict = health.unfinished + 2 * (health.damaged > 0);
     if (verdict || !quiet) {

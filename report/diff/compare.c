@@ -9,7 +9,7 @@
 #include <string.h>
 
 struct comparison {
-    struct pt_sink sink; /* gives the replay the counts, and `contention` the memory samples */
+
     bool has_contention, has_counts[DIFF_SIDES];
     struct pt_keys unmatched[DIFF_SIDES]; /* of the names after -e */
 
@@ -40,9 +40,10 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     return diff_conditions_hear(&self->conditions, side, announcement);
 }
 
-static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
+/* The replay gets the counts, and `contention` the memory samples. */
+static struct pt_error *put(void *context, const struct pt_record *record)
 {
-    struct comparison *self = (struct comparison *)sink;
+    struct comparison *self = context;
     struct pt_error *error = self->replay->put(self->replay, record);
     if (!error && self->has_contention)
         error = diff_contention_put(&self->contention, self->collector.side, self->run, record);
@@ -66,10 +67,9 @@ static struct pt_error *replay_side(struct comparison *self, struct diff_request
                              (struct pt_frame_sink){diff_collect_interval, &self->collector},
                              NULL));
     }
-    struct pt_read_options reading = files->reading;
-    pt_replay_hint(self->replay, &reading);
-    reading.skip_samples = !self->has_contention;
-    return inputs_read(files, &reading, &self->sink);
+    pt_replay_hint(self->replay, &files->reading);
+    files->reading.skip_samples = !self->has_contention;
+    return inputs_read(files, put, self);
 }
 
 static struct pt_error *read_side(struct comparison *self, struct diff_request *request,
@@ -174,7 +174,6 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
 {
     uint32_t summary_runs = (uint32_t)PT_MIN(request->summary_runs, UINT32_MAX);
     struct comparison self = {
-        .sink.put = put,
         .matching = {&self.names, &self.ids, request->rates, summary_runs},
         .conditions = {.modes.names = &self.names, .summary_runs = summary_runs},
     };

@@ -104,8 +104,9 @@ static struct pt_error *end_run(struct file_info *file_info, uint32_t run)
     return NULL;
 }
 
-struct pt_error *file_info_put(struct file_info *file_info, const struct pt_record *record)
+struct pt_error *file_info_put(void *context, const struct pt_record *record)
 {
+    struct file_info *file_info = context;
     uint32_t run = file_info->timeline.run;
     bool new_run;
     switch (record->kind) {

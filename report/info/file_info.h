@@ -21,4 +21,4 @@ struct file_info {
 
 void file_info_deinit(struct file_info *file_info);
 /* Takes every record, with the closing one. The readings are not looked at. */
-struct pt_error *file_info_put(struct file_info *file_info, const struct pt_record *record);
+struct pt_error *file_info_put(void *file_info, const struct pt_record *record);
