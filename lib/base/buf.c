@@ -52,19 +52,26 @@ void pt_buf_puts(struct pt_buf *buf, const char *text)
     pt_buf_add(buf, text, strlen(text));
 }
 
+void pt_buf_vprintf(struct pt_buf *buf, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    /* Most texts fit the room that there is, and are then formatted only once. */
+    char *room = pt_buf_room(buf, 0);
+    size_t spare = room ? buf->cap - buf->len : 0;
+    size_t size = (size_t)vsnprintf(room, spare, format, args);
+    if (size >= spare && (room = pt_buf_room(buf, size)))
+        vsnprintf(room, size + 1, format, again);
+    va_end(again);
+    buf->len += room ? size : 0;
+}
+
 void pt_buf_printf(struct pt_buf *buf, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    int size = vsnprintf(NULL, 0, format, args);
+    pt_buf_vprintf(buf, format, args);
     va_end(args);
-    char *room = pt_buf_room(buf, (size_t)size);
-    if (!room)
-        return;
-    va_start(args, format);
-    vsnprintf(room, (size_t)size + 1, format, args);
-    va_end(args);
-    buf->len += (size_t)size;
 }
 
 void pt_buf_repeat(struct pt_buf *buf, char byte, size_t count)

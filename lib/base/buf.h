@@ -7,6 +7,8 @@
 
 #include "lib/base/error.h"
 
+#include <stdarg.h>
+
 struct pt_buf {
     char *at;
     size_t len, cap;
@@ -24,6 +26,7 @@ void pt_buf_add(struct pt_buf *buf, const void *bytes, size_t size);
 void pt_buf_byte(struct pt_buf *buf, uint8_t byte);
 void pt_buf_puts(struct pt_buf *buf, const char *text);
 void pt_buf_printf(struct pt_buf *buf, const char *format, ...) PT_PRINTF(2);
+void pt_buf_vprintf(struct pt_buf *buf, const char *format, va_list args);
 void pt_buf_repeat(struct pt_buf *buf, char byte, size_t count);
 /* The low `size` bytes of `value`, little-endian. */
 void pt_buf_le(struct pt_buf *buf, uint64_t value, size_t size);

@@ -109,7 +109,11 @@ char *pt_print_grouped(char *out, long double value, unsigned decimals)
     if (!(fabsl(value) < 1e30L))
         return out + snprintf(out, PT_NUMBER_BYTES, "%.3Le", value);
     char plain[PT_NUMBER_BYTES];
-    snprintf(plain, sizeof plain, "%.*Lf", (int)PT_MIN(decimals, PT_MOST_DECIMALS), value);
+    /* Most values are counts, which printf is slow to round. */
+    if (!decimals && value >= 1 && value < 0x1p63L && (long double)(int64_t)value == value)
+        pt_print_fixed(plain, (uint64_t)value, 0);
+    else
+        snprintf(plain, sizeof plain, "%.*Lf", (int)PT_MIN(decimals, PT_MOST_DECIMALS), value);
     const char *at = plain;
     if (*at == '-')
         *out++ = *at++;

@@ -142,19 +142,24 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
     live->wait = follow ? wait_for_file : NULL;
     live->wait_context = &showing;
     live->pipe_wait = (struct pt_pipe_wait){wait_for_pipe, &showing};
-    struct pt_sink *replay;
-    PT_TRY(pt_replay_create(query, &files->reading.log,
-                            (struct pt_frame_sink){show_frame, &showing}, &replay));
-    catch_signals(files, follow);
-    struct pt_error *error = view->attach ? view->attach(view, replay) : NULL;
-    pt_replay_hint(replay, live);
-    if (!error)
+    struct pt_sink *replay = NULL;
+    struct pt_error *error =
+        pt_replay_create(query, &live->log, (struct pt_frame_sink){show_frame, &showing}, &replay);
+    if (!error && view->attach)
+        error = view->attach(view, replay);
+    if (!error) {
+        pt_replay_hint(replay, live);
+        catch_signals(files, follow);
         error = inputs_read(files, put, replay);
+    }
     error = pt_error_first(showing.failed, error);
     if (!error)
         warn_if_interrupted(&showing, files);
     if (!error && view->finish)
         error = view->finish(view, &files->health);
     pt_sink_destroy(replay);
+    if (view->deinit)
+        view->deinit(view);
+    free(view);
     return error;
 }

@@ -5,8 +5,8 @@
 #include "report/render/view.h"
 
 /*
- * Replays the files into the view, and finishes it. The output is flushed whenever the input has
- * to be waited for. With `follow`, files are followed as they grow.
+ * Replays the files into the view, and finishes and frees it. The output is flushed whenever the
+ * input has to be waited for. With `follow`, files are followed as they grow.
  */
 struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bool follow,
                           struct view *view, struct out *out);

@@ -21,7 +21,7 @@ static const struct cli_help help = {
 
 struct format {
     const char *name;
-    struct pt_error *(*create)(const struct export_setup *setup, struct view **view);
+    struct pt_error *(*create)(const struct view_setup *setup, struct view **view);
 };
 
 static struct pt_error *set_format(void *field, const char *argument)
@@ -72,13 +72,11 @@ static struct pt_error *export_files(struct settings *settings, struct out *out)
     query->intervals |= !query->window_ns;
     query->per_run = true;
     PT_TRY(cli_rows_load(&settings->rows));
-    const struct export_setup setup = {out, query, &settings->files.reading.log,
-                                       saved_ns(&settings->files)};
+    const struct view_setup setup = {out, query, .log = &settings->files.reading.log,
+                                     .saved_ns = saved_ns(&settings->files)};
     struct view *view;
     PT_TRY(settings->format->create(&setup, &view));
-    struct pt_error *error = cli_show(&settings->files, query, false, view, out);
-    view->destroy(view);
-    return error;
+    return cli_show(&settings->files, query, false, view, out);
 }
 
 int command_export(int argc, char **argv)

@@ -55,9 +55,7 @@ static struct pt_error *report(struct settings *settings, struct out *out)
     PT_TRY(cli_rows_load(&settings->rows));
     struct view *view;
     PT_TRY(create_view(settings, out, &view));
-    struct pt_error *error = cli_show(&settings->files, query, settings->follow, view, out);
-    view->destroy(view);
-    return error;
+    return cli_show(&settings->files, query, settings->follow, view, out);
 }
 
 int command_report(int argc, char **argv)

@@ -5,8 +5,7 @@
 #include "report/diff/conditions.h"
 #include "report/diff/contention.h"
 #include "report/diff/judge.h"
-
-#include <string.h>
+#include "report/diff/words.h"
 
 struct comparison {
 
@@ -120,29 +119,31 @@ static struct pt_error *label_side(const struct diff_request *request, enum diff
     return diff_result_keep(result, &label, &result->sides[side].label);
 }
 
+static bool is_empty(const struct diff_row *row)
+{
+    return !row->sides[DIFF_BASE].values.len && !row->sides[DIFF_NEW].values.len && !row->gated;
+}
+
+static bool is_empty_event(const struct diff_row *row)
+{
+    return row->kind == DIFF_EVENT && is_empty(row);
+}
+
 /* Rows without any value would only be clutter; a remark names their events. */
 static struct pt_error *drop_empty_rows(struct diff_result *result)
 {
     struct pt_buf names = {0};
-    struct pt_keys seen = {0};
-    struct pt_error *error = NULL;
+    diff_add_names(&names, result, is_empty_event);
     size_t kept = 0;
-    PT_EACH (row, &result->rows) {
-        size_t known = seen.list.len;
-        if (row->sides[DIFF_BASE].values.len || row->sides[DIFF_NEW].values.len || row->gated)
+    PT_EACH (row, &result->rows)
+        if (!is_empty(row))
             result->rows.at[kept++] = *row;
-        else if (row->kind == DIFF_EVENT && !error)
-            error = pt_keys_add(&seen, row->name, strlen(row->name), &(uint32_t){0});
-        if (seen.list.len > known)
-            pt_buf_printf(&names, "%s%s", known ? ", " : "", row->name);
-    }
     result->rows.len = kept;
+    struct pt_error *error = pt_buf_check(&names);
     if (!error && names.len)
         error = diff_result_say(result, &result->remarks,
                                 "Left out where neither side has a count: %.600s.",
                                 pt_buf_text(&names));
-    error = pt_error_first(error, pt_buf_check(&names));
-    pt_keys_deinit(&seen);
     pt_buf_deinit(&names);
     return error;
 }

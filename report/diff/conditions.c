@@ -2,6 +2,7 @@
 
 #include "lib/base/buf.h"
 #include "lib/model/facts.h"
+#include "lib/model/topology.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,24 +80,17 @@ static struct pt_error *add_topology(struct diff_conditions *conditions, enum di
                                      const struct pt_schema *schema)
 {
     static const char *const nouns[] = {"socket", "node", "core", "CPU"};
+    struct pt_topology has;
+    PT_TRY(pt_topology_count(schema, &has));
+    const size_t counts[] = {has.sockets, has.nodes, has.cores, schema->cpus.len};
     struct pt_buf text = {0};
-    struct pt_error *error = NULL;
-    for (size_t level = 0; level < PT_COUNT(nouns); level++) {
-        struct pt_keys seen = {0};
-        PT_EACH (cpu, &schema->cpus) {
-            const int32_t ids[][3] = {
-                {cpu->socket}, {cpu->node}, {cpu->core, cpu->die, cpu->socket}, {cpu->number}};
-            if (!error && ids[level][0] >= 0)
-                error = pt_keys_add(&seen, ids[level], sizeof ids[level], &(uint32_t){0});
-        }
-        if (seen.list.len)
-            pt_buf_printf(&text, "%s%zu %s%s", text.len ? " / " : "", seen.list.len, nouns[level],
-                          seen.list.len == 1 ? "" : "s");
-        pt_keys_deinit(&seen);
-    }
+    for (size_t i = 0; i < PT_COUNT(nouns); i++)
+        if (counts[i])
+            pt_buf_printf(&text, "%s%zu %s%s", text.len ? " / " : "", counts[i], nouns[i],
+                          counts[i] == 1 ? "" : "s");
+    struct pt_error *error = pt_buf_check(&text);
     if (!error && text.len)
         error = add_fact(conditions, side, "topology", pt_buf_text(&text));
-    error = pt_error_first(error, pt_buf_check(&text));
     pt_buf_deinit(&text);
     return error;
 }

@@ -1,10 +1,15 @@
 #include "report/diff/endings.h"
 
+#include "lib/base/parse.h"
 #include "lib/model/facts.h"
-#include "report/diff/recorder_options.h"
 
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
+
+enum {
+    SHORTEST_ABBREVIATION = 5 /* "--tim", "--con" */
+};
 
 /* Exit statuses, as a shell gives them. */
 enum {
@@ -14,14 +19,48 @@ enum {
     TERMINATED = SIGNALLED + SIGTERM
 };
 
+/* The size of the first word of a line that pt_quote_word wrote. */
+static size_t word_size(const char *text)
+{
+    size_t size = 0;
+    for (bool quoted = false; text[size] && (quoted || text[size] != ' '); size++) {
+        if (text[size] == '\'')
+            quoted = !quoted;
+        else if (!quoted && text[size] == '\\' && text[size + 1])
+            size++;
+    }
+    return size;
+}
+
+/* Where the value starts if the word is this option, or an abbreviation of it; else NULL. */
+static const char *value_of(const char *word, const char *option)
+{
+    size_t size = strcspn(word, "= ");
+    bool named = size >= SHORTEST_ABBREVIATION && word[size] && !strncmp(word, option, size);
+    return named ? word + size + 1 : NULL;
+}
+
 /* Version 1.0.0 did not note that it sent TERM, so its own command line has to tell. */
 static enum diff_ending guess_who_terminated(const struct pt_schema *schema, uint64_t length_ns)
 {
-    struct diff_recorder_options options = diff_recorder_options(schema);
-    if (options.timeout_ns && length_ns >= options.timeout_ns)
+    const char *line = pt_fact(schema, PT_FACT_RECORDER_COMMAND);
+    const char *command = pt_fact(schema, PT_FACT_COMMAND);
+    if (!line || !command || strlen(command) > strlen(line))
+        return DIFF_KILLED;
+    uint64_t timeout_ns = 0;
+    bool control = false;
+    /* The line ends with the command, whose options are its own. */
+    const char *end = line + strlen(line) - strlen(command);
+    for (const char *word = line; word < end; word += word_size(word) + 1) {
+        const char *timeout = value_of(word, "--timeout");
+        if (timeout && !pt_parse_fixed(timeout, word_size(timeout), 6, &timeout_ns))
+            timeout_ns = 0;
+        control |= value_of(word, "--control") != NULL;
+    }
+    if (timeout_ns && length_ns >= timeout_ns)
         return DIFF_STOPPED;
     /* Nothing shows whether `stop` was sent, so this is neither a success nor a crash. */
-    return options.control ? DIFF_FAILED : DIFF_KILLED;
+    return control ? DIFF_FAILED : DIFF_KILLED;
 }
 
 static enum diff_ending classify(const struct pt_schema *schema, uint64_t status,
@@ -85,7 +124,7 @@ static struct pt_error *add_doubt(const struct diff_endings *endings, enum diff_
                                                     [DIFF_NOT_STARTED] = "could not be started",
                                                     [DIFF_KILLED] = "was killed by a signal"};
     struct pt_buf text = {0};
-    const char *joint = "in", *doubt;
+    const char *joint = "in";
     pt_buf_printf(&text, "the command %s", verbs[ending]);
     for (int side = 0; side < DIFF_SIDES; side++) {
         if (!endings->sides[side][ending].runs)
@@ -96,8 +135,8 @@ static struct pt_error *add_doubt(const struct diff_endings *endings, enum diff_
         joint = "and";
     }
     pt_buf_puts(&text, ", so fix that and record again");
-    PT_TRY(diff_result_keep(result, &text, &doubt));
-    return pt_vec_push(ending == DIFF_FAILED ? &result->strict_doubts : &result->doubts, doubt);
+    return diff_result_add(result, ending == DIFF_FAILED ? &result->strict_doubts : &result->doubts,
+                           &text);
 }
 
 struct pt_error *diff_endings_report(const struct diff_endings *endings, struct diff_result *result)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/model/stream.h"
+#include "lib/model/schema.h"
 #include "report/diff/result.h"
 
 /* From the best to the worst. */

@@ -74,20 +74,12 @@ static void give_reason(struct pt_buf *reason, const struct diff_row *row,
 
 static struct pt_error *refuse(const struct diff_result *result, const char *name)
 {
-    struct pt_keys seen = {0};
     struct pt_buf names = {0};
-    struct pt_error *error = NULL;
-    PT_EACH (row, &result->rows) {
-        size_t known = seen.list.len;
-        if (!error)
-            error = pt_keys_add(&seen, row->name, strlen(row->name), &(uint32_t){0});
-        if (seen.list.len > known)
-            pt_buf_printf(&names, "%s%s", known ? ", " : "", row->name);
-    }
+    diff_add_names(&names, result, NULL);
+    struct pt_error *error = pt_buf_check(&names);
     if (!error)
         error = pt_fail(PT_ERROR_USAGE, "--fail-on: no row is called '%s'; the names are %.600s%s",
                         name, pt_buf_text(&names), names.len > 600 ? "..." : "");
-    pt_keys_deinit(&seen);
     pt_buf_deinit(&names);
     return error;
 }

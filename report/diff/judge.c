@@ -172,11 +172,9 @@ static struct pt_error *warn_of_flaws(const struct diff_matching *matching, enum
     if (!flawed)
         return NULL;
     struct pt_buf text = {0};
-    const char *warning;
     add_flaw(&text, side, flawed);
     pt_buf_puts(&text, "; the rows that this affects are not tested");
-    PT_TRY(diff_result_keep(result, &text, &warning));
-    return pt_vec_push(&result->warnings, warning);
+    return diff_result_add(result, &result->warnings, &text);
 }
 
 static struct pt_error *warn_of_coverage(const struct diff_matching *matching,

@@ -60,7 +60,6 @@ struct pt_error *diff_modes_report(const struct diff_modes *modes, struct diff_r
         return NULL;
     bool one_side = modes->clash_sides[0] == modes->clash_sides[1];
     struct pt_buf text = {0};
-    const char *warning;
     pt_buf_printf(&text, "%s was counted ", diff_base_name(modes->names, modes->clash[0]));
     diff_add_mode(&text, modes->clash[0].mode);
     pt_buf_printf(&text, " in %s%s, but ", one_side ? "some runs of " : "",
@@ -70,6 +69,5 @@ struct pt_error *diff_modes_report(const struct diff_modes *modes, struct diff_r
                   " in %s; counts of different modes are not compared with each other, and no "
                   "metric is tested (record both with the same modifiers, such as :u)",
                   one_side ? "others" : diff_side_name(modes->clash_sides[1]));
-    PT_TRY(diff_result_keep(result, &text, &warning));
-    return pt_vec_push(&result->warnings, warning);
+    return diff_result_add(result, &result->warnings, &text);
 }

@@ -19,7 +19,6 @@ struct pt_error *diff_identify(struct diff_names *names, const struct pt_event *
     if (number == names->identities.len) {
         struct pt_event_name name;
         pt_event_name_parse(&name, event->name, "");
-        PT_TRY(pt_keys_add(&names->words, name.pmu, strlen(name.pmu), &identity->pmu));
         PT_TRY(pt_keys_add(&names->words, name.key, strlen(name.key), &identity->base));
         PT_TRY(pt_vec_push(&names->identities, *identity));
     }

@@ -5,7 +5,7 @@
 #include "lib/model/event_key.h"
 
 struct diff_identity {
-    uint32_t pmu, base; /* numbers in `words` */
+    uint32_t base; /* a number in `words` */
     uint32_t mode;
 };
 

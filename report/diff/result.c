@@ -1,8 +1,5 @@
 #include "report/diff/result.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 void diff_result_deinit(struct diff_result *result)
 {
     PT_EACH (row, &result->rows)
@@ -29,17 +26,22 @@ struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf
     return error;
 }
 
+struct pt_error *diff_result_add(struct diff_result *result, pt_strings *list, struct pt_buf *buf)
+{
+    const char *text;
+    PT_TRY(diff_result_keep(result, buf, &text));
+    return pt_vec_push(list, text);
+}
+
 struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
                                  ...)
 {
-    char text[1024];
+    struct pt_buf text = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    pt_buf_vprintf(&text, format, arguments);
     va_end(arguments);
-    const char *kept = text;
-    PT_TRY(pt_arena_keep(&result->arena, &kept));
-    return pt_vec_push(list, kept);
+    return diff_result_add(result, list, &text);
 }
 
 const char *diff_side_name(enum diff_side side)

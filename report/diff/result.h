@@ -127,7 +127,8 @@ void diff_result_deinit(struct diff_result *result);
 /* Copies the text into the result, and deinits `buf`. */
 struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf,
                                   const char **text);
-/* Appends to one of the result's lists of strings. */
+/* The same, and appends it to one of the result's lists of strings. */
+struct pt_error *diff_result_add(struct diff_result *result, pt_strings *list, struct pt_buf *buf);
 struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
                                  ...) PT_PRINTF(3);
 

@@ -50,3 +50,20 @@ void diff_add_place(struct pt_buf *buf, const struct diff_row *row)
     if (buf->len > start && !buf->failed)
         buf->at[buf->len - 2] = ':';
 }
+
+void diff_add_names(struct pt_buf *buf, const struct diff_result *result,
+                    bool (*wanted)(const struct diff_row *row))
+{
+    struct pt_keys seen = {0};
+    struct pt_error *error = NULL;
+    PT_EACH (row, &result->rows) {
+        size_t known = seen.list.len;
+        if (!error && (!wanted || wanted(row)))
+            error = pt_keys_add(&seen, row->name, strlen(row->name), &(uint32_t){0});
+        if (seen.list.len > known)
+            pt_buf_printf(buf, "%s%s", known ? ", " : "", row->name);
+    }
+    buf->failed |= error != NULL;
+    pt_error_destroy(error);
+    pt_keys_deinit(&seen);
+}

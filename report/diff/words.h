@@ -9,3 +9,7 @@ void diff_add_change(struct pt_buf *buf, double change_pct);
 void diff_add_interval(struct pt_buf *buf, const struct diff_row *row);
 /* "run 2, CPU3: ", or nothing for a row about the whole. */
 void diff_add_place(struct pt_buf *buf, const struct diff_row *row);
+/* Appends the names of the rows that `wanted` picks, or of all with NULL: each once, with commas.
+ */
+void diff_add_names(struct pt_buf *buf, const struct diff_result *result,
+                    bool (*wanted)(const struct diff_row *row));

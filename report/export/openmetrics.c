@@ -44,7 +44,7 @@ struct run_time {
 
 struct openmetrics {
     struct view view;
-    struct export_setup setup;
+    struct view_setup setup;
     struct export_index index;
     PT_VEC(struct labelled) list; /* for each series */
     struct pt_arena labels;
@@ -286,7 +286,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return NULL;
 }
 
-static void destroy(struct view *view)
+static void deinit(struct view *view)
 {
     struct openmetrics *self = (struct openmetrics *)view;
     export_index_deinit(&self->index);
@@ -296,17 +296,12 @@ static void destroy(struct view *view)
     sorter_deinit(&self->sorter);
     pt_buf_deinit(&self->scratch);
     pt_buf_deinit(&self->clean);
-    free(self);
 }
 
-struct pt_error *export_openmetrics_create(const struct export_setup *setup, struct view **view)
+struct pt_error *export_openmetrics_create(const struct view_setup *setup, struct view **view)
 {
-    struct openmetrics *self = malloc(sizeof *self);
-    if (!self)
-        return pt_fail_memory();
-    *self = (struct openmetrics){.view = {add_frame, finish, destroy, attach},
-                                 .setup = *setup,
-                                 .index.by_phase = setup->query->per_phase};
-    *view = &self->view;
-    return NULL;
+    const struct openmetrics self = {.view = {add_frame, finish, deinit, attach},
+                                     .setup = *setup,
+                                     .index.by_phase = setup->query->per_phase};
+    return view_create(&self, sizeof self, view);
 }

@@ -256,7 +256,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return NULL;
 }
 
-static void destroy(struct view *view)
+static void deinit(struct view *view)
 {
     struct perfetto *self = (struct perfetto *)view;
     export_index_deinit(&self->index);
@@ -264,17 +264,12 @@ static void destroy(struct view *view)
     pt_arena_deinit(&self->names);
     pt_buf_deinit(&self->phase_name);
     pt_buf_deinit(&self->scratch);
-    free(self);
 }
 
-struct pt_error *export_perfetto_create(const struct export_setup *setup, struct view **view)
+struct pt_error *export_perfetto_create(const struct view_setup *setup, struct view **view)
 {
-    struct perfetto *self = malloc(sizeof *self);
-    if (!self)
-        return pt_fail_memory();
-    *self = (struct perfetto){
-        .view = {add_frame, finish, destroy, attach}, .out = setup->out, .query = setup->query};
+    const struct perfetto self = {
+        .view = {add_frame, finish, deinit, attach}, .out = setup->out, .query = setup->query};
     pt_buf_puts(&setup->out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
-    *view = &self->view;
-    return NULL;
+    return view_create(&self, sizeof self, view);
 }

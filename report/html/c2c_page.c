@@ -114,10 +114,8 @@ static void write_counts(struct pt_buf *buf, const struct pt_c2c_stats *stats)
 static void write_access(struct pt_buf *buf, const struct c2c_offset *access)
 {
     struct c2c_latency all = {0};
-    for (int wait = 0; wait < C2C_WAITS; wait++) {
-        all.cycles += access->latencies[wait].cycles;
-        all.loads += access->latencies[wait].loads;
-    }
+    for (int wait = 0; wait < C2C_WAITS; wait++)
+        c2c_add_latency(&all, access->latencies[wait]);
     html_put(buf, "<tr><td class=\"number\">0x%x</td><td>%s", access->offset, access->variable);
     if (*access->variable && access->variable_offset)
         html_put(buf, "+0x%llx", (unsigned long long)access->variable_offset);
@@ -230,7 +228,6 @@ struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
                                const struct properties *about)
 {
     struct pt_buf *buf = &out->buf;
-
     html_begin(buf, "c2c", "Memory accesses by cache line", about);
     write_summary(buf, result);
     PT_TRY(write_lines(buf, result));

@@ -16,15 +16,17 @@ static const uint8_t ramp[][3] = {
     {24, 22, 64}, {48, 82, 148}, {32, 148, 152}, {124, 204, 96}, {252, 236, 84}};
 
 struct heat {
-    PT_VEC(const struct pt_store_row *) rows;
+    const struct pt_store_row *rows; /* of one event, by CPU */
+    size_t count;
     double top;
 };
 
-static int by_cpu(const void *left, const void *right)
+static int by_event_and_cpu(const void *left, const void *right)
 {
-    int32_t a = (*(const struct pt_store_row *const *)left)->cpu;
-    int32_t b = (*(const struct pt_store_row *const *)right)->cpu;
-    return (a > b) - (a < b);
+    const struct pt_store_row *a = left, *b = right;
+    if (a->id.row != b->id.row)
+        return a->id.row < b->id.row ? -1 : 1;
+    return (a->cpu > b->cpu) - (a->cpu < b->cpu);
 }
 
 static void fill_palette(struct png *png)
@@ -61,13 +63,13 @@ static void paint_row(const struct chart_group *group, const struct pt_store_row
 
 static struct pt_error *write_image(const struct chart_group *group, const struct heat *heat)
 {
-    uint8_t *rows = calloc(heat->rows.len, PIXELS + 1);
+    uint8_t *rows = calloc(heat->count, PIXELS + 1);
     if (!rows)
         return pt_fail_memory();
-    struct png png = {.width = PIXELS, .height = (uint32_t)heat->rows.len, .rows = rows};
+    struct png png = {.width = PIXELS, .height = (uint32_t)heat->count, .rows = rows};
     fill_palette(&png);
-    for (size_t i = 0; i < heat->rows.len; i++)
-        paint_row(group, heat->rows.at[i], heat->top, rows + i * (PIXELS + 1) + 1);
+    for (size_t i = 0; i < heat->count; i++)
+        paint_row(group, &heat->rows[i], heat->top, rows + i * (PIXELS + 1) + 1);
     html_put(group->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
              CHART_WIDTH, CHART_HEIGHT);
     struct pt_error *error = png_write_address(group->buf, &png);
@@ -82,13 +84,13 @@ static void write_data(const struct chart_group *group, const struct heat *heat)
     const struct pt_store *store = &group->sides->run->heat;
     pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"unit\":",
                   store->grain_ns ? "true" : "false");
-    html_json_text(buf, chart_group_unit(heat->rows.at[0]).text);
+    html_json_text(buf, chart_group_unit(heat->rows).text);
     pt_buf_byte(buf, ',');
     chart_group_json_times(group, group->sides, store);
     pt_buf_puts(buf, ",\"rows\":[");
-    PT_EACH (row, &heat->rows) {
-        pt_buf_printf(buf, "%s[%d", row == heat->rows.at ? "" : ",", (*row)->cpu);
-        PT_EACH (point, &(*row)->points) {
+    for (const struct pt_store_row *row = heat->rows; row < heat->rows + heat->count; row++) {
+        pt_buf_printf(buf, "%s[%d", row == heat->rows ? "" : ",", row->cpu);
+        PT_EACH (point, &row->points) {
             pt_buf_byte(buf, ',');
             html_json_number(buf, point->seconds > 0 ? point->high : NAN, 3);
         }
@@ -97,19 +99,17 @@ static void write_data(const struct chart_group *group, const struct heat *heat)
     pt_buf_puts(buf, "]}</script>");
 }
 
-static struct pt_error *write_map(const struct chart_group *group, struct heat *heat)
+static struct pt_error *write_map(const struct chart_group *group, const struct heat *heat)
 {
-    size_t count = heat->rows.len,
-           row_height = PT_MAX(PT_MIN(USUAL_HEIGHT / count, TALLEST_ROW), 1);
-    qsort((void *)heat->rows.at, count, sizeof *heat->rows.at, by_cpu);
-    const struct pt_store_row *first = heat->rows.at[0];
+    size_t count = heat->count, row_height = PT_MAX(PT_MIN(USUAL_HEIGHT / count, TALLEST_ROW), 1);
+    const struct pt_store_row *first = heat->rows;
     html_put(group->buf,
              "<figure class=\"row heat\" style=\"--height:%zupx\"><figcaption><b>%s</b> "
              "<span>%s</span><div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
              "</figcaption>\n<div class=\"scale\"><span>CPU%d</span><span>CPU%d</span></div>",
              count * row_height, first->name, chart_group_unit(first).text,
              html_short(heat->top / 4).text, html_short(heat->top).text, first->cpu,
-             heat->rows.at[count - 1]->cpu);
+             first[count - 1].cpu);
     chart_group_open_plot(group, first->name);
     PT_TRY(write_image(group, heat));
     chart_group_close_plot(group);
@@ -118,32 +118,22 @@ static struct pt_error *write_map(const struct chart_group *group, struct heat *
     return NULL;
 }
 
-/* The rows of the lowest event from `*event` on, which it then moves past. */
-static struct pt_error *gather(const struct pt_store *store, uint32_t *event, struct heat *heat)
-{
-    uint32_t lowest = PT_NONE;
-    PT_EACH (row, &store->rows)
-        lowest = row->id.row >= *event ? PT_MIN(lowest, row->id.row) : lowest;
-    heat->rows.len = 0;
-    heat->top = 0;
-    PT_EACH (row, &store->rows) {
-        if (row->id.row != lowest)
-            continue;
-        heat->top = fmax(heat->top, pt_store_whole(store, row).high);
-        PT_TRY(pt_vec_push(&heat->rows, row));
-    }
-    *event = lowest + 1;
-    return NULL;
-}
-
 struct pt_error *heat_write(const struct chart_group *group)
 {
     const struct pt_store *store = &group->sides->run->heat;
-    struct heat heat = {0};
+    size_t count = store->rows.len;
+    PT_VEC(struct pt_store_row) rows = {0};
+    PT_TRY(pt_vec_resize(&rows, count));
+    for (size_t i = 0; i < count; i++)
+        rows.at[i] = store->rows.at[i];
+    qsort(rows.at, count, sizeof *rows.at, by_event_and_cpu);
     struct pt_error *error = NULL;
     bool titled = false;
-    for (uint32_t event = 0; !error && !(error = gather(store, &event, &heat)) && heat.rows.len;) {
-        if (heat.rows.len < 2)
+    for (size_t i = 0; !error && i < count;) {
+        struct heat heat = {&rows.at[i]};
+        for (; i < count && rows.at[i].id.row == heat.rows->id.row; i++, heat.count++)
+            heat.top = fmax(heat.top, pt_store_whole(store, &rows.at[i]).high);
+        if (heat.count < 2)
             continue;
         if (!titled)
             html_put(group->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
@@ -152,6 +142,6 @@ struct pt_error *heat_write(const struct chart_group *group)
         titled = true;
         error = write_map(group, &heat);
     }
-    pt_vec_deinit(&heat.rows);
+    pt_vec_deinit(&rows);
     return error;
 }

@@ -208,13 +208,12 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return pt_error_first(pt_buf_check(&page->rows), pt_buf_check(&page->tiles));
 }
 
-static void destroy(struct view *view)
+static void deinit(struct view *view)
 {
     struct html_view *page = (struct html_view *)view;
     page_data_deinit(&page->data);
     pt_buf_deinit(&page->rows);
     pt_buf_deinit(&page->tiles);
-    free(page);
 }
 
 static struct pt_error *attach(struct view *view, struct pt_sink *replay)
@@ -225,10 +224,6 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
 
 struct pt_error *view_html_create(const struct view_setup *setup, struct view **view)
 {
-    struct html_view *page = malloc(sizeof *page);
-    if (!page)
-        return pt_fail_memory();
-    *page = (struct html_view){.view = {add_frame, finish, destroy, attach}, .setup = *setup};
-    *view = &page->view;
-    return NULL;
+    const struct html_view page = {.view = {add_frame, finish, deinit, attach}, .setup = *setup};
+    return view_create(&page, sizeof page, view);
 }

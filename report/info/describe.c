@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/model/topology.h"
 
 #include <string.h>
 #include <time.h>
@@ -113,22 +114,12 @@ static void describe_times(struct properties *run, const struct pt_schema *schem
 static void describe_topology(struct properties *run, const struct pt_schema *schema)
 {
     static const char *const names[] = {"sockets", "dies", "cores", "numa_nodes"};
-    for (size_t level = 0; level < PT_COUNT(names); level++) {
-        struct pt_keys seen = {0};
-        PT_EACH (cpu, &schema->cpus) {
-            const int32_t ids[] = {cpu->socket, cpu->die, cpu->core, cpu->node};
-            size_t first = level == PT_COUNT(ids) - 1 ? level : 0; /* a node stands alone */
-            if (ids[level] < 0)
-                continue;
-            struct pt_error *error =
-                pt_keys_add(&seen, ids + first, (level - first + 1) * sizeof *ids, &(uint32_t){0});
-            run->failed |= error != NULL;
-            pt_error_destroy(error);
-        }
-        if (seen.list.len)
-            properties_set(run, names[level], value_count(seen.list.len));
-        pt_keys_deinit(&seen);
-    }
+    struct pt_topology has;
+    properties_succeeds(run, pt_topology_count(schema, &has));
+    const size_t counts[] = {has.sockets, has.dies, has.cores, has.nodes};
+    for (size_t i = 0; i < PT_COUNT(names); i++)
+        if (counts[i])
+            properties_set(run, names[i], value_count(counts[i]));
 }
 
 static void describe_event(struct properties *run, const struct pt_event *event, bool full)
@@ -158,8 +149,8 @@ static void describe_cpus(struct properties *run, const struct pt_schema *schema
                           struct pt_buf *text)
 {
     pt_ints cpus = {0};
-    struct pt_error *error = pt_vec_reserve(&cpus, schema->series.len);
-    for (size_t i = 0; !error && i < schema->series.len; i++) {
+    bool fits = properties_succeeds(run, pt_vec_reserve(&cpus, schema->series.len));
+    for (size_t i = 0; fits && i < schema->series.len; i++) {
         int cpu = schema->places.at[schema->series.at[i].place].cpu;
         if (cpu >= 0)
             cpus.at[cpus.len++] = cpu;
@@ -175,8 +166,6 @@ static void describe_cpus(struct properties *run, const struct pt_schema *schema
         pt_print_list(text, &cpus);
         properties_list(run, "cpus_counted", "%s", pt_buf_text(text));
     }
-    run->failed |= error != NULL;
-    pt_error_destroy(error);
     pt_vec_deinit(&cpus);
 }
 

@@ -1,7 +1,5 @@
 #include "report/info/properties.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 void properties_deinit(struct properties *properties)
@@ -20,7 +18,7 @@ struct pt_error *properties_check(const struct properties *properties)
     return properties->failed ? pt_fail_memory() : NULL;
 }
 
-static bool succeeds(struct properties *properties, struct pt_error *error)
+bool properties_succeeds(struct properties *properties, struct pt_error *error)
 {
     properties->failed |= error != NULL;
     pt_error_destroy(error);
@@ -32,8 +30,9 @@ static struct property *entry_of(struct properties *properties, const char *name
 {
     uint32_t number;
     bool found =
-        succeeds(properties, pt_keys_intern(&properties->names, &name, &number)) &&
-        succeeds(properties, pt_vec_resize(&properties->entries, properties->names.list.len));
+        properties_succeeds(properties, pt_keys_intern(&properties->names, &name, &number)) &&
+        properties_succeeds(properties,
+                            pt_vec_resize(&properties->entries, properties->names.list.len));
     return found ? &properties->entries.at[number] : NULL;
 }
 
@@ -64,25 +63,23 @@ void properties_add(struct properties *properties, const char *name, uint64_t co
 
 void properties_list(struct properties *properties, const char *name, const char *format, ...)
 {
-    char *item;
+    struct pt_buf *key = &properties->scratch;
+    size_t start = strlen(name) + 1, known = properties->items.list.len;
+    key->len = 0;
+    pt_buf_add(key, name, start);
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&item, format, arguments);
+    pt_buf_vprintf(key, format, arguments);
     va_end(arguments);
-    properties->failed |= size < 0;
-    if (size < 0)
+    if (!properties_succeeds(properties, pt_buf_check(key)) || key->len == start)
         return;
-    struct pt_buf *key = &properties->scratch;
-    key->len = 0;
-    pt_buf_printf(key, "%s%c%s", name, 0, item);
-    struct property *entry = size ? entry_of(properties, name) : NULL;
-    size_t known = properties->items.list.len;
+    struct property *entry = entry_of(properties, name);
     uint32_t number;
-    if (entry && succeeds(properties, pt_buf_check(key)) &&
-        succeeds(properties, pt_keys_add(&properties->items, key->at, key->len, &number)) &&
+    if (entry &&
+        properties_succeeds(properties,
+                            pt_keys_add(&properties->items, key->at, key->len, &number)) &&
         number == known)
-        append(properties, entry, item);
-    free(item);
+        append(properties, entry, key->at + start);
 }
 
 struct value properties_get(const struct properties *properties, const char *name)

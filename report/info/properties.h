@@ -22,6 +22,8 @@ struct properties {
 void properties_deinit(struct properties *properties);
 struct pt_error *properties_check(const struct properties *properties);
 
+/* Consumes the error, if any, for properties_check to report. False once there has been one. */
+bool properties_succeeds(struct properties *properties, struct pt_error *error);
 /* Adds or replaces. Both texts are copied. */
 void properties_set(struct properties *properties, const char *name, struct value value);
 /* Adds to the number that is there. */

@@ -2,8 +2,6 @@
 
 #include "lib/base/number.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -24,16 +22,12 @@ void grid_text(struct grid *grid, enum out_style style, const char *text)
 
 void grid_printf(struct grid *grid, enum out_style style, const char *format, ...)
 {
-    char *text;
+    struct pt_buf text = {0};
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0) {
-        grid->cells.failed = true;
-    } else {
-        grid_text(grid, style, text);
-        free(text);
-    }
+    pt_buf_vprintf(&text, format, arguments);
     va_end(arguments);
+    grid_buf(grid, style, &text);
 }
 
 void grid_buf(struct grid *grid, enum out_style style, struct pt_buf *buf)
@@ -124,21 +118,19 @@ struct pt_error *grid_write(struct grid *grid, struct out *out, enum out_format 
 
 void grid_say(struct out *out, enum out_format format, enum out_style style, const char *text, ...)
 {
-    char *line;
+    struct pt_buf buf = {0};
     va_list arguments;
     va_start(arguments, text);
-    int size = vasprintf(&line, text, arguments);
+    pt_buf_vprintf(&buf, text, arguments);
     va_end(arguments);
-    if (size < 0) {
-        out->buf.failed = true;
-        return;
-    }
+    const char *line = pt_buf_text(&buf);
+    out->buf.failed |= buf.failed;
     if (format == OUT_MARKDOWN)
         add_markdown(out, style, line + strspn(line, " "));
     else
         out_text(out, line, 0, style);
     pt_buf_puts(&out->buf, format == OUT_MARKDOWN ? "\n\n" : "\n");
-    free(line);
+    pt_buf_deinit(&buf);
 }
 
 void grid_gap(struct out *out, enum out_format format)

@@ -4,12 +4,15 @@
 #include "lib/replay/replay.h"
 #include "report/render/out.h"
 
+#include <string.h>
+
 /* Implementations embed this as their first member. */
 struct view {
     struct pt_error *(*frame)(struct view *view, const struct pt_frame *frame);
     /* After the last frame; may be NULL. */
     struct pt_error *(*finish)(struct view *view, const struct pt_health *health);
-    void (*destroy)(struct view *view);
+    /* Frees what it holds, but not the view itself; may be NULL. */
+    void (*deinit)(struct view *view);
     /* Optional: before the first record, it adds the queries and listeners that the view needs. */
     struct pt_error *(*attach)(struct view *view, struct pt_sink *replay);
     /* Optional: the input has paused, so rows that were held back should be put out. */
@@ -23,7 +26,15 @@ struct view_setup {
     enum out_format format;
     const char *separator; /* -x */
     const struct pt_log *log;
+    uint64_t saved_ns; /* for exports: when the input was last written, since 1970 */
 };
+
+/* Gives a copy of `filled`, which is an implementation of that size. */
+static inline struct pt_error *view_create(const void *filled, size_t size, struct view **view)
+{
+    *view = malloc(size);
+    return *view && memcpy(*view, filled, size) ? NULL : pt_fail_memory();
+}
 
 /* After an event or a metric beside it: the next such metric that has a value, or NULL. */
 static inline const struct pt_frame_row *view_next_metric(const struct pt_frame_row *row)

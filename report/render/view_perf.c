@@ -237,11 +237,6 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     return NULL;
 }
 
-static void destroy(struct view *view)
-{
-    free(view);
-}
-
 struct pt_error *view_perf_create(const struct view_setup *setup, struct view **view)
 {
     const char *separator = setup->separator;
@@ -250,16 +245,12 @@ struct pt_error *view_perf_create(const struct view_setup *setup, struct view **
     if (setup->query->per_phase && !pt_query_over_time(setup->query))
         return pt_fail(PT_ERROR_USAGE,
                        "perf's layouts have no column for phases: use --format csv");
-    struct perf_view *self = malloc(sizeof *self);
-    if (!self)
-        return pt_fail_memory();
-    *self = (struct perf_view){
-        .view = {.frame = add_frame, .finish = finish, .destroy = destroy},
+    const struct perf_view self = {
+        .view = {.frame = add_frame, .finish = finish},
         .buf = &setup->out->buf,
         .query = setup->query,
         .log = setup->log,
         .separator = separator && !strcmp(separator, "\\t") ? "\t" : separator,
     };
-    *view = &self->view;
-    return NULL;
+    return view_create(&self, sizeof self, view);
 }

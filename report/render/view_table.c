@@ -81,10 +81,9 @@ static struct pt_error *release(struct view *view)
     return table_release(&((struct table_view *)view)->table);
 }
 
-static void destroy(struct view *view)
+static void deinit(struct view *view)
 {
     table_deinit(&((struct table_view *)view)->table);
-    free(view);
 }
 
 struct pt_error *view_table_create(const struct view_setup *setup, struct view **view)
@@ -93,7 +92,7 @@ struct pt_error *view_table_create(const struct view_setup *setup, struct view *
     if (!self)
         return pt_fail_memory();
     self->view =
-        (struct view){.frame = add_frame, .finish = finish, .destroy = destroy, .release = release};
+        (struct view){.frame = add_frame, .finish = finish, .deinit = deinit, .release = release};
     table_begin(&self->table, setup->out, setup->format, "perftape.report/1", columns, COLUMNS);
     *view = &self->view;
     return NULL;

@@ -393,13 +393,12 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
     return run_summary_attach(&self->summary, self->query, replay);
 }
 
-static void destroy(struct view *view)
+static void deinit(struct view *view)
 {
     struct text_view *self = (struct text_view *)view;
     run_summary_deinit(&self->summary);
     pt_buf_deinit(&self->phase);
     pt_buf_deinit(&self->scratch);
-    free(self);
 }
 
 struct pt_error *view_text_create(const struct view_setup *setup, struct view **view)
@@ -407,14 +406,10 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
     static const int scope_widths[] = {
         [PT_SCOPE_CPU] = 6,     [PT_SCOPE_CORE] = 10, [PT_SCOPE_THREAD] = 23,
         [PT_SCOPE_CGROUP] = 23, [PT_SCOPE_HOST] = 16, [PT_SCOPE_THREAD_NAME] = 16};
-    struct text_view *self = malloc(sizeof *self);
-    if (!self)
-        return pt_fail_memory();
-    *self = (struct text_view){.view = {add_frame, finish, destroy, attach},
-                               .out = setup->out,
-                               .query = setup->query,
-                               .scope_width = scope_widths[setup->query->scope],
-                               .unit_width = 4};
-    *view = &self->view;
-    return NULL;
+    const struct text_view self = {.view = {add_frame, finish, deinit, attach},
+                                   .out = setup->out,
+                                   .query = setup->query,
+                                   .scope_width = scope_widths[setup->query->scope],
+                                   .unit_width = 4};
+    return view_create(&self, sizeof self, view);
 }
