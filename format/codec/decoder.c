@@ -181,7 +181,7 @@ static bool may_subtotal(struct pt_decoder *decoder)
     const struct pt_columns *columns = &decoder->columns;
     const struct pt_read_options *options = decoder->options;
     if (!options->groups || !options->groups(options->context, &decoder->grouping) ||
-        4 * job_count(decoder) * decoder->grouping.count > columns->series)
+        2 * job_count(decoder) * decoder->grouping.count > columns->series)
         return false;
     for (size_t i = PT_HEAD_COLUMNS; i < columns->list.len; i += PT_FIELDS)
         if (columns->list.at[i].wanted && !pt_assemble_is_plain(pt_columns_bundle(columns, i)))

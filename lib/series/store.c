@@ -21,7 +21,7 @@ void pt_store_deinit(struct pt_store *store)
     pt_arena_deinit(&store->strings);
 }
 
-static void merge(struct pt_point *into, struct pt_point point)
+static inline void merge(struct pt_point *into, struct pt_point point)
 {
     if (point.seconds > 0) {
         into->low = into->seconds > 0 ? PT_MIN(into->low, point.low) : point.low;
@@ -104,8 +104,8 @@ static struct pt_error *advance(struct pt_store *store, struct pt_span span)
     return NULL;
 }
 
-static struct pt_error *add_to_last_slot(const struct pt_store *store, struct pt_store_row *row,
-                                         struct pt_point point)
+static inline struct pt_error *add_to_last_slot(const struct pt_store *store,
+                                                struct pt_store_row *row, struct pt_point point)
 {
     if (row->points.len < store->slots.len)
         PT_TRY(pt_vec_resize(&row->points, store->slots.len));
@@ -116,24 +116,25 @@ static struct pt_error *add_to_last_slot(const struct pt_store *store, struct pt
 struct pt_error *pt_store_add_point(struct pt_store *store, struct pt_span span,
                                     struct pt_point point)
 {
-    if (!store->rows.len)
+    if (!store->rows.len) {
+        /* There can be thousands of such stores, and growing in steps would overshoot. */
         PT_TRY(pt_vec_resize(&store->rows, 1));
+        PT_TRY(pt_vec_reserve(&store->rows.at->points, store->most_slots));
+        PT_TRY(pt_vec_reserve(&store->slots, store->most_slots));
+    }
     PT_TRY(advance(store, span));
     return add_to_last_slot(store, store->rows.at, point);
 }
 
-/* Gives PT_NONE if there is no room for another row. */
+/* Gives NULL if there is no room for another row. */
 static struct pt_error *find_row(struct pt_store *store, const struct pt_frame *frame,
-                                 const struct pt_frame_row *like, uint32_t scope, uint32_t *number)
+                                 const struct pt_frame_row *like, uint32_t scope,
+                                 struct pt_store_row **found)
 {
-    /* Rows mostly come in the order in which they came before. */
-    *number = store->next_row < store->rows.len ? store->next_row : 0;
     const struct pt_row_id id = {scope, like->id};
-    if (store->rows.len && store->rows.at[*number].id.row == id.row &&
-        store->rows.at[*number].id.scope == id.scope)
-        return NULL;
-    *number = pt_keys_find(&store->ids, &id, sizeof id);
-    if (*number != PT_NONE)
+    uint32_t number = pt_keys_find(&store->ids, &id, sizeof id);
+    *found = number == PT_NONE ? NULL : &store->rows.at[number];
+    if (*found)
         return NULL;
     if (store->most_rows && store->rows.len == store->most_rows) {
         store->full = true;
@@ -143,8 +144,10 @@ static struct pt_error *find_row(struct pt_store *store, const struct pt_frame *
         id, like->name, like->unit, frame->place.cpu, like->metric != NULL, pt_row_adds_up(like)};
     PT_TRY(pt_arena_keep(&store->strings, &row.name));
     PT_TRY(pt_arena_keep(&store->strings, &row.unit));
-    PT_TRY(pt_keys_add(&store->ids, &id, sizeof id, number));
-    return pt_vec_push(&store->rows, row);
+    PT_TRY(pt_keys_add(&store->ids, &id, sizeof id, &number));
+    PT_TRY(pt_vec_push(&store->rows, row));
+    *found = &store->rows.at[number];
+    return NULL;
 }
 
 static struct pt_point point_of(const struct pt_cell *cell, bool is_rate, double seconds)
@@ -158,28 +161,35 @@ static struct pt_point point_of(const struct pt_cell *cell, bool is_rate, double
     return (struct pt_point){value, value, is_rate ? cell->value : value * seconds, seconds, flags};
 }
 
+static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *frame,
+                                 uint32_t scope, size_t first, size_t end)
+{
+    double seconds = (double)frame->duration_ns / PT_SECOND;
+    struct pt_store_row *kept = NULL;
+    for (const struct pt_frame_row *row = frame->rows.at + first; first < end; first++, row++) {
+        const struct pt_cell *cell = row->cell;
+        if (!cell->present || cell->status == PT_NOT_SUPPORTED)
+            continue;
+        /* Rows mostly come in the order in which they came before. */
+        if (!kept || ++kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
+            kept->id.scope != scope)
+            PT_TRY(find_row(store, frame, row, scope, &kept));
+        if (kept)
+            PT_TRY(add_to_last_slot(store, kept, point_of(cell, kept->is_rate, seconds)));
+    }
+    return NULL;
+}
+
 struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame)
 {
     if (!store->by_count && (!frame->has_time || !frame->duration_ns))
         return NULL;
-    uint32_t scope, number;
+    uint32_t scope;
     PT_TRY(pt_frame_scope_id(frame, &scope));
     PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}));
-    double seconds = (double)frame->duration_ns / PT_SECOND;
     size_t events = frame->rows.len - frame->metric_count;
-    for (size_t i = 0; i < frame->rows.len; i++) {
-        const struct pt_frame_row *row =
-            &frame->rows.at[i < frame->metric_count ? events + i : i - frame->metric_count];
-        if (!row->cell->present || row->cell->status == PT_NOT_SUPPORTED)
-            continue;
-        PT_TRY(find_row(store, frame, row, scope, &number));
-        if (number == PT_NONE)
-            continue;
-        store->next_row = number + 1;
-        struct pt_store_row *kept = &store->rows.at[number];
-        PT_TRY(add_to_last_slot(store, kept, point_of(row->cell, kept->is_rate, seconds)));
-    }
-    return NULL;
+    PT_TRY(add_rows(store, frame, scope, events, frame->rows.len));
+    return add_rows(store, frame, scope, 0, events);
 }
 
 const struct pt_store_row *pt_store_find(const struct pt_store *store, struct pt_row_id id)

@@ -50,7 +50,7 @@ struct pt_store {
     unsigned doublings; /* by count: a slot takes 2 to this power */
     bool full;          /* a row was turned away */
     struct pt_keys ids;
-    uint32_t next_row; /* the one after the last that was added to */
+
     struct pt_arena strings;
 };
 

@@ -106,7 +106,7 @@ static void write_ticks(const struct chart_group *group)
 
 static void write_marks(const struct chart_group *group, const struct chart_side *side, bool phases)
 {
-    const struct marks *marks = phases ? &side->run->phases : &side->run->breaks;
+    const struct pt_marks *marks = phases ? &side->run->phases : &side->run->breaks;
     if (!marks->list.len)
         return;
     html_put(group->buf, "<div class=\"row\"><span class=\"label\">%s%s%s</span><div class=\"%s\">",

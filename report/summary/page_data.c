@@ -100,12 +100,12 @@ static struct pt_error *add_marks(struct page_run *run, const struct pt_announce
 {
     const struct pt_span time = {interval->start_ns, interval->end_ns};
     if (interval->kind == PT_INTERVAL_LOST)
-        return marks_add(&run->breaks, time, "gap");
+        return pt_marks_add(&run->breaks, time, "gap");
     if (time.start_ns == time.end_ns)
         return NULL;
     if (interval->kind == PT_INTERVAL_PAUSED)
-        PT_TRY(marks_add(&run->breaks, time, "pause"));
-    return interval->phase ? marks_add(&run->phases, time, interval->phase) : NULL;
+        PT_TRY(pt_marks_add(&run->breaks, time, "pause"));
+    return interval->phase ? pt_marks_add(&run->phases, time, interval->phase) : NULL;
 }
 
 static struct pt_error *hear(void *context, const struct pt_announcement *announcement)

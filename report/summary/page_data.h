@@ -6,8 +6,8 @@
 #pragma once
 
 #include "lib/replay/replay.h"
+#include "lib/series/marks.h"
 #include "report/info/properties.h"
-#include "report/summary/marks.h"
 #include "report/summary/threads.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
 
 struct page_run {
     struct pt_store lines, heat;
-    struct marks phases, breaks; /* a break is a "gap" or a "pause" */
+    struct pt_marks phases, breaks; /* a break is a "gap" or a "pause" */
     struct threads threads;
 };
 

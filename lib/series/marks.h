@@ -3,17 +3,17 @@
 
 #include "lib/series/store.h"
 
-struct mark {
+struct pt_mark {
     struct pt_span time;
     char name[80];
     bool mixed; /* it stands for several, and the time between them */
 };
 
 /* Zeroed, it is empty. */
-struct marks {
-    PT_VEC(struct mark) list;
+struct pt_marks {
+    PT_VEC(struct pt_mark) list;
     uint64_t grain_ns;
 };
 
 /* Stretches come in order of time. One that carries on the last, by the same name, extends it. */
-struct pt_error *marks_add(struct marks *marks, struct pt_span time, const char *name);
+struct pt_error *pt_marks_add(struct pt_marks *marks, struct pt_span time, const char *name);

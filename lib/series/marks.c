@@ -1,4 +1,4 @@
-#include "report/summary/marks.h"
+#include "lib/series/marks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -7,7 +7,7 @@ enum {
     MOST_MARKS = 160
 };
 
-static bool absorbs(struct mark *mark, const struct mark *next, uint64_t grain_ns)
+static bool absorbs(struct pt_mark *mark, const struct pt_mark *next, uint64_t grain_ns)
 {
     if (!pt_same_grain(mark->time, next->time, grain_ns) ||
         next->time.end_ns - next->time.start_ns > grain_ns ||
@@ -18,18 +18,18 @@ static bool absorbs(struct mark *mark, const struct mark *next, uint64_t grain_n
     return true;
 }
 
-struct pt_error *marks_add(struct marks *marks, struct pt_span time, const char *name)
+struct pt_error *pt_marks_add(struct pt_marks *marks, struct pt_span time, const char *name)
 {
-    struct mark mark = {.time = time};
+    struct pt_mark mark = {.time = time};
     snprintf(mark.name, sizeof mark.name, "%s", name);
-    struct mark *last = marks->list.len ? &marks->list.at[marks->list.len - 1] : NULL;
+    struct pt_mark *last = marks->list.len ? &marks->list.at[marks->list.len - 1] : NULL;
     if (last && !last->mixed && last->time.end_ns == time.start_ns &&
         !strcmp(last->name, mark.name)) {
         last->time.end_ns = time.end_ns;
         return NULL;
     }
     PT_TRY(pt_vec_push(&marks->list, mark));
-    struct mark *list = marks->list.at;
+    struct pt_mark *list = marks->list.at;
     while (marks->list.len > MOST_MARKS) {
         size_t kept = 0;
         for (size_t i = 1; i < marks->list.len; i++)
