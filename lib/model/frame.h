@@ -73,6 +73,10 @@ struct pt_frame {
     /* An event keeps its index through a whole replay. A metric does so within a run. */
     size_t event_count, metric_count;
     const struct pt_event *events;
+    struct {
+        const uint32_t *at;
+        size_t len;
+    } used_events; /* by rising index; the cells of the others are absent */
     const struct pt_metric *metrics;
     const struct pt_cell *event_cells, *metric_cells;
 };

@@ -38,6 +38,7 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
 {
     pt_vec_deinit(&catalog->events);
     pt_vec_deinit(&catalog->listings);
+    pt_vec_deinit(&catalog->of_run);
     pt_vec_deinit(&catalog->of_segment);
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
@@ -55,8 +56,8 @@ void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
     pt_event_numbers_begin(&catalog->numbers);
     PT_EACH (closest, &catalog->selection.closest)
         *closest = PT_MATCH_SAME_COUNT;
-    PT_EACH (listing, &catalog->listings)
-        listing->in_run &= !new_run;
+    while (new_run && catalog->of_run.len)
+        catalog->listings.at[catalog->of_run.at[--catalog->of_run.len]].in_run = false;
 }
 
 /* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
@@ -94,6 +95,8 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, u
         return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
     PT_TRY(pt_vec_resize(&catalog->events, catalog->needed.list.len));
     PT_TRY(pt_vec_resize(&catalog->listings, catalog->needed.list.len));
+    if (!catalog->listings.at[*number].in_run)
+        PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
     catalog->listings.at[*number] = (struct pt_listing){shown, true};
     catalog->revision++;

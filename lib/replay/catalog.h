@@ -19,6 +19,7 @@ struct pt_listing {
 struct pt_catalog {
     PT_VEC(struct pt_event) events;
     PT_VEC(struct pt_listing) listings;
+    PT_VEC(uint32_t) of_run;     /* the numbers of those that are `in_run` */
     PT_VEC(uint32_t) of_segment; /* for each event of the segment: its number, or PT_NONE */
     uint64_t revision;           /* goes up when `events` changes */
 

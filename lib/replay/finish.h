@@ -1,4 +1,9 @@
-/* The last step for every frame: add its metrics, hide the events that were not asked for. */
+/*
+ * The last step for every frame: add its metrics, and hide the events that were not asked for.
+ *
+ * Metrics are compiled for the catalog's events. When most of those are of earlier runs, only the
+ * current run's are used, so that a run costs no more for coming late.
+ */
 #pragma once
 
 #include "lib/base/vec.h"
@@ -8,9 +13,13 @@
 struct pt_finisher {
     const struct pt_catalog *catalog;
     struct pt_metrics *metrics;
-    uint64_t bound; /* the catalog's revision, plus 1 */
-    const struct pt_metric *list;
-    size_t count;
+    uint64_t bound; /* the catalog's revision, plus 1; 0 makes it compile again */
+    bool all_runs;  /* frames are now over several runs; set `bound` to 0 with it */
+
+    PT_VEC(uint32_t) used; /* the events that frames can have, by rising number */
+    PT_VEC(struct pt_event) used_events;
+    PT_VEC(struct pt_cell) used_cells;
+    PT_VEC(struct pt_metric) list;
     PT_VEC(struct pt_cell) event_cells, metric_cells;
 };
 

@@ -108,6 +108,9 @@ static void tally_add(struct tally *tally, const struct pt_cell *cell)
 /* Moves `position` on to where the event's tally is or belongs. True if it is there. */
 static bool seek_event(const struct line *line, size_t event, size_t *position)
 {
+    /* A new event goes last, however many there are. */
+    if (line->events.len && line->events.at[line->events.len - 1].event < event)
+        *position = line->events.len;
     while (*position < line->events.len && line->events.at[*position].event < event)
         ++*position;
     return *position < line->events.len && line->events.at[*position].event == event;
@@ -115,7 +118,9 @@ static bool seek_event(const struct line *line, size_t event, size_t *position)
 
 static struct pt_error *add_events(struct line *line, const struct pt_frame *frame)
 {
-    for (size_t i = 0, position = 0; i < frame->event_count; i++) {
+    size_t position = 0;
+    PT_EACH (used, &frame->used_events) {
+        size_t i = *used;
         if (!frame->event_cells[i].present)
             continue;
         if (!seek_event(line, i, &position)) {
@@ -322,6 +327,8 @@ static void count_one_run(struct pt_cell *cells, size_t count)
 struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
                               struct pt_finisher *finisher, const struct pt_frame_sink *sink)
 {
+    finisher->all_runs = true;
+    finisher->bound = 0;
     PT_EACH (line, &runs->lines) {
         if (!line->first_host)
             continue;

@@ -138,9 +138,10 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
         pt_cell_explain(&cells[event], window->incident);
         any |= cells[event].present;
     }
-    for (size_t i = 0; i < catalog->events.len && any && !scope->stray; i++)
-        if (catalog->events.at[i].flags & PT_EVENT_NOT_SUPPORTED &&
-            catalog->listings.at[i].in_run && !cells[i].present)
-            cells[i] = PT_CELL(PT_NOT_SUPPORTED);
+    for (size_t i = 0; i < catalog->of_run.len && any && !scope->stray; i++) {
+        uint32_t event = catalog->of_run.at[i];
+        if (catalog->events.at[event].flags & PT_EVENT_NOT_SUPPORTED && !cells[event].present)
+            cells[event] = PT_CELL(PT_NOT_SUPPORTED);
+    }
     return any;
 }

@@ -47,6 +47,13 @@ class Identity(Case):
                 self.assertEqual([row["value"] for row in self.events("report", base, new)],
                                  ["100", "120"])
 
+    def test_a_late_run_among_many_events_keeps_its_metrics(self):
+        runs = [[(f"e{n}", n)] for n in range(200)] + [[("instructions", 30), ("cycles", 10)]]
+        rows = self.rows("report", "--per-run", self.file("log", *runs))
+        self.assertEqual([(row["name"], row["value"]) for row in rows if row["run"] == "201"],
+                         [("instructions", "30"), ("cycles", "10"), ("insn_per_cycle", "3")])
+        self.assertEqual(self.row(self.rows("report", "log"), name="insn_per_cycle")["value"], "3")
+
     def test_the_closest_spelling_is_meant(self):
         both = [("instructions:u", 100), ("inst_retired.any:u", 200)]
         self.file("both", both)
