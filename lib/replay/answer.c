@@ -164,7 +164,7 @@ struct pt_error *pt_answer_begin_segment(struct pt_answer *answer)
 }
 
 /* A CPU that was asked for may come online later, so that check waits for the end of the run. */
-struct pt_error *pt_answer_check(struct pt_answer *answer)
+static struct pt_error *check_layout(struct pt_answer *answer)
 {
     answer->has_cpu |= answer->layout.has_cpu;
     if (!answer->layout.has_cpu && answer->input->schema->flags & PT_SCHEMA_CPU_WIDE)
@@ -175,7 +175,7 @@ struct pt_error *pt_answer_check(struct pt_answer *answer)
 struct pt_error *pt_answer_end_segment(struct pt_answer *answer)
 {
     const struct pt_schema *schema = answer->input->schema;
-    PT_TRY(pt_answer_check(answer));
+    PT_TRY(check_layout(answer));
     PT_TRY(fold(answer));
     /* A window can outlast the segment, whose incidents are about to go. */
     for (size_t i = 0; schema->incidents.len && i < answer->windows.len; i++)
@@ -237,6 +237,7 @@ static void warn_backwards(struct pt_answer *answer, uint64_t time_ns)
 struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
 {
     const struct pt_position *input = answer->input;
+    PT_TRY(check_layout(answer));
     if (input->step.kind == PT_STEP_SKIP)
         return fold(answer);
     answer->previous = answer->current;

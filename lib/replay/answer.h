@@ -72,9 +72,7 @@ void pt_answer_deinit(struct pt_answer *answer);
 struct pt_error *pt_answer_begin_segment(struct pt_answer *answer);
 /* Takes in what the schema has gained. */
 struct pt_error *pt_answer_grow(struct pt_answer *answer);
-/* Fails if the segment's series cannot answer the query. */
-struct pt_error *pt_answer_check(struct pt_answer *answer);
-/* Before and after the position's step goes into the deltas. */
+/* Before and after the step goes into the deltas. The first fails if no series fits the query. */
 struct pt_error *pt_answer_begin_step(struct pt_answer *answer);
 struct pt_error *pt_answer_end_step(struct pt_answer *answer);
 struct pt_error *pt_answer_end_segment(struct pt_answer *answer);

@@ -18,9 +18,10 @@ static struct pt_error *list_events(struct pt_frame_rows *rows, const struct pt_
 {
     size_t known = rows->events.len, count = 0;
     bool same = true;
-    PT_TRY(pt_vec_reserve(&rows->events, frame->event_count));
+    PT_TRY(pt_vec_reserve(&rows->events, frame->used_events.len));
     PT_TRY(pt_vec_resize(&rows->of_event, frame->event_count));
-    for (size_t i = 0; i < frame->event_count; i++) {
+    PT_EACH (used, &frame->used_events) {
+        uint32_t i = *used;
         const struct pt_listing *listing = &catalog->listings.at[i];
         const struct pt_event *event = &frame->events[i];
         rows->of_event.at[i] = PT_NONE;
@@ -43,7 +44,7 @@ static struct pt_error *list_events(struct pt_frame_rows *rows, const struct pt_
 struct pt_error *pt_frame_rows_list(struct pt_frame_rows *rows, const struct pt_frame *frame,
                                     const struct pt_catalog *catalog, bool all_runs)
 {
-    PT_TRY(pt_vec_reserve(&rows->list, frame->event_count + frame->metric_count));
+    PT_TRY(pt_vec_reserve(&rows->list, frame->used_events.len + frame->metric_count));
     PT_TRY(list_events(rows, frame, catalog, all_runs));
     struct pt_frame_row *metrics = rows->list.at + rows->list.len;
     rows->list.len += frame->metric_count;

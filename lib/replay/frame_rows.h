@@ -12,7 +12,7 @@
 struct pt_frame_rows {
     PT_VEC(struct pt_frame_row) list;
     PT_VEC(struct pt_event) events; /* those that `list` starts with, as they were numbered */
-    PT_VEC(uint32_t) of_event;      /* for each of the catalog's: its place in `list`, or PT_NONE */
+    PT_VEC(uint32_t) of_event;      /* for each used event: its place in `list`, or PT_NONE */
 };
 
 void pt_frame_rows_deinit(struct pt_frame_rows *rows);

@@ -171,7 +171,6 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
 {
     struct pt_position *input = &replay->input;
     const struct pt_snapshot *snapshot = &record->snapshot;
-    PT_TRY(for_all(replay, pt_answer_check));
     replay->latest_ns = snapshot->time_ns;
     input->record = record;
     input->step = pt_timeline_step(&input->timeline, &first_answer(replay)->query, snapshot);

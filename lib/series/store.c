@@ -171,7 +171,8 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
         if (!cell->present || cell->status == PT_NOT_SUPPORTED)
             continue;
         /* Rows mostly come in the order in which they came before. */
-        if (!kept || ++kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
+        kept = kept ? kept + 1 : store->rows.at;
+        if (!kept || kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
             kept->id.scope != scope)
             PT_TRY(find_row(store, frame, row, scope, &kept));
         if (kept)
@@ -185,7 +186,10 @@ struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_fram
     if (!store->by_count && (!frame->has_time || !frame->duration_ns))
         return NULL;
     uint32_t scope;
-    PT_TRY(pt_frame_scope_id(frame, &scope));
+    if (store->by_count && store->rows.len)
+        scope = store->rows.at->id.scope;
+    else
+        PT_TRY(pt_frame_scope_id(frame, &scope));
     PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}));
     size_t events = frame->rows.len - frame->metric_count;
     PT_TRY(add_rows(store, frame, scope, events, frame->rows.len));

@@ -8,7 +8,8 @@ static void choose_columns(struct threads *threads, const struct pt_frame *frame
 {
     /* CPU time is the best measure of busy, so it goes first. */
     for (int clock = 1; clock >= 0; clock--) {
-        for (uint32_t i = 0; i < frame->event_count; i++) {
+        PT_EACH (used, &frame->used_events) {
+            uint32_t i = *used;
             const struct pt_event *event = &frame->events[i];
             if (threads->column_count == THREAD_COLUMNS || !frame->event_cells[i].present ||
                 event->flags & PT_EVENT_NOT_SUPPORTED ||
