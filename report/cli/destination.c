@@ -98,3 +98,18 @@ struct pt_error *cli_out_init(struct out *out, const char *path, const struct in
     PT_TRY(check(path ? path : "-", files, others));
     return out_init(out, path);
 }
+
+int cli_run(const struct cli_command *command, void *settings, int argc, char **argv)
+{
+    struct pt_arguments arguments;
+    int status;
+    if (!cli_parse(command->help, command->groups, argc, argv, &arguments, &status))
+        return status;
+    struct inputs *files = command->files;
+    files->paths = (const char *const *)arguments.operands;
+    files->count = arguments.count;
+    struct out out;
+    struct pt_error *error = cli_out_init(&out, *command->path, files, command->others);
+    error = out_close(&out, error ? error : command->run(settings, &out));
+    return cli_result(error, &files->health);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/base/inputs.h"
+#include "report/cli/cli.h"
 #include "report/render/out.h"
 
 /*
@@ -11,3 +12,16 @@
  */
 struct pt_error *cli_out_init(struct out *out, const char *path, const struct inputs *files,
                               const pt_strings *others);
+
+/* A command that reads the files that its operands name, and writes one output. */
+struct cli_command {
+    const struct cli_help *help;
+    const struct pt_option_group *groups;
+    struct inputs *files;     /* it gets the operands */
+    const char *const *path;  /* of the output, once the options are parsed */
+    const pt_strings *others; /* as for cli_out_init */
+    struct pt_error *(*run)(void *settings, struct out *out);
+};
+
+/* Parses the arguments, runs the command with its output open, and returns the exit status. */
+int cli_run(const struct cli_command *command, void *settings, int argc, char **argv);

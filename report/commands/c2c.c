@@ -163,8 +163,10 @@ static struct pt_error *show(const struct settings *settings, const struct c2c_r
     return (settings->offsets ? c2c_show_offsets : c2c_show_lines)(result, out, format);
 }
 
-static struct pt_error *c2c(struct settings *settings, struct out *out)
+static struct pt_error *c2c(void *context, struct out *out)
 {
+    struct settings *settings = context;
+    PT_TRY(settle(settings));
     struct properties about = {0};
     struct reader reader = {.tally.query = &settings->query,
                             .about = settings->output.format == OUT_HTML ? &about : NULL};
@@ -187,17 +189,6 @@ static struct pt_error *c2c(struct settings *settings, struct out *out)
     return error;
 }
 
-static struct pt_error *run(struct settings *settings, const struct pt_arguments *arguments)
-{
-    settings->files.paths = (const char *const *)arguments->operands;
-    settings->files.count = arguments->count;
-    PT_TRY(settle(settings));
-    struct out out;
-    struct pt_error *error =
-        cli_out_init(&out, settings->output.path, &settings->files, &settings->query.binaries);
-    return out_close(&out, error ? error : c2c(settings, &out));
-}
-
 int command_c2c(int argc, char **argv)
 {
     struct settings settings = {
@@ -212,10 +203,9 @@ int command_c2c(int argc, char **argv)
         out_option_group(&settings.output),
         {0},
     };
-    struct pt_arguments arguments;
-    int status;
-    if (cli_parse(&help, groups, argc, argv, &arguments, &status))
-        status = cli_result(run(&settings, &arguments), &settings.files.health);
+    const struct cli_command command = {
+        &help, groups, &settings.files, &settings.output.path, &settings.query.binaries, c2c};
+    int status = cli_run(&command, &settings, argc, argv);
     pt_vec_deinit(&settings.rows.cpus);
     pt_vec_deinit(&settings.query.binaries);
     return status;

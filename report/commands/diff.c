@@ -20,10 +20,11 @@ static const struct cli_help help = {
 struct settings {
     struct cli_rows rows;
     struct pt_query ranges[DIFF_SIDES]; /* only their times */
-    struct pt_read_options reading;
+    struct inputs files;                /* both; each side is read as one of the request's */
     struct out_options output;
     struct diff_request request;
     struct page_data pages[DIFF_SIDES];
+    struct diff_result result;
 };
 
 #define SETTING(member) offsetof(struct settings, member)
@@ -48,17 +49,18 @@ static bool has_range(const struct pt_query *query)
     return query->from_ns || query->until_ns;
 }
 
-static struct pt_error *settle(struct settings *settings, const struct pt_arguments *arguments)
+static struct pt_error *settle(struct settings *settings)
 {
-    const char *const *paths = (const char *const *)arguments->operands;
+    const char *const *paths = settings->files.paths;
+    size_t count = settings->files.count;
     bool ranged = has_range(&settings->ranges[DIFF_BASE]) || has_range(&settings->ranges[DIFF_NEW]);
-    if (arguments->count != 2 && !(arguments->count == 1 && ranged))
+    if (count != 2 && !(count == 1 && ranged))
         return pt_fail(PT_ERROR_USAGE, "diff needs two files, BASE and NEW; or one, with "
                                        "--base-time and --new-time");
-    if (!strcmp(paths[0], "-") && !strcmp(paths[arguments->count - 1], "-"))
+    if (!strcmp(paths[0], "-") && !strcmp(paths[count - 1], "-"))
         return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
     if (settings->request.strict && !settings->request.limits.len)
-        pt_warn(&settings->reading.log, "--strict checks nothing without --fail-on");
+        pt_warn(&settings->files.reading.log, "--strict checks nothing without --fail-on");
     PT_TRY(cli_rows_load(&settings->rows));
     for (int side = 0; side < DIFF_SIDES; side++) {
         struct pt_query *query = &settings->request.queries[side];
@@ -68,7 +70,7 @@ static struct pt_error *settle(struct settings *settings, const struct pt_argume
             query->until_ns = settings->ranges[side].until_ns;
         }
         settings->request.files[side] = (struct inputs){
-            .paths = paths + side % arguments->count, .count = 1, .reading = settings->reading};
+            .paths = paths + side % count, .count = 1, .reading = settings->files.reading};
     }
     return NULL;
 }
@@ -76,7 +78,7 @@ static struct pt_error *settle(struct settings *settings, const struct pt_argume
 /* Standard error gets the warnings, and what CSV and JSON have no place for. */
 static void tell(const struct settings *settings, const struct diff_result *result)
 {
-    const struct pt_log *log = &settings->reading.log;
+    const struct pt_log *log = &settings->files.reading.log;
     enum out_format format = settings->output.format;
     bool machine = format == OUT_CSV || format == OUT_JSON;
     PT_EACH (warning, &result->warnings)
@@ -98,8 +100,11 @@ static void tell(const struct settings *settings, const struct diff_result *resu
     }
 }
 
-static struct pt_error *diff(struct settings *settings, struct diff_result *result, struct out *out)
+static struct pt_error *diff(void *context, struct out *out)
 {
+    struct settings *settings = context;
+    struct diff_result *result = &settings->result;
+    PT_TRY(settle(settings));
     enum out_format format = settings->output.format;
     struct diff_request *request = &settings->request;
     request->pages = format == OUT_HTML ? settings->pages : NULL;
@@ -125,30 +130,22 @@ static int status_of(const struct diff_request *request, const struct diff_resul
 
 int command_diff(int argc, char **argv)
 {
-    struct settings settings = {.reading.log = cli_log()};
+    struct settings settings = {.files.reading.log = cli_log()};
     const struct pt_option_group groups[] = {
         {"Comparison", options, &settings},
         cli_cut_options(&settings.rows),
         cli_scope_options(&settings.rows),
         cli_metric_options(&settings.rows),
         out_option_group(&settings.output),
-        cli_reading_options(&settings.reading),
+        cli_reading_options(&settings.files.reading),
         {0},
     };
-    struct pt_arguments arguments;
-    int status;
-    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
-        struct diff_result result = {0};
-        const struct inputs inputs = {(const char *const *)arguments.operands, arguments.count};
-        struct out out;
-        struct pt_error *error =
-            cli_out_init(&out, settings.output.path, &inputs, &settings.rows.metric_files);
-        if (!error)
-            error = settle(&settings, &arguments);
-        error = out_close(&out, error ? error : diff(&settings, &result, &out));
-        status = error ? cli_fail(error) : status_of(&settings.request, &result);
-        diff_result_deinit(&result);
-    }
+    const struct cli_command command = {
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, diff};
+    int status = cli_run(&command, &settings, argc, argv);
+    if (status == CLI_DONE)
+        status = status_of(&settings.request, &settings.result);
+    diff_result_deinit(&settings.result);
     for (int side = 0; side < DIFF_SIDES; side++)
         page_data_deinit(&settings.pages[side]);
     pt_vec_deinit(&settings.request.limits);

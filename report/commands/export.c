@@ -66,8 +66,11 @@ static uint64_t saved_ns(const struct inputs *files)
     return (uint64_t)(newest ? newest : time(NULL)) * PT_SECOND;
 }
 
-static struct pt_error *export_files(struct settings *settings, struct out *out)
+static struct pt_error *export_files(void *context, struct out *out)
 {
+    struct settings *settings = context;
+    if (!settings->format)
+        return pt_fail(PT_ERROR_USAGE, "give --format perfetto or --format openmetrics");
     struct pt_query *query = &settings->rows.query;
     query->intervals |= !query->window_ns;
     query->per_run = true;
@@ -90,21 +93,9 @@ int command_export(int argc, char **argv)
         cli_reading_options(&settings.files.reading),
         {0},
     };
-    struct pt_arguments arguments;
-    int status;
-    bool parsed = cli_parse(&help, groups, argc, argv, &arguments, &status);
-    if (parsed && !settings.format) {
-        status =
-            cli_fail(pt_fail(PT_ERROR_USAGE, "give --format perfetto or --format openmetrics"));
-    } else if (parsed) {
-        settings.files.paths = (const char *const *)arguments.operands;
-        settings.files.count = arguments.count;
-        struct out out;
-        struct pt_error *error =
-            cli_out_init(&out, settings.path, &settings.files, &settings.rows.metric_files);
-        error = out_close(&out, error ? error : export_files(&settings, &out));
-        status = cli_result(error, &settings.files.health);
-    }
+    const struct cli_command command = {
+        &help, groups, &settings.files, &settings.path, &settings.rows.metric_files, export_files};
+    int status = cli_run(&command, &settings, argc, argv);
     cli_rows_deinit(&settings.rows);
     return status;
 }

@@ -1,6 +1,5 @@
 /* perftape info: everything that a file reveals, with its size and health. */
 #include "report/cli/destination.h"
-#include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/html/page.h"
 #include "report/info/file_info.h"
@@ -12,6 +11,11 @@ static const struct cli_help help = {
     "Of each run after the first, it shows what differs, as run2.NAME.",
     "  perftape info\n"
     "  perftape info --format markdown bug.ptape\n",
+};
+
+struct settings {
+    struct inputs files;
+    struct out_options output;
 };
 
 static bool wants_none(void *context, const struct pt_schema *schema, uint32_t series)
@@ -66,25 +70,23 @@ static struct pt_error *show(struct out *out, enum out_format format,
     return error;
 }
 
+static struct pt_error *info(void *context, struct out *out)
+{
+    struct settings *settings = context;
+    struct file_info file_info = {0};
+    struct pt_error *error = inputs_read(&settings->files, file_info_put, &file_info);
+    if (!error)
+        error = show(out, settings->output.format, &file_info, &settings->files.health);
+    file_info_deinit(&file_info);
+    return error;
+}
+
 int command_info(int argc, char **argv)
 {
-    struct inputs files = {.reading = {.log = cli_log(), .wants = wants_none}};
-    struct out_options output = {0};
+    struct settings settings = {.files.reading = {.log = cli_log(), .wants = wants_none}};
     const struct pt_option_group groups[] = {
-        out_option_group(&output), cli_reading_options(&files.reading), {0}};
-    struct pt_arguments arguments;
-    int status;
-    if (!cli_parse(&help, groups, argc, argv, &arguments, &status))
-        return status;
-    files.paths = (const char *const *)arguments.operands;
-    files.count = arguments.count;
-    struct file_info file_info = {0};
-    struct out out;
-    struct pt_error *error = cli_out_init(&out, output.path, &files, NULL);
-    if (!error)
-        error = inputs_read(&files, file_info_put, &file_info);
-    if (!error)
-        error = show(&out, output.format, &file_info, &files.health);
-    file_info_deinit(&file_info);
-    return cli_result(out_close(&out, error), &files.health);
+        out_option_group(&settings.output), cli_reading_options(&settings.files.reading), {0}};
+    const struct cli_command command = {&help, groups, &settings.files, &settings.output.path,
+                                        NULL,  info};
+    return cli_run(&command, &settings, argc, argv);
 }

@@ -48,8 +48,9 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
                                     : view_table_create(&setup, view);
 }
 
-static struct pt_error *report(struct settings *settings, struct out *out)
+static struct pt_error *report(void *context, struct out *out)
 {
+    struct settings *settings = context;
     struct pt_query *query = &settings->rows.query;
     query->intervals |= settings->follow && !query->per_phase && !query->per_run;
     PT_TRY(cli_rows_load(&settings->rows));
@@ -70,17 +71,9 @@ int command_report(int argc, char **argv)
         cli_reading_options(&settings.files.reading),
         {0},
     };
-    struct pt_arguments arguments;
-    int status;
-    if (cli_parse(&help, groups, argc, argv, &arguments, &status)) {
-        settings.files.paths = (const char *const *)arguments.operands;
-        settings.files.count = arguments.count;
-        struct out out;
-        struct pt_error *error =
-            cli_out_init(&out, settings.output.path, &settings.files, &settings.rows.metric_files);
-        error = out_close(&out, error ? error : report(&settings, &out));
-        status = cli_result(error, &settings.files.health);
-    }
+    const struct cli_command command = {
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, report};
+    int status = cli_run(&command, &settings, argc, argv);
     cli_rows_deinit(&settings.rows);
     return status;
 }
