@@ -1,4 +1,7 @@
-/* How many sockets, dies, cores and NUMA nodes a schema's CPUs are in. */
+/*
+ * Counts the sockets, dies, cores and NUMA nodes that a schema's CPUs are in. A schema has only the
+ * ids of each CPU, and some of those are unique only within a socket.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

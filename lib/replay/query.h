@@ -1,4 +1,7 @@
-/* Which rows a replay gives. Zeroed, it asks for one total of each event. */
+/*
+ * Which rows a replay gives: their scope, how time is split, and which events and metrics. Zeroed,
+ * it asks for one total of each event.
+ */
 #pragma once
 
 #include "lib/base/keys.h"

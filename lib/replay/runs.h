@@ -1,4 +1,7 @@
-/* Totals of several runs as one: the mean of each host's runs, added up over the hosts. */
+/*
+ * The totals of several runs as one. The runs of each host are averaged, and the hosts are added
+ * up. A row is the same in two runs if its scope (lib/model/row_id.h), phase and event are.
+ */
 #pragma once
 
 #include "lib/model/frame.h"

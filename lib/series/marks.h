@@ -1,4 +1,7 @@
-/* Named stretches of time, such as phases or gaps. Where there are too many, short ones merge. */
+/*
+ * Named stretches of time, such as phases or gaps, in bounded memory. Where there are too many,
+ * short neighbours merge into one that stands for several, as the slots of a store do.
+ */
 #pragma once
 
 #include "lib/series/store.h"

@@ -1,4 +1,7 @@
-/* An output whose temporary file is also removed when a signal ends the program. One at a time. */
+/*
+ * An output is written under a temporary name, and renamed when it is whole. This one also removes
+ * that file when a signal ends the program. There can be only one at a time.
+ */
 #pragma once
 
 #include "lib/base/output.h"

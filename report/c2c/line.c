@@ -1,8 +1,5 @@
 #include "report/c2c/line.h"
 
-#include "report/c2c/order.h"
-#include "report/c2c/verdict.h"
-
 #include <string.h>
 
 void c2c_builder_deinit(struct c2c_builder *builder)

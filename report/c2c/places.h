@@ -1,4 +1,7 @@
-/* The threads, mappings and symbols of all segments, under numbers that outlast a segment. */
+/*
+ * The threads, mappings and symbols that samples refer to. Each segment numbers them anew, so they
+ * get numbers here that last through the whole input.
+ */
 #pragma once
 
 #include "lib/model/sample.h"

@@ -1,4 +1,7 @@
-/* What to make of the memory samples. */
+/*
+ * What to make of the memory samples: which of them count, how they are split into windows and
+ * scopes, and which cache lines are kept.
+ */
 #pragma once
 
 #include "lib/replay/c2c.h"

@@ -1,7 +1,6 @@
 /* From a tally to a result: gathers the sites into lines, and ranks them. */
 #include "lib/base/buf.h"
 #include "report/c2c/line.h"
-#include "report/c2c/order.h"
 
 #include <string.h>
 

@@ -1,4 +1,7 @@
-/* Memory samples by cache line, complete before anything is shown. Strings are never NULL. */
+/*
+ * Memory samples by cache line, with each line's offsets and verdict. It is complete before
+ * anything is shown, so every format has the same numbers. Strings are never NULL.
+ */
 #pragma once
 
 #include "lib/base/keys.h"
@@ -100,3 +103,12 @@ void c2c_result_deinit(struct c2c_result *result);
 const char *c2c_verdict_name(enum c2c_verdict verdict);
 /* Adds to a sorted list of CPUs or nodes, unless it is there. */
 struct pt_error *c2c_list_add(pt_ints *list, int number);
+
+/* For qsort: the first pair that differs decides, and the smaller comes first. */
+static inline int c2c_order(const uint64_t (*pairs)[2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i][0] != pairs[i][1])
+            return pairs[i][0] < pairs[i][1] ? -1 : 1;
+    return 0;
+}

@@ -1,4 +1,7 @@
-/* Source lines, from local files that have the recorded build id and from no others. */
+/*
+ * Finds the source line of an instruction. The reporter may run on another machine, so a local file
+ * is used only if it has the recorded build id.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

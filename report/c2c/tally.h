@@ -1,4 +1,6 @@
-/* Adds up samples as they stream by. It grows with the sites that were hit, not with the samples.
+/*
+ * Adds up memory samples as they stream by. They are counted by site, which is one instruction of
+ * one thread at one address, so memory grows with the sites and not with the samples.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "report/c2c/verdict.h"
+#include "report/c2c/line.h"
 
 /* Padding cures false sharing cheaply, so it is worth naming even beside a busier lock. */
 enum {

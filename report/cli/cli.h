@@ -1,4 +1,7 @@
-/* What every command shares: exit statuses, messages, help. */
+/*
+ * What every command shares: exit statuses, messages on standard error, and help. The floors below
+ * return errors and warnings, and only this one prints them.
+ */
 #pragma once
 
 #include "lib/base/options.h"

@@ -1,4 +1,7 @@
-/* Opens a command's output, unless that would destroy something that the command reads. */
+/*
+ * Opens a command's output. Writing over an input would destroy it, so an output that is the same
+ * file as an input, under any name, is refused first.
+ */
 #pragma once
 
 #include "report/base/inputs.h"

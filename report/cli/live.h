@@ -1,4 +1,7 @@
-/* Reading input that is still being written: showing rows at once, and ending well on Ctrl-C. */
+/*
+ * Replays files into a view. The input may still be being written, so rows are shown whenever it
+ * pauses, and Ctrl-C ends the report with what has come.
+ */
 #pragma once
 
 #include "report/base/inputs.h"

@@ -1,4 +1,7 @@
-/* The options that choose rows. */
+/*
+ * The options that choose rows: time, events, scope and metrics. They fill in a query, and so mean
+ * the same in every command that takes them.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

@@ -1,4 +1,7 @@
-/* Each gets the arguments from its own name on, and returns the exit status. */
+/*
+ * The commands. Each parses its options, has an analysis compute the result, and has a renderer
+ * show it. It gets the arguments from its own name on, and returns the exit status.
+ */
 #pragma once
 
 int command_record(int argc, char **argv);

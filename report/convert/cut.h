@@ -1,4 +1,7 @@
-/* Cutting and thinning a stream of records, by the rules that replay follows. */
+/*
+ * Cuts and thins a stream of records. It follows the rules of replay, so the cut file reports the
+ * numbers that the same options give on the original.
+ */
 #pragma once
 
 #include "lib/model/stream.h"

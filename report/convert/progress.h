@@ -1,4 +1,7 @@
-/* A progress bar on standard error, if that is a terminal. */
+/*
+ * A progress bar for long conversions, by the bytes that have been read. It goes to standard error,
+ * and only if that is a terminal.
+ */
 #pragma once
 
 #include "lib/base/error.h"

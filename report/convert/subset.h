@@ -1,4 +1,7 @@
-/* The schema of a cut recording: the events and series that a replay of the query would use. */
+/*
+ * The schema of a cut recording. It has only the events and series that a replay of the query would
+ * use, numbered anew.
+ */
 #pragma once
 
 #include "lib/replay/layout.h"

@@ -1,4 +1,7 @@
-/* Why did CPU time change? Replays the clock, cycles and instructions a few more ways. */
+/*
+ * Breaks a change in CPU time down by factor, thread, CPU and phase. It adds a query for each way
+ * to the replay of a side, and drops the ways that the input was not recorded for.
+ */
 #pragma once
 
 #include "report/diff/matching.h"

@@ -1,4 +1,7 @@
-/* Reads both sides, each once, and works out the whole result. */
+/*
+ * Compares two inputs. Each side is replayed once, for all the queries that the comparison needs.
+ * Then the rows are tested, the change is broken down, and the gates are judged.
+ */
 #pragma once
 
 #include "report/base/inputs.h"

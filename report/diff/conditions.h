@@ -1,4 +1,7 @@
-/* Were the runs comparable? Keeps what each segment says of its machine, command and events. */
+/*
+ * Whether the runs were comparable. It keeps what each segment says of its machine, command and
+ * events, and reports whatever has more than one value.
+ */
 #pragma once
 
 #include "lib/model/frame.h"

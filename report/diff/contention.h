@@ -1,4 +1,7 @@
-/* Rows from memory samples: the c2c totals, and the contended loads by variable and function. */
+/*
+ * The rows of a comparison that come from memory samples: the c2c totals, and the contended loads
+ * by variable and by function. Samples are not in frames, so it reads records.
+ */
 #pragma once
 
 #include "report/c2c/tally.h"

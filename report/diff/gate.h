@@ -1,4 +1,7 @@
-/* --fail-on. */
+/*
+ * The gates of --fail-on. A gate fails only when a change is surely beyond its limit. Where counts
+ * are missing, or the interval cannot tell, it is not judged.
+ */
 #pragma once
 
 #include "report/diff/result.h"

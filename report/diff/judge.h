@@ -1,4 +1,7 @@
-/* From a matching to rows with verdicts. */
+/*
+ * Gives the matched rows their verdicts. Each sound row is tested, the p-values are corrected for
+ * the number of rows, and the changes that matter are put first.
+ */
 #pragma once
 
 #include "report/diff/matching.h"

@@ -1,4 +1,7 @@
-/* Which events are the same on both sides, however they are spelt. */
+/*
+ * Takes an event apart into what it counts and the modes that it counts in. That finds "cycles" on
+ * any PMU, and tells when one side has "cycles:u" instead.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

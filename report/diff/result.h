@@ -1,4 +1,7 @@
-/* A comparison of two sides, complete before anything is shown. Strings are never NULL. */
+/*
+ * A comparison of two sides: rows, verdicts, gates and warnings. It is complete before anything is
+ * shown, so every format has the same numbers. Strings are never NULL.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

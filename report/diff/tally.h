@@ -1,4 +1,7 @@
-/* One side of a row while its runs come in. */
+/*
+ * One side of a row while its runs come in. The noise is that between the runs; or, for the rate of
+ * a single run, that between its intervals.
+ */
 #pragma once
 
 #include "lib/series/store.h"

@@ -1,4 +1,7 @@
-/* Parts of a row in words, for tables and for the reasons of gates. */
+/*
+ * Parts of a row in words. Tables and the reasons of gates both use them, so that a change is
+ * worded the same everywhere.
+ */
 #pragma once
 
 #include "report/diff/result.h"

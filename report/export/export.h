@@ -1,4 +1,7 @@
-/* The formats of `perftape export`. They get frames over time, each of one run. */
+/*
+ * The formats of `perftape export`. They are views that get frames over time, each of one run, and
+ * write every interval as it is.
+ */
 #pragma once
 
 #include "report/render/view.h"

@@ -1,4 +1,7 @@
-/* The pages of diff and c2c. That of report is a view: see report/render/view.h. */
+/*
+ * The pages of diff and c2c. Each is one file with its style and script inside. The page of report
+ * is a view: see report/render/view.h.
+ */
 #pragma once
 
 #include "report/c2c/result.h"

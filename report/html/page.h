@@ -1,4 +1,7 @@
-/* What every page is made of: its frame, text that stays text, and numbers for people. */
+/*
+ * What every page is made of: its head and foot, and numbers for people. All text goes through
+ * html_put, so that a name from a recording stays text.
+ */
 #pragma once
 
 #include "lib/base/number.h"

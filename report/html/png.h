@@ -1,4 +1,7 @@
-/* A picture small enough to put in a page. */
+/*
+ * A picture with a palette, written as a data address. Heat maps use it, because a shape for each
+ * cell would make a page far too large.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

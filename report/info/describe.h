@@ -1,4 +1,7 @@
-/* A schema in words. */
+/*
+ * A schema in words: the command, the machine, the events and the incidents. `perftape info` shows
+ * all of it, and pages show the short parts.
+ */
 #pragma once
 
 #include "report/info/properties.h"

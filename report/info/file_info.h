@@ -1,4 +1,7 @@
-/* Reads records, and notes what they reveal. */
+/*
+ * What `perftape info` tells of each run. It is about the file rather than the counts, so it reads
+ * records, and also describes inputs that a replay would refuse.
+ */
 #pragma once
 
 #include "lib/model/stream.h"

@@ -1,4 +1,7 @@
-/* Named values in the order they were first given, some of them lists that grow. */
+/*
+ * Named values, in the order in which they were first given. A value can be a sum or a list that
+ * grows, so that a run's segments add up to one description.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

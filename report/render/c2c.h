@@ -1,4 +1,7 @@
-/* The ways to show a c2c result, but for the page. */
+/*
+ * Shows a c2c result: as typed rows for programs, or as aligned text for people. Its page is in
+ * report/html.
+ */
 #pragma once
 
 #include "report/c2c/result.h"

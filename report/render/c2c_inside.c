@@ -1,7 +1,6 @@
 #include "report/render/c2c_inside.h"
 
 #include "lib/base/parse.h"
-#include "report/c2c/order.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,7 @@
-/* What happens inside one line, for people. */
+/*
+ * Shows people what happens inside one cache line. There is a row for each instruction at each
+ * offset, with all the threads that ran it.
+ */
 #pragma once
 
 #include "report/c2c/result.h"

@@ -1,4 +1,7 @@
-/* The ways to show a comparison, but for the page. */
+/*
+ * Shows a comparison: as typed rows for programs, or as aligned text for people. Its page is in
+ * report/html.
+ */
 #pragma once
 
 #include "report/diff/result.h"

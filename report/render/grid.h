@@ -1,4 +1,7 @@
-/* A small table for people, as text or Markdown. Columns that stay empty are left out. */
+/*
+ * Aligned columns for people, as text or Markdown. Cells are held until they are written, so that
+ * each column is as wide as its content. A column that stays empty is left out.
+ */
 #pragma once
 
 #include "report/render/out.h"

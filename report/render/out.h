@@ -1,4 +1,7 @@
-/* Where a command's result goes: standard output, or a file that appears whole or not at all. */
+/*
+ * Where a command's result goes: standard output, or a file that appears whole or not at all.
+ * Renderers append to its buffer, which is written out now and then.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

@@ -1,4 +1,7 @@
-/* The reasons of incidents, which text and pages say once rather than beside every row. */
+/*
+ * An incident can explain why thousands of rows lack counts. Text and pages collect the reasons
+ * here, and say each once rather than beside every row.
+ */
 #pragma once
 
 #include "lib/model/frame.h"

@@ -1,4 +1,7 @@
-/* Typed rows, written as text, CSV, JSON, Markdown or a plain HTML table. All of them stream. */
+/*
+ * Typed rows, written as text, CSV, JSON, Markdown or a plain HTML table. The caller names the
+ * columns and gives values, and all formats stream.
+ */
 #pragma once
 
 #include "report/base/value.h"

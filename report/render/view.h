@@ -1,4 +1,7 @@
-/* One way to show the frames of `perftape report`. */
+/*
+ * A view is one way to show frames: a format of `report` or `export`. It never sees a record. If it
+ * needs more than its frames, it adds a query or a listener to the replay.
+ */
 #pragma once
 
 #include "lib/replay/replay.h"

@@ -1,4 +1,7 @@
-/* The busiest threads of a run. */
+/*
+ * The busiest threads of a run, for a page. It takes every thread's totals, and keeps only the few
+ * with the most CPU time.
+ */
 #pragma once
 
 #include "lib/model/frame.h"
