@@ -174,6 +174,35 @@ class OpenMetrics(Case):
                          {"cycles": "430", "instructions": "1660"})
 
 
+class ReusedThreadId(Case):
+    def setUp(self):
+        super().setUp()
+        self.tape(f"run epoch={EPOCH}000000000\nevent cs\nplace pid=1 tid=7 thread=w\n"
+                  "place pid=1 tid=7 thread=w born=1500000000\ngrid\n"
+                  "snap 1 10 -\nsnap 2 - 20\nsnap 3 - 50\n")
+
+    def export(self, name):
+        return self.perftape("export", "--format", name, "--per-thread").stdout
+
+    def test_openmetrics_has_a_series_for_each_thread(self):
+        last = dict(line.split()[:2] for line in self.export("openmetrics").splitlines()
+                    if line.startswith("perftape_"))
+        self.assertEqual(last, {
+            f'perftape_{family}{{event="cs",run="1",tid="7",{born}thread="w"}}': value
+            for family in ("event_total", "run_value")
+            for born, value in (("", "10"), ('born="1.5",', "50"))})
+
+    def test_perfetto_has_a_track_for_each_thread(self):
+        events = json.loads(self.export("perfetto"))["traceEvents"]
+        self.assertEqual(Perfetto.counter(events, "cs [w-7]"), [(0, 10)])
+        self.assertEqual(Perfetto.counter(events, "cs [w-7, born at 1.5 s]"),
+                         [(1e6, 20), (2e6, 30)])
+
+    def test_the_page_has_a_row_for_each_thread(self):
+        page = self.perftape("report", "--format", "html").stdout
+        self.assertEqual(re.findall(r'<th>w-7</th>.*?"number">(\d+)', page), ["50", "10"])
+
+
 class Fleet(Case):
     def test_a_thousand_files_from_ten_hosts(self):
         places = "".join(f"place cpu={cpu}\n" for cpu in range(64))
