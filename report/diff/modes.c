@@ -14,6 +14,7 @@ enum {
 void diff_modes_deinit(struct diff_modes *modes)
 {
     pt_vec_deinit(&modes->events);
+    pt_vec_deinit(&modes->here);
 }
 
 static struct diff_identity first_of(uint32_t base, uint32_t set)
@@ -26,7 +27,8 @@ static void compare_with_earlier(struct diff_modes *modes, enum diff_side side, 
     struct diff_event_modes *event = &modes->events.at[base];
     /* Formulas prefer the plain event. */
     uint32_t used = event->here & PLAIN ? PLAIN : event->here;
-    if (event->shared && !(event->shared & used)) {
+    if (event->shared && !(event->shared & used) &&
+        (!modes->unlike || base < modes->clash[0].base)) {
         modes->unlike = true;
         modes->clash[0] = first_of(base, event->shared);
         modes->clash[1] = first_of(base, used);
@@ -40,17 +42,19 @@ static void compare_with_earlier(struct diff_modes *modes, enum diff_side side, 
 struct pt_error *diff_modes_add(struct diff_modes *modes, enum diff_side side,
                                 const struct pt_schema *schema)
 {
+    modes->here.len = 0;
     PT_EACH (event, &schema->events) {
         struct diff_identity identity;
-        if (event->flags & PT_EVENT_NOT_SUPPORTED)
+        if (event->flags & PT_EVENT_NOT_SUPPORTED || modes->unlike)
             continue;
         PT_TRY(diff_identify(modes->names, event, &identity));
         PT_TRY(pt_vec_resize(&modes->events, modes->names->words.list.len));
+        if (!modes->events.at[identity.base].here)
+            PT_TRY(pt_vec_push(&modes->here, identity.base));
         modes->events.at[identity.base].here |= 1U << identity.mode;
     }
-    for (uint32_t base = 0; base < modes->events.len && !modes->unlike; base++)
-        if (modes->events.at[base].here)
-            compare_with_earlier(modes, side, base);
+    PT_EACH (base, &modes->here)
+        compare_with_earlier(modes, side, *base);
     return NULL;
 }
 

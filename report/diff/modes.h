@@ -11,6 +11,7 @@
 struct diff_modes {
     struct diff_names *names;
     PT_VEC(struct diff_event_modes) events; /* by the `base` of their identity */
+    PT_VEC(uint32_t) here;                  /* those of the segment that is being added */
     bool unlike;
     /* The first such event, and the two ways in which it was counted. */
     struct diff_identity clash[2];

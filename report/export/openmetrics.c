@@ -162,27 +162,24 @@ static struct pt_error *add_total(void *context, const struct pt_frame *frame,
     return add_sample(self, which->number, TOTALS, frame->end_ns, value_of_cell(row->cell));
 }
 
-static struct pt_error *note_time(struct openmetrics *self, const struct pt_frame *frame)
+static struct pt_error *add_rows(struct openmetrics *self, const struct pt_frame *frame,
+                                 export_visitor *add)
 {
     if (frame->run >= self->runs.len)
         PT_TRY(pt_vec_resize(&self->runs, frame->run + 1));
     struct run_time *run = &self->runs.at[frame->run];
     *run = (struct run_time){frame->schema->epoch_ns, PT_MAX(run->end_ns, frame->end_ns)};
-    return NULL;
+    return export_index_visit(&self->index, frame, add, self);
 }
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
-    struct openmetrics *self = (struct openmetrics *)view;
-    PT_TRY(note_time(self, frame));
-    return export_index_visit(&self->index, frame, add_interval, self);
+    return add_rows((struct openmetrics *)view, frame, add_interval);
 }
 
-static struct pt_error *add_totals(void *context, const struct pt_frame *frame)
+static struct pt_error *add_totals(void *self, const struct pt_frame *frame)
 {
-    struct openmetrics *self = context;
-    PT_TRY(note_time(self, frame));
-    return export_index_visit(&self->index, frame, add_total, self);
+    return add_rows(self, frame, add_total);
 }
 
 /* Multiplexed intervals are scaled one by one, so totals take a query of their own. */

@@ -139,12 +139,6 @@ static void describe_event(struct properties *run, const struct pt_event *event,
                         (unsigned long long)event->config);
 }
 
-static int compare_ints(const void *left, const void *right)
-{
-    int a = *(const int *)left, b = *(const int *)right;
-    return (a > b) - (a < b);
-}
-
 static void describe_cpus(struct properties *run, const struct pt_schema *schema,
                           struct pt_buf *text)
 {
@@ -156,12 +150,7 @@ static void describe_cpus(struct properties *run, const struct pt_schema *schema
             cpus.at[cpus.len++] = cpu;
     }
     if (cpus.len) {
-        qsort(cpus.at, cpus.len, sizeof *cpus.at, compare_ints);
-        size_t distinct = 1;
-        for (size_t i = 1; i < cpus.len; i++)
-            if (cpus.at[i] != cpus.at[distinct - 1])
-                cpus.at[distinct++] = cpus.at[i];
-        cpus.len = distinct;
+        pt_list_sort(&cpus);
         text->len = 0;
         pt_print_list(text, &cpus);
         properties_list(run, "cpus_counted", "%s", pt_buf_text(text));

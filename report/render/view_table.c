@@ -88,12 +88,9 @@ static void deinit(struct view *view)
 
 struct pt_error *view_table_create(const struct view_setup *setup, struct view **view)
 {
-    struct table_view *self = malloc(sizeof *self);
-    if (!self)
-        return pt_fail_memory();
-    self->view =
-        (struct view){.frame = add_frame, .finish = finish, .deinit = deinit, .release = release};
-    table_begin(&self->table, setup->out, setup->format, "perftape.report/1", columns, COLUMNS);
-    *view = &self->view;
+    const struct table_view self = {{add_frame, finish, deinit, .release = release}};
+    PT_TRY(view_create(&self, sizeof self, view));
+    table_begin(&((struct table_view *)*view)->table, setup->out, setup->format,
+                "perftape.report/1", columns, COLUMNS);
     return NULL;
 }

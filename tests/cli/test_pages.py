@@ -171,6 +171,23 @@ class WithoutBrowser(Case):
         self.assertEqual(board["lanes"][0]["times"], [4, 6, 6, 8])
         self.assertEqual(chart["series"][0]["mean"], [550, 750])
 
+    def wide(self):
+        with open(self.dir / "wide", "wb") as file:
+            subprocess.run([TOOLS / "synthesize", "tape", "192", "32", "40"], stdout=file,
+                           check=True)
+        return "wide"
+
+    def test_intervals_that_the_reader_adds_up_give_the_same_charts(self):
+        """Totals take every reading; rows by interval let the reader add them up."""
+        _, from_readings = self.page(self.wide())
+        _, from_subtotals = self.page("--intervals", "--per-socket", "wide")
+        self.assertEqual(len(from_readings[-1]["rows"]), 192)
+        self.assertEqual(from_subtotals, from_readings)
+
+    def test_heat_maps_have_only_the_chosen_events(self):
+        text, _ = self.page("-e", "r102", self.wide())
+        self.assertEqual(re.findall(r'"row heat".*?<b>(.*?)</b>', text), ["r102"])
+
     def test_each_run_has_its_own_timeline(self):
         text, data = self.page(self.tape("".join(f"run\n{ramp(n)}" for n in range(1, 8))))
         self.assertEqual([each["series"][0]["mean"][0] for each in data if "series" in each],
