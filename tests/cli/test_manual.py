@@ -1,8 +1,9 @@
-"""The manual pages, against --help."""
+"""The manual pages against --help, and the links between pages."""
 
 import re
 
 from harness import ROOT, Case
+from manual import FENCED, PAGES
 
 
 class Manual(Case):
@@ -19,3 +20,23 @@ class Manual(Case):
             for short, long in options:
                 self.assertTrue(f"*{long}*" in page or (short and f"*{short}*" in page),
                                 f"{command} {long}")
+
+    def test_every_relative_link_resolves(self):
+        for page in PAGES:
+            for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
+                with self.subTest(page=page.name, link=link):
+                    path, _, anchor = link.partition("#")
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
+
+
+def prose(page):
+    return FENCED.sub("", page.read_text())
+
+
+def anchors(page):
+    """Those that GitHub makes of the headings."""
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", prose(page), re.M)]
