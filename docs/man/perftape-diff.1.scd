@@ -8,7 +8,8 @@ perftape-diff - compare two recordings, and gate a job on the result
 
 *perftape diff* [_OPTIONS_] _BASE_ _NEW_
 
-*perftape diff* [_OPTIONS_] *--base-time* _START_,_END_ *--new-time* _START_,_END_ _FILE_
+*perftape diff* [_OPTIONS_] *--base-time* _START_,_END_ *--new-time* _START_,_END_
+_FILE_
 
 # DESCRIPTION
 
@@ -16,9 +17,10 @@ Shows events, metrics, elapsed time, CPU time and peak memory side by side, with
 the change, its 95% confidence interval and a verdict. Either side can be a
 recording, a perf.data or saved perf stat output; *-* is standard input.
 
-Runs are the unit of evidence, so record with *-r*. The verdict is *up* or *down*
-(Welch's test, with Holm's correction for the number of rows), *within-noise*,
-*untested* (a single run, or counts that are incomplete) or *missing*.
+Noise is estimated from the variation between runs, so record with *-r*. The
+verdict is *up* or *down* (Welch's test, with Holm's correction for the number of
+rows), *within-noise*, *untested* (a single run, or counts that are incomplete) or
+*missing*.
 
 It also shows what differs between the machines and commands, splits a change
 in CPU time by factor, thread, CPU and phase, and compares the contended

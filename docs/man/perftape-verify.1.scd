@@ -6,7 +6,7 @@ perftape-verify - check every byte of a recording
 
 # SYNOPSIS
 
-*perftape verify* [_OPTIONS_] _FILE_...
+*perftape verify* [_OPTIONS_] [_FILE_...]
 
 # DESCRIPTION
 

@@ -74,7 +74,8 @@ standard error.
 	If not empty, text has no colour.
 
 *PERFTAPE_METRICS*
-	The default for *--metrics-file*.
+	Vendors' metric files, separated by colons. *-M*, *--metric* and *list metrics*
+	use them if *--metrics-file* is not given.
 
 # SEE ALSO
 

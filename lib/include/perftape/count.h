@@ -59,7 +59,7 @@ PT_API struct pt_error *pt_counter_read(struct pt_counter *counter, int cpu, int
                                         struct pt_reading *reading);
 /*
  * What one open cell has counted since the last call for it, or since it was opened, with each PMU
- * corrected for multiplexing; for a gauge, its level. No unit is applied: the clocks are in ns.
+ * corrected for multiplexing; for a level, its value. No unit is applied: the clocks are in ns.
  * `count` means nothing if `status` is PT_NOT_COUNTED, and is a lower bound if it is PT_PARTIAL.
  */
 PT_API struct pt_error *pt_counter_delta(struct pt_counter *counter, int cpu, int thread,
