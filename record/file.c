@@ -1,9 +1,10 @@
 #include "record/file.h"
 
 #include "format/tape/tape.h"
+#include "lib/base/clock.h"
 #include "lib/base/output.h"
 #include "lib/base/parse.h"
-#include "lib/pmu/kernel.h"
+#include "lib/base/path.h"
 #include "record/file_check.h"
 #include "record/file_repack.h"
 #include "record/signals.h"
@@ -32,16 +33,10 @@ static struct old_path old_path(const struct file *file)
     return old;
 }
 
-static uint64_t now_ns(void)
-{
-    struct pt_kernel real = pt_kernel_real();
-    return real.now_ns(&real);
-}
-
 bool file_is_stdout(const char *path)
 {
     struct stat status;
-    return !strcmp(path, "-") || (path_leads_to(path, STDOUT_FILENO) &&
+    return !strcmp(path, "-") || (pt_path_leads_to(path, STDOUT_FILENO) &&
                                   !fstat(STDOUT_FILENO, &status) && !S_ISCHR(status.st_mode));
 }
 
@@ -49,11 +44,11 @@ static struct pt_error *open_stream(struct file *file, bool standard)
 {
     /* A named pipe blocks until it has a reader. */
     sigset_t before;
-    signals_give_way(&before);
+    signals_unblock_stop(&before);
     file->open.fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(file->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     int number = errno;
-    signals_take_back(&before);
+    signals_restore(&before);
     if (!strcmp(file->name, "-"))
         snprintf(file->name, sizeof file->name, "standard output");
     if (file->open.fd < 0)
@@ -86,7 +81,7 @@ static struct pt_error *open_existing(struct file *file)
         return pt_fail_errno(errno, "cannot write %s", file->name);
     /* With --append, the file that was opened may have been repacked and replaced since. */
     if ((flock(file->open.fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
-        !path_leads_to(file->path, file->open.fd))
+        !pt_path_leads_to(file->path, file->open.fd))
         return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
     file->start = (uint64_t)lseek(file->open.fd, 0, SEEK_END);
     file_track(file);
@@ -108,7 +103,7 @@ static struct pt_error *set_new_name(struct file *file, const char *name)
 static struct pt_error *create(struct file *file)
 {
     file->unpublished = true;
-    if (draft_create(&file->open, file->path))
+    if (pending_file_create(&file->open, file->path))
         return pt_fail_errno(errno, "cannot create %s", file->name);
     return NULL;
 }
@@ -116,7 +111,7 @@ static struct pt_error *create(struct file *file)
 struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode)
 {
     *file = (struct file){.open.fd = -1, .named_fd = -1, .mode = mode};
-    file->opened_ns = file->synced_ns = now_ns();
+    file->opened_ns = file->synced_ns = pt_clock_ns(CLOCK_MONOTONIC);
     snprintf(file->name, sizeof file->name, "%s", name);
     struct stat status;
     if (mode != FILE_NEW && file_is_stdout(name))
@@ -134,7 +129,7 @@ struct pt_error *file_open(struct file *file, const char *name, enum file_mode m
     return mode == FILE_APPEND || reuse ? open_existing(file) : create(file);
 }
 
-static struct pt_error *displace(struct file *file)
+static struct pt_error *rename_to_old(struct file *file)
 {
     struct stat status;
     if (lstat(file->path, &status) || !S_ISREG(status.st_mode))
@@ -147,7 +142,7 @@ static struct pt_error *displace(struct file *file)
         unlink(old.text);
     if (rename_to_free_name(file->path, old.text))
         return pt_fail_errno(errno, "cannot rename %s to %s.old", file->name, file->name);
-    file->displaced = true;
+    file->renamed_to_old = true;
     return NULL;
 }
 
@@ -157,8 +152,8 @@ struct pt_error *file_publish(struct file *file, const char *name)
     if (file->mode == FILE_NEW)
         PT_TRY(set_new_name(file, name));
     if (file->mode == FILE_REPLACE)
-        PT_TRY(displace(file));
-    if (draft_publish(&file->open, file->path)) {
+        PT_TRY(rename_to_old(file));
+    if (pending_file_publish(&file->open, file->path)) {
         int number = errno;
         if (file->mode != FILE_NEW && pt_path_has_writer(file->path))
             return pt_fail(PT_ERROR_USAGE, "another recorder is writing %s", file->name);
@@ -173,7 +168,7 @@ struct pt_error *file_publish(struct file *file, const char *name)
 void file_close(struct file *file)
 {
     pt_error_destroy(worker_wait(&file->syncer));
-    draft_close(&file->open);
+    pending_file_close(&file->open);
     if (file->named_fd >= 0)
         close(file->named_fd);
     file->named_fd = -1;
@@ -181,11 +176,11 @@ void file_close(struct file *file)
 
 void file_undo(struct file *file)
 {
-    if (file->displaced && file->unpublished)
+    if (file->renamed_to_old && file->unpublished)
         rename_to_free_name(old_path(file).text, file->path);
-    if (file->foreign || !path_leads_to(file->path, file->open.fd))
+    if (file->changed_by_other || !pt_path_leads_to(file->path, file->open.fd))
         return;
-    if (file->displaced)
+    if (file->renamed_to_old)
         rename(old_path(file).text, file->path);
     else if (file->created && !file->start)
         unlink(file->path);
@@ -209,9 +204,9 @@ static struct pt_error *sync_file(void *context)
     /* Pipes and devices have nothing to sync. */
     if (fdatasync(file->open.fd) && errno != EINVAL && errno != EROFS)
         return pt_fail_errno(errno, "cannot write %s", file->name);
-    if (file->created && !file->listed)
+    if (file->created && !file->folder_synced)
         sync_folder(file);
-    file->listed = true;
+    file->folder_synced = true;
     return NULL;
 }
 
@@ -219,7 +214,7 @@ struct pt_error *file_written(struct file *file)
 {
     if (*file->path && !file->head_size)
         PT_TRY(file_check_content(file));
-    uint64_t now = now_ns();
+    uint64_t now = pt_clock_ns(CLOCK_MONOTONIC);
     if (now - file->synced_ns < SYNC_EVERY_NS || worker_busy(&file->syncer))
         return NULL;
     PT_TRY(worker_wait(&file->syncer));
@@ -231,13 +226,13 @@ struct pt_error *file_written(struct file *file)
 struct pt_error *file_finish(struct file *file, bool repack, const struct pt_log *log)
 {
     PT_TRY(worker_wait(&file->syncer));
-    if (now_ns() - file->opened_ns >= SYNC_AT_END_AFTER_NS)
+    if (pt_clock_ns(CLOCK_MONOTONIC) - file->opened_ns >= SYNC_AT_END_AFTER_NS)
         PT_TRY(sync_file(file));
     PT_TRY(file_check(file, log));
     if (!repack || !*file->path)
         return NULL;
     struct pt_error *failure = file_repack(file), *error = file_check(file, log);
-    /* Or a later --append could go to a file that a power cut takes away. */
+    /* Otherwise a power cut could undo the replacement, and lose what --append adds later. */
     sync_folder(file);
     if (failure && !error)
         pt_warn(log, "%s is complete, but could not be made smaller: %s", file->name,

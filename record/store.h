@@ -1,4 +1,9 @@
-/* Where records end up: one file, or with rotation a row of them. One thread at a time uses it. */
+/*
+ * Writes the recorder's records to the output: one file, or with --rotate a series of them. Records
+ * pass through the redactor, if --redact was given, and the tape writer. After a rotation, the
+ * previous file is repacked and old ones are removed on another thread. Only one thread at a time
+ * may use a store.
+ */
 #pragma once
 
 #include "lib/model/stream.h"
@@ -15,7 +20,7 @@ struct store;
 /* Opens the first file. `request` and `log` are borrowed; any thread may warn. */
 struct pt_error *store_create(const struct store_request *request, const struct pt_log *log,
                               struct store **store);
-/* Accepts NULL. A first file that never got a snapshot is taken back. */
+/* Accepts NULL. If no snapshot was written, the output path is restored to what it was. */
 void store_destroy(struct store *store);
 
 /* With rotation, a segment that begins after a PT_RECORD_NONE goes to the next file. */

@@ -1,4 +1,9 @@
-/* One run's records: its snapshots and samples, cut into segments. */
+/*
+ * Produces the records of one run. For each snapshot it reads the counters, adds the recorder's own
+ * times and any memory samples, and puts them to a sink. It also divides the run into segments:
+ * each starts with a fresh schema and repeats the last readings, which lets the recorder change
+ * file and forget threads that have ended. loop.h decides when.
+ */
 #pragma once
 
 #include "lib/model/tables.h"
@@ -38,7 +43,7 @@ struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last);
 struct pt_error *timeline_mark(struct timeline *timeline, const char *name);
 
 /* Whether the segment has grown so much that it is time for another. */
-bool timeline_crowded(const struct timeline *timeline);
+bool timeline_wants_segment(const struct timeline *timeline);
 /* Right after a snapshot: goes on from it in a new segment. */
 struct pt_error *timeline_split(struct timeline *timeline, bool new_file);
 /* Ends the last segment, with how the command ended. */

@@ -1,8 +1,13 @@
-/* The events that the recorder counts itself: duration_time, user_time and system_time. */
+/*
+ * perf's "tool" events, which the recorder counts itself: duration_time, user_time and system_time.
+ * The two CPU times are exact only once the command has ended, when wait4 gives them. Until then
+ * they are estimated from /proc, and marked as being behind.
+ */
 #pragma once
 
 #include "lib/pmu/events.h"
 #include "record/child.h"
+#include "record/targets/timeval.h"
 
 /* Zeroed but for the first two, a run has just begun. */
 struct tools {
@@ -21,5 +26,3 @@ struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema);
 /* Takes in the interval that has just ended. */
 struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states);
-
-uint64_t timeval_ns(struct timeval time);

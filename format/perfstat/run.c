@@ -1,7 +1,7 @@
 #include "format/perfstat/run.h"
 
 #include "lib/base/parse.h"
-#include "lib/model/names.h"
+#include "lib/model/event_name.h"
 
 #include <jansson.h>
 
@@ -24,6 +24,7 @@ void pt_stat_run_deinit(struct pt_stat_run *run)
     pt_vec_deinit(&run->readings);
     pt_vec_deinit(&run->states);
     pt_vec_deinit(&run->absent);
+    pt_vec_deinit(&run->stated);
     pt_keys_deinit(&run->events);
     pt_keys_deinit(&run->places);
     pt_buf_deinit(&run->scratch);
@@ -149,11 +150,11 @@ static struct pt_error *find_listing(struct pt_stat_run *run, const struct pt_st
 }
 
 /* Notes what a row tells of an event or a series that has not gone out yet. */
-static void observe(struct pt_stat_run *run, const struct pt_stat_listing *listing,
-                    const struct pt_stat_count *count)
+static void note_row(struct pt_stat_run *run, const struct pt_stat_listing *listing,
+                     const struct pt_stat_count *count)
 {
     struct pt_schema *schema = &run->schema;
-    if (listing->event >= run->settled) {
+    if (listing->event >= run->fixed_events) {
         struct pt_event *event = &schema->events.at[listing->event];
         event->decimals = PT_MAX(event->decimals, count->value.places);
         run->largest.at[listing->event] =
@@ -165,8 +166,8 @@ static void observe(struct pt_stat_run *run, const struct pt_stat_listing *listi
     }
 }
 
-struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch *batch,
-                                   const struct pt_stat_block *block)
+struct pt_error *pt_stat_run_extend_schema(struct pt_stat_run *run, struct pt_stat_batch *batch,
+                                           const struct pt_stat_block *block)
 {
     struct pt_schema *schema = &run->schema;
     run->blocks++;
@@ -189,7 +190,7 @@ struct pt_error *pt_stat_run_learn(struct pt_stat_run *run, struct pt_stat_batch
         row->series = listing->series;
         run->multiplexed |= row->count.missed > 0;
         if (row->series != PT_NONE)
-            observe(run, listing, &row->count);
+            note_row(run, listing, &row->count);
     }
     return NULL;
 }
@@ -213,12 +214,13 @@ struct pt_error *pt_stat_run_fill(struct pt_stat_run *run)
     return NULL;
 }
 
-struct pt_error *pt_stat_run_settle(struct pt_stat_run *run)
+struct pt_error *pt_stat_run_finish_schema(struct pt_stat_run *run)
 {
     struct pt_schema *schema = &run->schema;
-    for (; run->settled < schema->events.len; run->settled++) {
-        uint32_t *decimals = &schema->events.at[run->settled].decimals;
-        struct pt_stat_number largest = {run->largest.at[run->settled], .billionths = 999999999};
+    for (; run->fixed_events < schema->events.len; run->fixed_events++) {
+        uint32_t *decimals = &schema->events.at[run->fixed_events].decimals;
+        struct pt_stat_number largest = {run->largest.at[run->fixed_events],
+                                         .billionths = 999999999};
         while (*decimals && !pt_stat_scale(&largest, *decimals, &(uint64_t){0}))
             --*decimals;
     }
@@ -226,7 +228,9 @@ struct pt_error *pt_stat_run_settle(struct pt_stat_run *run)
     for (size_t i = run->absent.len; i < schema->series.len; i++) {
         bool thread = schema->places.at[schema->series.at[i].place].tid >= 0;
         PT_TRY(pt_vec_push(&run->absent, thread ? 0 : PT_INCOMPLETE));
+        run->has_lasting |= !thread;
     }
+    PT_TRY(pt_vec_reserve(&run->stated, schema->series.len));
     PT_TRY(pt_vec_resize(&run->states, schema->series.len));
     return pt_vec_resize(&run->readings, schema->series.len);
 }
@@ -273,19 +277,41 @@ static uint8_t add_count(struct pt_stat_run *run, struct pt_stat_batch *batch,
     return PT_LOADED;
 }
 
+static void state_all(struct pt_stat_run *run)
+{
+    run->stated.len = run->states.len;
+    for (uint32_t i = 0; i < run->stated.len; i++)
+        run->stated.at[i] = i;
+}
+
+void pt_stat_run_mark_all(struct pt_stat_run *run)
+{
+    PT_EACH (state, &run->states)
+        *state |= PT_INCOMPLETE;
+    state_all(run);
+}
+
 void pt_stat_run_snapshot(struct pt_stat_run *run, struct pt_stat_batch *batch,
                           const struct pt_stat_block *block, struct pt_snapshot *snapshot)
 {
     size_t count = run->states.len;
-    if (count && block->damaged)
+    bool all = count && (block->damaged || run->has_lasting);
+    if (all && block->damaged)
         memset(run->states.at, PT_INCOMPLETE, count);
-    else if (count)
+    else if (all)
         memcpy(run->states.at, run->absent.at, count);
+    for (size_t i = 0; !all && i < run->stated.len; i++)
+        run->states.at[run->stated.at[i]] = 0;
+    run->stated.len = 0;
     for (size_t i = block->first; i < block->end; i++) {
         const struct pt_stat_row *row = &batch->rows.at[i];
-        if (row->series != PT_NONE)
-            run->states.at[row->series] = add_count(run, batch, row);
+        if (row->series == PT_NONE)
+            continue;
+        run->states.at[row->series] = add_count(run, batch, row);
+        run->stated.at[run->stated.len++] = row->series;
     }
+    if (all)
+        state_all(run);
     *snapshot = (struct pt_snapshot){.time_ns = block->time_ns,
                                      .count = count,
                                      .readings = run->readings.at,

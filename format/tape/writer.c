@@ -1,6 +1,13 @@
-#include "format/tape/codec.h"
-#include "format/tape/sample_codec.h"
-#include "format/tape/schema_codec.h"
+/*
+ * The sink that writes a recording. It collects snapshots and samples until a block is full or the
+ * caller flushes, and then encodes and appends the block. The whole schema is written before the
+ * first block that needs it, again now and then, and at the end of the segment, so that any copy
+ * can stand in for a damaged one.
+ */
+#include "format/codec/codec.h"
+#include "format/codec/sample_codec.h"
+#include "format/codec/schema_codec.h"
+#include "format/tape/block.h"
 #include "format/tape/tape.h"
 #include "lib/base/output.h"
 
@@ -91,7 +98,7 @@ static struct pt_error *write_rows(struct writer *writer)
                                                  .start_ns = rows->heads.at[0].time_ns,
                                                  .end_ns = writer->time_ns}));
     writer->next.position += count;
-    pt_rows_turn(rows);
+    pt_rows_start_next(rows);
     return NULL;
 }
 

@@ -1,7 +1,13 @@
-/* Reads untrusted bytes. Past the end it gives zeros and sets `failed`, which is sticky. */
+/*
+ * A bounds-checked reader for bytes that cannot be trusted. A read past the end gives zeros and
+ * sets `failed`, and so does every read after it. A parser can therefore read a whole structure and
+ * check once, as long as it checks before it acts on a length or an index.
+ */
 #pragma once
 
 #include "lib/base/error.h"
+
+#include <string.h>
 
 struct pt_cursor {
     const uint8_t *at;
@@ -60,4 +66,12 @@ static inline uint64_t pt_cursor_varint(struct pt_cursor *cursor)
     }
     cursor->failed = true;
     return 0;
+}
+
+/* A string up to its NUL; "" if there is no NUL. */
+static inline const char *pt_cursor_text(struct pt_cursor *cursor)
+{
+    size_t size = cursor->left ? strnlen((const char *)cursor->at, cursor->left) : 0;
+    const char *text = (const char *)pt_cursor_bytes(cursor, size + 1);
+    return text ? text : "";
 }

@@ -1,4 +1,7 @@
-/* Numbers and lists as users and sysfs write them, the same in every locale. */
+/*
+ * Parses numbers, and lists such as "0,2-5", as users and sysfs write them. The locale has no
+ * effect, and a number that overflows is refused.
+ */
 #pragma once
 
 #include "lib/base/buf.h"
@@ -15,5 +18,7 @@ bool pt_parse_fixed(const char *text, size_t size, unsigned decimals, uint64_t *
 struct pt_error *pt_parse_list(const char *text, pt_ints *list);
 /* The reverse of pt_parse_list. */
 void pt_print_list(struct pt_buf *buf, const pt_ints *list);
+/* Sorts it, and drops repeats. */
+void pt_list_sort(pt_ints *list);
 /* `list` must be sorted. */
 bool pt_list_has(const pt_ints *list, int value);

@@ -1,4 +1,9 @@
-/* A few threads that work through numbered jobs while their owner does something else. */
+/*
+ * Runs a batch of numbered jobs on a few threads while the caller does something else. When the
+ * caller wants the results, it runs any jobs that are left itself, so the pool also works with no
+ * threads at all. Threads are created on first use, at most one for each spare CPU. There is one
+ * batch at a time: finish it before starting the next.
+ */
 #pragma once
 
 #include "lib/base/error.h"
@@ -7,15 +12,15 @@
 #include <stdatomic.h>
 
 enum {
-    PT_MOST_THREAD_POOL = 7
+    PT_MOST_POOL_THREADS = 7
 };
 
 struct pt_thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t wake, done;
-    pthread_t threads[PT_MOST_THREAD_POOL];
+    pthread_t threads[PT_MOST_POOL_THREADS];
     size_t size;
-    bool hired, leaving;
+    bool threads_started, stopping;
     void (*work)(void *context, size_t job);
     void *context;
     size_t jobs;
@@ -25,9 +30,7 @@ struct pt_thread_pool {
 
 void pt_thread_pool_init(struct pt_thread_pool *pool);
 void pt_thread_pool_deinit(struct pt_thread_pool *pool);
-/* Returns at once. Without `threads`, or where none can be had, the jobs wait for
- * pt_thread_pool_finish.
- */
+/* Returns at once. Without `threads`, or if none can be started, finishing runs the jobs. */
 void pt_thread_pool_start(struct pt_thread_pool *pool, void (*work)(void *context, size_t job),
                           void *context, size_t jobs, bool threads);
 /* Does the jobs that no thread has taken, and waits for the rest. */

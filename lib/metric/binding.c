@@ -124,8 +124,8 @@ static struct pt_error *add_beside(struct binder *binder, uint32_t index)
     PT_EACH (bound, &binder->variants) {
         struct pt_metric metric = {.event = bound->term.event};
         if (definition->beside) {
-            struct pt_operand operand;
-            pt_operand_parse(&operand, definition->beside, "");
+            struct pt_event_name operand;
+            pt_event_name_parse(&operand, definition->beside, "");
             metric.event = pt_matcher_find(&compiler->matcher, &operand, &bound->variant);
         }
         if (metric.event == PT_NONE)
@@ -136,7 +136,7 @@ static struct pt_error *add_beside(struct binder *binder, uint32_t index)
     return NULL;
 }
 
-/* A file that was named for this command has the last word on what the recorder stored. */
+/* Definitions in --metrics-file override those of the same name that the recorder stored. */
 static struct pt_error *choose_stored(struct binder *binder)
 {
     const struct pt_definitions *definitions = &binder->compiler->definitions;

@@ -1,5 +1,11 @@
-/* Finds out what the kernel will count, and tells the user where that is less than was asked. */
+/*
+ * Tries each event once before counting begins, to find out what the kernel accepts. After a
+ * refusal it asks for less, such as user space only, and tries again. Events that still fail as
+ * unsupported are marked so, and the user is warned wherever the result is less than was asked for.
+ */
+#include "lib/linux/small_file.h"
 #include "lib/model/names.h"
+#include "lib/pmu/attr_flags.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"
 
@@ -64,7 +70,7 @@ static int open_alone(const struct probe *probe, const struct pt_instance *insta
 }
 
 /* Changes something that may have caused the failure. False if there is nothing left to try. */
-static bool give_way(struct probe *probe, struct pt_instance *instance, int number)
+static bool relax_request(struct probe *probe, struct pt_instance *instance, int number)
 {
     struct pt_event_list *list = probe->list;
     struct perf_event_attr *attr = &instance->attr;
@@ -87,8 +93,8 @@ static bool give_way(struct probe *probe, struct pt_instance *instance, int numb
 }
 
 /* Closing a tracepoint's last user takes tens of milliseconds, so it is not done twice. */
-static struct pt_error *release(struct pt_event_list *list, const struct pt_instance *instance,
-                                int fd)
+static struct pt_error *close_or_hold(struct pt_event_list *list,
+                                      const struct pt_instance *instance, int fd)
 {
     bool keep = instance->attr.type == PERF_TYPE_TRACEPOINT;
     struct pt_error *error = keep ? pt_vec_push(&list->held, fd) : NULL;
@@ -106,10 +112,10 @@ static struct pt_error *try_instance(struct probe *probe, struct pt_instance *in
     int fd;
     do
         fd = open_alone(probe, instance, &target);
-    while (fd < 0 && give_way(probe, instance, -fd));
+    while (fd < 0 && relax_request(probe, instance, -fd));
     *works = fd >= 0;
     if (*works)
-        return release(list, instance, fd);
+        return close_or_hold(list, instance, fd);
     if (!pt_means_unsupported(-fd) && !(fd == -ENODEV && target.cpu == PT_ANY))
         return pt_open_error(list->kernel, -fd, listed->event.name, &instance->attr, &target);
     /* Such as msr/tsc/, which cannot leave out the kernel. */
@@ -136,14 +142,6 @@ static bool can_time(const struct probe *probe, const struct pt_instance *instan
     return fd >= 0 || !pt_means_unsupported(-fd);
 }
 
-static uint32_t flags_of(const struct perf_event_attr *attr)
-{
-    return attr->exclude_user * PT_EVENT_NO_USER | attr->exclude_kernel * PT_EVENT_NO_KERNEL |
-           attr->exclude_hv * PT_EVENT_NO_HYPERVISOR | attr->exclude_guest * PT_EVENT_NO_GUEST |
-           attr->exclude_host * PT_EVENT_NO_HOST | attr->exclude_idle * PT_EVENT_NO_IDLE |
-           attr->pinned * PT_EVENT_PINNED;
-}
-
 /* Drops the instances that do not open. */
 static struct pt_error *try_all(struct probe *probe)
 {
@@ -160,7 +158,7 @@ static struct pt_error *try_all(struct probe *probe)
             continue;
         }
         event->sources++;
-        event->flags |= flags_of(&instance->attr);
+        event->flags |= pt_attr_flags(&instance->attr);
         event->flags |= can_time(probe, instance) ? 0 : PT_EVENT_NEVER_SCALE;
         list->instances.at[kept++] = *instance;
     }
@@ -188,7 +186,7 @@ static struct pt_error *add_modifier(struct pt_arena *arena, struct pt_event *ev
     return name ? NULL : pt_fail_memory();
 }
 
-/* Uncore events know no levels, and keep their names. */
+/* Uncore events cannot be limited to user space or the kernel, and keep their names. */
 static struct pt_error *apply_level(struct pt_event_list *list)
 {
     PT_EACH (instance, &list->instances) {
@@ -208,8 +206,8 @@ static struct pt_error *apply_level(struct pt_event_list *list)
     return NULL;
 }
 
-static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *listed,
-                                 struct finding finding)
+static struct pt_error *finish_event(struct probe *probe, struct pt_listed_event *listed,
+                                     struct finding finding)
 {
     struct pt_event *event = &listed->event;
     if (finding.user_only)
@@ -231,7 +229,7 @@ static struct pt_error *conclude(struct probe *probe, struct pt_listed_event *li
     return NULL;
 }
 
-static void announce(struct probe *probe)
+static void give_warnings(struct probe *probe)
 {
     int64_t level;
     char cause[64] = "counting in the kernel was refused";
@@ -259,11 +257,11 @@ static struct pt_error *run(struct probe *probe)
     PT_TRY(pt_vec_resize(&probe->findings, list->events.len));
     PT_TRY(try_all(probe));
     for (size_t i = 0; i < list->events.len; i++)
-        PT_TRY(conclude(probe, &list->events.at[i], probe->findings.at[i]));
-    PT_TRY(pt_settle_groups(list, probe->typical));
+        PT_TRY(finish_event(probe, &list->events.at[i], probe->findings.at[i]));
+    PT_TRY(pt_assign_groups(list, probe->typical));
     PT_TRY(pt_buf_check(&probe->silent));
     PT_TRY(pt_buf_check(&probe->unsupported));
-    announce(probe);
+    give_warnings(probe);
     return NULL;
 }
 

@@ -1,9 +1,14 @@
-/* The events that a query needs, numbered the same through all segments, runs and files. */
+/*
+ * The events that a query needs. Each keeps one number through all segments, runs and files,
+ * however they spell it, and that number is its index in a frame. -e is applied here.
+ */
 #pragma once
 
 #include "lib/base/arena.h"
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
+#include "lib/model/event_key.h"
+#include "lib/model/event_name.h"
 #include "lib/replay/query.h"
 
 struct pt_listing {
@@ -14,6 +19,7 @@ struct pt_listing {
 struct pt_catalog {
     PT_VEC(struct pt_event) events;
     PT_VEC(struct pt_listing) listings;
+    PT_VEC(uint32_t) of_run;     /* the numbers of those that are `in_run` */
     PT_VEC(uint32_t) of_segment; /* for each event of the segment: its number, or PT_NONE */
     uint64_t revision;           /* goes up when `events` changes */
 
@@ -21,10 +27,10 @@ struct pt_catalog {
     struct pt_selection {
         pt_strings patterns;
         PT_VEC(bool) matched;
-        PT_VEC(bool) literal; /* an event of the segment has exactly this name */
+        PT_VEC(enum pt_match) closest; /* among the segment's events */
     } selection;
-    struct pt_keys keys, strings, names;
-    PT_VEC(uint32_t) repeats; /* for each of `names`: how often the segment has had it */
+    struct pt_event_numbers numbers; /* of all events, needed or not */
+    struct pt_keys needed, strings, names;
     struct pt_arena arena;
 };
 

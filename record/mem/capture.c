@@ -1,5 +1,6 @@
 #include "record/mem/capture.h"
 
+#include "lib/base/parse.h"
 #include "record/mem/rings.h"
 #include "record/mem/running.h"
 
@@ -22,11 +23,6 @@ void mem_capture_close(struct mem_capture *capture)
     free(capture);
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    return *(const int *)left - *(const int *)right;
-}
-
 /* Each once, or its samples would come twice. */
 static struct pt_error *list_threads(const char *procfs, const struct mem_target *target,
                                      pt_ints *tids)
@@ -39,14 +35,7 @@ static struct pt_error *list_threads(const char *procfs, const struct mem_target
         PT_TRY(pt_vec_push(tids, *pid));
         PT_TRY(mem_list_tasks(procfs, *pid, tids));
     }
-    if (!tids->len)
-        return NULL;
-    qsort(tids->at, tids->len, sizeof *tids->at, compare_ids);
-    size_t kept = 1;
-    PT_EACH (tid, tids)
-        if (*tid != tids->at[kept - 1])
-            tids->at[kept++] = *tid;
-    tids->len = kept;
+    pt_list_sort(tids);
     return NULL;
 }
 
@@ -116,7 +105,7 @@ void mem_capture_begin(struct mem_capture *capture, struct pt_schema *schema)
 
 bool mem_capture_wants_segment(const struct mem_capture *capture)
 {
-    return capture && pt_resolver_crowded(&capture->resolver);
+    return capture && pt_resolver_wants_segment(&capture->resolver);
 }
 
 int mem_capture_fd(const struct mem_capture *capture)
@@ -168,7 +157,7 @@ struct pt_error *mem_capture_enable(struct mem_capture *capture, bool on)
     return NULL;
 }
 
-/* A ring tells of its losses only once it has room for another record. */
+/* A ring reports its losses only once it has room for another record. */
 static struct pt_error *add_last_losses(struct mem_capture *capture, uint64_t now_ns)
 {
     uint64_t lost = mem_rings_lost(&capture->rings);
@@ -179,7 +168,7 @@ static struct pt_error *add_last_losses(struct mem_capture *capture, uint64_t no
     return pt_resolver_add(&capture->resolver, &activity, NULL);
 }
 
-static void sum_up(const struct mem_capture *capture)
+static void warn_at_end(const struct mem_capture *capture)
 {
     const struct pt_resolver *resolver = &capture->resolver;
     if (resolver->lost)
@@ -216,6 +205,6 @@ struct pt_error *mem_capture_drain(struct mem_capture *capture, uint64_t origin_
         PT_TRY(pt_resolver_next(resolver, &record));
     }
     if (last)
-        sum_up(capture);
+        warn_at_end(capture);
     return NULL;
 }

@@ -11,8 +11,7 @@
 enum {
     LOOK_EVERY_NS = 200000,
     MOST_WAIT_NS = 100 * PT_MS,
-    /* A listing can pass over a thread when another exits, so one that has no news proves little.
-     */
+    /* A listing can pass over a thread when another exits, so one quiet round proves little. */
     QUIET_ROUNDS = 3,
     FEWEST_ROUNDS = 2 * QUIET_ROUNDS,
     TRIES_WITHOUT_MARKERS = 4,
@@ -21,9 +20,9 @@ enum {
 /* A thread that was given counters of its own. Its index is the number of its markers' owner. */
 struct root {
     struct pt_task task;
-    uint64_t ticks;     /* its CPU time when we first looked */
-    uint32_t gone_in;   /* the last round that found it ended, though it was listed */
-    uint32_t halved_in; /* the first round that found a thread with only part of its counters */
+    uint64_t ticks;      /* its CPU time when we first looked */
+    uint32_t gone_in;    /* the last round that found it ended, though it was listed */
+    uint32_t partial_in; /* the first round that found a thread with only part of its counters */
     bool open, looked, exited;
     bool early;   /* it was there before any counters, so it has inherited none */
     bool settled; /* it has run, and has finished any birth that it had begun */
@@ -176,8 +175,9 @@ static struct pt_error *wait_for_roots(struct attach *attach, bool *settled)
 }
 
 /*
- * Half a set of counters cannot be mended. Most threads that have one soon exit, but if another
- * has it in a later round, it is being handed on.
+ * A thread that inherited only some of a root's counters cannot be given the rest, so the root is
+ * dropped, to be opened again. That can wait if the thread is exiting, unless a later round finds
+ * another such thread: then the partial set is being passed on.
  */
 static struct pt_error *drop_half_inherited(struct attach *attach, struct pt_task task, bool *quiet)
 {
@@ -186,8 +186,8 @@ static struct pt_error *drop_half_inherited(struct attach *attach, struct pt_tas
         struct pt_task_state state;
         PT_TRY(pt_procfs_state(attach->counting->kernel, task, &state));
         *quiet = false;
-        root->halved_in = root->halved_in ? root->halved_in : attach->round;
-        if ((!state.letter || state.exiting) && root->halved_in == attach->round)
+        root->partial_in = root->partial_in ? root->partial_in : attach->round;
+        if ((!state.letter || state.exiting) && root->partial_in == attach->round)
             break;
         drop_root(attach, index);
     }

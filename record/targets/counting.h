@@ -1,4 +1,9 @@
-/* What the parts that count share: the run's settings, and the latest reading of each series. */
+/*
+ * The state of one run that all the code in this folder shares: the request, the schema, the latest
+ * reading of each series, and the reasons why counts are missing. A "part" is one way of counting
+ * (parts.h). At each snapshot, every part first reads its counters, so that the reads are close
+ * together in time, and then publishes the readings here.
+ */
 #pragma once
 
 #include "lib/model/snapshot.h"
@@ -33,6 +38,7 @@ struct pt_counting {
     bool on_since_read; /* at any time in this interval */
     bool waited;        /* since the last read, for tasks that then ended */
     bool ever_paused;   /* after time 0 */
+    bool sees_execs;    /* every program that gains privileges is noticed as it starts */
     struct pt_lack lacks[PT_INCIDENT_KINDS];
     size_t descriptors;    /* how many have been budgeted for */
     size_t gone_series;    /* in this segment */
@@ -49,7 +55,7 @@ struct pt_part {
     struct pt_error *(*enable)(struct pt_part *part, bool on);
     /* Only the reads, which must be close together. */
     void (*read)(struct pt_part *part);
-    /* Puts them on the shared state, and catches up with what has changed. */
+    /* Stores the readings in pt_counting, and handles CPUs or threads that came or went. */
     struct pt_error *(*publish)(struct pt_part *part, bool last);
     void (*close)(struct pt_part *part);
     /* These two can be NULL. */
@@ -81,7 +87,7 @@ struct pt_error *pt_counting_add_incident(struct pt_counting *counting, struct p
 void pt_counting_lack_since(struct pt_counting *counting, enum pt_incident_kind kind,
                             uint64_t since_ns);
 void pt_counting_lack_from_now(struct pt_counting *counting, enum pt_incident_kind kind);
-/* Whether that goes for the interval being published. The part marks the series that it hits. */
+/* Whether the interval being published lacks counts. The part marks the series affected. */
 bool pt_counting_is_lacking(const struct pt_counting *counting);
 /* After publishing: warns, and adds the incidents. */
 struct pt_error *pt_counting_record_lacks(struct pt_counting *counting);

@@ -1,3 +1,9 @@
+/*
+ * Counts on whole CPUs, for -a, -C and -G, and counts the uncore events beside any target. Each CPU
+ * has a set of counters for itself, and one for each cgroup. When a CPU comes back online or a
+ * cgroup is created again, its counters are reopened and its series go on; intervals that lack
+ * counts are marked as incomplete.
+ */
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/cgroup_watch.h"
@@ -37,8 +43,7 @@ struct cpus {
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
     uint64_t next_look_ns;
     struct pt_cgroup_watch cgroup_watch;
-    size_t cgroup_poll;    /* its place in the shared state's `polls` */
-    PT_VEC(unsigned) made; /* for each cgroup: how many new ones have not been caught */
+    size_t cgroup_poll; /* its index in `counting->polls` */
 };
 
 static bool is_online(const struct cpu *cpu)
@@ -47,7 +52,7 @@ static bool is_online(const struct cpu *cpu)
 }
 
 /* Whether a CPU is only there to count the uncore events of a socket that -C touches. */
-static bool is_proxy(const struct cpus *cpus, int cpu)
+static bool is_uncore_only(const struct cpus *cpus, int cpu)
 {
     const pt_ints *asked = &cpus->counting->request->cpus;
     return asked->len && !pt_list_has(asked, cpu);
@@ -55,14 +60,14 @@ static bool is_proxy(const struct cpus *cpus, int cpu)
 
 static size_t scopes_on(const struct cpus *cpus, int cpu)
 {
-    return is_proxy(cpus, cpu) ? 1 : cpus->scopes.len;
+    return is_uncore_only(cpus, cpu) ? 1 : cpus->scopes.len;
 }
 
 static struct pt_target target_on(const struct cpus *cpus, size_t scope, int cpu)
 {
     struct pt_target target = cpus->scopes.at[scope].target;
     target.cpu = cpu;
-    target.uncore_only |= is_proxy(cpus, cpu);
+    target.uncore_only |= is_uncore_only(cpus, cpu);
     return target;
 }
 
@@ -198,7 +203,7 @@ static struct pt_error *close_offline_cpu(struct pt_counting *counting, struct c
 }
 
 /* Trouble with one CPU is no reason to stop recording the others. */
-static struct pt_error *tolerate(struct pt_counting *counting, struct pt_error *error)
+static struct pt_error *warn_and_continue(struct pt_counting *counting, struct pt_error *error)
 {
     if (!error || pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
@@ -214,7 +219,7 @@ static struct pt_error *reopen_cpu(struct cpus *cpus, struct cpu *cpu)
     if (!is_online(cpu))
         return NULL;
     for (size_t i = 0; i < cpu->sets.len; i++)
-        PT_TRY(tolerate(cpus->counting, open_counter_set(cpus, cpu, i)));
+        PT_TRY(warn_and_continue(cpus->counting, open_counter_set(cpus, cpu, i)));
     extend_incident(cpus->counting, cpu);
     cpu->incident = PT_NONE;
     cpu->rejoined = true;
@@ -254,7 +259,7 @@ static struct pt_error *look_for_cpus(struct cpus *cpus)
         /* It is listed a moment before it can count. */
         if (!error || pt_error_errno(error) != ENODEV)
             cpus->absent.at[i] = cpus->absent.at[--cpus->absent.len];
-        PT_TRY(tolerate(cpus->counting, error));
+        PT_TRY(warn_and_continue(cpus->counting, error));
     }
     return NULL;
 }
@@ -274,7 +279,7 @@ static struct pt_error *reopen_scope(struct cpus *cpus, size_t index)
         if (error)
             pt_counter_set_close(set);
         scope->broken |= error != NULL;
-        PT_TRY(tolerate(cpus->counting, error));
+        PT_TRY(warn_and_continue(cpus->counting, error));
         PT_TRY(pt_counter_set_enable(set, cpus->counting->on));
     }
     return NULL;
@@ -284,20 +289,18 @@ static struct pt_error *follow_cgroups(struct pt_part *part)
 {
     struct cpus *cpus = (struct cpus *)part;
     struct pt_counting *counting = cpus->counting;
-    if (!cpus->made.len)
+    if (!counting->cgroups.list.len)
         return NULL;
-    pt_cgroup_watch_read(&cpus->cgroup_watch, cpus->made.at);
+    pt_cgroup_watch_read(&cpus->cgroup_watch);
     counting->polls.at[cpus->cgroup_poll].fd = cpus->cgroup_watch.fd;
-    for (size_t i = 0; i < cpus->made.len; i++) {
+    for (size_t i = 0; i < counting->cgroups.list.len; i++) {
         enum pt_cgroup_change change = pt_cgroups_refresh(&counting->cgroups, i);
         bool replaced = change == PT_CGROUP_REPLACED;
         if (replaced)
             PT_TRY(reopen_scope(cpus, i + 1));
         bool unheard = cpus->cgroup_watch.fd < 0 && change != PT_CGROUP_SAME;
-        bool missed = unheard || cpus->made.at[i] > replaced ||
-                      (replaced && !pt_cgroups_never_ran(&counting->cgroups, i));
+        bool missed = pt_cgroup_watch_missed(&cpus->cgroup_watch, (uint32_t)i, replaced) || unheard;
         cpus->scopes.at[i + 1].missed |= missed && counting->on_since_read;
-        cpus->made.at[i] = 0;
     }
     return NULL;
 }
@@ -309,7 +312,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
     bool any_missing = cpus->absent.len;
     PT_TRY(follow_cgroups(part));
     PT_EACH (cpu, &cpus->list) {
-        /* A group that was read whole is as good a sign as the hotplug probe. */
+        /* If a group could be read in full, the CPU has not been offline. */
         if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
             !pt_hotplug_probe_intact(&cpu->probe, counting->kernel))
             PT_TRY(close_offline_cpu(counting, cpu));
@@ -339,7 +342,6 @@ static void close_all(struct pt_part *part)
     PT_EACH (cpu, &cpus->list)
         deinit_cpu(cpus, cpu);
     pt_cgroup_watch_deinit(&cpus->cgroup_watch);
-    pt_vec_deinit(&cpus->made);
     pt_vec_deinit(&cpus->scopes);
     pt_vec_deinit(&cpus->list);
     pt_vec_deinit(&cpus->online);
@@ -358,7 +360,6 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
         target = (struct pt_target){.tid = PT_ANY, .cgroup_fd = cgroups->fds.at[i]};
         PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->list.at[i].name}));
     }
-    PT_TRY(pt_vec_resize(&cpus->made, cgroups->list.len));
     PT_TRY(pt_cgroup_watch_init(&cpus->cgroup_watch, cgroups));
     cpus->cgroup_poll = cpus->counting->polls.len;
     return cgroups->list.len ? pt_vec_push(&cpus->counting->polls,

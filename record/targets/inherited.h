@@ -1,10 +1,12 @@
 /*
- * Inherited events through which the kernel reports each later thread's birth and name and, as it
- * exits, its exact lifetime counts. The kernel only gives such events a ring if they are bound to
- * a CPU, so a thread's counts come as a share from each CPU.
+ * The inherited events behind --per-thread. Through their ring buffers, the kernel reports each new
+ * thread's birth and name and, when it exits, its exact counts for its whole life. An inherited
+ * event can have a ring only if it is bound to one CPU, so those counts arrive in pieces, called
+ * shares, one from each CPU.
  *
- * A slot is one of the instances that follow tasks. A share's `enabled` is the thread's time on the
- * CPUs where the slot can count; it is 0 for software events, which count whenever they are on.
+ * A "slot" is one of the event instances that can follow a task. A share's `enabled` is the
+ * thread's time on the CPUs where the slot can count; it is 0 for software events, which count
+ * whenever they are on.
  */
 #pragma once
 
@@ -38,8 +40,7 @@ struct pt_inherited {
     size_t task_descriptors; /* that each add takes */
     size_t shares;           /* how many an exiting thread gives */
     uint64_t lost;           /* records */
-    pt_notices due;          /* by time */
-    size_t ready;            /* how many of them follow nothing that is still unread */
+    struct pt_notice_queue queue;
 };
 
 /* `slots` is borrowed. Deinit even on failure. */
@@ -48,15 +49,16 @@ struct pt_error *pt_inherited_init(struct pt_inherited *inherited, struct pt_cou
 void pt_inherited_deinit(struct pt_inherited *inherited);
 /*
  * The thread must already have an event that is not inherited. Otherwise the kernel may swap its
- * events with a child's, and that child then exits in silence. They count from now or from its
- * exec, and through pauses: switching them would miss the threads that are being born.
+ * events with a child's, and that child then exits without reporting its counts. They count from
+ * now or from its exec, and through pauses: switching them would miss the threads that are being
+ * born.
  */
 struct pt_error *pt_inherited_add(struct pt_inherited *inherited, int tid, uint32_t root);
 void pt_inherited_drop(struct pt_inherited *inherited, uint32_t root);
-/* After the last add: maps the rings, and adds descriptors to the shared state's `polls`. */
+/* After the last add: maps the rings, and adds descriptors to `counting->polls`. */
 struct pt_error *pt_inherited_connect(struct pt_inherited *inherited);
 
-/* For good, at the end. */
+/* Stops the counters at the end of the run. They cannot be started again. */
 struct pt_error *pt_inherited_stop(struct pt_inherited *inherited);
 /* Drops the notices that were ready, and gathers the next. */
 struct pt_error *pt_inherited_gather(struct pt_inherited *inherited);

@@ -1,11 +1,12 @@
-/* The threads that exist now. */
+/*
+ * Finds in /proc the threads that -p, -t or -a stands for, and reads a thread's name, state and CPU
+ * time. Threads start and end while this runs, so a list can be out of date at once; attach.h deals
+ * with that.
+ */
 #pragma once
 
+#include "lib/linux/task_record.h"
 #include "record/targets/targets.h"
-
-enum {
-    PT_THREAD_NAME_BYTES = 16
-};
 
 struct pt_task {
     int pid, tid;
@@ -28,11 +29,12 @@ struct pt_task_state {
     char letter; /* as ps shows it; 0 if the thread is gone, or nothing is known */
     bool exiting;
     uint64_t faults, user_ticks, system_ticks;
-    uint64_t children_user_ticks, children_system_ticks; /* of those that were waited for */
+    uint64_t children_faults, children_user_ticks,
+        children_system_ticks; /* of those that were waited for */
 };
 
 /* With a `tid` of 0, it is of the whole process. */
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
                                  struct pt_task_state *state);
 /* Leaves `name` alone, and returns -errno, if it cannot be read. */
-int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_THREAD_NAME_BYTES]);
+int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_COMM_BYTES]);

@@ -1,4 +1,9 @@
-/* The threads that are being followed, kept up to date from the kernel's notices. */
+/*
+ * The threads that --per-thread is following, kept up to date from the kernel's notices. A thread
+ * is added at its birth, and gets counters of its own as soon as possible. It has ended once all
+ * the shares of its final counts have arrived (see inherited.h), or are overdue, and is freed after
+ * its last reading has been in a snapshot.
+ */
 #pragma once
 
 #include "record/targets/counter_set.h"
@@ -15,7 +20,7 @@ struct pt_thread {
     int pid, tid;
     int key; /* its tid now: exec gives any thread its process's */
     uint64_t born_ns;
-    char name[PT_THREAD_NAME_BYTES];
+    char name[PT_COMM_BYTES];
     struct pt_counter_set own; /* counters of its own, which can be read while it lives */
     size_t shares_due;
     uint32_t place; /* PT_NONE until it has been in a snapshot */
@@ -41,7 +46,6 @@ struct pt_thread_table {
     PT_VEC(struct pt_thread *) all;    /* in order of birth; they are owned here */
     PT_VEC(struct pt_thread *) living; /* those that have not ended, by key */
     size_t own_descriptors;            /* that `own` takes */
-    bool notices_lost;
 };
 
 void pt_thread_table_deinit(struct pt_thread_table *table);

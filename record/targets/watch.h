@@ -1,6 +1,7 @@
 /*
- * Notices when what -p and -t name has ended. An event with a ring hangs up when its thread does,
- * so each process is watched through one living thread at a time.
+ * Notices when the processes and threads of -p and -t have ended, so that recording can stop.
+ * Polling an event that has a ring buffer gives POLLHUP once its thread has ended. A process is
+ * watched through one living thread at a time, and has ended when no other is left.
  */
 #pragma once
 
@@ -16,7 +17,7 @@ struct pt_watched {
 /* Zeroed, it watches nothing. */
 struct pt_watch {
     struct pt_counting *counting;
-    PT_VEC(struct pt_watched) list; /* their descriptors are the shared state's first `polls` */
+    PT_VEC(struct pt_watched) list; /* their descriptors come first in `counting->polls` */
     size_t living;
 };
 
