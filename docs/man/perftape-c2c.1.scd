@@ -31,7 +31,7 @@ sharing*. The default file is perf.ptape; *-* is standard input.
 	A power of two from 8 to 4096; 64 by default.
 
 *--offsets*
-	The whole inside of every line; in CSV and JSON, a row for each offset,
+	Show all the accesses of every line; in CSV and JSON, a row for each offset,
 	instruction and thread.
 
 *--stats*

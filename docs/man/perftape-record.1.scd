@@ -84,7 +84,7 @@ period.
 	Stop counting after _N_ periods. A command is left to finish.
 
 *--control* fifo:_CTL_[,_ACK_], *--control* fd:_CTL_[,_ACK_]
-	Take the orders *enable*, *disable*, *snapshot*, *ping*, *stop* and
+	Take the control commands *enable*, *disable*, *snapshot*, *ping*, *stop* and
 	*mark* _NAME_, one on a line, and acknowledge each as perf does.
 
 *-r*, *--repeat* _N_
@@ -130,7 +130,7 @@ period.
 	Print the version.
 
 Options of *perf stat* that choose a layout, such as *-A* and *-x*, are accepted,
-and answered with the *perftape report* command that they belong to.
+but apply when reporting: the recorder prints the *perftape report* command to use.
 
 # EXIT STATUS
 

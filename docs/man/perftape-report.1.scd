@@ -13,9 +13,11 @@ perftape-report - replay recordings: totals, intervals, metrics
 Without options it shows one total for each event, and the metrics that the
 events allow. Runs on one host are averaged, and hosts are added up.
 
-Each series' delta over a row's window is scaled by its own enabled/running;
-then the series are added, and metrics are evaluated on the sums. An interval
-belongs to the window that holds its midpoint.
+A series is one event on one CPU, thread or cgroup. What each series counted in a
+row's time is scaled by its own enabled and running times; then the series are
+added, and metrics are evaluated on the sums. Intervals are never split: each goes
+to the window that holds its midpoint. A level (a gauge, such as cache occupancy)
+shows its value at the end of the window.
 
 Every number has a status: *measured*; *scaled*; *idle* (never enabled: the
 value is 0); *partial* (some counts are missing); *not-counted* or

@@ -42,8 +42,8 @@ enum pt_split {
 };
 
 /*
- * Without these there is one total for each event, and the metrics that the events allow. Each
- * fails once a row has been asked for. Text is copied.
+ * By default, rows are one total for each event, and the metrics that the events allow. Each
+ * of these setters fails after the first pt_reader_next(). Strings are copied.
  */
 PT_API struct pt_error *pt_reader_set_scope(struct pt_reader *reader, enum pt_scope scope);
 /* `splits` are pt_split bits. A `window_ns` other than 0 merges intervals, as -I does. */
@@ -61,7 +61,7 @@ PT_API struct pt_error *pt_reader_add_metric(struct pt_reader *reader, const cha
 PT_API void pt_reader_on_warning(struct pt_reader *reader,
                                  void (*warn)(void *context, const char *message), void *context);
 
-/* Gives the next row, valid until the next call, or NULL at the end. After an error, only close. */
+/* Gives the next row, valid until the next call, or NULL at the end. After an error, just close. */
 PT_API struct pt_error *pt_reader_next(struct pt_reader *reader, const struct pt_row **row);
 /* After the last row: 1 if no input was damaged or unfinished, else 0. */
 PT_API int pt_reader_was_whole(const struct pt_reader *reader);
