@@ -7,11 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static void say(const char *label, const char *message)
+static void say(void *label, const char *message)
 {
     struct pt_buf text = {0};
     pt_escape(&text, message, PT_ESCAPE_MESSAGE);
-    fprintf(stderr, "perftape: %s%s\n", label, text.failed ? "out of memory" : pt_buf_text(&text));
+    fprintf(stderr, "perftape: %s%s\n", (const char *)label,
+            text.failed ? "out of memory" : pt_buf_text(&text));
     pt_buf_deinit(&text);
 }
 
@@ -31,26 +32,14 @@ int cli_result(struct pt_error *error, const struct pt_health *health)
     return health->damaged ? CLI_INCOMPLETE : CLI_DONE;
 }
 
-static void warn(void *context, const char *message)
-{
-    (void)context;
-    say("warning: ", message);
-}
-
 struct pt_log cli_log(void)
 {
-    return (struct pt_log){.warn = warn};
-}
-
-static void inform(void *context, const char *message)
-{
-    (void)context;
-    say("", message);
+    return (struct pt_log){say, "warning: "};
 }
 
 struct pt_log cli_plain_log(void)
 {
-    return (struct pt_log){.warn = inform};
+    return (struct pt_log){say, ""};
 }
 
 static struct pt_error *print_help(const struct cli_help *help,

@@ -59,6 +59,6 @@ int command_verify(int argc, char **argv)
         int result = verify(path, &reading, settings.quiet, &out);
         status = PT_MAX(status, result);
     }
-    out_deinit(&out);
+    error = out_close(&out, error);
     return error ? cli_fail(error) : status;
 }

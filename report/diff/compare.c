@@ -8,7 +8,6 @@
 #include "report/diff/words.h"
 
 struct comparison {
-
     bool has_contention, has_counts[DIFF_SIDES];
     struct pt_keys unmatched[DIFF_SIDES]; /* of the names after -e */
 

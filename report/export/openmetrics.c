@@ -1,4 +1,4 @@
-/* OpenMetrics text with time stamps. It wants each series in one piece, so they are sorted. */
+/* OpenMetrics text with time stamps. It wants each series in one piece, so samples are sorted. */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
 #include "report/export/export.h"

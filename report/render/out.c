@@ -43,19 +43,14 @@ struct pt_error *out_init(struct out *out, const char *path)
     return NULL;
 }
 
-void out_deinit(struct out *out)
-{
-    pt_buf_deinit(&out->buf);
-    pt_output_deinit(&out->file);
-}
-
 struct pt_error *out_close(struct out *out, struct pt_error *error)
 {
     if (!error)
         error = out_flush(out);
     if (!error)
         error = pt_output_commit(&out->file);
-    out_deinit(out);
+    pt_buf_deinit(&out->buf);
+    pt_output_deinit(&out->file);
     return error;
 }
 

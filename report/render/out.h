@@ -41,10 +41,9 @@ struct out {
     bool colour;
 };
 
-/* Close or deinit it even after a failure. */
+/* Close it even after a failure. */
 struct pt_error *out_init(struct out *out, const char *path);
-void out_deinit(struct out *out);
-/* Finishes the output unless there was an `error`, deinits it, and returns the first error. */
+/* Finishes the output unless there was an `error`, frees it, and returns the first error. */
 struct pt_error *out_close(struct out *out, struct pt_error *error);
 struct pt_error *out_flush(struct out *out);
 /* Flushes if enough has built up. */
