@@ -17,7 +17,6 @@ struct diff_breakdown {
     struct diff_split {
         struct diff_matching matching;
         struct diff_collector collector;
-
         bool impossible; /* a side was not recorded that way */
     } splits[DIFF_SPLITS];
 };

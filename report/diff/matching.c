@@ -91,7 +91,6 @@ static struct pt_error *add_cell(struct visit *visit, enum diff_kind kind,
     visit->like.name = row->name;
     visit->like.unit = row->unit ? row->unit : "";
     struct diff_entry *entry;
-
     PT_TRY(find(matching, &visit->key, &visit->like, row->event, rate, &entry));
     struct diff_tally *tally = &entry->sides[visit->collector->side];
     double factor = rate ? 1 / visit->seconds : 1;

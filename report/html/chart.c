@@ -174,7 +174,7 @@ void chart_write(const struct chart_group *group, const struct pt_store_row *con
     const struct pt_store_row *named = NULL;
     for (size_t i = 0; i < group->side_count; i++) {
         struct pt_point whole = pt_store_whole(&group->sides[i].run->lines, rows[i]);
-        named = whole.seconds > 0 ? rows[i] : named;
+        named = !named && whole.seconds > 0 ? rows[i] : named;
         chart.bottom = fmin(chart.bottom, -axis_end(-whole.low));
         chart.top = fmax(chart.top, axis_end(whole.high));
     }

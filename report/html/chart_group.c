@@ -182,8 +182,11 @@ static void write_charts(const struct chart_group *group, size_t side)
     const struct pt_store *own = &group->sides[side].run->lines;
     PT_EACH (row, &own->rows) {
         const struct pt_store_row *rows[DIFF_SIDES] = {0};
-        for (size_t i = 0; i < group->side_count; i++)
+        for (size_t i = 0; i < group->side_count; i++) {
             rows[i] = pt_store_find(&group->sides[i].run->lines, row->id);
+            /* perf's output does not say that an event is a level, and a rate has another axis. */
+            rows[i] = rows[i] && rows[i]->is_rate == row->is_rate ? rows[i] : NULL;
+        }
         if (!side || !rows[0])
             chart_write(group, rows);
     }

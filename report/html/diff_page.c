@@ -216,7 +216,6 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
                                 struct page_data data[DIFF_SIDES])
 {
     struct pt_buf *buf = &out->buf, title = {0};
-
     pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
     html_begin(buf, "diff", pt_buf_text(&title), NULL);
     buf->failed |= title.failed;
@@ -231,7 +230,6 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
     PT_TRY(write_timelines(buf, data));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES; side++) {
-
         html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", diff_side_name(side));
         html_properties(buf, &data[side].about);
         pt_buf_puts(buf, "</section>\n");

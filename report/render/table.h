@@ -22,8 +22,10 @@ struct table {
     struct grid_column aligned[GRID_MOST_COLUMNS];
 };
 
-/* `schema` names the kind of rows in JSON, such as "perftape.report/1". All is borrowed,
- * and the table must not move. */
+/*
+ * `schema` names the kind of rows in JSON, such as "perftape.report/1". All is borrowed, and the
+ * table must not move.
+ */
 void table_begin(struct table *table, struct out *out, enum out_format format, const char *schema,
                  const char *const *columns, size_t count);
 struct pt_error *table_row(struct table *table, const struct value *values);
