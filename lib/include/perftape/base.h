@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define PT_VERSION "1.0.0"
+#define PT_VERSION "1.1.0"
 #define PT_API __attribute__((visibility("default")))
 
 /* A function that can fail returns NULL on success, or an error that the caller destroys. */
