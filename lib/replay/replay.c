@@ -46,20 +46,28 @@ static void end_query(struct replay *replay, struct query *ended)
             *deltas = replay->deltas.at[--replay->deltas.len];
 }
 
+/* Consumes the error if the replay can go on without the query. */
+static struct pt_error *refuse(struct replay *replay, size_t index, struct pt_error *error)
+{
+    struct query *query = replay->queries.at[index];
+    if (!index || pt_error_kind(error) != PT_ERROR_USAGE)
+        return error;
+    pt_error_destroy(error);
+    end_query(replay, query);
+    if (query->refused)
+        *query->refused = true;
+    return NULL;
+}
+
 /* Takes every query through a step, the first query last. */
-static struct pt_error *for_all(struct replay *replay, struct pt_error *(*step)(struct pt_answer *))
+static inline struct pt_error *for_all(struct replay *replay,
+                                       struct pt_error *(*step)(struct pt_answer *))
 {
     for (size_t i = replay->queries.len; i--;) {
         struct query *query = replay->queries.at[i];
         struct pt_error *error = query->over ? NULL : step(&query->answer);
-        if (!error)
-            continue;
-        if (!i || pt_error_kind(error) != PT_ERROR_USAGE)
-            return error;
-        pt_error_destroy(error);
-        end_query(replay, query);
-        if (query->refused)
-            *query->refused = true;
+        if (error)
+            PT_TRY(refuse(replay, i, error));
     }
     PT_EACH (shared, &replay->deltas) {
         if ((*shared)->folded)
@@ -176,7 +184,7 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
     input->step = pt_timeline_step(&input->timeline, &first_answer(replay)->query, snapshot);
     PT_TRY(pt_timeline_check(&input->timeline));
     bool wanted = input->step.kind != PT_STEP_SKIP, lost = input->step.kind == PT_STEP_GAP;
-    if (wanted)
+    if (wanted && replay->listeners.len)
         PT_TRY(announce_interval(replay));
     input->counted |= wanted;
     input->run.has_gap |= lost;

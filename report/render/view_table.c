@@ -36,7 +36,6 @@ static struct pt_error *add_row(struct table *table, struct value *row,
 {
     const struct value empty = {0};
     const struct pt_cell *cell = shown->cell;
-    row[KIND] = value_text(shown->event ? "event" : "metric");
     row[NAME] = value_text(shown->name);
     row[VALUE] = value_of_cell(cell);
     row[UNIT] = value_text(shown->unit);
@@ -48,7 +47,7 @@ static struct pt_error *add_row(struct table *table, struct value *row,
     row[STATUS] = value_text(pt_status_name(cell->status));
     row[REASON] = value_text(cell->reason);
     PT_TRY(table_row(table, row));
-    table->same = KIND;
+    table->same = NAME;
     return NULL;
 }
 
@@ -64,9 +63,14 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         row[END] = value_fixed(frame->end_ns, 9);
     }
     table->same = 0;
-    PT_EACH (shown, &frame->rows)
+    PT_EACH (shown, &frame->rows) {
+        if (shown == frame->rows.at || (shown->metric && shown[-1].event)) {
+            row[KIND] = value_text(shown->event ? "event" : "metric");
+            table->same = PT_MIN(table->same, KIND);
+        }
         if (shown->cell->present)
             PT_TRY(add_row(table, row, shown));
+    }
     return NULL;
 }
 
