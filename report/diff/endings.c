@@ -43,6 +43,9 @@ static const char *value_of(const char *word, const char *option)
 /* Version 1.0.0 did not note that it sent TERM, so its own command line has to tell. */
 static enum diff_ending guess_who_terminated(const struct pt_schema *schema, uint64_t length_ns)
 {
+    const char *recorder = pt_fact(schema, PT_FACT_RECORDER);
+    if (!recorder || strcmp(recorder, "perftape 1.0.0") != 0)
+        return DIFF_KILLED;
     const char *line = pt_fact(schema, PT_FACT_RECORDER_COMMAND);
     const char *command = pt_fact(schema, PT_FACT_COMMAND);
     if (!line || !command || strlen(command) > strlen(line))

@@ -11,9 +11,9 @@ def ended(status, *facts, work=BASE):
     return runs("".join(f"fact {fact}\n" for fact in (f"exit_status {status}", *facts)), work=work)
 
 
-def released(options, status=143, command="job"):
+def released(options, status=143, command="job", version="1.0.0"):
     """Runs of one second, as version 1.0.0 recorded them."""
-    return ended(status, f"command {command}",
+    return ended(status, f"command {command}", f"recorder perftape {version}",
                  f"recorder_command perftape record {options} -- {command}")
 
 
@@ -69,7 +69,8 @@ class Endings(Gate):
                 (released("--timeout 1001"), 3, 3), (released("--timeout 900", 139), 3, 3),
                 (released("--note 'a=b --timeout 900 c'"), 3, 3),
                 (released("-q", command="job --timeout 900"), 3, 3),
-                (released("--control fifo:ctl"), 0, 3)]:
+                (released("--control fifo:ctl"), 0, 3),
+                (released("--timeout 900 --control fifo:ctl", version="1.1.0"), 3, 3)]:
             with self.subTest(script[:130]):
                 self.sides(script, script)
                 self.gate(SAME, usual, strict)
