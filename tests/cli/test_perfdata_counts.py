@@ -146,7 +146,8 @@ class FromPerf(Case):
             self.assertEqual(row["running"], running)
 
     def test_intervals_agree_with_what_perf_printed_live(self):
-        files = sorted(sample_data("perf-data").glob("*/*.live.csv"))
+        files = [path for folder in ("stat", "emulated-pmu")
+                 for path in sorted(sample_data(f"perf-data/{folder}").glob("*.live.csv"))]
         self.assertGreaterEqual(len(files), 8)
         for live in files:
             with self.subTest(live.name), open(live) as text:

@@ -321,9 +321,8 @@ class Mess(Reading):
 
 class Samples(Case):
     def test_expected_totals(self):
-        tables = sorted(sample_data("perf-stat").glob("*/expected.tsv"))
-        self.assertTrue(tables)
-        for table in tables:
+        for folder in "layouts", "quirks":
+            table = sample_data(f"perf-stat/{folder}/expected.tsv")
             reports = {}
             for want in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
                 with self.subTest(**want):

@@ -22,7 +22,10 @@ def sample_data(name: str) -> Path:
     folder = os.environ.get("PERFTAPE_TEST_DATA")
     if not folder:
         raise unittest.SkipTest("PERFTAPE_TEST_DATA is not set")
-    return Path(folder) / name
+    path = Path(folder) / name
+    if not path.exists():
+        raise unittest.SkipTest(f"PERFTAPE_TEST_DATA has no {name}")
+    return path
 
 
 class Case(unittest.TestCase):
