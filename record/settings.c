@@ -90,7 +90,7 @@ static const struct pt_option time_options[] = {
     {"timeout", 0, "MS", "stop after this long, and send the command TERM", pt_set_period,
      AT(timeout_ns)},
     {"interval-count", 0, "N", "stop counting after N periods", pt_set_count, AT(interval_count)},
-    {"control", 0, "fifo:CTL[,ACK]", "take orders: enable, disable, mark NAME, stop", pt_set_text,
+    {"control", 0, "fifo:CTL[,ACK]", "take commands: enable, disable, mark NAME, stop", pt_set_text,
      AT(control)},
     {"repeat", 'r', "N", "record N runs of the command; 0 until interrupted", pt_set_number,
      AT(runs)},

@@ -34,7 +34,7 @@ variables and functions of recordings with memory samples.
 *--strict*
 	A gate passes only if the whole interval is within the limit, every run
 	succeeded and each side is one build; otherwise the status is 3. Single
-	runs have no interval, and cannot pass. A gate that trips still gives 1.
+	runs have no interval, and cannot pass. A gate that fails still gives 1.
 
 *--rates*
 	Compare rates per second. A single run gets a within-run interval, which
@@ -60,7 +60,7 @@ The options that choose rows, and *--decimal-mark*, are those of
 	Done, and every gate passed.
 
 *1*
-	A gate tripped: the whole interval is beyond the limit or, with a single
+	A gate failed: the whole interval is beyond the limit or, with a single
 	run, the estimate is.
 
 *2*

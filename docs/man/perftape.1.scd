@@ -16,7 +16,7 @@ crash-safe file, and replays it on any machine.
 
 The default file is _perf.ptape_; *-* is standard input or output. Wherever a
 command reads a file it takes a recording, a perf.data, or saved *perf stat*
-output, told apart by content. Results go to standard output, and warnings to
+output, and recognises which by its content. Results go to standard output, and warnings to
 standard error.
 
 # COMMANDS
@@ -58,7 +58,7 @@ standard error.
 	warning.
 
 *1*
-	A *diff* gate tripped, or *verify* found a file damaged or unfinished.
+	A *diff* gate failed, or *verify* found a file damaged or unfinished.
 
 *2*
 	Wrong usage, or input that cannot be read at all.

@@ -91,7 +91,7 @@ struct pt_error *pt_scope_refuse(enum pt_scope scope, const struct pt_schema *sc
                        "no rows by %s: the input has counts by CPU (-A), but does not say which %s "
                        "each CPU is in",
                        noun, noun);
-    const char *finest = "all together";
+    const char *finest = "as a whole";
     static const enum pt_scope by_size[] = {PT_SCOPE_NODE,  PT_SCOPE_SOCKET, PT_SCOPE_DIE,
                                             PT_SCOPE_CORE,  PT_SCOPE_CPU,    PT_SCOPE_CGROUP,
                                             PT_SCOPE_THREAD};

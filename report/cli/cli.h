@@ -1,5 +1,5 @@
 /*
- * What every command shares: exit statuses, messages on standard error, and help. The floors below
+ * What every command shares: exit statuses, messages on standard error, and help. The layers below
  * return errors and warnings, and only this one prints them.
  */
 #pragma once

@@ -2,6 +2,7 @@
 
 #include "format/open.h"
 #include "format/vendor/vendor.h"
+#include "lib/base/path.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -19,11 +20,6 @@ static bool identify(const char *path, int standard_fd, struct stat *status)
     return !(strcmp(path, "-") ? stat(path, status) : fstat(standard_fd, status));
 }
 
-static bool is_same(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Which files of such a folder are read depends on the recording's CPU, so any of them counts. */
 static bool is_metric_file_under(const char *path, const struct stat *folder)
 {
@@ -36,7 +32,7 @@ static bool is_metric_file_under(const char *path, const struct stat *folder)
     for (char *slash; (slash = strrchr(real, '/'));) {
         struct stat parent;
         *slash = '\0';
-        if (!stat(*real ? real : "/", &parent) && is_same(&parent, folder))
+        if (!stat(*real ? real : "/", &parent) && pt_same_file(&parent, folder))
             return true;
     }
     return false;
@@ -45,7 +41,7 @@ static bool is_metric_file_under(const char *path, const struct stat *folder)
 static struct pt_error *check_file(const struct destination *output, const char *input)
 {
     struct stat status;
-    if (!identify(input, STDIN_FILENO, &status) || !is_same(&status, &output->status))
+    if (!identify(input, STDIN_FILENO, &status) || !pt_same_file(&status, &output->status))
         return NULL;
     return pt_fail(PT_ERROR_USAGE,
                    "cannot write to %s: it is the same file as the input %s; write to another file",

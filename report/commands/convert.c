@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const struct cli_help help = {
-    "perftape convert [OPTIONS] FILE... -o OUT",
+    "perftape convert [OPTIONS] [FILE...] -o OUT",
     "Writes recordings, perf.data files or saved perf stat output as one clean recording.\n"
     "It reports the same numbers as --time, -I, -e and -C give on the original.",
     "  perftape convert perf.data -o perf.ptape\n"

@@ -31,7 +31,7 @@ struct settings {
 static const struct pt_option options[] = {
     {"fail-on", 0, "NAME=+N%", "exit with 1 if NAME surely rose (+) or fell (-) by more than N%",
      diff_set_limit, SETTING(request.limits)},
-    {"strict", 0, NULL, "pass only if the whole interval does, no run failed, no side mixes builds",
+    {"strict", 0, NULL, "a gate passes only if it is sure, and every run succeeded",
      pt_set_flag, SETTING(request.strict)},
     {"rates", 0, NULL, "compare rates per second, for recordings of different lengths", pt_set_flag,
      SETTING(request.rates)},

@@ -6,7 +6,7 @@
 #include "report/render/out.h"
 
 static const struct cli_help help = {
-    "perftape verify [OPTIONS] FILE...",
+    "perftape verify [OPTIONS] [FILE...]",
     "Checks every byte. Exits with 1 if a file is damaged or unfinished.",
     "  perftape verify perf.ptape\n"
     "  perftape verify -q archive/*.ptape && echo all intact\n",
