@@ -47,8 +47,8 @@ struct pt_error *pt_markers_open(struct pt_markers *markers, int tid, uint32_t o
     struct perf_event_attr attr = pt_dummy_attr();
     attr.inherit = attr.context_switch = attr.task = attr.sample_id_all = 1;
     attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_ID;
-    PT_TRY(pt_vec_reserve(&markers->events, markers->events.len + markers->rings.len));
     PT_EACH (ring, &markers->rings) {
+        PT_TRY(pt_vec_reserve(&markers->events, markers->events.len + 1));
         struct pt_kernel *kernel = markers->counting->kernel;
         struct pt_marker *event = &markers->events.at[markers->events.len];
         *event = (struct pt_marker){.owner = owner, .kind = kind};

@@ -32,7 +32,7 @@ struct pt_sighting {
     bool exited;
 };
 
-/* Zeroed, it is closed. */
+/* Zeroed, it is closed, and marks nothing. */
 struct pt_markers {
     struct pt_counting *counting;
     pt_ints cpus;
