@@ -177,8 +177,11 @@ static struct pt_error *bind(struct binder *binder, size_t event_count)
     for (uint32_t i = 0; i < binder->request->formulas.len; i++)
         PT_TRY(pt_vec_push(&binder->choices, i));
     PT_TRY(names->len ? pt_choose(definitions, names, &binder->choices) : choose_stored(binder));
+    size_t recorded = 0;
+    for (size_t i = 0; i < event_count; i++)
+        recorded += !(binder->compiler->matcher.events[i].flags & PT_EVENT_TOTAL);
     /* Where -e has left events out, it has left out the stored metrics that need them. */
-    bool narrowed = !names->len && event_count < binder->compiler->schema->events.len;
+    bool narrowed = !names->len && recorded < binder->compiler->schema->events.len;
     binder->asked = narrowed ? binder->request->formulas.len : binder->choices.len;
     if (!names->len)
         PT_TRY(choose_possible(binder));

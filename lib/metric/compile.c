@@ -121,7 +121,7 @@ static struct pt_error *compile_leaf(struct pt_compiler *compiler, const struct 
         return pt_inputs_event(compiler, from->rate_of, term);
     uint32_t metric = node->op == PT_OP_NAME ? find_metric(compiler, from, node->name) : PT_NONE;
     return metric != PT_NONE ? pt_compile(compiler, metric, variant, term)
-                             : pt_inputs_compile(compiler, node, variant, term);
+                             : pt_inputs_compile(compiler, from->origin, node, variant, term);
 }
 
 static struct pt_error *compile_expr(struct pt_compiler *compiler, const struct pt_definition *from,

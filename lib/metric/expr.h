@@ -21,10 +21,12 @@ enum pt_op {
     PT_OP_SOURCE_COUNT,
     PT_OP_CPU_IS,
     /* These are only in programs. */
-    PT_OP_EVENT,
-    PT_OP_CLOCK,    /* an event, times `number` and rounded: nanoseconds */
-    PT_OP_DURATION, /* in seconds */
-    PT_OP_OF_RUN,   /* `number`, if the row is a whole run */
+    PT_OP_EVENT,     /* times `number` */
+    PT_OP_CLOCK,     /* the same, but rounded: nanoseconds */
+    PT_OP_ON_TYPE,   /* the nanoseconds on the event's type of core */
+    PT_OP_ALL_CORES, /* 1 if the row has every CPU of its cores */
+    PT_OP_DURATION,  /* in seconds */
+    PT_OP_OF_RUN,    /* `number`, if the row is a whole run */
     PT_OP_EMPTY,
     /* Operators. */
     PT_OP_IF, /* the value, the condition, the other value */

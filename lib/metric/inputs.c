@@ -121,13 +121,13 @@ static struct pt_error *compile_cpu_is(struct pt_compiler *compiler, const char 
     return constant(compiler, is, term);
 }
 
-struct pt_error *pt_inputs_event(struct pt_compiler *compiler, uint32_t index,
-                                 struct pt_compiled *term)
+static struct pt_error *read_event(struct pt_compiler *compiler, uint32_t index, double factor,
+                                   struct pt_compiled *term)
 {
     const struct pt_event *event = &compiler->matcher.events[index];
     const struct pt_candidate *candidate = &compiler->matcher.candidates.at[index];
     bool unsupported = event->flags & PT_EVENT_NOT_SUPPORTED;
-    struct pt_step step = {PT_OP_EVENT, .inputs = {index}};
+    struct pt_step step = {PT_OP_EVENT, .inputs = {index}, .number = factor};
     if (candidate->clock || find_time(candidate->spelling)) {
         step.op = PT_OP_CLOCK;
         step.number = nanoseconds_in(event->unit);
@@ -138,6 +138,98 @@ struct pt_error *pt_inputs_event(struct pt_compiler *compiler, uint32_t index,
     PT_TRY(pt_program_leaf(&compiler->program, step, term));
     term->unsupported = unsupported;
     return NULL;
+}
+
+struct pt_error *pt_inputs_event(struct pt_compiler *compiler, uint32_t index,
+                                 struct pt_compiled *term)
+{
+    return read_event(compiler, index, 1, term);
+}
+
+/* perf prints an event in its unit, and not the multiplier that it used. The kernel fixes these. */
+static const struct {
+    const char *pmu, *unit;
+    double multiplier;
+} printed_multipliers[] = {{"power", "Joules", 0x1p-32}, {"imc", "MiB", 0x1p-14}};
+
+/* What turns a count into the event's unit; 0 if that is unknown. */
+static double multiplier_of(const struct pt_event *event, const struct pt_candidate *candidate)
+{
+    if (!(event->flags & PT_EVENT_PRINTED))
+        return pt_event_value(event, 1);
+    for (size_t i = 0; i < PT_COUNT(printed_multipliers); i++)
+        if (strstr(candidate->pmu, printed_multipliers[i].pmu) &&
+            !strcmp(event->unit, printed_multipliers[i].unit))
+            return printed_multipliers[i].multiplier;
+    return !*event->unit;
+}
+
+/* Vendors write their formulas for counts as the hardware gives them. */
+static struct pt_error *compile_raw(struct pt_compiler *compiler, uint32_t index,
+                                    struct pt_compiled *term)
+{
+    const struct pt_event *event = &compiler->matcher.events[index];
+    double multiplier = multiplier_of(event, &compiler->matcher.candidates.at[index]);
+    if (multiplier == 0)
+        return compile_missing(compiler, "the raw count of ", event->name,
+                               "is not in perf's output", term);
+    return read_event(compiler, index, 1 / multiplier, term);
+}
+
+/* Beside the events of one type of core, a clock is the time on that type. */
+static struct pt_error *compile_clock(struct pt_compiler *compiler, uint32_t clock,
+                                      uint32_t core_type, struct pt_compiled *term)
+{
+    const struct pt_matcher *matcher = &compiler->matcher;
+    PT_TRY(read_event(compiler, clock, 1, term));
+    PT_TRY(pt_compiler_spend(compiler, core_type ? matcher->candidates.len : 0));
+    for (uint32_t i = 0; core_type && !term->unsupported && i < matcher->candidates.len; i++) {
+        if (matcher->candidates.at[i].core_type != core_type ||
+            matcher->events[i].flags & PT_EVENT_NOT_SUPPORTED)
+            continue;
+        struct pt_step step = {PT_OP_ON_TYPE, .inputs = {i}};
+        PT_TRY(pt_compiler_text(compiler, &step.reason, "the time on %s is not known",
+                                matcher->candidates.at[i].pmu));
+        return pt_program_leaf(&compiler->program, step, term);
+    }
+    return NULL;
+}
+
+/* With SMT, top-down before Ice Lake divides by the slots of a core's two CPUs together. */
+static bool counts_whole_core(const struct pt_event *event, const struct pt_candidate *candidate)
+{
+    const uint64_t any_thread = 1 << 21;
+    return event->flags & PT_EVENT_HAS_ATTR && event->config & any_thread &&
+           !strcmp(candidate->spelling, "topdown-total-slots");
+}
+
+static struct pt_error *compile_of_core(struct pt_compiler *compiler, uint32_t index,
+                                        struct pt_compiled *term)
+{
+    struct pt_step step = {PT_OP_ALL_CORES};
+    step.reason = "with SMT, this CPU has top-down only for whole cores: record with -a, and "
+                  "report --per-core or in total";
+    struct pt_compiled terms[2];
+    PT_TRY(read_event(compiler, index, 1, &terms[0]));
+    PT_TRY(pt_program_leaf(&compiler->program, step, &terms[1]));
+    PT_TRY(pt_program_apply(&compiler->program, PT_OP_MULTIPLY, terms));
+    *term = terms[0];
+    return NULL;
+}
+
+static struct pt_error *compile_count(struct pt_compiler *compiler, enum pt_origin origin,
+                                      uint32_t index, struct pt_variant variant,
+                                      struct pt_compiled *term)
+{
+    const struct pt_candidate *candidate = &compiler->matcher.candidates.at[index];
+    if (candidate->clock)
+        return compile_clock(compiler, index, variant.core_type, term);
+    if (origin == PT_ORIGIN_BUILTIN &&
+        counts_whole_core(&compiler->matcher.events[index], candidate))
+        return compile_of_core(compiler, index, term);
+    return origin == PT_ORIGIN_USER || origin == PT_ORIGIN_BUILTIN
+               ? read_event(compiler, index, 1, term)
+               : compile_raw(compiler, index, term);
 }
 
 static struct pt_error *compile_sources(struct pt_compiler *compiler, uint32_t index,
@@ -154,8 +246,9 @@ static struct pt_error *compile_sources(struct pt_compiler *compiler, uint32_t i
 }
 
 /* The event's count, or its number of sources, over all instances of its PMU. */
-static struct pt_error *compile_event(struct pt_compiler *compiler, const struct pt_node *node,
-                                      struct pt_variant variant, struct pt_compiled *term)
+static struct pt_error *compile_event(struct pt_compiler *compiler, enum pt_origin origin,
+                                      const struct pt_node *node, struct pt_variant variant,
+                                      struct pt_compiled *term)
 {
     const struct pt_matcher *matcher = &compiler->matcher;
     struct pt_event_name operand;
@@ -168,16 +261,18 @@ static struct pt_error *compile_event(struct pt_compiler *compiler, const struct
                                          : "was not recorded",
                                term);
     }
+    bool typed = matcher->candidates.at[event].core_type;
     struct pt_compiled sum[2];
     for (size_t i = 0; event != PT_NONE; event = pt_matcher_sibling(matcher, &operand, event)) {
         PT_TRY(pt_compiler_spend(compiler, matcher->candidates.at[event].namesakes));
-        PT_TRY(node->op == PT_OP_NAME ? pt_inputs_event(compiler, event, &sum[i])
+        PT_TRY(node->op == PT_OP_NAME ? compile_count(compiler, origin, event, variant, &sum[i])
                                       : compile_sources(compiler, event, &sum[i]));
         if (i)
             PT_TRY(pt_program_apply(&compiler->program, PT_OP_ADD, sum));
         i = 1;
     }
     *term = sum[0];
+    term->follows_type = typed && !*operand.pmu;
     return NULL;
 }
 
@@ -221,8 +316,9 @@ static struct pt_error *compile_has_event(struct pt_compiler *compiler, const ch
     return pt_program_number(&compiler->program, has || is_countable(compiler, name), term);
 }
 
-struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, const struct pt_node *node,
-                                   struct pt_variant variant, struct pt_compiled *term)
+struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, enum pt_origin origin,
+                                   const struct pt_node *node, struct pt_variant variant,
+                                   struct pt_compiled *term)
 {
     if (node->op == PT_OP_LITERAL)
         return compile_literal(compiler, node->name, term);
@@ -235,5 +331,5 @@ struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, const struct pt
     const char *note = node->op == PT_OP_NAME ? pt_inputs_note(compiler, node->name) : NULL;
     if (note && !pt_inputs_is_event(compiler, node->name))
         return compile_note(compiler, node->name, note, term);
-    return compile_event(compiler, node, variant, term);
+    return compile_event(compiler, origin, node, variant, term);
 }

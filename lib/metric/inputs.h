@@ -12,8 +12,9 @@ bool pt_inputs_is_event(const struct pt_compiler *compiler, const char *name);
 /* The text of the note, or NULL. */
 const char *pt_inputs_note(struct pt_compiler *compiler, const char *name);
 
-/* For any node that has a name, unless that is a metric's. */
-struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, const struct pt_node *node,
-                                   struct pt_variant variant, struct pt_compiled *term);
+/* For any node that has a name, unless that is a metric's. `origin` is its formula's. */
+struct pt_error *pt_inputs_compile(struct pt_compiler *compiler, enum pt_origin origin,
+                                   const struct pt_node *node, struct pt_variant variant,
+                                   struct pt_compiled *term);
 struct pt_error *pt_inputs_event(struct pt_compiler *compiler, uint32_t event,
                                  struct pt_compiled *term);

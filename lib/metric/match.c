@@ -3,10 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    MOST_CORE_TYPES = 8
-};
-
 /* The size of "imc" in "imc_3". */
 static size_t family_size(const char *pmu)
 {
@@ -44,8 +40,8 @@ static struct pt_error *add_event(struct pt_matcher *matcher, const struct pt_ev
     if (pt_pmu_is_core_type(operand.pmu))
         PT_TRY(pt_keys_add(&matcher->core_types, operand.pmu, strlen(operand.pmu),
                            &candidate.core_type));
-    if (candidate.core_type > MOST_CORE_TYPES)
-        return pt_fail(PT_ERROR_LIMIT, "more than %d types of core", MOST_CORE_TYPES);
+    if (candidate.core_type > PT_MOST_CORE_TYPES)
+        return pt_fail(PT_ERROR_LIMIT, "more than %d types of core", PT_MOST_CORE_TYPES);
     matcher->has_modifiers[candidate.modifiers] = true;
     return pt_vec_push(&matcher->candidates, candidate);
 }
@@ -57,9 +53,7 @@ struct pt_error *pt_matcher_init(struct pt_matcher *matcher, const struct pt_eve
     PT_TRY(pt_keys_add(&matcher->core_types, "", 0, &(uint32_t){0}));
     for (size_t i = 0; i < count; i++)
         PT_TRY(add_event(matcher, &events[i]));
-    /* Arm names its PMU even where all cores are alike; Intel only where they are not. */
-    bool alike = matcher->core_types.list.len == 2 &&
-                 strncmp(matcher->core_types.list.at[1].bytes, "cpu_", 4) != 0;
+    bool alike = !pt_core_types_differ(&matcher->core_types);
     PT_TRY(pt_vec_resize(&matcher->first, matcher->keys.list.len));
     PT_EACH (first, &matcher->first)
         *first = PT_NONE;

@@ -48,6 +48,7 @@ static void describe(struct pt_buf *key, const struct pt_schema *schema,
             pt_buf_add(key, texts[i], strlen(texts[i]) + 1);
         pt_buf_varint(key, event->flags);
         pt_buf_varint(key, event->group);
+        pt_buf_varint(key, event->config);
     }
 }
 

@@ -103,10 +103,39 @@ static inline struct pt_value read_event(const struct pt_step *step, const struc
         return empty(PT_ABSENT, step->reason);
     if (!pt_cell_has_value(cell))
         return (struct pt_value){0, step->reason, 0, cell->status, cell->incident};
-    double number = step->op == PT_OP_CLOCK ? rint(cell->value * step->number) : cell->value;
+    double number = cell->value * step->number;
+    number = step->op == PT_OP_CLOCK ? rint(number) : number;
     if (!isfinite(number))
         return empty(PT_NOT_COUNTED, "the result is too large");
     return (struct pt_value){number, NULL, cell->coverage, cell->status, cell->incident};
+}
+
+static struct pt_value read_time_on_type(const struct pt_step *step, const struct pt_frame *frame)
+{
+    const struct pt_cell *cell = &frame->event_cells[step->inputs[0]];
+    if (!cell->present || cell->able_ns < 0)
+        return empty(cell->present ? PT_NOT_COUNTED : PT_ABSENT, step->reason);
+    return (struct pt_value){cell->able_ns, NULL, 1,
+                             cell->status == PT_PARTIAL ? PT_PARTIAL : PT_MEASURED, cell->incident};
+}
+
+static bool is_within(int32_t id, int32_t of_place)
+{
+    return of_place < 0 || id == of_place;
+}
+
+static bool has_whole_cores(const struct pt_frame *frame)
+{
+    const struct pt_place *place = &frame->place;
+    const struct pt_schema *schema = frame->schema;
+    if (!(schema->flags & PT_SCHEMA_CPU_WIDE) ||
+        (schema->places.len && *schema->places.at[0].cgroup))
+        return false;
+    uint32_t count = 0;
+    PT_EACH (cpu, &schema->cpus)
+        count += is_within(cpu->socket, place->socket) && is_within(cpu->die, place->die) &&
+                 is_within(cpu->core, place->core) && is_within(cpu->node, place->node);
+    return place->cpu < 0 && count && place->cpu_count >= count;
 }
 
 static bool is_whole_run(const struct pt_frame *frame)
@@ -140,6 +169,10 @@ void pt_program_run(struct pt_program *program, const struct pt_frame *frame)
                                             : empty(PT_ABSENT, step->reason);
         else if (step->op == PT_OP_OF_RUN)
             values[index] = read_of_run(step, frame);
+        else if (step->op == PT_OP_ON_TYPE)
+            values[index] = read_time_on_type(step, frame);
+        else if (step->op == PT_OP_ALL_CORES)
+            values[index] = has_whole_cores(frame) ? known(1) : empty(PT_NOT_COUNTED, step->reason);
         else
             values[index] = read_event(step, frame);
     }
@@ -182,6 +215,7 @@ static void merge_input(struct pt_compiled *term, const struct pt_compiled *inpu
     term->lacks += input->lacks;
     term->uses_facts |= input->uses_facts;
     term->unsupported |= input->unsupported;
+    term->follows_type |= input->follows_type;
     if (term->event == PT_NONE)
         term->event = input->event;
     if (!term->fault)

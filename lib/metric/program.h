@@ -35,6 +35,7 @@ struct pt_compiled {
     double lacks;      /* how many of its inputs can never have a value */
     const char *fault; /* why a definition that it uses is wrong, or NULL */
     bool uses_facts, unsupported;
+    bool follows_type; /* an event was chosen for the type of core of its variant */
 };
 
 typedef PT_VEC(uint32_t) pt_steps;

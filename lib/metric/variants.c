@@ -68,7 +68,13 @@ static struct pt_error *try_variant(struct search *search, struct pt_bound_metri
                                     bool *complete)
 {
     PT_TRY(pt_compile(search->compiler, metric.definition, metric.variant, &metric.term));
+    const struct pt_definition *definition =
+        &search->compiler->definitions.list.at[metric.definition];
     *complete = metric.term.lacks == 0;
+    /* Page faults have no type of core, and are not to be divided by the time on one. */
+    if (*complete && metric.variant.core_type && !metric.term.follows_type &&
+        !*definition->formula.pmu && definition->rate_of == PT_NONE)
+        return NULL;
     if (!*complete) {
         if (!search->nearest.pmu || metric.term.lacks < search->nearest.term.lacks)
             search->nearest = metric;
@@ -108,6 +114,11 @@ static struct pt_error *try_core_types(struct search *search, uint32_t index)
     struct pt_bound_metric metric = {index, .pmu = definition->formula.pmu};
     if (*metric.pmu) {
         metric.variant.core_type = pt_keys_find(types, metric.pmu, strlen(metric.pmu));
+        return try_modifiers(search, metric, definition);
+    }
+    if (definition->rate_of != PT_NONE) {
+        metric.variant.core_type =
+            search->compiler->matcher.candidates.at[definition->rate_of].core_type;
         return try_modifiers(search, metric, definition);
     }
     for (; metric.variant.core_type < types->list.len; metric.variant.core_type++) {

@@ -129,6 +129,23 @@ bool pt_pmu_is_core_type(const char *pmu)
     return starts_with(pmu, "cpu_") || starts_with(pmu, "armv") || starts_with(pmu, "apple_");
 }
 
+struct pt_error *pt_core_types_add(struct pt_keys *types, const char *pmu, uint32_t *number)
+{
+    PT_TRY(pt_keys_add(types, pmu, strlen(pmu), number));
+    return *number < PT_MOST_CORE_TYPES
+               ? NULL
+               : pt_fail(PT_ERROR_LIMIT, "more than %d types of core", PT_MOST_CORE_TYPES);
+}
+
+/* Arm names its PMU even where all cores are alike; Intel only where they are not. */
+bool pt_core_types_differ(const struct pt_keys *types)
+{
+    size_t count = 0;
+    PT_EACH (type, &types->list)
+        count += starts_with(type->bytes, "cpu_") ? 2 : type->size > 0;
+    return count > 1;
+}
+
 bool pt_event_name_is_clock(const struct pt_event_name *name)
 {
     return !strcmp(name->key, "task-clock") || !strcmp(name->key, "cpu-clock");

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "lib/base/keys.h"
 #include "lib/model/names.h"
 
 /* The letters of the bits in `modifiers`: those that change what is counted. */
@@ -15,6 +16,10 @@ enum {
     PT_MODIFIER_KERNEL = 1 << 1,
     PT_MODIFIER_LEVELS = 7,
     PT_MODIFIER_LATENCY = 1 << 6, /* a sampled retirement latency, not a count */
+};
+
+enum {
+    PT_MOST_CORE_TYPES = 8
 };
 
 /* All in lower case. "cpu/CPU_CLK_UNHALTED.THREAD,edge,cmask=1/u" gives the examples. */
@@ -34,6 +39,10 @@ void pt_modifiers_print(uint32_t modifiers, char *chars);
 
 /* Whether the PMU belongs to one kind of core, as "cpu_atom" does. */
 bool pt_pmu_is_core_type(const char *pmu);
+/* Numbers such PMUs from 0. It fails past PT_MOST_CORE_TYPES. */
+struct pt_error *pt_core_types_add(struct pt_keys *types, const char *pmu, uint32_t *number);
+/* Whether they show that the machine has several types, even if only one is among them. */
+bool pt_core_types_differ(const struct pt_keys *types);
 /* Whether it is counted by a core's hardware. */
 bool pt_event_name_on_core(const struct pt_event_name *name);
 bool pt_event_name_is_clock(const struct pt_event_name *name);

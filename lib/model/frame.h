@@ -16,12 +16,13 @@ struct pt_cell {
     uint8_t decimals;
     uint8_t incident; /* the kind that explains why it lacks counts, or 0 */
     enum pt_status status;
+    uint32_t runs;   /* in a mean: how many; else, or if perf did not say, 0 */
     double value;    /* finite; meaningless from PT_NOT_COUNTED on */
     double coverage; /* the share of the time that was really counted, 0 to 1 */
     pt_u128 count, raw, enabled, running;
     const char *reason; /* why a metric has no value; or else the incident's; or NULL */
+    double able_ns;     /* the time that `value` is for, on CPUs that have the event; or negative */
 
-    uint32_t runs;                 /* in a mean: how many; else, or if perf did not say, 0 */
     double stddev, stderr_of_mean; /* in a mean; else, or if unknown, negative */
 };
 
@@ -29,6 +30,7 @@ struct pt_cell {
     ((struct pt_cell){.present = true,                                                             \
                       .status = (its_status),                                                      \
                       .coverage = 1,                                                               \
+                      .able_ns = -1,                                                               \
                       .stddev = -1,                                                                \
                       .stderr_of_mean = -1})
 

@@ -11,6 +11,11 @@ static const char *const reasons[] = {
     [PT_INCIDENT_DAMAGED_RECORDS] = "some records of a perf.data file could not be read",
     [PT_INCIDENT_UNATTRIBUTED] =
         "what some new threads counted at first is only known in sum, as (unattributed)",
+    [PT_CAUSE_CORE_TIME_HIDDEN] =
+        "multiplexing hides how long the task ran on each type of core; count fewer events",
+    [PT_CAUSE_TYPE_CANNOT_COUNT] = "one type of core cannot count this event",
+    [PT_CAUSE_PMU_COUNTS_NOTHING] =
+        "the hardware counters ran but read 0, as on some virtual machines; try perftape check",
 };
 _Static_assert(PT_COUNT(reasons) <= 64, "renderers keep sets of kinds in 64 bits");
 

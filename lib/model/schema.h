@@ -40,6 +40,7 @@ enum pt_event_flag {
     PT_EVENT_NO_HOST = 1 << 10,
     PT_EVENT_NO_IDLE = 1 << 11,
     PT_EVENT_PINNED = 1 << 12,
+    PT_EVENT_TOTAL = 1 << 30, /* only in frames: the sum of an event over the types of core */
 };
 
 #define PT_PRINTED_WHOLE 10000
@@ -91,7 +92,12 @@ enum pt_incident_kind {
     PT_INCIDENT_DAMAGED_TEXT,
     PT_INCIDENT_DAMAGED_RECORDS,
     PT_INCIDENT_UNATTRIBUTED,
-    PT_INCIDENT_KINDS
+    PT_INCIDENT_KINDS,
+
+    /* These explain a cell in the same way, but the replay finds them, and no file has them. */
+    PT_CAUSE_CORE_TIME_HIDDEN = 56,
+    PT_CAUSE_TYPE_CANNOT_COUNT,
+    PT_CAUSE_PMU_COUNTS_NOTHING,
 };
 
 struct pt_incident {

@@ -14,6 +14,8 @@ enum pt_sum_flag {
     PT_SUM_WAS_OWED = 1 << 5,     /* by the stretch before the one being added */
     PT_SUM_BEGAN_BEHIND = 1 << 6, /* so what arrives may be from before the window */
     PT_SUM_LEVEL_UNREAD = 1 << 7, /* a gauge's series exists at the end, but was not read there */
+    PT_SUM_RUNNING_DERIVED = 1 << 8, /* as the states of the same names */
+    PT_SUM_CORE_TIME_HIDDEN = 1 << 9,
 };
 
 /* value x enabled / running, rounded down as perf does. `running` is not 0. */

@@ -28,7 +28,8 @@ struct pt_cell pt_sum_cell(const struct pt_sum *sum, const struct pt_event *even
     cell.count = sum->count;
     cell.value = pt_event_value(event, sum->count);
     cell.has_raw = !printed && sum->loads;
-    cell.has_running = printed ? sum->running > 0 : cell.has_raw;
+    cell.has_running =
+        printed ? sum->running && !(sum->flags & PT_SUM_RUNNING_DERIVED) : cell.has_raw;
     cell.raw = sum->raw;
     cell.enabled = sum->enabled;
     cell.running = sum->running;
@@ -38,6 +39,12 @@ struct pt_cell pt_sum_cell(const struct pt_sum *sum, const struct pt_event *even
         cell.coverage = fmax(0, 1 - real(sum->enabled) / (double)sum->loads / PT_PRINTED_WHOLE);
     else if (sum->running < sum->enabled && !(event->flags & PT_EVENT_NEVER_SCALE))
         cell.coverage = real(sum->running) / real(sum->enabled);
+    if (cell.has_raw)
+        cell.able_ns = real(event->flags & PT_EVENT_NEVER_SCALE ? sum->running : sum->enabled);
+    else if (sum->running && cell.coverage > 0)
+        cell.able_ns = real(sum->running) / cell.coverage;
+    if (sum->flags & PT_SUM_CORE_TIME_HIDDEN)
+        pt_cell_explain(&cell, PT_CAUSE_CORE_TIME_HIDDEN);
 
     if (schema->flags & PT_SCHEMA_MEAN) {
         cell.runs = schema->mean_runs;
@@ -48,4 +55,38 @@ struct pt_cell pt_sum_cell(const struct pt_sum *sum, const struct pt_event *even
             cell.stddev = cell.stderr_of_mean * sqrt(cell.runs);
     }
     return cell;
+}
+
+void pt_cell_add(struct pt_cell *sum, const struct pt_cell *part)
+{
+    if (!sum->present) {
+        *sum = *part;
+        return;
+    }
+    bool had = pt_cell_has_value(sum), has = pt_cell_has_value(part);
+    if (!had || !has) {
+        uint32_t incident = sum->incident ? sum->incident : part->incident;
+        if (has)
+            *sum = *part;
+        sum->status = had || has ? PT_PARTIAL : PT_MIN(sum->status, part->status);
+        pt_cell_explain(sum, incident);
+        return;
+    }
+    enum pt_status weaker = PT_MAX(sum->status, part->status);
+    sum->status = weaker == PT_IDLE ? PT_MIN(sum->status, part->status) : weaker;
+    pt_cell_explain(sum, part->incident);
+    sum->exact &= part->exact && sum->decimals == part->decimals &&
+                  !__builtin_add_overflow(sum->count, part->count, &sum->count);
+    sum->has_raw &= part->has_raw;
+    sum->has_running &= part->has_running;
+    sum->value += part->value;
+    sum->raw += part->raw;
+    sum->enabled += part->enabled;
+    sum->running += part->running;
+    sum->coverage = sum->has_raw && sum->running < sum->enabled && sum->status != PT_MEASURED
+                        ? (double)sum->running / (double)sum->enabled
+                        : fmin(sum->coverage, part->coverage);
+    sum->able_ns = sum->able_ns < 0 || part->able_ns < 0 ? -1 : sum->able_ns + part->able_ns;
+    sum->runs = 0;
+    sum->stddev = sum->stderr_of_mean = -1;
 }

@@ -89,11 +89,12 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
     struct pt_finisher *finisher = &answer->finisher;
     PT_TRY(find_incident(answer, window, window->start_ns));
     struct pt_frame frame = frame_of(answer, window);
+    pt_window_sums_note_counts(window, &answer->layout, &answer->catalog);
     PT_EACH (number, &answer->layout.order) {
         const struct pt_layout_scope *scope = &answer->layout.scopes.at[*number];
         PT_TRY(pt_finisher_prepare(finisher, &frame));
-        if (!pt_window_sums_cells(window, &answer->layout, scope, &answer->catalog,
-                                  answer->input->schema, finisher->event_cells.at))
+        if (!pt_window_sums_cells(window, &answer->layout, scope, &answer->catalog, &frame,
+                                  finisher->event_cells.at))
             continue;
         frame.scope = scope->label;
         frame.place = scope->place;

@@ -1,6 +1,7 @@
 #include "lib/replay/catalog.h"
 
 #include "lib/base/buf.h"
+#include "lib/model/facts.h"
 
 #include <string.h>
 
@@ -43,6 +44,7 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
     pt_vec_deinit(&catalog->selection.closest);
+    pt_core_totals_deinit(&catalog->totals);
     pt_event_numbers_deinit(&catalog->numbers);
     pt_keys_deinit(&catalog->needed);
     pt_keys_deinit(&catalog->strings);
@@ -56,6 +58,8 @@ void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
     pt_event_numbers_begin(&catalog->numbers);
     PT_EACH (closest, &catalog->selection.closest)
         *closest = PT_MATCH_SAME_COUNT;
+    if (new_run)
+        pt_core_totals_deinit(&catalog->totals);
     while (new_run && catalog->of_run.len)
         catalog->listings.at[catalog->of_run.at[--catalog->of_run.len]].in_run = false;
 }
@@ -79,14 +83,14 @@ static bool choose(struct pt_selection *selection, const char *name)
 }
 
 /* `number` comes in as the event's among all, and goes out as its index here. */
-static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, uint32_t *number)
+static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, bool shown,
+                            uint32_t *number)
 {
     uint32_t among_all = *number, unused;
     PT_TRY(pt_keys_intern(&catalog->names, &event.name, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
-    bool shown = choose(&catalog->selection, event.name);
     *number = PT_NONE;
     if (!shown && !metrics->names.len && !metrics->formulas.len)
         return NULL;
@@ -95,12 +99,36 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, u
         return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
     PT_TRY(pt_vec_resize(&catalog->events, catalog->needed.list.len));
     PT_TRY(pt_vec_resize(&catalog->listings, catalog->needed.list.len));
-    if (!catalog->listings.at[*number].in_run)
+    struct pt_listing *listing = &catalog->listings.at[*number];
+    if (!listing->in_run)
         PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
-    catalog->listings.at[*number] = (struct pt_listing){shown, true};
+    *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted,
+                                   pt_zero_meaning(&event, catalog->some_cpus)};
     catalog->revision++;
     return NULL;
+}
+
+/* A total over the types of core follows its last part, and is shown if all its parts are. */
+static struct pt_error *add_total(struct pt_catalog *catalog, uint32_t part)
+{
+    struct pt_core_total *total;
+    struct pt_event event;
+    PT_TRY(pt_core_totals_add_part(&catalog->totals, catalog->events.at, part, &total, &event));
+    if (!total)
+        return NULL;
+    bool shown = true;
+    for (size_t i = 0; i < catalog->totals.types.list.len; i++)
+        shown &= catalog->listings.at[total->parts[i]].shown;
+    PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &total->event));
+    return add(catalog, event, shown, &total->event);
+}
+
+static bool is_of_some_cpus(const struct pt_query *query, const struct pt_schema *schema)
+{
+    const char *target = pt_fact(schema, PT_FACT_TARGET);
+    return query->cpus.len ||
+           (schema->flags & PT_SCHEMA_CPU_WIDE && !(target && !strcmp(target, "all CPUs")));
 }
 
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
@@ -113,8 +141,15 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
                                 catalog->of_segment.at + known));
     for (size_t i = known; i < count; i++)
         find_closest(&catalog->selection, schema->events.at[i].name);
-    for (size_t i = known; i < count; i++)
-        PT_TRY(add(catalog, schema->events.at[i], &catalog->of_segment.at[i]));
+    PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
+    catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
+    for (size_t i = known; i < count; i++) {
+        const struct pt_event *event = &schema->events.at[i];
+        uint32_t *number = &catalog->of_segment.at[i];
+        PT_TRY(add(catalog, *event, choose(&catalog->selection, event->name), number));
+        if (*number != PT_NONE)
+            PT_TRY(add_total(catalog, *number));
+    }
     return NULL;
 }
 

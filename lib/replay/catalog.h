@@ -9,19 +9,25 @@
 #include "lib/base/vec.h"
 #include "lib/model/event_key.h"
 #include "lib/model/event_name.h"
+#include "lib/replay/core_totals.h"
 #include "lib/replay/query.h"
+#include "lib/replay/zero_counts.h"
 
 struct pt_listing {
-    bool shown;  /* else only metrics use it */
-    bool in_run; /* the current run has it */
+    bool shown;       /* else only metrics use it */
+    bool in_run;      /* the current run has it */
+    bool has_counted; /* in the run so far; only kept where `zero` needs it */
+    enum pt_zero zero;
 };
 
 struct pt_catalog {
     PT_VEC(struct pt_event) events;
     PT_VEC(struct pt_listing) listings;
-    PT_VEC(uint32_t) of_run;     /* the numbers of those that are `in_run` */
-    PT_VEC(uint32_t) of_segment; /* for each event of the segment: its number, or PT_NONE */
-    uint64_t revision;           /* goes up when `events` changes */
+    PT_VEC(uint32_t) of_run;      /* the numbers of those that are `in_run` */
+    PT_VEC(uint32_t) of_segment;  /* for each event of the segment: its number, or PT_NONE */
+    struct pt_core_totals totals; /* of the current run */
+    bool some_cpus;               /* the rows are of chosen CPUs or cgroups */
+    uint64_t revision;            /* goes up when `events` changes */
 
     const struct pt_query *query;
     struct pt_selection {

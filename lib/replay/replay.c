@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/replay/answer.h"
+#include "lib/replay/core_shares.h"
 #include "lib/replay/seen.h"
 
 struct query {
@@ -23,6 +24,7 @@ struct replay {
     uint64_t revision;  /* of the schema that the queries know, plus 1 */
     uint64_t latest_ns; /* the time of the segment's latest snapshot */
     struct pt_seen_runs seen;
+    struct pt_core_shares core_shares;
     struct pt_row_ids ids;
 
     /* Series are in one group if every query puts them in one slot. Empty until a source asks. */
@@ -92,6 +94,7 @@ static struct pt_error *grow(struct replay *replay)
     replay->revision = schema->revision + 1;
     replay->group_of_series.len = 0;
     replay->input.has_events |= schema->events.len > 0;
+    PT_TRY(pt_core_shares_grow(&replay->core_shares, schema));
     PT_EACH (shared, &replay->deltas)
         PT_TRY(pt_deltas_grow(&(*shared)->deltas, schema));
     return for_all(replay, pt_answer_grow);
@@ -125,6 +128,7 @@ static struct pt_error *begin_segment(struct replay *replay, const struct pt_sch
     input->schema = schema;
     input->run.unfinished = false;
     replay->revision = replay->latest_ns = 0;
+    pt_core_shares_deinit(&replay->core_shares);
     PT_EACH (shared, &replay->deltas)
         pt_deltas_deinit(&(*shared)->deltas);
     PT_TRY(for_all(replay, pt_answer_begin_segment));
@@ -212,7 +216,11 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     if (record->kind == PT_RECORD_SAMPLES)
         return NULL;
     PT_TRY(grow(replay));
-    return record->kind == PT_RECORD_END ? end_segment(replay) : add_snapshot(replay, record);
+    if (record->kind == PT_RECORD_END)
+        return end_segment(replay);
+    struct pt_record corrected = *record;
+    pt_core_shares_correct(&replay->core_shares, replay->input.schema, &corrected.snapshot);
+    return add_snapshot(replay, &corrected);
 }
 
 static void destroy(struct pt_sink *sink)
@@ -228,6 +236,7 @@ static void destroy(struct pt_sink *sink)
     pt_vec_deinit(&replay->listeners);
     pt_vec_deinit(&replay->group_of_series);
     pt_seen_runs_deinit(&replay->seen);
+    pt_core_shares_deinit(&replay->core_shares);
     pt_incident_index_deinit(&replay->input.incidents);
     pt_row_ids_deinit(&replay->ids);
     pt_schema_deinit(&replay->kept);
@@ -290,8 +299,10 @@ struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_
 
 static bool wants(void *context, const struct pt_schema *schema, uint32_t series)
 {
-    (void)schema;
-    PT_EACH (query, &((struct replay *)context)->queries) {
+    const struct replay *replay = context;
+    if (pt_core_shares_uses(&replay->core_shares, schema, series))
+        return true;
+    PT_EACH (query, &replay->queries) {
         const struct pt_layout *layout = &(*query)->answer.layout;
         if (!(*query)->over &&
             (series >= layout->slot_of_series.len || layout->slot_of_series.at[series] != PT_NONE))
@@ -340,7 +351,7 @@ static struct pt_error *make_groups(struct replay *replay)
 static bool groups(void *context, struct pt_grouping *grouping)
 {
     struct replay *replay = context;
-    if (replay->revision != replay->input.schema->revision + 1)
+    if (replay->revision != replay->input.schema->revision + 1 || replay->core_shares.needed)
         return false;
     /* A query that no series fits is refused at the next snapshot, and need not be served. */
     PT_EACH (query, &replay->queries) {

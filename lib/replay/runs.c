@@ -2,6 +2,7 @@
 
 #include "lib/model/facts.h"
 #include "lib/model/row_id.h"
+#include "lib/model/sum.h"
 #include "lib/stats/running.h"
 
 #include <string.h>
@@ -60,45 +61,11 @@ static struct pt_error *keep(struct pt_runs *runs, const char **text)
     return *text ? pt_keys_intern(&runs->strings, text, &(uint32_t){0}) : NULL;
 }
 
-/* Adds `part` to `sum`. Where only one has a value, the sum is partial. */
-static void merge(struct pt_cell *sum, const struct pt_cell *part)
-{
-    if (!sum->present) {
-        *sum = *part;
-        return;
-    }
-    bool had = pt_cell_has_value(sum), has = pt_cell_has_value(part);
-    if (!had || !has) {
-        uint32_t incident = sum->incident ? sum->incident : part->incident;
-        if (has)
-            *sum = *part;
-        sum->status = had || has ? PT_PARTIAL : PT_MIN(sum->status, part->status);
-        pt_cell_explain(sum, incident);
-        return;
-    }
-    enum pt_status weaker = PT_MAX(sum->status, part->status);
-    sum->status = weaker == PT_IDLE ? PT_MIN(sum->status, part->status) : weaker;
-    pt_cell_explain(sum, part->incident);
-    sum->exact &= part->exact && sum->decimals == part->decimals &&
-                  !__builtin_add_overflow(sum->count, part->count, &sum->count);
-    sum->has_raw &= part->has_raw;
-    sum->has_running &= part->has_running;
-    sum->value += part->value;
-    sum->raw += part->raw;
-    sum->enabled += part->enabled;
-    sum->running += part->running;
-    sum->coverage = sum->has_raw && sum->running < sum->enabled && sum->status != PT_MEASURED
-                        ? (double)sum->running / (double)sum->enabled
-                        : fmin(sum->coverage, part->coverage);
-    sum->runs = 0;
-    sum->stddev = sum->stderr_of_mean = -1;
-}
-
 static void tally_add(struct tally *tally, const struct pt_cell *cell)
 {
     if (!cell->present)
         return;
-    merge(&tally->cell, cell);
+    pt_cell_add(&tally->cell, cell);
     if (pt_cell_has_value(cell))
         pt_stats_add(&tally->stats, cell->value);
 }
@@ -148,6 +115,7 @@ static struct pt_cell tally_mean(const struct tally *tally, const struct line *l
     if (line->frame.runs < 2 || !pt_cell_has_value(&cell))
         return cell;
     cell.value /= tally->stats.count;
+    cell.able_ns /= tally->stats.count;
     cell.exact &= cell.count % tally->stats.count == 0;
     cell.count /= tally->stats.count;
     set_spread(&cell, &tally->stats);
@@ -263,7 +231,7 @@ static void add_hosts(const struct pt_runs *runs, const struct line *first, stru
         pt_stats_add(&duration, line->duration.mean);
         PT_EACH (tally, &line->events) {
             struct pt_cell cell = tally_mean(tally, line);
-            merge(&cells[tally->event], &cell);
+            pt_cell_add(&cells[tally->event], &cell);
         }
         if (line->next_host == PT_NONE)
             break;

@@ -44,7 +44,10 @@ static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
                        const struct pt_schema *schema, size_t i, bool no_scale)
 {
     const struct pt_series *series = &schema->series.at[i];
-    sum->flags |= doubts(sum, deltas, i);
+    uint8_t marks = deltas->marks.at[i];
+    sum->flags |= doubts(sum, deltas, i) | (marks & PT_ROUNDED ? PT_SUM_SCALED : 0) |
+                  (marks & PT_RUNNING_DERIVED ? PT_SUM_RUNNING_DERIVED : 0) |
+                  (marks & PT_CORE_TIME_HIDDEN ? PT_SUM_CORE_TIME_HIDDEN : 0);
     struct pt_level level = deltas->levels.at[i];
     if (level.existed == deltas->intervals &&
         level.existed > PT_MAX(level.read, deltas->window_after))
@@ -124,20 +127,62 @@ static bool is_lasting(const struct pt_layout_scope *scope, const struct pt_quer
     return scope->place.tid < 0 && !*scope->place.thread;
 }
 
+void pt_window_sums_note_counts(const struct pt_window_sums *window, const struct pt_layout *layout,
+                                struct pt_catalog *catalog)
+{
+    bool unsure = false;
+    PT_EACH (event, &catalog->of_run) {
+        const struct pt_listing *listing = &catalog->listings.at[*event];
+        unsure |= listing->zero == PT_ZERO_IS_PASSING && !listing->has_counted;
+    }
+    for (size_t i = 0; unsure && i < window->slots.len; i++)
+        catalog->listings.at[layout->slots.at[i].event].has_counted |=
+            window->slots.at[i].count > 0;
+}
+
+/* The events that the scope has no counts of, and their totals over the types of core. */
+static void add_not_counted(const struct pt_layout *layout, const struct pt_layout_scope *scope,
+                            const struct pt_catalog *catalog, uint32_t incident,
+                            struct pt_cell *cells)
+{
+    struct pt_cell nothing = PT_CELL(PT_NOT_COUNTED);
+    pt_cell_explain(&nothing, incident);
+    for (uint32_t i = scope->first_slot; i != PT_NONE; i = layout->slots.at[i].next)
+        if (!cells[layout->slots.at[i].event].present)
+            cells[layout->slots.at[i].event] = nothing;
+    PT_EACH (total, &catalog->totals.list)
+        for (size_t type = 0; total->event != PT_NONE && type < PT_COUNT(total->parts); type++)
+            if (!cells[total->event].present && total->parts[type] != PT_NONE &&
+                cells[total->parts[type]].present)
+                cells[total->event] = nothing;
+}
+
 bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_layout *layout,
                           const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
-                          const struct pt_schema *schema, struct pt_cell *cells)
+                          const struct pt_frame *frame, struct pt_cell *cells)
 {
     bool lasting = is_lasting(scope, catalog->query), any = lasting;
+    bool some_absent = false, false_zero = false;
     for (uint32_t i = scope->first_slot; i != PT_NONE; i = layout->slots.at[i].next) {
         uint32_t event = layout->slots.at[i].event;
-        if (i < window->slots.len && window->slots.at[i].flags)
-            cells[event] = pt_sum_cell(&window->slots.at[i], &catalog->events.at[event], schema);
-        else if (lasting)
-            cells[event] = PT_CELL(PT_NOT_COUNTED);
+        if (i >= window->slots.len || !window->slots.at[i].flags) {
+            some_absent = true;
+            continue;
+        }
+        const struct pt_listing *listing = &catalog->listings.at[event];
+        cells[event] = pt_sum_cell(&window->slots.at[i], &catalog->events.at[event], frame->schema);
         pt_cell_explain(&cells[event], window->incident);
-        any |= cells[event].present;
+        false_zero |=
+            !cells[event].count &&
+            pt_zero_is_false(&cells[event], listing->zero, listing->has_counted, frame->whole_run);
+        any = true;
     }
+    for (uint32_t i = scope->first_slot; false_zero && i != PT_NONE; i = layout->slots.at[i].next)
+        pt_zero_reject(&cells[layout->slots.at[i].event],
+                       catalog->listings.at[layout->slots.at[i].event].zero);
+    pt_core_totals_fill(&catalog->totals, catalog->events.at, cells);
+    if (lasting && some_absent)
+        add_not_counted(layout, scope, catalog, window->incident, cells);
     for (size_t i = 0; i < catalog->of_run.len && any && !scope->stray; i++) {
         uint32_t event = catalog->of_run.at[i];
         if (catalog->events.at[event].flags & PT_EVENT_NOT_SUPPORTED && !cells[event].present)

@@ -27,7 +27,10 @@ struct pt_error *pt_window_sums_add_subtotals(struct pt_window_sums *window,
                                               const struct pt_subtotal *subtotals, size_t count);
 /* Whatever it has added up so far, in any segment, may have gone on counting in a gap. */
 void pt_window_sums_add_gap(struct pt_window_sums *window);
+/* Tells the catalog which events have counted, before any cells are made. */
+void pt_window_sums_note_counts(const struct pt_window_sums *window, const struct pt_layout *layout,
+                                struct pt_catalog *catalog);
 /* Fills in the cells of one scope. False if nothing of it existed in the window's time. */
 bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_layout *layout,
                           const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
-                          const struct pt_schema *schema, struct pt_cell *cells);
+                          const struct pt_frame *frame, struct pt_cell *cells);

@@ -31,8 +31,8 @@ struct settings {
 static const struct pt_option options[] = {
     {"fail-on", 0, "NAME=+N%", "exit with 1 if NAME surely rose (+) or fell (-) by more than N%",
      diff_set_limit, SETTING(request.limits)},
-    {"strict", 0, NULL, "a gate passes only if it is sure, and every run succeeded",
-     pt_set_flag, SETTING(request.strict)},
+    {"strict", 0, NULL, "a gate passes only if it is sure, and every run succeeded", pt_set_flag,
+     SETTING(request.strict)},
     {"rates", 0, NULL, "compare rates per second, for recordings of different lengths", pt_set_flag,
      SETTING(request.rates)},
     {"base-time", 0, "START,END", "--time for the base alone", cli_set_time,

@@ -98,22 +98,30 @@ static bool counts_toward(const struct diff_entry *entry, const struct diff_entr
 {
     return entry->identity.base == first->identity.base && !entry->is_repeat &&
            entry->identity.mode == first->identity.mode &&
+           entry->identity.of_core_type == first->identity.of_core_type &&
            !strcmp(entry->row.unit, first->row.unit);
+}
+
+/* A total over the types of core is preferred to its parts. */
+static const struct diff_entry *entry_for(const struct diff_matching *matching, enum role role)
+{
+    const struct diff_entry *found = NULL;
+    PT_EACH (entry, &matching->entries)
+        if ((!found || found->identity.of_core_type > entry->identity.of_core_type) &&
+            !strcmp(diff_base_name(matching->names, entry->identity), roles[role]))
+            found = entry;
+    return found;
 }
 
 static struct total total_of(const struct diff_matching *matching, enum role role)
 {
-    struct total total = {0};
+    struct total total = {entry_for(matching, role)};
     PT_EACH (entry, &matching->entries) {
-        if (!total.first && !strcmp(diff_base_name(matching->names, entry->identity), roles[role]))
-            total.first = entry;
         if (!total.first || !counts_toward(entry, total.first))
             continue;
         for (int side = 0; side < DIFF_SIDES; side++) {
             const struct diff_tally *tally = &entry->sides[side];
-            /* perf scales each kind of core to the whole time, and then they do not add up. */
-            if (!tally->values.count || diff_tally_flaw(tally) ||
-                (entry != total.first && tally->uncounted > 0))
+            if (!tally->values.count || diff_tally_flaw(tally))
                 return (struct total){0};
             total.means[side] += diff_tally_estimate(tally, &(enum diff_evidence){0}).mean;
         }

@@ -4,10 +4,15 @@
 #include "lib/model/event_name.h"
 #include "report/diff/words.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* A change that equals the limit is not beyond it, however its last bit was rounded. */
 #define SLACK_PCT 1e-9
+
+enum {
+    KEY_BYTES = 5 * PT_NAME_BYTES
+};
 
 struct pt_error *diff_set_limit(void *limits, const char *argument)
 {
@@ -93,21 +98,47 @@ static void add_doubts(struct diff_gate *gate, struct pt_buf *reason, const pt_s
     }
 }
 
-static struct pt_error *check(const struct diff_limit *limit, struct diff_result *result)
+/* Sets `key` to what a row has in common with the same on other types of core. */
+static bool is_of_core_type(const struct diff_row *row, char key[KEY_BYTES])
 {
-    const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
-    if (!name)
-        return pt_fail_memory();
+    struct pt_event_name name;
+    pt_event_name_parse(&name, row->name, "");
+    bool typed = pt_pmu_is_core_type(name.pmu);
+    snprintf(key, KEY_BYTES, "%s/%s/%x", typed ? "" : name.pmu, name.key, name.modifiers);
+    return typed;
+}
+
+/*
+ * Lists the rows that a name means. The scheduler decides how work is split between the types of
+ * core, so where a row has a total over them, only that is judged.
+ */
+static struct pt_error *choose_rows(const char *name, const struct diff_result *result,
+                                    struct pt_keys *totals, pt_ints *chosen)
+{
     enum pt_match closest = PT_MATCH_SAME_COUNT;
     PT_EACH (row, &result->rows) {
         enum pt_match match = pt_name_match(name, row->name);
+        char key[KEY_BYTES];
         closest = PT_MAX(closest, match);
+        if (match && !is_of_core_type(row, key))
+            PT_TRY(pt_keys_add(totals, key, strlen(key), &(uint32_t){0}));
     }
+    PT_EACH (row, &result->rows) {
+        char key[KEY_BYTES];
+        if (pt_name_match(name, row->name) == closest &&
+            !(is_of_core_type(row, key) && pt_keys_find(totals, key, strlen(key)) != PT_NONE))
+            PT_TRY(pt_vec_push(chosen, (int)(row - result->rows.at)));
+    }
+    return NULL;
+}
+
+static struct pt_error *check_rows(const struct diff_limit *limit, const char *name,
+                                   const pt_ints *chosen, struct diff_result *result)
+{
     struct diff_gate gate = {limit->text, name, limit->pct * limit->direction};
     const struct diff_row *worst = NULL;
-    PT_EACH (row, &result->rows) {
-        if (pt_name_match(name, row->name) != closest)
-            continue;
+    PT_EACH (index, chosen) {
+        struct diff_row *row = &result->rows.at[*index];
         row->gated = true;
         enum diff_outcome outcome = judge(limit, row, result->strict);
         if (!worst || outcome > gate.outcome ||
@@ -126,6 +157,19 @@ static struct pt_error *check(const struct diff_limit *limit, struct diff_result
         add_doubts(&gate, &reason, &result->strict_doubts);
     PT_TRY(diff_result_keep(result, &reason, &gate.reason));
     return pt_vec_push(&result->gates, gate);
+}
+
+static struct pt_error *check(const struct diff_limit *limit, struct diff_result *result)
+{
+    const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
+    struct pt_keys totals = {0};
+    pt_ints chosen = {0};
+    struct pt_error *error = name ? choose_rows(name, result, &totals, &chosen) : pt_fail_memory();
+    if (!error)
+        error = check_rows(limit, name, &chosen, result);
+    pt_keys_deinit(&totals);
+    pt_vec_deinit(&chosen);
+    return error;
 }
 
 struct pt_error *diff_check_limits(const diff_limits *limits, struct diff_result *result)

@@ -20,6 +20,7 @@ struct pt_error *diff_identify(struct diff_names *names, const struct pt_event *
         struct pt_event_name name;
         pt_event_name_parse(&name, event->name, "");
         PT_TRY(pt_keys_add(&names->words, name.key, strlen(name.key), &identity->base));
+        identity->of_core_type = pt_pmu_is_core_type(name.pmu);
         PT_TRY(pt_vec_push(&names->identities, *identity));
     }
     *identity = names->identities.at[number];

@@ -10,6 +10,7 @@
 struct diff_identity {
     uint32_t base; /* a number in `words` */
     uint32_t mode;
+    bool of_core_type;
 };
 
 /* A zeroed one is empty. */

@@ -110,7 +110,7 @@ static void add_notes(struct text_view *self, const struct pt_cell *cell, bool c
     if (coverage && pt_cell_has_value(cell) && cell->coverage < 1)
         pt_buf_printf(text, "  (%.2f%%)", fmin(100 * cell->coverage, 99.99));
     if (cell->status == PT_PARTIAL || cell->status == PT_IDLE ||
-        (!coverage && cell->status == PT_SCALED))
+        (cell->status == PT_SCALED && !(coverage && cell->coverage < 1)))
         pt_buf_printf(text, "  (%s)", pt_status_name(cell->status));
     if (cell->flagged)
         pt_buf_puts(text, "  <== over its threshold");

@@ -88,6 +88,40 @@ class BuiltIn(Metrics):
         self.assertEqual(self.values(), {"tma_retiring": 25, "tma_bad_speculation": 18.75,
                                          "tma_frontend_bound": 6.25, "tma_backend_bound": 50})
 
+    def test_topdown_of_older_cores_with_smt_needs_whole_cores(self):
+        def retiring(target, *words):
+            self.tape(f"{target}\ncpu 0\ncpu 1\ncpu 2 core=1\ncpu 3 core=1\n"
+                      f"event topdown-total-slots flags=32 config={0x20003c} scale=2\n"
+                      "event topdown-slots-retired\ngrid\nsnap 1 100 50" +
+                      " 100 50" * (target.count("place") - 1))
+            rows = self.rows("report", "-M", "tma_retiring", *words)
+            return {row["value"] or row["reason"][:8] for row in rows if row["kind"] == "metric"}
+        cpus = [f"\nplace cpu={cpu}" for cpu in range(4)]
+        for target, words, expected in (
+                ("", [], "with SMT"), ("run flags=4" + "".join(cpus), [], "25"),
+                ("run flags=4" + "".join(cpus), ["--per-core"], "25"),
+                ("run flags=4" + "".join(cpus), ["-A"], "with SMT"),
+                ("run flags=4" + "".join(cpus), ["-C", "0,2"], "with SMT"),
+                ("run flags=4" + "".join(cpus[:2]), ["--per-core"], "25"),
+                ("run flags=4" + "".join(cpu + " cgroup=a" for cpu in cpus), [], "with SMT")):
+            with self.subTest(target=target, words=words):
+                self.assertEqual(retiring(target, *words), {expected})
+
+    def test_a_vendors_formula_takes_raw_counts(self):
+        (self.dir / "power.json").write_text(
+            '[{"MetricName": "watts", "MetricExpr": '
+            f'"power@energy\\\\-pkg@ * {2**-32} / duration_time"}}, '
+            '{"MetricName": "other", "MetricExpr": "dsa@bytes@"}]')
+        self.counts({f"power/energy-pkg/ unit=Joules scale={2**-32}": 100 * 2**32})
+        (self.dir / "perf.txt").write_text("2.000000000,100.00,Joules,power/energy-pkg/,1,100.00\n"
+                                           "2.000000000,1.00,MB,dsa/bytes/,1,100.00\n")
+        for file in ("perf.ptape", "perf.txt"):
+            self.assertEqual(self.values("--metrics-file", "power.json", "-M", "watts", "--metric",
+                                         "own=power/energy-pkg/ / duration_time", file),
+                             {"watts": 50, "own": 50})
+        other = self.metrics("--metrics-file", "power.json", "-M", "other", "perf.txt")["other"]
+        self.assertEqual(other["reason"], "the raw count of dsa/bytes/ is not in perf's output")
+
     def test_topdown_agrees_with_what_perf_printed(self):
         path = sample_data("perf-stat/real/topdown-slots.txt")
         printed = re.findall(r"topdown-\S+ +# +([\d.]+)%", path.read_text())
@@ -138,7 +172,7 @@ class Matching(Metrics):
                      "cpu_core/instructions/": 30, "page-faults": 5})
         self.assertEqual(self.values("--metric", "x=cycles / page-faults"), {
             "cpu_core/insn_per_cycle/": 3, "cpu_atom/insn_per_cycle/": 0.5,
-            "cpu_core/x/": 2, "cpu_atom/x/": 0.8})
+            "insn_per_cycle": 32 / 14, "cpu_core/x/": 2, "cpu_atom/x/": 0.8, "x": 2.8})
         self.check({"cpu_core/cycles/ + cpu_atom@cycles@": 14})
 
     def test_instances_of_a_pmu_add_up(self):

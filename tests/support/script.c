@@ -93,6 +93,7 @@ static struct pt_error *event(struct player *p)
                                                              .unit = text(p, "unit"),
                                                              .pmu = text(p, "pmu"),
                                                              .flags = number(p, "flags", 0),
+                                                             .config = number(p, "config", 0),
                                                              .decimals = number(p, "decimals", 0),
                                                              .scale = real(p, "scale", 0),
                                                              .sources = number(p, "sources", 0),

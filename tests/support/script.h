@@ -4,7 +4,7 @@
  *   run [id=N part=N flags=N mean_runs=N epoch=NS period=NS]     begins a segment
  *   fact KEY REST OF THE LINE
  *   cpu NUMBER [socket=N die=N core=N node=N]                    these default to 0
- *   event NAME [unit=U pmu=P flags=N decimals=N scale=X sources=N group=N]
+ *   event NAME [unit=U pmu=P flags=N decimals=N scale=X sources=N group=N config=N]
  *   place [cpu=N socket=N die=N core=N node=N cpus=N pid=N tid=N born=NS thread=T cgroup=G]
  *   series EVENT PLACE [spread=X]                                both are indexes
  *   grid                      a series for each place and event that has none, place by place
