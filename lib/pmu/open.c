@@ -6,6 +6,10 @@
 #include <errno.h>
 #include <stdio.h>
 
+enum {
+    ANY_THREAD = 1 << 21
+};
+
 static bool is_task(const struct pt_target *target)
 {
     return target->tid != PT_ANY;
@@ -54,35 +58,65 @@ struct pt_target pt_trial_target(const struct pt_instance *instance,
     return (struct pt_target){.cpu = cpu, .tid = PT_ANY, .cgroup_fd = PT_ANY};
 }
 
+/* Intel's any=1. On other CPUs the bit means something else, and sysfs has no such term. */
+static bool counts_both_threads(const struct pt_kernel *kernel, const struct perf_event_attr *attr)
+{
+    struct pt_buf format = {0};
+    bool both = attr->type == PERF_TYPE_RAW && attr->config & ANY_THREAD &&
+                !pt_read_text(&format, "%s/bus/event_source/devices/cpu/format/any", kernel->sysfs);
+    pt_buf_deinit(&format);
+    return both;
+}
+
+struct need {
+    const char *what;
+    int level; /* the highest perf_event_paranoid that allows it */
+};
+
+static struct need need_of(const struct pt_kernel *kernel, const struct perf_event_attr *attr,
+                           const struct pt_target *target)
+{
+    if (!is_task(target))
+        return (struct need){"counting whole CPUs", 0};
+    if (counts_both_threads(kernel, attr))
+        return (struct need){"counting both threads of a core (any=1)", 0};
+    if (!attr->exclude_kernel)
+        return (struct need){"counting in the kernel", 1};
+    return (struct need){"any counting", 2};
+}
+
 /* The kernel gives EACCES for perf_event_paranoid; a seccomp filter usually gives EPERM. */
 static void explain_refusal(const struct pt_kernel *kernel, int number,
                             const struct perf_event_attr *attr, const struct pt_target *target,
                             struct pt_buf *why)
 {
-    static const char *const needs[] = {"counting whole CPUs", "counting in the kernel",
-                                        "any counting"};
-    int needed = !is_task(target) ? 0 : !attr->exclude_kernel ? 1 : 2;
+    struct need need = need_of(kernel, attr, target);
     int64_t level;
     if (!pt_read_int(&level, "%s/sys/kernel/perf_event_paranoid", kernel->procfs)) {
         pt_buf_printf(why, "perf_event_paranoid cannot be read; %s needs %d or less, or root",
-                      needs[needed], needed);
+                      need.what, need.level);
         return;
     }
+    /* Levels above 2 are those of Debian's and Ubuntu's kernels, where CAP_PERFMON is too little.
+     */
+    const char *capability = level > 2 ? "SYS_ADMIN" : "PERFMON";
     pt_buf_printf(why, "perf_event_paranoid is %lld", (long long)level);
-    if (level > needed && number == EACCES)
+    if (level > need.level && number == EACCES)
         pt_buf_printf(why,
-                      ", and %s needs %d or less. Run as root, or: "
+                      ", and %s needs %d or less, or CAP_%s. Root has that, but in a container "
+                      "only with: docker run --cap-add %s. To change the setting, on the host: "
                       "sudo sysctl kernel.perf_event_paranoid=%d",
-                      needs[needed], needed, needed);
+                      need.what, need.level, capability, capability, need.level);
     else if (target->tid > 0 && number == EACCES)
         pt_buf_printf(why,
                       ", but no setting lets you count another user's task. Run as the owner of "
-                      "task %d, or as root",
-                      target->tid);
+                      "task %d, or as root, who in a container needs CAP_%s",
+                      target->tid, capability);
     else
-        pt_buf_puts(why, ", but something else forbids this: a container's seccomp filter or a "
-                         "security module. Run with CAP_PERFMON, "
-                         "as in: docker run --cap-add PERFMON");
+        pt_buf_printf(why,
+                      ", but something else forbids this: a container's seccomp filter or a "
+                      "security module. Run with CAP_%s, as in: docker run --cap-add %s",
+                      capability, capability);
 }
 
 static const char *hint_for(int number, const struct perf_event_attr *attr)
