@@ -5,6 +5,7 @@
  */
 #include "lib/linux/small_file.h"
 #include "lib/model/names.h"
+#include "lib/pmu/arm_generic.h"
 #include "lib/pmu/attr_flags.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"
@@ -92,6 +93,16 @@ static bool relax_request(struct probe *probe, struct pt_instance *instance, int
     return true;
 }
 
+static int open_relaxing(struct probe *probe, struct pt_instance *instance,
+                         const struct pt_target *target)
+{
+    int fd;
+    do
+        fd = open_alone(probe, instance, target);
+    while (fd < 0 && relax_request(probe, instance, -fd));
+    return fd;
+}
+
 /* Closing a tracepoint's last user takes tens of milliseconds, so it is not done twice. */
 static struct pt_error *close_or_hold(struct pt_event_list *list,
                                       const struct pt_instance *instance, int fd)
@@ -109,10 +120,12 @@ static struct pt_error *try_instance(struct probe *probe, struct pt_instance *in
     struct pt_listed_event *listed = &list->events.at[instance->event];
     const struct pt_target target = pt_trial_target(instance, probe->typical);
     const struct perf_event_attr asked = instance->attr;
-    int fd;
-    do
-        fd = open_alone(probe, instance, &target);
-    while (fd < 0 && relax_request(probe, instance, -fd));
+    int fd = open_relaxing(probe, instance, &target);
+    bool replaced = false;
+    if (fd == -ENOENT && instance->hybrid)
+        PT_TRY(pt_arm_generic_replace(list, instance, &replaced));
+    if (replaced)
+        fd = open_relaxing(probe, instance, &target);
     *works = fd >= 0;
     if (*works)
         return close_or_hold(list, instance, fd);
