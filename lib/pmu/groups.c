@@ -1,17 +1,26 @@
 /*
  * Instances that could share a group are sorted next to each other, as a set. A set of software
- * events is a group. A set of hardware events is cut wherever the next would not be scheduled.
+ * events is a group. So is a set of hardware events, if it would be scheduled. If not, it is cut
+ * between its bundles. A bundle is the events that metrics divide by each other, or a lone event.
  */
 #include "lib/pmu/groups.h"
 
 #include "lib/linux/small_file.h"
 #include "lib/pmu/open.h"
+#include "lib/pmu/ratios.h"
 
 #include <errno.h>
 #include <string.h>
 
 enum {
     MOST_MEMBERS = 1000, /* the kernel limits a read to 16 KiB */
+};
+
+/* The order within a group. */
+enum rank {
+    SLOTS,
+    READ_FROM_SLOTS,
+    OTHER
 };
 
 struct member {
@@ -22,8 +31,10 @@ struct member {
     size_t cpu_count;
     bool strict; /* the set may not be cut */
     /* Its place there. */
-    int rank;
+    size_t bundle; /* the same for all, until the set is found not to fit */
+    enum rank rank;
     size_t position;
+    struct pt_ratio ratio;
 };
 
 static const struct pt_listed_event *listed(const struct pt_event_list *list,
@@ -75,7 +86,7 @@ static struct member make_member(const struct pt_event_list *list, size_t positi
 {
     const struct pt_instance *instance = &list->instances.at[position];
     const struct pt_instance *owner = find_set_owner(list, instance);
-    struct member member = {*instance, .rank = 2, .position = position};
+    struct member member = {*instance, .rank = OTHER, .position = position};
     if (!owner)
         return member;
     member.pmu = owner->pmu;
@@ -84,7 +95,8 @@ static struct member make_member(const struct pt_event_list *list, size_t positi
     member.strict = member.group && !listed(list, owner)->weak;
     if (!member.group && (owner->attr.pinned || owner->attr.exclusive))
         member.group = (uint64_t)(owner->event + 1) << 32;
-    member.rank = is_slots(instance) ? 0 : instance->needs_slots ? 1 : 2;
+    member.ratio = pt_ratio_of(list, instance);
+    member.rank = is_slots(instance) ? SLOTS : instance->needs_slots ? READ_FROM_SLOTS : OTHER;
     return member;
 }
 
@@ -101,6 +113,7 @@ static int compare_members(const void *first, const void *second)
 {
     const struct member *a = first, *b = second;
     int order = compare_sets(a, b);
+    order = order ? order : ORDER(a->bundle, b->bundle);
     order = order ? order : ORDER(a->rank, b->rank);
     return order ? order : ORDER(a->position, b->position);
 }
@@ -149,7 +162,7 @@ static bool leaves_room(const struct trial *trial, const struct pt_instance *ins
     int fd = pt_open(kernel, cycles, &trial->target, trial->fds[0]);
     if (fd >= 0)
         kernel->close(kernel, fd);
-    return fd >= 0;
+    return fd != -EINVAL && fd != -ENOSPC;
 }
 
 static struct pt_error *try_adding(struct trial *trial, const struct pt_instance *instance,
@@ -182,20 +195,90 @@ static struct pt_error *too_large(const struct trial *trial, const struct member
                    listed(trial->list, &set[index].instance)->event.name, index);
 }
 
-static struct pt_error *split_hardware(struct trial *trial, struct member *set, size_t count)
+/* How many of the first members fit in one group: at least 1. */
+static struct pt_error *count_fitting(struct trial *trial, const struct member *members,
+                                      size_t count, size_t *fitting)
 {
-    for (size_t i = 0; i < count; i++) {
+    end_trial(trial);
+    for (*fitting = 0; *fitting < count; ++*fitting) {
         bool fits;
-        PT_TRY(try_adding(trial, &set[i].instance, &fits));
-        if (fits)
-            continue;
-        if (set->strict)
-            return too_large(trial, set, i);
-        end_trial(trial);
-        set[i].instance.leads = true;
-        PT_TRY(try_adding(trial, &set[i].instance, &fits));
+        PT_TRY(try_adding(trial, &members[*fitting].instance, &fits));
+        if (!fits)
+            break;
     }
     return NULL;
+}
+
+/* Intel's top-down events are read from "slots", and take no counters of their own. */
+static size_t counters_of(const struct member *members, size_t count)
+{
+    size_t counters = 0;
+    for (size_t i = 0; i < count; i++)
+        counters += !members[i].instance.needs_slots;
+    return counters;
+}
+
+static bool belong_together(const struct member *a, const struct member *b)
+{
+    if (a->rank < OTHER || b->rank < OTHER)
+        return a->rank < OTHER && b->rank < OTHER;
+    return a->ratio.key && a->ratio.key == b->ratio.key;
+}
+
+/* A bundle sheds its minor events, the last first, while it has more than `most`. */
+static void sort_into_bundles(struct member *set, size_t count, size_t most)
+{
+    for (size_t i = count; i--;) {
+        size_t size = 0;
+        for (size_t k = 0; set[i].ratio.minor && k < count; k++)
+            size += belong_together(&set[i], &set[k]);
+        set[i].ratio.key = size > most ? 0 : set[i].ratio.key;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (first < i && !belong_together(&set[first], &set[i]))
+            first++;
+        set[i].bundle = first;
+    }
+    qsort(set, count, sizeof *set, compare_members);
+}
+
+/* Each group takes as many whole bundles as fit, or just one. A bundle that is too large is cut. */
+static struct pt_error *cut(struct trial *trial, struct member *set, size_t count, bool one_bundle)
+{
+    for (size_t first = 0, size; first < count; first += size) {
+        struct member *group = set + first;
+        size_t most = 1;
+        while (first + most < count && (!one_bundle || group[most].bundle == group->bundle))
+            most++;
+        PT_TRY(count_fitting(trial, group, most, &size));
+        if (size < most && group[size].bundle != group->bundle)
+            while (group[size - 1].bundle == group[size].bundle)
+                size--;
+        for (size_t i = 0; i < size; i++)
+            group[i].instance.leads = i == 0;
+    }
+    return NULL;
+}
+
+/*
+ * The kernel runs as many groups at once as fit, and moves on by one group at each tick. With a few
+ * events too many, small groups keep the counters busy, where two large ones would each run half of
+ * the time. With many, full groups waste little, and their turns come round sooner.
+ */
+static struct pt_error *split_hardware(struct trial *trial, struct member *set, size_t count)
+{
+    size_t fitting;
+    PT_TRY(count_fitting(trial, set, count, &fitting));
+    if (fitting == count)
+        return NULL;
+    if (set->strict)
+        return too_large(trial, set, fitting);
+    size_t room = counters_of(set, fitting);
+    bool small_groups = counters_of(set, count) < 2 * room;
+    /* A small group leaves room for a pair to run beside it. */
+    sort_into_bundles(set, count, small_groups ? PT_MAX(room, 4) - 2 : room);
+    return cut(trial, set, count, small_groups);
 }
 
 static struct pt_error *split_set(struct pt_event_list *list, const struct pt_target *typical,
@@ -210,6 +293,8 @@ static struct pt_error *split_set(struct pt_event_list *list, const struct pt_ta
     if (!set->pmu || count == 1)
         return NULL;
     struct trial trial = {list, .target = pt_trial_target(&set->instance, typical)};
+    /* Arm's driver leaves a disabled leader out of its check, unless that waits for an exec. */
+    trial.target.enable_on_exec = true;
     struct pt_error *error = split_hardware(&trial, set, count);
     end_trial(&trial);
     return error;

@@ -1,7 +1,8 @@
 /*
  * Divides the events into the groups that the kernel schedules together and that are read with one
- * call. Groups in the user's braces are kept, and the other hardware events are packed into groups
- * that fit the PMU, which is found out by opening them. This is the last step of the probe.
+ * call. Groups in the user's braces are kept. The other hardware events of a PMU are one group if
+ * that fits, which is found out by opening it, and otherwise several that take turns. This is the
+ * last step of the probe.
  */
 #pragma once
 

@@ -11,6 +11,8 @@ enum {
     MOST_READ_WORDS = 2048,
     BREAKPOINTS = 4,
     SLOTS = 0x400,
+    ARM_CYCLES = 0x11,
+    ANY_THREAD = 1 << 21,
 };
 
 struct fake_event *fake_event(struct fake_state *state, int fd)
@@ -45,9 +47,28 @@ void fake_paranoid(struct fake_kernel *fake, int level)
                "proc/sys/kernel/perf_event_paranoid");
 }
 
+static bool is_arm(int pmu)
+{
+    return pmu == FAKE_A53 || pmu == FAKE_A76;
+}
+
 bool fake_is_core(int pmu)
 {
-    return pmu == PERF_TYPE_RAW || pmu == FAKE_ATOM;
+    return pmu == PERF_TYPE_RAW || pmu == FAKE_ATOM || is_arm(pmu);
+}
+
+/* A generic event that names no PMU goes to the first that takes it. */
+static int find_arm_pmu(const struct fake_state *state, const struct perf_event_attr *attr)
+{
+    uint32_t type = attr->type;
+    if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) {
+        type = attr->config >> 32;
+        if (type && state->fake.before_6_6)
+            return -ENOENT;
+    }
+    if (!type || type == PERF_TYPE_RAW)
+        return FAKE_A53;
+    return is_arm((int)type) ? (int)type : -ENOENT;
 }
 
 /* The hardware PMU, 0 for none, or a negative errno. */
@@ -58,17 +79,21 @@ static int find_pmu(const struct fake_state *state, const struct perf_event_attr
         return attr->config < PERF_COUNT_SW_MAX ? 0 : -ENOENT;
     if (type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT)
         return 0;
+    if (state->machine == FAKE_BIG_LITTLE && type != FAKE_MSR)
+        return find_arm_pmu(state, attr);
     if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) {
-        bool lacking = type == PERF_TYPE_HARDWARE
-                           ? config == PERF_COUNT_HW_STALLED_CYCLES_FRONTEND ||
-                                 config == PERF_COUNT_HW_STALLED_CYCLES_BACKEND
-                           : (config >> 8 & 0xff) == PERF_COUNT_HW_CACHE_OP_PREFETCH;
+        bool lacking =
+            type == PERF_TYPE_HARDWARE
+                ? !state->fake.counts_stalls && (config == PERF_COUNT_HW_STALLED_CYCLES_FRONTEND ||
+                                                 config == PERF_COUNT_HW_STALLED_CYCLES_BACKEND)
+                : (config >> 8 & 0xff) == PERF_COUNT_HW_CACHE_OP_PREFETCH;
         if (lacking)
             return -ENOENT;
         type = attr->config >> 32 ? attr->config >> 32 : PERF_TYPE_RAW;
     }
     bool absent = state->machine == FAKE_VIRTUAL && type != FAKE_MSR && type <= FAKE_CQM;
-    if (absent || type >= FAKE_TYPES || (type == FAKE_ATOM && state->machine != FAKE_HYBRID))
+    if (absent || type >= FAKE_TYPES || is_arm((int)type) ||
+        (type == FAKE_ATOM && state->machine != FAKE_HYBRID))
         return -ENOENT;
     bool filters = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
                    attr->exclude_guest || attr->exclude_host || attr->exclude_idle;
@@ -83,15 +108,46 @@ static bool is_topdown(const struct fake_event *event)
     return event->attr.type == PERF_TYPE_RAW && (event->attr.config & ~0x700ULL) == 0x8000;
 }
 
+static bool is_arm_cycles(const struct fake_event *event)
+{
+    const struct perf_event_attr *attr = &event->attr;
+    return is_arm(event->pmu) &&
+           (attr->type == PERF_TYPE_HARDWARE
+                ? (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES
+                : attr->type != PERF_TYPE_HW_CACHE && attr->config == ARM_CYCLES);
+}
+
+/* `cycles_taken` says whether Arm's counter for cycles is in use. */
+static bool takes_counter(const struct fake_event *event, bool *cycles_taken)
+{
+    if (is_arm_cycles(event) && !*cycles_taken) {
+        *cycles_taken = true;
+        return false;
+    }
+    return event->pmu && !is_topdown(event);
+}
+
 int fake_group_pmu(const struct fake_event *leader, unsigned *counters)
 {
     int pmu = 0;
+    bool cycles_taken = false;
     *counters = 0;
     for (; leader; leader = leader->next) {
         pmu = leader->pmu ? leader->pmu : pmu;
-        *counters += leader->pmu && !is_topdown(leader);
+        *counters += takes_counter(leader, &cycles_taken);
     }
     return pmu;
+}
+
+/* Arm's validate_event() passes over an event that is off and does not wait for an exec. */
+static unsigned counters_at_open(const struct fake_event *event)
+{
+    bool cycles_taken = false;
+    unsigned counters = takes_counter(event, &cycles_taken);
+    for (const struct fake_event *other = event->leader; other; other = other->next)
+        if (!is_arm(other->pmu) || other->on || other->attr.enable_on_exec)
+            counters += takes_counter(other, &cycles_taken);
+    return counters;
 }
 
 static int check_group(const struct fake_state *state, const struct fake_event *event)
@@ -106,10 +162,14 @@ static int check_group(const struct fake_state *state, const struct fake_event *
         return -EINVAL;
     unsigned counters;
     int pmu = fake_group_pmu(leader, &counters);
-    if (event->pmu && pmu &&
-        (pmu != event->pmu || counters + !is_topdown(event) > state->fake.counters))
+    if (event->pmu && pmu && (pmu != event->pmu || counters_at_open(event) > state->fake.counters))
         return -EINVAL;
     return 0;
+}
+
+static bool is_restricted(const struct fake_state *state, int level)
+{
+    return state->paranoid >= level && !state->fake.cap_perfmon;
 }
 
 static int check_target(const struct fake_state *state, const struct fake_event *event)
@@ -120,7 +180,9 @@ static int check_target(const struct fake_state *state, const struct fake_event 
         return -ESRCH;
     if (event->pid >= 0 && event->pmu >= FAKE_IMC_0 && event->pmu <= FAKE_CQM)
         return -EINVAL;
-    if (event->pid < 0 && state->paranoid >= 1)
+    /* Intel's any=1 also counts the core's other thread, so it is treated as a whole CPU is. */
+    bool any_thread = event->attr.type == PERF_TYPE_RAW && event->attr.config & ANY_THREAD;
+    if ((event->pid < 0 || any_thread) && is_restricted(state, 1))
         return -EACCES;
     if (event->pid < 0 && state->offline[event->cpu])
         return -ENODEV;
@@ -151,7 +213,8 @@ static int check(struct fake_state *state, const struct fake_opened *request,
         status = state->fake.on_open(&state->fake, request);
     if (status < 0)
         return status;
-    if (state->paranoid >= 3 || (state->paranoid == 2 && !event->attr.exclude_kernel))
+    /* From 3 on, the kernels of Debian and Ubuntu ask for CAP_SYS_ADMIN. */
+    if (state->paranoid >= 3 || (is_restricted(state, 2) && !event->attr.exclude_kernel))
         return -EACCES;
     event->leader = request->group_fd < 0 ? event : fake_event(state, request->group_fd);
     if (!event->leader)

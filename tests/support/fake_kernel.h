@@ -18,11 +18,18 @@ enum fake_machine {
     FAKE_SERVER,
     /* One socket: cpu_core (with mem-loads-aux) on CPUs 0-3, in pairs, and cpu_atom on 4-7. */
     FAKE_HYBRID,
+    /*
+     * Arm: armv8_cortex_a53 on CPUs 0-3, and armv8_cortex_a76 on 4-7. Only the second has
+     * br_retired and the stalls. Each has a counter for cycles beside its `counters`.
+     */
+    FAKE_BIG_LITTLE,
 };
 
 /* PMU types. "cpu" and "cpu_core" are PERF_TYPE_RAW. */
 enum {
-    FAKE_ATOM = 10,
+    FAKE_A53 = 8,
+    FAKE_A76,
+    FAKE_ATOM,
     FAKE_MSR,
     FAKE_IMC_0,
     FAKE_IMC_1,
@@ -52,9 +59,12 @@ struct fake_kernel {
     struct pt_kernel kernel;
 
     /* A test may set these. */
-    unsigned counters; /* of each hardware PMU: 4. More events take turns of 1 ms */
-    unsigned taken;    /* core counters that a watchdog holds, which opening does not notice: 0 */
-    size_t most_open;  /* EMFILE past this; 0 for no limit */
+    unsigned counters;  /* of each hardware PMU: 4. More events take turns of 1 ms */
+    unsigned taken;     /* core counters that a watchdog holds, which opening does not notice: 0 */
+    size_t most_open;   /* EMFILE past this; 0 for no limit */
+    bool counts_stalls; /* stalled-cycles-frontend and -backend, as AMD's cores do */
+    bool before_6_6;    /* Arm's PMUs refuse a generic event that has a PMU's type in its config */
+    bool cap_perfmon;   /* the caller of fake_paranoid() keeps that, but not CAP_SYS_ADMIN */
     /* Called before each open; a negative errno fails it. */
     int (*on_open)(struct fake_kernel *fake, const struct fake_opened *request);
     /* Called as each wait begins. */

@@ -118,6 +118,7 @@ struct turn {
     int cpu;
     uint64_t ns;
     unsigned used[FAKE_TYPES];
+    bool full[FAKE_TYPES]; /* once a group is left out, so are those after it, even smaller ones */
     bool crowded;
 };
 
@@ -140,6 +141,8 @@ static void offer(struct turn *turn, struct fake_event *leader)
     bool runs = counters >= 0;
     if (counters > 0) {
         runs = turn->used[pmu] + counters + (fake_is_core(pmu) ? fake->taken : 0) <= fake->counters;
+        runs &= !turn->full[pmu];
+        turn->full[pmu] |= !runs && !leader->attr.pinned;
         turn->used[pmu] += runs ? counters : 0;
         turn->crowded |= !runs;
         leader->broken = !runs && leader->attr.pinned;
@@ -148,25 +151,36 @@ static void offer(struct turn *turn, struct fake_event *leader)
         count(turn->state, leader, ns, runs);
 }
 
-/* Pinned groups go first, and the others in a rotating order. True if one was left out. */
-static bool run_cpu(struct fake_state *state, int cpu, uint64_t ns)
+static bool takes_turns(const struct turn *turn, const struct fake_event *leader)
 {
-    struct turn turn = {state, cpu, ns, {0}, false};
+    int pmu;
+    return !leader->attr.pinned && wants(turn, leader, &pmu) > 0;
+}
+
+static void offer_in_rotation(struct turn *turn, bool of_tasks)
+{
+    const struct fake_state *state = turn->state;
     struct fake_event *waiting[256];
     size_t waiting_count = 0;
-    PT_EACH (event, &state->events) {
-        int pmu;
-        if (!presence(state, *event, cpu))
-            continue;
-        if ((*event)->attr.pinned || wants(&turn, *event, &pmu) <= 0) {
-            offer(&turn, *event);
-        } else {
+    PT_EACH (event, &state->events)
+        if (presence(state, *event, turn->cpu) && takes_turns(turn, *event) &&
+            ((*event)->pid >= 0) == of_tasks) {
             fake_need(waiting_count < PT_COUNT(waiting));
             waiting[waiting_count++] = *event;
         }
-    }
     for (size_t i = 0; i < waiting_count; i++)
-        offer(&turn, waiting[(state->fake.now_ns / PT_MS + i) % waiting_count]);
+        offer(turn, waiting[(state->fake.now_ns / PT_MS + i) % waiting_count]);
+}
+
+/* Pinned groups go first, then the CPU's others, then the tasks'. True if one was left out. */
+static bool run_cpu(struct fake_state *state, int cpu, uint64_t ns)
+{
+    struct turn turn = {state, cpu, .ns = ns};
+    PT_EACH (event, &state->events)
+        if (presence(state, *event, cpu) && !takes_turns(&turn, *event))
+            offer(&turn, *event);
+    offer_in_rotation(&turn, false);
+    offer_in_rotation(&turn, true);
     return turn.crowded;
 }
 

@@ -24,6 +24,11 @@
          "events/topdown-bad-spec event=0x00,umask=0x81;"                                          \
          "events/topdown-fe-bound event=0x00,umask=0x82;"                                          \
          "events/topdown-be-bound event=0x00,umask=0x83;"
+#define ARM                                                                                        \
+    "format/event config:0-15;format/long config1:0;events/cpu_cycles event=0x0011;"               \
+    "events/inst_retired event=0x0008;events/br_mis_pred event=0x0010;"                            \
+    "events/br_pred event=0x0012;events/pc_write_retired event=0x000c;"                            \
+    "events/l1d_cache event=0x0004;events/l1d_cache_refill event=0x0003;"
 #define UNCORE "cpumask 0,4;format/event config:0-7;"
 #define IMC                                                                                        \
     UNCORE "format/umask config:8-15;events/clockticks event=0x01,umask=0x00;"                     \
@@ -33,7 +38,8 @@
 enum {
     SERVER = 1 << FAKE_SERVER,
     HYBRID = 1 << FAKE_HYBRID,
-    ALL = 1 << FAKE_VIRTUAL | SERVER | HYBRID,
+    BIG_LITTLE = 1 << FAKE_BIG_LITTLE,
+    ALL = 1 << FAKE_VIRTUAL | SERVER | HYBRID | BIG_LITTLE,
 };
 
 static const struct {
@@ -51,6 +57,10 @@ static const struct {
     {"cpu_atom", FAKE_ATOM, HYBRID,
      CORE "cpus 4-7;events/mem-loads event=0xd0,umask=0x5,ldlat=3;"
           "events/mem-stores event=0xd0,umask=0x6;events/topdown-retiring event=0xc2,umask=0x0;"},
+    {"armv8_cortex_a53", FAKE_A53, BIG_LITTLE, ARM "cpus 0-3;"},
+    {"armv8_cortex_a76", FAKE_A76, BIG_LITTLE,
+     ARM "cpus 4-7;events/br_retired event=0x0021;events/stall_frontend event=0x0023;"
+         "events/stall_backend event=0x0024;"},
     {"uncore_imc_0", FAKE_IMC_0, SERVER, IMC},
     {"uncore_imc_1", FAKE_IMC_1, SERVER, IMC},
     {"uncore_imc_free_running_0", FAKE_IMC_FREE, SERVER,
@@ -109,6 +119,8 @@ int fake_core_pmu(const struct fake_state *state, int cpu)
 {
     if (state->machine == FAKE_VIRTUAL)
         return 0;
+    if (state->machine == FAKE_BIG_LITTLE)
+        return cpu < 4 ? FAKE_A53 : FAKE_A76;
     return state->machine == FAKE_HYBRID && cpu >= 4 ? FAKE_ATOM : PERF_TYPE_RAW;
 }
 

@@ -83,6 +83,29 @@ TEST(multiplexing_is_scaled_and_spares_software_events)
     fixture_destroy(&fixture);
 }
 
+/* AMD's default events, while the watchdog holds the sixth counter. */
+TEST(one_event_too_many_does_not_halve_the_time_of_all)
+{
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
+    fixture.fake->counters = 6;
+    fixture.fake->taken = 1;
+    fixture.fake->counts_stalls = true;
+    assert_ok(fixture_start(&fixture,
+                            "cycles,stalled-cycles-frontend,stalled-cycles-backend,instructions,"
+                            "branches,branch-misses",
+                            FIXTURE_TASK));
+    fake_advance(fixture.fake, 3 * PT_SECOND);
+    struct totals totals = replay(&fixture, NULL);
+    for (size_t i = 0; i < 6; i++) {
+        check_cell(totals.cells[i], 3000, PT_SCALED);
+        assert_int_equal(totals.readings[i].running, 2 * PT_SECOND);
+    }
+    assert_string_equal(fixture_groups(&fixture),
+                        "cycles stalled-cycles-frontend instructions | stalled-cycles-backend | "
+                        "branches branch-misses");
+    fixture_destroy(&fixture);
+}
+
 TEST(a_pinned_event_without_a_counter_is_not_counted)
 {
     struct event_fixture fixture = fixture_create(FAKE_SERVER);
@@ -246,6 +269,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(multiplexing_is_scaled_and_spares_software_events),
+        cmocka_unit_test(one_event_too_many_does_not_halve_the_time_of_all),
         cmocka_unit_test(a_pinned_event_without_a_counter_is_not_counted),
         cmocka_unit_test(time_on_the_other_type_of_core_is_not_extrapolated),
         cmocka_unit_test(multiplexing_still_shows_on_a_hybrid_machine),
