@@ -39,6 +39,8 @@ static struct pt_error *record(struct settings *settings, int *status)
 {
     struct pt_kernel kernel = pt_kernel_real();
     struct session session = {.settings = settings, .kernel = &kernel};
+    settings->targets.samples = settings->memory.hardware || settings->memory.events.len;
+    settings->targets.quiet = settings->quiet;
     reserve_standard_descriptors();
     char procfs[PT_PROCFS_PATH_BYTES];
     PT_TRY(pt_namespace_find_procfs(&kernel, procfs));

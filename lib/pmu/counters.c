@@ -13,6 +13,9 @@ enum {
     MOST_OPENINGS = 8,
     MOST_READS = 100,
     READ_PAUSE_NS = 50000,
+    /* So little time without a running group is not taken for waiting, which lasts for ticks. */
+    SLACK_NS = 10000,
+    SLACK_ONE_IN = 1000,
 };
 
 struct counter {
@@ -25,8 +28,10 @@ struct group {
     size_t first, count; /* in `list` */
     uint32_t core_time;  /* an index in `core_times`, or PT_NONE */
     bool always_runs;    /* wherever it can */
+    bool uncontended;    /* it is expected to, and is its type of core's only group */
     bool behind;
     uint64_t waited_ns; /* for a counter, during the core time */
+    uint64_t task_ns;   /* the kernel's enabled time */
 };
 
 /*
@@ -40,6 +45,15 @@ struct core_time {
     bool known;
 };
 
+/*
+ * Uncontended groups need no core times, because each one's running time is its core time. This
+ * holds for as long as those add up to the task's time.
+ */
+struct contention {
+    uint64_t task_ns, missing_ns; /* that are dealt with */
+    bool found;
+};
+
 struct pt_counters {
     const struct pt_event_list *events;
     struct pt_kernel *kernel;
@@ -47,6 +61,7 @@ struct pt_counters {
     PT_VEC(struct group) groups;
     PT_VEC(struct core_time) core_times;
     pt_ints clocks;
+    struct contention contention;
     PT_VEC(uint64_t) words;
 };
 
@@ -54,7 +69,7 @@ struct pt_counters {
 static size_t core_time_size(const struct pt_event_list *list, const struct pt_instance *instance,
                              const struct pt_target *target)
 {
-    if (target->tid == PT_ANY || target->adjust || instance->software ||
+    if (target->tid == PT_ANY || target->adjust || target->uncontended || instance->software ||
         list->events.at[instance->event].event.flags & PT_EVENT_NEVER_SCALE)
         return 0;
     return target->cpu != PT_ANY ? 1 : instance->cpus.len;
@@ -133,6 +148,7 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         struct group *group = &counters->groups.at[counters->groups.len - 1];
         group->count++;
         group->always_runs &= instance->software;
+        group->uncontended |= target->uncontended && instance->hybrid;
     }
     return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len);
 }
@@ -272,16 +288,30 @@ static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
                       : NULL;
 }
 
+static const struct group *first_uncontended(const struct pt_counters *counters)
+{
+    PT_EACH (group, &counters->groups)
+        if (group->uncontended)
+            return group;
+    return NULL;
+}
+
 /*
  * A core time starts after its groups and stops before them, so that it never looks like
- * multiplexing.
+ * multiplexing. So does the first uncontended group, which gives the task's time.
  */
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
 {
     for (size_t i = 0; !on && i < counters->clocks.len; i++)
         PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
+    const struct group *first = first_uncontended(counters);
+    if (first && !on)
+        PT_TRY(set_enabled(counters->kernel, counters->list.at[first->first].fd, on));
     PT_EACH (group, &counters->groups)
-        PT_TRY(set_enabled(counters->kernel, counters->list.at[group->first].fd, on));
+        if (group != first)
+            PT_TRY(set_enabled(counters->kernel, counters->list.at[group->first].fd, on));
+    if (first && on)
+        PT_TRY(set_enabled(counters->kernel, counters->list.at[first->first].fd, on));
     for (size_t i = 0; on && i < counters->clocks.len; i++)
         PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
     return NULL;
@@ -332,7 +362,8 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     /* The core time was read first, so it is ahead only by time that was really spent waiting. */
     if (core_time && core_time->ns > head.running + group->waited_ns)
         group->waited_ns = core_time->ns - head.running;
-    if (core_time || group->always_runs)
+    group->task_ns = head.enabled;
+    if (core_time || group->always_runs || group->uncontended)
         head.enabled = head.running + group->waited_ns;
     for (size_t i = 0; i < group->count; i++)
         members[i].last =
@@ -340,6 +371,38 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     bool was_behind = group->behind;
     group->behind = false;
     return PT_LOADED | (was_behind ? PT_SHIFTED : 0);
+}
+
+/*
+ * Whether more of the task's time is missing from the running times than at the last look. It is
+ * taken from the group that was read first, so the delay between reads never looks like waiting.
+ */
+static bool find_contention(struct pt_counters *counters, const uint8_t *states)
+{
+    const struct group *first = first_uncontended(counters);
+    if (!first)
+        return false;
+    uint64_t running_ns = 0;
+    PT_EACH (group, &counters->groups) {
+        /* The caller may read again at once, and would then lose the finding. */
+        if (!(states[group->first] & PT_LOADED) || group->behind)
+            return false;
+        running_ns += group->uncontended ? counters->list.at[group->first].last.running : 0;
+    }
+    struct contention *known = &counters->contention;
+    uint64_t missing_ns = first->task_ns - PT_MIN(running_ns, first->task_ns);
+    uint64_t excused_ns = known->missing_ns + (first->task_ns - known->task_ns) / SLACK_ONE_IN;
+    bool found = missing_ns > excused_ns + SLACK_NS;
+    known->task_ns = first->task_ns;
+    known->missing_ns =
+        PT_MAX(known->missing_ns, found ? missing_ns : PT_MIN(missing_ns, excused_ns));
+    known->found |= found;
+    return found;
+}
+
+bool pt_counters_were_contended(const struct pt_counters *counters)
+{
+    return counters->contention.found;
 }
 
 void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states)
@@ -353,4 +416,9 @@ void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings,
             states[i] = state;
         }
     }
+    if (!find_contention(counters, states))
+        return;
+    PT_EACH (group, &counters->groups)
+        for (size_t i = group->first; group->uncontended && i < group->first + group->count; i++)
+            states[i] |= PT_INCOMPLETE;
 }

@@ -19,6 +19,11 @@ struct pt_target {
      */
     bool uncore_only;
     /*
+     * For a task on a hybrid CPU, with one group on each type of core: the groups are expected
+     * never to wait for a counter, so no events are opened to measure that time.
+     */
+    bool uncontended;
+    /*
      * If set, it can change each attr just before opening, and the caller reads the descriptors
      * itself.
      */
@@ -32,6 +37,8 @@ struct pt_target {
  */
 struct pt_error *pt_event_list_probe(struct pt_event_list *list, const struct pt_target *target,
                                      const struct pt_log *log);
+/* After the probe: whether hardware events were asked for, on a machine that has no core PMU. */
+bool pt_event_list_lacks_pmu(const struct pt_event_list *list);
 /* Adds the CPUs on which uncore events count to `cpus`, which ends up sorted. */
 struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_ints *cpus);
 bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target);
@@ -66,6 +73,10 @@ struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on);
  * it repeats its last readings as PT_SHIFTED and PT_BEHIND.
  *
  * `enabled` leaves out a task's time where the counter cannot count: on another type of core, or
- * on another CPU than the target's.
+ * on another CPU than the target's. If an `uncontended` target's groups have waited after all, it
+ * is not known which did. They are then both PT_LOADED and PT_INCOMPLETE, and `enabled` lacks that
+ * time.
  */
 void pt_counters_read(struct pt_counters *counters, struct pt_reading *readings, uint8_t *states);
+/* Whether a read has found that an `uncontended` target's groups have waited. */
+bool pt_counters_were_contended(const struct pt_counters *counters);

@@ -9,6 +9,7 @@
 #include "lib/pmu/attr_flags.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"
+#include "lib/pmu/sysfs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -219,6 +220,39 @@ static struct pt_error *apply_level(struct pt_event_list *list)
     return NULL;
 }
 
+static bool is_hardware(const struct pt_event *event)
+{
+    return event->flags & PT_EVENT_HAS_ATTR &&
+           (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE ||
+            event->type == PERF_TYPE_RAW);
+}
+
+/* Some PMUs, such as IBM Z's, work without looking like a core's in sysfs. */
+bool pt_event_list_lacks_pmu(const struct pt_event_list *list)
+{
+    bool asked = false;
+    PT_EACH (listed, &list->events)
+        asked |= is_hardware(&listed->event);
+    if (!asked || list->sysfs->core_count)
+        return false;
+    struct perf_event_attr cycles = PT_ATTR_DUMMY;
+    cycles.type = PERF_TYPE_HARDWARE;
+    cycles.config = PERF_COUNT_HW_CPU_CYCLES;
+    int fd = pt_open(list->kernel, cycles, &PT_TARGET_SELF, -1);
+    if (fd >= 0)
+        list->kernel->close(list->kernel, fd);
+    return fd < 0 && (pt_means_unsupported(-fd) || fd == -ENODEV);
+}
+
+/* A PMU may well lack some of the default events, but it is a surprise if it takes none. */
+static bool has_useless_pmu(const struct pt_event_list *list)
+{
+    PT_EACH (instance, &list->instances)
+        if (!instance->software && !instance->uncore)
+            return false;
+    return list->sysfs->core_count;
+}
+
 static struct pt_error *finish_event(struct probe *probe, struct pt_listed_event *listed,
                                      struct finding finding)
 {
@@ -227,7 +261,7 @@ static struct pt_error *finish_event(struct probe *probe, struct pt_listed_event
         PT_TRY(add_modifier(&probe->list->arena, event, 'u'));
     if (finding.asked && !event->sources) {
         event->flags |= PT_EVENT_NOT_SUPPORTED;
-        if (!listed->implied)
+        if (!listed->implied || (is_hardware(event) && has_useless_pmu(probe->list)))
             add_name(&probe->unsupported, event->name);
         return NULL;
     }

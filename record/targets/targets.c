@@ -75,12 +75,9 @@ static struct pt_error *check_access(struct pt_kernel *kernel, const pt_ints *id
     return NULL;
 }
 
-struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
-                                  struct pt_event_list *list, const struct pt_log *log)
+static struct pt_error *probe_tasks(const struct pt_targets_request *request,
+                                    struct pt_event_list *list, const struct pt_log *log)
 {
-    PT_TRY(pt_descriptors_require(list->instances.len));
-    if (pt_targets_cpu_wide(request))
-        return probe_cpus(request, list, log);
     if (list->kernel->foreign_procfs && !pt_request_follows_command(request))
         return pt_fail(PT_ERROR_UNSUPPORTED,
                        "cannot list threads, because /proc is not that of this pid namespace: "
@@ -90,6 +87,19 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
     const struct pt_target target = {
         .cpu = PT_ANY, .tid = 0, .cgroup_fd = PT_ANY, .inherit = !request->no_inherit};
     return pt_event_list_probe(list, &target, log);
+}
+
+struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
+                                  struct pt_event_list *list, const struct pt_log *log)
+{
+    PT_TRY(pt_descriptors_require(list->instances.len));
+    PT_TRY((pt_targets_cpu_wide(request) ? probe_cpus : probe_tasks)(request, list, log));
+    if (!request->quiet && pt_event_list_lacks_pmu(list))
+        pt_warn(log, "this machine has no hardware counters (no PMU), as is usual in a virtual "
+                     "machine.\nIt can count CPU time and page faults (-e task-clock,page-faults),"
+                     "\nand for root also context switches and system calls "
+                     "(-e cs,raw_syscalls:sys_enter)");
+    return NULL;
 }
 
 static struct pt_error *open_tasks(struct pt_targets *targets, struct pt_part **part)

@@ -27,6 +27,8 @@ struct pt_targets_request {
     pt_strings cgroups; /* each argument of -G: names separated by commas */
     bool no_inherit, per_thread;
     bool start_disabled; /* nothing counts until pt_targets_enable() */
+    bool samples;        /* events are sampled too, which may take hardware counters */
+    bool quiet;          /* warnings only, and no advice */
 };
 
 /* Refuses options that do not go together. */

@@ -8,6 +8,7 @@ from harness import ROOT
 GOLDEN = ROOT / "tests" / "data" / "golden"
 # The PMU has six counters, and one more for cycles.
 TEN = ",".join(f"armv8_pmuv3/inst_retired,name=i{n}/u" for n in range(10))
+SEVEN = ",".join(f"armv8_pmuv3/inst_retired,name=i{n}/u" for n in range(7))
 
 
 def loop_instructions(arguments):
@@ -52,11 +53,43 @@ class OneCpu(Guest):
         self.assertEqual(self.text("out"), "125\n")
         self.assertRegex(self.text("err"), r"\bi6\b")
 
+    @in_guest(f"perftape record -e {SEVEN},cycles:u,instructions:u -- loop $(seq 29)")
+    def test_a_few_events_too_many_keep_the_counters_busy(self):
+        rows = {row["name"]: row for row in self.rows("report") if row["kind"] == "event"}
+        self.assertEqual(rows["cycles:u"]["running"], rows["instructions:u"]["running"])
+        for row in rows.values():
+            # Eight groups take turns on six counters. Two full groups would each get half.
+            self.assertAlmostEqual(int(row["running"]) / int(row["enabled"]), 6 / 8, delta=0.05)
+            self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.02)
+
+    @in_guest("""echo 3 >/proc/sys/kernel/perf_event_paranoid
+        mkdir -p /etc; echo nobody:x:65534:65534::/:/bin/sh >>/etc/passwd
+        su nobody -c '/bin/perftape record -o /dev/null -- loop' || echo $?
+        echo 2 >/proc/sys/kernel/perf_event_paranoid""")
+    def test_debians_strictest_setting_names_its_capability(self):
+        self.assertEqual(self.text("out"), "125\n")
+        self.assertIn("is 3, and any counting needs 2 or less, or CAP_SYS_ADMIN", self.text("err"))
+
+    @in_guest("""pmus=/sys/bus/event_source/devices; real=$pmus/armv8_pmuv3
+        for name in big little; do
+            mkdir -p /tmp/pmus/$name
+            cp -r $real/type $real/cpus $real/format $real/events /tmp/pmus/$name
+        done
+        mount --bind /tmp/pmus $pmus; trap "umount $pmus" EXIT
+        perftape record -e instructions:u -- loop""")
+    def test_generic_events_open_on_each_of_two_pmus(self):
+        """Sysfs shows the one PMU twice, so that each event has to name its PMU's type."""
+        rows = self.rows("report")
+        for name in "big/instructions/u", "little/instructions/u":
+            row = self.row(rows, name=name)
+            self.assertEqual((row["value"], row["status"]), (str(loop_instructions(0)), "measured"))
+
     @in_guest("perftape record -- loop")
     def test_default_events(self):
         rows = self.rows("report")
         self.assertEqual(self.row(rows, name="instructions")["status"], "measured")
         self.assertEqual(self.row(rows, name="branches")["status"], "not-supported")
+        self.assertNotIn("warning", self.text("err"))
         # The emulator takes a cycle for each instruction.
         self.assertAlmostEqual(float(self.row(rows, name="insn_per_cycle")["value"]), 1, delta=0.01)
 

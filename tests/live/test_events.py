@@ -1,12 +1,14 @@
 """Events of every kind that needs no PMU, on the real kernel."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from harness import PERFTAPE, WORKLOADS, Case
-from permissions import as_user, can_count, can_count_the_kernel, can_count_tracepoints, need
+from permissions import (PMUS, as_user, can_count, can_count_hardware, can_count_the_kernel,
+                         can_count_tracepoints, need)
 
 WRITES = ["dd", "if=/dev/zero", "of=/dev/null", "count=1234", "status=none"]
 
@@ -50,6 +52,24 @@ class Events(Case):
         for words in (["-e", "{faults,cs}:u"], ["--all-user", "-e", "faults,cs"]):
             self.assertRegex(self.perftape("record", *words, "true").stderr,
                              "causes cs(:u)?, which will always read 0")
+
+    def advice_without_a_pmu(self, *words):
+        if can_count_hardware() or any([*PMUS.glob("cpu"), *PMUS.glob("*/cpus")]):
+            self.skipTest("this machine has a PMU")
+        return self.perftape("record", *words, "true").stderr
+
+    def test_a_missing_pmu_is_mentioned_once(self):
+        for words, times in (([], 1), (["-r", 3, "-e", "cycles,r1"], 1), (["-q"], 0),
+                             (["-M", "insn_per_cycle"], 1), (["-e", "faults"], 0)):
+            self.assertEqual(self.advice_without_a_pmu(*words).count("no PMU"), times, words)
+
+    def test_what_is_suggested_without_a_pmu_counts(self):
+        need(can_count_tracepoints)
+        suggested = re.findall(r"\(-e (\S+)\)", self.advice_without_a_pmu())
+        rows = self.count(",".join(suggested), "sleep", "0.01")
+        self.assertEqual(len(rows), 4)
+        for row in rows.values():
+            self.assertGreater(float(row["value"]), 0, row)
 
     def test_a_run_shorter_than_its_delay_is_warned_of(self):
         self.assertIn("nothing was counted", self.perftape("record", "-D", 600000, "true").stderr)

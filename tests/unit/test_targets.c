@@ -2,6 +2,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "lib/model/snapshot.h"
+#include "lib/pmu/open.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/targets.h"
 #include "tests/support/check.h"
@@ -23,6 +24,8 @@ struct event_fixture {
     struct pt_event_list list;
     struct pt_targets *targets;
     struct pt_schema schema;
+    struct pt_log log;
+    struct pt_buf warnings;
     struct pt_reading readings[MOST_SERIES];
     uint8_t states[MOST_SERIES];
 };
@@ -36,6 +39,19 @@ static void report_exit(struct fake_kernel *fake, uint64_t deadline_ns)
         fake_push(fake, newest->result, PERF_RECORD_READ, 0, (uint64_t[2]){0}, 16);
 }
 
+static void keep_warning(void *warnings, const char *message)
+{
+    pt_buf_printf(warnings, "%s\n", message);
+}
+
+static size_t times_warned(struct event_fixture *fixture, const char *words)
+{
+    size_t times = 0;
+    for (const char *at = pt_buf_text(&fixture->warnings); (at = strstr(at, words)); at++)
+        times++;
+    return times;
+}
+
 static struct event_fixture *create(enum fake_machine machine, struct pt_targets_request request)
 {
     struct event_fixture *fixture = test_calloc(1, sizeof *fixture);
@@ -43,6 +59,7 @@ static struct event_fixture *create(enum fake_machine machine, struct pt_targets
     fixture->fake->on_wait = report_exit;
     fixture->list.kernel = &fixture->fake->kernel;
     fixture->request = request;
+    fixture->log = (struct pt_log){keep_warning, &fixture->warnings};
     return fixture;
 }
 
@@ -51,18 +68,21 @@ static void destroy(struct event_fixture *fixture)
     pt_targets_close(fixture->targets);
     pt_event_list_deinit(&fixture->list);
     pt_schema_deinit(&fixture->schema);
+    pt_buf_deinit(&fixture->warnings);
     assert_int_equal(fixture->fake->open_count, 0);
     assert_int_equal(fixture->fake->map_count, 0);
     fake_kernel_destroy(fixture->fake);
     test_free(fixture);
 }
 
+/* `events` is NULL for the default ones. */
 static struct pt_error *start(struct event_fixture *fixture, const char *events)
 {
-    PT_TRY(pt_event_list_parse(&fixture->list, events));
-    PT_TRY(pt_targets_probe(&fixture->request, &fixture->list, NULL));
+    PT_TRY(events ? pt_event_list_parse(&fixture->list, events)
+                  : pt_event_list_defaults(&fixture->list, false));
+    PT_TRY(pt_targets_probe(&fixture->request, &fixture->list, &fixture->log));
     fixture->fake->opened.len = 0;
-    PT_TRY(pt_targets_open(&fixture->request, &fixture->list, NULL, &fixture->targets));
+    PT_TRY(pt_targets_open(&fixture->request, &fixture->list, &fixture->log, &fixture->targets));
     PT_TRY(pt_targets_describe(fixture->targets, &fixture->schema));
     return pt_targets_start(fixture->targets, fixture->fake->now_ns);
 }
@@ -360,6 +380,157 @@ TEST(time_on_the_other_cores_is_not_multiplexing)
     destroy(fixture);
 }
 
+/* The dummy events that measure the command's time on each CPU. */
+static size_t clocks_opened(const struct event_fixture *fixture)
+{
+    size_t clocks = 0;
+    PT_EACH (opened, &fixture->fake->opened)
+        clocks += opened->pid == CHILD && opened->cpu >= 0 &&
+                  opened->attr.type == PERF_TYPE_SOFTWARE &&
+                  opened->attr.read_format & PERF_FORMAT_GROUP;
+    return clocks;
+}
+
+/* Another program's group, which takes all 4 counters of an E-core. */
+static void take_counters(struct event_fixture *fixture, int cpu, int fds[4])
+{
+    struct pt_kernel *kernel = &fixture->fake->kernel;
+    const struct pt_target whole = {.cpu = cpu, .tid = PT_ANY, .cgroup_fd = PT_ANY};
+    for (size_t i = 0; i < 4; i++)
+        fds[i] = pt_open(kernel, (struct perf_event_attr){.type = FAKE_ATOM, .config = 1}, &whole,
+                         i ? fds[0] : -1);
+    assert_int_equal(kernel->ioctl(kernel, fds[0], PERF_EVENT_IOC_ENABLE, 0), 0);
+}
+
+static void give_back_counters(struct event_fixture *fixture, const int fds[4])
+{
+    for (size_t i = 4; i--;)
+        fixture->fake->kernel.close(&fixture->fake->kernel, fds[i]);
+}
+
+/* Times are in seconds. A command's series are in the order of their groups. */
+#define assert_times(fixture, series, its_enabled, its_running, state)                             \
+    do {                                                                                           \
+        assert_int_equal((fixture)->readings[series].enabled, (its_enabled)*PT_SECOND);            \
+        assert_int_equal((fixture)->readings[series].running, (its_running)*PT_SECOND);            \
+        assert_int_equal((fixture)->states[series], state);                                        \
+    } while (0)
+
+TEST(events_that_fit_need_no_clocks_to_know_the_time_on_each_type_of_core)
+{
+    static const enum fake_machine machines[] = {FAKE_HYBRID, FAKE_BIG_LITTLE};
+    for (size_t i = 0; i < PT_COUNT(machines); i++) {
+        struct event_fixture *fixture = create(machines[i], (struct pt_targets_request){COMMAND});
+        /* The first PMU by name is cpu_atom, or armv8_cortex_a53. */
+        int first_type = i ? 0 : 4, second_type = 4 - first_type;
+        assert_ok(start(fixture, "task-clock,instructions"));
+        assert_int_equal(clocks_opened(fixture), 0);
+        fake_task(fixture->fake, CHILD, second_type);
+        second(fixture);
+        assert_times(fixture, 1, 0, 0, PT_LOADED);
+        fake_fork(fixture->fake, CHILD, 101, first_type);
+        second(fixture);
+        second(fixture);
+        assert_times(fixture, 0, 5, 5, PT_LOADED);
+        assert_times(fixture, 1, 2, 2, PT_LOADED);
+        assert_times(fixture, 2, 3, 3, PT_LOADED);
+        assert_int_equal(fixture->readings[2].value, 3000);
+        assert_int_equal(fixture->warnings.len, 0);
+        destroy(fixture);
+    }
+}
+
+TEST(clocks_stay_wherever_events_may_have_to_wait)
+{
+    static const struct {
+        const char *events;
+        bool samples;
+        size_t clocks;
+    } cases[] = {
+        {"r1,r2,r3,r4,r5", false, 8}, {"{r1,r2},{r3}", false, 8},     {"cycles:D", false, 8},
+        {"cycles", true, 8},          {"cpu_core/cycles/", false, 4},
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        struct event_fixture *fixture =
+            create(FAKE_HYBRID, (struct pt_targets_request){COMMAND, .samples = cases[i].samples});
+        assert_ok(start(fixture, cases[i].events));
+        assert_int_equal(clocks_opened(fixture), cases[i].clocks);
+        destroy(fixture);
+    }
+}
+
+TEST(a_program_that_holds_the_counters_at_the_start_is_allowed_for)
+{
+    struct event_fixture *fixture = create(FAKE_HYBRID, (struct pt_targets_request){COMMAND});
+    int fds[4];
+    take_counters(fixture, 4, fds);
+    fake_task(fixture->fake, 0, 4);
+    fake_task(fixture->fake, CHILD, 4);
+    assert_ok(start(fixture, "cycles"));
+    second(fixture);
+    give_back_counters(fixture, fds);
+    second(fixture);
+    assert_times(fixture, 0, 2, 1, PT_LOADED);
+    assert_times(fixture, 1, 0, 0, PT_LOADED);
+    destroy(fixture);
+}
+
+TEST(a_program_that_takes_the_counters_later_makes_its_intervals_incomplete)
+{
+    struct event_fixture *fixture = create(FAKE_HYBRID, (struct pt_targets_request){COMMAND});
+    int fds[4];
+    assert_ok(start(fixture, "task-clock,cycles"));
+    fake_task(fixture->fake, CHILD, 4);
+    second(fixture);
+    for (int times = 0; times < 2; times++) {
+        take_counters(fixture, 4, fds);
+        fake_advance(fixture->fake, 4 * PT_MS);
+        give_back_counters(fixture, fds);
+        second(fixture);
+        assert_int_equal(fixture->states[0], PT_LOADED);
+        assert_int_equal(fixture->states[1], PT_LOADED | PT_INCOMPLETE);
+        assert_int_equal(fixture->states[2], PT_LOADED | PT_INCOMPLETE);
+    }
+    second(fixture);
+    assert_times(fixture, 1, 4, 4, PT_LOADED);
+    assert_int_equal(times_warned(fixture, "another program took the hardware counters"), 1);
+    destroy(fixture);
+}
+
+static void check_advice(enum fake_machine machine, struct pt_targets_request request,
+                         const char *events, size_t times)
+{
+    struct event_fixture *fixture = create(machine, request);
+    assert_ok(start(fixture, events));
+    assert_int_equal(times_warned(fixture, "no hardware counters"), times);
+    assert_int_equal(times_warned(fixture, "-e task-clock,page-faults"), times);
+    destroy(fixture);
+}
+
+TEST(a_machine_without_a_pmu_says_so_once)
+{
+    const struct pt_targets_request command = {COMMAND};
+    check_advice(FAKE_VIRTUAL, command, NULL, 1);
+    check_advice(FAKE_VIRTUAL, command, "cycles,LLC-loads,r1,cs", 1);
+    check_advice(FAKE_VIRTUAL, (struct pt_targets_request){.all_cpus = true}, "cycles", 1);
+    check_advice(FAKE_VIRTUAL, command, "cs,faults", 0);
+    check_advice(FAKE_VIRTUAL, (struct pt_targets_request){COMMAND, .quiet = true}, NULL, 0);
+    check_advice(FAKE_SERVER, command, "stalled-cycles-backend", 0);
+}
+
+TEST(a_pmu_that_takes_none_of_the_default_events_is_warned_of)
+{
+    struct event_fixture *fixture = create(FAKE_BIG_LITTLE, (struct pt_targets_request){COMMAND});
+    fixture->fake->before_6_6 = true;
+    fake_write(fixture->fake, NULL, "sys/bus/event_source/devices/armv8_cortex_a53/events");
+    fake_write(fixture->fake, NULL, "sys/bus/event_source/devices/armv8_cortex_a76/events");
+    assert_ok(start(fixture, NULL));
+    assert_int_equal(times_warned(fixture, "not supported on this machine: armv8_cortex_a53/cy"),
+                     1);
+    assert_int_equal(times_warned(fixture, "no hardware counters"), 0);
+    destroy(fixture);
+}
+
 TEST(threads_that_are_gone_leave_with_their_segment)
 {
     struct event_fixture *fixture =
@@ -408,6 +579,12 @@ int main(void)
         cmocka_unit_test(a_thread_with_a_lost_share_is_incomplete),
         cmocka_unit_test(without_reports_at_exit_the_first_interval_is_incomplete),
         cmocka_unit_test(time_on_the_other_cores_is_not_multiplexing),
+        cmocka_unit_test(events_that_fit_need_no_clocks_to_know_the_time_on_each_type_of_core),
+        cmocka_unit_test(clocks_stay_wherever_events_may_have_to_wait),
+        cmocka_unit_test(a_program_that_holds_the_counters_at_the_start_is_allowed_for),
+        cmocka_unit_test(a_program_that_takes_the_counters_later_makes_its_intervals_incomplete),
+        cmocka_unit_test(a_machine_without_a_pmu_says_so_once),
+        cmocka_unit_test(a_pmu_that_takes_none_of_the_default_events_is_warned_of),
         cmocka_unit_test(threads_that_are_gone_leave_with_their_segment),
         cmocka_unit_test(no_failed_call_leaks),
     };
