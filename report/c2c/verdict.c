@@ -6,22 +6,22 @@ enum {
 };
 
 /* Enough of a set of threads to tell whether it has any but a given one. */
-struct crowd {
+struct thread_set {
     uint32_t size; /* 2 stands for more too */
     uint32_t first;
 };
 
-static void crowd_add(struct crowd *crowd, uint32_t thread)
+static void thread_set_add(struct thread_set *set, uint32_t thread)
 {
-    if (!crowd->size)
-        *crowd = (struct crowd){1, thread};
-    else if (thread != crowd->first)
-        crowd->size = 2;
+    if (!set->size)
+        *set = (struct thread_set){1, thread};
+    else if (thread != set->first)
+        set->size = 2;
 }
 
-static bool has_other(struct crowd crowd, uint32_t thread)
+static bool has_other(struct thread_set set, uint32_t thread)
 {
-    return crowd.size > 1 || (crowd.size && crowd.first != thread);
+    return set.size > 1 || (set.size && set.first != thread);
 }
 
 /* A locked load is the first half of an atomic update. */
@@ -38,14 +38,14 @@ struct weights {
 };
 
 /* `from` to `to` are all at one offset. `writers` are those of the whole line. */
-static void weigh(const struct c2c_offset *from, const struct c2c_offset *to, struct crowd writers,
-                  bool contended, struct weights *weights)
+static void weigh(const struct c2c_offset *from, const struct c2c_offset *to,
+                  struct thread_set writers, bool contended, struct weights *weights)
 {
-    struct crowd users = {0}, writers_here = {0};
+    struct thread_set users = {0}, writers_here = {0};
     for (const struct c2c_offset *at = from; at < to; at++) {
-        crowd_add(&users, at->thread_id);
+        thread_set_add(&users, at->thread_id);
         if (writes(at))
-            crowd_add(&writers_here, at->thread_id);
+            thread_set_add(&writers_here, at->thread_id);
     }
     uint64_t same = 0;
     for (const struct c2c_offset *at = from; at < to; at++) {
@@ -80,11 +80,11 @@ static struct pt_error *count_threads(const struct c2c_line *line, bool only_wri
 
 static struct weights weigh_line(const struct c2c_line *line)
 {
-    struct crowd writers = {0};
+    struct thread_set writers = {0};
     struct weights weights = {0};
     PT_EACH (offset, &line->offsets)
         if (writes(offset))
-            crowd_add(&writers, offset->thread_id);
+            thread_set_add(&writers, offset->thread_id);
     const struct c2c_offset *offsets = line->offsets.at;
     for (size_t from = 0, to = 0; from < line->offsets.len; from = to) {
         while (to < line->offsets.len && offsets[to].offset == offsets[from].offset)
