@@ -146,7 +146,7 @@ struct pt_target pt_counting_task(const struct pt_counting *counting, int tid, b
         .tid = tid,
         .cgroup_fd = PT_ANY,
         .inherit = inherit,
-        .enable_on_exec = pt_request_follows_command(request),
+        .enable_on_exec = pt_request_follows_command(request) && !request->child_loaded,
     };
 }
 

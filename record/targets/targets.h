@@ -19,10 +19,12 @@
 
 /* With no command and no target, all CPUs are counted. */
 struct pt_targets_request {
-    bool command;       /* there is one; it is the target unless another is given */
-    int child;          /* its pid, held before exec: needed by open */
-    bool all_cpus;      /* -a */
-    pt_ints cpus;       /* -C, sorted */
+    bool command; /* there is one; it is the target unless another is given */
+    int child;    /* its pid, held before exec: needed by open */
+    bool
+        child_loaded; /* it is held just after its exec instead, so counting cannot wait for that */
+    bool all_cpus;    /* -a */
+    pt_ints cpus;     /* -C, sorted */
     pt_ints pids, tids; /* -p and -t, sorted */
     pt_strings cgroups; /* each argument of -G: names separated by commas */
     bool no_inherit, per_thread;

@@ -33,7 +33,8 @@ struct pt_error *pt_usage_check_init(struct pt_usage_check *check, struct pt_cou
         return pt_open_error(kernel, -fd, "page faults", &attr, &target);
     counting->descriptors++;
     *check = (struct pt_usage_check){counting, fd, state.faults};
-    return NULL;
+    int result = target.enable_on_exec ? 0 : kernel->ioctl(kernel, fd, PERF_EVENT_IOC_ENABLE, 0);
+    return result < 0 ? pt_fail_errno(-result, "cannot count page faults") : NULL;
 }
 
 void pt_usage_check_deinit(struct pt_usage_check *check)
