@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* 0, or the errno that an exec would give. */
@@ -51,7 +53,7 @@ struct pt_error *child_find(const char *name, struct pt_buf *path)
 
 int child_failure_status(const struct pt_error *error)
 {
-    if (pt_error_kind(error) == PT_ERROR_MEMORY)
+    if (pt_error_kind(error) == PT_ERROR_MEMORY || !pt_error_errno(error))
         return STATUS_FAILED;
     return pt_error_errno(error) == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
@@ -63,6 +65,9 @@ static _Noreturn void exec_when_released(const struct launch *launch, int releas
     setrlimit(RLIMIT_NOFILE, &launch->descriptors);
     /* If the recorder is gone, the command never starts. */
     if (read(release_fd, &(char){0}, 1) != 1)
+        _exit(STATUS_FAILED);
+    /* The stop lets the recorder ask to be told of the exec. */
+    if (launch->hold_after_exec && (ptrace(PTRACE_TRACEME, 0, NULL, NULL) || raise(SIGSTOP)))
         _exit(STATUS_FAILED);
     sigprocmask(SIG_SETMASK, &launch->mask, NULL);
     execvp(launch->path, launch->words);
@@ -98,10 +103,63 @@ static void reap(struct child *child, int options)
     child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+static bool gains_privileges(const char *path)
+{
+    struct stat status;
+    return (!stat(path, &status) && status.st_mode & (S_ISUID | S_ISGID)) ||
+           getxattr(path, "security.capability", NULL, 0) > 0;
+}
+
+/* False if the traced child ends instead. Signals that come meanwhile are passed on. */
+static bool run_to_exec(pid_t pid)
+{
+    siginfo_t info;
+    while (!waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT) && info.si_code == CLD_TRAPPED) {
+        if (info.si_status >> 8 == PTRACE_EVENT_EXEC)
+            return true;
+        ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)(PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL));
+        ptrace(PTRACE_CONT, pid, NULL, (long)(info.si_status == SIGSTOP ? 0 : info.si_status));
+    }
+    return false;
+}
+
+struct pt_error *child_load(struct child *child, const struct launch *launch)
+{
+    const char *name = *launch->words;
+    if (geteuid() && gains_privileges(launch->path))
+        return pt_fail(
+            PT_ERROR_UNSUPPORTED,
+            "'%s' would run without its privileges, because finding a symbol in it takes "
+            "ptrace: record as root",
+            name);
+    int number = 0;
+    child->loaded = send(child->release_fd, "", 1, MSG_NOSIGNAL) == 1 && run_to_exec(child->pid);
+    bool failed = !child->loaded && read(child->release_fd, &number, sizeof number) > 0;
+    close(child->release_fd);
+    child->held = child->loaded;
+    if (child->loaded)
+        return NULL;
+    reap(child, 0);
+    if (failed)
+        return pt_fail_errno(number, "cannot run '%s'", name);
+    if (child->status != STATUS_FAILED)
+        return pt_fail(PT_ERROR_USAGE, "'%s' was killed before it started", name);
+    return pt_fail(PT_ERROR_UNSUPPORTED,
+                   "finding a symbol in '%s' takes ptrace, which is forbidden here, or in use by a "
+                   "debugger: start the program yourself, and attach with -p",
+                   name);
+}
+
 struct pt_error *child_release(struct child *child, const char *name)
 {
     if (!child->held)
         return NULL;
+    if (child->loaded) {
+        /* This fails only if it has been killed, which waiting for it will show. */
+        ptrace(PTRACE_DETACH, child->pid, NULL, NULL);
+        child->held = false;
+        return NULL;
+    }
     int number = 0;
     bool failed = send(child->release_fd, "", 1, MSG_NOSIGNAL) == 1 &&
                   read(child->release_fd, &number, sizeof number) == sizeof number;
@@ -117,7 +175,10 @@ void child_cancel(struct child *child)
 {
     if (!child->held)
         return;
-    close(child->release_fd);
+    if (child->loaded)
+        kill(child->pid, SIGKILL);
+    else
+        close(child->release_fd);
     child->held = false;
     reap(child, 0);
 }

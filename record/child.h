@@ -3,6 +3,9 @@
  * exists, but must be ready before its first instruction. So the child is forked, and held on a
  * socket until the recorder releases it to exec. The same socket brings back the errno if the exec
  * fails.
+ *
+ * A breakpoint on a symbol needs the address at which the program is loaded. Then the child is held
+ * just after its exec instead, by ptrace, which lets go of it before its first instruction.
  */
 #pragma once
 
@@ -21,6 +24,7 @@ struct launch {
     const char *path;
     char *const *words;
     bool output_to_stderr; /* the recording has standard output */
+    bool hold_after_exec;
     /* As the recorder found them. */
     sigset_t mask;
     struct rlimit descriptors;
@@ -29,8 +33,9 @@ struct launch {
 /* Zeroed, there is none, and every call does nothing. */
 struct child {
     pid_t pid;
-    int release_fd; /* open while it is held */
+    int release_fd; /* open while it is held before its exec */
     bool held, ended;
+    bool loaded;            /* it is held after its exec */
     int status;             /* as a shell would give it */
     const char *stopped_by; /* why the recorder sent it TERM, or NULL */
     struct rusage usage;
@@ -38,10 +43,12 @@ struct child {
 
 /* Looks along PATH, as exec would. */
 struct pt_error *child_find(const char *name, struct pt_buf *path);
-/* The exit status for an error of child_find or child_release. */
+/* The exit status for an error of child_find, child_load or child_release. */
 int child_failure_status(const struct pt_error *error);
 
 struct pt_error *child_start(struct child *child, const struct launch *launch);
+/* After starting with `hold_after_exec`: returns once it is held there, or the exec has failed. */
+struct pt_error *child_load(struct child *child, const struct launch *launch);
 /* Returns once the exec has succeeded or failed. */
 struct pt_error *child_release(struct child *child, const char *name);
 /* Ends one that is still held. */

@@ -11,6 +11,17 @@ static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *recor
     return NULL;
 }
 
+/* The process whose symbols breakpoints can name. */
+static struct mem_program watched_program(const struct session *session)
+{
+    const struct pt_targets_request *request = &session->settings->targets;
+    if (session->child.loaded)
+        return (struct mem_program){session->child.pid, session->launch.path};
+    if (request->pids.len + request->tids.len != 1)
+        return (struct mem_program){0};
+    return (struct mem_program){request->pids.len ? request->pids.at[0] : request->tids.at[0]};
+}
+
 static struct pt_error *open_capture(struct session *session, struct timeline *timeline)
 {
     const struct pt_targets_request *request = &session->settings->targets;
@@ -21,7 +32,8 @@ static struct pt_error *open_capture(struct session *session, struct timeline *t
         .cpus = request->cpus,
         .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
         .inherit = !request->no_inherit,
-        .enable_on_exec = pt_request_follows_command(request),
+        .enable_on_exec = pt_request_follows_command(request) && !request->child_loaded,
+        .program = watched_program(session),
     };
     return mem_capture_open(session->kernel, &session->settings->memory, &target, &session->log,
                             &timeline->capture);
@@ -32,7 +44,12 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
     struct pt_targets_request *request = &session->settings->targets;
     if (request->command)
         PT_TRY(child_start(&session->child, &session->launch));
+    if (session->launch.hold_after_exec)
+        PT_TRY(session_cannot_run(session, child_load(&session->child, &session->launch)));
     request->child = session->child.pid;
+    request->child_loaded = session->child.loaded;
+    const struct mem_program program = watched_program(session);
+    PT_TRY(mem_breakpoints_locate(&session->breakpoints, &program, &session->list));
     if (!session->probed) {
         PT_TRY(pt_targets_probe(request, &session->list, &session->log));
         tools_probe(&session->list, request->command && !pt_request_names_tasks(request),

@@ -8,6 +8,7 @@
 #include "record/file.h"
 #include "record/program.h"
 #include "record/run.h"
+#include "record/targets/request.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -76,7 +77,7 @@ static struct pt_error *choose_events(struct session *session)
     if (settings->no_events)
         return pt_event_list_parse(list, "duration_time");
     PT_EACH (text, &settings->events)
-        PT_TRY(pt_event_list_parse(list, *text));
+        PT_TRY(mem_breakpoints_parse(list, *text, &session->breakpoints));
     if (!settings->events.len && !settings->metrics.names.len)
         PT_TRY(pt_event_list_defaults(list, pt_targets_cpu_wide(&settings->targets)));
     if (settings->detail)
@@ -89,6 +90,17 @@ struct pt_error *session_cannot_run(struct session *session, struct pt_error *er
     if (error)
         session->failure = child_failure_status(error);
     return error;
+}
+
+/* Symbols are those of the command, unless -p or -t names a process. */
+static struct pt_error *choose_where_to_hold(struct session *session)
+{
+    const struct settings *settings = session->settings;
+    bool sampled;
+    PT_TRY(pt_error_at(mem_breakpoints_wanted(&settings->memory.events, &sampled), "--mem-event"));
+    session->launch.hold_after_exec = (sampled || session->breakpoints.len) && settings->command &&
+                                      !pt_request_names_tasks(&settings->targets);
+    return NULL;
 }
 
 static struct pt_error *prepare(struct session *session)
@@ -104,6 +116,7 @@ static struct pt_error *prepare(struct session *session)
     }
     PT_TRY(describe(session));
     PT_TRY(choose_events(session));
+    PT_TRY(choose_where_to_hold(session));
     perf_options_advise(&settings->perf, settings->output.path, &session->log);
     if (!settings->quiet)
         console_start_status(&session->console, settings->command);
@@ -151,6 +164,7 @@ static struct pt_error *run_hook(struct session *session, const char *option, co
     struct launch launch = session->launch;
     launch.path = "/bin/sh";
     launch.words = words;
+    launch.hold_after_exec = false;
     PT_TRY(child_start(&session->child, &launch));
     PT_TRY(child_release(&session->child, launch.path));
     session_await_child(session);
@@ -237,6 +251,7 @@ int session_record(struct session *session)
     store_destroy(session->store);
     control_close(&session->control);
     pt_event_list_deinit(&session->list);
+    pt_vec_deinit(&session->breakpoints);
     pt_schema_deinit(&session->common);
     pt_buf_deinit(&session->program);
     return ok ? session->status : session->failure;

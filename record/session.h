@@ -21,7 +21,8 @@ struct session {
     struct pt_log log;
     struct control control;
     struct pt_event_list list;
-    struct pt_schema common; /* the facts and formulas of every segment */
+    mem_breakpoints breakpoints; /* those of `list` that name symbols */
+    struct pt_schema common;     /* the facts and formulas of every segment */
     struct pt_buf program;
     struct launch launch;
     struct child child;

@@ -133,7 +133,8 @@ static bool public_suffixes(const char *at)
 bool pt_public_event(const char *name)
 {
     size_t size = word_size(name);
-    if (!size)
+    /* A breakpoint's symbol may look like modifiers, as in "mem:hue". */
+    if (!size || !strncmp(name, "mem:", 4))
         return false;
     if (name[size] == '/')
         return !has_word("kprobe uprobe breakpoint tracepoint", name, size) &&

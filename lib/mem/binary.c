@@ -145,7 +145,7 @@ static void sort_symbols(struct pt_binary *binary)
     qsort(symbols, binary->symbols.len, sizeof *symbols, compare_symbols);
     size_t kept = 0;
     PT_EACH (symbol, &binary->symbols)
-        if (!kept || symbol->start != symbols[kept - 1].start)
+        if (!kept || binary->keep_aliases || symbol->start != symbols[kept - 1].start)
             symbols[kept++] = *symbol;
     binary->symbols.len = kept;
 }
@@ -153,11 +153,15 @@ static void sort_symbols(struct pt_binary *binary)
 static struct pt_error *read_file(struct pt_binary *binary, const struct elf_file *file)
 {
     memcpy(binary->build_id, file->build_id, sizeof binary->build_id);
+    GElf_Ehdr header;
+    binary->entry = gelf_getehdr(file->elf, &header) ? header.e_entry : 0;
+    binary->word_bytes = gelf_getclass(file->elf) == ELFCLASS32 ? 4 : 8;
     PT_TRY(read_segments(binary, file->elf));
     PT_TRY(read_symbols(binary, file->elf, SHT_SYMTAB));
     if (!binary->symbols.len && *binary->build_id)
         PT_TRY(read_debug_symbols(binary));
-    if (!binary->symbols.len)
+    binary->stripped = !binary->symbols.len;
+    if (binary->stripped)
         PT_TRY(read_symbols(binary, file->elf, SHT_DYNSYM));
     sort_symbols(binary);
     return NULL;

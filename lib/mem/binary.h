@@ -22,6 +22,10 @@ struct pt_binary_segment {
 
 /* Addresses are those in the ELF file, before loading. Zeroed, it is empty. */
 struct pt_binary {
+    bool keep_aliases; /* set it before loading, to look symbols up by name instead */
+    bool stripped;     /* only its dynamic symbols were found */
+    uint8_t word_bytes;
+    uint64_t entry;
     char build_id[2 * PT_BUILD_ID_BYTES + 1];
     PT_VEC(struct pt_binary_segment) segments;
     PT_VEC(struct pt_binary_symbol) symbols; /* by address */

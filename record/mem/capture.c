@@ -85,7 +85,7 @@ struct pt_error *mem_capture_open(struct pt_kernel *kernel, const struct mem_req
                                  .rings = {.kernel = kernel, .epoll = -1}};
     struct mem_plan plan;
     pt_ints tids = {0};
-    struct pt_error *error = mem_plan_init(&plan, kernel, request);
+    struct pt_error *error = mem_plan_init(&plan, kernel, request, &target->program);
     if (!error)
         error = start(made, &plan, target, &tids);
     mem_plan_deinit(&plan);

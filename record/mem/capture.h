@@ -14,7 +14,7 @@
 
 #include "lib/base/options.h"
 #include "lib/model/stream.h"
-#include "lib/pmu/kernel.h"
+#include "record/mem/breakpoints.h"
 
 /* Zeroed, it asks for nothing. */
 struct mem_request {
@@ -29,12 +29,13 @@ void mem_request_deinit(struct mem_request *request);
 
 /* With no child, pids or tids, all that runs on the CPUs is sampled. The lists are only read. */
 struct mem_target {
-    int child;          /* a command that is held before its exec, or 0 */
+    int child;          /* a command that is held, or 0 */
     pt_ints pids, tids; /* running already; a pid stands for all its threads */
     pt_ints cpus;       /* empty for all */
     pt_ints cgroup_fds; /* narrows sampling of CPUs to these */
     bool inherit;
     bool enable_on_exec; /* only for `child` */
+    struct mem_program program;
 };
 
 struct mem_capture;

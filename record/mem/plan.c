@@ -15,12 +15,13 @@ enum {
 };
 
 #define ANY_MACHINE                                                                                \
-    "--mem-event page-faults and --mem-event mem:ADDRESS:w work on every machine, and show who "   \
+    "--mem-event page-faults and --mem-event mem:VARIABLE:w work on every machine, and show who "  \
     "touches a line but not whether it is contended"
 
 void mem_plan_deinit(struct mem_plan *plan)
 {
     pt_event_list_deinit(&plan->list);
+    pt_vec_deinit(&plan->breakpoints);
     pt_vec_deinit(&plan->samplers);
 }
 
@@ -111,7 +112,7 @@ static struct pt_error *refuse_event(const char *name)
 {
     return pt_fail(PT_ERROR_USAGE,
                    "%s has no data address to sample: --mem-event takes page-faults, a breakpoint "
-                   "such as mem:ADDRESS:w, or a precise hardware event",
+                   "such as mem:VARIABLE:w, or a precise hardware event",
                    name);
 }
 
@@ -170,7 +171,7 @@ static struct pt_error *add_sampler(struct mem_plan *plan, size_t index,
 }
 
 struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
-                               const struct mem_request *request)
+                               const struct mem_request *request, const struct mem_program *program)
 {
     *plan = (struct mem_plan){.list.kernel = kernel};
     if (request->ldlat && (!request->hardware || request->events.len))
@@ -180,7 +181,9 @@ struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
     if (!request->events.len)
         PT_TRY(add_hardware(plan, request->ldlat));
     PT_EACH (text, &request->events)
-        PT_TRY(pt_error_at(pt_event_list_parse(&plan->list, *text), "--mem-event"));
+        PT_TRY(pt_error_at(mem_breakpoints_parse(&plan->list, *text, &plan->breakpoints),
+                           "--mem-event"));
+    PT_TRY(mem_breakpoints_locate(&plan->breakpoints, program, &plan->list));
     PT_EACH (listed, &plan->list.events) {
         if (listed->tool)
             return refuse_event(listed->event.name);

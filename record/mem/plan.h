@@ -21,12 +21,14 @@ struct mem_sampler {
 /* Zeroed, it is empty. */
 struct mem_plan {
     struct pt_event_list list;
+    mem_breakpoints breakpoints;
     PT_VEC(struct mem_sampler) samplers;
     bool only_accesses; /* other instructions are sampled too, and are not wanted */
 };
 
 struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
-                               const struct mem_request *request);
+                               const struct mem_request *request,
+                               const struct mem_program *program);
 void mem_plan_deinit(struct mem_plan *plan);
 /* What all events of a capture have in common, so that their records can share rings. */
 void mem_plan_layout(struct perf_event_attr *attr);

@@ -7,7 +7,7 @@ static const struct pt_option options[] = {
      FIELD(hardware)},
     {"ldlat", 0, "N", "with --mem: only loads that take at least N cycles (Intel: 30)",
      pt_set_count, FIELD(ldlat)},
-    {"mem-event", 0, "EVENT", "sample this event's data addresses: page-faults, mem:ADDR:w, ...",
+    {"mem-event", 0, "EVENT", "sample this event's data addresses: page-faults, mem:SYMBOL:w, ...",
      pt_set_texts, FIELD(events)},
     {"mem-period", 0, "N", "sample every Nth event (default: 4000 a second; all software events)",
      pt_set_count, FIELD(period)},
