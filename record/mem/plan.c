@@ -160,8 +160,11 @@ static struct pt_error *add_sampler(struct mem_plan *plan, size_t index,
         attr->exclude_guest = attr->exclude_hv = 0; /* it refuses every filter */
     } else if (!instance->software && !sampler.ibs &&
                (instance->most_precise || !attr->precise_ip)) {
-        /* A core PMU gives addresses only when it is precise. */
-        attr->precise_ip = 3;
+        /*
+         * A core PMU gives addresses only when it is precise. But where loads need their helper,
+         * precision 3 would put that on counter 0, the only one that stores can use.
+         */
+        attr->precise_ip = pmu_has(plan, instance->pmu, "events/mem-loads-aux") ? 2 : 3;
         attr->exclude_guest |= !attr->exclude_host;
         sampler.least_precision = 1;
     }

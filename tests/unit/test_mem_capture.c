@@ -158,6 +158,40 @@ TEST(hybrid_cores_have_their_own_events)
     fixture_close(&fixture);
 }
 
+/*
+ * On Golden Cove an event of precision 3 gets only counter 0 (glc_get_event_constraints). Loads can
+ * use any counter but that one, and stores no other (intel_glc_pebs_event_constraints).
+ */
+static unsigned golden_cove_counters(const struct perf_event_attr *attr)
+{
+    unsigned counters = attr->config == 0x1cd ? 0xfe : attr->config == 0x2cd ? 0x1 : 0xf;
+    return attr->precise_ip == 3 ? counters & 1 : counters;
+}
+
+static int act_as_golden_cove(struct fake_kernel *fake, const struct fake_opened *request)
+{
+    (void)fake;
+    return golden_cove_counters(&request->attr) ? 0 : -EINVAL;
+}
+
+TEST(the_helper_of_loads_leaves_stores_their_counter)
+{
+    const char *by_hand = "{cpu_core/mem-loads-aux/,cpu_core/mem-loads/}:P,cpu_core/mem-stores/";
+    const struct mem_request requests[] = {hardware, {.events = {&by_hand, 1, 1}}};
+    for (size_t i = 0; i < PT_COUNT(requests); i++) {
+        struct event_fixture fixture = fixture_on(FAKE_HYBRID);
+        fake_write(fixture.fake, "event=0xcd,umask=0x2", DEVICES "cpu_core/events/mem-stores");
+        fixture.fake->on_open = act_as_golden_cove;
+        assert_ok(fixture_open(&fixture, requests[i]));
+        struct fake_opened helper = opened(&fixture, 0, PERF_TYPE_RAW, 0x8203),
+                           stores = opened(&fixture, 0, PERF_TYPE_RAW, 0x2cd);
+        assert_true(helper.result >= 0 && stores.result >= 0);
+        assert_true(golden_cove_counters(&helper.attr) & ~golden_cove_counters(&stores.attr));
+        assert_int_equal(opened(&fixture, 0, PERF_TYPE_RAW, 0x1cd).attr.precise_ip, 2);
+        fixture_close(&fixture);
+    }
+}
+
 TEST(amd_keeps_only_loads_and_stores)
 {
     struct event_fixture fixture = fixture_on(FAKE_SERVER);
@@ -293,6 +327,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intel_samples_loads_and_stores),
         cmocka_unit_test(hybrid_cores_have_their_own_events),
+        cmocka_unit_test(the_helper_of_loads_leaves_stores_their_counter),
         cmocka_unit_test(amd_keeps_only_loads_and_stores),
         cmocka_unit_test(amd_filters_by_latency_where_it_can),
         cmocka_unit_test(refusals_say_what_would_work),
