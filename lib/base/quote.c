@@ -16,3 +16,15 @@ void pt_quote_word(struct pt_buf *line, const char *word)
     }
     pt_buf_repeat(line, '\'', quoted);
 }
+
+size_t pt_quoted_word_size(const char *text)
+{
+    size_t size = 0;
+    for (bool quoted = false; text[size] && (quoted || text[size] != ' '); size++) {
+        if (text[size] == '\'')
+            quoted = !quoted;
+        else if (!quoted && text[size] == '\\' && text[size + 1])
+            size++;
+    }
+    return size;
+}

@@ -1,6 +1,7 @@
 #include "report/diff/endings.h"
 
 #include "lib/base/parse.h"
+#include "lib/base/quote.h"
 #include "lib/model/facts.h"
 
 #include <inttypes.h>
@@ -18,19 +19,6 @@ enum {
     SIGNALLED = 128, /* plus the signal's number */
     TERMINATED = SIGNALLED + SIGTERM
 };
-
-/* The size of the first word of a line that pt_quote_word wrote. */
-static size_t word_size(const char *text)
-{
-    size_t size = 0;
-    for (bool quoted = false; text[size] && (quoted || text[size] != ' '); size++) {
-        if (text[size] == '\'')
-            quoted = !quoted;
-        else if (!quoted && text[size] == '\\' && text[size + 1])
-            size++;
-    }
-    return size;
-}
 
 /* Where the value starts if the word is this option, or an abbreviation of it; else NULL. */
 static const char *value_of(const char *word, const char *option)
@@ -54,9 +42,9 @@ static enum diff_ending guess_who_terminated(const struct pt_schema *schema, uin
     bool control = false;
     /* The line ends with the command, whose options are its own. */
     const char *end = line + strlen(line) - strlen(command);
-    for (const char *word = line; word < end; word += word_size(word) + 1) {
+    for (const char *word = line; word < end; word += pt_quoted_word_size(word) + 1) {
         const char *timeout = value_of(word, "--timeout");
-        if (timeout && !pt_parse_fixed(timeout, word_size(timeout), 6, &timeout_ns))
+        if (timeout && !pt_parse_fixed(timeout, pt_quoted_word_size(timeout), 6, &timeout_ns))
             timeout_ns = 0;
         control |= value_of(word, "--control") != NULL;
     }
