@@ -3,6 +3,12 @@
 
 #include <stdint.h>
 
+/*
+ * Added to a `data_source` that names no operation. The kernel does not use this bit. Its own bit
+ * for a store would make version 1.0.0 report that no load was contended.
+ */
+#define PT_SAMPLE_WRITE_BREAKPOINT (1ULL << 63)
+
 struct pt_sample {
     uint64_t time_ns; /* since the start of the run; roughly in order */
     uint64_t address, ip;

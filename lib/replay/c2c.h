@@ -61,10 +61,11 @@ static inline uint64_t pt_c2c_contended(const struct pt_c2c_stats *stats)
     return stats->of[PT_C2C_TOT_HITM] + stats->of[PT_C2C_TOT_PEER];
 }
 
-/* There are samples, but none says what it was: page faults, say. Then a zero means nothing. */
+/* There are samples, but none has a cache level, as with breakpoints. Then a zero means nothing. */
 static inline bool pt_c2c_is_blind(const struct pt_c2c_stats *stats)
 {
-    return stats->of[PT_C2C_NOPARSE] && stats->of[PT_C2C_NOPARSE] == stats->of[PT_C2C_NR_ENTRIES];
+    uint64_t without_level = stats->of[PT_C2C_NOPARSE] + stats->of[PT_C2C_ST_NA];
+    return without_level && without_level == stats->of[PT_C2C_NR_ENTRIES];
 }
 
 /* perf's name for the field, such as "lcl_hitm"; and what it counts, for people. */
