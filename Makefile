@@ -11,6 +11,7 @@ PT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -ffunction-sections -
 	-ffp-contract=off -fno-math-errno -fopenmp-simd $(WARNINGS)
 PT_LDFLAGS := -pthread -Wl,--gc-sections,--as-needed
 PT_LIBS := -lzstd -lz -ljansson -lelf -lm
+REPORT_LIBS := -ldw
 
 sources = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
@@ -41,7 +42,7 @@ $(INTERNAL): $(LIB_OBJECTS)
 	$(call SAY,AR) rm -f $@; $(AR) rcs $@ $^
 
 $(BUILD)/bin/perftape: $(REPORT_OBJECTS) $(INTERNAL)
-	$(call SAY,LD) $(LINK) $^ -ldw $(PT_LIBS) $(LDLIBS) -o $@
+	$(call SAY,LD) $(LINK) $^ $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/bin/perftape-record: $(RECORD_OBJECTS) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $^ $(PT_LIBS) $(LDLIBS) -o $@

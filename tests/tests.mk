@@ -9,7 +9,7 @@ $(TESTABLE): $(call objects,$(wildcard tests/support/*.c)) \
 	$(call SAY,AR) rm -f $@; $(AR) qcs $@ $^
 
 $(UNIT_TESTS) $(TEST_TOOLS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TESTABLE) $(INTERNAL)
-	$(call SAY,LD) $(LINK) $^ -lcmocka -ldw $(PT_LIBS) $(LDLIBS) -o $@
+	$(call SAY,LD) $(LINK) $^ -lcmocka $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 # Workloads have known counts, which a sanitizer would change.
 $(BUILD)/tests/workloads/%: tests/workloads/%.c | $(filter deps,$(MAKECMDGOALS))

@@ -5,7 +5,7 @@ WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read prea
 INJECT := $(BUILD)/obj/tests/faults/inject.o
 
 $(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(INJECT) $(INTERNAL)
-	$(call SAY,LD) $(LINK) $(WRAPPED) $^ -ldw $(PT_LIBS) $(LDLIBS) -o $@
+	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/tests/faulty/perftape-record: $(RECORD_OBJECTS) $(INJECT) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(PT_LIBS) $(LDLIBS) -o $@

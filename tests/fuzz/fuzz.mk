@@ -7,7 +7,7 @@ FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(TESTABLE) $(INTERNAL)
-	$(call SAY,LD) $(LINK) -fsanitize=fuzzer $^ -lcmocka -ldw $(PT_LIBS) $(LDLIBS) -o $@
+	$(call SAY,LD) $(LINK) -fsanitize=fuzzer $^ -lcmocka $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 .PHONY: fuzz fuzzers $(FUZZ_NAMES:%=fuzz-%)
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
