@@ -1,7 +1,9 @@
 #include "lib/mem/decode.h"
 
+#include "lib/model/sample.h"
 #include "lib/model/schema.h"
 
+#include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -98,6 +100,11 @@ static bool in_guest(unsigned misc)
     return mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
 }
 
+bool pt_is_write_breakpoint(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_BREAKPOINT && attr->bp_type == HW_BREAKPOINT_W;
+}
+
 /* Nothing that follows the data source is needed. */
 static void read_sample(struct pt_cursor *in, unsigned misc, const struct perf_event_attr *attr,
                         struct pt_activity *out)
@@ -116,6 +123,8 @@ static void read_sample(struct pt_cursor *in, unsigned misc, const struct perf_e
     out->sample.latency =
         (uint32_t)(fields & PERF_SAMPLE_WEIGHT ? PT_MIN(weight, UINT32_MAX) : weight);
     out->sample.data_source = word_if(in, fields & PERF_SAMPLE_DATA_SRC, UNKNOWN_SOURCE);
+    if (pt_is_write_breakpoint(attr))
+        out->sample.data_source = UNKNOWN_SOURCE | PT_SAMPLE_WRITE_BREAKPOINT;
 }
 
 /* Records other than samples end with a few of the same fields. */

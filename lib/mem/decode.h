@@ -62,5 +62,6 @@ bool pt_activity_decode(struct pt_cursor record, const struct perf_event_attr *a
                         struct pt_activity *activity, struct pt_file_id *file);
 /* The id of the event that wrote a record, or 0. Any event of the same session serves as `attr`. */
 uint64_t pt_record_event_id(struct pt_cursor record, const struct perf_event_attr *attr);
+bool pt_is_write_breakpoint(const struct perf_event_attr *attr);
 /* In hex, from at most PT_BUILD_ID_BYTES. */
 void pt_build_id_print(char *out, const uint8_t *bytes, size_t size);

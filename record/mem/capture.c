@@ -131,8 +131,9 @@ static struct pt_error *empty_ring(struct mem_capture *capture, struct pt_ring *
         struct pt_activity activity;
         struct pt_file_id file;
         capture->reported_lost += pt_ring_lost(header);
-        if (pt_activity_decode(pt_cursor_over(header, header->size), &capture->rings.tracker,
-                               &activity, &file) &&
+        if (pt_activity_decode(pt_cursor_over(header, header->size),
+                               mem_plan_attr_of(header, &capture->rings.tracker), &activity,
+                               &file) &&
             is_wanted(capture, &activity))
             PT_TRY(pt_resolver_add(&capture->resolver, &activity, &file));
     }

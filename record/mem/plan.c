@@ -1,7 +1,9 @@
 #include "record/mem/plan.h"
 
 #include "lib/linux/small_file.h"
+#include "lib/mem/decode.h"
 
+#include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -13,6 +15,9 @@ enum {
     IBS_LDLAT_STEP = 128,
     IBS_MOST_LDLAT = 2048,
 };
+
+#define SHORT_SAMPLE                                                                               \
+    (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU)
 
 #define ANY_MACHINE                                                                                \
     "--mem-event page-faults and --mem-event mem:VARIABLE:w work on every machine, and show who "  \
@@ -28,11 +33,22 @@ void mem_plan_deinit(struct mem_plan *plan)
 void mem_plan_layout(struct perf_event_attr *attr)
 {
     attr->size = sizeof *attr;
-    attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
-                        PERF_SAMPLE_CPU | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+    attr->sample_type = SHORT_SAMPLE;
+    if (!pt_is_write_breakpoint(attr))
+        attr->sample_type |= PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
     attr->sample_id_all = 1;
     attr->use_clockid = 1;
     attr->clockid = CLOCK_MONOTONIC;
+}
+
+const struct perf_event_attr *mem_plan_attr_of(const struct perf_event_header *record,
+                                               const struct perf_event_attr *usual)
+{
+    static const struct perf_event_attr write_breakpoint = {
+        .type = PERF_TYPE_BREAKPOINT, .bp_type = HW_BREAKPOINT_W, .sample_type = SHORT_SAMPLE};
+    size_t short_bytes = sizeof *record + sizeof(uint64_t) * __builtin_popcount(SHORT_SAMPLE);
+    return record->type == PERF_RECORD_SAMPLE && record->size == short_bytes ? &write_breakpoint
+                                                                             : usual;
 }
 
 static bool pmu_has(const struct mem_plan *plan, const char *pmu, const char *entry)

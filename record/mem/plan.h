@@ -30,5 +30,11 @@ struct pt_error *mem_plan_init(struct mem_plan *plan, struct pt_kernel *kernel,
                                const struct mem_request *request,
                                const struct mem_program *program);
 void mem_plan_deinit(struct mem_plan *plan);
-/* What all events of a capture have in common, so that their records can share rings. */
+/*
+ * What all events of a capture have in common, so that their records can share rings. Only a write
+ * breakpoint leaves out the latency and data source, so its samples are known by their size.
+ */
 void mem_plan_layout(struct perf_event_attr *attr);
+/* What to decode a record with. `usual` is any other event that has the layout. */
+const struct perf_event_attr *mem_plan_attr_of(const struct perf_event_header *record,
+                                               const struct perf_event_attr *usual);

@@ -23,6 +23,7 @@ void c2c_tally_deinit(struct c2c_tally *tally)
 {
     pt_vec_deinit(&tally->window_ns);
     c2c_places_deinit(&tally->places);
+    c2c_corrections_deinit(&tally->corrections);
     pt_keys_deinit(&tally->part_keys);
     pt_keys_deinit(&tally->site_keys);
     pt_vec_deinit(&tally->parts);
@@ -124,8 +125,8 @@ static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_sche
         .first_cpu = PT_MAX(sample->cpu, 0) / 64 * 64,
     };
     PT_TRY(c2c_places_find(&tally->places, schema, run, sample, &key.origin));
-    pt_c2c_access access =
-        pt_c2c_decode(sample->data_source, sample->address, is_mapped(schema, sample));
+    pt_c2c_access access = pt_c2c_decode(c2c_data_source(&tally->corrections, sample),
+                                         sample->address, is_mapped(schema, sample));
     pt_c2c_add(&tally->totals, access, 1);
     const struct c2c_part_key part = {key.start_ns, window_ns || rows->per_run ? run : 0,
                                       scope_id(rows->scope, schema, sample, &key.origin)};
@@ -143,6 +144,7 @@ static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *s
     const struct pt_query *rows = tally->query->rows;
     bool new_run;
     PT_TRY(pt_timeline_begin(&tally->timeline, NULL, schema, &new_run));
+    PT_TRY(c2c_corrections_begin(&tally->corrections, schema));
     uint64_t window_ns = rows->window_ns;
     if (!window_ns && rows->intervals)
         window_ns = schema->period_ns ? schema->period_ns : USUAL_INTERVAL_NS;

@@ -6,6 +6,7 @@
 
 #include "lib/model/stream.h"
 #include "lib/replay/timeline.h"
+#include "report/c2c/data_source.h"
 #include "report/c2c/places.h"
 #include "report/c2c/query.h"
 #include "report/c2c/result.h"
@@ -46,6 +47,7 @@ struct c2c_tally {
     uint64_t lost_samples;
     PT_VEC(uint64_t) window_ns; /* of each run; 0 unless over time */
     struct c2c_places places;
+    struct c2c_corrections corrections;
 
     struct pt_c2c_stats totals;
     struct pt_keys part_keys, site_keys;

@@ -172,7 +172,11 @@ static struct pt_error *write_line(struct pt_buf *buf, const struct c2c_result *
 static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result *result)
 {
     if (!result->lines.len) {
-        if (!result->contended_count)
+        if (pt_c2c_is_blind(&result->totals))
+            pt_buf_puts(buf,
+                        "<p class=\"notice\">These samples cannot show contention. --all shows "
+                        "every line, and who touched it.</p>\n");
+        else if (!result->contended_count)
             pt_buf_puts(buf, "<p class=\"notice\">No sampled load found its line in another "
                              "core's cache. --all shows every line.</p>\n");
         return NULL;
