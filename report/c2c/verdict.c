@@ -64,17 +64,30 @@ static void weigh(const struct c2c_offset *from, const struct c2c_offset *to,
     }
 }
 
-static struct pt_error *count_threads(const struct c2c_line *line, bool only_writers,
-                                      uint32_t *count)
+/* The numbers of a line's threads. */
+struct thread_counts {
+    uint32_t all, writers, sampled_again;
+};
+
+static struct pt_error *count_threads(const struct c2c_line *line, struct thread_counts *counts)
 {
-    struct pt_keys seen = {0};
+    struct pt_keys all = {0}, writers = {0}, again = {0};
     struct pt_error *error = NULL;
-    PT_EACH (offset, &line->offsets)
-        if (!error && (!only_writers || writes(offset)))
-            error =
-                pt_keys_add(&seen, &offset->thread_id, sizeof offset->thread_id, &(uint32_t){0});
-    *count = (uint32_t)seen.list.len;
-    pt_keys_deinit(&seen);
+    for (size_t i = 0; i < line->offsets.len && !error; i++) {
+        const struct c2c_offset *offset = &line->offsets.at[i];
+        const uint32_t *id = &offset->thread_id;
+        uint32_t known = (uint32_t)all.list.len, number;
+        error = pt_keys_add(&all, id, sizeof *id, &number);
+        if (!error && (number < known || offset->stats.of[PT_C2C_NR_ENTRIES] > 1))
+            error = pt_keys_add(&again, id, sizeof *id, &number);
+        if (!error && writes(offset))
+            error = pt_keys_add(&writers, id, sizeof *id, &number);
+    }
+    *counts = (struct thread_counts){(uint32_t)all.list.len, (uint32_t)writers.list.len,
+                                     (uint32_t)again.list.len};
+    pt_keys_deinit(&all);
+    pt_keys_deinit(&writers);
+    pt_keys_deinit(&again);
     return error;
 }
 
@@ -95,18 +108,24 @@ static struct weights weigh_line(const struct c2c_line *line)
 }
 
 static enum c2c_verdict judge_sharing(const struct c2c_line *line, const struct weights *weights,
-                                      uint32_t writers, struct pt_buf *evidence)
+                                      const struct thread_counts *threads, struct pt_buf *evidence)
 {
     unsigned long long same = weights->same, apart = weights->apart;
-    const char *noun = pt_c2c_contended(&line->stats) ? "contended loads" : "samples";
-    if (writers)
-        pt_buf_printf(evidence, ", %u of them writing; ", writers);
+    bool contended = pt_c2c_contended(&line->stats);
+    const char *noun = contended ? "contended loads" : "samples";
+    if (threads->writers)
+        pt_buf_printf(evidence, ", %u of them writing; ", threads->writers);
     else
         pt_buf_puts(evidence, ", and no write was sampled; ");
     if (apart * FALSE_SHARE_ONE_IN < same + apart) {
         pt_buf_printf(evidence, "%llu of %llu %s are of bytes that threads share (most at 0x%x)",
                       same, same + apart, noun, weights->hottest);
         return C2C_TRUE_SHARING;
+    }
+    /* Without contended loads, a thread that was seen once may only have set the data up. */
+    if (apart == 1 || (!contended && threads->sampled_again < 2)) {
+        pt_buf_puts(evidence, "it may be false sharing, but that would rest on one sample");
+        return C2C_UNKNOWN;
     }
     pt_buf_printf(evidence, "%llu of %llu %s are of bytes that no other thread writes", apart,
                   same + apart, noun);
@@ -117,9 +136,9 @@ static enum c2c_verdict judge_sharing(const struct c2c_line *line, const struct 
 
 struct pt_error *c2c_judge(struct c2c_line *line, struct pt_buf *evidence)
 {
-    uint32_t writers;
-    PT_TRY(count_threads(line, false, &line->thread_count));
-    PT_TRY(count_threads(line, true, &writers));
+    struct thread_counts threads;
+    PT_TRY(count_threads(line, &threads));
+    line->thread_count = threads.all;
     bool contended = pt_c2c_contended(&line->stats);
     struct weights weights = weigh_line(line);
     line->verdict = C2C_UNKNOWN;
@@ -134,8 +153,8 @@ struct pt_error *c2c_judge(struct c2c_line *line, struct pt_buf *evidence)
         pt_buf_puts(evidence, "; it moved between cores, or the other party was not sampled");
     } else if (line->thread_count == 1) {
         line->verdict = C2C_ONE_THREAD;
-    } else if (writers || contended) {
-        line->verdict = judge_sharing(line, &weights, writers, evidence);
+    } else if (threads.writers || contended) {
+        line->verdict = judge_sharing(line, &weights, &threads, evidence);
     } else if (line->stats.of[PT_C2C_NOPARSE]) {
         pt_buf_puts(evidence, "; the samples do not tell loads from stores");
     } else {
