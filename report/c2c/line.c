@@ -1,5 +1,7 @@
 #include "report/c2c/line.h"
 
+#include "report/c2c/demangle.h"
+
 #include <string.h>
 
 void c2c_builder_deinit(struct c2c_builder *builder)
@@ -46,6 +48,14 @@ static int compare_sites(const void *left, const void *right, void *context)
     return c2c_order(pairs, PT_COUNT(pairs));
 }
 
+static struct pt_error *keep_symbol(struct c2c_builder *builder, const char **symbol,
+                                    const char **demangled)
+{
+    PT_TRY(keep(builder, symbol));
+    c2c_demangle(&builder->text, *symbol);
+    return c2c_builder_take_text(builder, demangled);
+}
+
 static struct pt_error *name_offset(struct c2c_builder *builder, const struct c2c_site_key *key,
                                     struct c2c_offset *offset)
 {
@@ -61,17 +71,22 @@ static struct pt_error *name_offset(struct c2c_builder *builder, const struct c2
         .thread_id = origin->thread,
         .pid = places->threads.at[origin->thread].pid,
         .tid = places->threads.at[origin->thread].tid,
-        .variable = variable ? variable->name : "",
+        .variable_symbol = variable ? variable->name : "",
         .variable_offset = variable ? key->address - variable->start : 0,
-        .function = function ? function->name : "",
+        .function_symbol = function ? function->name : "",
         .object = code ? basename(code->path) : "",
         .source = "",
     };
+    /* Redaction leaves no path, so its shuffled addresses never pass for offsets. */
+    offset->in_file =
+        code && !(code->flags & PT_MAP_KERNEL) && code->path[0] == '/' && code->path[1] != '/';
+    if (offset->in_file)
+        offset->object_offset = key->ip - code->start + code->offset;
     if (code && query->sources)
         PT_TRY(
             c2c_sources_find(&builder->sources, &query->binaries, code, key->ip, &offset->source));
-    PT_TRY(keep(builder, &offset->variable));
-    PT_TRY(keep(builder, &offset->function));
+    PT_TRY(keep_symbol(builder, &offset->variable_symbol, &offset->variable));
+    PT_TRY(keep_symbol(builder, &offset->function_symbol, &offset->function));
     PT_TRY(keep(builder, &offset->object));
     PT_TRY(keep(builder, &offset->source));
     c2c_builder_add_thread(builder, origin->thread);
@@ -111,16 +126,24 @@ static struct pt_error *add_site(const struct c2c_tally *tally, uint32_t number,
     return NULL;
 }
 
-static struct pt_error *name_line(struct c2c_builder *builder, struct c2c_line *line)
+static struct pt_error *list_variables(struct c2c_builder *builder, const struct c2c_line *line,
+                                       bool demangled, const char **list)
 {
     const char *last = NULL;
     PT_EACH (offset, &line->offsets) {
-        if (!*offset->variable || offset->variable == last)
+        if (!*offset->variable_symbol || offset->variable_symbol == last)
             continue;
-        pt_buf_printf(&builder->text, "%s%s", last ? ", " : "", offset->variable);
-        last = offset->variable;
+        pt_buf_printf(&builder->text, "%s%s", last ? ", " : "",
+                      demangled ? offset->variable : offset->variable_symbol);
+        last = offset->variable_symbol;
     }
-    PT_TRY(c2c_builder_take_text(builder, &line->variables));
+    return c2c_builder_take_text(builder, list);
+}
+
+static struct pt_error *name_line(struct c2c_builder *builder, struct c2c_line *line)
+{
+    PT_TRY(list_variables(builder, line, true, &line->variables));
+    PT_TRY(list_variables(builder, line, false, &line->variable_symbols));
     PT_TRY(keep(builder, &line->mapping));
     PT_TRY(c2c_judge(line, &builder->text));
     return c2c_builder_take_text(builder, &line->evidence);

@@ -60,9 +60,12 @@ struct c2c_offset {
     struct pt_c2c_stats stats;
     struct c2c_latency latencies[C2C_WAITS];
     /* Each is "" if unknown. */
-    const char *variable, *function;
+    const char *variable, *function;               /* demangled */
+    const char *variable_symbol, *function_symbol; /* as the binary has them */
     uint64_t variable_offset;
     const char *object; /* the name of the file with the instruction */
+    bool in_file;       /* then `object_offset` is the instruction's position in that file */
+    uint64_t object_offset;
     const char *source; /* "file.c:12" */
 };
 
@@ -70,8 +73,9 @@ struct c2c_line {
     struct c2c_window window;
     uint64_t address;
     struct pt_c2c_stats stats;
-    const char *variables; /* those that were hit, such as "head, tail"; or "" */
-    const char *mapping;   /* the path of the mapping that holds it, or "" */
+    const char *variables;        /* those that were hit, such as "head, tail"; or "" */
+    const char *variable_symbols; /* the same, not demangled */
+    const char *mapping;          /* the path of the mapping that holds it, or "" */
     uint32_t thread_count;
     pt_ints cpus, nodes;
     enum c2c_verdict verdict;

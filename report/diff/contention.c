@@ -64,7 +64,8 @@ static struct pt_error *count_loads(const struct c2c_result *result, enum diff_k
 {
     PT_EACH (line, &result->lines) {
         PT_EACH (offset, &line->offsets) {
-            const char *name = kind == DIFF_VARIABLE ? offset->variable : offset->function;
+            const char *name =
+                kind == DIFF_VARIABLE ? offset->variable_symbol : offset->function_symbol;
             uint32_t number;
             if (!pt_c2c_contended(&offset->stats))
                 continue;

@@ -119,8 +119,10 @@ static void write_access(struct pt_buf *buf, const struct c2c_offset *access)
     html_put(buf, "<tr><td class=\"number\">0x%x</td><td>%s", access->offset, access->variable);
     if (*access->variable && access->variable_offset)
         html_put(buf, "+0x%llx", (unsigned long long)access->variable_offset);
-    html_put(buf, "</td><td>%s</td><td>%s <small>0x%llx %s</small></td>", access->thread,
-             access->function, (unsigned long long)access->ip,
+    html_put(buf, "</td><td>%s</td><td>%s", access->thread, access->function);
+    if (!*access->function && access->in_file)
+        html_put(buf, "%s+0x%llx", access->object, (unsigned long long)access->object_offset);
+    html_put(buf, " <small>0x%llx %s</small></td>", (unsigned long long)access->ip,
              *access->source ? access->source : access->object);
     write_counts(buf, &access->stats);
     html_put(buf, "<td class=\"number\">%s</td></tr>\n",

@@ -84,6 +84,8 @@ static struct pt_error *add_group(struct grid *grid, const struct c2c_line *line
     PT_TRY(add_places(grid, group, true));
     if (*first->function)
         grid_text(grid, OUT_PLAIN, first->function);
+    else if (first->in_file)
+        grid_printf(grid, OUT_PLAIN, "%s+0x%" PRIx64, first->object, first->object_offset);
     else
         grid_printf(grid, OUT_PLAIN, "0x%" PRIx64, first->ip);
     grid_text(grid, OUT_PLAIN, *first->source ? first->source : first->object);

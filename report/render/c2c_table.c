@@ -86,12 +86,13 @@ static void put_line(struct row *row, const struct c2c_line *line)
     put_stats(row, &line->stats);
     put_text(row, "verdict", c2c_verdict_name(line->verdict));
     put(row, "evidence", value_text(line->evidence));
-    put(row, "variables", value_text(line->variables));
+    put(row, "variables", value_text(line->variable_symbols));
     put(row, "mapping", value_text(line->mapping));
     put(row, "threads", value_count(line->thread_count));
     put_list(row, "cpus", &line->cpus);
     put_list(row, "nodes", &line->nodes);
     put_window(row, &line->window);
+    put(row, "variables_demangled", value_text(line->variables));
 }
 
 struct pt_error *c2c_show_lines(const struct c2c_result *result, struct out *out,
@@ -122,15 +123,21 @@ static void put_offset(struct row *row, const struct c2c_line *line,
     put_id(row, "tid", offset->tid);
     put_list(row, "cpus", &offset->cpus);
     put_list(row, "nodes", &offset->nodes);
-    put(row, "variable", value_text(offset->variable));
+    put(row, "variable", value_text(offset->variable_symbol));
     put(row, "variable_offset", named ? value_count(offset->variable_offset) : (struct value){0});
-    put(row, "function", value_text(offset->function));
+    put(row, "function", value_text(offset->function_symbol));
     put(row, "object", value_text(offset->object));
     put(row, "source", value_text(offset->source));
     for (int wait = 0; wait < C2C_WAITS; wait++)
         put(row, waits[wait], value_real(c2c_mean_latency(offset->latencies[wait])));
     put_stats(row, &offset->stats);
     put_window(row, &line->window);
+    put(row, "variable_demangled", value_text(offset->variable));
+    put(row, "function_demangled", value_text(offset->function));
+    if (offset->in_file)
+        put_hex(row, "object_offset", offset->object_offset);
+    else
+        put_text(row, "object_offset", "");
 }
 
 struct pt_error *c2c_show_offsets(const struct c2c_result *result, struct out *out,
