@@ -8,19 +8,46 @@
 #include <demangle.h>
 #endif
 
-static void append(const char *piece, size_t size, void *text)
+#include <setjmp.h>
+
+/* A name can double with every few bytes of its symbol, so the demangler has to be cut off. */
+enum {
+    MOST_NAME_BYTES = 1000
+};
+
+typedef int demangler(const char *symbol, int options, demangle_callbackref append, void *context);
+
+struct name {
+    struct pt_buf *text;
+    size_t room;
+    jmp_buf full;
+};
+
+static void append(const char *piece, size_t size, void *context)
 {
-    pt_buf_add(text, piece, size);
+    struct name *name = context;
+    pt_buf_add(name->text, piece, PT_MIN(size, name->room));
+    if (size > name->room)
+        longjmp(name->full, 1);
+    name->room -= size;
+}
+
+static bool demangle_with(demangler *demangle, struct pt_buf *text, const char *symbol)
+{
+    struct name name = {.text = text, .room = MOST_NAME_BYTES};
+    if (!setjmp(name.full))
+        return demangle(symbol, DMGL_NO_OPTS, append, &name);
+    pt_buf_puts(text, "...");
+    return true;
 }
 
 void c2c_demangle(struct pt_buf *text, const char *symbol)
 {
     /* Rust's older symbols are valid C++ too, but would end in a hash. */
-    static int (*const demanglers[])(const char *, int, demangle_callbackref,
-                                     void *) = {rust_demangle_callback, cplus_demangle_v3_callback};
+    static demangler *const demanglers[] = {rust_demangle_callback, cplus_demangle_v3_callback};
     size_t start = text->len;
     for (size_t i = 0; i < PT_COUNT(demanglers); i++) {
-        if (demanglers[i](symbol, DMGL_NO_OPTS, append, text) && text->len > start)
+        if (demangle_with(demanglers[i], text, symbol) && text->len > start)
             return;
         text->len = start;
     }
