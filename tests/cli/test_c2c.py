@@ -10,7 +10,7 @@ import subprocess
 import unittest
 
 from harness import Case, sample_data
-from perfdata import PerfData
+from perfdata import C2C, PerfData, halves, string
 
 HIT = 1 << 1 | 1 << 6
 L1 = HIT | 1 << 8
@@ -90,6 +90,9 @@ class Lines(Samples):
             ("read-only", (10, 0, L1), (11, 8, L1)),
             ("one thread", (10, 0, STORE), (10, 8, L1)),
             ("unknown", (10, 0, HITM)),
+            ("unknown", (10, 0, STORE, STORE), (11, 8, HITM, L1)),
+            ("unknown", (10, 0, STORE), (11, 8, *[STORE] * 9)),
+            (false, (10, 0, STORE, STORE), (11, 8, STORE), (11, 16, STORE)),
             ("unknown", (10, 0, NO_SOURCE), (11, 8, NO_SOURCE)),
         ]
         for number, (_, *accesses) in enumerate(cases):
@@ -173,6 +176,69 @@ class Lines(Samples):
         self.assertIn("redacted", self.perftape("c2c", "--line-size", 256, status=2).stderr)
 
 
+class Sources(Samples):
+    def test_amd_s_near_caches_are_on_this_node(self):
+        """The sources are those of g_data_src and g_zen4_data_src in the kernel's amd/ibs.c."""
+        any_cache, remote, hitm = 0xb << 33, 1 << 37, 1 << 23
+        zen3_local = HIT | 1 << 11 | 1 << 15 | any_cache | 1 << 43
+        zen4_near = HIT | 1 << 15 | any_cache | remote | 1 << 43
+        far = HIT | 1 << 16 | any_cache | remote | 2 << 43
+        for line, source in enumerate([zen3_local, zen4_near, far]):
+            self.touch(10, 64 * line, *[source | hitm] * 100, source)
+        for vendor, wanted in ("AuthenticAMD,25,1,1", ["100 0 100 1", "100 0 100 1", "0 100 100 0"]), \
+                              ("GenuineIntel,6,85,4", ["100 100 200 1", "0 100 100 0", "0 100 100 0"]):
+            self.data.features[9] = string(vendor)
+            self.assertEqual([" ".join(row[name] for name in ("lcl_hitm", "rmt_hitm", "tot_hitm",
+                                                              "ld_llchit"))
+                              for row in self.lines()], wanted)
+
+    def write_twice(self, **more):
+        for tid, offset in (10, 0), (11, 8):
+            self.touch(tid, offset, NO_SOURCE, NO_SOURCE, **more)
+
+    def test_only_a_write_breakpoint_s_samples_are_stores(self):
+        for event, access in (1, 2), (2, 3):
+            self.data.event("mem", 5, 0, [200 + event], C2C)
+            attr, ids, name = self.data.events[event]
+            self.data.events[event] = attr[:52] + halves(access) + attr[56:], ids, name
+        self.write_twice(event=1)
+        self.touch(10, 64, NO_SOURCE, event=2)
+        self.assertEqual([(row["store"], row["noparse"], row["verdict"])
+                          for row in self.lines("--all")],
+                         [("4", "0", "likely false sharing"), ("0", "1", "one thread")])
+        self.assertIn("cannot show contention", self.perftape("c2c", "perf.data").stdout)
+        self.perftape("diff", "perf.data", "perf.data", "--fail-on", "tot_hitm=+5%", status=3)
+        self.perftape("convert", "--redact", "perf.data", "-o", "perf.ptape")
+        self.assertEqual(self.rows("c2c", "--all")[0]["store"], "4")
+
+    def test_unmarked_samples_go_by_the_command_line(self):
+        self.write_twice()
+        first, second = f"mem:{HEAP:#x}", f"mem:{HEAP + 8}"
+        for words, stores in [(["-e", f"{first}/8:w", f"-e{second}:w:u"], "4"),
+                              ([f"--event={{{first}:w, {second}:w}}:u"], "4"),
+                              (["-e", f"{first}:w,{second}:rw"], "2"),
+                              (["-e", f"{first}:w,{second}:wr,{first}"], "0"),
+                              (["-e", f"{first}:w, page-faults"], "0"),
+                              (["-o", f"{first}:w"], "0")]:
+            words = ["perf", "record", "-d", *words]
+            self.data.features[11] = halves(len(words)) + b"".join(map(string, words))
+            self.assertEqual(self.column("store", "--all"), [stores], words)
+
+    def test_unnamed_code_is_an_offset_in_its_file(self):
+        self.data.mmap(10, 0x7f0000, 0x1000, "/absent/lib.so", 0x3000, code=True)
+        self.touch(10, 0, HITM, ip=0x7f0123)
+        self.touch(10, 8, HITM, ip=HEAP + 0x500)
+        self.assertEqual([(row["ip"], row["function"], row["object_offset"])
+                          for row in self.lines("--offsets")],
+                         [("0x7f0123", "", "0x3123"), ("0x600500", "", "")])
+        self.perftape("convert", "--redact", "perf.data", "-o", "perf.ptape")
+        for form in "text", "html":
+            self.assertIn("lib.so+0x3123",
+                          self.perftape("c2c", "--format", form, "perf.data").stdout)
+            self.assertNotRegex(self.perftape("c2c", "--format", form).stdout, r"lib\.so|\+0x")
+        self.assertEqual({row["object_offset"] for row in self.rows("c2c", "--offsets")}, {""})
+
+
 @unittest.skipUnless(shutil.which("cc") and shutil.which("nm"), "there is no C compiler")
 class Names(Samples):
     BUILD_ID = "12" * 20
@@ -185,7 +251,7 @@ class Names(Samples):
         subprocess.run(["cc", "-g", "-no-pie", f"-Wl,--build-id=0x{build_id}", "demo.c", "-o",
                         name], cwd=self.dir, check=True)
 
-    def record(self, name, *sources):
+    def record(self, name, *sources, function="bump", variable="pair"):
         def output(*command):
             return subprocess.check_output([*command, self.dir / "demo"], text=True)
 
@@ -199,7 +265,7 @@ class Names(Samples):
               for address, symbol in re.findall(r"(\w+) . (\w+)", output("nm"))}
         for source in sources:
             for i in 0, 1:
-                data.sample(10, 10 + i, i, at["bump"], at["pair"] + 8 * i, source)
+                data.sample(10, 10 + i, i, at[function], at[variable] + 8 * i, source)
         self.perftape("convert", data.write(self.dir / "perf.data"), "-o", name)
 
     def source(self, *words):
@@ -218,6 +284,26 @@ class Names(Samples):
         os.remove(self.dir / "demo")
         os.mkfifo(self.dir / "demo")
         self.assertEqual(self.source(), "")
+
+    def test_names_are_demangled_beside_the_symbols(self):
+        if "/" not in subprocess.check_output(["cc", "-print-file-name=libiberty.a"], text=True):
+            self.skipTest("libiberty is not installed")
+        doubling = "_Z1fI1AI1BS1_E" + "".join(f"S0_IS{n}_S{n}_E" for n in "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv"
+        variable = "_ZN5stats4pairE"
+        for symbol, name in [("_ZN5Queue4pushEi", "^Queue::push$"),
+                             ("_ZN4demo4bump17h0123456789abcdefE", "^demo::bump$"),
+                             ("_RNvCs1234_4demo4bump", "^demo::bump$"),
+                             ("_Znonsense", "^_Znonsense$"), ("i", "^i$"),
+                             (doubling, r"^f<A<B, B>, .{900,1000}\.\.\.$")]:
+            self.build("demo")
+            subprocess.run(["objcopy", f"--redefine-sym=bump={symbol}",
+                            f"--redefine-sym=pair={variable}", "demo"], cwd=self.dir, check=True)
+            self.record("perf.ptape", STORE, HITM, function=symbol, variable=variable)
+            row = self.row(self.rows("c2c", "--offsets"), offset="0x8", function=symbol,
+                           variable=variable, variable_demangled="stats::pair")
+            self.assertRegex(row["function_demangled"], name)
+            self.assertIn(row["function_demangled"], self.perftape("c2c").stdout)
+        self.row(self.rows("c2c"), variables=variable, variables_demangled="stats::pair")
 
     def test_diff_shows_that_a_fix_worked(self):
         self.build("demo")

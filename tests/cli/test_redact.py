@@ -71,6 +71,11 @@ class Redacting(Case):
         self.assertEqual(self.rows("report", "--per-core", "-e", "cycles", redacted),
                          self.rows("report", "--per-core", "-e", "cycles", original))
 
+    def test_a_breakpoint_s_symbol_is_hidden_even_if_it_looks_like_modifiers(self):
+        self.tape("run\nevent mem:keep\nevent mem:secret+8/8:w\nplace\ngrid\nsnap 1 1 2\n")
+        self.assertRegex(self.info(self.redact("perf.ptape"))["events"],
+                         r"^event-\w{12}, event-\w{12}$")
+
     def test_aliases_depend_on_a_secret_that_is_kept(self):
         self.tape(SCRIPT)
         first, again, stranger = [self.info(self.redact("perf.ptape", state=state))

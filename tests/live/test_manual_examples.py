@@ -7,7 +7,7 @@ import subprocess
 
 import permissions as may
 import stand_ins
-from harness import WORKLOADS, sample_data
+from harness import sample_data
 from manual import examples
 from recording import Recording
 
@@ -28,7 +28,6 @@ NEEDS = {
     r"\bperf stat": "perf",
     r"\bduckdb": "duckdb",
     r"\bpromtool": "promtool",
-    r"\bsetarch": "setarch",
 }
 PLACEHOLDERS = {r"\bCMD\b": "make", r"\bFILE\b": "perf.ptape", r"\bNAMES\b": "CPUs_utilized"}
 # It goes on until it is interrupted, or for too long to wait: a recorder without a command.
@@ -43,17 +42,12 @@ def why_never_run(command):
 
 class Examples(Recording):
     def fill_in(self, command, example):
-        """Puts this test's own process, addresses and times for the reader's."""
+        """Puts this test's own process and times for the reader's."""
         for placeholder, word in PLACEHOLDERS.items():
             command = re.sub(placeholder, word, command)
         command = re.sub(r"-p \d+", f"-p {os.getpid()}", command)
         if "perftape record" in example.text:
             command = re.sub(r"--time \d+,", "--time 0,", command)
-        if "mem:0x" in command:
-            shown = int(re.search(r"tallies (\w+)", example.text)[1], 16)
-            where = subprocess.check_output(["setarch", "-R", WORKLOADS / "sharing", "where"])
-            shift = int(where.split()[1], 16) - shown
-            command = re.sub(r"mem:(\w+)", lambda at: f"mem:{int(at[1], 16) + shift:#x}", command)
         return command
 
     def launch(self, command):

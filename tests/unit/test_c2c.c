@@ -1,4 +1,6 @@
 /* The decision table by hand, and that every split of the samples adds up to the whole. */
+#include "lib/model/facts.h"
+#include "report/c2c/data_source.h"
 #include "report/c2c/tally.h"
 #include "tests/support/check.h"
 
@@ -169,12 +171,37 @@ TEST(the_parts_of_any_split_give_the_whole)
     assert_memory_equal(&halves, &whole, sizeof whole);
 }
 
+TEST(the_release_s_command_line_tells_which_samples_are_stores)
+{
+    static const struct {
+        const char *line;
+        bool store;
+    } cases[] = {
+        {"perftape record --mem-event mem:0x40/8:w -e cs -- job", true},
+        {"perftape record --note 'a=it'\\''s' --mem-e=mem:64:w:u job", true},
+        {"perftape record --mem-event mem:0x48:w job", false},
+        {"perftape record --mem-event mem:0x40:w --mem-event page-faults job", false},
+        {"perftape record --mem-event mem:0x40 -e mem:0x40:w job", false},
+    };
+    const struct pt_sample sample = {.address = 0x40, .data_source = S(OP, NA)};
+    struct c2c_corrections corrections = {0};
+    struct pt_schema schema = {0};
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        assert_ok(pt_fact_set(&schema, PT_FACT_RECORDER_COMMAND, cases[i].line));
+        assert_ok(c2c_corrections_begin(&corrections, &schema));
+        assert_int_equal(!!(c2c_data_source(&corrections, &sample) & S(OP, STORE)), cases[i].store);
+    }
+    c2c_corrections_deinit(&corrections);
+    pt_schema_deinit(&schema);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decodes_by_hand),
         cmocka_unit_test(counts_are_64_bits_wide),
         cmocka_unit_test(the_parts_of_any_split_give_the_whole),
+        cmocka_unit_test(the_release_s_command_line_tells_which_samples_are_stores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
