@@ -16,6 +16,10 @@ found them modified in another core's cache (HITM), shows the offsets, threads
 and code of each, and says whether it is *likely false sharing* or *true
 sharing*. The default file is perf.ptape; *-* is standard input.
 
+The samples of a write breakpoint count as stores, so false sharing can be found
+without a PMU. C++ and Rust names are demangled, and code without a name is
+shown as an offset in its file.
+
 # OPTIONS
 
 *-n*, *--lines* _N_
@@ -64,6 +68,8 @@ samples; 3 if damaged parts were skipped.
 ```
 perftape record --mem-event page-faults -- ./program
 perftape c2c --all -n 5
+perftape record --mem-event mem:tallies/8:w,mem:tallies+8/8:w -- ./sharing false 1000
+perftape c2c --all
 perftape c2c --offsets --format csv perf.data
 ```
 
