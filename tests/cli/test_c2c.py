@@ -185,8 +185,9 @@ class Sources(Samples):
         far = HIT | 1 << 16 | any_cache | remote | 2 << 43
         for line, source in enumerate([zen3_local, zen4_near, far]):
             self.touch(10, 64 * line, *[source | hitm] * 100, source)
-        for vendor, wanted in ("AuthenticAMD,25,1,1", ["100 0 100 1", "100 0 100 1", "0 100 100 0"]), \
-                              ("GenuineIntel,6,85,4", ["100 100 200 1", "0 100 100 0", "0 100 100 0"]):
+        local, distant = "100 0 100 1", "0 100 100 0"
+        for vendor, wanted in [("AuthenticAMD,25,1,1", [local, local, distant]),
+                               ("GenuineIntel,6,85,4", ["100 100 200 1", distant, distant])]:
             self.data.features[9] = string(vendor)
             self.assertEqual([" ".join(row[name] for name in ("lcl_hitm", "rmt_hitm", "tot_hitm",
                                                               "ld_llchit"))
@@ -288,7 +289,8 @@ class Names(Samples):
     def test_names_are_demangled_beside_the_symbols(self):
         if "/" not in subprocess.check_output(["cc", "-print-file-name=libiberty.a"], text=True):
             self.skipTest("libiberty is not installed")
-        doubling = "_Z1fI1AI1BS1_E" + "".join(f"S0_IS{n}_S{n}_E" for n in "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv"
+        steps = "".join(f"S0_IS{n}_S{n}_E" for n in "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+        doubling = f"_Z1fI1AI1BS1_E{steps}Evv"
         variable = "_ZN5stats4pairE"
         for symbol, name in [("_ZN5Queue4pushEi", "^Queue::push$"),
                              ("_ZN4demo4bump17h0123456789abcdefE", "^demo::bump$"),
