@@ -19,6 +19,7 @@ static const struct {
     {"export", "write for Perfetto or Prometheus", command_export},
     {"mark", "from inside a recorded command: start a phase", command_mark},
     {"list", "the events and metrics that can be asked for", command_list},
+    {"check", "whether this machine's counters can be trusted", command_check},
 };
 
 static void usage(FILE *out)

@@ -13,5 +13,6 @@ int command_verify(int argc, char **argv);
 int command_convert(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_mark(int argc, char **argv);
+int command_check(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_list_metrics(int argc, char **argv);

@@ -1,10 +1,9 @@
 /* perftape record: hands over to perftape-record, which lives beside this program. */
 #include "report/cli/cli.h"
+#include "report/cli/programs.h"
 #include "report/commands/commands.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -14,14 +13,13 @@ enum {
 int command_record(int argc, char **argv)
 {
     (void)argc;
-    static const char suffix[] = "/perftape-record";
-    char path[PATH_MAX + sizeof suffix] = "";
-    char *slash = readlink("/proc/self/exe", path, PATH_MAX - 1) > 0 ? strrchr(path, '/') : NULL;
-    if (slash) {
-        memcpy(slash, suffix, sizeof suffix);
-        argv[0] = path;
-        execv(path, argv);
+    struct cli_programs programs;
+    struct pt_error *error = cli_find_programs(&programs);
+    if (!error) {
+        argv[0] = programs.recorder;
+        execv(programs.recorder, argv);
+        error = pt_fail_errno(errno, "cannot run %s", programs.recorder);
     }
-    cli_fail(pt_fail_errno(errno, "cannot run %s", slash ? path : suffix + 1));
+    cli_fail(error);
     return RECORDER_FAILED;
 }
