@@ -35,9 +35,8 @@ static struct pt_error *describe(struct checker *checker)
     PT_TRY(pt_vec_push(&result->machine, (struct pt_fact){"perftape", PT_VERSION}));
     for (size_t i = 0; i < PT_COUNT(keys); i++) {
         const char *value = pt_fact(&checker->machine, keys[i]);
-        if (value)
-            PT_TRY(pt_vec_push(&result->machine,
-                               (struct pt_fact){keys[i], check_printf(result, "%s", value)}));
+        value = value ? check_printf(result, "%s", value) : "unknown";
+        PT_TRY(pt_vec_push(&result->machine, (struct pt_fact){keys[i], value}));
     }
     return NULL;
 }

@@ -12,6 +12,7 @@
 #define COUNTER_TOLERANCE 0.005
 #define ESTIMATE_TOLERANCE 0.05
 #define MEAN_TOLERANCE 0.25
+#define WHOLE_TIME 0.99 /* a share that leaves room for reading two clocks at different moments */
 
 enum {
     ENOUGH_COUNTERS = 4, /* for the default events */
@@ -28,7 +29,7 @@ static struct trial_request group_request(struct checker *checker, unsigned size
 
 static bool ran_throughout(const struct trial_count *count)
 {
-    return count->running_ns > 0 && count->running_ns >= count->enabled_ns;
+    return count->running_ns > 0 && count->running_ns >= WHOLE_TIME * count->enabled_ns;
 }
 
 /* The largest group that the recorder accepts, and that then never waits. */
@@ -138,8 +139,14 @@ static struct pt_error *measure(struct checker *checker, struct check_row *count
     bool recorded;
     PT_TRY(measure_once(checker, group_request(checker, count, turns), &trial, multiplexing,
                         &recorded));
-    if (!recorded || !ran_throughout(trial.counts))
+    if (!recorded)
         return NULL;
+    if (!ran_throughout(trial.counts)) {
+        counters->verdict = CHECK_WARNING;
+        counters->advice = "Another program takes turns with these counters. Stop other profilers, "
+                           "and check again.";
+        return NULL;
+    }
     judge_agreement(checker, &trial, counters);
     if (counters->verdict == CHECK_WRONG) {
         multiplexing->got = value_text("nothing to compare with");

@@ -53,8 +53,8 @@ static const char *advice_without_pmu(const struct checker *checker)
     if (hypervisor && strcmp(hypervisor, "none") != 0)
         return "This virtual machine has no hardware counters. Turn on the hypervisor's virtual "
                "PMU, or compare task-clock and page-faults.";
-    return "The kernel offers no hardware counters for this CPU. Try a newer kernel, or compare "
-           "task-clock and page-faults.";
+    return "The kernel offers no hardware counters: it may be older than the CPU, or run in a "
+           "virtual machine. You can still compare task-clock and page-faults.";
 }
 
 /* `per_turn` is 0 for cycles. */
@@ -82,7 +82,7 @@ static struct pt_error *check_event(struct checker *checker, const char *event, 
     /* Branches come later and win, because no CPU has a counter that is only for them. */
     if (per_turn && count->value > 0) {
         type->event = event;
-        type->ns_per_turn = fmax(count->enabled_ns, count->running_ns) / TURNS;
+        type->ns_per_turn = (double)pair.full.report.cpu_ns / TURNS;
     }
     return check_add(checker->result, row);
 }

@@ -1,6 +1,17 @@
 /* What this user may count. The recorder is asked, because it may have privileges that we lack. */
 #include "report/check/parts.h"
 
+#include <string.h>
+
+/* The recorder says "cannot count EVENT (CAUSE AND FIX): ERROR". A fix is easier to copy last. */
+static const char *advice_from(struct check_result *result, const char *failure)
+{
+    const char *open = strstr(failure, " ("), *close = strrchr(failure, ')');
+    if (!open || !close || close < open || strncmp(close, "): ", 3) != 0)
+        return check_printf(result, "%s", failure);
+    return check_printf(result, "%s: %.*s", close + 3, (int)(close - open - 2), open + 2);
+}
+
 struct pt_error *check_permissions(struct checker *checker)
 {
     static const struct {
@@ -27,7 +38,7 @@ struct pt_error *check_permissions(struct checker *checker)
             checker->may_count = allowed;
         /* Where nothing is allowed, the first fix is the one to give. */
         if (!allowed && (!i || checker->may_count))
-            row.advice = check_printf(checker->result, "%s", trial.failure);
+            row.advice = advice_from(checker->result, trial.failure);
         PT_TRY(check_add(checker->result, row));
     }
     return NULL;

@@ -4,6 +4,7 @@
 
 #define FAULT_TOLERANCE 0.01
 #define CLOCK_TOLERANCE 0.05
+#define LEAST_CLOCK_SHARE 0.75
 
 enum {
     FAULTS = 20000,
@@ -40,7 +41,8 @@ static struct value time_text(struct checker *checker, double ms)
 
 /*
  * The scheduler can leave stolen time and interrupts out of a task's CPU time, and the events never
- * do. So a count that is too high is wrong only if it is more than the time that passed.
+ * do. So a count that is too high is wrong only if it is more than the time that passed. It can be
+ * somewhat low too, because the events stop for part of each context switch.
  */
 static void judge_cpu_time(struct checker *checker, const struct trial_pair *pair, size_t index,
                            struct check_row *row)
@@ -51,10 +53,10 @@ static void judge_cpu_time(struct checker *checker, const struct trial_pair *pai
     row->got = time_text(checker, got);
     if (measure_agrees(got, expected, CLOCK_TOLERANCE)) {
         row->verdict = CHECK_OK;
-    } else if (whole >= expected * (1 - CLOCK_TOLERANCE) && whole <= in_ms(pair->full.outer_ns)) {
+    } else if (whole >= expected * LEAST_CLOCK_SHARE && whole <= in_ms(pair->full.outer_ns)) {
         row->verdict = CHECK_WARNING;
-        row->advice = "This clock also runs while the hypervisor or interrupts have the CPU, and "
-                      "they took a large share. Compare instructions, or use a quieter machine.";
+        row->advice = "The hypervisor, interrupts or context switches took a large share of the "
+                      "time, so this clock and the scheduler's disagree. Use a quieter machine.";
     } else {
         measure_set_wrong(checker, row, false);
     }
