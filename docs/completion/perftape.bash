@@ -8,6 +8,8 @@ _perftape() {
         words=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z0-9]*\) .*/\1/p')
     elif [[ $before == --format && $command == export ]]; then
         words='perfetto openmetrics'
+    elif [[ $before == --format && $command == check ]]; then
+        words='text csv json markdown'
     elif [[ $before == --format ]]; then
         words='text csv json markdown html'
     elif [[ $before == -e || $before == --event ]] && [[ $command == record ]]; then

@@ -9,6 +9,8 @@ if (( CURRENT == 2 )); then
     _describe command choices
 elif [[ $before == --format && $command == export ]]; then
     compadd perfetto openmetrics
+elif [[ $before == --format && $command == check ]]; then
+    compadd text csv json markdown
 elif [[ $before == --format ]]; then
     compadd text csv json markdown html
 elif [[ $before == (-e|--event) && $command == record ]]; then

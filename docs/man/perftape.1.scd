@@ -51,6 +51,9 @@ standard error.
 *perftape-list*(1)
 	The events and metrics that can be asked for.
 
+*perftape-check*(1)
+	Whether this machine's counters can be trusted.
+
 # EXIT STATUS
 
 *0*
@@ -58,7 +61,8 @@ standard error.
 	warning.
 
 *1*
-	A *diff* gate failed, or *verify* found a file damaged or unfinished.
+	A *diff* gate failed, *verify* found a file damaged or unfinished, or
+	*check* found a wrong count.
 
 *2*
 	Wrong usage, or input that cannot be read at all.
