@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "lib/model/encoding.h"
 #include "lib/model/schema.h"
 
 /* More flags of a formula. They are never stored in a file. */
@@ -15,19 +16,10 @@ enum {
     PT_FORMULA_NO_GROUP_IF_SMT = 1 << 11,
 };
 
-/* How to ask the kernel for an event. */
-struct pt_encoding {
-    const char *name;
-    const char *pmu;   /* "" for the cores */
-    const char *terms; /* "event=0x3c,umask=0x1" */
-    uint32_t counters; /* how many of the programmable counters can count it; 0 if unknown */
-    bool fixed;        /* it has a counter of its own */
-};
-
 /* What applies to one CPU. Of two with the same name and PMU, the first holds. */
 struct pt_metric_set {
     PT_VEC(struct pt_formula) formulas;
-    PT_VEC(struct pt_encoding) encodings;
+    pt_encodings encodings;
     struct pt_arena arena;
     size_t bytes; /* of the strings */
 };
