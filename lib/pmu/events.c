@@ -2,6 +2,7 @@
 
 #include "lib/pmu/generic.h"
 #include "lib/pmu/resolve.h"
+#include "lib/pmu/terms.h"
 #include "lib/pmu/topology.h"
 
 #include <string.h>
@@ -103,6 +104,21 @@ static bool needs_slots(const struct pt_choice *choice)
            choice->pmu && pt_pmu_alias(choice->pmu, "slots");
 }
 
+/* Where one type of a hybrid design has no cores, vendors' metrics still go by the other's name. */
+static bool is_named(const struct pt_pmu *pmu)
+{
+    return pmu && (!pmu->core || pmu->cpus.len || !strncmp(pmu->name, "cpu_", 4));
+}
+
+static bool counts_whole_core(const struct pt_choice *choice)
+{
+    enum {
+        ANY_THREAD = 1 << 21
+    };
+    return choice->pmu && choice->pmu->core && choice->attr.type == choice->pmu->type &&
+           choice->attr.config & ANY_THREAD && pt_is_setting(choice->pmu, "any");
+}
+
 static struct pt_error *add_instance(struct pt_event_list *list, const struct pt_spec *spec,
                                      const struct pt_choice *choice, size_t event)
 {
@@ -118,6 +134,7 @@ static struct pt_error *add_instance(struct pt_event_list *list, const struct pt
         .hybrid = is_hybrid(choice),
         .software = is_software(choice),
         .needs_slots = needs_slots(choice),
+        .whole_core = counts_whole_core(choice),
     };
     instance->attr.size = sizeof instance->attr;
     apply_modifiers(spec, instance);
@@ -170,7 +187,7 @@ static struct pt_error *add_event(struct pt_event_list *list, const struct pt_sp
     struct pt_listed_event listed = {
         .event.name = name_of(&list->arena, spec, choice, several),
         .event.unit = choice->unit ? choice->unit : unit,
-        .event.pmu = pmu && (!pmu->core || is_hybrid(choice)) ? pmu->family : "",
+        .event.pmu = is_named(pmu) ? pmu->family : "",
         .event.decimals = strcmp(unit, "msec") ? 0 : 6,
         .asked_group = spec->group ? list->groups + spec->group : 0,
         .weak = given(spec, 'W') > 0,
@@ -233,6 +250,14 @@ struct pt_error *pt_event_list_imply(struct pt_event_list *list, const char *tex
     PT_TRY(pt_event_list_parse(list, text));
     for (size_t i = first; i < list->events.len; i++)
         list->events.at[i].implied = true;
+    return NULL;
+}
+
+struct pt_error *pt_event_list_use_files(struct pt_event_list *list,
+                                         struct pt_encoding_source *files)
+{
+    PT_TRY(pt_sysfs_need(list->kernel, &list->sysfs));
+    list->sysfs->files = files;
     return NULL;
 }
 

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "lib/model/encoding.h"
 #include "lib/model/schema.h"
 #include "lib/pmu/kernel.h"
 
@@ -30,6 +31,7 @@ struct pt_instance {
     bool hybrid;       /* it counts on one type of core, that of `cpus` */
     bool software;     /* it needs no counter, so it is never multiplexed */
     bool needs_slots;  /* one of Intel's top-down events, which "slots" must lead */
+    bool whole_core;   /* Intel's any=1: it counts what the core's other thread does too */
     bool most_precise; /* :P, for which `precise_ip` starts at 3 */
     bool leads;        /* after the probe: it and those up to the next leader are one group */
 };
@@ -65,6 +67,9 @@ void pt_event_list_deinit(struct pt_event_list *list);
 struct pt_error *pt_event_list_parse(struct pt_event_list *list, const char *text);
 /* The same for events that the user did not name. */
 struct pt_error *pt_event_list_imply(struct pt_event_list *list, const char *text);
+/* Lets later names be those in vendors' files too. `files` is borrowed. */
+struct pt_error *pt_event_list_use_files(struct pt_event_list *list,
+                                         struct pt_encoding_source *files);
 /* Adds perf's default set, with cpu-clock instead of task-clock if `cpu_wide`. */
 struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wide);
 /* Adds the events of -d given `level` times. */

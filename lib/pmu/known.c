@@ -1,7 +1,9 @@
 #include "lib/pmu/known.h"
 
+#include "lib/base/keys.h"
 #include "lib/base/nearest.h"
 #include "lib/model/names.h"
+#include "lib/pmu/encodings.h"
 #include "lib/pmu/generic.h"
 #include "lib/pmu/open.h"
 #include "lib/pmu/tracepoints.h"
@@ -64,6 +66,27 @@ static struct pt_error *each_alias(struct pt_sysfs *sysfs, struct pt_known_visit
     return NULL;
 }
 
+/* Each name once, though several types of core may have it. */
+static struct pt_error *each_encoded(struct pt_sysfs *sysfs, struct pt_known_visitor visitor)
+{
+    const pt_encodings *encodings;
+    struct pt_keys seen = {0};
+    struct pt_error *error = pt_encodings_load(sysfs, &encodings);
+    for (size_t i = 0; !error && encodings && i < encodings->len; i++) {
+        const struct pt_encoding *encoding = &encodings->at[i];
+        uint32_t count = (uint32_t)seen.list.len, number;
+        if (!pt_encoding_has_pmu(sysfs, encoding))
+            continue;
+        error = pt_keys_add(&seen, encoding->name, strlen(encoding->name), &number);
+        if (!error && number == count)
+            error = visitor.visit(
+                visitor.context,
+                &(struct pt_known){encoding->name, "vendor", .description = encoding->description});
+    }
+    pt_keys_deinit(&seen);
+    return error;
+}
+
 static struct pt_error *each_tracepoint(struct pt_sysfs *sysfs, struct pt_known_visitor visitor,
                                         const struct pt_log *log)
 {
@@ -87,6 +110,7 @@ struct pt_error *pt_known_each(struct pt_sysfs *sysfs, struct pt_known_visitor v
     PT_TRY(pt_sysfs_scan(sysfs));
     PT_TRY(each_generic(sysfs, visitor));
     PT_TRY(each_alias(sysfs, visitor));
+    PT_TRY(each_encoded(sysfs, visitor));
     /* libpfm4 goes by the CPU's model, also in a guest that was given no PMU. */
     if (sysfs->core_count)
         PT_TRY(pt_vendor_each(&sysfs->vendor, visitor));
@@ -112,13 +136,18 @@ struct pt_error *pt_unknown_event_error(struct pt_sysfs *sysfs, const char *name
 {
     struct pt_nearest nearest = pt_nearest_to(name);
     PT_TRY(pt_known_each(sysfs, (struct pt_known_visitor){compare, &nearest}, NULL));
+    const pt_encodings *encodings;
+    PT_TRY(pt_encodings_load(sysfs, &encodings));
+    /* A slip in one of the kernel's names, which have no dots or underscores, needs no files. */
+    bool files_would_help = sysfs->files && !encodings && sysfs->core_count && !strchr(name, ':') &&
+                            (!nearest.count || strpbrk(name, "._"));
+    const char *hint = files_would_help ? "\n" PT_HOW_TO_GET_VENDORS : "";
     if (nearest.count)
-        return pt_fail(PT_ERROR_USAGE, "unknown event '%.200s'; %s", name,
-                       pt_nearest_question(&nearest));
-    const char *hint = "";
-    if (strchr(name, '.') && !sysfs->core_count)
+        return pt_fail(PT_ERROR_USAGE, "unknown event '%.200s'; %s%s", name,
+                       pt_nearest_question(&nearest), hint);
+    if (strpbrk(name, "._") && !strchr(name, ':') && !sysfs->core_count)
         hint = " (it has no hardware PMU)";
-    else if (strchr(name, '.') && !pt_vendor_loaded(sysfs->vendor))
+    else if (strchr(name, '.') && !sysfs->files && !pt_vendor_loaded(sysfs->vendor))
         hint = " (vendors' names need libpfm4)";
     return pt_fail(PT_ERROR_USAGE,
                    "unknown event '%.200s'; 'perftape list' shows what this machine has%s", name,

@@ -1,6 +1,7 @@
 /*
- * Lists every event that has a name on this machine: the generic ones, those in sysfs, libpfm4's,
- * and the tracepoints. It serves perftape list, and the suggestions for a mistyped name.
+ * Lists every event that has a name on this machine: the generic ones, those in sysfs, in vendors'
+ * files and in libpfm4, and the tracepoints. It serves perftape list, and the suggestions for a
+ * mistyped name.
  */
 #pragma once
 

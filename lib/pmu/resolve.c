@@ -1,5 +1,6 @@
 #include "lib/pmu/resolve.h"
 
+#include "lib/pmu/encodings.h"
 #include "lib/pmu/generic.h"
 #include "lib/pmu/terms.h"
 #include "lib/pmu/tracepoints.h"
@@ -86,8 +87,26 @@ static struct pt_error *find_alias_on(struct search *s, struct pt_pmu *pmu, cons
     return pt_vec_push(s->choices, choice);
 }
 
-/* `only` may be NULL, for any PMU. */
-static struct pt_error *find_vendor(struct search *s, const struct pt_pmu *only, const char *name)
+/* libpfm4 has a PMU of its own for each instance, and takes the first unless "PMU::" names one. */
+static struct pt_error *add_instances(struct search *s, const struct pt_pmu *only,
+                                      const struct pt_pmu *first, bool named,
+                                      struct perf_event_attr attr)
+{
+    PT_EACH (pmu, &s->sysfs->pmus) {
+        if ((only && only != pmu) ||
+            (named ? pmu != first : strcmp(pmu->family, first->family) != 0))
+            continue;
+        PT_TRY(pt_pmu_load(s->sysfs, pmu));
+        if (!pmu->core)
+            attr.type = pmu->type;
+        PT_TRY(add(s, pmu, attr));
+    }
+    return NULL;
+}
+
+/* Here and below, `only` may be NULL, for any PMU. */
+static struct pt_error *find_in_libpfm(struct search *s, const struct pt_pmu *only,
+                                       const char *name)
 {
     struct perf_event_attr attr = {0};
     bool found;
@@ -98,11 +117,40 @@ static struct pt_error *find_vendor(struct search *s, const struct pt_pmu *only,
         PT_TRY(pt_pmu_load(s->sysfs, pmu));
         bool only_core = attr.type == PERF_TYPE_RAW && pmu->core && s->sysfs->core_count == 1;
         if (pmu->type == attr.type || only_core)
-            return !only || only == pmu ? add(s, pmu, attr) : NULL;
+            return add_instances(s, only, pmu, strstr(name, "::"), attr);
     }
     if (s->sysfs->core_count > 1)
         return pt_fail(PT_ERROR_UNSUPPORTED, "libpfm4 does not say which type of core has it");
     return only ? NULL : add(s, NULL, attr);
+}
+
+static struct pt_error *add_encoded(struct search *s, struct pt_pmu *pmu,
+                                    const struct pt_encoding *encoding)
+{
+    PT_TRY(pt_pmu_load(s->sysfs, pmu));
+    struct pt_choice choice = {pmu, .attr.type = pmu->type};
+    PT_TRY(pt_apply_terms(s->sysfs, &choice, encoding->terms, &s->terms));
+    return pt_vec_push(s->choices, choice);
+}
+
+static struct pt_error *find_vendor(struct search *s, struct pt_pmu *only, const char *name)
+{
+    const pt_encodings *encodings;
+    PT_TRY(pt_encodings_load(s->sysfs, &encodings));
+    const struct pt_encoding *first = pt_encodings_first(s->sysfs, encodings, name);
+    if (!first)
+        return !only || strpbrk(name, "._") ? find_in_libpfm(s, only, name) : NULL;
+    if (!pt_encoding_has_pmu(s->sysfs, first))
+        return pt_fail(PT_ERROR_USAGE, "it needs the PMU '%s', which this machine does not have",
+                       *first->pmu ? first->pmu : "cpu");
+    PT_EACH (pmu, &s->sysfs->pmus) {
+        if (only ? pmu != only : !pmu->core && !pt_encoding_is_for(first, pmu))
+            continue;
+        const struct pt_encoding *encoding = pt_encodings_on(pmu, encodings, name);
+        if (encoding)
+            PT_TRY(add_encoded(s, pmu, encoding));
+    }
+    return NULL;
 }
 
 static struct pt_error *add_tracepoint(struct search *s, const char *name)
@@ -138,7 +186,7 @@ static struct pt_error *find_with_colon(struct search *s, const char *name, cons
     if (s->choices->len || (error && pt_error_kind(error) != PT_ERROR_UNSUPPORTED))
         return error;
     struct pt_error *other = pt_sysfs_scan(s->sysfs);
-    other = other ? other : find_vendor(s, NULL, name);
+    other = other ? other : find_in_libpfm(s, NULL, name);
     if (!other && !s->choices->len)
         return error;
     pt_error_destroy(error);
@@ -187,7 +235,7 @@ static struct pt_error *find_on(struct search *s, struct pt_pmu *pmu)
     if (pt_pmu_alias(pmu, name))
         return find_alias_on(s, pmu, name);
     if (!pt_generic_find(name, &event))
-        return pmu->core && strpbrk(name, "._") ? find_vendor(s, pmu, name) : NULL;
+        return find_vendor(s, pmu, name);
     bool fits = event.type == PERF_TYPE_RAW || (pmu->core && needs_core(&event));
     return fits ? add_generic_on(s, pmu, &event) : NULL;
 }

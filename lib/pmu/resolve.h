@@ -1,8 +1,8 @@
 /*
  * Looks up one parsed event, and gives the perf_event_attr for each PMU that has it. A name is
- * tried as a breakpoint, a generic event, a tracepoint, an event in sysfs, and lastly as one of
- * libpfm4's. There are several results on a hybrid CPU, for an uncore PMU with several units, and
- * for a glob.
+ * tried as a breakpoint, a generic event, a tracepoint, an event in sysfs, one in the vendor's
+ * files, and lastly as one of libpfm4's. There are several results on a hybrid CPU, for an uncore
+ * PMU with several units, and for a glob.
  */
 #pragma once
 

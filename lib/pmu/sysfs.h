@@ -7,6 +7,7 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/vec.h"
+#include "lib/model/encoding.h"
 #include "lib/pmu/kernel.h"
 
 struct pt_pmu {
@@ -29,6 +30,7 @@ struct pt_sysfs {
     const char *tracing; /* tracefs's "events" folder, once it is found */
     int tracing_fd;      /* of our own mount of tracefs, or -1 */
     struct pt_vendor *vendor;
+    struct pt_encoding_source *files; /* NULL where the user cannot name any */
     struct pt_buf scratch;
     struct pt_arena arena; /* all strings */
 };

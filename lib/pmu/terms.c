@@ -37,9 +37,22 @@ static bool is_format(const struct pt_pmu *pmu, const char *key)
     return false;
 }
 
+/* Intel's uncore PMUs have three names for one field, and vendors' files mix them up. */
+static const char *own_name(const struct pt_pmu *pmu, const char *key)
+{
+    static const char *const names[] = {"cmask", "thresh", "threshold"};
+    const char *own = NULL;
+    bool among = false;
+    for (size_t i = 0; pmu && pmu->uncore && i < PT_COUNT(names); i++) {
+        among |= !strcmp(key, names[i]);
+        own = is_format(pmu, names[i]) ? names[i] : own;
+    }
+    return among && own && !is_format(pmu, key) ? own : key;
+}
+
 bool pt_is_setting(const struct pt_pmu *pmu, const char *key)
 {
-    return is_format(pmu, key) || find_common(key) != NOT_COMMON;
+    return is_format(pmu, own_name(pmu, key)) || find_common(key) != NOT_COMMON;
 }
 
 static __u64 *config_field(struct perf_event_attr *attr, enum common which)
@@ -141,7 +154,7 @@ struct pt_error *pt_apply_setting(struct pt_sysfs *sysfs, struct pt_choice *choi
         return pt_fail(PT_ERROR_USAGE, "'%s' needs a number such as 12 or 0xc, not '%.40s'",
                        term->key, term->value);
     if (common == NOT_COMMON)
-        return apply_format(sysfs, choice, term->key, value);
+        return apply_format(sysfs, choice, own_name(choice->pmu, term->key), value);
     if (common <= CONFIG2) {
         *config_field(&choice->attr, common) = value;
     } else if (common == PER_PACKAGE) {
@@ -180,7 +193,12 @@ struct pt_error *pt_apply_alias(struct pt_sysfs *sysfs, struct pt_choice *choice
         PT_TRY(parse_scale(scale, &choice->scale));
     choice->per_package = per_package;
     choice->gauge = gauge;
+    return pt_apply_terms(sysfs, choice, definition, given);
+}
 
+struct pt_error *pt_apply_terms(struct pt_sysfs *sysfs, struct pt_choice *choice,
+                                const char *definition, const pt_terms *given)
+{
     pt_terms terms = {0};
     struct pt_error *error = pt_parse_terms(definition, &sysfs->arena, &terms);
     for (size_t i = 0; !error && i < terms.len; i++)
