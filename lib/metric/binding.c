@@ -101,6 +101,8 @@ static struct pt_error *add_tree(struct binder *binder, uint32_t core_type)
         bool asked = branch->index < binder->asked;
         PT_TRY(pt_compile_variants(binder->compiler, binder->choices.at[branch->index], asked,
                                    &binder->variants));
+        PT_TRY(pt_choose_variants(&binder->compiler->definitions, &binder->request->names,
+                                  &binder->variants));
         PT_EACH (bound, &binder->variants) {
             if (PT_MIN(bound->variant.core_type, types - 1) != core_type)
                 continue;

@@ -3,6 +3,7 @@
 #include "lib/base/nearest.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -56,18 +57,48 @@ static struct pt_error *refuse(const struct pt_definitions *definitions, const c
     return pt_fail(PT_ERROR_USAGE,
                    "there is no metric or group '%.200s'%s%s\n'perftape list metrics' shows them%s",
                    name, question ? "; " : "", question ? question : "",
-                   vendor ? "" : "; a vendor's need --metrics-file with this CPU's files");
+                   vendor ? "" : "\n" PT_HOW_TO_GET_VENDORS);
 }
 
-static struct pt_error *choose_name(const struct pt_definitions *definitions, const char *name,
-                                    bool *chosen, pt_picks *choices)
+/* One of the names after -M. */
+struct item {
+    char text[2 * PT_NAME_BYTES];
+    struct pt_event_name parts; /* as if it were an event's */
+    bool narrows;               /* it has a type of core, or modifiers */
+};
+
+static bool next_name(const char **list, struct item *item)
+{
+    size_t size;
+    const char *text = pt_next_item(list, ",", &size);
+    if (!text)
+        return false;
+    snprintf(item->text, sizeof item->text, "%.*s", (int)PT_MIN(size, sizeof item->text), text);
+    pt_event_name_parse(&item->parts, item->text, "");
+    item->narrows = *item->parts.pmu ? pt_pmu_is_core_type(item->parts.pmu) : item->parts.modifiers;
+    return true;
+}
+
+static bool names_all_of(const struct item *item, const struct pt_formula *formula)
+{
+    return !strcasecmp(formula->name, item->text) || has_group(formula->groups, item->text);
+}
+
+static bool names_part_of(const struct item *item, const struct pt_formula *formula)
+{
+    return item->narrows && !*item->parts.terms && !names_all_of(item, formula) &&
+           !strcasecmp(formula->name, item->parts.spelling);
+}
+
+static struct pt_error *choose_name(const struct pt_definitions *definitions,
+                                    const struct item *item, bool *chosen, pt_picks *choices)
 {
     bool found = false;
     for (unsigned origin = 0; origin < PT_ORIGIN_COUNT && !found; origin++) {
         PT_EACH (definition, &definitions->list) {
             const struct pt_formula *formula = &definition->formula;
             if (definition->origin != origin ||
-                (strcasecmp(formula->name, name) != 0 && !has_group(formula->groups, name)))
+                (!names_all_of(item, formula) && !names_part_of(item, formula)))
                 continue;
             found = true;
             uint32_t first = pt_definitions_find_in(definitions, origin, formula->name, NULL);
@@ -76,23 +107,18 @@ static struct pt_error *choose_name(const struct pt_definitions *definitions, co
             chosen[first] = true;
         }
     }
-    return found ? NULL : refuse(definitions, name);
+    return found ? NULL : refuse(definitions, item->text);
 }
 
 static struct pt_error *choose_list(const struct pt_definitions *definitions, const char *list,
                                     bool *chosen, pt_picks *choices)
 {
-    size_t size;
-    const char *item = pt_next_item(&list, ",", &size);
-    if (!item)
+    struct item item;
+    if (!next_name(&list, &item))
         return pt_fail(PT_ERROR_USAGE, "-M needs the name of a metric or a group");
-    for (; item; item = pt_next_item(&list, ",", &size)) {
-        char *name = strndup(item, size);
-        struct pt_error *error =
-            name ? choose_name(definitions, name, chosen, choices) : pt_fail_memory();
-        free(name);
-        PT_TRY(error);
-    }
+    do
+        PT_TRY(choose_name(definitions, &item, chosen, choices));
+    while (next_name(&list, &item));
     return NULL;
 }
 
@@ -109,6 +135,80 @@ struct pt_error *pt_choose(const struct pt_definitions *definitions, const pt_st
         error = choose_list(definitions, lists->at[i], chosen, choices);
     free(chosen);
     return error;
+}
+
+/* `variant` may be NULL, for any modifiers. */
+static bool fits(const struct item *item, const char *pmu, const struct pt_variant *variant)
+{
+    const struct pt_event_name *parts = &item->parts;
+    return (!*parts->pmu || !strcmp(parts->pmu, pmu)) &&
+           (!parts->modifiers || !variant || parts->modifiers == variant->modifiers);
+}
+
+static bool omits(const pt_strings *lists, const struct pt_formula *formula, const char *pmu,
+                  const struct pt_variant *variant)
+{
+    bool narrowed = false;
+    struct item item;
+    PT_EACH (list, lists) {
+        for (const char *rest = *list; next_name(&rest, &item);) {
+            bool part = names_part_of(&item, formula);
+            if (part ? fits(&item, pmu, variant) : names_all_of(&item, formula))
+                return false;
+            narrowed |= part;
+        }
+    }
+    return narrowed;
+}
+
+bool pt_choice_omits(const pt_strings *lists, const struct pt_formula *formula, const char *pmu)
+{
+    return omits(lists, formula, pmu, NULL);
+}
+
+enum pt_naming pt_choice_naming(const pt_strings *lists, const struct pt_formula *formula)
+{
+    enum pt_naming naming = PT_NOT_NAMED;
+    struct item item;
+    PT_EACH (list, lists) {
+        for (const char *rest = *list; next_name(&rest, &item);) {
+            bool part = names_part_of(&item, formula);
+            if (part && item.parts.modifiers)
+                return PT_NAMED_WITH_MODIFIERS;
+            if (part || !strcasecmp(formula->name, item.text))
+                naming = PT_NAMED;
+        }
+    }
+    return naming;
+}
+
+static struct pt_error *check_part(const struct item *item, const pt_bound_metrics *variants)
+{
+    PT_EACH (metric, variants)
+        if (fits(item, metric->pmu, &metric->variant))
+            return NULL;
+    return pt_fail(PT_ERROR_USAGE,
+                   "the events do not give %s; 'perftape list metrics FILE' shows what they give",
+                   item->text);
+}
+
+struct pt_error *pt_choose_variants(const struct pt_definitions *definitions,
+                                    const pt_strings *lists, pt_bound_metrics *variants)
+{
+    if (!variants->len)
+        return NULL;
+    const struct pt_definition *all = definitions->list.at;
+    struct item item;
+    PT_EACH (list, lists)
+        for (const char *rest = *list; next_name(&rest, &item);)
+            if (names_part_of(&item, &all[variants->at[0].definition].formula))
+                PT_TRY(check_part(&item, variants));
+    size_t kept = 0;
+    PT_EACH (metric, variants)
+        if (!omits(lists, &all[metric->definition].formula, metric->pmu, &metric->variant))
+            variants->at[kept++] = *metric;
+    variants->len = kept;
+    return NULL;
 }
 
 /* The positions, from 1, of a choice's chosen ancestors and then its own, up to a 0. */

@@ -64,6 +64,8 @@ static double core_wide(const struct pt_schema *schema, double smt)
     uint64_t counted[PT_MOST_CPUS / 64] = {0};
     double count = 0;
     PT_EACH (place, &schema->places) {
+        if (*place->cgroup)
+            return 0; /* a core's other thread may run something else */
         if (place->cpu < 0 || place->cpu >= PT_MOST_CPUS)
             continue;
         count += !(counted[place->cpu / 64] >> place->cpu % 64 & 1);

@@ -126,6 +126,7 @@ uint32_t pt_matcher_find(const struct pt_matcher *matcher, const struct pt_event
         if (variant)
             score += 4 * (candidate->modifiers == variant->modifiers) +
                      2 * (variant->group && event->group == variant->group && candidate->on_core);
+        score = 2 * score + !(candidate->uncore && candidate->numbered); /* a sum comes first */
         if (score > best_score) {
             best = i;
             best_score = score;
