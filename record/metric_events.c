@@ -1,7 +1,9 @@
 #include "record/metric_events.h"
 
 #include "lib/model/event_name.h"
+#include "lib/pmu/encodings.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Where no file says how many counters there are. A group that the kernel refuses is split. */
@@ -9,6 +11,12 @@ enum {
     USUAL_COUNTERS = 4,
     USUAL_AMD_AND_ARM_COUNTERS = 6
 };
+
+struct pt_error *metric_events_begin(struct metric_events *events)
+{
+    PT_TRY(pt_sysfs_need(events->trial.kernel, &events->trial.sysfs));
+    return pt_sysfs_scan(events->trial.sysfs);
+}
 
 void metric_events_deinit(struct metric_events *events)
 {
@@ -73,15 +81,24 @@ static const char *spell(struct pt_arena *arena, const struct wanted *wanted, co
 static struct pt_error *try_out(struct metric_events *events, const char *name,
                                 struct metric_event *event)
 {
-    size_t before = events->trial.events.len;
+    size_t before = events->trial.events.len, instance = events->trial.instances.len;
     struct pt_error *error = pt_event_list_parse(&events->trial, event->text);
     event->expansion = events->trial.events.len - before;
+    for (; instance < events->trial.instances.len; instance++)
+        event->whole_core |= events->trial.instances.at[instance].whole_core;
     if (!error || pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
     event->problem = pt_arena_printf(&events->arena, "%s%s%s", event->name ? name : "",
                                      event->name ? ": " : "", pt_error_message(error));
     pt_error_destroy(error);
     return event->problem ? NULL : pt_fail_memory();
+}
+
+/* As in "pcu_0@UNC_P_CLOCKTICKS@". */
+static bool is_instance(const struct pt_event_name *operand)
+{
+    const char *suffix = strrchr(operand->pmu, '_');
+    return pt_event_name_is_uncore(operand) && suffix && isdigit((unsigned char)suffix[1]);
 }
 
 static struct pt_error *create(struct metric_events *events, const struct wanted *wanted,
@@ -99,7 +116,14 @@ static struct pt_error *create(struct metric_events *events, const struct wanted
         PT_TRY(pt_arena_keep(&events->arena, &event.terms));
         PT_TRY(pt_arena_keep(&events->arena, &event.modifiers));
     }
-    PT_TRY(try_out(events, wanted->name, &event));
+    if (encoding && is_instance(operand)) {
+        event.instance = operand->pmu;
+        PT_TRY(pt_arena_keep(&events->arena, &event.instance));
+    }
+    if (operand->modifiers & PT_MODIFIER_LATENCY)
+        event.problem = "it needs a retirement latency (:R), which is sampled and not counted";
+    else
+        PT_TRY(try_out(events, wanted->name, &event));
 
     bool on_core = *pmu ? pt_pmu_is_core_type(pmu) : pt_event_name_on_core(operand);
     bool topdown = event.slots || needs_slots(operand);
@@ -152,11 +176,17 @@ struct pt_error *metric_events_find(struct metric_events *events, const char *na
     if (*operand->pmu || !pt_event_name_on_core(operand))
         pmu = operand->pmu;
 
+    const struct pt_sysfs *sysfs = events->trial.sysfs;
+    const pt_encodings *all = events->set ? &events->set->encodings : NULL;
+    const struct pt_encoding *first =
+        all ? pt_encodings_first(sysfs, all, operand->spelling) : NULL;
     bool found = false;
-    for (size_t i = 0; events->set && i < events->set->encodings.len; i++) {
-        const struct pt_encoding *encoding = &events->set->encodings.at[i];
+    for (const struct pt_encoding *encoding = first; first && encoding < all->at + all->len;
+         encoding++) {
+        /* Only another type of core adds to the first. */
         bool core_type = pt_pmu_is_core_type(encoding->pmu);
         if (strcasecmp(encoding->name, operand->spelling) != 0 ||
+            (encoding != first && !(core_type && pt_encoding_has_pmu(sysfs, encoding))) ||
             (core_type && *pmu && strcmp(encoding->pmu, pmu) != 0))
             continue;
         bool named = *operand->pmu || (*pmu && !*encoding->pmu);
@@ -166,14 +196,19 @@ struct pt_error *metric_events_find(struct metric_events *events, const char *na
     return found ? NULL : add(events, &wanted, pmu, NULL, indexes);
 }
 
+bool metric_events_have_cores(const struct metric_events *events, const char *pmu)
+{
+    return pt_encoding_has_pmu(events->trial.sysfs, &(struct pt_encoding){.pmu = pmu});
+}
+
 /* Gives it the name that formulas know it by. */
 static struct pt_error *rename_event(struct pt_arena *arena, const struct metric_event *from,
                                      struct pt_event *event)
 {
-    if (*from->terms || pt_pmu_is_core_type(event->pmu))
-        event->name =
-            pt_arena_printf(arena, "%s/%s%s%s/%s", *event->pmu ? event->pmu : "cpu", from->name,
-                            *from->terms ? "," : "", from->terms, from->modifiers);
+    const char *pmu = from->instance ? from->instance : *event->pmu ? event->pmu : "cpu";
+    if (*from->terms || from->instance || pt_pmu_is_core_type(pmu))
+        event->name = pt_arena_printf(arena, "%s/%s%s%s/%s", pmu, from->name,
+                                      *from->terms ? "," : "", from->terms, from->modifiers);
     else
         event->name = pt_arena_printf(arena, "%s%s%s", from->name, *from->modifiers ? ":" : "",
                                       from->modifiers);

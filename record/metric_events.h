@@ -15,8 +15,10 @@ struct metric_event {
     const char *problem; /* why it cannot be counted, or NULL */
     /* Of one that a vendor's file encodes, and that is therefore renamed; else NULL. */
     const char *name, *terms, *modifiers;
-    size_t expansion; /* the events that `text` stands for */
-    bool slots;       /* it leads its group */
+    const char *instance; /* of an uncore PMU, if the formula names one; else NULL */
+    size_t expansion;     /* the events that `text` stands for */
+    bool slots;           /* it leads its group */
+    bool whole_core;      /* it counts both threads of a core */
     bool listed;
 };
 
@@ -32,6 +34,8 @@ struct metric_events {
     struct pt_arena arena;
 };
 
+/* Call it before the others. */
+struct pt_error *metric_events_begin(struct metric_events *events);
 void metric_events_deinit(struct metric_events *events);
 /*
  * Adds to `indexes` what counts `name` for a metric of the core type `pmu`, or "": one event, or
@@ -39,6 +43,8 @@ void metric_events_deinit(struct metric_events *events);
  */
 struct pt_error *metric_events_find(struct metric_events *events, const char *name, const char *pmu,
                                     pt_ints *indexes);
+/* Whether this machine has cores of the type `pmu`. */
+bool metric_events_have_cores(const struct metric_events *events, const char *pmu);
 /* Adds the events to the list, as a weak group if `grouped`. */
 struct pt_error *metric_events_list(struct metric_events *events, const int *indexes, size_t count,
                                     bool grouped, struct pt_event_list *list);

@@ -1,9 +1,9 @@
 #include "record/metrics.h"
 
-#include "format/vendor/vendor.h"
 #include "lib/metric/choose.h"
 #include "lib/metric/compile.h"
 #include "lib/model/facts.h"
+#include "lib/pmu/sysfs.h"
 #include "record/metric_events.h"
 
 #include <string.h>
@@ -16,6 +16,7 @@ struct demand {
 };
 
 struct planner {
+    const struct record_metrics *request;
     const struct pt_schema *machine;
     const struct pt_log *log;
     struct pt_compiler compiler;
@@ -25,6 +26,9 @@ struct planner {
     pt_ints extras; /* what thresholds need */
     metric_groups groups;
     pt_strings names, problems;
+    size_t countable;       /* of the demands */
+    const char *absent;     /* says why a metric of another type of core was passed over */
+    const char *blurred;    /* an event that counts more than the target, or NULL */
     struct pt_error *error; /* met where none can be returned */
 };
 
@@ -72,7 +76,44 @@ static struct pt_error *find_events(struct planner *planner, const struct pt_com
     return NULL;
 }
 
-static struct pt_error *add_demand(struct planner *planner, uint32_t index)
+/* Whether a core's other thread may run something that is not counted. */
+static bool shares_cores(const struct planner *planner)
+{
+    const struct record_metrics *request = planner->request;
+    return is_on(planner->machine, PT_FACT_SMT) &&
+           (request->some_tasks ||
+            (request->some_cpus && request->some_cpus < planner->machine->cpus.len));
+}
+
+/*
+ * Before Ice Lake, the slots of top-down are those of a whole core, and the other events are one
+ * thread's. Vendors' formulas allow for that, as well as they can; the built-in ones do not.
+ */
+static struct pt_error *check_whole_cores(struct planner *planner,
+                                          const struct pt_definition *definition,
+                                          const pt_ints *indexes, const char **cause)
+{
+    if (!shares_cores(planner))
+        return NULL;
+    pt_ints slots = {0};
+    struct pt_error *error = NULL;
+    if (definition->origin == PT_ORIGIN_BUILTIN && strstr(definition->formula.groups, "TopdownL1"))
+        error = metric_events_find(&planner->events, "topdown-total-slots", "", &slots);
+    if (!error && slots.len && planner->events.events.at[slots.at[0]].whole_core)
+        *cause =
+            "this CPU counts topdown-total-slots for both threads of a core together, so "
+            "the result is right only for whole cores. Count them all with -a, or turn SMT off";
+    pt_vec_deinit(&slots);
+    PT_EACH (index, indexes) {
+        const struct metric_event *event = &planner->events.events.at[*index];
+        if (event->whole_core && !*cause && !planner->blurred)
+            planner->blurred = event->name ? event->name : event->text;
+    }
+    return error;
+}
+
+/* `pmu` is the type of core to count it on, or "" for all. */
+static struct pt_error *add_demand(struct planner *planner, uint32_t index, const char *pmu)
 {
     struct pt_compiler *compiler = &planner->compiler;
     const struct pt_formula *formula = &compiler->definitions.list.at[index].formula;
@@ -83,8 +124,9 @@ static struct pt_error *add_demand(struct planner *planner, uint32_t index)
                                        .together = may_group(planner, formula->flags)}));
     pt_ints *events = &planner->demands.at[planner->demands.len - 1].events;
     PT_TRY(pt_compile(compiler, index, plain, &term));
-    PT_TRY(find_events(planner, &term, formula->pmu, events));
+    PT_TRY(find_events(planner, &term, pmu, events));
     const char *problem = term.fault, *cause = first_problem(planner, events);
+    PT_TRY(check_whole_cores(planner, &compiler->definitions.list.at[index], events, &cause));
     if (!problem && cause)
         PT_TRY(pt_compiler_text(compiler, &problem, "metric %s cannot be counted here: %s",
                                 formula->name, cause));
@@ -92,8 +134,51 @@ static struct pt_error *add_demand(struct planner *planner, uint32_t index)
         events->len = 0;
         return pt_vec_push(&planner->problems, problem);
     }
+    planner->countable++;
     PT_TRY(pt_compile_threshold(compiler, index, plain, &term));
-    return find_events(planner, &term, formula->pmu, &planner->extras);
+    return find_events(planner, &term, pmu, &planner->extras);
+}
+
+/* Plans one definition for each type of core that it is for, was asked for, and is here. */
+static struct pt_error *add_definition(struct planner *planner, uint32_t index)
+{
+    struct pt_formula *formula = &planner->compiler.definitions.list.at[index].formula;
+    const pt_strings *names = &planner->request->names;
+    size_t before = planner->demands.len;
+    if (*formula->pmu && !metric_events_have_cores(&planner->events, formula->pmu))
+        return NULL;
+    if (!pt_choice_omits(names, formula, formula->pmu)) {
+        PT_TRY(add_demand(planner, index, formula->pmu));
+    } else if (!*formula->pmu) {
+        PT_EACH (pmu, &planner->events.trial.sysfs->pmus)
+            if (pmu->core && !pt_choice_omits(names, formula, pmu->name))
+                PT_TRY(add_demand(planner, index, pmu->name));
+    }
+    formula->flags |= planner->demands.len > before ? PT_FORMULA_ASKED : 0;
+    return NULL;
+}
+
+/* A group may well have metrics for cores that are not here, but one that was named is missed. */
+static struct pt_error *add_pick(struct planner *planner, uint32_t first)
+{
+    const struct pt_definitions *definitions = &planner->compiler.definitions;
+    const struct pt_formula *formula = &definitions->list.at[first].formula;
+    size_t before = planner->demands.len;
+    for (uint32_t i = first; i != PT_NONE; i = definitions->list.at[i].next)
+        PT_TRY(add_definition(planner, i));
+    enum pt_naming naming = pt_choice_naming(&planner->request->names, formula);
+    if (naming == PT_NAMED_WITH_MODIFIERS)
+        return pt_fail(PT_ERROR_USAGE,
+                       "-M %s takes no modifiers when recording: use --all-user or --all-kernel",
+                       formula->name);
+    if (planner->demands.len > before)
+        return NULL;
+    PT_TRY(
+        pt_compiler_text(&planner->compiler, &planner->absent,
+                         "metric %s cannot be counted here: it is defined, or was asked for, only "
+                         "for another type of core",
+                         formula->name));
+    return naming == PT_NAMED ? pt_vec_push(&planner->problems, planner->absent) : NULL;
 }
 
 static int largest_first(const void *a, const void *b)
@@ -107,10 +192,9 @@ static int largest_first(const void *a, const void *b)
 /* Whether -e has asked for it. */
 static bool is_listed(const struct pt_event_list *list, const struct metric_event *event)
 {
+    bool plain = event->name && !*event->terms && !*event->modifiers && !event->instance;
     PT_EACH (listed, &list->events)
-        if (!strcasecmp(listed->event.name, event->name && !*event->terms && !*event->modifiers
-                                                ? event->name
-                                                : event->text))
+        if (!strcasecmp(listed->event.name, plain ? event->name : event->text))
             return true;
     return false;
 }
@@ -177,30 +261,41 @@ static struct pt_error *keep_definitions(struct planner *planner, struct pt_sche
     return NULL;
 }
 
+/* It is an error if no metric is left. */
+static struct pt_error *tell_problems(struct planner *planner)
+{
+    const struct pt_metric_set *set = planner->compiler.definitions.set;
+    if (!planner->countable)
+        return pt_fail(
+            PT_ERROR_UNSUPPORTED, "%s%s",
+            planner->problems.len ? planner->problems.at[0] : planner->absent,
+            set && set->formulas.len
+                ? ""
+                : "\nThe vendor's definition may use other events.\n" PT_HOW_TO_GET_VENDORS);
+    PT_EACH (problem, &planner->problems)
+        pt_warn(planner->log, "%s", *problem);
+    if (planner->blurred)
+        pt_warn(planner->log,
+                "%s counts both threads of a core, also where the other runs something else. "
+                "Metrics that use it are estimates, unless whole cores are counted (-a); and it "
+                "needs root, or perf_event_paranoid 0 or less",
+                planner->blurred);
+    return NULL;
+}
+
 static struct pt_error *plan(struct planner *planner, struct record_metrics *metrics,
                              struct pt_event_list *list)
 {
     struct pt_definitions *definitions = &planner->compiler.definitions;
     planner->compiler.countable = (struct pt_vocabulary){is_countable, planner};
     planner->events.set = definitions->set;
+    PT_TRY(metric_events_begin(&planner->events));
     PT_TRY(pt_choose(definitions, &metrics->names, &planner->picks));
-    PT_EACH (pick, &planner->picks) {
-        for (uint32_t i = *pick; i != PT_NONE; i = definitions->list.at[i].next) {
-            definitions->list.at[i].formula.flags |= PT_FORMULA_ASKED;
-            PT_TRY(add_demand(planner, i));
-        }
-    }
+    PT_EACH (pick, &planner->picks)
+        PT_TRY(add_pick(planner, *pick));
     if (planner->error)
         return NULL;
-    if (planner->problems.len && planner->problems.len == planner->demands.len)
-        return pt_fail(
-            PT_ERROR_UNSUPPORTED, "%s%s", planner->problems.at[0],
-            definitions->set && definitions->set->formulas.len
-                ? ""
-                : "\nThe vendor's definition may use other events: give this CPU's files "
-                  "with --metrics-file");
-    PT_EACH (problem, &planner->problems)
-        pt_warn(planner->log, "%s", *problem);
+    PT_TRY(tell_problems(planner));
     PT_TRY(fill_list(planner, list));
     /* A metric may be made of times and constants alone. */
     if (!list->events.len)
@@ -222,25 +317,35 @@ static void planner_deinit(struct planner *planner)
     pt_compiler_deinit(&planner->compiler);
 }
 
+struct pt_error *record_metrics_use_files(struct record_metrics *metrics,
+                                          const struct pt_schema *machine, const struct pt_log *log,
+                                          struct pt_event_list *list)
+{
+    pt_local_files_init(&metrics->vendor, &metrics->files, machine, log);
+    return pt_event_list_use_files(list, &metrics->vendor.source);
+}
+
 struct pt_error *record_metrics_add_events(struct record_metrics *metrics,
                                            const struct pt_schema *machine,
                                            const struct pt_log *log, struct pt_event_list *list)
 {
-    if (!metrics->names.len && metrics->files.len)
-        return pt_fail(PT_ERROR_USAGE,
-                       "--metrics-file needs -M, to say which of its metrics to count");
+    struct pt_local_files *vendor = &metrics->vendor;
+    const pt_encodings *unused;
+    if (!vendor->paths)
+        pt_local_files_init(vendor, &metrics->files, machine, log);
+    /* A file that cannot be read is an error even if nothing needs it. */
+    if (metrics->names.len || metrics->files.len)
+        PT_TRY(vendor->source.load(&vendor->source, &unused));
     if (!metrics->names.len)
         return NULL;
-    struct pt_metric_request request = {0};
-    PT_TRY(pt_metric_files_create(&metrics->files, log, &request.library));
+    const struct pt_metric_request request = {.library = vendor->library};
     struct planner planner = {
-        machine, log,
+        metrics, machine, log,
         .events = {.trial.kernel = list->kernel, .watchdog = is_on(machine, PT_FACT_NMI_WATCHDOG)}};
     struct pt_error *error = pt_compiler_init(&planner.compiler, &request, machine, NULL, 0);
     if (!error)
         error = plan(&planner, metrics, list);
     planner_deinit(&planner);
-    pt_metric_files_destroy(request.library);
     return pt_error_first(planner.error, error);
 }
 
@@ -254,6 +359,7 @@ struct pt_error *record_metrics_store(const struct record_metrics *metrics,
 
 void record_metrics_deinit(struct record_metrics *metrics)
 {
+    pt_local_files_deinit(&metrics->vendor);
     pt_vec_deinit(&metrics->names);
     pt_vec_deinit(&metrics->files);
     pt_schema_deinit(&metrics->definitions);

@@ -76,6 +76,8 @@ static struct pt_error *choose_events(struct session *session)
         list->level = settings->all_user ? 'u' : 'k';
     if (settings->no_events)
         return pt_event_list_parse(list, "duration_time");
+    PT_TRY(record_metrics_use_files(&session->settings->metrics, &session->common, &session->log,
+                                    list));
     PT_EACH (text, &settings->events)
         PT_TRY(mem_breakpoints_parse(list, *text, &session->breakpoints));
     if (!settings->events.len && !settings->metrics.names.len)

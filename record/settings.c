@@ -57,8 +57,8 @@ static const struct pt_option event_options[] = {
     {"detailed", 'd', NULL, "add cache events; -dd and -ddd add more", count_up, AT(detail)},
     {"metrics", 'M', "NAMES", "count what these metrics or groups need", pt_set_texts,
      AT(metrics.names)},
-    {"metrics-file", 0, "PATH", "a vendor's metric file or folder", pt_set_texts,
-     AT(metrics.files)},
+    {"metrics-file", 0, "PATH", "events and metrics: a vendor's files, or from perf list -j",
+     pt_set_texts, AT(metrics.files)},
     {"all-user", 0, NULL, "add :u to the events that have no u, k or h", pt_set_flag, AT(all_user)},
     {"all-kernel", 0, NULL, "add :k to them", pt_set_flag, AT(all_kernel)},
     {"null", 'n', NULL, "count nothing but time", pt_set_flag, AT(no_events)},
@@ -146,6 +146,8 @@ static struct pt_error *check(const struct settings *settings)
         {settings->no_events &&
              (settings->events.len || settings->detail || settings->metrics.names.len),
          "-n counts nothing, so it cannot go with -e, -d or -M"},
+        {settings->metrics.files.len && !settings->metrics.names.len && !settings->events.len,
+         "--metrics-file needs -M or -e, to say which of its metrics or events to count"},
         {settings->all_user && settings->all_kernel, "give --all-user or --all-kernel, not both"},
         {output->keep && !output->rotate_ns, "--keep needs --rotate"},
         {output->rotate_ns && standard, "--rotate needs a file, not standard output"},
@@ -169,6 +171,9 @@ struct pt_error *settings_parse(struct settings *settings, int argc, char **argv
     settings->command = arguments.count ? arguments.operands : NULL;
     settings->targets.command = arguments.count;
     settings->targets.start_disabled = settings->delay_ns;
+    settings->metrics.some_tasks =
+        !pt_targets_cpu_wide(&settings->targets) || settings->targets.cgroups.len;
+    settings->metrics.some_cpus = settings->targets.cpus.len;
     return settings->help || settings->version ? NULL : check(settings);
 }
 

@@ -1,5 +1,7 @@
 /* perftape list: the events that this machine has. */
+#include "format/vendor/vendor.h"
 #include "lib/pmu/known.h"
+#include "lib/pmu/machine.h"
 #include "report/cli/cli.h"
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
@@ -16,6 +18,7 @@ static const struct cli_help help = {
     "  perftape list\n"
     "  perftape list fault\n"
     "  perftape list 'sched:*' --format csv\n"
+    "  perftape list --metrics-file cpu.json vendor\n"
     "  perftape list metrics --help\n",
 };
 
@@ -54,11 +57,9 @@ static struct pt_error *put_event(void *context, const struct pt_known *event)
     return table_row(&listing->table, values);
 }
 
-static struct pt_error *list_events(struct out *out, enum out_format format, char **patterns)
+static struct pt_error *put_events(struct out *out, enum out_format format, char **patterns,
+                                   struct pt_sysfs *sysfs)
 {
-    struct pt_kernel kernel = pt_kernel_real();
-    struct pt_sysfs *sysfs = NULL;
-    PT_TRY(pt_sysfs_need(&kernel, &sysfs));
     const struct pt_log log = cli_log();
     struct listing listing = {.patterns = patterns};
     table_begin(&listing.table, out, format, "perftape.events/1", columns, PT_COUNT(columns));
@@ -68,8 +69,38 @@ static struct pt_error *list_events(struct out *out, enum out_format format, cha
         pt_warn(&log, "this machine has no hardware PMU, so no hardware or cache events");
     else if (!error && !listing.table.rows)
         pt_warn(&log, "no event of this machine matches");
-    pt_sysfs_destroy(sysfs);
     return table_end(&listing.table, error);
+}
+
+static struct pt_error *list_events(struct out *out, enum out_format format, char **patterns,
+                                    const pt_strings *paths)
+{
+    struct pt_kernel kernel = pt_kernel_real();
+    struct pt_sysfs *sysfs = NULL;
+    PT_TRY(pt_sysfs_need(&kernel, &sysfs));
+    const struct pt_log log = cli_log();
+    const pt_encodings *unused;
+    struct pt_schema machine = {0};
+    struct pt_local_files files;
+    pt_local_files_init(&files, paths, &machine, &log);
+    sysfs->files = &files.source;
+    /* The files are read first, so that a bad one does not leave half a list. */
+    struct pt_error *error = pt_machine_describe(&kernel, &machine);
+    error = error ? error : files.source.load(&files.source, &unused);
+    error = error ? error : put_events(out, format, patterns, sysfs);
+    pt_sysfs_destroy(sysfs);
+    pt_local_files_deinit(&files);
+    pt_schema_deinit(&machine);
+    return error;
+}
+
+static int run(const struct out_options *output, char **patterns, const pt_strings *paths)
+{
+    patterns += *patterns && !strcmp(*patterns, "events");
+    struct out out;
+    struct pt_error *error = cli_out_init(&out, output->path, NULL, paths);
+    error = out_close(&out, error ? error : list_events(&out, output->format, patterns, paths));
+    return error ? cli_fail(error) : CLI_DONE;
 }
 
 /* Where the word "metrics" is, which options may precede; or 0. */
@@ -78,7 +109,8 @@ static int find_metrics(int argc, char **argv)
     for (int i = 1; i < argc && strcmp(argv[i], "events") != 0; i++)
         if (!strcmp(argv[i], "metrics"))
             return i;
-        else if (!strcmp(argv[i], "-o") || !strcmp(argv[i], "--output"))
+        else if (!strcmp(argv[i], "-o") || !strcmp(argv[i], "--output") ||
+                 !strcmp(argv[i], "--metrics-file"))
             i++;
     return 0;
 }
@@ -92,16 +124,19 @@ int command_list(int argc, char **argv)
         argv[1] = word;
         return command_list_metrics(argc - 1, argv + 1);
     }
+    static const struct pt_option options[] = {
+        {"metrics-file", 0, "PATH", "also those in a vendor's files, or from perf list -j",
+         pt_set_texts, 0},
+        {0},
+    };
+    pt_strings paths = {0};
     struct out_options output = {0};
-    const struct pt_option_group groups[] = {out_option_group(&output), {0}};
+    const struct pt_option_group groups[] = {
+        {"Events", options, &paths}, out_option_group(&output), {0}};
     struct pt_arguments arguments;
     int status;
-    if (!cli_parse(&help, groups, argc, argv, &arguments, &status))
-        return status;
-    char **patterns = arguments.operands;
-    patterns += *patterns && !strcmp(*patterns, "events");
-    struct out out;
-    struct pt_error *error = cli_out_init(&out, output.path, NULL, NULL);
-    error = out_close(&out, error ? error : list_events(&out, output.format, patterns));
-    return error ? cli_fail(error) : CLI_DONE;
+    if (cli_parse(&help, groups, argc, argv, &arguments, &status))
+        status = run(&output, arguments.operands, &paths);
+    pt_vec_deinit(&paths);
+    return status;
 }

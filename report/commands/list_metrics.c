@@ -220,7 +220,7 @@ static void listing_deinit(struct listing *listing)
 int command_list_metrics(int argc, char **argv)
 {
     static const struct pt_option options[] = {
-        {"metrics-file", 0, "PATH", "also a vendor's metric file, or a folder with a mapfile.csv",
+        {"metrics-file", 0, "PATH", "also those in a vendor's files, or from perf list -j",
          pt_set_texts, offsetof(struct listing, metric_files)},
         {0},
     };

@@ -222,11 +222,11 @@ class Planning(Files):
 
     def codes(self, *words, **options):
         return {name: (int(config, 0), int(extra, 0))
-                for name, _, config, extra, _ in self.plan(*words, **options)}
+                for name, _, config, extra, *_ in self.plan(*words, **options)}
 
     def groups(self, *words, **options):
         members = defaultdict(list)
-        for name, *_, group in self.plan(*words, **options):
+        for name, *_, group, _ in self.plan(*words, **options):
             members[group].append(name)
         return [names for group, names in members.items() if group != "0" and len(names) > 1]
 

@@ -1,37 +1,66 @@
 /*
- * plan_metrics server|hybrid NAMES PATH [FACT=VALUE | sys/FILE=TEXT]...
- * Prints what `record -M` would open on a fake machine: name, PMU, config, config1 and group.
+ * plan_metrics server|hybrid NAMES PATH [FACT=VALUE | sys/FILE=TEXT | sys/FOLDER | -OPTION]...
+ * Prints what `record -M` would open on a fake machine: name, PMU, config, config1, group and the
+ * number of instances. A folder is removed. An option is the recorder's, such as -a or -ecycles.
  */
 #include "lib/model/facts.h"
 #include "lib/pmu/counters.h"
-#include "record/metrics.h"
+#include "lib/pmu/topology.h"
+#include "record/settings.h"
 #include "report/cli/cli.h"
 #include "tests/support/fake_kernel.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static struct pt_error *plan(struct fake_kernel *fake, char **argv, struct record_metrics *metrics,
-                             struct pt_schema *machine, struct pt_event_list *list)
+enum {
+    MOST_WORDS = 32
+};
+
+static struct pt_error *set_up(struct fake_kernel *fake, char **argv, struct settings *settings,
+                               struct pt_schema *machine)
 {
-    PT_TRY(pt_vec_push(&metrics->names, argv[2]));
-    if (*argv[3])
-        PT_TRY(pt_vec_push(&metrics->files, argv[3]));
+    static char *words[MOST_WORDS + 2] = {"record"};
+    int count = 1;
+    for (int i = 0; i < 2; i++) {
+        if (*argv[2 + i]) {
+            words[count++] = i ? "--metrics-file" : "-M";
+            words[count++] = argv[2 + i];
+        }
+    }
     for (char **word = argv + 4; *word; word++) {
-        char *value = *word, *key = strsep(&value, "=");
-        if (strchr(key, '/'))
+        char *value = *word, *key = **word == '-' ? NULL : strsep(&value, "=");
+        if (!key && count < MOST_WORDS)
+            words[count++] = value;
+        else if (key && strchr(key, '/'))
             fake_write(fake, value, "%s", key);
-        else
+        else if (key)
             PT_TRY(pt_fact_set(machine, key, value));
     }
+    words[count++] = "true";
+    PT_TRY(settings_parse(settings, count, words));
+    machine->flags = pt_targets_cpu_wide(&settings->targets) ? PT_SCHEMA_CPU_WIDE : 0;
+    pt_ints cpus = {0};
+    struct pt_error *error = pt_topology_list(&fake->kernel, "online", &cpus);
+    error = error ? error : pt_topology_describe(&fake->kernel, &cpus, machine);
+    pt_vec_deinit(&cpus);
+    return error;
+}
+
+static struct pt_error *plan(struct settings *settings, const struct pt_schema *machine,
+                             struct pt_event_list *list)
+{
     const struct pt_log log = cli_log();
     const struct pt_target target = {.cpu = 0, .tid = PT_ANY, .cgroup_fd = PT_ANY};
-    PT_TRY(record_metrics_add_events(metrics, machine, &log, list));
+    PT_TRY(record_metrics_use_files(&settings->metrics, machine, &log, list));
+    PT_EACH (text, &settings->events)
+        PT_TRY(pt_event_list_parse(list, *text));
+    PT_TRY(record_metrics_add_events(&settings->metrics, machine, &log, list));
     PT_TRY(pt_event_list_probe(list, &target, &log));
     PT_EACH (listed, &list->events)
-        printf("%s\t%s\t%#llx\t%#llx\t%u\n", listed->event.name, listed->event.pmu,
+        printf("%s\t%s\t%#llx\t%#llx\t%u\t%u\n", listed->event.name, listed->event.pmu,
                (unsigned long long)listed->event.config, (unsigned long long)listed->event.config1,
-               listed->event.group);
+               listed->event.group, listed->event.sources);
     return NULL;
 }
 
@@ -41,14 +70,15 @@ int main(int argc, char **argv)
         return CLI_UNUSABLE;
     struct fake_kernel *fake =
         fake_kernel_create(strcmp(argv[1], "hybrid") != 0 ? FAKE_SERVER : FAKE_HYBRID);
-    struct record_metrics metrics = {0};
+    struct settings settings = {0};
     struct pt_schema machine = {0};
     struct pt_event_list list = {.kernel = &fake->kernel};
     fake->counters = 8;
-    struct pt_error *error = plan(fake, argv, &metrics, &machine, &list);
+    struct pt_error *error = set_up(fake, argv, &settings, &machine);
+    error = error ? error : plan(&settings, &machine, &list);
     pt_event_list_deinit(&list);
     pt_schema_deinit(&machine);
-    record_metrics_deinit(&metrics);
+    settings_deinit(&settings);
     fake_kernel_destroy(fake);
     return error ? cli_fail(error) : CLI_DONE;
 }
