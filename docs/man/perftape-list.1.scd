@@ -15,7 +15,7 @@ perftape-list - show the events and metrics that can be asked for
 Lists the events that *perftape record -e* can count on this machine. Generic
 hardware and cache events are listed only if the kernel takes them. The
 instances of an uncore PMU are listed once. Tracepoints need access to tracefs,
-and vendors' names need libpfm4 and a hardware PMU.
+and vendors' names need a hardware PMU and either *--metrics-file* or libpfm4.
 
 A _PATTERN_ is part of a name or an alias, or a glob for all of it, in any
 letter case; or a kind: *hardware* (*hw*), *cache*, *software* (*sw*), *tool*,
@@ -35,8 +35,8 @@ metrics its events allow, and what the others are missing.
 	Write there instead of to standard output.
 
 *--metrics-file* _PATH_
-	With *metrics*: also a vendor's file or folder. The default is
-	*PERFTAPE_METRICS*.
+	Also the events or metrics in the output of *perf list -j*, or in a vendor's
+	file or folder. The default is *PERFTAPE_METRICS*.
 
 *--decimal-mark* point|comma
 	With *metrics*: how numbers are written, where _FILE_ is ambiguous perf stat

@@ -33,7 +33,8 @@ period.
 	Count what these metrics or groups need, and store their definitions.
 
 *--metrics-file* _PATH_
-	A vendor's metric file or folder.
+	Events and metrics for *-e* and *-M*: the output of *perf list -j*, or a
+	vendor's file or folder. The default is *PERFTAPE_METRICS*.
 
 *--all-user*, *--all-kernel*
 	Add the modifier *u* or *k* to the events that have no *u*, *k* or *h*.

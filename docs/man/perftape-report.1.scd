@@ -66,7 +66,8 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 	A formula of your own. It may be repeated.
 
 *--metrics-file* _PATH_
-	A vendor's metric file, or a folder with a _mapfile.csv_.
+	The output of *perf list -j*, a vendor's metric file, or a folder with a
+	_mapfile.csv_.
 
 # OUTPUT AND INPUT
 

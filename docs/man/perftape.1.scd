@@ -78,8 +78,8 @@ standard error.
 	If not empty, text has no colour.
 
 *PERFTAPE_METRICS*
-	Vendors' metric files, separated by colons. *-M*, *--metric* and *list metrics*
-	use them if *--metrics-file* is not given.
+	Files of vendors' events and metrics, separated by colons. *record -e*, *-M*,
+	*--metric* and *list* use them if *--metrics-file* is not given.
 
 # SEE ALSO
 

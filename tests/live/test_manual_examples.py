@@ -17,6 +17,7 @@ NEVER_RUN = {
     r"^export PKG_CONFIG_PATH|^cc docs/examples|^\./read ": "tests/package has the library for it",
     r"^make static": "it builds, as `make test-static` does",
     r"^scp |^ssh ": "it needs another machine",
+    r"cpu\.json": "it needs a PMU and a recent perf; tests/cli/test_vendor_events.py fakes both",
     r"^prometheus ": "it takes a fixed port; tests/cli/test_export.py asks such a server",
 }
 NEEDS = {
