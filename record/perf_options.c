@@ -8,15 +8,21 @@ enum treatment {
     REFUSED,
 };
 
+enum {
+    OPTIONAL = 2
+};
+
 static const struct {
     const char *name;
     char letter;
-    bool takes_value;
+    uint8_t takes_value; /* false, true or OPTIONAL */
     enum treatment treatment;
     const char *instead;
 } known[] = {
     {"no-aggr", 'A', false, FOR_REPORT, NULL},
     {"per-core", 0, false, FOR_REPORT, NULL},
+    {"per-cluster", 0, false, FOR_REPORT, NULL},
+    {"per-cache", 0, OPTIONAL, FOR_REPORT, NULL},
     {"per-die", 0, false, FOR_REPORT, NULL},
     {"per-socket", 0, false, FOR_REPORT, NULL},
     {"per-node", 0, false, FOR_REPORT, NULL},
@@ -39,8 +45,6 @@ static const struct {
     {"no-merge", 0, false, IGNORED, NULL},
     {"hybrid-merge", 0, false, IGNORED, NULL},
     {"percore-show-thread", 0, false, IGNORED, NULL},
-    {"per-cache", 0, false, IGNORED, NULL},
-    {"per-cluster", 0, false, IGNORED, NULL},
     {"group", 'g', false, REFUSED, "write the group as -e '{cycles,instructions}'"},
     {"topdown", 0, false, REFUSED, "use -M TopdownL1, with the vendor's --metrics-file"},
     {"td-level", 0, true, REFUSED, "use -M TopdownL2, with the vendor's --metrics-file"},
@@ -60,10 +64,11 @@ static struct pt_error *note_given(void *field, const char *argument)
 
 struct pt_option_group perf_option_group(struct perf_options *options)
 {
+    static const char *const arguments[] = {NULL, "VALUE", "[=VALUE]"};
     for (size_t i = 0; i < PT_COUNT(known); i++)
         options->table[i] = (struct pt_option){.name = known[i].name,
                                                .letter = known[i].letter,
-                                               .argument = known[i].takes_value ? "VALUE" : NULL,
+                                               .argument = arguments[known[i].takes_value],
                                                .set = note_given,
                                                .offset = i * sizeof *options->given};
     return (struct pt_option_group){NULL, options->table, (void *)options->given};
@@ -87,7 +92,9 @@ static void spell(const struct perf_options *options, enum treatment treatment, 
             pt_buf_printf(line, " -%c", known[i].letter);
         else
             pt_buf_printf(line, " --%s", known[i].name);
-        if (known[i].takes_value)
+        if (known[i].takes_value == OPTIONAL)
+            pt_buf_printf(line, "%s%s", *options->given[i] ? "=" : "", options->given[i]);
+        else if (known[i].takes_value)
             pt_quote_word(line, options->given[i]);
     }
 }

@@ -42,8 +42,11 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 
 # SCOPE
 
-*-A*, *--no-aggr*, *--per-core*, *--per-die*, *--per-socket*, *--per-node*
-	Rows for each CPU, core, die, socket or NUMA node.
+*-A*, *--no-aggr*, *--per-core*, *--per-cluster*, *--per-die*, *--per-socket*, *--per-node*
+	Rows for each CPU, core, cluster, die, socket or NUMA node.
+
+*--per-cache*[=_LEVEL_]
+	Rows for each cache of the last level, or of _LEVEL_, from *L1* to *L4*.
 
 *--per-thread*, *--per-cgroup*, *--per-host*
 	Rows for each thread, cgroup or host.

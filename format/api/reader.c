@@ -81,7 +81,7 @@ void pt_reader_close(struct pt_reader *reader)
 struct pt_error *pt_reader_set_scope(struct pt_reader *reader, enum pt_scope scope)
 {
     PT_TRY(check_unstarted(reader));
-    if ((unsigned)scope > PT_SCOPE_THREAD_NAME)
+    if ((unsigned)scope >= PT_SCOPE_COUNT)
         return pt_fail(PT_ERROR_USAGE, "there is no scope %d", (int)scope);
     reader->query.scope = scope;
     return NULL;

@@ -126,7 +126,7 @@ static struct pt_error *read_names(struct pt_perf_description *description, stru
 static struct pt_cpu cpu_so_far(const struct pt_schema *schema, int32_t cpu)
 {
     const struct pt_cpu *known = pt_schema_cpu(schema, cpu);
-    return known ? *known : (struct pt_cpu){cpu, PT_ANY, PT_ANY, PT_ANY, PT_ANY};
+    return known ? *known : PT_CPU_UNKNOWN(cpu);
 }
 
 static void skip_strings(struct pt_cursor *in)
@@ -168,25 +168,64 @@ static struct pt_error *set_node(struct pt_schema *schema, int32_t node, const p
     return NULL;
 }
 
+/* Fails `in` if the list is malformed, or has more than the `*allowed` CPUs that are left. */
+static struct pt_error *read_cpu_list(struct pt_cursor *in, size_t *allowed, pt_ints *cpus)
+{
+    const char *list = string(in);
+    cpus->len = 0;
+    struct pt_error *error = *list ? pt_parse_list(list, cpus) : NULL;
+    if (error && pt_error_kind(error) == PT_ERROR_MEMORY)
+        return error;
+    in->failed |= error || cpus->len > *allowed;
+    pt_error_destroy(error);
+    if (in->failed)
+        cpus->len = 0;
+    *allowed -= cpus->len;
+    return NULL;
+}
+
 static struct pt_error *read_nodes(struct pt_perf_description *description, struct pt_cursor *in)
 {
     pt_ints cpus = {0};
-    size_t total = 0;
+    size_t allowed = PT_MOST_CPUS;
     struct pt_error *error = NULL;
     for (uint32_t left = number(in); left && !in->failed && !error; left--) {
         int32_t node = (int32_t)number(in);
         pt_cursor_bytes(in, 16);
-        const char *list = string(in);
-        cpus.len = 0;
-        error = *list ? pt_parse_list(list, &cpus) : NULL;
-        total += cpus.len;
-        if (error ? pt_error_kind(error) != PT_ERROR_MEMORY : total > PT_MOST_CPUS) {
-            pt_error_destroy(error);
-            error = NULL;
-            in->failed = true;
-        } else if (!error) {
+        error = read_cpu_list(in, &allowed, &cpus);
+        if (!error)
             error = set_node(description->schema, node, &cpus);
-        }
+    }
+    pt_vec_deinit(&cpus);
+    return error;
+}
+
+static struct pt_error *set_cache(struct pt_schema *schema, uint32_t level, const pt_ints *cpus)
+{
+    PT_EACH (listed, cpus) {
+        struct pt_cpu cpu = cpu_so_far(schema, *listed);
+        cpu.caches[level - 1] = cpus->at[0];
+        PT_TRY(pt_schema_set_cpu(schema, cpu));
+    }
+    return NULL;
+}
+
+static struct pt_error *read_caches(struct pt_perf_description *description, struct pt_cursor *in)
+{
+    /* Another version of the section could mean anything. */
+    if (number(in) != 1)
+        return NULL;
+    pt_ints cpus = {0};
+    size_t allowed = 2 * (size_t)PT_CACHE_LEVELS * PT_MOST_CPUS;
+    struct pt_error *error = NULL;
+    for (uint32_t left = number(in); left && !in->failed && !error; left--) {
+        uint32_t level = number(in);
+        pt_cursor_bytes(in, 12); /* line size, sets and ways */
+        bool code = !strcmp(string(in), "Instruction");
+        string(in); /* size */
+        error = read_cpu_list(in, &allowed, &cpus);
+        if (!error && !code && level >= 1 && level <= PT_CACHE_LEVELS)
+            error = set_cache(description->schema, level, &cpus);
     }
     pt_vec_deinit(&cpus);
     return error;
@@ -255,7 +294,7 @@ static const struct {
     [11] = {.read = read_command},     [12] = {.read = read_names},
     [13] = {.read = read_topology},    [14] = {.read = read_nodes},
     [16] = {.read = read_pmus},        [17] = {.read = read_groups},
-    [19] = {.read = read_stat_mark},   [24] = {.read = refuse_folder},
+    [19] = {.read = read_stat_mark},   [20] = {.read = read_caches}, [24] = {.read = refuse_folder},
     [29] = {.read = read_clock},
 };
 

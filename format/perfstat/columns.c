@@ -75,10 +75,8 @@ bool pt_stat_hardware(struct span text, struct pt_place *place)
     if (!take_id(&text, "S", &place->socket))
         return false;
     take_id(&text, "-D", &place->die);
-    /* Clusters and caches are no scope of ours, and count towards their die. */
-    int32_t unused;
-    if (!take_id(&text, "-CLS", &unused) && take_id(&text, "-L", &unused))
-        take_id(&text, "-ID", &unused);
+    if (!take_id(&text, "-CLS", &place->cluster) && take_id(&text, "-L", &place->cache_level))
+        take_id(&text, "-ID", &place->cache);
     take_id(&text, "-C", &place->core);
     return span_empty(text);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_OPTIONS = 96,
+    MOST_OPTIONS = 160,
     FIRST_CODE = 256,
     HELP_COLUMN = 30
 };
@@ -50,8 +50,8 @@ struct pt_error *pt_set_list(void *field, const char *argument)
 struct pt_error *pt_set_period(void *field, const char *argument)
 {
     uint64_t *ns = field;
-    if (!pt_parse_fixed(argument, strlen(argument), 6, ns) || *ns < PT_MS || *ns > INT64_MAX / 2)
-        return pt_fail(PT_ERROR_USAGE, "'%s' is not a number of milliseconds, at least 1",
+    if (!pt_parse_duration(argument, strlen(argument), PT_MS, ns) || *ns < PT_MS || *ns > INT64_MAX / 2)
+        return pt_fail(PT_ERROR_USAGE, "'%s' is not a number of milliseconds, at least 1, or a duration such as 2s or 5m",
                        argument);
     return NULL;
 }
@@ -65,6 +65,11 @@ struct flat {
     int count;
 };
 
+static bool is_optional(const struct pt_option *option)
+{
+    return option->argument && *option->argument == '[';
+}
+
 static void flatten(const struct pt_option_group *group, bool command_follows, struct flat *flat)
 {
     char *letter = stpcpy(flat->letters, command_follows ? "+:h" : ":h");
@@ -72,12 +77,13 @@ static void flatten(const struct pt_option_group *group, bool command_follows, s
         for (const struct pt_option *o = group->options; o->name && flat->count < MOST_OPTIONS;
              o++) {
             int i = flat->count++, code = o->letter ? o->letter : FIRST_CODE + i;
-            flat->longs[i] = (struct option){o->name, o->argument != NULL, NULL, code};
+            int takes = is_optional(o) ? optional_argument : o->argument != NULL;
+            flat->longs[i] = (struct option){o->name, takes, NULL, code};
             flat->options[i] = o;
             flat->targets[i] = group->target;
             if (o->letter)
                 *letter++ = o->letter;
-            if (o->letter && o->argument)
+            if (o->letter && takes == required_argument)
                 *letter++ = ':';
         }
     }
@@ -132,7 +138,7 @@ void pt_options_help(const struct pt_option_group *groups, struct pt_buf *help)
                 pt_buf_printf(help, "  -%c, ", option->letter);
             else
                 pt_buf_puts(help, "      ");
-            pt_buf_printf(help, "--%s %s", option->name, option->argument ? option->argument : "");
+            pt_buf_printf(help, "--%s%s%s", option->name, is_optional(option) ? "" : " ", option->argument ? option->argument : "");
             size_t width = help->len - start;
             pt_buf_repeat(help, ' ', width < HELP_COLUMN ? HELP_COLUMN - width : 2);
             pt_buf_printf(help, "%s\n", option->help);

@@ -11,7 +11,7 @@
 struct pt_option {
     const char *name;     /* after "--" */
     char letter;          /* or 0 */
-    const char *argument; /* its name in the help; NULL if there is none */
+    const char *argument; /* its name in the help, as "[=NAME]" if it is optional; or NULL */
     const char *help;     /* NULL hides the option */
     /* Gets the address of the group's target plus `offset`. */
     struct pt_error *(*set)(void *field, const char *argument);
@@ -31,7 +31,7 @@ struct pt_error *pt_set_texts(void *field, const char *argument);  /* pt_strings
 struct pt_error *pt_set_number(void *field, const char *argument); /* uint64_t */
 struct pt_error *pt_set_count(void *field, const char *argument);  /* uint64_t, at least 1 */
 struct pt_error *pt_set_list(void *field, const char *argument);   /* pt_ints, from "0,2-5" */
-struct pt_error *pt_set_period(void *field, const char *argument); /* uint64_t ns, from ms >= 1 */
+struct pt_error *pt_set_period(void *field, const char *argument); /* uint64_t ns, from 5 (ms) or 2s */
 
 struct pt_arguments {
     char **operands; /* NULL-terminated */

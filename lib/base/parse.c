@@ -42,6 +42,37 @@ bool pt_parse_u64(const char *text, uint64_t *value)
     return !strchr(text, '.') && pt_parse_fixed(text, strlen(text), 0, value);
 }
 
+static bool find_unit(const char *name, size_t size, uint64_t *unit_ns)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } units[] = {{"ns", 1}, {"us", 1000}, {"ms", PT_MS}, {"s", PT_SECOND}, {"sec", PT_SECOND}, {"m", 60 * PT_SECOND},
+                 {"min", 60 * PT_SECOND}, {"h", 3600 * PT_SECOND}, {"d", PT_DAY}};
+    for (size_t i = 0; i < PT_COUNT(units); i++) {
+        if (strlen(units[i].name) == size && !strncasecmp(name, units[i].name, size)) {
+            *unit_ns = units[i].ns;
+            return true;
+        }
+    }
+    return !size;
+}
+
+bool pt_parse_duration(const char *text, size_t size, uint64_t unit_ns, uint64_t *ns)
+{
+    size_t number = PT_MIN(strspn(text, "0123456789."), size);
+    size_t unit = PT_MIN(number + strspn(text + number, " "), size);
+    const char *point = memchr(text, '.', number);
+    uint64_t whole, billionths = 0;
+    if (!pt_parse_fixed(text, number, 0, &whole) || !find_unit(text + unit, size - unit, &unit_ns))
+        return false;
+    if (point)
+        pt_parse_fixed(point, (size_t)(text + number - point), 9, &billionths);
+    pt_u128 sum = (pt_u128)whole * unit_ns + (pt_u128)billionths * unit_ns / PT_SECOND;
+    *ns = (uint64_t)sum;
+    return sum <= UINT64_MAX;
+}
+
 static bool take_number(const char **text, uint64_t *value)
 {
     *text += strspn(*text, " ");

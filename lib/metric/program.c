@@ -1,5 +1,7 @@
 #include "lib/metric/program.h"
 
+#include "lib/model/topology.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -119,11 +121,6 @@ static struct pt_value read_time_on_type(const struct pt_step *step, const struc
                              cell->status == PT_PARTIAL ? PT_PARTIAL : PT_MEASURED, cell->incident};
 }
 
-static bool is_within(int32_t id, int32_t of_place)
-{
-    return of_place < 0 || id == of_place;
-}
-
 static bool has_whole_cores(const struct pt_frame *frame)
 {
     const struct pt_place *place = &frame->place;
@@ -133,8 +130,7 @@ static bool has_whole_cores(const struct pt_frame *frame)
         return false;
     uint32_t count = 0;
     PT_EACH (cpu, &schema->cpus)
-        count += is_within(cpu->socket, place->socket) && is_within(cpu->die, place->die) &&
-                 is_within(cpu->core, place->core) && is_within(cpu->node, place->node);
+        count += pt_topology_within(cpu, place);
     return place->cpu < 0 && count && place->cpu_count >= count;
 }
 

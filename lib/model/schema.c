@@ -104,7 +104,7 @@ struct pt_error *pt_schema_set_cpu(struct pt_schema *schema, struct pt_cpu cpu)
     return NULL;
 }
 
-struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place)
+struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place, int32_t cache_level)
 {
     struct pt_place located = schema->places.at[place];
     const struct pt_cpu *cpu = located.cpu < 0 ? NULL : pt_schema_cpu(schema, located.cpu);
@@ -113,7 +113,16 @@ struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place)
         located.die = cpu->die;
         located.core = cpu->core;
         located.node = cpu->node;
+        located.cluster = cpu->cluster;
     }
+    for (int32_t level = 1; cpu && level <= PT_CACHE_LEVELS; level++) {
+        if (cpu->caches[level - 1] >= 0 && (!cache_level || level == cache_level)) {
+            located.cache_level = level;
+            located.cache = cpu->caches[level - 1];
+        }
+    }
+    if (cache_level && located.cache_level != cache_level)
+        located.cache_level = located.cache = PT_ANY;
     return located;
 }
 

@@ -17,9 +17,15 @@ struct pt_fact {
     const char *key, *value;
 };
 
+#define PT_CACHE_LEVELS 4
+
 struct pt_cpu {
-    int32_t number, socket, die, core, node;
+    int32_t number, socket, die, core, node, cluster;
+    int32_t caches[PT_CACHE_LEVELS]; /* from level 1; a cache's id is the first CPU that shares it */
 };
+
+#define PT_CPU_UNKNOWN(number)                                                                     \
+    ((struct pt_cpu){number, PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, {PT_ANY, PT_ANY, PT_ANY, PT_ANY}})
 
 enum pt_event_flag {
     PT_EVENT_NOT_SUPPORTED = 1 << 0, /* it has no series */
@@ -59,7 +65,7 @@ struct pt_event {
 
 /*
  * Where something was counted. With `cpu`, the other CPU ids come from the schema's `cpus`;
- * without it they can name a core, die, socket or node that perf had already added up.
+ * without it they can name a core, cluster, cache, die, socket or node that perf had already added up.
  */
 struct pt_place {
     int32_t cpu, socket, die, core, node;
@@ -67,10 +73,11 @@ struct pt_place {
     int32_t pid, tid;
     uint64_t born_ns; /* tells apart threads that had the same tid */
     const char *thread, *cgroup;
+    int32_t cluster, cache_level, cache;
 };
 
 #define PT_PLACE_ANYWHERE                                                                          \
-    ((struct pt_place){PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, 0, PT_ANY, PT_ANY, 0, "", ""})
+    ((struct pt_place){PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, 0, PT_ANY, PT_ANY, 0, "", "", PT_ANY, PT_ANY, PT_ANY})
 
 /* One counter. Several may share an event and a place; they add up. */
 struct pt_series {
@@ -201,8 +208,8 @@ struct pt_error *pt_schema_note_loss(struct pt_schema *schema, enum pt_incident_
 struct pt_error *pt_schema_set_cpu(struct pt_schema *schema, struct pt_cpu cpu);
 /* NULL if unknown. */
 const struct pt_cpu *pt_schema_cpu(const struct pt_schema *schema, int32_t number);
-/* The place, with the ids that its CPU implies. */
-struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place);
+/* The place, with the ids that its CPU implies. Its cache is that of `cache_level`, or with 0 the last. */
+struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place, int32_t cache_level);
 /* Finds or adds a phase, and gives its value for a snapshot's `phase`. */
 struct pt_error *pt_schema_phase(struct pt_schema *schema, const char *name, uint32_t *phase);
 /* Sets a string field, such as a thread's name, to the schema's own copy of `text`. */

@@ -37,7 +37,7 @@ enum pt_table_id {
 struct pt_table {
     const char *noun;
     size_t offset, row_size, most_rows;
-    struct pt_field fields[13]; /* up to a zeroed one */
+    struct pt_field fields[20]; /* up to a zeroed one */
 };
 
 const struct pt_table *pt_table(enum pt_table_id id);

@@ -21,3 +21,17 @@ struct pt_error *pt_topology_count(const struct pt_schema *schema, struct pt_top
     }
     return error;
 }
+
+static bool is_within(int32_t id, int32_t of_place)
+{
+    return of_place < 0 || id == of_place;
+}
+
+bool pt_topology_within(const struct pt_cpu *cpu, const struct pt_place *place)
+{
+    int32_t level = place->cache_level;
+    int32_t cache = level >= 1 && level <= PT_CACHE_LEVELS ? cpu->caches[level - 1] : PT_ANY;
+    return is_within(cpu->socket, place->socket) && is_within(cpu->die, place->die) &&
+           is_within(cpu->core, place->core) && is_within(cpu->node, place->node) &&
+           is_within(cpu->cluster, place->cluster) && is_within(cache, place->cache);
+}

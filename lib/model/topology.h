@@ -12,3 +12,5 @@ struct pt_topology {
 };
 
 struct pt_error *pt_topology_count(const struct pt_schema *schema, struct pt_topology *topology);
+/* Whether the CPU is in the core, cluster, cache, die, socket and node that the place names. */
+bool pt_topology_within(const struct pt_cpu *cpu, const struct pt_place *place);

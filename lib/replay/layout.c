@@ -47,7 +47,7 @@ static struct pt_error *count_cpus(struct pt_layout *layout, uint32_t scope,
                                    const struct pt_place *place)
 {
     const int32_t key[] = {(int32_t)scope, place->cpu,  place->socket,
-                           place->die,     place->core, place->node};
+                           place->die,     place->core, place->node, place->cluster, place->cache};
     size_t known = layout->member_keys.list.len;
     uint32_t number;
     PT_TRY(pt_keys_add(&layout->member_keys, key, sizeof key, &number));
@@ -67,7 +67,7 @@ static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_que
 
     /* A thread is its id and birth, whatever it is called now. */
     const int32_t ids[] = {place->cpu,  place->socket, place->die,
-                           place->core, place->node,   place->tid};
+                           place->core, place->node,   place->tid, place->cluster, place->cache_level, place->cache};
     struct pt_buf *key = &layout->scratch;
     key->len = 0;
     pt_buf_add(key, ids, sizeof ids);
@@ -89,7 +89,7 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_q
     uint32_t *scope = &layout->scope_of_place.at[place];
     *slot = PT_NONE;
     if (*scope == PT_NONE) {
-        struct pt_place located = pt_schema_locate(schema, place);
+        struct pt_place located = pt_schema_locate(schema, place, query->cache_level);
         if (query->cpus.len && !pt_list_has(&query->cpus, located.cpu))
             return NULL;
         layout->has_cpu = true;
@@ -109,13 +109,13 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_q
 static int compare_scopes(const void *left, const void *right, void *context)
 {
     const struct pt_layout_scope *scopes = context;
-    int64_t keys[2][7];
+    int64_t keys[2][10];
     for (int side = 0; side < 2; side++) {
         uint32_t number = *(const uint32_t *)(side ? right : left);
         const struct pt_place *p = &scopes[number].place;
         memcpy(
             keys[side],
-            (int64_t[]){scopes[number].stray, p->cpu, p->socket, p->die, p->core, p->node, number},
+            (int64_t[]){scopes[number].stray, p->cpu, p->socket, p->die, p->cluster, p->cache_level, p->cache, p->core, p->node, number},
             sizeof keys[side]);
     }
     for (size_t i = 0; i < PT_COUNT(keys[0]); i++)
@@ -182,9 +182,9 @@ struct pt_error *pt_layout_check(const struct pt_layout *layout, const struct pt
     if (!schema->series.len)
         return NULL;
     if (layout->has_cpu)
-        return layout->fits ? NULL : pt_scope_refuse(query->scope, schema);
+        return layout->fits ? NULL : pt_scope_refuse(query->scope, query->cache_level, schema);
     PT_EACH (place, &schema->places)
         if (place->cpu >= 0)
             return pt_fail(PT_ERROR_USAGE, "none of the CPUs asked for was recorded");
-    return pt_scope_refuse(PT_SCOPE_CPU, schema);
+    return pt_scope_refuse(PT_SCOPE_CPU, 0, schema);
 }

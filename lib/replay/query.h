@@ -9,8 +9,11 @@
 #include "lib/include/perftape/read.h"
 #include "lib/metric/metrics.h"
 
+#define PT_SCOPE_COUNT (PT_SCOPE_CACHE + 1)
+
 struct pt_query {
     enum pt_scope scope;
+    int32_t cache_level; /* of PT_SCOPE_CACHE; 0 is the last */
     bool intervals;
     uint64_t window_ns;
     uint64_t from_ns,

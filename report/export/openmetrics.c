@@ -80,7 +80,7 @@ static struct pt_error *add_series(struct openmetrics *self, const struct pt_fra
     } ids[] = {
         {"run", frame->run},       {"cpu", place->cpu},
         {"socket", place->socket}, {"die", place->die},
-        {"core", place->core},     {"node", place->node},
+        {"cluster", place->cluster}, {"cache_level", place->cache_level}, {"cache", place->cache}, {"core", place->core},    {"node", place->node},
         {"tid", place->tid},       {"repeat", which->repeat ? (int64_t)which->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
     add_label(self, row->metric ? "metric" : "event", *row->name ? row->name : "unnamed");

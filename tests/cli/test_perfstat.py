@@ -68,6 +68,9 @@ class Layouts(Reading):
                 ("-A", "cpu", "CPU3", ""), ("--per-core", "core", "S1-D0-C2", "2"),
                 ("--per-core", "core", "S1-C2", "2"), ("--per-core", "core", "S1-D0-C2", ""),
                 ("--per-die", "die", "S1-D1", "8"), ("--per-socket", "socket", "S1", "16"),
+                ("--per-cluster", "cluster", "S1-D0-CLS36", "4"),
+                ("--per-cache", "cache", "S1-D0-L3-ID8", "8"),
+                ("--per-cache=L2", "cache", "S1-D0-L2-ID8", "2"),
                 ("--per-node", "node", "N1", "16"), ("--per-thread", "thread", "a b,1-c-77", "")):
             for time in ("", "1.500000000"):
                 columns = [column for column in (time, label, cpus) if column]

@@ -4,6 +4,7 @@
  *   run [id=N part=N flags=N mean_runs=N epoch=NS period=NS]     begins a segment
  *   fact KEY REST OF THE LINE
  *   cpu NUMBER [socket=N die=N core=N node=N]                    these default to 0
+ *              [cluster=N l1=N l2=N l3=N l4=N]                   and these to unknown
  *   event NAME [unit=U pmu=P flags=N decimals=N scale=X sources=N group=N config=N]
  *   place [cpu=N socket=N die=N core=N node=N cpus=N pid=N tid=N born=NS thread=T cgroup=G]
  *   series EVENT PLACE [spread=X]                                both are indexes

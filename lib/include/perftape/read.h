@@ -33,6 +33,8 @@ enum pt_scope {
     PT_SCOPE_CGROUP,
     PT_SCOPE_HOST,
     PT_SCOPE_THREAD_NAME, /* threads of one name together */
+    PT_SCOPE_CLUSTER,
+    PT_SCOPE_CACHE, /* of the last level */
 };
 
 enum pt_split {
