@@ -101,7 +101,8 @@ static struct pt_error *find_place(struct pt_writer *writer, int cpu, int tid, u
     if (*number < writer->schema.places.len)
         return NULL;
     if (cpu >= 0 && !pt_schema_cpu(&writer->schema, cpu))
-        PT_TRY(pt_topology_describe_fully(&writer->kernel, &(pt_ints){&cpu, 1, 1}, &writer->schema));
+        PT_TRY(
+            pt_topology_describe_fully(&writer->kernel, &(pt_ints){&cpu, 1, 1}, &writer->schema));
     struct pt_buf name = {0};
     if (tid >= 0)
         pt_read_text(&name, "%s/%d/comm", writer->kernel.procfs, tid);

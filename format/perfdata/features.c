@@ -294,8 +294,8 @@ static const struct {
     [11] = {.read = read_command},     [12] = {.read = read_names},
     [13] = {.read = read_topology},    [14] = {.read = read_nodes},
     [16] = {.read = read_pmus},        [17] = {.read = read_groups},
-    [19] = {.read = read_stat_mark},   [20] = {.read = read_caches}, [24] = {.read = refuse_folder},
-    [29] = {.read = read_clock},
+    [19] = {.read = read_stat_mark},   [20] = {.read = read_caches},
+    [24] = {.read = refuse_folder},    [29] = {.read = read_clock},
 };
 
 bool pt_perf_feature_wanted(uint64_t feature)

@@ -68,7 +68,10 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
                                                  .tid = from->tid,
                                                  .born_ns = from->born_ns,
                                                  .thread = ALIAS("thread", from->thread),
-                                                 .cgroup = ALIAS("cgroup", from->cgroup), .cluster = from->cluster, .cache_level = from->cache_level, .cache = from->cache});
+                                                 .cgroup = ALIAS("cgroup", from->cgroup),
+                                                 .cluster = from->cluster,
+                                                 .cache_level = from->cache_level,
+                                                 .cache = from->cache});
 }
 
 static struct pt_error *add_formula(struct redactor *redactor, const struct pt_formula *from)
@@ -107,7 +110,13 @@ static struct pt_error *add_counters(struct redactor *redactor, const struct pt_
     struct pt_schema *to = &redactor->schema;
     PT_EACH (cpu, &from->cpus)
         PT_TRY(pt_schema_set_cpu(
-            to, (struct pt_cpu){cpu->number, cpu->socket, cpu->die, cpu->core, cpu->node, cpu->cluster, {cpu->caches[0], cpu->caches[1], cpu->caches[2], cpu->caches[3]}}));
+            to, (struct pt_cpu){cpu->number,
+                                cpu->socket,
+                                cpu->die,
+                                cpu->core,
+                                cpu->node,
+                                cpu->cluster,
+                                {cpu->caches[0], cpu->caches[1], cpu->caches[2], cpu->caches[3]}}));
     PT_EACH (event, &from->events)
         PT_TRY(add_event(redactor, event));
     PT_EACH (place, &from->places)

@@ -50,9 +50,12 @@ struct pt_error *pt_set_list(void *field, const char *argument)
 struct pt_error *pt_set_period(void *field, const char *argument)
 {
     uint64_t *ns = field;
-    if (!pt_parse_duration(argument, strlen(argument), PT_MS, ns) || *ns < PT_MS || *ns > INT64_MAX / 2)
-        return pt_fail(PT_ERROR_USAGE, "'%s' is not a number of milliseconds, at least 1, or a duration such as 2s or 5m",
-                       argument);
+    if (!pt_parse_duration(argument, strlen(argument), PT_MS, ns) || *ns < PT_MS ||
+        *ns > INT64_MAX / 2)
+        return pt_fail(
+            PT_ERROR_USAGE,
+            "'%s' is not a number of milliseconds, at least 1, or a duration such as 2s or 5m",
+            argument);
     return NULL;
 }
 
@@ -138,7 +141,8 @@ void pt_options_help(const struct pt_option_group *groups, struct pt_buf *help)
                 pt_buf_printf(help, "  -%c, ", option->letter);
             else
                 pt_buf_puts(help, "      ");
-            pt_buf_printf(help, "--%s%s%s", option->name, is_optional(option) ? "" : " ", option->argument ? option->argument : "");
+            pt_buf_printf(help, "--%s%s%s", option->name, is_optional(option) ? "" : " ",
+                          option->argument ? option->argument : "");
             size_t width = help->len - start;
             pt_buf_repeat(help, ' ', width < HELP_COLUMN ? HELP_COLUMN - width : 2);
             pt_buf_printf(help, "%s\n", option->help);

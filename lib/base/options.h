@@ -31,7 +31,8 @@ struct pt_error *pt_set_texts(void *field, const char *argument);  /* pt_strings
 struct pt_error *pt_set_number(void *field, const char *argument); /* uint64_t */
 struct pt_error *pt_set_count(void *field, const char *argument);  /* uint64_t, at least 1 */
 struct pt_error *pt_set_list(void *field, const char *argument);   /* pt_ints, from "0,2-5" */
-struct pt_error *pt_set_period(void *field, const char *argument); /* uint64_t ns, from 5 (ms) or 2s */
+struct pt_error *pt_set_period(void *field,
+                               const char *argument); /* uint64_t ns, from 5 (ms) or 2s */
 
 struct pt_arguments {
     char **operands; /* NULL-terminated */

@@ -47,8 +47,10 @@ static bool find_unit(const char *name, size_t size, uint64_t *unit_ns)
     static const struct {
         const char *name;
         uint64_t ns;
-    } units[] = {{"ns", 1}, {"us", 1000}, {"ms", PT_MS}, {"s", PT_SECOND}, {"sec", PT_SECOND}, {"m", 60 * PT_SECOND},
-                 {"min", 60 * PT_SECOND}, {"h", 3600 * PT_SECOND}, {"d", PT_DAY}};
+    } units[] = {
+        {"ns", 1},          {"us", 1000},          {"ms", PT_MS},           {"s", PT_SECOND},
+        {"sec", PT_SECOND}, {"m", 60 * PT_SECOND}, {"min", 60 * PT_SECOND}, {"h", 3600 * PT_SECOND},
+        {"d", PT_DAY}};
     for (size_t i = 0; i < PT_COUNT(units); i++) {
         if (strlen(units[i].name) == size && !strncasecmp(name, units[i].name, size)) {
             *unit_ns = units[i].ns;

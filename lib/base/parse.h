@@ -1,6 +1,6 @@
 /*
- * Parses numbers, durations, and lists such as "0,2-5", as users and sysfs write them. The locale has no
- * effect, and a number that overflows is refused.
+ * Parses numbers, durations, and lists such as "0,2-5", as users and sysfs write them. The locale
+ * has no effect, and a number that overflows is refused.
  */
 #pragma once
 

@@ -104,7 +104,8 @@ struct pt_error *pt_schema_set_cpu(struct pt_schema *schema, struct pt_cpu cpu)
     return NULL;
 }
 
-struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place, int32_t cache_level)
+struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place,
+                                 int32_t cache_level)
 {
     struct pt_place located = schema->places.at[place];
     const struct pt_cpu *cpu = located.cpu < 0 ? NULL : pt_schema_cpu(schema, located.cpu);

@@ -21,11 +21,13 @@ struct pt_fact {
 
 struct pt_cpu {
     int32_t number, socket, die, core, node, cluster;
-    int32_t caches[PT_CACHE_LEVELS]; /* from level 1; a cache's id is the first CPU that shares it */
+    int32_t
+        caches[PT_CACHE_LEVELS]; /* from level 1; a cache's id is the first CPU that shares it */
 };
 
 #define PT_CPU_UNKNOWN(number)                                                                     \
-    ((struct pt_cpu){number, PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, {PT_ANY, PT_ANY, PT_ANY, PT_ANY}})
+    ((struct pt_cpu){                                                                              \
+        number, PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, {PT_ANY, PT_ANY, PT_ANY, PT_ANY}})
 
 enum pt_event_flag {
     PT_EVENT_NOT_SUPPORTED = 1 << 0, /* it has no series */
@@ -65,7 +67,8 @@ struct pt_event {
 
 /*
  * Where something was counted. With `cpu`, the other CPU ids come from the schema's `cpus`;
- * without it they can name a core, cluster, cache, die, socket or node that perf had already added up.
+ * without it they can name a core, cluster, cache, die, socket or node that perf had already added
+ * up.
  */
 struct pt_place {
     int32_t cpu, socket, die, core, node;
@@ -77,7 +80,8 @@ struct pt_place {
 };
 
 #define PT_PLACE_ANYWHERE                                                                          \
-    ((struct pt_place){PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, 0, PT_ANY, PT_ANY, 0, "", "", PT_ANY, PT_ANY, PT_ANY})
+    ((struct pt_place){PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, 0, PT_ANY, PT_ANY, 0, "", "",       \
+                       PT_ANY, PT_ANY, PT_ANY})
 
 /* One counter. Several may share an event and a place; they add up. */
 struct pt_series {
@@ -208,8 +212,10 @@ struct pt_error *pt_schema_note_loss(struct pt_schema *schema, enum pt_incident_
 struct pt_error *pt_schema_set_cpu(struct pt_schema *schema, struct pt_cpu cpu);
 /* NULL if unknown. */
 const struct pt_cpu *pt_schema_cpu(const struct pt_schema *schema, int32_t number);
-/* The place, with the ids that its CPU implies. Its cache is that of `cache_level`, or with 0 the last. */
-struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place, int32_t cache_level);
+/* The place, with the ids that its CPU implies. Its cache is that of `cache_level`, or with 0 the
+ * last. */
+struct pt_place pt_schema_locate(const struct pt_schema *schema, uint32_t place,
+                                 int32_t cache_level);
 /* Finds or adds a phase, and gives its value for a snapshot's `phase`. */
 struct pt_error *pt_schema_phase(struct pt_schema *schema, const char *name, uint32_t *phase);
 /* Sets a string field, such as a thread's name, to the schema's own copy of `text`. */

@@ -11,4 +11,4 @@ struct pt_error *pt_topology_describe(const struct pt_kernel *kernel, const pt_i
                                       struct pt_schema *schema);
 /* The same, with their clusters and caches, which take three times as long to read. */
 struct pt_error *pt_topology_describe_fully(const struct pt_kernel *kernel, const pt_ints *cpus,
-                                      struct pt_schema *schema);
+                                            struct pt_schema *schema);

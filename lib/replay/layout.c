@@ -46,8 +46,8 @@ static struct pt_error *name_scope(struct pt_layout *layout, const struct pt_que
 static struct pt_error *count_cpus(struct pt_layout *layout, uint32_t scope,
                                    const struct pt_place *place)
 {
-    const int32_t key[] = {(int32_t)scope, place->cpu,  place->socket,
-                           place->die,     place->core, place->node, place->cluster, place->cache};
+    const int32_t key[] = {(int32_t)scope, place->cpu,  place->socket,  place->die,
+                           place->core,    place->node, place->cluster, place->cache};
     size_t known = layout->member_keys.list.len;
     uint32_t number;
     PT_TRY(pt_keys_add(&layout->member_keys, key, sizeof key, &number));
@@ -66,8 +66,8 @@ static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_que
     layout->fits |= !scope.stray;
 
     /* A thread is its id and birth, whatever it is called now. */
-    const int32_t ids[] = {place->cpu,  place->socket, place->die,
-                           place->core, place->node,   place->tid, place->cluster, place->cache_level, place->cache};
+    const int32_t ids[] = {place->cpu, place->socket,  place->die,         place->core, place->node,
+                           place->tid, place->cluster, place->cache_level, place->cache};
     struct pt_buf *key = &layout->scratch;
     key->len = 0;
     pt_buf_add(key, ids, sizeof ids);
@@ -113,10 +113,10 @@ static int compare_scopes(const void *left, const void *right, void *context)
     for (int side = 0; side < 2; side++) {
         uint32_t number = *(const uint32_t *)(side ? right : left);
         const struct pt_place *p = &scopes[number].place;
-        memcpy(
-            keys[side],
-            (int64_t[]){scopes[number].stray, p->cpu, p->socket, p->die, p->cluster, p->cache_level, p->cache, p->core, p->node, number},
-            sizeof keys[side]);
+        memcpy(keys[side],
+               (int64_t[]){scopes[number].stray, p->cpu, p->socket, p->die, p->cluster,
+                           p->cache_level, p->cache, p->core, p->node, number},
+               sizeof keys[side]);
     }
     for (size_t i = 0; i < PT_COUNT(keys[0]); i++)
         if (keys[0][i] != keys[1][i])

@@ -30,8 +30,10 @@ static const struct {
     [PT_SCOPE_CGROUP] = {CGROUP, CGROUP, "cgroup", "-G"},
     [PT_SCOPE_HOST] = {0, 0, "", ""},
     [PT_SCOPE_THREAD_NAME] = {THREAD, TID, "thread", "--per-thread"},
-    [PT_SCOPE_CLUSTER] = {SOCKET | DIE | CLUSTER, SOCKET | CLUSTER, "cluster", "-a or -C (perf stat: --per-cluster)"},
-    [PT_SCOPE_CACHE] = {SOCKET | DIE | CACHE, SOCKET | CACHE, "cache", "-a or -C (perf stat: --per-cache)"},
+    [PT_SCOPE_CLUSTER] = {SOCKET | DIE | CLUSTER, SOCKET | CLUSTER, "cluster",
+                          "-a or -C (perf stat: --per-cluster)"},
+    [PT_SCOPE_CACHE] = {SOCKET | DIE | CACHE, SOCKET | CACHE, "cache",
+                        "-a or -C (perf stat: --per-cache)"},
 };
 
 static unsigned ids_of(const struct pt_place *place)
@@ -39,7 +41,8 @@ static unsigned ids_of(const struct pt_place *place)
     return (place->cpu >= 0 ? CPU : 0) | (place->socket >= 0 ? SOCKET : 0) |
            (place->die >= 0 ? DIE : 0) | (place->core >= 0 ? CORE : 0) |
            (place->node >= 0 ? NODE : 0) | (place->tid >= 0 ? TID : 0) |
-           (*place->cgroup ? CGROUP : 0) | (place->cluster >= 0 ? CLUSTER : 0) | (place->cache >= 0 ? CACHE : 0);
+           (*place->cgroup ? CGROUP : 0) | (place->cluster >= 0 ? CLUSTER : 0) |
+           (place->cache >= 0 ? CACHE : 0);
 }
 
 bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place)
@@ -70,8 +73,9 @@ void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
     const struct {
         const char *prefix;
         int32_t id;
-    } parts[] = {{"CPU", place->cpu}, {"S", place->socket}, {"-D", place->die},
-                 {"-CLS", place->cluster}, {"-L", place->cache_level}, {"-ID", place->cache}, {"-C", place->core}, {"N", place->node},   {"-", place->tid}};
+    } parts[] = {{"CPU", place->cpu},      {"S", place->socket},       {"-D", place->die},
+                 {"-CLS", place->cluster}, {"-L", place->cache_level}, {"-ID", place->cache},
+                 {"-C", place->core},      {"N", place->node},         {"-", place->tid}};
     const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
     size_t start = label->len;
     if (scope == PT_SCOPE_HOST)
@@ -85,7 +89,8 @@ void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
         pt_buf_puts(label, "all");
 }
 
-struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level, const struct pt_schema *schema)
+struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level,
+                                 const struct pt_schema *schema)
 {
     unsigned ids = 0;
     int32_t last_level = 0;
@@ -97,15 +102,17 @@ struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level, const
     const char *noun = scopes[scope].noun;
     if (cache_level && ids & CACHE)
         return pt_fail(PT_ERROR_USAGE, "no rows by L%d cache: the input %s L%d", cache_level,
-                       ids & CPU ? "knows of none, and its last level is" : "was counted by", last_level);
+                       ids & CPU ? "knows of none, and its last level is" : "was counted by",
+                       last_level);
     if (ids & CPU && scopes[scope].needs & (SOCKET | NODE))
         return pt_fail(PT_ERROR_USAGE,
                        "no rows by %s: the input has counts by CPU (-A), but does not say which %s "
                        "each CPU is in",
                        noun, noun);
     const char *finest = "as a whole";
-    static const enum pt_scope by_size[] = {PT_SCOPE_NODE,  PT_SCOPE_SOCKET, PT_SCOPE_DIE, PT_SCOPE_CACHE, PT_SCOPE_CLUSTER, PT_SCOPE_CORE,  PT_SCOPE_CPU,    PT_SCOPE_CGROUP,
-                                            PT_SCOPE_THREAD};
+    static const enum pt_scope by_size[] = {PT_SCOPE_NODE,  PT_SCOPE_SOCKET,  PT_SCOPE_DIE,
+                                            PT_SCOPE_CACHE, PT_SCOPE_CLUSTER, PT_SCOPE_CORE,
+                                            PT_SCOPE_CPU,   PT_SCOPE_CGROUP,  PT_SCOPE_THREAD};
     for (size_t i = 0; i < PT_COUNT(by_size); i++)
         if ((ids & scopes[by_size[i]].needs) == scopes[by_size[i]].needs)
             finest = scopes[by_size[i]].noun;

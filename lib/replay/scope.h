@@ -10,4 +10,5 @@ bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place);
 void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
                     const struct pt_schema *schema, struct pt_buf *label);
 /* Says why none of the schema's series can be shown in the scope. */
-struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level, const struct pt_schema *schema);
+struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level,
+                                 const struct pt_schema *schema);

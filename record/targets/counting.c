@@ -39,7 +39,8 @@ struct pt_error *pt_counting_begin(struct pt_counting *counting, struct pt_schem
 struct pt_error *pt_counting_learn_cpus(struct pt_counting *counting, const pt_ints *cpus)
 {
     bool by_cpu = pt_targets_cpu_wide(counting->request);
-    PT_TRY((by_cpu ? pt_topology_describe_fully : pt_topology_describe)(counting->kernel, cpus, &counting->machine));
+    PT_TRY((by_cpu ? pt_topology_describe_fully : pt_topology_describe)(counting->kernel, cpus,
+                                                                        &counting->machine));
     return counting->schema ? copy_cpus(counting) : NULL;
 }
 

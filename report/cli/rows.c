@@ -65,8 +65,10 @@ SCOPE_SETTER(by_host, PT_SCOPE_HOST)
 static struct pt_error *by_cache(void *field, const char *level)
 {
     struct pt_query *query = field;
-    if (level && ((*level != 'L' && *level != 'l') || level[1] < '1' || level[1] > '0' + PT_CACHE_LEVELS || level[2]))
-        return pt_fail(PT_ERROR_USAGE, "'%s' is not a level from L1 to L%d", level, PT_CACHE_LEVELS);
+    if (level && ((*level != 'L' && *level != 'l') || level[1] < '1' ||
+                  level[1] > '0' + PT_CACHE_LEVELS || level[2]))
+        return pt_fail(PT_ERROR_USAGE, "'%s' is not a level from L1 to L%d", level,
+                       PT_CACHE_LEVELS);
     query->cache_level = level ? level[1] - '0' : 0;
     return set_scope(&query->scope, PT_SCOPE_CACHE);
 }
@@ -77,7 +79,8 @@ struct pt_option_group cli_scope_options(struct cli_rows *rows)
         {"no-aggr", 'A', NULL, "rows for each CPU", by_cpu, QUERY(scope)},
         {"per-core", 0, NULL, "rows for each core", by_core, QUERY(scope)},
         {"per-cluster", 0, NULL, "rows for each cluster of cores", by_cluster, QUERY(scope)},
-        {"per-cache", 0, "[=LEVEL]", "rows for each cache of the last level, or of L1 to L4", by_cache, 0},
+        {"per-cache", 0, "[=LEVEL]", "rows for each cache of the last level, or of L1 to L4",
+         by_cache, 0},
         {"per-die", 0, NULL, "rows for each die", by_die, QUERY(scope)},
         {"per-socket", 0, NULL, "rows for each socket", by_socket, QUERY(scope)},
         {"per-node", 0, NULL, "rows for each NUMA node", by_node, QUERY(scope)},

@@ -77,11 +77,17 @@ static struct pt_error *add_series(struct openmetrics *self, const struct pt_fra
     const struct {
         const char *name;
         int64_t id;
-    } ids[] = {
-        {"run", frame->run},       {"cpu", place->cpu},
-        {"socket", place->socket}, {"die", place->die},
-        {"cluster", place->cluster}, {"cache_level", place->cache_level}, {"cache", place->cache}, {"core", place->core},    {"node", place->node},
-        {"tid", place->tid},       {"repeat", which->repeat ? (int64_t)which->repeat + 1 : PT_ANY}};
+    } ids[] = {{"run", frame->run},
+               {"cpu", place->cpu},
+               {"socket", place->socket},
+               {"die", place->die},
+               {"cluster", place->cluster},
+               {"cache_level", place->cache_level},
+               {"cache", place->cache},
+               {"core", place->core},
+               {"node", place->node},
+               {"tid", place->tid},
+               {"repeat", which->repeat ? (int64_t)which->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
     add_label(self, row->metric ? "metric" : "event", *row->name ? row->name : "unnamed");
     add_label(self, "unit", row->unit);

@@ -13,8 +13,8 @@ enum {
 
 /* perf has no scope of hosts: they get the column of cgroups, so that they still add up. */
 static const char *const scope_keys[PT_SCOPE_COUNT] = {
-    [PT_SCOPE_CPU] = "cpu",       [PT_SCOPE_CORE] = "core", [PT_SCOPE_DIE] = "die",
-    [PT_SCOPE_SOCKET] = "socket", [PT_SCOPE_NODE] = "node", [PT_SCOPE_THREAD] = "thread",
+    [PT_SCOPE_CPU] = "cpu",         [PT_SCOPE_CORE] = "core",  [PT_SCOPE_DIE] = "die",
+    [PT_SCOPE_SOCKET] = "socket",   [PT_SCOPE_NODE] = "node",  [PT_SCOPE_THREAD] = "thread",
     [PT_SCOPE_CLUSTER] = "cluster", [PT_SCOPE_CACHE] = "cache"};
 
 struct perf_view {

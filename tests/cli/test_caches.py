@@ -35,7 +35,8 @@ class Caches(Case):
 
     def test_other_commands_and_layouts(self):
         self.tape(MACHINE)
-        self.assertIn("S0-D0-L3-ID0,2,11,,cs,", self.perftape("report", "--per-cache", "-x,").stdout)
+        self.assertIn("S0-D0-L3-ID0,2,11,,cs,",
+                      self.perftape("report", "--per-cache", "-x,").stdout)
         self.assertIn('"cluster" : "S0-D0-CLS8"',
                       self.perftape("report", "--per-cluster", "-j").stdout)
         self.assertIn('cache_level="3",cache="2"',
@@ -57,7 +58,8 @@ class Caches(Case):
         self.assertEqual(self.sums("-e", "cs", "--per-cache", path), {"S0-D0-L3-ID0": whole["all"]})
         self.assertEqual(self.sums("-e", "cs", "--per-cache=L1", path),
                          {"S0-D0-L1-ID0": cpus["CPU0"], "S0-D0-L1-ID1": cpus["CPU1"]})
-        self.assertIn("which cluster", self.perftape("report", "--per-cluster", path, status=2).stderr)
+        self.assertIn("which cluster",
+                      self.perftape("report", "--per-cluster", path, status=2).stderr)
 
     def test_what_is_not_known_is_refused(self):
         self.tape(MACHINE)

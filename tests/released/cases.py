@@ -15,6 +15,7 @@ SCRIPTS = {
 
 # Scripts that only today's version can write.
 NEW_SCRIPTS = {
+    "caches": CPUS + "cpu 1 core=1 cluster=2 l2=1 l3=0\nsnap 1 10 7\nsnap 2 30 9\n",
     "incident": THREADS + "snap 1 5 1\nincident 7 2 2\nsnap 2 6,2,2,3 2\n",
 }
 

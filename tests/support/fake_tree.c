@@ -131,11 +131,13 @@ static void write_cpu(struct fake_state *state, int cpu)
     int core = fake_core_pmu(state, cpu) == PERF_TYPE_RAW ? cpu % 4 / 2 : cpu;
     char folder[32], files[512];
     snprintf(folder, sizeof folder, "cpu%d", cpu);
-    snprintf(files, sizeof files,
-             "online %d;node%d/cpulist %s;topology/physical_package_id %d;topology/die_id 0;"
-             "topology/core_id %d;topology/cluster_id %d;cache/index0/level 2;"
-             "cache/index0/shared_cpu_list %d-%d;cache/index1/level 3;cache/index1/shared_cpu_list %s;",
-             !state->offline[cpu], socket, socket ? "4-7" : "0-3", socket, core, cpu / 2, cpu & ~1, cpu | 1, socket ? "4-7" : "0-3");
+    snprintf(
+        files, sizeof files,
+        "online %d;node%d/cpulist %s;topology/physical_package_id %d;topology/die_id 0;"
+        "topology/core_id %d;topology/cluster_id %d;cache/index0/level 2;"
+        "cache/index0/shared_cpu_list %d-%d;cache/index1/level 3;cache/index1/shared_cpu_list %s;",
+        !state->offline[cpu], socket, socket ? "4-7" : "0-3", socket, core, cpu / 2, cpu & ~1,
+        cpu | 1, socket ? "4-7" : "0-3");
     write_files(&state->fake, CPUS, folder, files);
     if (state->offline[cpu])
         fake_write(&state->fake, NULL, CPUS "/%s/topology", folder);

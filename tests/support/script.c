@@ -83,8 +83,13 @@ static struct pt_error *cpu(struct player *p)
 {
     return pt_schema_set_cpu(&p->schema,
                              (struct pt_cpu){strtol(operand(p, 1), NULL, 10),
-                                             number(p, "socket", 0), number(p, "die", 0),
-                                             number(p, "core", 0), number(p, "node", 0), number(p, "cluster", PT_ANY), {number(p, "l1", PT_ANY), number(p, "l2", PT_ANY), number(p, "l3", PT_ANY), number(p, "l4", PT_ANY)}});
+                                             number(p, "socket", 0),
+                                             number(p, "die", 0),
+                                             number(p, "core", 0),
+                                             number(p, "node", 0),
+                                             number(p, "cluster", PT_ANY),
+                                             {number(p, "l1", PT_ANY), number(p, "l2", PT_ANY),
+                                              number(p, "l3", PT_ANY), number(p, "l4", PT_ANY)}});
 }
 
 static struct pt_error *event(struct player *p)
@@ -103,11 +108,12 @@ static struct pt_error *event(struct player *p)
 static struct pt_error *place(struct player *p)
 {
     return pt_schema_add_place(
-        &p->schema, (struct pt_place){number(p, "cpu", PT_ANY), number(p, "socket", PT_ANY),
-                                      number(p, "die", PT_ANY), number(p, "core", PT_ANY),
-                                      number(p, "node", PT_ANY), number(p, "cpus", 0),
-                                      number(p, "pid", PT_ANY), number(p, "tid", PT_ANY),
-                                      number(p, "born", 0), text(p, "thread"), text(p, "cgroup"), PT_ANY, PT_ANY, PT_ANY});
+        &p->schema,
+        (struct pt_place){number(p, "cpu", PT_ANY), number(p, "socket", PT_ANY),
+                          number(p, "die", PT_ANY), number(p, "core", PT_ANY),
+                          number(p, "node", PT_ANY), number(p, "cpus", 0), number(p, "pid", PT_ANY),
+                          number(p, "tid", PT_ANY), number(p, "born", 0), text(p, "thread"),
+                          text(p, "cgroup"), PT_ANY, PT_ANY, PT_ANY});
 }
 
 static struct pt_error *series(struct player *p)

@@ -25,9 +25,11 @@ U64 = 2**64 - 1
 # The types of each table's columns.
 TABLES = ["tt", "iiiii", "tttuufuuuUUU", "iiiiiuiiUtt", "uuf", "t", "uiUUU", "ttttttttfu",
           "uuUUUUUtt", "uUUt"]
+OPTIONAL = {1: "iiiii", 3: "iii"}  # the columns that may follow them, by table
 SERIES, INCIDENTS = 4, 6
 
 Cell = Union[int, bytes]  # A double is kept as its 64 bits.
+ABSENT: dict[str, Cell] = {"t": b"", "i": -1}
 Matrix = list[list[int]]  # By row, and then by lane.
 
 
@@ -104,13 +106,14 @@ def read_cells(data: bytes, rows: int, kind: str) -> list[Cell]:
 
 def read_schema(cursor: Cursor) -> Schema:
     schema = Schema([cursor.varint() for _ in range(6)], [])
-    # TABLES is version 1's minimum. What later versions add is optional, and is skipped here.
     require(cursor.varint() >= len(TABLES), "tables are missing")
-    for kinds in TABLES:
+    for number, kinds in enumerate(TABLES):
         rows = cursor.varint()
         columns = [cursor.take(cursor.varint()) for _ in range(cursor.varint())]
         require(rows == 0 or len(columns) >= len(kinds), "columns are missing")
+        kinds += OPTIONAL.get(number, "")
         cells = [read_cells(data, rows, kind) for data, kind in zip(columns, kinds)]
+        cells += [[ABSENT.get(kind, 0)] * rows for kind in kinds[len(cells):]]
         schema.tables.append(list(zip(*cells)))
     return schema
 

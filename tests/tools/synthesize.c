@@ -62,7 +62,13 @@ static void name_event(char name[32], size_t event)
 static struct pt_cpu locate(const struct machine *m, int cpu)
 {
     int per_socket = (int)(m->cpus + SOCKETS - 1) / SOCKETS;
-    return (struct pt_cpu){cpu, cpu / per_socket, 0, cpu % per_socket / 2, cpu / per_socket, PT_ANY, {PT_ANY, PT_ANY, PT_ANY, PT_ANY}};
+    return (struct pt_cpu){cpu,
+                           cpu / per_socket,
+                           0,
+                           cpu % per_socket / 2,
+                           cpu / per_socket,
+                           PT_ANY,
+                           {PT_ANY, PT_ANY, PT_ANY, PT_ANY}};
 }
 
 static void write_tape(struct machine *m)

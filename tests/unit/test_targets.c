@@ -136,7 +136,8 @@ TEST(topology_is_sparse_and_defaults_to_zero)
     assert_ok(start(fixture, "faults"));
     assert_int_equal(fixture->schema.cpus.len, 7);
     assert_null(pt_schema_cpu(&fixture->schema, 2));
-    assert_memory_equal(pt_schema_cpu(&fixture->schema, 5), (&(struct pt_cpu){5, 1, 0, 28, 1, 2, {PT_ANY, 4, 4, PT_ANY}}),
+    assert_memory_equal(pt_schema_cpu(&fixture->schema, 5),
+                        (&(struct pt_cpu){5, 1, 0, 28, 1, 2, {PT_ANY, 4, 4, PT_ANY}}),
                         sizeof(struct pt_cpu));
     assert_int_equal(pt_schema_cpu(&fixture->schema, 6)->die, 0);
     assert_string_equal(pt_fact(&fixture->schema, PT_FACT_TARGET), "all CPUs");
