@@ -1,6 +1,9 @@
 #include "lib/model/event_name.h"
 
+#include "lib/model/coded_events.h"
+
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,8 +35,21 @@ static const char *const generic_names[][2] = {
 static const char *const software[] = {
     "page-faults",    "minor-faults",     "major-faults",     "context-switches",
     "cpu-migrations", "alignment-faults", "emulation-faults", "cgroup-switches",
-    "duration_time",  "user_time",        "system_time",      "tsc",
+    "duration_time",  "user_time",        "system_time",
 };
+
+/* perf finds these by their name alone, and prints them with or without "msr/". */
+static const char *const of_msr[] = {"tsc", "aperf", "mperf", "pperf", "smi", "irperf", "ptsc"};
+
+/* Terms that are often written without a value, and are no event's name. */
+static const char *const flags[] = {"edge", "inv", "any", "pc", "in_tx", "in_tx_cp", "percore"};
+
+static bool is_among(const char *word, const char *const *words, size_t count)
+{
+    while (count && strcmp(word, words[count - 1]) != 0)
+        count--;
+    return count;
+}
 
 static bool starts_with(const char *chars, const char *start)
 {
@@ -46,50 +62,118 @@ static void append(char *chars, size_t size, const char *more)
     snprintf(chars + used, size - used, "%s%s", used && *more ? "," : "", more);
 }
 
-static int by_text(const void *a, const void *b)
+struct term {
+    const char *key, *value; /* `value` is NULL for a bare word, which stands for 1 */
+    bool repeated;
+};
+
+/* The terms of one key stay as they were written. */
+static int by_key(const void *left, const void *right)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    const struct term *a = left, *b = right;
+    int order = strcmp(a->key, b->key);
+    return order ? order : (a->key > b->key) - (a->key < b->key);
 }
 
-/* In order, and with numbers in one spelling. */
-static void add_terms(struct pt_event_name *name, char **terms, size_t count)
+/* With numbers in one spelling. `from_zero`: what no term sets is 0, so a 0 need not be written. */
+static void add_term(struct pt_event_name *name, const struct term *term, bool from_zero)
 {
-    qsort((void *)terms, count, sizeof *terms, by_text);
+    char text[PT_NAME_BYTES + 24], *end = NULL;
+    const char *value = term->value ? term->value : "1";
+    unsigned long long number = strtoull(value, &end, starts_with(value, "0x") ? 16 : 10);
+    if (*end)
+        snprintf(text, sizeof text, "%s=%s", term->key, value);
+    else if (number || !from_zero || term->repeated || !strcmp(term->key, "event"))
+        snprintf(text, sizeof text, "%s=0x%llx", term->key, number);
+    else
+        return;
+    append(name->terms, sizeof name->terms, text);
+}
+
+/*
+ * A later `config` replaces an earlier one. Any other repeat is kept, because perf combines the
+ * bits of the two values, where the recorder takes the later.
+ */
+static void add_terms(struct pt_event_name *name, struct term *terms, size_t count, bool from_zero)
+{
+    qsort(terms, count, sizeof *terms, by_key);
     for (size_t i = 0; i < count; i++) {
-        char term[PT_NAME_BYTES + 24], *value = strchr(terms[i], '='), *end = NULL;
-        unsigned long long number = 1;
-        if (value)
-            number = strtoull(value + 1, &end, value[1] == '0' && value[2] == 'x' ? 16 : 10);
-        snprintf(term, sizeof term, "%.*s=0x%llx", (int)strcspn(terms[i], "="), terms[i], number);
-        append(name->terms, sizeof name->terms, end && *end ? terms[i] : term);
+        if (i + 1 < count && !strcmp(terms[i].key, terms[i + 1].key)) {
+            if (starts_with(terms[i].key, "config"))
+                continue;
+            terms[i].repeated = terms[i + 1].repeated = true;
+        }
+        add_term(name, &terms[i], from_zero);
     }
+}
+
+static bool has_term(const char *chars, const char *start)
+{
+    for (const char *at = chars; (at = strstr(at, start)); at++)
+        if (at == chars || at[-1] == ',')
+            return true;
+    return false;
 }
 
 static void split_terms(struct pt_event_name *name, char *chars)
 {
-    char *terms[MOST_TERMS], *rest = NULL;
+    struct term terms[MOST_TERMS];
+    char *rest = NULL;
     size_t count = 0;
-    /* Beside an encoding, a bare word is a flag such as "edge", and not the event's name. */
-    bool encoded = starts_with(chars, "event=") || strstr(chars, ",event=");
-    for (char *term = strtok_r(chars, ",", &rest); term; term = strtok_r(NULL, ",", &rest)) {
-        if (!encoded && !*name->spelling && !strchr(term, '='))
-            snprintf(name->spelling, sizeof name->spelling, "%s", term);
-        else if (!starts_with(term, "name=") && !starts_with(term, "period="))
-            terms[count++] = term;
+    bool encoded = has_term(chars, "event=") || has_term(chars, "config=");
+    bool from_zero = encoded && !*name->spelling && !has_term(chars, "config");
+    bool alone = !strchr(chars, ',');
+    for (char *key = strtok_r(chars, ",", &rest); key; key = strtok_r(NULL, ",", &rest)) {
+        char *value = key;
+        strsep(&value, "=");
+        /* Any other bare word can be an event's name, which stands for terms of its own. */
+        bool may_be_name = !value && (alone || !is_among(key, flags, PT_COUNT(flags)));
+        from_zero &= !may_be_name;
+        if (may_be_name && !encoded && !*name->spelling)
+            snprintf(name->spelling, sizeof name->spelling, "%s", key);
+        else if (!value || (strcmp(key, "name") != 0 && strcmp(key, "period") != 0))
+            terms[count++] = (struct term){key, value};
     }
-    add_terms(name, terms, count);
+    add_terms(name, terms, count, from_zero);
+}
+
+/* One spelling for each cache event and raw event. */
+static void respell_coded(char base[PT_NAME_BYTES])
+{
+    uint64_t config;
+    /* A bare "node" or "branch" in a formula is more likely a note's name. */
+    if (strchr(base, '-') && strcmp(base, "branch-misses") != 0 &&
+        pt_cache_event_parse(base, &config))
+        pt_cache_event_print(config, base, PT_NAME_BYTES);
+    else if (pt_raw_event_parse(base, &config))
+        snprintf(base, PT_NAME_BYTES, "r%" PRIx64, config);
 }
 
 static void set_key(struct pt_event_name *name)
 {
     struct pt_name aliased;
     pt_name_split(name->spelling, &aliased);
+    respell_coded(aliased.base);
     name->generic = NULL;
     for (size_t i = 0; i < PT_COUNT(generic_names); i++)
         if (!strcmp(aliased.base, generic_names[i][0]))
             name->generic = generic_names[i][1];
     snprintf(name->key, sizeof name->key, "%s", name->generic ? name->generic : aliased.base);
     append(name->key, sizeof name->key, name->terms);
+}
+
+/* A name says which of the kernel's own PMUs it is on. A number means something else on each. */
+static void set_pmu(struct pt_event_name *name, const char *pmu)
+{
+    static const char *const of_core[] = {"cpu", "default_core"};
+    static const char *const of_names[] = {"software", "tracepoint", "tool"};
+    bool named = *name->spelling && !pt_raw_event_parse(name->spelling, &(uint64_t){0});
+    if (is_among(pmu, of_core, PT_COUNT(of_core)) ||
+        (named && is_among(pmu, of_names, PT_COUNT(of_names))))
+        pmu = "";
+    if (!*pmu && is_among(name->spelling, of_msr, PT_COUNT(of_msr)))
+        pmu = "msr";
+    snprintf(name->pmu, sizeof name->pmu, "%s", pmu);
 }
 
 void pt_event_name_parse(struct pt_event_name *name, const char *text, const char *pmu)
@@ -102,10 +186,8 @@ void pt_event_name_parse(struct pt_event_name *name, const char *text, const cha
         memcpy(name->spelling, parts.pmu, strlen(parts.pmu) + 1);
     else if (*parts.pmu)
         pmu = parts.pmu;
-    bool implied = !strcmp(pmu, "cpu") || !strcmp(pmu, "software") || !strcmp(pmu, "tracepoint") ||
-                   !strcmp(pmu, "tool") || !strcmp(pmu, "default_core");
-    snprintf(name->pmu, sizeof name->pmu, "%s", implied ? "" : pmu);
     split_terms(name, parts.base);
+    set_pmu(name, pmu);
     set_key(name);
 
     name->modifiers = 0;
@@ -158,11 +240,8 @@ bool pt_event_name_is_uncore(const struct pt_event_name *name)
 
 bool pt_event_name_on_core(const struct pt_event_name *name)
 {
-    for (size_t i = 0; i < PT_COUNT(software); i++)
-        if (!strcmp(name->key, software[i]))
-            return false;
-    return !pt_event_name_is_clock(name) && !pt_event_name_is_uncore(name) &&
-           !strchr(name->key, ':');
+    return !is_among(name->key, software, PT_COUNT(software)) && !pt_event_name_is_clock(name) &&
+           !pt_event_name_is_uncore(name) && !strchr(name->key, ':');
 }
 
 static bool is_same_count(const char *pattern, const char *event)

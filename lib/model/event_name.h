@@ -22,7 +22,8 @@ enum {
     PT_MOST_CORE_TYPES = 8
 };
 
-/* All in lower case. "cpu/CPU_CLK_UNHALTED.THREAD,edge,cmask=1/u" gives the examples. */
+/* In lower case, bar a cache's key. "cpu/CPU_CLK_UNHALTED.THREAD,edge,cmask=1/u" gives the
+ * examples. */
 struct pt_event_name {
     char pmu[PT_NAME_BYTES];       /* "", as for any PMU that goes without saying */
     char spelling[PT_NAME_BYTES];  /* "cpu_clk_unhalted.thread" */
@@ -48,7 +49,7 @@ bool pt_event_name_on_core(const struct pt_event_name *name);
 bool pt_event_name_is_clock(const struct pt_event_name *name);
 bool pt_event_name_is_uncore(const struct pt_event_name *name);
 
-/* Where several events match a pattern, only the closest are meant. */
+/* How closely an event is spelt as a pattern is. event_pattern.h chooses among several. */
 enum pt_match {
     PT_MATCH_NONE,
     PT_MATCH_SAME_COUNT, /* by a vendor's name, or by its terms */
