@@ -307,9 +307,11 @@ struct pt_error *pt_answer_finish(struct pt_answer *answer)
     if (!input->counted && (query->from_ns || query->until_ns))
         pt_warn(&answer->log, "no interval has its midpoint in that time range");
     PT_TRY(pt_answer_end_run(answer));
-    const struct pt_frame_sink sink = {send_frame, answer};
-    return answer->runs ? pt_runs_send(answer->runs, input->schema, &answer->finisher, &sink)
-                        : NULL;
+    if (!answer->runs)
+        return NULL;
+    pt_catalog_join_runs(&answer->catalog);
+    return pt_runs_send(answer->runs, input->schema, &answer->finisher,
+                        &(struct pt_frame_sink){send_frame, answer});
 }
 
 bool pt_answer_takes_subtotals(const struct pt_answer *answer)

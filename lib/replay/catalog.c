@@ -25,13 +25,12 @@ struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_que
             const char *pattern = pt_arena_copy(&catalog->arena, at, pattern_size(at));
             if (!pattern)
                 return pt_fail_memory();
-            PT_TRY(pt_vec_push(&selection->patterns, pattern));
+            PT_TRY(pt_vec_push(&selection->patterns, (struct pt_event_pattern){pattern}));
             at += pattern_size(at);
             if (!*at)
                 break;
         }
     }
-    PT_TRY(pt_vec_resize(&selection->closest, selection->patterns.len));
     return pt_vec_resize(&selection->matched, selection->patterns.len);
 }
 
@@ -41,9 +40,10 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
     pt_vec_deinit(&catalog->listings);
     pt_vec_deinit(&catalog->of_run);
     pt_vec_deinit(&catalog->of_segment);
+    PT_EACH (pattern, &catalog->selection.patterns)
+        pt_event_pattern_deinit(pattern);
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
-    pt_vec_deinit(&catalog->selection.closest);
     pt_core_totals_deinit(&catalog->totals);
     pt_event_numbers_deinit(&catalog->numbers);
     pt_keys_deinit(&catalog->needed);
@@ -56,28 +56,19 @@ void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
 {
     catalog->of_segment.len = 0;
     pt_event_numbers_begin(&catalog->numbers);
-    PT_EACH (closest, &catalog->selection.closest)
-        *closest = PT_MATCH_SAME_COUNT;
+    PT_EACH (pattern, &catalog->selection.patterns)
+        pt_event_pattern_deinit(pattern);
     if (new_run)
         pt_core_totals_deinit(&catalog->totals);
     while (new_run && catalog->of_run.len)
         catalog->listings.at[catalog->of_run.at[--catalog->of_run.len]].in_run = false;
 }
 
-/* "cycles" also finds "cycles:u", but not where there is a plain "cycles". */
-static void find_closest(struct pt_selection *selection, const char *name)
-{
-    for (size_t i = 0; i < selection->patterns.len; i++) {
-        enum pt_match match = pt_name_match(selection->patterns.at[i], name);
-        selection->closest.at[i] = PT_MAX(selection->closest.at[i], match);
-    }
-}
-
 static bool choose(struct pt_selection *selection, const char *name)
 {
     bool chosen = !selection->patterns.len;
     for (size_t i = 0; i < selection->patterns.len; i++)
-        if (pt_name_match(selection->patterns.at[i], name) == selection->closest.at[i])
+        if (pt_event_pattern_means(&selection->patterns.at[i], name))
             chosen = selection->matched.at[i] = true;
     return chosen;
 }
@@ -104,7 +95,8 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
         PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
     *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted,
-                                   pt_zero_meaning(&event, catalog->some_cpus)};
+                                   pt_zero_meaning(&event, catalog->some_cpus),
+                                   shown ? event.name : listing->shown_as};
     catalog->revision++;
     return NULL;
 }
@@ -140,7 +132,8 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
     PT_TRY(pt_event_numbers_add(&catalog->numbers, schema->events.at + known, count - known,
                                 catalog->of_segment.at + known));
     for (size_t i = known; i < count; i++)
-        find_closest(&catalog->selection, schema->events.at[i].name);
+        PT_EACH (pattern, &catalog->selection.patterns)
+            PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
     PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
     catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
     for (size_t i = known; i < count; i++) {
@@ -153,10 +146,21 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
     return NULL;
 }
 
+void pt_catalog_join_runs(struct pt_catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->events.len; i++) {
+        struct pt_listing *listing = &catalog->listings.at[i];
+        listing->shown = listing->shown_as != NULL;
+        if (listing->shown)
+            catalog->events.at[i].name = listing->shown_as;
+    }
+    catalog->revision++;
+}
+
 struct pt_error *pt_catalog_check(const struct pt_catalog *catalog)
 {
     for (size_t i = 0; i < catalog->selection.patterns.len; i++) {
-        const char *pattern = catalog->selection.patterns.at[i];
+        const char *pattern = catalog->selection.patterns.at[i].text;
         if (catalog->selection.matched.at[i])
             continue;
         if (catalog->query->unmatched)

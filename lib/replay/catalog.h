@@ -8,7 +8,7 @@
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
 #include "lib/model/event_key.h"
-#include "lib/model/event_name.h"
+#include "lib/model/event_pattern.h"
 #include "lib/replay/core_totals.h"
 #include "lib/replay/query.h"
 #include "lib/replay/zero_counts.h"
@@ -18,6 +18,7 @@ struct pt_listing {
     bool in_run;      /* the current run has it */
     bool has_counted; /* in the run so far; only kept where `zero` needs it */
     enum pt_zero zero;
+    const char *shown_as; /* its name in the latest run that showed it, or NULL */
 };
 
 struct pt_catalog {
@@ -31,9 +32,8 @@ struct pt_catalog {
 
     const struct pt_query *query;
     struct pt_selection {
-        pt_strings patterns;
+        PT_VEC(struct pt_event_pattern) patterns; /* offered the segment's events */
         PT_VEC(bool) matched;
-        PT_VEC(enum pt_match) closest; /* among the segment's events */
     } selection;
     struct pt_event_numbers numbers; /* of all events, needed or not */
     struct pt_keys needed, strings, names;
@@ -46,5 +46,7 @@ void pt_catalog_deinit(struct pt_catalog *catalog);
 void pt_catalog_begin(struct pt_catalog *catalog, bool new_run);
 /* Takes in the events that the segment's schema has gained. */
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema);
+/* For a mean over the runs, which shows every event that one of them did. */
+void pt_catalog_join_runs(struct pt_catalog *catalog);
 /* Fails if one of the query's events has matched nothing. */
 struct pt_error *pt_catalog_check(const struct pt_catalog *catalog);

@@ -1,7 +1,7 @@
 #include "report/diff/gate.h"
 
 #include "lib/base/parse.h"
-#include "lib/model/event_name.h"
+#include "lib/model/event_pattern.h"
 #include "report/diff/words.h"
 
 #include <stdio.h>
@@ -98,36 +98,48 @@ static void add_doubts(struct diff_gate *gate, struct pt_buf *reason, const pt_s
     }
 }
 
-/* Sets `key` to what a row has in common with the same on other types of core. */
-static bool is_of_core_type(const struct diff_row *row, char key[KEY_BYTES])
+/* Sets `key` to what a name has in common with the same on other types of core. */
+static bool is_of_core_type(const char *text, char key[KEY_BYTES])
 {
     struct pt_event_name name;
-    pt_event_name_parse(&name, row->name, "");
+    pt_event_name_parse(&name, text, "");
     bool typed = pt_pmu_is_core_type(name.pmu);
     snprintf(key, KEY_BYTES, "%s/%s/%x", typed ? "" : name.pmu, name.key, name.modifiers);
     return typed;
 }
 
-/*
- * Lists the rows that a name means. The scheduler decides how work is split between the types of
- * core, so where a row has a total over them, only that is judged.
- */
-static struct pt_error *choose_rows(const char *name, const struct diff_result *result,
-                                    struct pt_keys *totals, pt_ints *chosen)
+/* What a gate's name means. */
+struct choice {
+    struct pt_event_pattern pattern;
+    struct pt_keys ids, totals;
+    pt_ints rows;
+};
+
+static struct pt_error *choose_ids(const struct diff_result *result, struct choice *choice)
 {
-    enum pt_match closest = PT_MATCH_SAME_COUNT;
-    PT_EACH (row, &result->rows) {
-        enum pt_match match = pt_name_match(name, row->name);
+    PT_EACH (spelling, &result->spellings)
+        PT_TRY(pt_event_pattern_offer(&choice->pattern, spelling->name));
+    PT_EACH (spelling, &result->spellings) {
         char key[KEY_BYTES];
-        closest = PT_MAX(closest, match);
-        if (match && !is_of_core_type(row, key))
-            PT_TRY(pt_keys_add(totals, key, strlen(key), &(uint32_t){0}));
+        if (!pt_event_pattern_means(&choice->pattern, spelling->name))
+            continue;
+        PT_TRY(pt_keys_add(&choice->ids, &spelling->id, sizeof spelling->id, &(uint32_t){0}));
+        if (!is_of_core_type(spelling->name, key))
+            PT_TRY(pt_keys_add(&choice->totals, key, strlen(key), &(uint32_t){0}));
     }
+    return NULL;
+}
+
+/* The scheduler splits work between the types of core, so only a total over them is judged. */
+static struct pt_error *choose_rows(const struct diff_result *result, struct choice *choice)
+{
+    PT_TRY(choose_ids(result, choice));
     PT_EACH (row, &result->rows) {
         char key[KEY_BYTES];
-        if (pt_name_match(name, row->name) == closest &&
-            !(is_of_core_type(row, key) && pt_keys_find(totals, key, strlen(key)) != PT_NONE))
-            PT_TRY(pt_vec_push(chosen, (int)(row - result->rows.at)));
+        if (pt_keys_find(&choice->ids, &row->id, sizeof row->id) != PT_NONE &&
+            !(is_of_core_type(row->name, key) &&
+              pt_keys_find(&choice->totals, key, strlen(key)) != PT_NONE))
+            PT_TRY(pt_vec_push(&choice->rows, (int)(row - result->rows.at)));
     }
     return NULL;
 }
@@ -162,13 +174,14 @@ static struct pt_error *check_rows(const struct diff_limit *limit, const char *n
 static struct pt_error *check(const struct diff_limit *limit, struct diff_result *result)
 {
     const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
-    struct pt_keys totals = {0};
-    pt_ints chosen = {0};
-    struct pt_error *error = name ? choose_rows(name, result, &totals, &chosen) : pt_fail_memory();
+    struct choice choice = {.pattern.text = name};
+    struct pt_error *error = name ? choose_rows(result, &choice) : pt_fail_memory();
     if (!error)
-        error = check_rows(limit, name, &chosen, result);
-    pt_keys_deinit(&totals);
-    pt_vec_deinit(&chosen);
+        error = check_rows(limit, name, &choice.rows, result);
+    pt_event_pattern_deinit(&choice.pattern);
+    pt_keys_deinit(&choice.ids);
+    pt_keys_deinit(&choice.totals);
+    pt_vec_deinit(&choice.rows);
     return error;
 }
 

@@ -201,6 +201,10 @@ struct pt_error *diff_judge(struct diff_matching *matching, bool unlike, struct 
         entry->row.order = (uint32_t)(entry - matching->entries.at);
         PT_TRY(add_row(entry, unlike, result));
     }
+    PT_EACH (spelling, &matching->spellings) {
+        PT_TRY(pt_arena_keep(&result->arena, &spelling->name));
+        PT_TRY(pt_vec_push(&result->spellings, *spelling));
+    }
     PT_TRY(give_verdicts(result));
     if (result->rows.len)
         qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);

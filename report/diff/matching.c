@@ -13,7 +13,9 @@ void diff_matching_deinit(struct diff_matching *matching)
         for (int side = 0; side < DIFF_SIDES; side++)
             diff_tally_deinit(&entry->sides[side]);
     pt_vec_deinit(&matching->entries);
+    pt_vec_deinit(&matching->spellings);
     pt_keys_deinit(&matching->keys);
+    pt_keys_deinit(&matching->spelling_keys);
     pt_keys_deinit(&matching->strings);
 }
 
@@ -44,6 +46,16 @@ struct visit {
     } key;
 };
 
+static struct pt_error *add_spelling(struct diff_matching *matching, uint32_t id, const char *name)
+{
+    uint32_t key[2] = {id}, number;
+    PT_TRY(pt_keys_intern(&matching->strings, &name, &key[1]));
+    PT_TRY(pt_keys_add(&matching->spelling_keys, key, sizeof key, &number));
+    return number < matching->spellings.len
+               ? NULL
+               : pt_vec_push(&matching->spellings, (struct diff_spelling){id, name});
+}
+
 /* `event` is NULL for any other row. A `rate` has its unit per second. */
 static struct pt_error *find(struct diff_matching *matching, const struct row_key *key,
                              const struct diff_row *like, const struct pt_event *event, bool rate,
@@ -51,8 +63,12 @@ static struct pt_error *find(struct diff_matching *matching, const struct row_ke
 {
     uint32_t number;
     PT_TRY(pt_keys_add(&matching->keys, key, sizeof *key, &number));
-    if (number == matching->entries.len) {
+    bool is_new = number == matching->entries.len;
+    if (is_new || strcmp(like->name, matching->entries.at[number].row.name) != 0)
+        PT_TRY(add_spelling(matching, key->id.row, like->name));
+    if (is_new) {
         struct diff_entry added = {.row = *like};
+        added.row.id = key->id.row;
         char unit[64];
         snprintf(unit, sizeof unit, "%.60s/s", like->unit);
         added.row.unit = rate ? unit : like->unit;

@@ -27,7 +27,8 @@ struct diff_matching {
     bool rates;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
     PT_VEC(struct diff_entry) entries;
-    struct pt_keys keys, strings;
+    PT_VEC(struct diff_spelling) spellings;
+    struct pt_keys keys, spelling_keys, strings;
 };
 
 /* Takes one side's frames into the rows. Set the first four members and zero the rest. */

@@ -13,6 +13,7 @@ void diff_result_deinit(struct diff_result *result)
     pt_vec_deinit(&result->doubts);
     pt_vec_deinit(&result->strict_doubts);
     pt_vec_deinit(&result->rows);
+    pt_vec_deinit(&result->spellings);
     pt_vec_deinit(&result->explanations);
     pt_vec_deinit(&result->gates);
     pt_arena_deinit(&result->arena);

@@ -57,6 +57,7 @@ struct diff_sample {
 struct diff_row {
     uint32_t run;   /* 0 unless rows are by run */
     uint32_t order; /* in the input */
+    uint32_t id;    /* of what it counts: see lib/model/row_id.h */
     bool has_window;
     uint64_t window; /* its position in each side's range */
     uint64_t start_ns, end_ns;
@@ -72,6 +73,12 @@ struct diff_row {
     bool gated;       /* a gate looked at it */
     bool unsound;     /* counts are missing, or not alike: no verdict or gate may rest on it */
     const char *note; /* why it is untested or missing, which runs lie out; or "" */
+};
+
+/* A name of the rows with this `id`. Each side, and each run, may have its own. */
+struct diff_spelling {
+    uint32_t id;
+    const char *name;
 };
 
 /* Something about the machine or the command that is not the same in all runs. */
@@ -120,6 +127,7 @@ struct diff_result {
     pt_strings doubts;            /* reasons why no gate can pass */
     pt_strings strict_doubts;     /* more of them, for --strict */
     PT_VEC(struct diff_row) rows; /* the changes that matter first; windows are in order */
+    PT_VEC(struct diff_spelling) spellings;
     PT_VEC(struct diff_explanation) explanations;
     PT_VEC(struct diff_gate) gates;
     struct pt_arena arena;

@@ -5,11 +5,21 @@ from harness import Case
 SAME = [("inst_retired.any", "instructions"), ("ex_ret_instr:u", "INSTRUCTIONS:u"),
         ("cs", "context-switches"), ("cpu/cpu-cycles/", "cpu_clk_unhalted.thread"),
         ("cpu/event=0xd1,umask=0x20/", "cpu/umask=32,event=0xD1/"),
-        ("cpu/event=0x3c,edge,inv/", "cpu/inv=1,event=60,edge/")]
+        ("cpu/event=0x3c,edge,inv/", "cpu/inv=1,event=60,edge/"),
+        ("cpu/config=0x1,edge,inv/", "cpu/inv,edge,config=1/"),
+        ("cpu/edge,cycles/", "cpu/cycles,edge=1/"), ("cpu/config=2,config=3/", "cpu/config=3/"),
+        ("l1d-load-miss", "L1-dcache-load-misses"), ("tsc", "msr/tsc/"), ("r20d1", "r020d1"),
+        ("cpu/event=0x3c/", "cpu/event=0x3c,umask=0,inv=0/")]
 DIFFERENT = [("cpu/event=0xd1,umask=0x20/", "cpu/event=0xd1,umask=0x21/"),
              ("cpu/event=1,umask=2/", "uncore_imc_0/umask=2,event=1/"),
              ("inst_retired.any:k", "instructions:u"), ("inst_retired.any_p", "instructions"),
-             ("cpu/mem-loads,ldlat=0/", "cpu/mem-loads/")]
+             ("cpu/mem-loads,ldlat=0/", "cpu/mem-loads/"),
+             ("software/config=2/", "cpu/config=2/"), ("cpu/config=2/", "tracepoint/config=2/"),
+             ("cpu/config=2,config=3/", "cpu/config=3,config=2/"),
+             ("cpu/event=1,umask=1,umask=2/", "cpu/event=1,umask=2,umask=1/"),
+             ("cpu/event=1,umask=1,umask=0/", "cpu/event=1,umask=1/"),
+             ("cpu/config=0x20d1,umask=0/", "cpu/config=0x20d1/"),
+             ("branch-misses", "branch-load-misses"), ("l1d-loads", "l1d-load-miss")]
 
 
 class Identity(Case):
@@ -63,3 +73,40 @@ class Identity(Case):
                              [value])
         self.assertEqual([row["value"] for row in self.events("report", "both", "turned")],
                          ["100", "200"])
+
+    def test_the_mode_matters_more_than_the_spelling(self):
+        for one, other in ("cpu_clk_unhalted.thread", "cycles"), ("cpu_cycles", "cpu-cycles"):
+            for first, second in (one, other), (other, one), (one, one):
+                with self.subTest(base=first, new=second):
+                    self.file("base", [(first, 100), ("cycles:k", 10)])
+                    self.file("new", [(second, 200), ("cycles:k", 10)])
+                    self.perftape("diff", "base", "new", "--fail-on", "cycles=+5%", status=1)
+                    self.perftape("diff", "base", "new", "--fail-on", "cycles:k=+5%")
+                    self.assertEqual([(row["base"], row["new"]) for row in
+                                      self.events("diff", "-e", "cycles", "base", "new")],
+                                     [("100", "200")])
+
+    def test_other_modes_are_meant_only_where_the_own_is_absent(self):
+        for names, meant in ((["inst_retired.any", "inst_retired.any:u"], 1),
+                             (["inst_retired.any:u", "instructions:k"], 2)):
+            self.file("log", [(name, 1) for name in names])
+            self.assertEqual([row["name"] for row in
+                              self.events("report", "-e", "instructions", "log")], names[:meant])
+
+    def test_a_gate_knows_every_spelling_of_a_row(self):
+        names = "instructions", "ex_ret_instr", "inst_retired.any"
+        self.file("base", [(names[0], 100), ("inst_retired.nop", 5)])
+        self.file("new", *([(name, 200), ("inst_retired.nop", 5)] for name in names[1:]))
+        self.perftape("diff", "base", "new", "--fail-on", "inst_ret*=+5%", status=1)
+        self.file("base", [(names[0], 100)], [(names[1], 100)])
+        self.file("new", [(names[0], 100)], [(names[1], 200)])
+        self.perftape("diff", "--per-run", "base", "new", "--fail-on", "instructions=+5%", status=1)
+
+    def test_the_order_of_files_does_not_hide_an_event(self):
+        self.file("a", [("inst_retired.any", 100), ("cycles", 50)])
+        self.file("b", [("instructions", 120), ("cycles", 60)])
+        for files in "ab", "ba":
+            rows = self.rows("report", "-e", "inst_ret*", "--metric", "x=instructions/cycles",
+                             *files)
+            self.assertEqual([(row["name"], row["value"]) for row in rows],
+                             [("inst_retired.any", "110"), ("x", "2"), ("insn_per_cycle", "2")])

@@ -180,7 +180,8 @@ class Matching(Metrics):
                      "UNC_X pmu=uncore_cha sources=40": 80, "cpu/event=0x3c,umask=0/": 9})
         self.check({"uncore_imc@reads@": 7, "imc/reads/": 7, "uncore_imc_1/reads/": 4,
                     "source_count(reads)": 2, "unc_x / source_count(unc_x)": 2,
-                    r"cpu@umask\=0x0\,event\=60@": 9, "cpu/event=0x3c/": "not recorded"})
+                    r"cpu@umask\=0x0\,event\=60@": 9, "cpu/event=0x3c/": 9,
+                    "cpu/event=0x3c,umask=1/": "not recorded"})
 
 
 class Language(Metrics):
