@@ -1,8 +1,11 @@
 """Recordings that released versions wrote, which must read the same for ever.
 
-Never make one of them anew. Each line of NAME.cases is ARGUMENTS, a tab, and the expected output.
+Never make one of them anew. Each line of NAME.cases is ARGUMENTS, a tab, and the expected CSV.
+Columns may have been added at its end.
 """
 
+import csv
+import io
 import subprocess
 
 from harness import PERFTAPE, ROOT, Case
@@ -20,4 +23,6 @@ class Golden(Case):
                 with self.subTest(tape=tape.name, words=words):
                     done = subprocess.run([PERFTAPE, *words.split(), tape.name], cwd=GOLDEN,
                                           capture_output=True, check=True)
-                    self.assertEqual(done.stdout.decode(), (GOLDEN / expected).read_text())
+                    old, new = (list(csv.reader(io.StringIO(text))) for text in
+                                ((GOLDEN / expected).read_text(), done.stdout.decode()))
+                    self.assertEqual([row[:len(old[0])] for row in new], old)

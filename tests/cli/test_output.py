@@ -21,9 +21,9 @@ event cycles
 event instructions
 event branches flags=1
 grid
-snap 1 500000000 0,4,1 0
+snap 1 500000000 1000,4,1 1000
 flush
-snap 2 1000000000 250000,8,2 2000000
+snap 2 1000000000 249000,8,2 1999000
 flush
 snap 3 1500000000 250000,12,3 2000000
 """
@@ -101,7 +101,7 @@ class Formats(Case):
                                     stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         self.addCleanup(follower.kill)
         follower.stdout.readline()
-        self.assertIn(",0,1,all,event,instructions,0,", follower.stdout.readline())
+        self.assertIn(",0,1,all,event,instructions,1000,", follower.stdout.readline())
         return follower, whole[size:]
 
     def test_follow_waits_for_the_rest(self):
