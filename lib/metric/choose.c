@@ -79,15 +79,22 @@ static bool next_name(const char **list, struct item *item)
     return true;
 }
 
+/* IPC is what perf's users know the metric as. */
+static bool is_called(const struct pt_formula *formula, const char *name)
+{
+    return !strcasecmp(formula->name, name) ||
+           (!strcasecmp(name, "IPC") && !strcmp(formula->name, "insn_per_cycle"));
+}
+
 static bool names_all_of(const struct item *item, const struct pt_formula *formula)
 {
-    return !strcasecmp(formula->name, item->text) || has_group(formula->groups, item->text);
+    return is_called(formula, item->text) || has_group(formula->groups, item->text);
 }
 
 static bool names_part_of(const struct item *item, const struct pt_formula *formula)
 {
     return item->narrows && !*item->parts.terms && !names_all_of(item, formula) &&
-           !strcasecmp(formula->name, item->parts.spelling);
+           is_called(formula, item->parts.spelling);
 }
 
 static struct pt_error *choose_name(const struct pt_definitions *definitions,
@@ -175,7 +182,7 @@ enum pt_naming pt_choice_naming(const pt_strings *lists, const struct pt_formula
             bool part = names_part_of(&item, formula);
             if (part && item.parts.modifiers)
                 return PT_NAMED_WITH_MODIFIERS;
-            if (part || !strcasecmp(formula->name, item.text))
+            if (part || is_called(formula, item.text))
                 naming = PT_NAMED;
         }
     }
