@@ -33,11 +33,27 @@ static void add_modifiers(struct pt_name *name, const char *text)
     snprintf(name->modifiers + used, sizeof name->modifiers - used, "%.15s", text);
 }
 
+/* The filter becomes a term of the base. Its letter case matters. */
+static void split_filtered(const char *text, const char *filter, struct pt_name *name)
+{
+    const char *close = strrchr(filter, '/');
+    set_part(name->base, text, (size_t)(filter - text));
+    size_t used = strlen(name->base);
+    snprintf(name->base + used, sizeof name->base - used, ",%.*s", (int)(close - filter - 1),
+             filter + 1);
+    add_modifiers(name, close + 1 + (close[1] == ':'));
+}
+
 void pt_name_split(const char *text, struct pt_name *name)
 {
     char rest[2 * PT_NAME_BYTES], *base = rest;
     snprintf(rest, sizeof rest, "%s", text);
     name->pmu[0] = name->modifiers[0] = '\0';
+    const char *filter = strstr(text, PT_FILTER_TERM);
+    if (filter && strchr(filter + 1, '/')) {
+        split_filtered(text, filter, name);
+        return;
+    }
     /* Newer perfs print "cycles:u [cpu_core]". */
     char *bracket = strstr(rest, " [");
     if (bracket && rest[strlen(rest) - 1] == ']') {

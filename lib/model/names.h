@@ -10,6 +10,9 @@ enum {
     PT_NAME_BYTES = 256
 };
 
+/* Follows the name of a tracepoint that has a filter. Then come the filter, "'/" and modifiers. */
+#define PT_FILTER_TERM "/filter='"
+
 /* "cpu_core/CPU-CYCLES/u" is the PMU "cpu_core", the base "cycles" and the modifiers "u". */
 struct pt_name {
     char pmu[PT_NAME_BYTES];

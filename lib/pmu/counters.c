@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/snapshot.h"
+#include "lib/pmu/filter.h"
 #include "lib/pmu/open.h"
 
 #include <errno.h>
@@ -145,6 +146,7 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         leader = leader < 0 ? fd : leader;
         counters->list.at[counters->list.len++] =
             (struct counter){fd, .instance = (uint32_t)(instance - events->instances.at)};
+        PT_TRY(pt_filter_apply(events, instance, fd));
         struct group *group = &counters->groups.at[counters->groups.len - 1];
         group->count++;
         group->always_runs &= instance->software;

@@ -222,6 +222,38 @@ static struct pt_error *add_choices(struct pt_event_list *list, const struct pt_
     return NULL;
 }
 
+static bool is_other_core_type(const struct pt_event_list *list, const struct pt_pmu *pmu)
+{
+    return list->core_type && pmu && pmu->core && strcmp(pmu->name, list->core_type) != 0;
+}
+
+static struct pt_error *keep_core_type(const struct pt_event_list *list, const struct pt_spec *spec,
+                                       pt_choices *choices)
+{
+    size_t kept = 0;
+    PT_EACH (choice, choices)
+        if (!is_other_core_type(list, choice->pmu) || !strcmp(spec->head, choice->pmu->name))
+            choices->at[kept++] = *choice;
+    choices->len = kept;
+    return kept ? NULL
+                : pt_fail(PT_ERROR_USAGE, "event '%.200s' is only on other cores than %s",
+                          spec->text, list->core_type);
+}
+
+/* A W on any member makes the whole group weak. */
+static void spread_weakness(struct pt_event_list *list, size_t first)
+{
+    struct pt_listed_event *events = list->events.at;
+    for (size_t end = first; first < list->events.len; first = end) {
+        uint32_t group = events[first].asked_group;
+        bool weak = false;
+        while (end < list->events.len && events[end].asked_group == group)
+            weak |= events[end++].weak;
+        while (group && first < end)
+            events[first++].weak = weak;
+    }
+}
+
 struct pt_error *pt_event_list_parse(struct pt_event_list *list, const char *text)
 {
     PT_TRY(pt_sysfs_need(list->kernel, &list->sysfs));
@@ -233,11 +265,13 @@ struct pt_error *pt_event_list_parse(struct pt_event_list *list, const char *tex
     for (size_t i = 0; !error && i < specs.len; i++) {
         choices.len = 0;
         error = pt_resolve(list->sysfs, &specs.at[i], &choices);
+        error = error ? error : keep_core_type(list, &specs.at[i], &choices);
         error = error ? error : add_choices(list, &specs.at[i], &choices);
         groups = PT_MAX(groups, specs.at[i].group);
     }
     if (error)
         cut_back(list, events, instances);
+    spread_weakness(list, events);
     list->groups += groups;
     pt_vec_deinit(&choices);
     pt_vec_deinit(&specs);
@@ -261,11 +295,33 @@ struct pt_error *pt_event_list_use_files(struct pt_event_list *list,
     return NULL;
 }
 
+struct pt_error *pt_event_list_use_core_type(struct pt_event_list *list, const char *name)
+{
+    PT_TRY(pt_sysfs_need(list->kernel, &list->sysfs));
+    PT_TRY(pt_sysfs_scan(list->sysfs));
+    const char *types = "";
+    PT_EACH (pmu, &list->sysfs->pmus) {
+        if (!pmu->core)
+            continue;
+        const char *brief = pmu->name + (strncmp(pmu->name, "cpu_", 4) ? 0 : 4);
+        if (!strcasecmp(name, pmu->name) || !strcasecmp(name, brief)) {
+            /* Where all cores are alike, there is nothing to leave out. */
+            list->core_type = list->sysfs->core_count > 1 ? pmu->name : NULL;
+            return NULL;
+        }
+        types = pt_arena_printf(&list->arena, "%s%s%s", types, *types ? ", " : "", brief);
+        if (!types)
+            return pt_fail_memory();
+    }
+    return pt_fail(PT_ERROR_USAGE, "there is no type of core '%.80s'; this machine has %s", name,
+                   *types ? types : "no hardware PMU");
+}
+
 /* The stall counts are in the default set only where a core PMU names them. */
 static struct pt_error *imply_if_named(struct pt_event_list *list, const char *name)
 {
     PT_EACH (pmu, &list->sysfs->pmus)
-        if (pmu->core && pt_pmu_alias(pmu, name))
+        if (pmu->core && !is_other_core_type(list, pmu) && pt_pmu_alias(pmu, name))
             return pt_event_list_imply(list, name);
     return NULL;
 }

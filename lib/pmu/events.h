@@ -39,6 +39,7 @@ struct pt_instance {
 struct pt_listed_event {
     struct pt_event event; /* as it goes into a schema; final after the probe */
     enum pt_tool tool;
+    const char *filter;   /* of a tracepoint (filter.h), or NULL */
     uint32_t asked_group; /* or 0 */
     bool weak;            /* that group may be split */
     bool levels_given;    /* by u, k or h, so they must not change */
@@ -50,9 +51,10 @@ struct pt_event_list {
     struct pt_kernel *kernel;
     PT_VEC(struct pt_listed_event) events;
     PT_VEC(struct pt_instance) instances;
-    char level;       /* 'u' or 'k': the probe gives it to the events that have none; or 0 */
-    bool no_fallback; /* the probe refuses, rather than count user space only */
-    pt_ints held;     /* descriptors that the probe keeps open, one for each tracepoint */
+    char level;            /* 'u' or 'k': the probe gives it to the events that have none; or 0 */
+    const char *core_type; /* the core PMU for events that name none; NULL for all of them */
+    bool no_fallback;      /* the probe refuses, rather than count user space only */
+    pt_ints held;          /* descriptors that the probe keeps open, one for each tracepoint */
     uint32_t groups;
     struct pt_sysfs *sysfs;
     struct pt_arena arena;
@@ -70,6 +72,8 @@ struct pt_error *pt_event_list_imply(struct pt_event_list *list, const char *tex
 /* Lets later names be those in vendors' files too. `files` is borrowed. */
 struct pt_error *pt_event_list_use_files(struct pt_event_list *list,
                                          struct pt_encoding_source *files);
+/* Sets `core_type` from a name such as "atom" or "cpu_atom". */
+struct pt_error *pt_event_list_use_core_type(struct pt_event_list *list, const char *name);
 /* Adds perf's default set, with cpu-clock instead of task-clock if `cpu_wide`. */
 struct pt_error *pt_event_list_defaults(struct pt_event_list *list, bool cpu_wide);
 /* Adds the events of -d given `level` times. */

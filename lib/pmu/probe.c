@@ -7,6 +7,7 @@
 #include "lib/model/names.h"
 #include "lib/pmu/arm_generic.h"
 #include "lib/pmu/attr_flags.h"
+#include "lib/pmu/filter.h"
 #include "lib/pmu/groups.h"
 #include "lib/pmu/open.h"
 #include "lib/pmu/sysfs.h"
@@ -128,8 +129,10 @@ static struct pt_error *try_instance(struct probe *probe, struct pt_instance *in
     if (replaced)
         fd = open_relaxing(probe, instance, &target);
     *works = fd >= 0;
-    if (*works)
-        return close_or_hold(list, instance, fd);
+    if (*works) {
+        struct pt_error *error = pt_filter_apply(list, instance, fd);
+        return pt_error_first(error, close_or_hold(list, instance, fd));
+    }
     if (!pt_means_unsupported(-fd) && !(fd == -ENODEV && target.cpu == PT_ANY))
         return pt_open_error(list->kernel, -fd, listed->event.name, &instance->attr, &target);
     /* Such as msr/tsc/, which cannot leave out the kernel. */
@@ -300,6 +303,7 @@ static struct pt_error *run(struct probe *probe)
     struct pt_event_list *list = probe->list;
     if (list->level)
         PT_TRY(apply_level(list));
+    list->core_type = NULL; /* a top-down event that names its own PMU needs slots there */
     PT_TRY(add_slots(list));
     PT_TRY(pt_vec_resize(&probe->findings, list->events.len));
     PT_TRY(try_all(probe));

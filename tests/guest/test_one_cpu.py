@@ -53,6 +53,11 @@ class OneCpu(Guest):
         self.assertEqual(self.text("out"), "125\n")
         self.assertRegex(self.text("err"), r"\bi6\b")
 
+    @in_guest(f"perftape record -e '{{{TEN}}}:W' -- loop $(seq 29)")
+    def test_oversized_weak_group_is_split(self):
+        rows = [row for row in self.rows("report") if row["kind"] == "event"]
+        self.assertEqual([row["status"] for row in rows], ["scaled"] * 10)
+
     @in_guest(f"perftape record -e {SEVEN},cycles:u,instructions:u -- loop $(seq 29)")
     def test_a_few_events_too_many_keep_the_counters_busy(self):
         rows = {row["name"]: row for row in self.rows("report") if row["kind"] == "event"}

@@ -132,6 +132,7 @@ TEST(groups)
     check_groups(&fixture, "r1,{r2,cs},{r3,faults}:W,r4:D,r5",
                  "faults | r1 r5 | r2 cs | r3 | r4:D");
     check_groups(&fixture, "{r1,r2,r3,r4,r5}:W", "r1 | r2 | r3 | r4 | r5");
+    check_groups(&fixture, "{r1,r2,r3,r4,r5:W}", "r1 | r2 | r3 | r4 | r5:W");
     assert_fails(fixture_probe(&fixture, "{r1,r2,r3,r4,r5,r6}", FIXTURE_TASK),
                  "r5 does not fit beside the 4");
     fixture_destroy(&fixture);
