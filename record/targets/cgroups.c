@@ -1,6 +1,7 @@
 #include "record/targets/cgroups.h"
 
 #include "lib/linux/small_file.h"
+#include "record/targets/cgroup_patterns.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,8 +60,25 @@ static struct pt_error *add(struct pt_cgroups *cgroups, const char *mount, const
     return pt_vec_push(&cgroups->list, (struct pt_cgroup){name, path, status.st_ino});
 }
 
+/* A cgroup that has gone since it matched is passed over. */
+static struct pt_error *add_matches(struct pt_cgroups *cgroups, const char *mount,
+                                    const char *pattern)
+{
+    pt_strings names = {0};
+    struct pt_error *error = pt_cgroups_match(mount, pattern, &cgroups->arena, &names);
+    for (size_t i = 0; !error && i < names.len; i++) {
+        error = add(cgroups, mount, names.at[i]);
+        if (error && pt_error_errno(error) == ENOENT) {
+            pt_error_destroy(error);
+            error = NULL;
+        }
+    }
+    pt_vec_deinit(&names);
+    return error;
+}
+
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
-                                 const pt_strings *arguments)
+                                 const pt_strings *arguments, bool patterns)
 {
     char mount[PATH_MAX];
     if (!arguments->len)
@@ -71,17 +89,24 @@ struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_ker
         char *rest = pt_arena_copy(&cgroups->arena, *argument, strlen(*argument));
         if (!rest)
             return pt_fail_memory();
+        bool matching = patterns && pt_cgroups_are_patterns(mount, rest);
         while (rest) {
             const char *name = strsep(&rest, ",");
-            if (!*name)
+            if (!*name && !patterns)
                 return pt_fail(PT_ERROR_USAGE,
                                "-G '%s' has an empty name: every event is counted in each cgroup, "
                                "and the root is /",
                                *argument);
-            PT_TRY(add(cgroups, mount, name));
+            PT_TRY(matching && *name ? add_matches(cgroups, mount, name)
+                                     : add(cgroups, mount, *name ? name : "/"));
         }
     }
-    return NULL;
+    return cgroups->list.len
+               ? NULL
+               : pt_fail(
+                     PT_ERROR_USAGE,
+                     "no cgroup in %s matches '%.200s'. As in perf and grep, write \\| for 'or'",
+                     mount, arguments->at[0]);
 }
 
 void pt_cgroups_deinit(struct pt_cgroups *cgroups)
@@ -92,6 +117,27 @@ void pt_cgroups_deinit(struct pt_cgroups *cgroups)
     pt_vec_deinit(&cgroups->list);
     pt_keys_deinit(&cgroups->inodes);
     pt_arena_deinit(&cgroups->arena);
+}
+
+void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log)
+{
+    PT_EACH (cgroup, &cgroups->list) {
+        char path[PATH_MAX], *slash;
+        snprintf(path, sizeof path, "%s", cgroup->path);
+        for (struct stat status; (slash = strrchr(path + cgroups->mount_size, '/'));) {
+            *slash = '\0';
+            uint32_t outer =
+                stat(path, &status) || status.st_ino == cgroup->inode
+                    ? PT_NONE
+                    : pt_keys_find(&cgroups->inodes, &status.st_ino, sizeof status.st_ino);
+            if (outer == PT_NONE)
+                continue;
+            pt_warn(log,
+                    "cgroup %s is inside %s, so the total has it twice: report with --per-cgroup",
+                    cgroup->name, cgroups->list.at[outer].name);
+            return;
+        }
+    }
 }
 
 enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index)

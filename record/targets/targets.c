@@ -131,7 +131,10 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     PT_EACH (instance, &counting->list->instances)
         uncore |= instance->uncore;
     PT_TRY(learn_topology(counting));
-    PT_TRY(pt_cgroups_init(&counting->cgroups, counting->kernel, &counting->request->cgroups));
+    PT_TRY(pt_cgroups_init(&counting->cgroups, counting->kernel, &counting->request->cgroups,
+                           counting->request->cgroup_patterns));
+    if (!counting->request->quiet)
+        pt_cgroups_warn_of_nesting(&counting->cgroups, counting->log);
     PT_TRY(pt_watch_init(&targets->watch, counting));
     PT_TRY(pt_vec_resize(&targets->parts, !cpu_wide && uncore ? 2 : 1));
     struct pt_part **first = &targets->parts.at[0];

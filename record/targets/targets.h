@@ -25,8 +25,9 @@ struct pt_targets_request {
         child_loaded; /* it is held just after its exec instead, so counting cannot wait for that */
     bool all_cpus;    /* -a */
     pt_ints cpus;     /* -C, sorted */
-    pt_ints pids, tids; /* -p and -t, sorted */
-    pt_strings cgroups; /* each argument of -G: names separated by commas */
+    pt_ints pids, tids;   /* -p and -t, sorted */
+    pt_strings cgroups;   /* each argument of -G: names separated by commas */
+    bool cgroup_patterns; /* those may be regular expressions */
     bool no_inherit, per_thread;
     bool start_disabled; /* nothing counts until pt_targets_enable() */
     bool samples;        /* events are sampled too, which may take hardware counters */
