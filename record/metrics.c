@@ -19,6 +19,7 @@ struct planner {
     const struct record_metrics *request;
     const struct pt_schema *machine;
     const struct pt_log *log;
+    const char *core_type; /* of --cputype, or NULL */
     struct pt_compiler compiler;
     struct metric_events events;
     pt_picks picks;
@@ -59,7 +60,7 @@ static bool is_on(const struct pt_schema *machine, const char *key)
 
 static bool may_group(const struct planner *planner, uint32_t flags)
 {
-    return !(flags & PT_FORMULA_NO_GROUP) &&
+    return !planner->request->no_groups && !(flags & PT_FORMULA_NO_GROUP) &&
            !(flags & PT_FORMULA_NO_GROUP_IF_NMI && planner->events.watchdog) &&
            !(flags & PT_FORMULA_NO_GROUP_IF_SMT && is_on(planner->machine, PT_FACT_SMT));
 }
@@ -135,23 +136,31 @@ static struct pt_error *add_demand(struct planner *planner, uint32_t index, cons
         return pt_vec_push(&planner->problems, problem);
     }
     planner->countable++;
+    if (planner->request->no_thresholds)
+        return NULL;
     PT_TRY(pt_compile_threshold(compiler, index, plain, &term));
     return find_events(planner, &term, pmu, &planner->extras);
+}
+
+static bool is_wanted_on(const struct planner *planner, const struct pt_formula *formula,
+                         const char *pmu)
+{
+    return (!planner->core_type || !strcmp(pmu, planner->core_type)) &&
+           !pt_choice_omits(&planner->request->names, formula, pmu);
 }
 
 /* Plans one definition for each type of core that it is for, was asked for, and is here. */
 static struct pt_error *add_definition(struct planner *planner, uint32_t index)
 {
     struct pt_formula *formula = &planner->compiler.definitions.list.at[index].formula;
-    const pt_strings *names = &planner->request->names;
     size_t before = planner->demands.len;
     if (*formula->pmu && !metric_events_have_cores(&planner->events, formula->pmu))
         return NULL;
-    if (!pt_choice_omits(names, formula, formula->pmu)) {
+    if (is_wanted_on(planner, formula, formula->pmu)) {
         PT_TRY(add_demand(planner, index, formula->pmu));
     } else if (!*formula->pmu) {
         PT_EACH (pmu, &planner->events.trial.sysfs->pmus)
-            if (pmu->core && !pt_choice_omits(names, formula, pmu->name))
+            if (pmu->core && is_wanted_on(planner, formula, pmu->name))
                 PT_TRY(add_demand(planner, index, pmu->name));
     }
     formula->flags |= planner->demands.len > before ? PT_FORMULA_ASKED : 0;
@@ -261,17 +270,23 @@ static struct pt_error *keep_definitions(struct planner *planner, struct pt_sche
     return NULL;
 }
 
+static const char *advice(const struct planner *planner)
+{
+    const struct pt_metric_set *set = planner->compiler.definitions.set;
+    if (set && set->formulas.len)
+        return "";
+    if (!planner->events.trial.sysfs->core_count)
+        return "\nThis machine has no hardware PMU";
+    return "\nThe vendor's definition may use other events.\n" PT_HOW_TO_GET_VENDORS;
+}
+
 /* It is an error if no metric is left. */
 static struct pt_error *tell_problems(struct planner *planner)
 {
-    const struct pt_metric_set *set = planner->compiler.definitions.set;
     if (!planner->countable)
-        return pt_fail(
-            PT_ERROR_UNSUPPORTED, "%s%s",
-            planner->problems.len ? planner->problems.at[0] : planner->absent,
-            set && set->formulas.len
-                ? ""
-                : "\nThe vendor's definition may use other events.\n" PT_HOW_TO_GET_VENDORS);
+        return pt_fail(PT_ERROR_UNSUPPORTED, "%s%s",
+                       planner->problems.len ? planner->problems.at[0] : planner->absent,
+                       advice(planner));
     PT_EACH (problem, &planner->problems)
         pt_warn(planner->log, "%s", *problem);
     if (planner->blurred)
@@ -340,7 +355,7 @@ struct pt_error *record_metrics_add_events(struct record_metrics *metrics,
         return NULL;
     const struct pt_metric_request request = {.library = vendor->library};
     struct planner planner = {
-        metrics, machine, log,
+        metrics, machine, log, list->core_type,
         .events = {.trial.kernel = list->kernel, .watchdog = is_on(machine, PT_FACT_NMI_WATCHDOG)}};
     struct pt_error *error = pt_compiler_init(&planner.compiler, &request, machine, NULL, 0);
     if (!error)

@@ -11,10 +11,12 @@
 
 /* Zeroed, it asks for nothing, and every call does nothing. */
 struct record_metrics {
-    pt_strings names; /* -M, for pt_set_texts */
-    pt_strings files; /* --metrics-file, likewise; with none, PERFTAPE_METRICS names them */
-    bool some_tasks;  /* only some tasks or cgroups are counted */
-    size_t some_cpus; /* how many CPUs are counted, or 0 for all */
+    pt_strings names;   /* -M, for pt_set_texts */
+    pt_strings files;   /* --metrics-file, likewise; with none, PERFTAPE_METRICS names them */
+    bool no_groups;     /* a metric's events need not count at the same time */
+    bool no_thresholds; /* what only thresholds need is not counted */
+    bool some_tasks;    /* only some tasks or cgroups are counted */
+    size_t some_cpus;   /* how many CPUs are counted, or 0 for all */
 
     struct pt_local_files vendor;
     struct pt_schema definitions; /* only its `formulas` */

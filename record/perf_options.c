@@ -39,20 +39,19 @@ static const struct {
     {"interval-clear", 0, false, IGNORED, NULL},
     {"log-fd", 0, true, IGNORED, NULL},
     {"metric-only", 0, false, IGNORED, NULL},
-    {"metric-no-group", 0, false, IGNORED, NULL},
     {"metric-no-merge", 0, false, IGNORED, NULL},
-    {"metric-no-threshold", 0, false, IGNORED, NULL},
     {"no-merge", 0, false, IGNORED, NULL},
     {"hybrid-merge", 0, false, IGNORED, NULL},
     {"percore-show-thread", 0, false, IGNORED, NULL},
+    {"bpf-counters", 0, false, IGNORED, NULL},
+    {"bpf-attr-map", 0, true, IGNORED, NULL},
     {"group", 'g', false, REFUSED, "write the group as -e '{cycles,instructions}'"},
-    {"topdown", 0, false, REFUSED, "use -M TopdownL1, with the vendor's --metrics-file"},
-    {"td-level", 0, true, REFUSED, "use -M TopdownL2, with the vendor's --metrics-file"},
-    {"cputype", 0, true, REFUSED, "name the PMU, as in -e cpu_core/cycles/"},
-    {"transaction", 'T', false, REFUSED, "name the events with -e"},
-    {"smi-cost", 0, false, REFUSED, "use -e msr/aperf/,msr/smi/,cycles"},
-    {"iostat", 0, false, REFUSED, "name the uncore_iio events with -e"},
-    {"filter", 0, true, REFUSED, "every hit of a tracepoint is counted"},
+    {"smi-cost", 0, false, REFUSED,
+     "it changes a setting of the machine. Write 1 to /sys/devices/cpu/freeze_on_smi, and use -a "
+     "-e msr/aperf/,msr/smi/,cycles"},
+    {"iostat", 0, OPTIONAL, REFUSED, "name the uncore_iio events with -e"},
+    {"bpf-prog", 'b', true, REFUSED, "BPF programs cannot be targets"},
+    {"record-tpebs", 0, false, REFUSED, "retirement latencies are sampled, and not counted"},
 };
 
 _Static_assert(PT_COUNT(known) == PERF_OPTION_COUNT, "each option needs its slot");

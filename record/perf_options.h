@@ -9,7 +9,7 @@
 #include "lib/base/options.h"
 
 enum {
-    PERF_OPTION_COUNT = 34
+    PERF_OPTION_COUNT = 31
 };
 
 /* Zeroed, none was given. */

@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/pmu/filter.h"
 #include "lib/pmu/machine.h"
 #include "lib/pmu/topology.h"
 #include "record/async_writer.h"
@@ -78,8 +79,14 @@ static struct pt_error *choose_events(struct session *session)
         return pt_event_list_parse(list, "duration_time");
     PT_TRY(record_metrics_use_files(&session->settings->metrics, &session->common, &session->log,
                                     list));
-    PT_EACH (text, &settings->events)
-        PT_TRY(mem_breakpoints_parse(list, *text, &session->breakpoints));
+    if (settings->core_type)
+        PT_TRY(pt_error_at(pt_event_list_use_core_type(list, settings->core_type), "--cputype"));
+    PT_EACH (event, &settings->events) {
+        size_t first = list->events.len;
+        PT_TRY(mem_breakpoints_parse(list, event->text, &session->breakpoints));
+        if (event->filter)
+            PT_TRY(pt_event_list_filter(list, first, event->filter));
+    }
     if (!settings->events.len && !settings->metrics.names.len)
         PT_TRY(pt_event_list_defaults(list, pt_targets_cpu_wide(&settings->targets)));
     if (settings->detail)

@@ -3,6 +3,7 @@
 #include "format/open.h"
 #include "lib/base/parse.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static struct pt_error *count_up(void *field, const char *argument)
@@ -49,16 +50,79 @@ static struct pt_error *add_note(void *field, const char *argument)
     return pt_set_texts(field, argument);
 }
 
+static struct pt_error *add_events(void *field, const char *argument)
+{
+    return pt_vec_push((event_arguments *)field, (struct event_argument){argument});
+}
+
+/* As in perf, a hit must pass all the filters of its -e. */
+static struct pt_error *add_filter(void *field, const char *argument)
+{
+    event_arguments *events = field;
+    if (!events->len)
+        return pt_fail(PT_ERROR_USAGE, "it must follow the -e of a tracepoint");
+    char **filter = &events->at[events->len - 1].filter, *joined;
+    if ((*filter ? asprintf(&joined, "(%s) && (%s)", *filter, argument)
+                 : asprintf(&joined, "%s", argument)) < 0)
+        return pt_fail_memory();
+    free(*filter);
+    *filter = joined;
+    return NULL;
+}
+
+/* As in perf 6.12, level 0 is level 1. */
+static struct pt_error *set_topdown_level(void *field, const char *argument)
+{
+    static const char *const groups[] = {"TopdownL1", "TopdownL1", "TopdownL2", "TopdownL3",
+                                         "TopdownL4", "TopdownL5", "TopdownL6"};
+    uint64_t level;
+    PT_TRY(pt_set_number(&level, argument));
+    if (level >= PT_COUNT(groups))
+        return pt_fail(PT_ERROR_USAGE, "the levels are 1 to %zu", PT_COUNT(groups) - 1);
+    return pt_set_text(field, groups[level]);
+}
+
+static struct pt_error *set_topdown(void *field, const char *argument)
+{
+    (void)argument;
+    return *(const char **)field ? NULL : set_topdown_level(field, "1");
+}
+
+static struct pt_error *add_transaction(void *field, const char *argument)
+{
+    (void)argument;
+    return pt_set_texts(field, "transaction");
+}
+
+static struct pt_error *add_cgroup_patterns(void *field, const char *argument)
+{
+    struct pt_targets_request *targets = field;
+    targets->cgroup_patterns = true;
+    return pt_set_texts(&targets->cgroups, argument);
+}
+
 #define AT(member) offsetof(struct settings, member)
 
 static const struct pt_option event_options[] = {
-    {"event", 'e', "EVENTS", "what to count, in perf's syntax (see perftape list)", pt_set_texts,
+    {"event", 'e', "EVENTS", "what to count, in perf's syntax (see perftape list)", add_events,
+     AT(events)},
+    {"pfm-events", 0, "EVENTS", NULL, add_events, AT(events)},
+    {"filter", 0, "FILTER", "count only these hits of the last -e's tracepoints", add_filter,
      AT(events)},
     {"detailed", 'd', NULL, "add cache events; -dd and -ddd add more", count_up, AT(detail)},
     {"metrics", 'M', "NAMES", "count what these metrics or groups need", pt_set_texts,
      AT(metrics.names)},
     {"metrics-file", 0, "PATH", "events and metrics: a vendor's files, or from perf list -j",
      pt_set_texts, AT(metrics.files)},
+    {"metric-no-group", 0, NULL, "let a metric's events take turns", pt_set_flag,
+     AT(metrics.no_groups)},
+    {"metric-no-threshold", 0, NULL, "leave out the events that only thresholds need", pt_set_flag,
+     AT(metrics.no_thresholds)},
+    {"topdown", 0, NULL, "count for -M TopdownL1, without thresholds", set_topdown, AT(topdown)},
+    {"td-level", 0, "N", "the same for level N", set_topdown_level, AT(topdown)},
+    {"transaction", 'T', NULL, NULL, add_transaction, AT(metrics.names)},
+    {"cputype", 0, "TYPE", "count on one type of core, such as core or atom", pt_set_text,
+     AT(core_type)},
     {"all-user", 0, NULL, "add :u to the events that have no u, k or h", pt_set_flag, AT(all_user)},
     {"all-kernel", 0, NULL, "add :k to them", pt_set_flag, AT(all_kernel)},
     {"null", 'n', NULL, "count nothing but time", pt_set_flag, AT(no_events)},
@@ -74,7 +138,8 @@ static const struct pt_option target_options[] = {
     {"tid", 't', "TIDS", "running threads", pt_set_list, AT(targets.tids)},
     {"cgroup", 'G', "CGROUPS", "every event in each of these cgroups", pt_set_texts,
      AT(targets.cgroups)},
-    {"for-each-cgroup", 0, "CGROUPS", NULL, pt_set_texts, AT(targets.cgroups)},
+    {"for-each-cgroup", 0, "REGEX", "the same, by names or regular expressions",
+     add_cgroup_patterns, AT(targets)},
     {"no-inherit", 'i', NULL, "leave out new threads and children", pt_set_flag,
      AT(targets.no_inherit)},
     {"per-thread", 0, NULL, "a series for each thread, including those born later", pt_set_flag,
@@ -173,12 +238,18 @@ struct pt_error *settings_parse(struct settings *settings, int argc, char **argv
     settings->targets.start_disabled = settings->delay_ns;
     settings->metrics.some_tasks =
         !pt_targets_cpu_wide(&settings->targets) || settings->targets.cgroups.len;
+    if (settings->topdown) {
+        settings->metrics.no_thresholds = true;
+        PT_TRY(pt_set_texts(&settings->metrics.names, settings->topdown));
+    }
     settings->metrics.some_cpus = settings->targets.cpus.len;
     return settings->help || settings->version ? NULL : check(settings);
 }
 
 void settings_deinit(struct settings *settings)
 {
+    PT_EACH (event, &settings->events)
+        free(event->filter);
     pt_vec_deinit(&settings->events);
     pt_vec_deinit(&settings->notes);
     pt_vec_deinit(&settings->targets.cpus);

@@ -13,11 +13,21 @@
 /* A time that never comes. */
 #define NEVER UINT64_MAX
 
+/* One -e. */
+struct event_argument {
+    const char *text;
+    char *filter; /* owned; or NULL */
+};
+
+typedef PT_VEC(struct event_argument) event_arguments;
+
 struct settings {
     char **words;   /* all that followed the program's name */
     char **command; /* or NULL */
 
-    pt_strings events;
+    event_arguments events;
+    const char *core_type; /* --cputype, or NULL */
+    const char *topdown;   /* the group of metrics for --topdown, or NULL */
     unsigned detail;
     bool no_events, all_user, all_kernel;
     struct record_metrics metrics;

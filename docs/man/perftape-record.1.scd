@@ -26,6 +26,10 @@ period.
 	What to count, in the syntax of perf: see *perftape-list*(1). The default
 	is perf's.
 
+*--filter* _FILTER_
+	Count only the hits that match, such as 'fd == 1', of the tracepoints in the
+	*-e* before it. The filter becomes part of their names.
+
 *-d*, *--detailed*
 	Add cache events. *-dd* and *-ddd* add more.
 
@@ -35,6 +39,15 @@ period.
 *--metrics-file* _PATH_
 	Events and metrics for *-e* and *-M*: the output of *perf list -j*, or a
 	vendor's file or folder. The default is *PERFTAPE_METRICS*.
+
+*--metric-no-group*, *--metric-no-threshold*
+	Let a metric's events take turns; leave out those that only thresholds need.
+
+*--topdown*, *--td-level* _N_
+	Count for *-M TopdownL1*, or for level _N_, without thresholds.
+
+*--cputype* _TYPE_
+	On a hybrid CPU, count on one type of core, such as core or atom.
 
 *--all-user*, *--all-kernel*
 	Add the modifier *u* or *k* to the events that have no *u*, *k* or *h*.
@@ -63,6 +76,9 @@ period.
 
 *-G*, *--cgroup* _CGROUPS_
 	Every event in each of these cgroups.
+
+*--for-each-cgroup* _REGEX_
+	The same, by names or basic regular expressions, separated by commas.
 
 *-i*, *--no-inherit*
 	Leave out new threads and children.

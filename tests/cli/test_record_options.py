@@ -33,7 +33,13 @@ class Options(Case):
             "--control fifo:/dev/null true": "not a named pipe",
             "--control fd:99 true": "descriptor 99",
             "--all-user --all-kernel true": "not both",
-            "--topdown true": "-M TopdownL1",
+            "--td-level 7 true": "1 to 6",
+            "-n --topdown true": "counts nothing",
+            "--cputype huge true": "no type of core 'huge'",
+            "-T true": "perf list -j",
+            "--smi-cost true": "freeze_on_smi",
+            "--iostat=list true": "uncore_iio",
+            "-b 12 true": "BPF programs",
         }.items():
             with self.subTest(line):
                 self.assertIn(words, self.perftape("record", *line.split(), status=125).stderr)

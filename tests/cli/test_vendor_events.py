@@ -203,6 +203,59 @@ class CoreTypes(Machines):
                       self.perftape("report", "-M", "cpu_atom/insn_per_cycle/h", status=2).stderr)
 
 
+class PerfsOptions(Machines):
+    def test_one_type_of_core(self):
+        def pmus(*words, **options):
+            planned = self.plan(*words, machine="hybrid", **options)
+            self.assertEqual(self.warnings, "")
+            return [event[0] for event in planned.values()]
+        self.assertEqual(pmus("--cputype=atom", path=""), [""] * 4 + ["cpu_atom"] * 4)
+        self.assertEqual(pmus("-ecycles,cs,loads.all,cpu/event=1/", "--cputype=cpu_core"),
+                         ["cpu_core", "", "cpu_core", "cpu_core"])
+        self.assertEqual(pmus("--cputype=atom", "-ecycles,cpu_core/topdown-retiring/"),
+                         ["cpu_atom", "cpu_core", "cpu_core"])
+        for metrics in "loads", "IPC":
+            self.assertEqual(pmus("--cputype=atom", metrics=metrics), ["cpu_atom"] * 2)
+        self.assertIn("only on other cores than cpu_atom",
+                      self.refusal("--cputype=atom", "-eslots", machine="hybrid"))
+        self.assertIn("has atom, core", self.refusal("--cputype=big", machine="hybrid", path=""))
+        self.assertEqual(self.plan("--cputype=cpu", metrics="IPC"), self.plan(metrics="IPC"))
+
+    def test_ipc(self):
+        self.assertEqual(list(self.plan(metrics="IPC", path="")), ["instructions", "cycles"])
+        self.tape("event instructions\nevent cycles\ngrid\nsnap 1 30 10")
+        self.assertEqual(self.values(PERF_LIST, "ipc"), {"insn_per_cycle": 3})
+        path = self.file({"MetricName": "ipc", "MetricExpr": "2 * instructions / cycles"})
+        self.assertEqual(self.values(path, "IPC"), {"ipc": 6})
+
+    def levels(self):
+        return self.file(
+            {"MetricName": "one", "MetricExpr": "r1 / r2", "MetricGroup": "TopdownL1"},
+            {"MetricName": "two", "MetricExpr": "r3 / r2", "MetricGroup": "TopdownL2",
+             "MetricThreshold": "two > 0.1 & one > 0.2"},
+            {"MetricName": "aborts", "MetricExpr": "r4", "MetricGroup": "transaction"})
+
+    def test_top_down_and_thresholds(self):
+        for words, events in {"--topdown": "r1 r2", "--topdown --td-level=0": "r1 r2",
+                              "--td-level=2 --topdown": "r2 r3", "-MTopdownL2": "r1 r2 r3",
+                              "-MTopdownL2 --metric-no-threshold": "r2 r3", "-T": "r4"}.items():
+            self.assertEqual(sorted(self.plan(*words.split(), path=self.levels())), events.split())
+        self.assertEqual(sorted(self.plan("--topdown", path="")), [
+            "slots", "topdown-bad-spec", "topdown-be-bound", "topdown-fe-bound",
+            "topdown-retiring"])
+        self.assertIn("perf list -j", self.refusal("--td-level=2", path=""))
+        self.assertRegex(self.refusal("--topdown", f"{DEVICES}/cpu", path=""), "no hardware PMU$")
+
+    def groups(self, *words, **options):
+        done = self.run_plan(*words, **options)
+        return [line.split("\t")[4] for line in done.stdout.splitlines()]
+
+    def test_metrics_without_groups(self):
+        self.assertEqual(self.groups(metrics="IPC"), ["1", "1"])
+        self.assertEqual(self.groups("--metric-no-group", metrics="IPC"), ["0", "0"])
+        self.assertEqual(self.groups("--metric-no-group", "--topdown", path=""), ["1"] * 5)
+
+
 class PerfList(Machines):
     def test_hybrid(self):
         planned = self.plan(metrics="Loads,Small", path=PERF_LIST, machine="hybrid")

@@ -53,8 +53,12 @@ static struct pt_error *plan(struct settings *settings, const struct pt_schema *
     const struct pt_log log = cli_log();
     const struct pt_target target = {.cpu = 0, .tid = PT_ANY, .cgroup_fd = PT_ANY};
     PT_TRY(record_metrics_use_files(&settings->metrics, machine, &log, list));
-    PT_EACH (text, &settings->events)
-        PT_TRY(pt_event_list_parse(list, *text));
+    if (settings->core_type)
+        PT_TRY(pt_event_list_use_core_type(list, settings->core_type));
+    PT_EACH (event, &settings->events)
+        PT_TRY(pt_event_list_parse(list, event->text));
+    if (!settings->events.len && !settings->metrics.names.len)
+        PT_TRY(pt_event_list_defaults(list, false));
     PT_TRY(record_metrics_add_events(&settings->metrics, machine, &log, list));
     PT_TRY(pt_event_list_probe(list, &target, &log));
     PT_EACH (listed, &list->events)
