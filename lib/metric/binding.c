@@ -2,6 +2,7 @@
 
 #include "lib/base/nearest.h"
 #include "lib/metric/choose.h"
+#include "lib/model/event_key.h"
 
 #include <string.h>
 
@@ -54,6 +55,8 @@ static struct pt_error *add_metric(struct binder *binder, const struct pt_bound_
     metric.name = bound->name;
     metric.unit = definition->formula.unit;
     metric.description = definition->formula.description;
+    metric.mode = pt_modifiers_mode(bound->variant.modifiers);
+    metric.is_rate = definition->rate_of != PT_NONE;
     metric.uses_facts = bound->term.uses_facts;
     PT_TRY(keep(binder, &metric.unit));
     PT_TRY(keep(binder, &metric.description));

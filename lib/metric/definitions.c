@@ -1,11 +1,14 @@
 #include "lib/metric/definitions.h"
 
 #include "lib/metric/builtin.h"
+#include "lib/metric/choose.h"
 #include "lib/model/event_name.h"
 #include "lib/model/facts.h"
 
 #include <ctype.h>
 #include <string.h>
+
+#define RATE_SUFFIX "_per_second"
 
 enum {
     MOST_PMUS = 16 /* that one name is defined for */
@@ -131,8 +134,8 @@ static struct pt_error *add_builtins(struct pt_definitions *definitions)
 }
 
 /* Only plain counts have a rate: joules per second of CPU time would mislead. */
-static struct pt_error *add_rate(struct pt_definitions *definitions, const struct pt_event *event,
-                                 uint32_t index)
+static struct pt_error *add_rate(struct pt_definitions *definitions, const char *spelling,
+                                 const struct pt_event *event, uint32_t index)
 {
     struct pt_event_name operand;
     pt_event_name_parse(&operand, event->name, event->pmu);
@@ -142,13 +145,41 @@ static struct pt_error *add_rate(struct pt_definitions *definitions, const struc
         return NULL;
     /* The compiler supplies the event, whose name may be anything. */
     const struct pt_formula formula = {
-        pt_arena_printf(&definitions->arena, "%s_per_second", event->name),
-        "1e9 * count / cpu_time", .unit = "/sec",
-        .description = "The count per second of CPU time"};
+        pt_arena_printf(&definitions->arena, "%s" RATE_SUFFIX, spelling), "1e9 * count / cpu_time",
+        .unit = "/sec", .description = "The count per second of CPU time"};
     if (!formula.name)
         return pt_fail_memory();
     return add(definitions, (struct pt_definition){formula, PT_ORIGIN_BUILTIN, .label = "/sec",
                                                    .rate_of = index});
+}
+
+static bool is_same_count(const struct pt_event_name *want, const struct pt_event *event)
+{
+    struct pt_event_name have;
+    pt_event_name_parse(&have, event->name, "");
+    return !strcmp(want->pmu, have.pmu) && !strcmp(want->key, have.key) &&
+           want->modifiers == have.modifiers;
+}
+
+/* -M can spell the event of a rate otherwise than the recording does. */
+static struct pt_error *add_asked_rates(struct pt_definitions *definitions, const char *list,
+                                        const struct pt_event *events, size_t event_count)
+{
+    const size_t suffix = strlen(RATE_SUFFIX);
+    size_t size;
+    for (const char *item; (item = pt_next_item(&list, ",", &size));) {
+        if (size <= suffix || strncasecmp(item + size - suffix, RATE_SUFFIX, suffix) != 0)
+            continue;
+        const char *spelling = pt_arena_copy(&definitions->arena, item, size - suffix);
+        if (!spelling)
+            return pt_fail_memory();
+        struct pt_event_name want;
+        pt_event_name_parse(&want, spelling, "");
+        for (size_t i = 0; i < event_count; i++)
+            if (is_same_count(&want, &events[i]))
+                PT_TRY(add_rate(definitions, spelling, &events[i], (uint32_t)i));
+    }
+    return NULL;
 }
 
 struct pt_error *pt_definitions_init(struct pt_definitions *definitions,
@@ -169,7 +200,9 @@ struct pt_error *pt_definitions_init(struct pt_definitions *definitions,
     PT_TRY(add_all(definitions, PT_ORIGIN_RECORDING, schema->formulas.at, schema->formulas.len));
     PT_TRY(add_builtins(definitions));
     for (size_t i = 0; i < event_count; i++)
-        PT_TRY(add_rate(definitions, &events[i], (uint32_t)i));
+        PT_TRY(add_rate(definitions, events[i].name, &events[i], (uint32_t)i));
+    PT_EACH (list, &request->names)
+        PT_TRY(add_asked_rates(definitions, *list, events, event_count));
     return NULL;
 }
 

@@ -17,7 +17,7 @@ struct pt_numbered {
     bool is_repeat;
 };
 
-uint32_t pt_event_mode(const struct pt_event *event)
+static uint32_t mode_of(const char *modifiers)
 {
     /* Naming one of a group leaves out the others. */
     static const struct {
@@ -28,15 +28,26 @@ uint32_t pt_event_mode(const struct pt_event *event)
                    {"ukh", 'k', PT_MODE_NO_KERNEL},
                    {"GH", 'G', PT_MODE_NO_GUEST},
                    {"GH", 'H', PT_MODE_NO_HOST}};
-    struct pt_name name;
-    pt_name_split(event->name, &name);
-    uint32_t mode = (strchr(name.modifiers, 'I') ? PT_MODE_NO_IDLE : 0) |
-                    (event->flags & PT_EVENT_NO_USER ? PT_MODE_NO_USER : 0) |
-                    (event->flags & PT_EVENT_NO_KERNEL ? PT_MODE_NO_KERNEL : 0);
+    uint32_t mode = strchr(modifiers, 'I') ? PT_MODE_NO_IDLE : 0;
     for (size_t i = 0; i < PT_COUNT(letters); i++)
-        if (strpbrk(name.modifiers, letters[i].group) && !strchr(name.modifiers, letters[i].letter))
+        if (strpbrk(modifiers, letters[i].group) && !strchr(modifiers, letters[i].letter))
             mode |= letters[i].without;
     return mode;
+}
+
+uint32_t pt_event_mode(const struct pt_event *event)
+{
+    struct pt_name name;
+    pt_name_split(event->name, &name);
+    return mode_of(name.modifiers) | (event->flags & PT_EVENT_NO_USER ? PT_MODE_NO_USER : 0) |
+           (event->flags & PT_EVENT_NO_KERNEL ? PT_MODE_NO_KERNEL : 0);
+}
+
+uint32_t pt_modifiers_mode(uint32_t modifiers)
+{
+    char letters[sizeof PT_MODIFIER_LETTERS];
+    pt_modifiers_print(modifiers, letters);
+    return mode_of(letters);
 }
 
 /* The event's own `pmu` is left out, because perf's output has only what is in the name. */

@@ -18,6 +18,8 @@ enum pt_mode {
 
 /* From the modifiers in its name, and from its flags. */
 uint32_t pt_event_mode(const struct pt_event *event);
+/* From the `modifiers` of a struct pt_event_name. */
+uint32_t pt_modifiers_mode(uint32_t modifiers);
 /* Appends bytes that are equal for two spellings of one count. The unit is not among them. */
 void pt_event_key(const struct pt_event *event, struct pt_buf *key);
 

@@ -59,7 +59,11 @@ struct pt_error *pt_row_ids_name(struct pt_row_ids *ids, const char *name, const
 struct pt_error *pt_row_ids_metrics(struct pt_row_ids *ids, size_t count, struct pt_frame_row *rows)
 {
     for (struct pt_frame_row *row = rows; row < rows + count; row++) {
-        PT_TRY(pt_row_ids_name(ids, row->name, row->unit, 0, &row->id));
+        /* No metric has an empty name, so this is the rate of that event and nothing else. */
+        if (row->metric->is_rate && row->beside)
+            PT_TRY(pt_row_ids_name(ids, "", row->unit, row->beside->id, &row->id));
+        else
+            PT_TRY(pt_row_ids_name(ids, row->name, row->unit, 0, &row->id));
         PT_TRY(pt_vec_resize(&ids->repeats, ids->names.list.len));
         ids->repeats.at[row->id & ~NAMED] = 0;
     }

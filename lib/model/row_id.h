@@ -2,7 +2,7 @@
  * Which rows of different frames, runs or files are the same row. They are if they have the same
  * scope, count the same thing, and are the same repeat of it. A scope is its label, and for a
  * thread also its birth, because the kernel reuses thread ids. Events are the same however they are
- * spelt (event_key.h), and anything else is known by its name and unit.
+ * spelt (event_key.h), and so are their rates. Anything else is known by its name and unit.
  *
  * Both halves are numbered, so that an identity is small and quick to look up. Numbers can be
  * compared if one struct pt_row_ids gave them.

@@ -5,6 +5,7 @@
 #include "lib/model/sum.h"
 #include "lib/stats/running.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* One event or metric over one host's runs. */
@@ -59,6 +60,19 @@ void pt_runs_destroy(struct pt_runs *runs)
 static struct pt_error *keep(struct pt_runs *runs, const char **text)
 {
     return *text ? pt_keys_intern(&runs->strings, text, &(uint32_t){0}) : NULL;
+}
+
+enum {
+    RATE_KEY_BYTES = 16
+};
+
+/* Its name; but the name of a rate changes with its event's spelling. */
+static const char *key_of(const struct pt_metric *metric, char room[RATE_KEY_BYTES])
+{
+    if (!metric->is_rate || metric->event == PT_NONE)
+        return metric->name;
+    snprintf(room, RATE_KEY_BYTES, "=%u", metric->event);
+    return room;
 }
 
 static void tally_add(struct tally *tally, const struct pt_cell *cell)
@@ -198,7 +212,8 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     pt_stats_add(&line->duration, (double)frame->duration_ns);
     PT_TRY(add_events(line, frame));
     for (size_t i = 0; i < frame->metric_count; i++) {
-        const char *name = frame->metrics[i].name;
+        char room[RATE_KEY_BYTES];
+        const char *name = key_of(&frame->metrics[i], room);
         PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
         PT_TRY(pt_vec_resize(&line->metrics, runs->metric_names.list.len));
         struct pt_cell cell = frame->metric_cells[i];
@@ -268,7 +283,9 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
 {
     for (size_t i = 0; i < frame->metric_count && runs->count > 1; i++) {
         const struct pt_metric *metric = &frame->metrics[i];
-        uint32_t number = pt_keys_find(&runs->metric_names, metric->name, strlen(metric->name));
+        char room[RATE_KEY_BYTES];
+        const char *name = key_of(metric, room);
+        uint32_t number = pt_keys_find(&runs->metric_names, name, strlen(name));
         const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
         bool one_host = line->next_host == PT_NONE && tally;
         if (metric->uses_facts && one_host) {

@@ -81,7 +81,8 @@ static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct di
         PT_TRY(diff_tally_finish(&entry->sides[side]));
     struct diff_row row = entry->row;
     struct pt_buf note = {0};
-    row.unsound = entry->grows || (unlike && row.kind == DIFF_METRIC);
+    row.unsound =
+        entry->grows || (unlike && row.kind == DIFF_METRIC) || __builtin_popcount(entry->modes) > 1;
     if (row.unsound)
         pt_buf_puts(&note, entry->grows ? "not a rate: divide it by duration_time"
                                         : "counted in different modes");

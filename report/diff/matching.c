@@ -117,6 +117,8 @@ static struct pt_error *add_cell(struct visit *visit, enum diff_kind kind,
         entry->interval_count += cell->value != 0;
         return diff_tally_add_interval(tally, visit->frame, cell->value * factor);
     }
+    if (row->metric && pt_cell_has_value(cell))
+        entry->modes |= 1U << row->metric->mode;
     entry->grows |= kind == DIFF_METRIC && entry->interval_count > 1 &&
                     fabs(entry->interval_sum - cell->value) < 1e-6 * fabs(cell->value);
     entry->interval_sum = 0;

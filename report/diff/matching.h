@@ -16,7 +16,8 @@ struct diff_entry {
     bool is_repeat;                /* an event can be listed twice */
     double interval_sum;           /* of a metric's values in the run's intervals so far */
     uint64_t interval_count;
-    bool grows; /* a metric that adds up over time, which has no meaning among rates */
+    uint32_t modes; /* of a metric: a bit for each mode in which it has had a value */
+    bool grows;     /* a metric that adds up over time, which has no meaning among rates */
     struct diff_tally sides[DIFF_SIDES];
 };
 

@@ -110,3 +110,27 @@ class Identity(Case):
                              *files)
             self.assertEqual([(row["name"], row["value"]) for row in rows],
                              [("inst_retired.any", "110"), ("x", "2"), ("insn_per_cycle", "2")])
+
+    def test_a_metric_of_other_modes_is_not_tested(self):
+        # Each event has a mode on both sides, but the two only meet in different ones.
+        def run(mode, instructions):
+            return [("cycles:u", 10), ("cycles:k", 10), ("instructions:h", 1),
+                    (f"instructions:{mode}", instructions)]
+        self.file("base", run("u", 10), run("u", 11))
+        for mode, verdict, status in ("k", "untested", 3), ("u", "up", 1):
+            self.file("new", run(mode, 90), run(mode, 91))
+            row = self.row(self.rows("diff", "base", "new"), name="insn_per_cycle")
+            self.assertEqual(row["verdict"], verdict)
+            self.perftape("diff", "base", "new", "--fail-on", "insn_per_cycle=+5%", status=status)
+
+    def test_the_rate_of_an_event_goes_with_it(self):
+        for name, event, count in ("base", "r20d1", 100), ("new", "r020d1", 200):
+            self.tape("event task-clock unit=msec decimals=6\n"
+                      f"event {event}\ngrid\nsnap 1 {10**9} {count}", name)
+        for words in [], ["-M", "r20d1_per_second"]:
+            row = self.row(self.rows("diff", *words, "base", "new"), name="r20d1_per_second")
+            self.assertEqual((row["base"], row["new"]), ("100", "200"))
+        self.perftape("diff", "base", "new", "--fail-on", "r020d1_per_second=+5%", status=1)
+        row = self.row(self.rows("report", "base", "new"), name="r020d1_per_second")
+        self.assertEqual((row["value"], row["runs"]), ("150", "2"))
+        self.assertAlmostEqual(float(row["stddev"]), 50 * 2**0.5)
