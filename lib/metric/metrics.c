@@ -92,6 +92,35 @@ struct pt_error *pt_metrics_bind(struct pt_metrics *metrics, const struct pt_sch
     return NULL;
 }
 
+static void mark_named(const struct pt_compiler *compiler, const char *name, bool *named)
+{
+    const struct pt_matcher *matcher = &compiler->matcher;
+    uint32_t metric = pt_definitions_find(&compiler->definitions, name, NULL);
+    if (metric != PT_NONE && compiler->definitions.list.at[metric].rate_of != PT_NONE)
+        named[compiler->definitions.list.at[metric].rate_of] = true;
+    struct pt_event_name operand;
+    pt_event_name_parse(&operand, name, "");
+    uint32_t key = pt_keys_find(&matcher->keys, operand.key, strlen(operand.key));
+    for (uint32_t i = key == PT_NONE ? key : matcher->first.at[key]; i != PT_NONE;
+         i = matcher->candidates.at[i].next)
+        named[i] = true;
+}
+
+void pt_metrics_mark_named(const struct pt_metrics *metrics, bool *named)
+{
+    const struct pt_compiler *compiler = &metrics->binding.compiler;
+    PT_EACH (definition, &compiler->definitions.list) {
+        if (definition->origin != PT_ORIGIN_USER)
+            break;
+        PT_EACH (node, &definition->expr.nodes)
+            if (node->name)
+                mark_named(compiler, node->name, named);
+    }
+    PT_EACH (metric, &metrics->binding.list)
+        if (metric->is_rate && metric->event == PT_NONE)
+            mark_named(compiler, metric->name, named);
+}
+
 void pt_metrics_evaluate(struct pt_metrics *metrics, const struct pt_frame *frame,
                          struct pt_cell *cells)
 {

@@ -30,6 +30,8 @@ void pt_metrics_destroy(struct pt_metrics *metrics);
 struct pt_error *pt_metrics_bind(struct pt_metrics *metrics, const struct pt_schema *schema,
                                  const struct pt_event *events, size_t event_count,
                                  const struct pt_metric **list, size_t *count);
+/* After binding: sets `named` for each of those events that --metric or -M names. */
+void pt_metrics_mark_named(const struct pt_metrics *metrics, bool *named);
 /* Fills a cell for each metric in the list, from the frame's events. */
 void pt_metrics_evaluate(struct pt_metrics *metrics, const struct pt_frame *frame,
                          struct pt_cell *cells);

@@ -8,6 +8,7 @@ void pt_finisher_deinit(struct pt_finisher *finisher)
 {
     pt_metrics_destroy(finisher->metrics);
     pt_vec_deinit(&finisher->used);
+    pt_vec_deinit(&finisher->named);
     pt_vec_deinit(&finisher->used_events);
     pt_vec_deinit(&finisher->used_cells);
     pt_vec_deinit(&finisher->list);
@@ -21,22 +22,36 @@ static int by_number(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* A formula that names an earlier run's event must not become an error, so that event stays. */
+static struct pt_error *keep_named_and_current(struct pt_finisher *finisher)
+{
+    const struct pt_catalog *catalog = finisher->catalog;
+    size_t kept = 0;
+    for (size_t i = 0; i < finisher->named.len; i++)
+        if (finisher->named.at[i] && !catalog->listings.at[finisher->used.at[i]].in_run)
+            finisher->used.at[kept++] = finisher->used.at[i];
+    finisher->used.len = kept;
+    PT_EACH (event, &catalog->of_run)
+        PT_TRY(pt_vec_push(&finisher->used, *event));
+    if (finisher->used.len)
+        qsort(finisher->used.at, finisher->used.len, sizeof *finisher->used.at, by_number);
+    return pt_vec_resize(&finisher->used_cells, finisher->used.len);
+}
+
 static struct pt_error *choose_events(struct pt_finisher *finisher)
 {
     const struct pt_catalog *catalog = finisher->catalog;
-    const struct pt_metric_request *asked = &catalog->query->metrics;
-    /* A formula that names an earlier run's event must not become an error. */
-    bool all = finisher->all_runs || asked->formulas.len ||
-               catalog->events.len <= catalog->of_run.len + FEW_EARLIER_EVENTS;
-    size_t count = all ? catalog->events.len : catalog->of_run.len;
-    finisher->used.len = finisher->used_events.len = finisher->used_cells.len = 0;
-    for (uint32_t i = 0; i < count; i++)
-        PT_TRY(pt_vec_push(&finisher->used, all ? i : catalog->of_run.at[i]));
-    if (!all && count)
-        qsort(finisher->used.at, count, sizeof *finisher->used.at, by_number);
+    if (finisher->all_runs || catalog->events.len <= catalog->of_run.len + FEW_EARLIER_EVENTS) {
+        finisher->used.len = 0;
+        for (uint32_t i = 0; i < catalog->events.len; i++)
+            PT_TRY(pt_vec_push(&finisher->used, i));
+    } else {
+        PT_TRY(keep_named_and_current(finisher));
+    }
+    finisher->used_events.len = finisher->named.len = 0;
     PT_EACH (event, &finisher->used)
         PT_TRY(pt_vec_push(&finisher->used_events, catalog->events.at[*event]));
-    return pt_vec_resize(&finisher->used_cells, all ? 0 : count);
+    return pt_vec_resize(&finisher->named, finisher->used.len);
 }
 
 static struct pt_error *bind(struct pt_finisher *finisher, const struct pt_schema *schema)
@@ -46,6 +61,7 @@ static struct pt_error *bind(struct pt_finisher *finisher, const struct pt_schem
     PT_TRY(choose_events(finisher));
     PT_TRY(pt_metrics_bind(finisher->metrics, schema, finisher->used_events.at,
                            finisher->used_events.len, &list, &count));
+    pt_metrics_mark_named(finisher->metrics, finisher->named.at);
     finisher->list.len = 0;
     for (size_t i = 0; i < count; i++) {
         struct pt_metric metric = list[i];

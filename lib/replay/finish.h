@@ -2,7 +2,8 @@
  * The last step for every frame: add its metrics, and hide the events that were not asked for.
  *
  * Metrics are compiled for the catalog's events. When most of those are of earlier runs, only the
- * current run's are used, so that a run costs no more for coming late.
+ * current run's are used, with any that the user's formulas name, so that a run costs no more for
+ * coming late.
  */
 #pragma once
 
@@ -17,6 +18,7 @@ struct pt_finisher {
     bool all_runs;  /* frames are now over several runs; set `bound` to 0 with it */
 
     PT_VEC(uint32_t) used; /* the events that frames can have, by rising number */
+    PT_VEC(bool) named;    /* for each of those: --metric or -M names it */
     PT_VEC(struct pt_event) used_events;
     PT_VEC(struct pt_cell) used_cells;
     PT_VEC(struct pt_metric) list;

@@ -45,6 +45,7 @@ JOBS: list[tuple[str, Callable[[Path, int], None], int, str]] = [
     ("the same, converted", recorded_threads, 5000, "--per-thread --intervals"),
     ("runs, each with a new event", runs, 1600, ""),
     ("the same, run by run", runs, 1600, "--per-run"),
+    ("the same, with a formula", runs, 1600, "--metric x=2*e0"),
     ("events in a text report", events, 1600, ""),
     ("phases", phases, 3000, "--per-phase"),
 ]

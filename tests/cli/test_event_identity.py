@@ -134,3 +134,11 @@ class Identity(Case):
         row = self.row(self.rows("report", "base", "new"), name="r020d1_per_second")
         self.assertEqual((row["value"], row["runs"]), ("150", "2"))
         self.assertAlmostEqual(float(row["stddev"]), 50 * 2**0.5)
+
+    def test_a_formula_can_name_the_event_of_a_much_earlier_run(self):
+        self.file("log", [("my_own-event", 4)], *([(f"e{n}", n)] for n in range(100)),
+                  [("my_own-event", 5)])
+        rows = self.rows("report", "--per-run", "--metric", "x=2*my_own-event", "log")
+        rows = [row for row in rows if row["name"] == "x"]
+        self.assertEqual([row["value"] for row in rows], ["8", *[""] * 100, "10"])
+        self.assertEqual({row["reason"] for row in rows[1:-1]}, {rows[1]["reason"]})
