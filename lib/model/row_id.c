@@ -5,6 +5,13 @@
 /* Events and names are numbered apart, and this bit keeps their ids apart. */
 #define NAMED (1U << 31)
 
+/* The kinds of key for a scope. A cgroup or a thread can be called "all" too. */
+enum {
+    OUR_LABEL,
+    USERS_LABEL,
+    THREAD_BY_ID
+};
+
 void pt_row_ids_deinit(struct pt_row_ids *ids)
 {
     pt_event_numbers_deinit(&ids->events);
@@ -25,9 +32,21 @@ struct pt_error *pt_row_ids_scope(struct pt_row_ids *ids, const char *label,
 {
     ids->key.len = 0;
     pt_buf_add(&ids->key, &place->born_ns, sizeof place->born_ns);
-    /* A cgroup or a thread can be called "all" too. */
-    pt_buf_byte(&ids->key, *place->cgroup || *place->thread);
+    pt_buf_byte(&ids->key, *place->cgroup || *place->thread ? USERS_LABEL : OUR_LABEL);
     pt_buf_puts(&ids->key, label);
+    return number_key(&ids->scopes, &ids->key, scope);
+}
+
+struct pt_error *pt_frame_scope_id(const struct pt_frame *frame, uint32_t *scope)
+{
+    struct pt_row_ids *ids = frame->ids;
+    if (frame->place.tid < 0)
+        return pt_row_ids_scope(ids, frame->scope, &frame->place, scope);
+    const uint32_t key[] = {frame->run, (uint32_t)frame->place.tid};
+    ids->key.len = 0;
+    pt_buf_add(&ids->key, &frame->place.born_ns, sizeof frame->place.born_ns);
+    pt_buf_byte(&ids->key, THREAD_BY_ID);
+    pt_buf_add(&ids->key, key, sizeof key);
     return number_key(&ids->scopes, &ids->key, scope);
 }
 

@@ -1,8 +1,9 @@
 /*
  * Which rows of different frames, runs or files are the same row. They are if they have the same
- * scope, count the same thing, and are the same repeat of it. A scope is its label, and for a
- * thread also its birth, because the kernel reuses thread ids. Events are the same however they are
- * spelt (event_key.h), and so are their rates. Anything else is known by its name and unit.
+ * scope, count the same thing, and are the same repeat of it. A scope is its label. A thread is its
+ * id and its birth instead, because it can be renamed and the kernel reuses ids. Events are the
+ * same however they are spelt (event_key.h), and so are their rates. Anything else is known by its
+ * name and unit.
  *
  * Both halves are numbered, so that an identity is small and quick to look up. Numbers can be
  * compared if one struct pt_row_ids gave them.
@@ -26,6 +27,9 @@ struct pt_row_ids {
 };
 
 void pt_row_ids_deinit(struct pt_row_ids *ids);
+/* For rows over time: a thread is of one run, and stays the same when it is renamed. */
+struct pt_error *pt_frame_scope_id(const struct pt_frame *frame, uint32_t *scope);
+/* For rows across runs, where threads are only the same if their labels are too. */
 struct pt_error *pt_row_ids_scope(struct pt_row_ids *ids, const char *label,
                                   const struct pt_place *place, uint32_t *scope);
 /* Sets the `id` of each event's row, which `rows` has in the same order. */
@@ -38,8 +42,3 @@ struct pt_error *pt_row_ids_name(struct pt_row_ids *ids, const char *name, const
                                  uint32_t repeat, uint32_t *id);
 /* Whether an event's row counts what the row of a lower id does. */
 bool pt_row_ids_is_repeat(const struct pt_row_ids *ids, uint32_t id);
-
-static inline struct pt_error *pt_frame_scope_id(const struct pt_frame *frame, uint32_t *scope)
-{
-    return pt_row_ids_scope(frame->ids, frame->scope, &frame->place, scope);
-}

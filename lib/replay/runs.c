@@ -192,7 +192,7 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     uint32_t key[2], scope_and_phase[2], number;
     PT_TRY(find_host(runs, frame, log, &key[0]));
     const char *phase = frame->phase ? frame->phase : "";
-    PT_TRY(pt_frame_scope_id(frame, &scope_and_phase[0]));
+    PT_TRY(pt_row_ids_scope(frame->ids, frame->scope, &frame->place, &scope_and_phase[0]));
     PT_TRY(pt_keys_intern(&runs->strings, &phase, &scope_and_phase[1]));
     PT_TRY(pt_keys_add(&runs->rows, scope_and_phase, sizeof scope_and_phase, &key[1]));
     PT_TRY(pt_keys_add(&runs->line_keys, key, sizeof key, &number));

@@ -31,7 +31,7 @@ static const struct {
 /* The rows of one set of labels, in the families that apply to it. */
 struct labelled {
     const char *labels;
-    uint32_t run;
+    uint32_t run, repeat;
     bool started;
     uint64_t flaws;
     struct value sum;
@@ -69,10 +69,16 @@ static void add_label(struct openmetrics *self, const char *name, const char *te
     pt_buf_byte(buf, '"');
 }
 
-static struct pt_error *add_series(struct openmetrics *self, const struct pt_frame *frame,
+static struct pt_error *set_labels(struct openmetrics *self, const struct pt_frame *frame,
                                    const struct pt_frame_row *row,
                                    const struct export_series *which)
 {
+    if (which->number >= UINT32_MAX / FAMILIES)
+        return pt_fail(PT_ERROR_LIMIT, "too many series: export fewer files at a time");
+    if (which->is_new)
+        PT_TRY(pt_vec_push(&self->list,
+                           (struct labelled){.run = frame->run, .repeat = which->repeat}));
+    struct labelled *series = &self->list.at[which->number];
     const struct pt_place *place = &frame->place;
     const struct {
         const char *name;
@@ -87,7 +93,7 @@ static struct pt_error *add_series(struct openmetrics *self, const struct pt_fra
                {"core", place->core},
                {"node", place->node},
                {"tid", place->tid},
-               {"repeat", which->repeat ? (int64_t)which->repeat + 1 : PT_ANY}};
+               {"repeat", series->repeat ? (int64_t)series->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
     add_label(self, row->metric ? "metric" : "event", *row->name ? row->name : "unnamed");
     add_label(self, "unit", row->unit);
@@ -97,17 +103,14 @@ static struct pt_error *add_series(struct openmetrics *self, const struct pt_fra
             pt_buf_printf(&self->scratch, ",%s=\"%lld\"", ids[i].name, (long long)ids[i].id);
     char born[PT_NUMBER_BYTES];
     pt_print_fixed(born, place->born_ns, 9);
-    add_label(self, "born", which->reused_tid ? born : NULL);
+    add_label(self, "born", which->label != frame->scope ? born : NULL);
     add_label(self, "thread", place->thread);
     add_label(self, "cgroup", place->cgroup);
     add_label(self, "phase", self->setup.query->per_phase ? frame->phase : NULL);
-    struct labelled series = {pt_buf_text(&self->scratch), frame->run};
+    series->labels = pt_buf_text(&self->scratch);
     PT_TRY(pt_buf_check(&self->clean));
     PT_TRY(pt_buf_check(&self->scratch));
-    PT_TRY(pt_arena_keep(&self->labels, &series.labels));
-    if (which->number >= UINT32_MAX / FAMILIES)
-        return pt_fail(PT_ERROR_LIMIT, "too many series: export fewer files at a time");
-    return pt_vec_push(&self->list, series);
+    return pt_arena_keep(&self->labels, &series->labels);
 }
 
 static struct pt_error *add_sample(struct openmetrics *self, uint32_t labels, enum family family,
@@ -137,7 +140,7 @@ static struct pt_error *add_interval(void *context, const struct pt_frame *frame
     struct openmetrics *self = context;
     uint32_t number = which->number;
     if (which->is_new)
-        PT_TRY(add_series(self, frame, row, which));
+        PT_TRY(set_labels(self, frame, row, which));
     struct labelled *series = &self->list.at[number];
     if (row->cell->status >= PT_PARTIAL && row->event) {
         if (!series->flaws)
@@ -161,8 +164,9 @@ static struct pt_error *add_total(void *context, const struct pt_frame *frame,
                                   const struct pt_frame_row *row, const struct export_series *which)
 {
     struct openmetrics *self = context;
-    if (which->is_new)
-        PT_TRY(add_series(self, frame, row, which));
+    /* A thread goes by its last name, as in a report's totals. */
+    if (which->is_new || frame->place.tid >= 0)
+        PT_TRY(set_labels(self, frame, row, which));
     if (!pt_row_adds_up(row) || !pt_cell_has_value(row->cell))
         return NULL;
     return add_sample(self, which->number, TOTALS, frame->end_ns, value_of_cell(row->cell));

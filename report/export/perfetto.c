@@ -131,12 +131,8 @@ static struct pt_error *add_track(struct perfetto *self, const struct pt_frame *
         pt_buf_printf(name, " #%u", which->repeat + 1);
     if (*row->unit)
         pt_buf_printf(name, " (%s)", row->unit);
-    char born[PT_NUMBER_BYTES];
-    pt_print_fixed(born, frame->place.born_ns, 9);
-    if (which->reused_tid)
-        pt_buf_printf(name, " [%s, born at %s s]", frame->scope, born);
-    else if (self->query->scope != PT_SCOPE_ALL)
-        pt_buf_printf(name, " [%s]", frame->scope);
+    if (self->query->scope != PT_SCOPE_ALL)
+        pt_buf_printf(name, " [%s]", which->label);
     struct track track = {.name = pt_buf_text(name), .known_ns = frame->start_ns};
     PT_TRY(pt_buf_check(name));
     PT_TRY(pt_arena_keep(&self->names, &track.name));

@@ -10,32 +10,23 @@ void export_index_deinit(struct export_index *index)
     pt_keys_deinit(&index->series);
     pt_keys_deinit(&index->phases);
     pt_keys_deinit(&index->names);
-    pt_vec_deinit(&index->of_name);
+    pt_vec_deinit(&index->repeats);
+    pt_namesakes_deinit(&index->namesakes);
     pt_buf_deinit(&index->key);
     *index = (struct export_index){.by_phase = index->by_phase};
 }
 
-/* Finds the name in `key`, which gets the value `first` if it is new. */
-static struct pt_error *find_name(struct export_index *index, uint64_t first, uint32_t *number)
-{
-    PT_TRY(pt_buf_check(&index->key));
-    PT_TRY(pt_keys_add(&index->names, index->key.at, index->key.len, number));
-    index->key.len = 0;
-    return *number == index->of_name.len ? pt_vec_push(&index->of_name, first) : NULL;
-}
-
-static struct pt_error *tell_apart(struct export_index *index, const struct pt_frame *frame,
-                                   const struct pt_frame_row *row, const struct series_key *key,
-                                   struct export_series *series)
+static struct pt_error *count_repeat(struct export_index *index, const struct pt_frame_row *row,
+                                     const struct series_key *key, uint32_t *repeat)
 {
     uint32_t number;
+    index->key.len = 0;
     pt_buf_printf(&index->key, "%c %u %u %u %s%c%s", row->event ? 'e' : 'm', key->run, key->phase,
                   key->id.scope, row->name, 0, row->unit);
-    PT_TRY(find_name(index, 0, &number));
-    series->repeat = (uint32_t)index->of_name.at[number]++;
-    pt_buf_printf(&index->key, "s %u %s", key->run, frame->scope);
-    PT_TRY(find_name(index, frame->place.born_ns, &number));
-    series->reused_tid = index->of_name.at[number] != frame->place.born_ns;
+    PT_TRY(pt_buf_check(&index->key));
+    PT_TRY(pt_keys_add(&index->names, index->key.at, index->key.len, &number));
+    PT_TRY(pt_vec_resize(&index->repeats, index->names.list.len));
+    *repeat = index->repeats.at[number]++;
     return NULL;
 }
 
@@ -47,16 +38,18 @@ struct pt_error *export_index_visit(struct export_index *index, const struct pt_
     if (index->by_phase)
         PT_TRY(pt_keys_intern(&index->phases, &phase, &key.phase));
     PT_TRY(pt_frame_scope_id(frame, &key.id.scope));
+    const char *label;
+    PT_TRY(pt_namesakes_label(&index->namesakes, frame, &label));
     PT_EACH (row, &frame->rows) {
         if (!row->cell->present || row->cell->status == PT_NOT_SUPPORTED)
             continue;
-        struct export_series series = {0};
+        struct export_series series = {.label = label};
         size_t known = index->series.list.len;
         key.id.row = row->id;
         PT_TRY(pt_keys_add(&index->series, &key, sizeof key, &series.number));
         series.is_new = series.number == known;
         if (series.is_new)
-            PT_TRY(tell_apart(index, frame, row, &key, &series));
+            PT_TRY(count_repeat(index, row, &key, &series.repeat));
         PT_TRY(visit(context, frame, row, &series));
     }
     return NULL;

@@ -4,21 +4,22 @@
  */
 #pragma once
 
+#include "lib/model/namesakes.h"
 #include "lib/model/row_id.h"
 
 struct export_series {
     uint32_t number; /* they count up from 0 */
     bool is_new;
-    /* Only if it is new: */
-    uint32_t repeat; /* how many earlier series of its scope have this name and unit */
-    bool reused_tid; /* an earlier thread of the run had this thread's name and id */
+    const char *label; /* of the scope; another than the frame's if a thread has a namesake */
+    uint32_t repeat; /* if it is new: how many earlier series of its scope have its name and unit */
 };
 
 /* Zeroed but for `by_phase`, it has none. */
 struct export_index {
     bool by_phase;
     struct pt_keys series, phases, names;
-    PT_VEC(uint64_t) of_name; /* for a series' name, its repeats; for a scope's, its first birth */
+    PT_VEC(uint32_t) repeats; /* for each of `names` */
+    struct pt_namesakes namesakes;
     struct pt_buf key;
 };
 

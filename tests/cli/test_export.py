@@ -203,6 +203,36 @@ class ReusedThreadId(Case):
         self.assertEqual(re.findall(r'<th>w-7</th>.*?"number">(\d+)', page), ["50", "10"])
 
 
+class RenamedThread(Case):
+    def setUp(self):
+        super().setUp()
+        self.tape("".join(f"run id=3 part={part} epoch={EPOCH}000000000\nevent cs\n"
+                          f"place pid=1 tid=7 thread={name}\ngrid\n{snaps}"
+                          for part, name, snaps in ((0, "old", "snap 1 5\nsnap 2 7\n"),
+                                                    (1, "new", "snap 2 flags=1 0\nsnap 4 8\n"))))
+
+    def export(self, name):
+        return self.perftape("export", "--format", name, "--per-thread").stdout
+
+    def test_openmetrics_has_one_series_that_ends_at_the_total(self):
+        last = dict(line.split()[:2] for line in self.export("openmetrics").splitlines()
+                    if line.startswith("perftape_"))
+        self.assertEqual(last, {f'perftape_{name}{{event="cs",run="1",tid="7",thread="new"}}': "15"
+                                for name in ("event_total", "run_value")})
+
+    def test_perfetto_has_one_track_that_is_never_absent(self):
+        text = self.export("perfetto")
+        self.assertEqual(Perfetto.counter(json.loads(text)["traceEvents"], "cs [old-7]"),
+                         [(0, 5), (1e6, 2), (2e6, 8)])
+        self.assertNotIn("absent", text)
+
+    def test_other_runs_threads_are_not_taken_for_it(self):
+        self.tape("event cs\nplace pid=1 tid=7 thread=other\ngrid\nsnap 1 1", "second")
+        rows = self.rows("report", "--per-thread", "perf.ptape", "second")
+        self.assertEqual([(row["scope"], row["value"]) for row in rows],
+                         [("new-7", "15"), ("other-7", "1")])
+
+
 class Fleet(Case):
     def test_a_thousand_files_from_ten_hosts(self):
         places = "".join(f"place cpu={cpu}\n" for cpu in range(64))

@@ -10,6 +10,8 @@ SCRIPTS = {
     "runs": "run id=1\n" + THREADS + "snap 2 5 1\nrun id=2\n" + THREADS + "snap 2 7 2\n",
     "parts": "run id=3\n" + THREADS + "snap 1 5 1\nrun id=3 part=1\n" + THREADS +
              "snap 1 flags=1 0 0\nsnap 2 4 4\n",
+    "renamed": "run id=4\n" + THREADS + "snap 1 5 1\nsnap 2 7 1\nrun id=4 part=1\n" +
+               THREADS.replace("=a", "=c") + "snap 2 flags=1 0 0\nsnap 4 8 1\n",
     "killed": THREADS + "snap 1 5 1\nsnap 2 6 2\nkill\n",
 }
 
@@ -45,10 +47,20 @@ COMMANDS = [
     "report --format csv --no-scale -e cycles FILE", "report --format csv FILE FILE",
     "report --no-such-option FILE", "verify FILE", "info --format csv FILE",
     "diff --format csv FILE FILE", "c2c --format csv FILE",
-    "export --format openmetrics --time ,3 FILE",
+    "export --format openmetrics --time ,3 FILE", "report --format csv -I 1000 FILE",
+    "export --format openmetrics --per-thread FILE",
+    "export --format openmetrics --per-thread -I 2000 FILE",
+    "export --format perfetto --per-thread -I 2000 FILE",
 ]
 
 # (command line, input) whose released output was wrong, and why.
 CORRECTED: dict[tuple[str, str], str] = {
     ("diff --format csv FILE FILE", name): "a duration that a gap had shortened was taken as sound"
-    for name in ("multiplexed", "every.ptape")}
+    for name in ("multiplexed", "every.ptape")} | {
+    ("report --format csv -I 1000 FILE", "every.ptape"):
+        "a last window lacked the rows of events that were not counted, which --intervals had",
+    ("export --format openmetrics --per-thread FILE", "renamed"):
+        "a renamed thread was two series, and neither ended at its total",
+    ("export --format perfetto --per-thread -I 2000 FILE", "renamed"):
+        "a window that ended with a segment had the thread's name from the next segment",
+}
