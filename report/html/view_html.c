@@ -53,13 +53,15 @@ static void add_row(struct html_view *page, const struct pt_frame_row *row)
     pt_buf_puts(&page->rows, "</td></tr>\n");
 }
 
-static void add_heading(struct pt_buf *buf, const struct pt_query *query,
-                        const struct pt_frame *frame)
+static struct pt_error *add_heading(struct html_view *page, const struct pt_frame *frame)
 {
-    html_put(buf, "<tr class=\"group\"><th colspan=\"3\">%s", frame->scope);
+    struct pt_buf *buf = &page->rows;
+    const char *label;
+    PT_TRY(pt_namesakes_label(&page->data.namesakes, frame, &label));
+    html_put(buf, "<tr class=\"group\"><th colspan=\"3\">%s", label);
     if (frame->runs > 1)
         html_put(buf, " · from %u runs", frame->runs);
-    else if (frame->run && (query->per_run || frame->run > 1))
+    else if (frame->run && (page->setup.query->per_run || frame->run > 1))
         html_put(buf, " · run %u", frame->run);
     if (frame->phase && *frame->phase)
         html_put(buf, " · %s", frame->phase);
@@ -67,6 +69,7 @@ static void add_heading(struct pt_buf *buf, const struct pt_query *query,
         html_put(buf, " · %.3f to %.3f s", (double)frame->start_ns / PT_SECOND,
                  (double)frame->end_ns / PT_SECOND);
     pt_buf_puts(buf, "</th></tr>\n");
+    return NULL;
 }
 
 /* Only what is whole becomes a headline, where there is no room for a warning. */
@@ -97,7 +100,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         add_tiles(&page->tiles, frame);
     reasons_collect(&page->reasons, frame);
     if (page->rows.len <= MOST_TABLE_BYTES)
-        add_heading(&page->rows, query, frame);
+        PT_TRY(add_heading(page, frame));
     PT_EACH (row, &frame->rows)
         add_row(page, row);
     return NULL;

@@ -2,6 +2,7 @@
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "lib/model/namesakes.h"
 #include "report/base/value.h"
 #include "report/render/reasons.h"
 #include "report/render/view.h"
@@ -16,7 +17,8 @@ enum {
     METRIC_WIDTH = 9,
     WIDEST_NAME = 44,
     WIDEST_TITLE = 200,
-    FEWEST_BARS = 3
+    FEWEST_BARS = 3,
+    MOST_THREADS_KNOWN = 1 << 16 /* in rows over time, which must not grow with the input */
 };
 
 struct text_view {
@@ -25,6 +27,7 @@ struct text_view {
     const struct pt_query *query;
     struct run_summary summary;
     struct reasons reasons;
+    struct pt_namesakes namesakes;
     /* They only grow, so that streamed rows stay aligned. */
     int scope_width, unit_width, name_width, label_width;
     struct pt_frame section; /* the first frame under the current heading, without its pointers */
@@ -35,6 +38,7 @@ struct text_view {
 
     /* Of the frame that is being written: */
     char times[PT_NUMBER_BYTES]; /* what its lines start with */
+    const char *label;           /* of its scope */
     uint32_t scope;              /* its id, or PT_NONE if it gets no sparklines */
 };
 
@@ -45,7 +49,7 @@ static void widen(int *width, const char *text, int most)
 
 static void measure(struct text_view *self, const struct pt_frame *frame)
 {
-    widen(&self->scope_width, frame->scope, WIDEST_NAME);
+    widen(&self->scope_width, self->label, WIDEST_NAME);
     for (; self->measured_events < frame->event_count; self->measured_events++) {
         widen(&self->name_width, frame->events[self->measured_events].name, WIDEST_NAME);
         widen(&self->unit_width, frame->events[self->measured_events].unit, WIDEST_NAME);
@@ -72,13 +76,13 @@ static void add_number(struct out *out, long double value, unsigned decimals, in
     out_text(out, text, width, style);
 }
 
-static void begin_line(struct text_view *self, const struct pt_frame *frame)
+static void begin_line(struct text_view *self)
 {
     struct out *out = self->out;
     pt_buf_puts(&out->buf, self->times);
     if (self->query->scope != PT_SCOPE_ALL) {
         pt_buf_byte(&out->buf, ' ');
-        out_text(out, frame->scope, -self->scope_width, OUT_CYAN);
+        out_text(out, self->label, -self->scope_width, OUT_CYAN);
     }
 }
 
@@ -180,11 +184,10 @@ static void add_sparkline(struct text_view *self, const struct pt_frame_row *row
     out_text(self->out, pt_buf_text(&self->scratch), 0, OUT_GREEN);
 }
 
-static void add_event(struct text_view *self, const struct pt_frame *frame,
-                      const struct pt_frame_row *row)
+static void add_event(struct text_view *self, const struct pt_frame_row *row)
 {
     struct out *out = self->out;
-    begin_line(self, frame);
+    begin_line(self);
     add_value(out, row->cell, row->event->decimals || row->event->scale != 0);
     add_name(self, row->unit, 0, row->name);
     const struct pt_frame_row *metric = view_next_metric(row);
@@ -197,7 +200,7 @@ static void add_event(struct text_view *self, const struct pt_frame *frame,
     add_notes(self, row->cell, true);
     end_event_line(out, metric);
     while (metric && (metric = view_next_metric(metric))) {
-        begin_line(self, frame);
+        begin_line(self);
         pt_buf_repeat(&out->buf, ' ', VALUE_WIDTH);
         add_name(self, "", 0, "");
         add_side_metric(self, metric->metric, metric->cell);
@@ -213,13 +216,13 @@ static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *
     bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
     PT_EACH (row, &frame->rows) {
         if (row->cell->present && row->event)
-            add_event(self, frame, row);
+            add_event(self, row);
         if (!row->cell->present || !view_stands_alone(row))
             continue;
         if (gap)
             out_end_line(self->out);
         gap = false;
-        begin_line(self, frame);
+        begin_line(self);
         add_value(self->out, row->cell, true);
         add_name(self, row->unit, row->metric->depth, row->name);
         add_notes(self, row->cell, false);
@@ -325,6 +328,9 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     const char *phase = frame->phase ? frame->phase : "";
     bool over_time = pt_query_over_time(self->query),
          new_phase = strcmp(phase, pt_buf_text(&self->phase));
+    if (over_time && self->namesakes.labels.list.len > MOST_THREADS_KNOWN)
+        pt_namesakes_deinit(&self->namesakes);
+    PT_TRY(pt_namesakes_label(&self->namesakes, frame, &self->label));
     measure(self, frame);
     if (!self->open || frame->run != self->section.run || (new_phase && !over_time)) {
         end_section(self);
@@ -397,6 +403,7 @@ static void deinit(struct view *view)
 {
     struct text_view *self = (struct text_view *)view;
     run_summary_deinit(&self->summary);
+    pt_namesakes_deinit(&self->namesakes);
     pt_buf_deinit(&self->phase);
     pt_buf_deinit(&self->scratch);
 }

@@ -32,7 +32,10 @@ static struct pt_error *add_heat(void *context, const struct pt_frame *frame)
 
 static struct pt_error *add_thread(void *context, const struct pt_frame *frame)
 {
-    threads_add(&run_of(context, frame)->threads, frame);
+    struct page_data *data = context;
+    const char *label;
+    PT_TRY(pt_namesakes_label(&data->namesakes, frame, &label));
+    threads_add(&run_of(context, frame)->threads, frame, label);
     return NULL;
 }
 
@@ -147,6 +150,7 @@ void page_data_deinit(struct page_data *data)
     }
     properties_deinit(&data->about);
     pt_keys_deinit(&data->unmatched);
+    pt_namesakes_deinit(&data->namesakes);
     pt_vec_deinit(&data->heat_events);
     pt_arena_deinit(&data->arena);
 }

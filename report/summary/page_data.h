@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "lib/model/namesakes.h"
 #include "lib/replay/replay.h"
 #include "lib/series/marks.h"
 #include "report/info/properties.h"
@@ -31,6 +32,7 @@ struct page_data {
     bool in_detail;
     struct pt_keys unmatched; /* events that only later runs may have */
     pt_strings heat_events;
+    struct pt_namesakes namesakes;
     struct pt_arena arena;
 };
 

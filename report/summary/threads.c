@@ -23,7 +23,7 @@ static void choose_columns(struct threads *threads, const struct pt_frame *frame
     }
 }
 
-void threads_add(struct threads *threads, const struct pt_frame *frame)
+void threads_add(struct threads *threads, const struct pt_frame *frame, const char *label)
 {
     if (frame->place.tid < 0)
         return;
@@ -32,7 +32,7 @@ void threads_add(struct threads *threads, const struct pt_frame *frame)
     if (!threads->column_count)
         return;
     struct thread_row row = {0};
-    snprintf(row.name, sizeof row.name, "%s", frame->scope);
+    snprintf(row.name, sizeof row.name, "%s", label);
     for (size_t i = 0; i < threads->column_count; i++)
         row.cells[i] = frame->event_cells[threads->columns[i].event];
     row.rank = pt_cell_has_value(row.cells) ? row.cells->value : 0;

@@ -28,4 +28,4 @@ struct threads {
 };
 
 /* Takes one thread's totals. */
-void threads_add(struct threads *threads, const struct pt_frame *frame);
+void threads_add(struct threads *threads, const struct pt_frame *frame, const char *label);

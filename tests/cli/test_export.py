@@ -200,7 +200,16 @@ class ReusedThreadId(Case):
 
     def test_the_page_has_a_row_for_each_thread(self):
         page = self.perftape("report", "--format", "html").stdout
-        self.assertEqual(re.findall(r'<th>w-7</th>.*?"number">(\d+)', page), ["50", "10"])
+        self.assertEqual(re.findall(r'<th>(w-7[^<]*)</th>.*?"number">(\d+)', page),
+                         [("w-7, born at 1.5 s", "50"), ("w-7", "10")])
+
+    def test_text_tells_the_threads_apart(self):
+        later = "w-7, born at 1.5 s"
+        for words, rows in (([], [("w-7", "10"), (later, "50")]),
+                            (["--intervals"], [("w-7", "10"), (later, "20"), (later, "30")])):
+            text = self.perftape("report", "--per-thread", *words).stdout
+            self.assertEqual(re.findall(r"(w-7.*?) +(\d+) +cs", text), rows)
+        self.assertEqual([row["scope"] for row in self.rows("report", "--per-thread")], ["w-7"] * 2)
 
 
 class RenamedThread(Case):
