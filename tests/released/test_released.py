@@ -120,6 +120,9 @@ class Commands(Versions):
         elif "--format csv" in line and old:
             new_rows, old_rows = (list(csv.reader(io.StringIO(text))) for text in (new, old))
             self.assertEqual([row[:len(old_rows[0])] for row in new_rows], old_rows)
+        elif "--format perfetto" in line and old:
+            # The events of a trace can come in any order.
+            self.assertCountEqual(*(json.loads(text)["traceEvents"] for text in (new, old)))
         else:
             self.assertEqual(new, old)
 
