@@ -216,7 +216,7 @@ struct pt_error *chart_group_write(struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
     measure(group);
-    pt_buf_puts(buf, "<section class=\"board\">\n<div class=\"heading\"><h2>Over time</h2>"
+    pt_buf_puts(buf, "<section class=\"chart-group\">\n<div class=\"heading\"><h2>Over time</h2>"
                      "<p class=\"controls\" hidden><span></span>"
                      "<button type=\"button\" hidden>Reset zoom</button></p></div>\n");
     write_legend(group);

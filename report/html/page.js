@@ -5,7 +5,7 @@
  * `times` has each slot's start and end in turn. A heat map's row begins with its CPU.
  *
  * @typedef {{label: string, times: number[]}} Lane
- * @typedef {{start: number, end: number, lanes: Lane[]}} BoardData
+ * @typedef {{start: number, end: number, lanes: Lane[]}} ChartGroupData
  * @typedef {(number|null)[]} Values
  * @typedef {{lane: number, flags: string, mean: Values, low?: Values, high?: Values}} Series
  * @typedef {{bottom: number, top: number, unit: string, series: Series[]}} ChartData
@@ -140,10 +140,10 @@ function heatText(data, time, down) {
         slotText(data.times, slot);
 }
 
-class Board {
+class ChartGroup {
     /** @param {HTMLElement} element */
     constructor(element) {
-        /** @type {BoardData} */
+        /** @type {ChartGroupData} */
         const data = dataOf(element);
         this.element = element;
         this.whole = {from: data.start, to: data.end};
@@ -293,5 +293,5 @@ class Board {
     }
 }
 
-for (const element of all(document, ".board"))
-    new Board(element);
+for (const element of all(document, ".chart-group"))
+    new ChartGroup(element);

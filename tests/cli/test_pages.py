@@ -149,8 +149,8 @@ class WithoutBrowser(Case):
         lines = ["event cycles", "place cpu=0", "place cpu=1", "grid"]
         for n in range(1, 8641):
             lines += [f"phase p{n}", f"snap {10 * n} {100 * n} {100 * n + 5000 * (n > 5000)}"]
-        text, [board, chart, heat] = self.page(self.tape("\n".join(lines)))
-        [series], times = chart["series"], board["lanes"][0]["times"]
+        text, [group, chart, heat] = self.page(self.tape("\n".join(lines)))
+        [series], times = chart["series"], group["lanes"][0]["times"]
         self.assertLess(len(series["high"]), 2500)
         self.assertEqual((sorted(set(series["high"])), set(series["low"])), ([20, 520], {20}))
         spike = series["high"].index(520)
@@ -167,8 +167,8 @@ class WithoutBrowser(Case):
 
     def test_the_timelines_follow_the_options(self):
         self.tape("event other\n" + re.sub(r" (\d+,\S+)", r" 0 \1", ramp()))
-        _, [board, chart] = self.page("-e", "cycles", "-C", 0, "--time", "4,8", "-I", 2000)
-        self.assertEqual(board["lanes"][0]["times"], [4, 6, 6, 8])
+        _, [group, chart] = self.page("-e", "cycles", "-C", 0, "--time", "4,8", "-I", 2000)
+        self.assertEqual(group["lanes"][0]["times"], [4, 6, 6, 8])
         self.assertEqual(chart["series"][0]["mean"], [550, 750])
 
     def wide(self):
