@@ -113,7 +113,7 @@ static void write_series(struct pt_buf *buf, const struct pt_store_row *row, siz
                          bool thinned)
 {
     static const char *const names[] = {[MEAN] = "mean", [LOW] = "low", [HIGH] = "high"};
-    pt_buf_printf(buf, "{\"lane\":%zu,\"flags\":\"", side);
+    pt_buf_printf(buf, "{\"side\":%zu,\"flags\":\"", side);
     PT_EACH (point, &row->points)
         pt_buf_byte(buf, '0' + point->flags);
     pt_buf_byte(buf, '"');
@@ -190,7 +190,7 @@ void chart_write(const struct chart_group *group, const struct pt_store_row *con
         if (!rows[i])
             continue;
         const struct chart_side *side = &group->sides[i];
-        html_put(group->buf, "<g class=\"values lane%zu\">", i);
+        html_put(group->buf, "<g class=\"values side%zu\">", i);
         if (group->side_count == 1 || side->run->lines.grain_ns)
             draw(&chart, side, rows[i], true);
         draw(&chart, side, rows[i], false);

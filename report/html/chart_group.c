@@ -159,7 +159,7 @@ static void write_legend(const struct chart_group *group)
             flags |= whole.seconds > 0 ? whole.flags : 0;
         }
         if (group->side_count > 1)
-            html_put(group->buf, "<li class=\"lane%zu\">%s</li>", i, group->sides[i].label);
+            html_put(group->buf, "<li class=\"side%zu\">%s</li>", i, group->sides[i].label);
     }
     const struct {
         bool shown;
@@ -200,7 +200,7 @@ static void write_charts(const struct chart_group *group, size_t side)
 static void write_data(const struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
-    pt_buf_printf(buf, "<script type=\"application/json\">{\"start\":%.9f,\"end\":%.9f,\"lanes\":[",
+    pt_buf_printf(buf, "<script type=\"application/json\">{\"start\":%.9f,\"end\":%.9f,\"sides\":[",
                   seconds(group->start_ns), seconds(group->end_ns));
     for (size_t i = 0; i < group->side_count; i++) {
         pt_buf_puts(buf, i ? ",{\"label\":" : "{\"label\":");

@@ -16,7 +16,7 @@ static void write_sides(struct pt_buf *buf, const struct diff_result *result)
     pt_buf_puts(buf, "<ul class=\"legend sides\">");
     for (int side = 0; side < DIFF_SIDES; side++) {
         uint32_t runs = result->sides[side].runs;
-        html_put(buf, "<li class=\"lane%d\">%s: <b>%s</b>", side, diff_side_name(side),
+        html_put(buf, "<li class=\"side%d\">%s: <b>%s</b>", side, diff_side_name(side),
                  result->sides[side].label);
         if (runs)
             html_put(buf, ", %u run%s", runs, runs == 1 ? "" : "s");
@@ -92,7 +92,7 @@ static void write_dots(struct pt_buf *buf, const struct diff_row *row)
     pt_buf_puts(buf, "<td><svg class=\"dots\">");
     for (int side = 0; side < DIFF_SIDES; side++) {
         const struct diff_sample *sample = &row->sides[side];
-        html_put(buf, "<g class=\"lane%d\">", side);
+        html_put(buf, "<g class=\"side%d\">", side);
         for (size_t i = 0; i < sample->values.len; i++) {
             const struct diff_value *dot = &sample->values.at[i];
             if (i >= MOST_DOTS && dot->value != low && dot->value != high)

@@ -4,10 +4,10 @@
 /**
  * `times` has each slot's start and end in turn. A heat map's row begins with its CPU.
  *
- * @typedef {{label: string, times: number[]}} Lane
- * @typedef {{start: number, end: number, lanes: Lane[]}} ChartGroupData
+ * @typedef {{label: string, times: number[]}} Side
+ * @typedef {{start: number, end: number, sides: Side[]}} ChartGroupData
  * @typedef {(number|null)[]} Values
- * @typedef {{lane: number, flags: string, mean: Values, low?: Values, high?: Values}} Series
+ * @typedef {{side: number, flags: string, mean: Values, low?: Values, high?: Values}} Series
  * @typedef {{bottom: number, top: number, unit: string, series: Series[]}} ChartData
  * @typedef {{merged: boolean, unit: string, times: number[], rows: Values[]}} HeatData
  * @typedef {{from: number, to: number}} Span
@@ -77,10 +77,10 @@ function slotText(times, slot) {
 }
 
 class Chart {
-    /** @param {HTMLElement} element @param {Lane[]} lanes */
-    constructor(element, lanes) {
+    /** @param {HTMLElement} element @param {Side[]} sides */
+    constructor(element, sides) {
         this.element = element;
-        this.lanes = lanes;
+        this.sides = sides;
         /** @type {ChartData} */
         this.data = dataOf(element);
         this.output = one(element, "output");
@@ -90,7 +90,7 @@ class Chart {
     /** @param {number} time @param {boolean} full */
     valuesAt(time, full) {
         return this.data.series.map(series => {
-            const {label, times} = this.lanes[series.lane];
+            const {label, times} = this.sides[series.side];
             const slot = slotAt(times, time);
             const [mean, low, high] =
                 [series.mean, series.low, series.high].map(values => values && values[slot]);
@@ -112,8 +112,8 @@ class Chart {
     fit(view) {
         const {bottom, top, series} = this.data;
         let highest = top / MOST_STRETCH;
-        for (const {lane, mean, high} of series) {
-            const times = this.lanes[lane].times;
+        for (const {side, mean, high} of series) {
+            const times = this.sides[side].times;
             (high || mean).forEach((value, slot) => {
                 if (times[2 * slot] < view.to && times[2 * slot + 1] > view.from)
                     highest = Math.max(highest, value || 0);
@@ -148,7 +148,7 @@ class ChartGroup {
         this.element = element;
         this.whole = {from: data.start, to: data.end};
         this.view = this.whole;
-        this.charts = all(element, ".chart").map(chart => new Chart(chart, data.lanes));
+        this.charts = all(element, ".chart").map(chart => new Chart(chart, data.sides));
         this.marks = all(element, ".marks span").map(span => {
             const left = parseFloat(span.style.left) / 100;
             const right = left + parseFloat(span.style.width) / 100;

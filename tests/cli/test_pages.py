@@ -105,7 +105,7 @@ class InBrowser(Case):
         self.tape(("run\n" + ramp()) * 3, "base")
         self.tape(("run\n" + ramp(2)) * 2, "new")
         page = self.show("diff", "base", "new")
-        dots = [page.texts(f"tr:nth-child(2) .dots .lane{side} circle") for side in (0, 1)]
+        dots = [page.texts(f"tr:nth-child(2) .dots .side{side} circle") for side in (0, 1)]
         self.assertEqual(list(map(len, dots)), [3, 2])
         page.mouse("Moved", ".plot", 0.25)
         self.assertEqual(page.texts(".chart output"), ["base: 3.3 k\nnew: 6.6 k"])
@@ -150,7 +150,7 @@ class WithoutBrowser(Case):
         for n in range(1, 8641):
             lines += [f"phase p{n}", f"snap {10 * n} {100 * n} {100 * n + 5000 * (n > 5000)}"]
         text, [group, chart, heat] = self.page(self.tape("\n".join(lines)))
-        [series], times = chart["series"], group["lanes"][0]["times"]
+        [series], times = chart["series"], group["sides"][0]["times"]
         self.assertLess(len(series["high"]), 2500)
         self.assertEqual((sorted(set(series["high"])), set(series["low"])), ([20, 520], {20}))
         spike = series["high"].index(520)
@@ -168,7 +168,7 @@ class WithoutBrowser(Case):
     def test_the_timelines_follow_the_options(self):
         self.tape("event other\n" + re.sub(r" (\d+,\S+)", r" 0 \1", ramp()))
         _, [group, chart] = self.page("-e", "cycles", "-C", 0, "--time", "4,8", "-I", 2000)
-        self.assertEqual(group["lanes"][0]["times"], [4, 6, 6, 8])
+        self.assertEqual(group["sides"][0]["times"], [4, 6, 6, 8])
         self.assertEqual(chart["series"][0]["mean"], [550, 750])
 
     def wide(self):
