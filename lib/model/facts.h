@@ -1,4 +1,8 @@
-/* A schema's metadata. A fact that is unknown is left out. Numbers are decimal integers. */
+/*
+ * Facts are named values about a run or its machine, such as the host name or the exit status. This
+ * has their names, and reads and sets them in a schema. A fact that is unknown is left out. Numbers
+ * are decimal integers.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

@@ -1,4 +1,7 @@
-/* The time range of a run that `convert --time` kept, as its fact PT_FACT_CUT has it. */
+/*
+ * `convert --time` keeps a part of a run, and notes the range that it kept in the fact PT_FACT_CUT.
+ * This reads and writes that note, so that a replay can tell whether two cuts of one run overlap.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

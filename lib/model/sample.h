@@ -1,4 +1,7 @@
-/* One sampled memory access. */
+/*
+ * A sample is one memory access that the kernel reported: who made it, from which instruction, to
+ * which address, and where the data came from. `c2c` is built on them.
+ */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,8 @@
-/* Every counter's running total at one moment. Two neighbouring snapshots make an interval. */
+/*
+ * A snapshot has the running totals of every series at one moment. What was counted in an interval
+ * is the difference between two neighbouring snapshots. Beside each reading, a state says whether
+ * the series existed and could be read.
+ */
 #pragma once
 
 #include "lib/base/error.h"

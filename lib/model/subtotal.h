@@ -1,4 +1,8 @@
-/* Scaling a series for multiplexing, and adding up many of them quickly. */
+/*
+ * A quick way to scale many series and add them up. Nearly all changes in a reading are small
+ * enough for 64 bits, and need none of the special cases in sum.h. Those go into a subtotal, which
+ * is later added to the full sum. The threads that decode a wide recording make subtotals too.
+ */
 #pragma once
 
 #include "lib/base/error.h"

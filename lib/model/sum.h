@@ -1,4 +1,8 @@
-/* The arithmetic: scaling one series, adding series up, and the status that results. */
+/*
+ * The arithmetic behind every count in a report. Each series is scaled for multiplexing, and the
+ * series of a row are then added up in 128 bits. The sum also keeps whether its parts were counted,
+ * scaled, idle or missing, which gives the row its status.
+ */
 #pragma once
 
 #include "lib/model/frame.h"

@@ -1,4 +1,8 @@
-/* The schema's tables described as data, for code that treats them all alike. */
+/*
+ * A schema is a set of tables: facts, CPUs, events and so on. This lists the fields of each, with
+ * their types and offsets. Code that copies, stores or checks a schema loops over these lists, so a
+ * new field needs no new code there.
+ */
 #pragma once
 
 #include "lib/model/schema.h"

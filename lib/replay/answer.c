@@ -51,7 +51,7 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
                      !query->until_ns && !answer->input->run.headless &&
                      !pt_fact(schema, PT_FACT_CUT),
         .unfinished = answer->input->run.unfinished,
-        /* A gap hides its marks, so in totals it may belong to any phase. */
+        /* Marks made during a gap are lost, so in totals its time may belong to any phase. */
         .has_gap = pt_query_over_time(query) ? answer->gap_ns < window->end_ns
                                              : answer->input->run.has_gap,
         .incident = window->incident,
@@ -137,7 +137,7 @@ struct pt_error *pt_answer_end_run(struct pt_answer *answer)
     if (answer->windows.len && !answer->has_cpu)
         PT_TRY(pt_layout_check(&answer->layout, query, answer->input->schema));
     PT_EACH (window, &answer->windows) {
-        /* A gap hides its marks, so any named phase may have had a part of it. */
+        /* Marks made during a gap are lost, so any named phase may have run in it. */
         if (answer->input->run.has_gap && !pt_query_over_time(query) && window->phase &&
             *window->phase)
             pt_window_sums_add_gap(window);

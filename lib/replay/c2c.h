@@ -1,4 +1,8 @@
-/* What memory samples add up to, as in perf c2c. One decode and one add serve every level. */
+/*
+ * Counts memory samples by kind, with the fields that perf c2c has: loads and stores, the cache
+ * level that served them, and so on. A sample is decoded once, into what it adds to each field.
+ * That is then added to its cache line, to its offset and to the totals.
+ */
 #pragma once
 
 #include "lib/base/error.h"

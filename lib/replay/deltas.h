@@ -1,4 +1,9 @@
-/* Each series' exact change over a window of intervals. */
+/*
+ * A recording has running totals, and a report needs what was counted in a window. This keeps each
+ * series' last reading, and adds up how much it has grown since the window began. The sums are
+ * exact, and are not yet scaled for multiplexing. It also notes when a series was unread, absent or
+ * went backwards.
+ */
 #pragma once
 
 #include "lib/base/vec.h"

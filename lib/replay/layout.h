@@ -1,4 +1,9 @@
-/* Where each series is added up: a slot for each scope and event that occur together. */
+/*
+ * Decides where each series is added up. A row is one event in one scope, and each such pair that
+ * occurs gets a number, called its slot. The layout gives the slot of every series, so that adding
+ * up an interval needs no search. It also has the scopes' labels and the order in which they are
+ * shown.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

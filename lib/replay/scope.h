@@ -1,4 +1,8 @@
-/* Which scope a place belongs to, and what that scope is called. */
+/*
+ * A query's scope says which places share a row, such as all CPUs of one socket. This drops the ids
+ * that do not matter to the scope, so that places of one row become equal. It also gives the row
+ * its label, and explains why a recording cannot be split as was asked.
+ */
 #pragma once
 
 #include "lib/base/buf.h"

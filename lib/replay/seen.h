@@ -1,4 +1,8 @@
-/* The runs that a replay has had, to tell when one of them comes again after another. */
+/*
+ * Remembers the ids of the runs that a replay has read. A run that comes again after another has
+ * been given twice, or has its files in the wrong order. Either would make a mean wrong without
+ * showing it, so the user is told.
+ */
 #pragma once
 
 #include "lib/replay/timeline.h"

@@ -1,4 +1,8 @@
-/* Decides which run a segment belongs to, and which window an interval. */
+/*
+ * Follows runs and time through the records. A new segment either continues the current run, as a
+ * rotated file does, or begins the next. Each snapshot then ends an interval, ends a gap, or is
+ * passed over because it is a base or outside the time range.
+ */
 #pragma once
 
 #include "lib/model/range.h"

@@ -1,4 +1,9 @@
-/* The sums of one window or phase, as they are collected and turned into frames. */
+/*
+ * Adds up the series of one window or phase, with a sum for each slot of the layout (layout.h). The
+ * counts come in stretches of consecutive intervals, since a phase can recur and a window can span
+ * segments. Each stretch is scaled by itself. At the end, the sums become the cells of a frame for
+ * each scope.
+ */
 #pragma once
 
 #include "lib/base/vec.h"
