@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/base/number.h"
 #include "lib/model/frame.h"
 
 /* Zeroed, it is an empty cell. */
@@ -50,6 +51,13 @@ static inline struct value value_of_cell(const struct pt_cell *cell)
     if (!pt_cell_has_value(cell))
         return (struct value){0};
     return cell->exact ? value_fixed(cell->count, cell->decimals) : value_real(cell->value);
+}
+
+/* A number in full, for programs; `text` needs PT_NUMBER_BYTES. Returns its end. */
+static inline char *value_print(const struct value *value, char *text)
+{
+    return value->kind == VALUE_FIXED ? pt_print_fixed(text, value->digits, value->decimals)
+                                      : pt_print_real(text, value->real);
 }
 
 /* A number for people, with grouped digits; `text` needs PT_NUMBER_BYTES. Returns the text. */

@@ -98,9 +98,6 @@ static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct di
         pt_buf_printf(&note, "counted %.0f%% of the time", 100 * coverage_of(entry));
     }
     PT_TRY(diff_result_keep(result, &note, &row.note));
-    const char **texts[] = {&row.phase, &row.scope, &row.name, &row.unit};
-    for (size_t i = 0; i < PT_COUNT(texts); i++)
-        PT_TRY(pt_arena_keep(&result->arena, texts[i]));
     PT_TRY(pt_vec_reserve(&result->rows, result->rows.len + 1));
     for (int side = 0; side < DIFF_SIDES; side++) {
         row.sides[side] = entry->sides[side].sample;
@@ -202,10 +199,10 @@ struct pt_error *diff_judge(struct diff_matching *matching, bool unlike, struct 
         entry->row.order = (uint32_t)(entry - matching->entries.at);
         PT_TRY(add_row(entry, unlike, result));
     }
-    PT_EACH (spelling, &matching->spellings) {
-        PT_TRY(pt_arena_keep(&result->arena, &spelling->name));
-        PT_TRY(pt_vec_push(&result->spellings, *spelling));
-    }
+    result->names = matching->strings;
+    result->spellings = matching->spellings;
+    matching->strings = (struct pt_keys){0};
+    matching->spellings = (diff_spellings){0};
     PT_TRY(give_verdicts(result));
     if (result->rows.len)
         qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);

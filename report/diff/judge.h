@@ -6,7 +6,7 @@
 
 #include "report/diff/matching.h"
 
-/* Moves the entries into the result's rows, in order. With `unlike`, metrics are not tested. */
+/* Moves the entries and their strings into the result. With `unlike`, metrics are not tested. */
 struct pt_error *diff_judge(struct diff_matching *matching, bool unlike,
                             struct diff_result *result);
 /* Adds the remarks that the rows call for. */

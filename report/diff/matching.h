@@ -28,7 +28,7 @@ struct diff_matching {
     bool rates;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
     PT_VEC(struct diff_entry) entries;
-    PT_VEC(struct diff_spelling) spellings;
+    diff_spellings spellings;
     struct pt_keys keys, spelling_keys, strings;
 };
 

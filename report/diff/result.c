@@ -16,6 +16,7 @@ void diff_result_deinit(struct diff_result *result)
     pt_vec_deinit(&result->spellings);
     pt_vec_deinit(&result->explanations);
     pt_vec_deinit(&result->gates);
+    pt_keys_deinit(&result->names);
     pt_arena_deinit(&result->arena);
 }
 

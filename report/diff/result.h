@@ -81,6 +81,8 @@ struct diff_spelling {
     const char *name;
 };
 
+typedef PT_VEC(struct diff_spelling) diff_spellings;
+
 /* Something about the machine or the command that is not the same in all runs. */
 struct diff_difference {
     const char *what;
@@ -127,9 +129,10 @@ struct diff_result {
     pt_strings doubts;            /* reasons why no gate can pass */
     pt_strings strict_doubts;     /* more of them, for --strict */
     PT_VEC(struct diff_row) rows; /* the changes that matter first; windows are in order */
-    PT_VEC(struct diff_spelling) spellings;
+    diff_spellings spellings;
     PT_VEC(struct diff_explanation) explanations;
     PT_VEC(struct diff_gate) gates;
+    struct pt_keys names; /* the strings that name the rows */
     struct pt_arena arena;
 };
 

@@ -251,8 +251,7 @@ static struct pt_error *print_held(struct printer *printer)
                       name, families[printer->family].help);
     printer->introduced = true;
     char text[2 * PT_NUMBER_BYTES];
-    char *end = value->kind == VALUE_FIXED ? pt_print_fixed(text, value->digits, value->decimals)
-                                           : pt_print_real(text, value->real);
+    char *end = value_print(value, text);
     *end++ = ' ';
     end = pt_print_fixed(end, microseconds(printer, &printer->held), 6);
     *end++ = '\n';

@@ -4,6 +4,7 @@
  */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
+#include "report/base/value.h"
 #include "report/export/export.h"
 #include "report/export/series.h"
 
@@ -155,10 +156,8 @@ static struct pt_error *add_row(void *context, const struct pt_frame *frame,
     if (!pt_cell_has_value(cell))
         return NULL;
     char text[PT_NUMBER_BYTES];
-    if (cell->exact)
-        pt_print_fixed(text, cell->count, cell->decimals);
-    else
-        pt_print_real(text, cell->value);
+    const struct value value = value_of_cell(cell);
+    value_print(&value, text);
     struct pt_buf *buf = begin_event(self, 'C', track->name, frame->run);
     add_fixed(buf, ",\"ts\":", frame->start_ns, 3);
     pt_buf_puts(buf, ",\"args\":{\"value\":");

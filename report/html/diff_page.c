@@ -1,5 +1,6 @@
 /* The page of `perftape diff`. */
 #include "lib/base/parse.h"
+#include "report/diff/words.h"
 #include "report/html/chart_group.h"
 
 #include <math.h>
@@ -52,23 +53,15 @@ static double position(double pct, double axis)
 
 static void write_change(struct pt_buf *buf, const struct diff_row *row, double axis)
 {
-    pt_buf_puts(buf, "<td class=\"number\">");
-    if (isfinite(row->change_pct))
-        html_put(buf, "<b>%+.1f%%</b>", row->change_pct);
-    else if (!isnan(row->change_pct))
-        pt_buf_puts(buf, "<b>from 0</b>");
-    bool bounded = !isnan(row->ci_low_pct) && !isnan(row->ci_high_pct);
-    if (bounded) {
-        html_put(buf, isinf(row->ci_low_pct) ? "<br><small>−∞" : "<br><small>%+.1f%%",
-                 row->ci_low_pct);
-        html_put(buf, isinf(row->ci_high_pct) ? " to +∞</small>" : " to %+.1f%%</small>",
-                 row->ci_high_pct);
-    }
+    pt_buf_puts(buf, "<td class=\"number\"><b>");
+    diff_add_change(buf, row->change_pct);
+    pt_buf_puts(buf, "</b><br><small>");
+    diff_add_interval(buf, row);
     html_put(buf,
-             "</td><td><svg class=\"interval %s\"><line class=\"zero\" x1=\"50%%\" "
+             "</small></td><td><svg class=\"interval %s\"><line class=\"zero\" x1=\"50%%\" "
              "x2=\"50%%\" y2=\"100%%\"/>",
              diff_verdict_name(row->verdict));
-    if (bounded)
+    if (!isnan(row->ci_low_pct) && !isnan(row->ci_high_pct))
         html_put(buf, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"50%%\" y2=\"50%%\"/>",
                  position(row->ci_low_pct, axis), position(row->ci_high_pct, axis));
     if (fabs(row->change_pct) > axis)
