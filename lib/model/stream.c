@@ -12,7 +12,7 @@ void pt_sink_destroy(struct pt_sink *sink)
         sink->destroy(sink);
 }
 
-struct pt_error *pt_pump(struct pt_source *source, struct pt_sink *sink)
+struct pt_error *pt_copy_records(struct pt_source *source, struct pt_sink *sink)
 {
     struct pt_record record;
     do {

@@ -87,4 +87,4 @@ struct pt_sink {
 void pt_source_destroy(struct pt_source *source);
 void pt_sink_destroy(struct pt_sink *sink);
 /* Puts every record, with the closing PT_RECORD_NONE. */
-struct pt_error *pt_pump(struct pt_source *source, struct pt_sink *sink);
+struct pt_error *pt_copy_records(struct pt_source *source, struct pt_sink *sink);

@@ -167,7 +167,7 @@ static struct pt_error *replay(const struct trial_request *request, int recordin
         error = pt_replay_create(&query, &reading.log, (struct pt_frame_sink){take_frame, &reader},
                                  &sink);
     if (!error)
-        error = pt_pump(source, sink);
+        error = pt_copy_records(source, sink);
     if (!error && (source->health.damaged || source->health.unfinished || !trial->len))
         error = pt_fail(PT_ERROR_DATA, "it is not complete");
     pt_sink_destroy(sink);

@@ -42,7 +42,7 @@ static inline void replay_bytes(const void *bytes, size_t size, size_t choice)
     if (!error)
         error = pt_tape_reader_create(&input, &options, &source);
     if (!error)
-        error = pt_pump(source, replay);
+        error = pt_copy_records(source, replay);
     pt_error_destroy(error);
     pt_source_destroy(source);
     pt_sink_destroy(replay);

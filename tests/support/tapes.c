@@ -28,7 +28,7 @@ struct pt_error *tape_play(const void *bytes, size_t size, const struct pt_read_
     struct pt_source *source;
     pt_input_init_memory(&input, bytes, size);
     PT_TRY(pt_source_over(&input, options, &source));
-    struct pt_error *error = pt_pump(source, sink);
+    struct pt_error *error = pt_copy_records(source, sink);
     *health = source->health;
     pt_source_destroy(source);
     return error;

@@ -79,7 +79,7 @@ int main(int argc, char **argv)
     struct pt_source *source;
     assert_ok(pt_source_open((const char *const *)argv + 1, (size_t)argc - 1,
                              &(struct pt_read_options){0}, &source));
-    assert_ok(pt_pump(source, &(struct pt_sink){.put = print}));
+    assert_ok(pt_copy_records(source, &(struct pt_sink){.put = print}));
     pt_source_destroy(source);
     return 0;
 }

@@ -48,7 +48,7 @@ int main(int argc, char **argv)
          "function,"
          "address,path,build_id,space,flags,inode,offset,variable,in_variable");
     if (!error)
-        error = pt_pump(source, &(struct pt_sink){.put = put});
+        error = pt_copy_records(source, &(struct pt_sink){.put = put});
     if (error)
         fprintf(stderr, "%s\n", pt_error_message(error));
     int status = error ? 2 : 0;

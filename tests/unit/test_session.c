@@ -129,7 +129,7 @@ static struct row replay(struct trial *trial, struct pt_query query)
     assert_ok(pt_source_open((const char *const *)found.gl_pathv, found.gl_pathc,
                              &(struct pt_read_options){0}, &source));
     assert_ok(pt_replay_create(&query, NULL, (struct pt_frame_sink){keep_row, trial}, &sink));
-    assert_ok(pt_pump(source, sink));
+    assert_ok(pt_copy_records(source, sink));
     assert_int_equal(source->health.damaged, 0);
     pt_sink_destroy(sink);
     pt_source_destroy(source);
