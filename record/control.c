@@ -37,58 +37,58 @@ void control_close(struct control *control)
     control->marks = -1;
 }
 
-static void set_order(struct order *order, enum order_kind kind, const char *text)
+static void set_request(struct control_request *request, enum control_kind kind, const char *text)
 {
-    if (kind == ORDER_MARK) {
+    if (kind == CONTROL_MARK) {
         struct pt_error *error = pt_mark_check_name(text);
-        kind = error ? ORDER_UNKNOWN : kind;
+        kind = error ? CONTROL_UNKNOWN : kind;
         pt_error_destroy(error);
     }
-    order->kind = kind;
-    snprintf(order->text, sizeof order->text, "%.*s", PT_MARK_NAME_BYTES, text);
+    request->kind = kind;
+    snprintf(request->text, sizeof request->text, "%.*s", PT_MARK_NAME_BYTES, text);
 }
 
-static void parse_line(const char *bytes, size_t size, struct order *order)
+static void parse_line(const char *bytes, size_t size, struct control_request *request)
 {
     static const char *const words[] = {
-        [ORDER_NONE] = "",     [ORDER_ENABLE] = "enable", [ORDER_DISABLE] = "disable",
-        [ORDER_PING] = "ping", [ORDER_STOP] = "stop",     [ORDER_SNAPSHOT] = "snapshot"};
+        [CONTROL_NONE] = "",     [CONTROL_ENABLE] = "enable", [CONTROL_DISABLE] = "disable",
+        [CONTROL_PING] = "ping", [CONTROL_STOP] = "stop",     [CONTROL_SNAPSHOT] = "snapshot"};
     char copy[sizeof((struct control_lines){0}.bytes) + 1];
     while (size && isspace((unsigned char)bytes[size - 1]))
         size--;
     *(char *)mempcpy(copy, bytes, size) = '\0';
     const char *line = copy + strspn(copy, " \t");
-    enum order_kind kind = ORDER_UNKNOWN;
+    enum control_kind kind = CONTROL_UNKNOWN;
     for (size_t i = 0; i < PT_COUNT(words); i++)
         if (!strcasecmp(line, words[i]))
-            kind = (enum order_kind)i;
+            kind = (enum control_kind)i;
     if (!strncasecmp(line, "mark", 4) && isblank((unsigned char)line[4])) {
-        kind = ORDER_MARK;
+        kind = CONTROL_MARK;
         line += 4 + strspn(line + 4, " \t");
     }
-    set_order(order, kind, line);
+    set_request(request, kind, line);
 }
 
-bool control_parse(struct control_lines *lines, bool idle, struct order *order)
+bool control_parse(struct control_lines *lines, bool idle, struct control_request *request)
 {
-    *order = (struct order){0};
-    while (lines->size && !order->kind) {
+    *request = (struct control_request){0};
+    while (lines->size && !request->kind) {
         size_t size = 0;
         while (size < lines->size && lines->bytes[size] && lines->bytes[size] != '\n')
             size++;
         bool ended = size < lines->size, full = size == sizeof lines->bytes;
         if (!lines->overlong)
-            parse_line(lines->bytes, size, order);
+            parse_line(lines->bytes, size, request);
         /* perf takes a word with no line end. A name might be only half there. */
-        if (!ended && !full && !(idle && order->kind && order->kind < ORDER_MARK))
+        if (!ended && !full && !(idle && request->kind && request->kind < CONTROL_MARK))
             return false;
         if (full && !lines->overlong)
-            order->kind = ORDER_UNKNOWN;
+            request->kind = CONTROL_UNKNOWN;
         lines->overlong = full;
         lines->size -= size + ended;
         memmove(lines->bytes, lines->bytes + size + ended, lines->size);
     }
-    return order->kind;
+    return request->kind;
 }
 
 static bool ready(int fd, short events)
@@ -96,10 +96,10 @@ static bool ready(int fd, short events)
     return fd >= 0 && poll(&(struct pollfd){fd, events, 0}, 1, 0) > 0;
 }
 
-static bool next_line(struct control *control, struct order *order)
+static bool next_line(struct control *control, struct control_request *request)
 {
     struct control_lines *lines = &control->lines;
-    if (control_parse(lines, false, order))
+    if (control_parse(lines, false, request))
         return true;
     int *fd = &control->channel.commands;
     if (ready(*fd, POLLIN)) {
@@ -111,38 +111,38 @@ static bool next_line(struct control *control, struct order *order)
             lines->bytes[lines->size++] = '\n';
         }
     }
-    return control_parse(lines, !ready(*fd, POLLIN), order);
+    return control_parse(lines, !ready(*fd, POLLIN), request);
 }
 
-static bool next_mark(struct control *control, struct order *order)
+static bool next_mark(struct control *control, struct control_request *request)
 {
     char text[PT_MARK_ID_BYTES + PT_MARK_NAME_BYTES + 2];
-    *order = (struct order){.sender_size = sizeof order->sender};
+    *request = (struct control_request){.sender_size = sizeof request->sender};
     ssize_t got = recvfrom(control->marks, text, sizeof text - 1, 0,
-                           (struct sockaddr *)&order->sender, &order->sender_size);
+                           (struct sockaddr *)&request->sender, &request->sender_size);
     if (got < PT_MARK_ID_BYTES)
         return false;
     text[got] = '\0';
     bool known = !memcmp(text, control->variable + PT_MARK_ID_BYTES, PT_MARK_ID_BYTES);
     if (known)
-        set_order(order, ORDER_MARK, text + PT_MARK_ID_BYTES);
+        set_request(request, CONTROL_MARK, text + PT_MARK_ID_BYTES);
     else
-        control_reply(control, order, false);
+        control_reply(control, request, false);
     return known;
 }
 
-bool control_next(struct control *control, struct order *order)
+bool control_next(struct control *control, struct control_request *request)
 {
-    return next_line(control, order) || (control->marks >= 0 && next_mark(control, order));
+    return next_line(control, request) || (control->marks >= 0 && next_mark(control, request));
 }
 
-void control_reply(const struct control *control, const struct order *order, bool done)
+void control_reply(const struct control *control, const struct control_request *request, bool done)
 {
     const char *reply = done ? PT_CONTROL_ACK : PT_CONTROL_NAK;
     /* A client that has left, or never reads, must not hold up the recording. */
-    if (order->sender_size)
+    if (request->sender_size)
         sendto(control->marks, reply, sizeof PT_CONTROL_ACK, 0,
-               (const struct sockaddr *)&order->sender, order->sender_size);
+               (const struct sockaddr *)&request->sender, request->sender_size);
     else if (ready(control->channel.replies, POLLOUT))
         pt_error_destroy(pt_write_all(control->channel.replies, reply, sizeof PT_CONTROL_ACK, ""));
 }

@@ -32,7 +32,7 @@ struct loop {
     bool over;
     const char *stopped_by; /* set if the command is to be ended */
     bool enabled;           /* at some time, after a pause */
-    bool more_orders;       /* may be waiting in a buffer, where poll does not see them */
+    bool more_requests;     /* may be waiting in a buffer, where poll does not see them */
     PT_VEC(struct pollfd) fds;
     struct loop_totals totals;
 };
@@ -112,26 +112,26 @@ static struct pt_error *keep_time(struct loop *loop, uint64_t now)
     return NULL;
 }
 
-static struct pt_error *obey(struct loop *loop, const struct order *order)
+static struct pt_error *carry_out(struct loop *loop, const struct control_request *request)
 {
-    switch (order->kind) {
-    case ORDER_ENABLE:
-    case ORDER_DISABLE:
-        return switch_counting(loop, order->kind == ORDER_ENABLE);
-    case ORDER_SNAPSHOT:
+    switch (request->kind) {
+    case CONTROL_ENABLE:
+    case CONTROL_DISABLE:
+        return switch_counting(loop, request->kind == CONTROL_ENABLE);
+    case CONTROL_SNAPSHOT:
         loop->flush_at = 0;
         return snapshot(loop);
-    case ORDER_MARK:
+    case CONTROL_MARK:
         PT_TRY(snapshot(loop));
-        return timeline_mark(loop->timeline, order->text);
-    case ORDER_STOP:
+        return timeline_mark(loop->timeline, request->text);
+    case CONTROL_STOP:
         loop->over = loop->session->stopping = true;
         loop->stopped_by = "control";
         return NULL;
-    case ORDER_UNKNOWN:
+    case CONTROL_UNKNOWN:
         pt_warn(&loop->session->log,
-                "ignored the order '%s': use enable, disable, snapshot, ping, stop or mark NAME",
-                order->text);
+                "ignored the request '%s': use enable, disable, snapshot, ping, stop or mark NAME",
+                request->text);
         return NULL;
     default:
         return NULL;
@@ -139,15 +139,15 @@ static struct pt_error *obey(struct loop *loop, const struct order *order)
 }
 
 /* One at a time, so that a flood of them cannot hold up a tick. */
-static struct pt_error *take_order(struct loop *loop)
+static struct pt_error *take_request(struct loop *loop)
 {
     struct control *control = &loop->session->control;
-    struct order order;
-    loop->more_orders = control_next(control, &order);
-    if (!loop->more_orders)
+    struct control_request request;
+    loop->more_requests = control_next(control, &request);
+    if (!loop->more_requests)
         return NULL;
-    struct pt_error *error = obey(loop, &order);
-    control_reply(control, &order, !error && order.kind != ORDER_UNKNOWN);
+    struct pt_error *error = carry_out(loop, &request);
+    control_reply(control, &request, !error && request.kind != CONTROL_UNKNOWN);
     return error;
 }
 
@@ -158,8 +158,8 @@ static struct pt_error *handle_ready(struct loop *loop)
     const struct pollfd *fds = loop->fds.at;
     if (fds[FD_SIGNALS].revents)
         session_take_signals(session);
-    if (fds[FD_CHANNEL].revents || fds[FD_MARKS].revents || loop->more_orders)
-        PT_TRY(take_order(loop));
+    if (fds[FD_CHANNEL].revents || fds[FD_MARKS].revents || loop->more_requests)
+        PT_TRY(take_request(loop));
     if (fds[FD_SAMPLES].revents)
         PT_TRY(timeline_drain_samples(timeline, false));
     bool ready = false;
@@ -220,7 +220,7 @@ static struct pt_error *wait_for_work(struct loop *loop)
         loop->fds.at[i].revents = 0;
     }
     const uint64_t times[] = {loop->enable_at, loop->stop_at, loop->flush_at};
-    uint64_t until = loop->more_orders ? 0 : loop->tick_at;
+    uint64_t until = loop->more_requests ? 0 : loop->tick_at;
     for (size_t i = 0; i < PT_COUNT(times); i++)
         until = PT_MIN(until, times[i]);
     int status = session->kernel->wait(session->kernel, loop->fds.at, loop->fds.len,
@@ -259,7 +259,7 @@ struct pt_error *loop_run(struct session *session, struct timeline *timeline, bo
         .rotate_at = settings->output.rotate_ns ? settings->output.rotate_ns : NEVER,
         .flush_at = NEVER,
         .ticks_left = settings->interval_count,
-        .more_orders = settings->control,
+        .more_requests = settings->control,
     };
     struct pt_error *error = run_until_over(&loop);
     if (loop.stopped_by)

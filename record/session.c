@@ -153,12 +153,12 @@ void session_await_child(struct session *session)
                                {control->channel.commands, POLLIN, 0},
                                {control->marks, POLLIN, 0}};
         poll(fds, PT_COUNT(fds), -1);
-        for (struct order order; control_next(control, &order);) {
-            if (order.kind == ORDER_STOP) {
+        for (struct control_request request; control_next(control, &request);) {
+            if (request.kind == CONTROL_STOP) {
                 session->stopping = true;
                 child_stop(&session->child, "control");
             }
-            control_reply(control, &order, order.kind != ORDER_UNKNOWN);
+            control_reply(control, &request, request.kind != CONTROL_UNKNOWN);
         }
         session_take_signals(session);
     }

@@ -29,7 +29,7 @@ struct session {
     struct store *store;
     struct pt_sink *writer;
     bool probed;
-    bool stopping; /* a signal or an order has asked for no more runs */
+    bool stopping; /* a signal or a request has asked for no more runs */
     int status;    /* the first that was not 0 */
     int failure;   /* the status after an error */
 
@@ -42,7 +42,7 @@ int session_record(struct session *session);
 
 /* Passes signals on, and notes whether the child has ended. Never blocks. */
 void session_take_signals(struct session *session);
-/* Waits for the child while nothing is counted. Orders are answered, so that it cannot hang. */
+/* Waits for the child while nothing is counted. Requests are answered, so that it cannot hang. */
 void session_await_child(struct session *session);
 /* Passes on the result of finding or releasing the command, and notes the status it calls for. */
 struct pt_error *session_cannot_run(struct session *session, struct pt_error *error);

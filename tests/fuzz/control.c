@@ -16,8 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memcpy(lines.bytes + lines.size, data + at, piece);
         lines.size += piece;
         at += piece;
-        for (struct order order; control_parse(&lines, data[0] & 1, &order);)
-            if (order.kind == ORDER_MARK && pt_mark_check_name(order.text))
+        for (struct control_request request; control_parse(&lines, data[0] & 1, &request);)
+            if (request.kind == CONTROL_MARK && pt_mark_check_name(request.text))
                 abort();
     }
     return 0;

@@ -92,22 +92,22 @@ class Control(Recording):
 
     def test_enable_and_disable(self):
         script = f"""
-            order() {{ echo $1 >ctl; head -c5 ack >>acks; }}
-            {FAULTS} 9000; order enable; order enable; {FAULTS} 2000; order disable
-            {FAULTS} 9000; order enable; {FAULTS} 3000"""
+            request() {{ echo $1 >ctl; head -c5 ack >>acks; }}
+            {FAULTS} 9000; request enable; request enable; {FAULTS} 2000; request disable
+            {FAULTS} 9000; request enable; {FAULTS} 3000"""
         self.record("-D", -1, "--control", "fifo:ctl,ack", "sh", "-c", script)
         self.assert_faults(self.counts()[0], 5000, 5 * START)
         self.assertEqual((self.dir / "acks").read_bytes(), b"ack\n\0" * 4)
 
     def test_descriptors_replies_and_stop(self):
-        (their_orders, orders), (replies, their_replies) = os.pipe(), os.pipe()
-        for fd in their_orders, orders, replies, their_replies:
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        for fd in their_requests, requests, replies, their_replies:
             self.addCleanup(os.close, fd)
-        process = self.start("--control", f"fd:{their_orders},{their_replies}", "sleep", 60,
-                             pass_fds=(their_orders, their_replies))
-        for order, reply in ((b"ping", b"ack"), (b"mark one\r\n", b"ack"), (b"dance\n", b"nak"),
+        process = self.start("--control", f"fd:{their_requests},{their_replies}", "sleep", 60,
+                             pass_fds=(their_requests, their_replies))
+        for request, reply in ((b"ping", b"ack"), (b"mark one\r\n", b"ack"), (b"dance\n", b"nak"),
                              (b"snapshot\0", b"ack"), (b"stop\n", b"ack")):
-            os.write(orders, order)
+            os.write(requests, request)
             self.assertTrue(select.select([replies], [], [], 60)[0])
             self.assertEqual(os.read(replies, 99), reply + b"\n\0")
         self.assertIn("'dance'", self.finish(process, 143))

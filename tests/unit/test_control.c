@@ -2,8 +2,8 @@
 #include "record/control.h"
 #include "tests/support/check.h"
 
-/* The orders in `text`, where '|' is a moment at which the pipe is empty and '0' a NUL. */
-static void check_orders(const char *text, const char *expected)
+/* The requests in `text`, where '|' is a moment at which the pipe is empty and '0' a NUL. */
+static void check_requests(const char *text, const char *expected)
 {
     static const char *const names[] = {"",     "enable", "disable", "snapshot",
                                         "ping", "stop",   "mark=",   "?"};
@@ -12,9 +12,9 @@ static void check_orders(const char *text, const char *expected)
     for (; *text; text++) {
         if (*text != '|')
             lines.bytes[lines.size++] = *text == '0' ? '\0' : *text;
-        for (struct order order; control_parse(&lines, *text == '|', &order);)
-            pt_buf_printf(&found, "%s%s;", names[order.kind],
-                          order.kind == ORDER_MARK ? order.text : "");
+        for (struct control_request request; control_parse(&lines, *text == '|', &request);)
+            pt_buf_printf(&found, "%s%s;", names[request.kind],
+                          request.kind == CONTROL_MARK ? request.text : "");
     }
     assert_string_equal(pt_buf_text(&found), expected);
     pt_buf_deinit(&found);
@@ -22,21 +22,21 @@ static void check_orders(const char *text, const char *expected)
 
 TEST(lines_as_clients_write_them)
 {
-    check_orders("enable\ndisable0ping\n0\n\n Stop \r\n", "enable;disable;ping;stop;");
-    check_orders("enable|disable|\n", "enable;disable;");
-    check_orders("ena|ble\n", "enable;");
-    check_orders("mark wa|rm up\r\n", "mark=warm up;");
-    check_orders("enable cycles\nmark\nmarket x\n", "?;?;?;");
+    check_requests("enable\ndisable0ping\n0\n\n Stop \r\n", "enable;disable;ping;stop;");
+    check_requests("enable|disable|\n", "enable;disable;");
+    check_requests("ena|ble\n", "enable;");
+    check_requests("mark wa|rm up\r\n", "mark=warm up;");
+    check_requests("enable cycles\nmark\nmarket x\n", "?;?;?;");
 }
 
-TEST(overlong_line_is_one_unknown_order)
+TEST(overlong_line_is_one_unknown_request)
 {
     for (size_t size = PT_MARK_NAME_BYTES + 1; size < 1100; size++) {
         struct pt_buf text = {0};
         pt_buf_puts(&text, "mark ");
         pt_buf_repeat(&text, 'x', size - 4);
         pt_buf_puts(&text, "stop\nping\n");
-        check_orders(pt_buf_text(&text), "?;ping;");
+        check_requests(pt_buf_text(&text), "?;ping;");
         pt_buf_deinit(&text);
     }
 }
@@ -45,7 +45,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_as_clients_write_them),
-        cmocka_unit_test(overlong_line_is_one_unknown_order),
+        cmocka_unit_test(overlong_line_is_one_unknown_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

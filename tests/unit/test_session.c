@@ -28,7 +28,7 @@ struct trial {
     char path[PATH_MAX];
     uint64_t origin_ns, waits, next_tick;
     void (*at_wait)(struct trial *trial, uint64_t deadline_ns);
-    int orders;
+    int requests;
 
     PT_VEC(struct row) rows;
     uint64_t missed_ticks; /* in the last segment */
@@ -187,7 +187,7 @@ static void mark_anew(struct trial *trial, uint64_t deadline_ns)
 {
     (void)deadline_ns;
     fake_advance(trial->fake, PT_MS);
-    dprintf(trial->orders, "mark p%llu\n", (unsigned long long)trial->waits);
+    dprintf(trial->requests, "mark p%llu\n", (unsigned long long)trial->waits);
 }
 
 static void phases_go_on_across_segments(void **state)
@@ -197,7 +197,7 @@ static void phases_go_on_across_segments(void **state)
     assert_int_equal(pipe(ends), 0);
     char options[64];
     snprintf(options, sizeof options, "-C 0 -I 60000 --timeout 2500 --control fd:%d", ends[0]);
-    trial->orders = ends[1];
+    trial->requests = ends[1];
     trial->at_wait = mark_anew;
     record(trial, options);
     close(ends[0]);
