@@ -271,10 +271,13 @@ static struct pt_error *find(struct search *s, const struct pt_spec *spec, bool 
         return find_name(s, spec->head);
     PT_TRY(pt_parse_terms(spec->body, &s->sysfs->arena, &s->terms));
     PT_TRY(find_with_terms(s, spec->head, is_pmu));
-    PT_EACH (choice, s->choices)
-        PT_EACH (term, &s->terms)
-            if (!*is_pmu || !named_by(choice->pmu, term))
-                PT_TRY(pt_apply_setting(s->sysfs, choice, term));
+    /* As in perf, the other terms are added to a `config`, wherever that is written. */
+    for (int configs = 1; configs >= 0; configs--)
+        PT_EACH (choice, s->choices)
+            PT_EACH (term, &s->terms)
+                if ((strncmp(term->key, "config", 6) == 0) == configs &&
+                    (!*is_pmu || !named_by(choice->pmu, term)))
+                    PT_TRY(pt_apply_setting(s->sysfs, choice, term));
     return NULL;
 }
 

@@ -37,6 +37,7 @@ TEST(encodings)
         {"cpu/offcore_rsp=0xffffffffffffffff/", 4, 0, UINT64_MAX, 0},
         {"cha/umask=0xc001ff/", FAKE_CHA, 0xc0010000ff00, 0, 0},
         {"TSC", FAKE_MSR, 0, 0, 0},
+        {"cpu/config2=7,umask=2,config=0x1ff/", 4, 0x2ff, 0, 7},
         {"software/config=2/", 1, 2, 0, 0},
         {"sched:sched_switch:k", 2, 301, 0, 0},
         {"mem:0x1000", 5, 0, 0x1000, 4},
