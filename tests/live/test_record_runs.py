@@ -106,7 +106,7 @@ class Control(Recording):
         process = self.start("--control", f"fd:{their_requests},{their_replies}", "sleep", 60,
                              pass_fds=(their_requests, their_replies))
         for request, reply in ((b"ping", b"ack"), (b"mark one\r\n", b"ack"), (b"dance\n", b"nak"),
-                             (b"snapshot\0", b"ack"), (b"stop\n", b"ack")):
+                               (b"snapshot\0", b"ack"), (b"stop\n", b"ack")):
             os.write(requests, request)
             self.assertTrue(select.select([replies], [], [], 60)[0])
             self.assertEqual(os.read(replies, 99), reply + b"\n\0")
