@@ -1,14 +1,20 @@
-/* The layouts of `perf stat -x` and `-j`, for scripts that already read them. */
-#include "lib/base/number.h"
+/*
+ * Turns frames into the lines of perf's layouts. The frames of one interval, or of one set of
+ * totals, make a section, which can have headings before it and a footer after it.
+ */
 #include "lib/base/parse.h"
-#include "report/render/view.h"
+#include "lib/model/event_name.h"
+#include "lib/model/facts.h"
+#include "report/render/reasons.h"
+#include "report/render/view_perf_parts.h"
 
-#include <math.h>
+#include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
-    REAL_BYTES = 400 /* for any double in "%f" */
+    INTERVALS_A_HEADING = 25,
+    LEAST_UNIT_WIDTH = 4
 };
 
 /* perf has no scope of hosts: they get the column of cgroups, so that they still add up. */
@@ -17,240 +23,418 @@ static const char *const scope_keys[PT_SCOPE_COUNT] = {
     [PT_SCOPE_SOCKET] = "socket",   [PT_SCOPE_NODE] = "node",  [PT_SCOPE_THREAD] = "thread",
     [PT_SCOPE_CLUSTER] = "cluster", [PT_SCOPE_CACHE] = "cache"};
 
+struct section {
+    bool open, totals;
+    uint32_t run;
+    uint64_t end_ns;
+    char time[PERF_TEXT_BYTES], first_scope[PERF_TEXT_BYTES];
+    struct perf_place first; /* where its first frame belongs */
+};
+
 struct perf_view {
     struct view view;
-    struct pt_buf *buf;
+    struct perf_writer writer;
     const struct pt_query *query;
-    const char *separator; /* NULL for JSON */
-    size_t fields;         /* on this line so far */
-    bool partial;
     const struct pt_log *log;
+    bool is_stat, is_text;
+    locale_t locale; /* the user's, for text; otherwise 0 */
+
+    struct section section;
+    uint64_t intervals;
+    PT_VEC(bool) hidden;        /* for each row of the section's frames */
+    PT_VEC(struct pt_buf) held; /* the same: its lines, where those of one event go together */
+    perf_columns columns;
+    PT_VEC(struct perf_run) runs;
+    struct reasons reasons;
+    bool partial;
 };
 
-enum field_kind {
-    NUMBER,
-    QUOTED, /* a number, or words of ours, that perf makes a JSON string */
-    STRING,
-    LABEL /* a stranger's text, which must not add columns */
-};
-
-static void begin_field(struct perf_view *self, const char *key)
+static struct perf_place place_of(const struct perf_view *self, const struct pt_frame *frame)
 {
-    struct pt_buf *buf = self->buf;
-    if (self->separator) {
-        pt_buf_puts(buf, self->fields++ ? self->separator : "");
-        return;
-    }
-    pt_buf_puts(buf, self->fields++ ? ", \"" : "{\"");
-    pt_buf_puts(buf, key);
-    pt_buf_puts(buf, "\" : ");
-}
-
-/* A NULL `text` is an empty column, or no key. */
-static void field(struct perf_view *self, const char *key, enum field_kind kind, const char *text)
-{
-    struct pt_buf *buf = self->buf;
-    if (text || self->separator)
-        begin_field(self, key);
-    if (!text)
-        return;
-    if (kind == NUMBER || kind == QUOTED) {
-        const char *quote = kind == QUOTED && !self->separator ? "\"" : "";
-        pt_buf_puts(buf, quote);
-        pt_buf_puts(buf, text);
-        pt_buf_puts(buf, quote);
-    } else if (!self->separator) {
-        pt_buf_byte(buf, '"');
-        pt_escape(buf, text, PT_ESCAPE_JSON);
-        pt_buf_byte(buf, '"');
-    } else {
-        /* A spreadsheet would run it. */
-        if (*text && strchr("=+-@", *text))
-            pt_buf_byte(buf, '\'');
-        size_t start = buf->len;
-        pt_escape(buf, text, PT_ESCAPE_TERMINAL);
-        for (size_t i = start; kind == LABEL && i < buf->len && !buf->failed; i++)
-            if (buf->at[i] == *self->separator && strchr(",;| ", buf->at[i]))
-                buf->at[i] = '_';
-    }
-}
-
-static void count_field(struct perf_view *self, const char *key, pt_u128 count)
-{
-    char text[PT_NUMBER_BYTES];
-    pt_print_fixed(text, count, 0);
-    field(self, key, NUMBER, text);
-}
-
-/* Exact, with at least `least` decimal places. */
-static const char *print_padded(char *text, pt_u128 digits, unsigned decimals, unsigned least)
-{
-    char *end = pt_print_fixed(text, digits, decimals), *point = strchr(text, '.');
-    if (!point && least)
-        *(point = end++) = '.';
-    while (point && end - point <= least)
-        *end++ = '0';
-    *end = '\0';
-    return text;
-}
-
-static void begin_line(struct perf_view *self, const struct pt_frame *frame)
-{
-    char text[PT_NUMBER_BYTES];
+    const struct perf_style *style = &self->writer.style;
+    const struct pt_place *ids = &frame->place;
     enum pt_scope scope = self->query->scope;
-    const struct pt_place *place = &frame->place;
-    self->fields = 0;
-    if (pt_query_over_time(self->query) && frame->has_time)
-        field(self, "interval", NUMBER, print_padded(text, frame->end_ns, 9, 9));
-    bool aggregate = place->socket >= 0 || place->node >= 0;
-    if (!scope_keys[scope] || !(aggregate || place->cpu >= 0 || place->tid >= 0))
-        return;
-    size_t skip = scope == PT_SCOPE_CPU && !self->separator ? strlen("CPU") : 0;
-    field(self, scope_keys[scope], LABEL, frame->scope + skip);
-    if (aggregate)
-        count_field(self, "aggregate-number", place->cpu_count);
-}
-
-static const char *print_value(const struct perf_view *self, char *text,
-                               const struct pt_event *event, const struct pt_cell *cell)
-{
-    if (!pt_cell_has_value(cell))
-        return cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>";
-    bool whole = !event->decimals && (event->scale == 0 || event->scale == 1);
-    if (cell->exact)
-        return print_padded(text, cell->count, cell->decimals,
-                            !self->separator ? 6
-                            : whole          ? 0
-                                             : 2);
-    snprintf(text, REAL_BYTES, "%.*f", whole && self->separator ? 0 : 6, cell->value);
-    return text;
-}
-
-static void add_spread(struct perf_view *self, const struct pt_cell *cell)
-{
-    char text[REAL_BYTES];
-    bool counted = pt_cell_has_value(cell) && cell->value != 0;
-    double percent = counted ? 100 * cell->stderr_of_mean / cell->value : 0;
-    snprintf(text, sizeof text, "%.2f%s", percent, self->separator ? "%" : "");
-    field(self, "variance", NUMBER, percent >= 0 && isfinite(percent) ? text : NULL);
-}
-
-static void add_times(struct perf_view *self, const struct pt_frame *frame,
-                      const struct pt_cell *cell)
-{
-    char text[PT_NUMBER_BYTES];
-    pt_u128 running = cell->has_running ? cell->running : 0;
-    count_field(self, "event-runtime",
-                frame->runs > 1 && cell->runs ? running / cell->runs : running);
-    /* A scaled value never looks measured. */
-    long share = lround(cell->coverage * PT_PRINTED_WHOLE);
-    share = PT_MIN(share, PT_PRINTED_WHOLE - (cell->status == PT_SCALED));
-    field(self, "pcnt-running", NUMBER, print_padded(text, (pt_u128)share, 2, 2));
-}
-
-/* Ends the line with a metric, unless that is NULL. */
-static void end_line(struct perf_view *self, const struct pt_frame_row *row)
-{
-    char value[REAL_BYTES], unit[REAL_BYTES];
-    if (row) {
-        const struct pt_metric *metric = row->metric;
-        double real = row->cell->value;
-        if (metric->event == PT_NONE || !metric->label || !*metric->label) {
-            snprintf(unit, sizeof unit, "%s%s%s", metric->unit, *metric->unit ? "  " : "",
-                     metric->name);
-        } else {
-            const char *prefix = " KMG";
-            for (; !strcmp(metric->label, "/sec") && real > 1000 && prefix[1]; prefix++)
-                real /= 1000;
-            /* perf leaves the sign of a percentage out. */
-            const char *label = metric->label + (strncmp(metric->label, "% ", 2) ? 0 : 2);
-            snprintf(unit, sizeof unit, "%.*s%s", *prefix != ' ', prefix, label);
-        }
-        snprintf(value, sizeof value, "%.*f", self->separator ? 3 : 6, real);
+    struct perf_place place = {.time = *self->section.time ? self->section.time : NULL,
+                               .scope_key = scope_keys[scope],
+                               .cgroup = scope == PT_SCOPE_HOST     ? frame->scope
+                                         : scope == PT_SCOPE_CGROUP ? ids->cgroup
+                                                                    : style->cgroup};
+    bool of_cpus = ids->socket >= 0 || ids->node >= 0;
+    if (place.scope_key && (of_cpus || ids->cpu >= 0 || ids->tid >= 0)) {
+        place.scope = frame->scope;
+        place.has_cpu_count = of_cpus;
+        place.cpu_count = ids->cpu_count;
+    } else if (place.scope_key && self->is_stat) {
+        /* Such as duration_time, which is counted nowhere. All lines have the same columns. */
+        bool of_tasks = !strcmp(place.scope_key, "thread");
+        place.scope = of_tasks ? "(all)-0" : self->section.first.scope;
+        place.has_cpu_count = self->section.first.has_cpu_count;
+        place.cpu_count = 1;
     }
-    field(self, "metric-value", QUOTED, row ? value : NULL);
-    field(self, "metric-unit", STRING, row ? unit : NULL);
-    pt_buf_puts(self->buf, self->separator ? "\n" : "}\n");
+    return place;
 }
 
-static bool has_cgroup_column(const struct perf_view *self)
+static bool has_total(const struct pt_frame *frame, const struct pt_event *event)
 {
-    return self->query->scope == PT_SCOPE_CGROUP || self->query->scope == PT_SCOPE_HOST;
+    struct pt_event_name part, total;
+    pt_event_name_parse(&part, event->name, "");
+    if (!pt_pmu_is_core_type(part.pmu))
+        return false;
+    PT_EACH (row, &frame->rows) {
+        if (!row->event || !(row->event->flags & PT_EVENT_TOTAL))
+            continue;
+        pt_event_name_parse(&total, row->name, "");
+        if (!strcmp(total.key, part.key) && total.modifiers == part.modifiers)
+            return true;
+    }
+    return false;
+}
+
+static bool is_hidden(const struct perf_style *style, const struct pt_frame *frame,
+                      const struct pt_frame_row *row)
+{
+    const struct pt_event *event = row->beside ? row->beside->event : row->event;
+    if (style->no_counts || !event)
+        return style->no_counts;
+    if (style->core_rows == PERF_TOTAL_ONLY)
+        return has_total(frame, event);
+    return style->core_rows == PERF_TYPES_ONLY && event->flags & PT_EVENT_TOTAL;
+}
+
+/* perf leaves these out of --metric-only. */
+static bool is_rate(const struct pt_frame_row *row)
+{
+    return row->beside &&
+           (strstr(row->metric->label, "/sec") || !strcmp(row->metric->label, "CPUs utilized"));
+}
+
+static struct pt_error *add_columns(struct perf_view *self, const struct pt_frame *frame,
+                                    bool rates)
+{
+    PT_EACH (row, &frame->rows) {
+        if (!row->metric || self->hidden.at[row - frame->rows.at] || is_rate(row) != rates ||
+            (row->beside && row->beside->event->flags & PT_EVENT_NOT_SUPPORTED))
+            continue;
+        const struct perf_metric metric = perf_metric_of(row);
+        bool of_event = row->beside && (metric.percent || *row->beside->event->pmu);
+        struct perf_column column = {.cell = row->cell};
+        snprintf(column.heading, sizeof column.heading, "%.99s%s%.299s",
+                 of_event && !rates ? row->beside->name : "", of_event && !rates ? " " : "",
+                 rates ? row->name : metric.unit);
+        PT_TRY(pt_vec_push(&self->columns, column));
+    }
+    return NULL;
+}
+
+/* Rates are better than an empty table, which is what perf prints where there is no PMU. */
+static struct pt_error *choose_columns(struct perf_view *self, const struct pt_frame *frame)
+{
+    self->columns.len = 0;
+    PT_TRY(add_columns(self, frame, false));
+    return self->columns.len ? NULL : add_columns(self, frame, true);
+}
+
+static void add_headings(struct perf_view *self)
+{
+    struct perf_writer *writer = &self->writer;
+    const struct section *section = &self->section;
+    const perf_columns *columns = writer->style.metrics_only ? &self->columns : NULL;
+    bool clear = writer->style.clear_screen && !section->totals;
+    if (clear)
+        pt_buf_puts(&writer->out->buf, "\033[H\033[2J\n");
+    if (!self->is_text) {
+        if (columns && (clear || !self->intervals))
+            perf_fields_headings(writer, &section->first, columns);
+    } else if (section->totals) {
+        perf_text_title(writer, section->run ? 1 : self->runs.len);
+        if (columns)
+            perf_text_headings(writer, &section->first, columns);
+    } else if (clear || self->intervals % INTERVALS_A_HEADING == 0) {
+        perf_text_headings(writer, &section->first, columns);
+    }
+    self->intervals++;
+}
+
+static struct pt_error *begin_section(struct perf_view *self, const struct pt_frame *frame,
+                                      bool totals)
+{
+    const struct perf_style *style = &self->writer.style;
+    struct section *section = &self->section;
+    section->open = true;
+    section->totals = totals;
+    section->run = frame->run;
+    section->end_ns = frame->end_ns;
+    *section->time = '\0';
+    if (!totals && frame->has_time)
+        snprintf(section->time, sizeof section->time, "%" PRIu64 ".%09" PRIu64,
+                 (uint64_t)(frame->end_ns / PT_SECOND), (uint64_t)(frame->end_ns % PT_SECOND));
+    else if (totals && style->summary && style->separator && !style->unlabelled_summary)
+        snprintf(section->time, sizeof section->time, "summary");
+    if (!self->is_stat)
+        return NULL;
+
+    section->first = (struct perf_place){0};
+    section->first = place_of(self, frame);
+    snprintf(section->first_scope, sizeof section->first_scope, "%s", frame->scope);
+    section->first.scope = section->first.scope ? section->first_scope : NULL;
+    PT_TRY(pt_vec_resize(&self->hidden, frame->rows.len));
+    PT_EACH (row, &frame->rows) {
+        self->hidden.at[row - frame->rows.at] = is_hidden(style, frame, row);
+        if (row->event)
+            self->writer.unit_width = PT_MAX(self->writer.unit_width, (int)strlen(row->unit));
+    }
+    if (style->metrics_only)
+        PT_TRY(choose_columns(self, frame));
+    add_headings(self);
+    return NULL;
+}
+
+static struct pt_error *end_section(struct perf_view *self)
+{
+    struct section *section = &self->section;
+    if (!section->open)
+        return NULL;
+    section->open = false;
+    PT_EACH (lines, &self->held) {
+        PT_TRY(pt_buf_check(lines));
+        if (lines->len)
+            pt_buf_add(&self->writer.out->buf, lines->at, lines->len);
+        lines->len = 0;
+    }
+    if (self->is_text && section->totals)
+        perf_text_footer(&self->writer, &self->runs.at[section->run ? section->run - 1 : 0],
+                         section->run ? 1 : self->runs.len);
+    return NULL;
+}
+
+static void add_line(struct perf_view *self, const struct perf_line *line)
+{
+    (self->is_text ? perf_text_line : perf_fields_line)(&self->writer, line);
 }
 
 static void add_event(struct perf_view *self, const struct pt_frame *frame,
-                      const struct pt_frame_row *row, bool mean)
+                      const struct pt_frame_row *row, struct perf_line line)
 {
-    const struct pt_event *event = row->event;
     const struct pt_cell *cell = row->cell;
-    char text[REAL_BYTES];
     self->partial |= cell->status == PT_PARTIAL;
-    begin_line(self, frame);
-    field(self, "counter-value", QUOTED, print_value(self, text, event, cell));
-    field(self, "unit", LABEL, event->unit);
-    field(self, "event", STRING, event->name);
-    if (has_cgroup_column(self))
-        field(self, "cgroup", LABEL,
-              self->query->scope == PT_SCOPE_HOST ? frame->scope : frame->place.cgroup);
-    if (mean)
-        add_spread(self, cell);
-    add_times(self, frame, cell);
-    end_line(self, view_next_metric(row));
+    line.event = row->event;
+    line.cell = *cell;
+    line.running = cell->has_running ? cell->running : 0;
+    line.running /= frame->runs > 1 && cell->runs ? cell->runs : 1;
+    line.metric = view_next_metric(row);
+    /* Counting was switched off throughout, and perf's rows have no other way to say so. */
+    if (self->is_stat && !frame->duration_ns && cell->status != PT_NOT_SUPPORTED) {
+        line.cell = PT_CELL(PT_NOT_COUNTED);
+        line.metric = NULL;
+    }
+    add_line(self, &line);
+    line.event = NULL;
+    while (line.metric && (line.metric = view_next_metric(line.metric)))
+        add_line(self, &line);
 }
 
-/* A line of its own, with the columns of the counter empty. */
-static void add_metric(struct perf_view *self, const struct pt_frame *frame,
-                       const struct pt_frame_row *row, bool mean)
+/* Moves what was written from `start` on, so that it follows the same row of earlier scopes. */
+static struct pt_error *hold(struct perf_view *self, size_t row, size_t start)
 {
-    begin_line(self, frame);
-    for (int i = 0; i < 5 + has_cgroup_column(self) + mean; i++)
-        field(self, "", NUMBER, NULL);
-    end_line(self, row);
+    struct pt_buf *buf = &self->writer.out->buf;
+    if (row >= self->held.len)
+        PT_TRY(pt_vec_resize(&self->held, row + 1));
+    if (buf->len > start)
+        pt_buf_add(&self->held.at[row], buf->at + start, buf->len - start);
+    buf->len = start;
+    return NULL;
+}
+
+static bool is_mean(const struct perf_view *self, const struct pt_frame *frame)
+{
+    bool mean = frame->schema->flags & PT_SCHEMA_MEAN || (self->is_stat && !frame->run);
+    PT_EACH (row, &frame->rows)
+        mean |= row->event && row->cell->present && row->cell->runs > 1;
+    return mean;
+}
+
+static bool is_left_out(const struct perf_view *self, const struct pt_frame_row *row, size_t index)
+{
+    const struct pt_cell *cell = row->cell;
+    if (!cell->present || !self->is_stat)
+        return row->metric ? !pt_cell_has_value(cell) : !cell->present;
+    bool nothing = cell->status == PT_IDLE || cell->status == PT_NOT_SUPPORTED ||
+                   (cell->status == PT_MEASURED && cell->value == 0);
+    return self->hidden.at[index] || (self->writer.style.no_zeros && nothing);
+}
+
+static struct pt_error *add_rows(struct perf_view *self, const struct pt_frame *frame,
+                                 const struct perf_place *place)
+{
+    const struct perf_line blank = {.place = place, .mean = is_mean(self, frame)};
+    bool by_event = self->is_stat && place->scope && !place->has_cpu_count;
+    for (size_t i = 0; i < frame->rows.len; i++) {
+        const struct pt_frame_row *row = &frame->rows.at[i];
+        size_t start = self->writer.out->buf.len;
+        if (is_left_out(self, row, i))
+            continue;
+        if (row->event)
+            add_event(self, frame, row, blank);
+        else if (view_stands_alone(row))
+            add_line(self, &(struct perf_line){place, .mean = blank.mean, .metric = row});
+        if (by_event)
+            PT_TRY(hold(self, i, start));
+    }
+    return NULL;
+}
+
+/* What the kernel gave, before scaling: the count, the time enabled and the time running. */
+static void add_readings(struct out *out, const struct pt_frame *frame, bool scoped)
+{
+    PT_EACH (row, &frame->rows) {
+        const struct pt_cell *cell = row->cell;
+        if (!row->event || !cell->present || !cell->has_raw)
+            continue;
+        out_text(out, row->name, 0, OUT_PLAIN);
+        pt_buf_puts(&out->buf, scoped ? ": " : "");
+        out_text(out, scoped ? frame->scope : "", 0, OUT_PLAIN);
+        pt_buf_printf(&out->buf, ": %.0Lf %.0Lf %.0Lf\n", (long double)cell->raw,
+                      (long double)cell->enabled, (long double)cell->running);
+    }
+}
+
+static struct pt_error *add_to_section(struct perf_view *self, const struct pt_frame *frame,
+                                       bool totals)
+{
+    const struct section *section = &self->section;
+    struct perf_writer *writer = &self->writer;
+    bool same = section->open && section->totals == totals && section->run == frame->run &&
+                (totals || section->end_ns == frame->end_ns);
+    if (!same || !self->is_stat)
+        PT_TRY(end_section(self));
+    if (writer->style.raw_readings)
+        add_readings(writer->out, frame, self->query->scope != PT_SCOPE_ALL);
+    if (!section->open)
+        PT_TRY(begin_section(self, frame, totals));
+    reasons_collect(&self->reasons, frame);
+    const struct perf_place place = place_of(self, frame);
+    if (!writer->style.metrics_only)
+        return add_rows(self, frame, &place);
+    if (place.scope && place.scope != frame->scope)
+        return NULL;
+    PT_TRY(choose_columns(self, frame));
+    (self->is_text ? perf_text_metrics : perf_fields_metrics)(writer, &place, &self->columns);
+    return NULL;
+}
+
+/* Without a frame, it ends the section. */
+static struct pt_error *write_in_locale(struct perf_view *self, const struct pt_frame *frame,
+                                        bool totals)
+{
+    /* The command could not be started. */
+    if (frame && self->is_stat && !frame->has_time)
+        return NULL;
+    locale_t before = uselocale(self->locale);
+    struct pt_error *error = frame ? add_to_section(self, frame, totals) : end_section(self);
+    uselocale(before);
+    return error;
 }
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct perf_view *self = (struct perf_view *)view;
-    bool mean = frame->schema->flags & PT_SCHEMA_MEAN;
-    PT_EACH (row, &frame->rows)
-        mean |= row->event && row->cell->present && row->cell->runs > 1;
-    PT_EACH (row, &frame->rows) {
-        if (row->event && row->cell->present) {
-            add_event(self, frame, row, mean);
-            for (const struct pt_frame_row *metric = view_next_metric(row);
-                 metric && (metric = view_next_metric(metric));)
-                add_metric(self, frame, metric, mean);
-        } else if (view_stands_alone(row) && pt_cell_has_value(row->cell)) {
-            add_metric(self, frame, row, mean);
-        }
-    }
+    return write_in_locale(self, frame, !pt_query_over_time(self->query));
+}
+
+static struct pt_error *add_summary(void *self, const struct pt_frame *frame)
+{
+    return write_in_locale(self, frame, true);
+}
+
+/* The frames of a section come together, so none is half done when the input pauses. */
+static struct pt_error *release(struct view *view)
+{
+    return write_in_locale((struct perf_view *)view, NULL, false);
+}
+
+static struct pt_error *hear(void *context, const struct pt_announcement *news)
+{
+    struct perf_view *self = context;
+    if (news->run > self->runs.len)
+        PT_TRY(pt_vec_resize(&self->runs, news->run));
+    struct perf_run *run = &self->runs.at[news->run - 1];
+    if (news->kind == PT_INTERVAL_COUNTED)
+        run->elapsed_ns += news->end_ns - news->start_ns;
+    if (news->kind == PT_SEGMENT_ENDS)
+        run->has_cpu_times = pt_fact_number(news->schema, PT_FACT_USER_NS, &run->user_ns) &&
+                             pt_fact_number(news->schema, PT_FACT_SYSTEM_NS, &run->system_ns);
     return NULL;
+}
+
+static struct pt_error *attach(struct view *view, struct pt_sink *replay)
+{
+    struct perf_view *self = (struct perf_view *)view;
+    if (self->is_text)
+        PT_TRY(pt_replay_listen(replay, (struct pt_listener){hear, self}));
+    if (!self->writer.style.summary)
+        return NULL;
+    struct pt_query totals = *self->query;
+    totals.intervals = totals.per_phase = false;
+    return pt_replay_add(replay, &totals, (struct pt_frame_sink){add_summary, self}, NULL);
 }
 
 static struct pt_error *finish(struct view *view, const struct pt_health *health)
 {
     (void)health;
-    const struct perf_view *self = (struct perf_view *)view;
-    if (self->partial)
+    struct perf_view *self = (struct perf_view *)view;
+    if (!self->is_stat && self->partial)
         pt_warn(self->log,
                 "some values are partial, which perf's layout cannot show; --format csv does");
+    if (!self->is_stat)
+        return NULL;
+    PT_TRY(release(view));
+    PT_TRY(out_flush(self->writer.out));
+    for (const char *reason; (reason = reasons_next(&self->reasons));)
+        pt_warn(self->log, "counts are missing: %s", reason);
     return NULL;
 }
 
-struct pt_error *view_perf_create(const struct view_setup *setup, struct view **view)
+static void deinit(struct view *view)
 {
-    const char *separator = setup->separator;
+    struct perf_view *self = (struct perf_view *)view;
+    if (self->locale)
+        freelocale(self->locale);
+    PT_EACH (lines, &self->held)
+        pt_buf_deinit(lines);
+    pt_vec_deinit(&self->held);
+    pt_vec_deinit(&self->hidden);
+    pt_vec_deinit(&self->columns);
+    pt_vec_deinit(&self->runs);
+}
+
+struct pt_error *view_perf_create_styled(const struct view_setup *setup,
+                                         const struct perf_style *style, struct view **view)
+{
+    const char *separator = style->separator;
     if (separator && !*separator)
         return pt_fail(PT_ERROR_USAGE, "-x needs a separator, such as a comma");
     if (setup->query->per_phase && !pt_query_over_time(setup->query))
         return pt_fail(PT_ERROR_USAGE,
                        "perf's layouts have no column for phases: use --format csv");
-    const struct perf_view self = {
-        .view = {.frame = add_frame, .finish = finish},
-        .buf = &setup->out->buf,
+    struct perf_view self = {
+        .view = {add_frame, finish, deinit, attach, release},
+        .writer = {setup->out, *style, .unit_width = LEAST_UNIT_WIDTH},
         .query = setup->query,
         .log = setup->log,
-        .separator = separator && !strcmp(separator, "\\t") ? "\t" : separator,
+        .is_stat = style->title,
+        .is_text = !separator && !style->json,
     };
-    return view_create(&self, sizeof self, view);
+    if (separator && !strcmp(separator, "\\t"))
+        self.writer.style.separator = "\t";
+    PT_TRY(view_create(&self, sizeof self, view));
+    /* One that is not installed leaves the numbers plain. */
+    if (self.is_text)
+        ((struct perf_view *)*view)->locale = newlocale(LC_NUMERIC_MASK, "", (locale_t)0);
+    return NULL;
+}
+
+struct pt_error *view_perf_create(const struct view_setup *setup, struct view **view)
+{
+    return view_perf_create_styled(
+        setup, &(struct perf_style){setup->separator, .json = !setup->separator}, view);
 }

@@ -1,0 +1,54 @@
+/* The figures that all of perf's layouts show, before they are text. */
+#include "report/render/view_perf_parts.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct perf_metric perf_metric_of(const struct pt_frame_row *row)
+{
+    const struct pt_metric *metric = row->metric;
+    struct perf_metric shown = {.value = row->cell->value};
+    if (metric->event == PT_NONE || !metric->label || !*metric->label) {
+        snprintf(shown.unit, sizeof shown.unit, "%s%s%s", metric->unit, *metric->unit ? "  " : "",
+                 metric->name);
+        return shown;
+    }
+    const char *prefix = " KMG";
+    for (; !strcmp(metric->label, "/sec") && shown.value > 1000 && prefix[1]; prefix++)
+        shown.value /= 1000;
+    shown.percent = !strncmp(metric->label, "% ", 2);
+    snprintf(shown.unit, sizeof shown.unit, "%.*s%s", *prefix != ' ', prefix,
+             metric->label + (shown.percent ? 2 : 0));
+    return shown;
+}
+
+const char *perf_scope_heading(const struct perf_place *place)
+{
+    return strcmp(place->scope_key, "thread") ? place->scope_key : "comm-pid";
+}
+
+const char *perf_absence(const struct pt_cell *cell)
+{
+    if (pt_cell_has_value(cell))
+        return NULL;
+    return cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>";
+}
+
+bool perf_is_whole(const struct pt_event *event)
+{
+    return !event->decimals && (event->scale == 0 || event->scale == 1);
+}
+
+long perf_share(const struct pt_cell *cell)
+{
+    /* A scaled value never looks measured. */
+    long share = lround(cell->coverage * PT_PRINTED_WHOLE);
+    return PT_MIN(share, PT_PRINTED_WHOLE - (cell->status == PT_SCALED));
+}
+
+double perf_spread(const struct pt_cell *cell)
+{
+    bool counted = pt_cell_has_value(cell) && cell->value != 0;
+    double percent = counted ? 100 * cell->stderr_of_mean / cell->value : 0;
+    return isfinite(percent) ? percent : -1;
+}
