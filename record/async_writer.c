@@ -34,6 +34,7 @@ struct writer {
     bool copied, broken, may_block;
     uint64_t copied_revision;
     struct batch filling;
+    struct pt_sink *copy; /* another such writer, or NULL */
 
     /* The rest is the worker's while it is busy. */
     struct worker worker;
@@ -169,22 +170,33 @@ static struct pt_error *add(struct writer *writer, const struct pt_record *recor
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct writer *writer = (struct writer *)sink;
+    if (writer->copy && record->kind != PT_RECORD_NONE)
+        pt_error_destroy(put(writer->copy, record));
     return writer->broken ? NULL : check(writer, add(writer, record));
 }
 
 struct pt_error *async_writer_offer(struct pt_sink *sink, bool *taken)
 {
     struct writer *writer = (struct writer *)sink;
+    if (writer->copy)
+        pt_error_destroy(async_writer_offer(writer->copy, taken));
     *taken = !worker_busy(&writer->worker);
     return writer->broken || !*taken ? NULL : check(writer, hand_over(writer, true));
+}
+
+static struct pt_error *drain(struct writer *writer)
+{
+    /* A thread would only slow a short recording down, but a wait for one can be interrupted. */
+    struct pt_error *error = writer->broken ? NULL : hand_over(writer, writer->may_block);
+    return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
 }
 
 struct pt_error *async_writer_drain(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
-    /* A thread would only slow a short recording down, but a wait for one can be interrupted. */
-    struct pt_error *error = writer->broken ? NULL : hand_over(writer, writer->may_block);
-    return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
+    if (writer->copy)
+        pt_error_destroy(async_writer_offer(writer->copy, &(bool){false}));
+    return drain(writer);
 }
 
 struct pt_error *async_writer_release_schema(struct pt_sink *sink)
@@ -196,14 +208,17 @@ struct pt_error *async_writer_release_schema(struct pt_sink *sink)
         batch->entries.len--;
         writer->open = NULL;
     }
-    struct pt_error *error = async_writer_drain(sink);
+    struct pt_error *error = drain(writer);
     writer->broken |= writer->open != NULL;
+    if (writer->copy)
+        pt_error_destroy(async_writer_release_schema(writer->copy));
     return error;
 }
 
 static void destroy(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
+    pt_sink_destroy(writer->copy);
     pt_error_destroy(worker_wait(&writer->worker));
     batch_deinit(&writer->filling);
     batch_deinit(&writer->writing);
@@ -220,4 +235,9 @@ struct pt_error *async_writer_create(struct store *store, struct pt_sink **sink)
         .sink = {put, destroy}, .store = store, .may_block = store_is_stream(store)};
     *sink = &writer->sink;
     return NULL;
+}
+
+struct pt_error *async_writer_add_copy(struct pt_sink *sink, struct store *store)
+{
+    return async_writer_create(store, &((struct writer *)sink)->copy);
 }

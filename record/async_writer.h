@@ -10,6 +10,11 @@
 
 /* `store` is borrowed. The open segment's schema must stay in its place for the calls below. */
 struct pt_error *async_writer_create(struct store *store, struct pt_sink **writer);
+/*
+ * Has the same records written to a second store, by another thread, and without rotation. While
+ * that one is slow or after it has failed, the first goes on as if it were alone.
+ */
+struct pt_error *async_writer_add_copy(struct pt_sink *writer, struct store *store);
 /* Starts writing all that was put. `taken` is false if the last batch is still being written. */
 struct pt_error *async_writer_offer(struct pt_sink *writer, bool *taken);
 /* Returns when all that was put has been written. */

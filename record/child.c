@@ -100,6 +100,7 @@ static void reap(struct child *child, int options)
     if (!child_running(child) || wait4(child->pid, &status, options, &child->usage) != child->pid)
         return;
     child->ended = true;
+    child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

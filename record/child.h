@@ -37,6 +37,7 @@ struct child {
     bool held, ended;
     bool loaded;            /* it is held after its exec */
     int status;             /* as a shell would give it */
+    int signal;             /* that ended it, or 0 */
     const char *stopped_by; /* why the recorder sent it TERM, or NULL */
     struct rusage usage;
 };

@@ -108,11 +108,17 @@ static struct pt_error *create(struct file *file)
     return NULL;
 }
 
-struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode)
+void file_adopt(struct file *file, int fd, const char *name)
 {
-    *file = (struct file){.open.fd = -1, .named_fd = -1, .mode = mode};
+    *file = (struct file){.open.fd = fd, .named_fd = -1};
     file->opened_ns = file->synced_ns = pt_clock_ns(CLOCK_MONOTONIC);
     snprintf(file->name, sizeof file->name, "%s", name);
+}
+
+struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode)
+{
+    file_adopt(file, -1, name);
+    file->mode = mode;
     struct stat status;
     if (mode != FILE_NEW && file_is_stdout(name))
         return open_stream(file, true);

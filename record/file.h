@@ -39,6 +39,8 @@ struct file {
 bool file_is_stdout(const char *path);
 /* Close it even after a failure. */
 struct pt_error *file_open(struct file *file, const char *name, enum file_mode mode);
+/* The same for a pipe that is open already. */
+void file_adopt(struct file *file, int fd, const char *name);
 /* Gives an unpublished file its name. With FILE_NEW that can be another in the same folder. */
 struct pt_error *file_publish(struct file *file, const char *name);
 void file_close(struct file *file);

@@ -78,7 +78,7 @@ static struct pt_error *switch_counting(struct loop *loop, bool on)
 static void plan_flush(struct loop *loop)
 {
     uint64_t batch_ns = store_is_pipe(loop->session->store) ? PIPE_BATCH_NS : BATCH_NS;
-    if (loop->tick_at - loop->flushed_ns > batch_ns)
+    if (loop->settings->stat_fd || loop->tick_at - loop->flushed_ns > batch_ns)
         loop->flush_at = 0;
 }
 

@@ -7,7 +7,9 @@
 #include "record/session.h"
 #include "record/targets/namespace.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* Were standard error closed, the recording could take its number, and get the messages. */
@@ -35,6 +37,15 @@ static struct pt_error *print_about(struct settings *settings)
     return error;
 }
 
+/* The command must not have the pipe, and killing perftape stat must not leave a recorder behind. */
+static struct pt_error *serve_stat(uint64_t fd)
+{
+    if (fcntl((int)PT_MIN(fd, INT_MAX), F_SETFD, FD_CLOEXEC))
+        return pt_fail_errno(errno, "cannot use " STORE_STAT_PIPE);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    return NULL;
+}
+
 static struct pt_error *record(struct settings *settings, int *status)
 {
     struct pt_kernel kernel = pt_kernel_real();
@@ -42,6 +53,8 @@ static struct pt_error *record(struct settings *settings, int *status)
     settings->targets.samples = settings->memory.hardware || settings->memory.events.len;
     settings->targets.quiet = settings->quiet;
     reserve_standard_descriptors();
+    if (settings->stat_fd)
+        PT_TRY(serve_stat(settings->stat_fd));
     char procfs[PT_PROCFS_PATH_BYTES];
     PT_TRY(pt_namespace_find_procfs(&kernel, procfs));
     PT_TRY(signals_open(&session.signals));

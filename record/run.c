@@ -65,8 +65,14 @@ static struct pt_error *open_output(struct session *session)
 {
     if (session->store)
         return NULL;
-    PT_TRY(store_create(&session->settings->output, &session->log, &session->store));
-    return async_writer_create(session->store, &session->writer);
+    const struct settings *settings = session->settings;
+    PT_TRY(store_create(&settings->output, &session->log, &session->store));
+    PT_TRY(async_writer_create(session->store, &session->writer));
+    if (!settings->stat_fd || settings->output.fd)
+        return NULL;
+    session->copy_request = (struct store_request){STORE_STAT_PIPE, (int)settings->stat_fd};
+    PT_TRY(store_create(&session->copy_request, &session->log, &session->copy));
+    return async_writer_add_copy(session->writer, session->copy);
 }
 
 static struct pt_error *start(struct session *session, struct timeline *timeline)

@@ -197,6 +197,11 @@ static struct pt_error *run_with_hooks(struct session *session, bool warmup, uin
     if (status && (warmup || settings->runs != 1))
         pt_warn(&session->log, "%srun %" PRIu64 " ended with status %d", warmup ? "warm-up " : "",
                 number, status);
+    /* A shell would say this, if the command were its own child. */
+    if (settings->stat_fd && session->child.signal && !session->stopping &&
+        !session->child.stopped_by)
+        console_say(&session->console, "%s: %s", *settings->command,
+                    strsignal(session->child.signal));
     session->status = session->status ? session->status : status;
     return run_hook(session, "--post", settings->after);
 }
@@ -245,11 +250,15 @@ int session_record(struct session *session)
     session->control = CONTROL_CLOSED;
     session->failure = STATUS_FAILED;
     session->list.kernel = session->kernel;
+    session->list.terse = session->settings->terse;
     bool ok = report(session, prepare(session)) && report(session, run_all(session));
     pt_sink_destroy(session->writer);
     /* The runs before a failure still make a finished file. */
     if (session->store)
         ok &= report(session, store_finish(session->store));
+    /* If perftape stat no longer reads, it has said why. */
+    if (session->copy)
+        pt_error_destroy(store_finish(session->copy));
     /* The recorder's failure is no reason to end the user's work. */
     if (child_running(&session->child))
         console_say(&session->console, "recording has stopped; waiting for the command to end");
@@ -258,6 +267,7 @@ int session_record(struct session *session)
         summarise(session);
 
     store_destroy(session->store);
+    store_destroy(session->copy);
     control_close(&session->control);
     pt_event_list_deinit(&session->list);
     pt_vec_deinit(&session->breakpoints);

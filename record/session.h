@@ -27,6 +27,8 @@ struct session {
     struct launch launch;
     struct child child;
     struct store *store;
+    struct store_request copy_request;
+    struct store *copy; /* the pipe to perftape stat, if `store` is something else */
     struct pt_sink *writer;
     bool probed;
     bool stopping; /* a signal or a request has asked for no more runs */

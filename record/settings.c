@@ -180,18 +180,22 @@ static const struct pt_option output_options[] = {
     {0},
 };
 
-struct groups {
-    struct pt_option_group at[7];
+/* Only perftape stat gives these. It puts them first, and they are not stored. */
+static const struct pt_option stat_options[] = {
+    {"stat-fd", 0, "FD", NULL, pt_set_count, AT(stat_fd)},
+    {"stat-terse", 0, NULL, NULL, pt_set_flag, AT(terse)},
+    {0},
 };
 
-static struct groups groups_of(struct settings *settings)
+struct settings_groups settings_groups(struct settings *settings)
 {
-    return (struct groups){
+    return (struct settings_groups){
         {{"Events", event_options, settings},
          {"Targets (default: the command and all that it starts)", target_options, settings},
          {"Time and runs", time_options, settings},
          mem_option_group(&settings->memory),
          {"Output", output_options, settings},
+         {NULL, stat_options, settings},
          perf_option_group(&settings->perf)}};
 }
 
@@ -228,10 +232,14 @@ static struct pt_error *check(const struct settings *settings)
 
 struct pt_error *settings_parse(struct settings *settings, int argc, char **argv)
 {
-    *settings = (struct settings){
-        .words = argv + 1, .period_ns = 100 * PT_MS, .runs = 1, .output.path = PT_DEFAULT_FILE};
+    *settings = (struct settings){.words = argv + 1, .period_ns = 100 * PT_MS, .runs = 1};
     struct pt_arguments arguments;
-    PT_TRY(pt_options_parse(groups_of(settings).at, true, argc, argv, &arguments));
+    PT_TRY(pt_options_parse(settings_groups(settings).at, true, argc, argv, &arguments));
+    settings->words += !!settings->stat_fd + settings->terse;
+    if (!settings->output.path) {
+        settings->output.fd = (int)settings->stat_fd;
+        settings->output.path = settings->stat_fd ? STORE_STAT_PIPE : PT_DEFAULT_FILE;
+    }
     settings->help = arguments.help;
     settings->command = arguments.count ? arguments.operands : NULL;
     settings->targets.command = arguments.count;
@@ -265,7 +273,7 @@ void settings_help(struct settings *settings, struct pt_buf *help)
     pt_buf_puts(help, "usage: perftape record [OPTIONS] [--] [COMMAND...]\n\n"
                       "Counts events, and writes a snapshot of them to a file every period.\n"
                       "Exits with the command's status, or with 125 if it fails itself.\n");
-    pt_options_help(groups_of(settings).at, help);
+    pt_options_help(settings_groups(settings).at, help);
     pt_buf_puts(help, "\nExamples:\n"
                       "  perftape record -- make -j8\n"
                       "  perftape record -e cycles,instructions -I 10 -p 1234 --timeout 30000\n"

@@ -44,11 +44,19 @@ struct settings {
     bool sync;
 
     struct store_request output;
+    uint64_t stat_fd; /* the pipe to perftape stat, which gets the recording too; or 0 */
+    bool terse;       /* no warnings that only repeat what the rows show */
     pt_strings notes;
     struct perf_options perf;
     bool quiet, version, help;
 };
 
+struct settings_groups {
+    struct pt_option_group at[8];
+};
+
+/* The options, which fill in `settings`. perftape stat takes them too, and passes them on. */
+struct settings_groups settings_groups(struct settings *settings);
 /* Deinit even after a failure. With `help` or `version`, the rest is not checked. */
 struct pt_error *settings_parse(struct settings *settings, int argc, char **argv);
 void settings_deinit(struct settings *settings);

@@ -53,9 +53,12 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     const struct store_request *request = store->request;
     struct file *file = &output->file;
     output->full = output->ended = false;
-    PT_TRY(request->rotate_ns
-               ? file_open(file, choose_rotated_name(store, output), FILE_NEW)
-               : file_open(file, request->path, request->append ? FILE_APPEND : FILE_REPLACE));
+    if (request->fd)
+        file_adopt(file, request->fd, request->path);
+    else if (request->rotate_ns)
+        PT_TRY(file_open(file, choose_rotated_name(store, output), FILE_NEW));
+    else
+        PT_TRY(file_open(file, request->path, request->append ? FILE_APPEND : FILE_REPLACE));
     store->opened = true;
     /* What cannot be repacked later is compressed well at once. */
     PT_TRY(pt_tape_writer_create(file->open.fd, file->name, *file->path, &output->writer));

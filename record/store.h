@@ -8,8 +8,11 @@
 
 #include "lib/model/stream.h"
 
+#define STORE_STAT_PIPE "the pipe to perftape stat"
+
 struct store_request {
     const char *path;
+    int fd; /* if it is not 0, the store takes this pipe over, and `path` only describes it */
     bool append, redact;
     uint64_t rotate_ns; /* or 0 */
     uint64_t keep;      /* 0 for all */

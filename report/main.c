@@ -9,6 +9,7 @@ static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"stat", "count and print, as perf stat does", command_stat},
     {"record", "count, and write a recording", command_record},
     {"report", "replay: totals, intervals, metrics", command_report},
     {"diff", "compare two recordings; gate a CI job", command_diff},
@@ -30,6 +31,7 @@ static void usage(FILE *out)
     for (size_t i = 0; i < PT_COUNT(commands); i++)
         fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\nExamples:\n"
+          "  perftape stat make -j8\n"
           "  perftape record -- make -j8\n"
           "  perftape report --intervals\n"
           "  perftape diff before.ptape after.ptape\n\n"

@@ -281,6 +281,8 @@ static struct pt_error *finish_event(struct probe *probe, struct pt_listed_event
 
 static void give_warnings(struct probe *probe)
 {
+    if (probe->list->terse)
+        return;
     int64_t level;
     char cause[64] = "counting in the kernel was refused";
     if (probe->fell_back &&

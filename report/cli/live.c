@@ -69,7 +69,7 @@ static void catch_signals(const struct inputs *files, bool follow)
         catch_once(SIGINT, stop_reading);
         catch_once(SIGTERM, stop_reading);
     }
-    if (has_pipe(files) && (follow || before.sa_handler != SIG_IGN))
+    if (has_pipe(files) && (follow || before.sa_handler == SIG_DFL))
         sigaction(SIGINT, &(struct sigaction){.sa_handler = read_to_end}, NULL);
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+int command_stat(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_diff(int argc, char **argv);

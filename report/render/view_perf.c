@@ -23,6 +23,11 @@ static const char *const scope_keys[PT_SCOPE_COUNT] = {
     [PT_SCOPE_SOCKET] = "socket",   [PT_SCOPE_NODE] = "node",  [PT_SCOPE_THREAD] = "thread",
     [PT_SCOPE_CLUSTER] = "cluster", [PT_SCOPE_CACHE] = "cache"};
 
+const char *view_perf_scope_key(enum pt_scope scope)
+{
+    return scope_keys[scope];
+}
+
 struct section {
     bool open, totals;
     uint32_t run;
@@ -101,37 +106,46 @@ static bool is_hidden(const struct perf_style *style, const struct pt_frame *fra
     return style->core_rows == PERF_TYPES_ONLY && event->flags & PT_EVENT_TOTAL;
 }
 
-/* perf leaves these out of --metric-only. */
-static bool is_rate(const struct pt_frame_row *row)
+/* --metric-only has the first of these kinds that there is. */
+enum metric_kind {
+    ASKED_FOR,
+    RATIO,
+    RATE, /* perf leaves them out, and prints an empty table where there is no PMU */
+    METRIC_KINDS
+};
+
+static enum metric_kind kind_of(const struct pt_frame_row *row)
 {
-    return row->beside &&
-           (strstr(row->metric->label, "/sec") || !strcmp(row->metric->label, "CPUs utilized"));
+    if (!row->beside)
+        return ASKED_FOR;
+    const char *label = row->metric->label;
+    return strstr(label, "/sec") || !strcmp(label, "CPUs utilized") ? RATE : RATIO;
 }
 
 static struct pt_error *add_columns(struct perf_view *self, const struct pt_frame *frame,
-                                    bool rates)
+                                    enum metric_kind kind)
 {
     PT_EACH (row, &frame->rows) {
-        if (!row->metric || self->hidden.at[row - frame->rows.at] || is_rate(row) != rates ||
+        if (!row->metric || self->hidden.at[row - frame->rows.at] || kind_of(row) != kind ||
             (row->beside && row->beside->event->flags & PT_EVENT_NOT_SUPPORTED))
             continue;
         const struct perf_metric metric = perf_metric_of(row);
-        bool of_event = row->beside && (metric.percent || *row->beside->event->pmu);
+        bool of_event = kind == RATIO && (metric.percent || *row->beside->event->pmu);
         struct perf_column column = {.cell = row->cell};
         snprintf(column.heading, sizeof column.heading, "%.99s%s%.299s",
-                 of_event && !rates ? row->beside->name : "", of_event && !rates ? " " : "",
-                 rates ? row->name : metric.unit);
+                 of_event ? row->beside->name : "", of_event ? " " : "",
+                 kind == RATE ? row->name : metric.unit);
         PT_TRY(pt_vec_push(&self->columns, column));
     }
     return NULL;
 }
 
-/* Rates are better than an empty table, which is what perf prints where there is no PMU. */
 static struct pt_error *choose_columns(struct perf_view *self, const struct pt_frame *frame)
 {
     self->columns.len = 0;
-    PT_TRY(add_columns(self, frame, false));
-    return self->columns.len ? NULL : add_columns(self, frame, true);
+    for (enum metric_kind kind = 0; kind < METRIC_KINDS && !self->columns.len; kind++)
+        PT_TRY(add_columns(self, frame, kind));
+    return NULL;
 }
 
 static void add_headings(struct perf_view *self)

@@ -29,6 +29,8 @@ struct perf_style {
     bool cpu_times; /* the command's, in the footer */
 };
 
+/* The JSON key of the scope's column, such as "core"; NULL if it has none. */
+const char *view_perf_scope_key(enum pt_scope scope);
 /* It does not use the setup's separator. */
 struct pt_error *view_perf_create_styled(const struct view_setup *setup,
                                          const struct perf_style *style, struct view **view);

@@ -4,7 +4,7 @@ WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read prea
 	open64 linkat renameat2 unlink)
 INJECT := $(BUILD)/obj/tests/faults/inject.o
 
-$(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(INJECT) $(INTERNAL)
+$(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(RECORDER) $(INJECT) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/tests/faulty/perftape-record: $(RECORD_OBJECTS) $(INJECT) $(INTERNAL)

@@ -1,0 +1,110 @@
+/* perftape stat: runs the recorder, and replays what it records into perf stat's layouts. */
+#include "report/cli/live.h"
+#include "report/commands/commands.h"
+#include "report/stat/options.h"
+#include "report/stat/recorder.h"
+
+#include <string.h>
+
+enum {
+    STAT_FAILED = 125 /* as the recorder's own failures */
+};
+
+static struct pt_error *print_help(void)
+{
+    struct out out;
+    struct pt_error *error = out_init(&out, NULL);
+    pt_buf_puts(&out.buf, "usage: perftape stat [OPTIONS] [--] [COMMAND...]\n\n"
+                          "Counts events, and prints them to standard error as perf stat does.\n"
+                          "Exits with the command's status, or with 125 if it fails itself.\n");
+    stat_options_help(&out.buf);
+    pt_buf_puts(&out.buf, "\nExamples:\n"
+                          "  perftape stat make -j8\n"
+                          "  perftape stat -r 10 -e task-clock,page-faults ./benchmark\n"
+                          "  perftape stat -a -A -I 1s -x, -o counts.csv\n"
+                          "  perftape stat --save build.ptape make -j8\n");
+    return out_close(&out, error);
+}
+
+/* The reader's warnings name a pipe that the user never sees. `show` says what they mean. */
+static void warn(void *context, const char *message)
+{
+    static const char pipe[] = "standard input";
+    (void)context;
+    const struct pt_log log = cli_log();
+    if (strncmp(message, pipe, strlen(pipe)) != 0)
+        pt_warn(&log, "%s", message);
+}
+
+static struct pt_error *drop_frame(struct view *view, const struct pt_frame *frame)
+{
+    (void)view;
+    (void)frame;
+    return NULL;
+}
+
+static struct pt_error *create_view(const struct stat_options *options,
+                                    const struct view_setup *setup, struct view **view)
+{
+    if (options->quiet)
+        return view_create(&(struct view){drop_frame}, sizeof **view, view);
+    return view_perf_create_styled(setup, &options->style, view);
+}
+
+/* A mistake in a formula should show before the command has run. */
+static struct pt_error *check_formulas(const struct pt_query *query)
+{
+    struct pt_sink *replay = NULL;
+    if (query->metrics.formulas.len)
+        PT_TRY(pt_replay_create(query, NULL, (struct pt_frame_sink){0}, &replay));
+    pt_sink_destroy(replay);
+    return NULL;
+}
+
+static struct pt_error *show(const struct stat_options *options, struct inputs *pipe,
+                             struct out *out)
+{
+    const struct view_setup setup = {out, &options->rows.query, .log = &pipe->reading.log};
+    struct view *view;
+    PT_TRY(create_view(options, &setup, &view));
+    PT_TRY(cli_show(pipe, setup.query, false, view, out));
+    if (pipe->health.snapshots && (pipe->health.unfinished || pipe->health.damaged))
+        pt_warn(setup.log, "the recorder stopped early, so these counts are not of the whole run");
+    return NULL;
+}
+
+static struct pt_error *count(const struct stat_options *options, struct out *out, int *status)
+{
+    pid_t recorder;
+    PT_TRY(stat_recorder_start(&options->words, !options->style.raw_readings, &recorder));
+    struct inputs pipe = {(const char *const[]){"-"}, 1, .reading.log = {warn}};
+    struct pt_error *error = show(options, &pipe, out);
+    *status = stat_recorder_wait(recorder);
+    /* A recorder that could not start has said why. */
+    if (*status && !pipe.health.snapshots && error && pt_error_kind(error) == PT_ERROR_DATA) {
+        pt_error_destroy(error);
+        return NULL;
+    }
+    return error;
+}
+
+static struct pt_error *run(const struct stat_options *options, int *status)
+{
+    PT_TRY(check_formulas(&options->rows.query));
+    struct out out;
+    struct pt_error *error = stat_output_init(&out, &options->destination);
+    return out_close(&out, error ? error : count(options, &out, status));
+}
+
+int command_stat(int argc, char **argv)
+{
+    struct stat_options options = {0};
+    int status = 0;
+    struct pt_error *error = stat_options_parse(&options, argc, argv);
+    if (!error)
+        error = options.help ? print_help() : run(&options, &status);
+    stat_options_deinit(&options);
+    if (error)
+        cli_fail(error);
+    return error ? STAT_FAILED : status;
+}

@@ -1,0 +1,17 @@
+/*
+ * Runs the recorder as a child of `stat`, with a pipe for the recording. Requests to stop, such as
+ * Ctrl-C, are the recorder's to act on: `stat` passes them on, and reads to the end.
+ */
+#pragma once
+
+#include "lib/base/buf.h"
+
+#include <sys/types.h>
+
+/*
+ * `words` are its arguments, each ending in a NUL. The recorder and the command get this process's
+ * standard input, which the recording then replaces here. A process can start only one.
+ */
+struct pt_error *stat_recorder_start(const struct pt_buf *words, bool terse, pid_t *pid);
+/* Closes the pipe, and gives the exit status as a shell would. */
+int stat_recorder_wait(pid_t pid);
