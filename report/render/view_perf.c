@@ -226,6 +226,12 @@ static void add_line(struct perf_view *self, const struct perf_line *line)
     (self->is_text ? perf_text_line : perf_fields_line)(&self->writer, line);
 }
 
+/* Counting was switched off throughout, so the frame's zeros are no counts. */
+static bool is_paused(const struct perf_view *self, const struct pt_frame *frame)
+{
+    return self->is_stat && !frame->duration_ns;
+}
+
 static void add_event(struct perf_view *self, const struct pt_frame *frame,
                       const struct pt_frame_row *row, struct perf_line line)
 {
@@ -236,8 +242,7 @@ static void add_event(struct perf_view *self, const struct pt_frame *frame,
     line.running = cell->has_running ? cell->running : 0;
     line.running /= frame->runs > 1 && cell->runs ? cell->runs : 1;
     line.metric = view_next_metric(row);
-    /* Counting was switched off throughout, and perf's rows have no other way to say so. */
-    if (self->is_stat && !frame->duration_ns && cell->status != PT_NOT_SUPPORTED) {
+    if (is_paused(self, frame) && cell->status != PT_NOT_SUPPORTED) {
         line.cell = PT_CELL(PT_NOT_COUNTED);
         line.metric = NULL;
     }
@@ -289,7 +294,7 @@ static struct pt_error *add_rows(struct perf_view *self, const struct pt_frame *
             continue;
         if (row->event)
             add_event(self, frame, row, blank);
-        else if (view_stands_alone(row))
+        else if (view_stands_alone(row) && !is_paused(self, frame))
             add_line(self, &(struct perf_line){place, .mean = blank.mean, .metric = row});
         if (by_event)
             PT_TRY(hold(self, i, start));
@@ -329,7 +334,7 @@ static struct pt_error *add_to_section(struct perf_view *self, const struct pt_f
     const struct perf_place place = place_of(self, frame);
     if (!writer->style.metrics_only)
         return add_rows(self, frame, &place);
-    if (place.scope && place.scope != frame->scope)
+    if (is_paused(self, frame) || (place.scope && place.scope != frame->scope))
         return NULL;
     PT_TRY(choose_columns(self, frame));
     (self->is_text ? perf_text_metrics : perf_fields_metrics)(writer, &place, &self->columns);
@@ -403,7 +408,9 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
         return NULL;
     PT_TRY(release(view));
     PT_TRY(out_flush(self->writer.out));
-    for (const char *reason; (reason = reasons_next(&self->reasons));)
+    /* A script that reads standard error expects nothing but rows. */
+    bool explain = self->is_text || self->writer.style.raw_readings;
+    for (const char *reason; explain && (reason = reasons_next(&self->reasons));)
         pt_warn(self->log, "counts are missing: %s", reason);
     return NULL;
 }

@@ -84,11 +84,8 @@ static void begin_line(struct perf_writer *self, const struct perf_place *place)
         count_field(self, "aggregate-number", place->cpu_count);
 }
 
-/* perf has no place for this status. It comes last, where it moves no other column. */
-static void end_line(struct perf_writer *self, bool partial)
+static void end_line(struct perf_writer *self)
 {
-    if (partial && self->style.title)
-        field(self, "status", STRING, pt_status_name(PT_PARTIAL));
     pt_buf_puts(&self->out->buf, !self->style.json ? "\n" : self->fields ? "}\n" : "{}\n");
 }
 
@@ -129,17 +126,21 @@ static void metric_field(struct perf_writer *self, const char *key, const struct
     field(self, key, QUOTED, pt_cell_has_value(cell) ? text : self->style.json ? "nan" : NULL);
 }
 
-static void add_metric(struct perf_writer *self, const struct pt_frame_row *row)
+/* perf has no column for a status, so it follows the metric's unit, where it moves nothing. */
+static void add_metric(struct perf_writer *self, const struct perf_line *line)
 {
-    if (!row) {
+    struct perf_metric metric = {0};
+    if (line->metric) {
+        metric = perf_metric_of(line->metric);
+        metric_field(self, "metric-value", line->metric->cell, metric.value);
+    } else {
         /* perf's own checker wants both keys. The empty unit says that there is no metric. */
         field(self, "metric-value", QUOTED, self->style.json ? "0.000000" : NULL);
-        field(self, "metric-unit", STRING, "");
-        return;
     }
-    const struct perf_metric metric = perf_metric_of(row);
-    metric_field(self, "metric-value", row->cell, metric.value);
-    field(self, "metric-unit", STRING, metric.unit);
+    const char *note = self->style.title ? perf_status_note(line) : "";
+    char unit[2 * PERF_TEXT_BYTES];
+    snprintf(unit, sizeof unit, "%s%s%s", metric.unit, *metric.unit && *note ? " " : "", note);
+    field(self, "metric-unit", STRING, unit);
 }
 
 void perf_fields_line(struct perf_writer *self, const struct perf_line *line)
@@ -152,8 +153,8 @@ void perf_fields_line(struct perf_writer *self, const struct perf_line *line)
         add_count(self, line);
     for (int i = 0; !line->event && i < COUNT_COLUMNS + !!line->place->cgroup + line->mean; i++)
         field(self, "", NUMBER, NULL);
-    add_metric(self, line->metric);
-    end_line(self, (line->event ? &line->cell : line->metric->cell)->status == PT_PARTIAL);
+    add_metric(self, line);
+    end_line(self);
 }
 
 void perf_fields_headings(struct perf_writer *self, const struct perf_place *place,
@@ -172,7 +173,7 @@ void perf_fields_headings(struct perf_writer *self, const struct perf_place *pla
     PT_EACH (column, columns)
         field(self, "", LABEL, column->heading);
     field(self, "", STRING, NULL);
-    end_line(self, false);
+    end_line(self);
 }
 
 void perf_fields_metrics(struct perf_writer *self, const struct perf_place *place,
@@ -187,7 +188,6 @@ void perf_fields_metrics(struct perf_writer *self, const struct perf_place *plac
         partial |= column->cell->present && column->cell->status == PT_PARTIAL;
     }
     /* perf ends these lines with a separator, so the status has a column already. */
-    if (!partial)
-        field(self, "", STRING, NULL);
-    end_line(self, partial);
+    field(self, "status", STRING, partial ? PERF_PARTIAL : NULL);
+    end_line(self);
 }

@@ -10,6 +10,8 @@ enum {
     PERF_TEXT_BYTES = 400 /* for any double in "%f", or a metric's unit and name */
 };
 
+#define PERF_PARTIAL "(partial)"
+
 /* The columns that tell where a line belongs. Each is left out if it is NULL. */
 struct perf_place {
     const char *time; /* the end of an interval, or "summary" */
@@ -57,6 +59,8 @@ struct perf_writer {
 };
 
 struct perf_metric perf_metric_of(const struct pt_frame_row *row);
+/* "(partial)", "(metric partial)" if only the metric beside the count is, or "". */
+const char *perf_status_note(const struct perf_line *line);
 /* The heading of the scope's column. */
 const char *perf_scope_heading(const struct perf_place *place);
 /* "<not counted>" or "<not supported>"; NULL if the cell has a value. */

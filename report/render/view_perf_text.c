@@ -85,10 +85,8 @@ static void add_notes(struct pt_buf *buf, const struct perf_line *line)
         add_spread(buf, perf_spread(&line->cell));
     if (line->event && perf_share(&line->cell) < PT_PRINTED_WHOLE)
         pt_buf_printf(buf, "  (%.2f%%)", 100.0 * (double)perf_share(&line->cell) / PT_PRINTED_WHOLE);
-    if (line->event && line->cell.status == PT_PARTIAL)
-        pt_buf_puts(buf, "  (partial)");
-    else if (line->metric && line->metric->cell->status == PT_PARTIAL)
-        pt_buf_puts(buf, "  (metric partial)");
+    if (*perf_status_note(line))
+        pt_buf_printf(buf, "  %s", perf_status_note(line));
 }
 
 void perf_text_line(struct perf_writer *self, const struct perf_line *line)
@@ -153,7 +151,7 @@ void perf_text_metrics(struct perf_writer *self, const struct perf_place *place,
             pt_buf_printf(&out->buf, "%*.3f ", column_width(column), cell->value);
         partial |= cell->present && cell->status == PT_PARTIAL;
     }
-    pt_buf_puts(&out->buf, partial ? " (partial)\n" : "\n");
+    pt_buf_puts(&out->buf, partial ? " " PERF_PARTIAL "\n" : "\n");
 }
 
 void perf_text_title(struct perf_writer *self, size_t runs)

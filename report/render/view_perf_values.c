@@ -22,6 +22,14 @@ struct perf_metric perf_metric_of(const struct pt_frame_row *row)
     return shown;
 }
 
+const char *perf_status_note(const struct perf_line *line)
+{
+    bool of_metric = line->metric && line->metric->cell->status == PT_PARTIAL;
+    if (line->event ? line->cell.status == PT_PARTIAL : of_metric)
+        return PERF_PARTIAL;
+    return of_metric ? "(metric partial)" : "";
+}
+
 const char *perf_scope_heading(const struct perf_place *place)
 {
     return strcmp(place->scope_key, "thread") ? place->scope_key : "comm-pid";
