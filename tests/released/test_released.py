@@ -117,6 +117,9 @@ class Commands(Versions):
         """Columns and keys may have been added at the end."""
         if "--format json" in line and old:
             self.assertEqual(only_known(json.loads(new), json.loads(old)), json.loads(old))
+        elif " -j " in line:
+            new_rows, old_rows = ([*map(json.loads, text.splitlines())] for text in (new, old))
+            self.assertEqual(only_known(new_rows, old_rows), old_rows)
         elif "--format csv" in line and old:
             new_rows, old_rows = (list(csv.reader(io.StringIO(text))) for text in (new, old))
             self.assertEqual([row[:len(old_rows[0])] for row in new_rows], old_rows)
