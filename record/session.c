@@ -81,12 +81,15 @@ static struct pt_error *choose_events(struct session *session)
                                     list));
     if (settings->core_type)
         PT_TRY(pt_error_at(pt_event_list_use_core_type(list, settings->core_type), "--cputype"));
+    list->no_merge = settings->no_merge;
     PT_EACH (event, &settings->events) {
         size_t first = list->events.len;
         PT_TRY(mem_breakpoints_parse(list, event->text, &session->breakpoints));
         if (event->filter)
             PT_TRY(pt_event_list_filter(list, first, event->filter));
     }
+    /* A metric's formula needs the sum over the units. */
+    list->no_merge = false;
     if (!settings->events.len && !settings->metrics.names.len)
         PT_TRY(pt_event_list_defaults(list, pt_targets_cpu_wide(&settings->targets)));
     if (settings->detail)

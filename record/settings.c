@@ -184,6 +184,7 @@ static const struct pt_option output_options[] = {
 static const struct pt_option stat_options[] = {
     {"stat-fd", 0, "FD", NULL, pt_set_count, AT(stat_fd)},
     {"stat-terse", 0, NULL, NULL, pt_set_flag, AT(terse)},
+    {"stat-no-merge", 0, NULL, NULL, pt_set_flag, AT(no_merge)},
     {0},
 };
 
@@ -235,7 +236,7 @@ struct pt_error *settings_parse(struct settings *settings, int argc, char **argv
     *settings = (struct settings){.words = argv + 1, .period_ns = 100 * PT_MS, .runs = 1};
     struct pt_arguments arguments;
     PT_TRY(pt_options_parse(settings_groups(settings).at, true, argc, argv, &arguments));
-    settings->words += !!settings->stat_fd + settings->terse;
+    settings->words += !!settings->stat_fd + settings->terse + settings->no_merge;
     if (!settings->output.path) {
         settings->output.fd = (int)settings->stat_fd;
         settings->output.path = settings->stat_fd ? STORE_STAT_PIPE : PT_DEFAULT_FILE;

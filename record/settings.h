@@ -46,6 +46,7 @@ struct settings {
     struct store_request output;
     uint64_t stat_fd; /* the pipe to perftape stat, which gets the recording too; or 0 */
     bool terse;       /* no warnings that only repeat what the rows show */
+    bool no_merge;    /* of the units of an uncore PMU */
     pt_strings notes;
     struct perf_options perf;
     bool quiet, version, help;

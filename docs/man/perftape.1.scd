@@ -21,6 +21,9 @@ standard error.
 
 # COMMANDS
 
+*perftape-stat*(1)
+	Count and print, as *perf stat* does.
+
 *perftape-record*(1)
 	Count, and write a recording.
 

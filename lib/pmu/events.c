@@ -147,15 +147,16 @@ static struct pt_error *add_instance(struct pt_event_list *list, const struct pt
 }
 
 /* Instances of one PMU add up to one event, if they count in the same unit. */
-static bool merge(const struct pt_choice *a, const struct pt_choice *b)
+static bool merge(const struct pt_event_list *list, const struct pt_choice *a, const struct pt_choice *b)
 {
-    return a->pmu && b->pmu && !strcmp(a->pmu->family, b->pmu->family) && a->scale == b->scale;
+    return !list->no_merge && a->pmu && b->pmu && !strcmp(a->pmu->family, b->pmu->family) && a->scale == b->scale;
 }
 
 /* As typed, unless that leaves open which of several events it is. NULL when out of memory. */
-static const char *name_of(struct pt_arena *arena, const struct pt_spec *spec,
+static const char *name_of(struct pt_event_list *list, const struct pt_spec *spec,
                            const struct pt_choice *choice, bool several)
 {
+    struct pt_arena *arena = &list->arena;
     const char *modifiers = spec->modifiers;
     if (choice->tracepoint && (several || !spec->body))
         return pt_arena_printf(arena, "%s%s%s", choice->tracepoint, *modifiers ? ":" : "",
@@ -163,11 +164,12 @@ static const char *name_of(struct pt_arena *arena, const struct pt_spec *spec,
     const struct pt_pmu *pmu = choice->pmu;
     if (!pmu || !(several || (is_hybrid(choice) && strcmp(spec->head, pmu->name) != 0)))
         return choice->label ? choice->label : spec->text;
+    const char *prefix = list->no_merge ? pmu->name : pmu->family;
     if (choice->label)
-        return pt_arena_printf(arena, "%s/%s/", pmu->family, choice->label);
+        return pt_arena_printf(arena, "%s/%s/", prefix, choice->label);
     if (spec->body && pt_pmu_matches(pmu, spec->head))
-        return pt_arena_printf(arena, "%s/%s/%s", pmu->family, spec->body, modifiers);
-    return pt_arena_printf(arena, "%s/%s%s%s/%s", pmu->family, spec->head, spec->body ? "," : "",
+        return pt_arena_printf(arena, "%s/%s/%s", prefix, spec->body, modifiers);
+    return pt_arena_printf(arena, "%s/%s%s%s/%s", prefix, spec->head, spec->body ? "," : "",
                            spec->body ? spec->body : "", modifiers);
 }
 
@@ -185,7 +187,7 @@ static struct pt_error *add_event(struct pt_event_list *list, const struct pt_sp
     const struct pt_pmu *pmu = choice->pmu;
     const char *unit = pt_generic_unit(attr->type, attr->config);
     struct pt_listed_event listed = {
-        .event.name = name_of(&list->arena, spec, choice, several),
+        .event.name = name_of(list, spec, choice, several),
         .event.unit = choice->unit ? choice->unit : unit,
         .event.pmu = is_named(pmu) ? pmu->family : "",
         .event.decimals = strcmp(unit, "msec") ? 0 : 6,
@@ -212,9 +214,9 @@ static struct pt_error *add_choices(struct pt_event_list *list, const struct pt_
 {
     bool several = false;
     for (size_t i = 1; i < choices->len; i++)
-        several |= !merge(choices->at, &choices->at[i]);
+        several |= !merge(list, choices->at, &choices->at[i]);
     PT_EACH (choice, choices) {
-        if (choice == choices->at || !merge(choice - 1, choice))
+        if (choice == choices->at || !merge(list, choice - 1, choice))
             PT_TRY(add_event(list, spec, choice, several));
         if (choice->attr.type != PT_TYPE_TOOL)
             PT_TRY(add_instance(list, spec, choice, list->events.len - 1));

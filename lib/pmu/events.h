@@ -54,6 +54,7 @@ struct pt_event_list {
     char level;            /* 'u' or 'k': the probe gives it to the events that have none; or 0 */
     const char *core_type; /* the core PMU for events that name none; NULL for all of them */
     bool no_fallback;      /* the probe refuses, rather than count user space only */
+    bool no_merge;         /* each unit of an uncore PMU gives an event of its own */
     bool terse;            /* it gives no warning of `:u` or of events that are not supported */
     pt_ints held;          /* descriptors that the probe keeps open, one for each tracepoint */
     uint32_t groups;

@@ -54,11 +54,15 @@ static struct pt_error *create_view(const struct stat_options *options,
 /* A mistake in a formula should show before the command has run. */
 static struct pt_error *check_formulas(const struct pt_query *query)
 {
-    struct pt_sink *replay = NULL;
-    if (query->metrics.formulas.len)
-        PT_TRY(pt_replay_create(query, NULL, (struct pt_frame_sink){0}, &replay));
-    pt_sink_destroy(replay);
-    return NULL;
+    if (!query->metrics.formulas.len)
+        return NULL;
+    struct pt_metrics *metrics;
+    const struct pt_metric *list;
+    PT_TRY(pt_metrics_create(&query->metrics, &(struct pt_log){0}, &metrics));
+    struct pt_error *error =
+        pt_metrics_bind(metrics, &(struct pt_schema){0}, NULL, 0, &list, &(size_t){0});
+    pt_metrics_destroy(metrics);
+    return error;
 }
 
 static struct pt_error *show(const struct stat_options *options, struct inputs *pipe,
@@ -76,7 +80,7 @@ static struct pt_error *show(const struct stat_options *options, struct inputs *
 static struct pt_error *count(const struct stat_options *options, struct out *out, int *status)
 {
     pid_t recorder;
-    PT_TRY(stat_recorder_start(&options->words, !options->style.raw_readings, &recorder));
+    PT_TRY(stat_recorder_start(&options->words, &recorder));
     struct inputs pipe = {(const char *const[]){"-"}, 1, .reading.log = {warn}};
     struct pt_error *error = show(options, &pipe, out);
     *status = stat_recorder_wait(recorder);

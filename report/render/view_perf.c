@@ -394,6 +394,7 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
         return NULL;
     struct pt_query totals = *self->query;
     totals.intervals = totals.per_phase = false;
+    totals.per_run = true;
     return pt_replay_add(replay, &totals, (struct pt_frame_sink){add_summary, self}, NULL);
 }
 

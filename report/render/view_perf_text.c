@@ -169,7 +169,7 @@ static double seconds(uint64_t ns)
     return (double)ns / PT_SECOND;
 }
 
-/* A run's bar has a sign for each 5% by which it differs from the mean. */
+/* A run's bar has one more sign for each 5% by which it differs from the mean. */
 static void add_table(struct pt_buf *buf, const struct perf_run *runs, size_t count, double mean,
                       int places)
 {
@@ -178,7 +178,7 @@ static void add_table(struct pt_buf *buf, const struct perf_run *runs, size_t co
     for (size_t i = 0; i < count; i++) {
         double elapsed = seconds(runs[i].elapsed_ns);
         pt_buf_printf(buf, "%*.*f (%+.*f) ", VALUE_WIDTH, places, elapsed, places, elapsed - mean);
-        pt_buf_repeat(buf, '#', (size_t)fmin(1 + 20 * fabs(elapsed / mean - 1), LONGEST_BAR));
+        pt_buf_repeat(buf, '#', (size_t)fmin(1 + round(20 * fabs(elapsed / mean - 1)), LONGEST_BAR));
         pt_buf_byte(buf, '\n');
     }
     pt_buf_printf(buf, "\n%*s# Final result:\n", indent, "");

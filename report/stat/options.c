@@ -59,13 +59,14 @@ static const struct pt_option printing_options[] = {
     {"big-num", 'B', NULL, "group digits as the locale does (the default)", clear_flag,
      AT(style.ungrouped_digits)},
     {"no-big-num", 0, NULL, "never group digits", pt_set_flag, AT(style.ungrouped_digits)},
-    {"no-merge", 0, NULL, "rows for each type of core, without their total", by_type,
+    {"no-merge", 0, NULL, "a row for each type of core or uncore unit, and no total", by_type,
      AT(style.core_rows)},
     {"hybrid-merge", 0, NULL, "only the total over the types of core", in_total,
      AT(style.core_rows)},
     {"verbose", 'v', NULL, "also the unscaled readings, and every warning", pt_set_flag,
      AT(style.raw_readings)},
     {"quiet", 'q', NULL, "print no counts", pt_set_flag, AT(quiet)},
+    {"no-metric-only", 0, NULL, "with --topdown: the counts too", pt_set_flag, AT(counts_too)},
     {"scale", 0, NULL, NULL, clear_flag, AT(rows.query.no_scale)},
     {"inherit", 0, NULL, NULL, do_nothing},
     {0},
@@ -84,12 +85,11 @@ static const struct pt_option output_options[] = {
 /* The recorder's options that mean something else here, or that only stat itself may give. */
 static bool is_withheld(const struct pt_option *option)
 {
-    static const char *const names[] = {"output",  "append",  "quiet",
-                                        "version", "stat-fd", "stat-terse"};
+    static const char *const names[] = {"output", "append", "quiet", "version"};
     for (size_t i = 0; i < PT_COUNT(names); i++)
         if (!strcmp(option->name, names[i]))
             return true;
-    return false;
+    return !strncmp(option->name, "stat-", strlen("stat-"));
 }
 
 /* Where one option goes. */
@@ -153,7 +153,7 @@ static struct pt_error *add_recorders(struct routes *routes, const struct pt_opt
         struct route *both = find_own(routes, option), route = both ? *both : (struct route){0};
         if (is_withheld(option) || (both && advice))
             continue;
-        route = (struct route){route.own, option, route.own_target, group->target, &options->words};
+        route = (struct route){route.own, option, route.own_target, group->target, &options->given};
         if (both)
             *both = route;
         else
@@ -219,9 +219,10 @@ static bool is_scope_of_cpus(enum pt_scope scope)
 }
 
 /* The name, if it is not a list or a pattern. */
-static const char *only_cgroup(const pt_strings *cgroups)
+static const char *only_cgroup(const struct pt_targets_request *targets)
 {
-    return cgroups->len == 1 && !strpbrk(*cgroups->at, ",|*+?[(") ? *cgroups->at : NULL;
+    const char *name = targets->cgroups.len == 1 ? *targets->cgroups.at : NULL;
+    return name && !targets->cgroup_patterns && !strchr(name, ',') ? name : NULL;
 }
 
 static struct pt_error *check(const struct stat_options *options)
@@ -249,7 +250,7 @@ static struct pt_error *check(const struct stat_options *options)
          "rows for each CPU, core, socket and the like need -a or -C"},
         {query->scope == PT_SCOPE_CGROUP && !targets->cgroups.len, "--per-cgroup needs -G"},
         {targets->cgroups.len && query->scope != PT_SCOPE_CGROUP && !style->cgroup,
-         "rows can be by cgroup or by another scope, not both: name one cgroup"},
+         "rows can be by cgroup or by another scope, not both: give -G one cgroup"},
         {!destination->save && (recorder->output.rotate_ns || recorder->output.redact ||
                                 recorder->memory.hardware || recorder->memory.events.len),
          "--rotate, --redact, --mem and --mem-event are about the recording: add --save FILE"},
@@ -295,7 +296,8 @@ static void choose_rows(struct stat_options *options)
     query->per_run |= !recorder->runs;
     if (targets->cgroups.len && query->scope == PT_SCOPE_ALL)
         query->scope = PT_SCOPE_CGROUP;
-    style->cgroup = only_cgroup(&targets->cgroups);
+    style->cgroup = only_cgroup(targets);
+    style->metrics_only |= recorder->topdown && !options->counts_too;
     style->summary &= query->intervals;
     style->no_counts = recorder->no_events;
     style->cpu_times = recorder->command && !of_tasks && !of_cpus;
@@ -304,9 +306,15 @@ static void choose_rows(struct stat_options *options)
     style->title = pt_buf_text(&options->title);
 }
 
-static void finish_words(struct stat_options *options)
+static void write_words(struct stat_options *options)
 {
-    struct pt_buf *words = &options->words;
+    struct pt_buf *words = &options->words, *given = &options->given;
+    if (!options->style.raw_readings)
+        add_word(words, "stat-terse", NULL);
+    if (options->style.core_rows == PERF_TYPES_ONLY)
+        add_word(words, "stat-no-merge", NULL);
+    pt_buf_add(words, pt_buf_text(given), given->len);
+    words->failed |= given->failed;
     add_word(words, "quiet", NULL);
     if (options->destination.save)
         add_word(words, "output", options->destination.save);
@@ -340,7 +348,7 @@ struct pt_error *stat_options_parse(struct stat_options *options, int argc, char
     recorder->command = arguments.count ? arguments.operands : NULL;
     recorder->targets.command = arguments.count;
     choose_rows(options);
-    finish_words(options);
+    write_words(options);
     PT_TRY(pt_buf_check(&options->title));
     PT_TRY(pt_buf_check(&options->words));
     return check(options);
@@ -350,6 +358,7 @@ void stat_options_deinit(struct stat_options *options)
 {
     cli_rows_deinit(&options->rows);
     settings_deinit(&options->recorder);
+    pt_buf_deinit(&options->given);
     pt_buf_deinit(&options->words);
     pt_buf_deinit(&options->title);
 }

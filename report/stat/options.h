@@ -15,10 +15,11 @@ struct stat_options {
     struct cli_rows rows;
     struct perf_style style;
     struct stat_destination destination;
-    bool quiet, help;
+    bool quiet, counts_too, help;
 
     struct settings recorder; /* only what was given, so with no defaults but one run */
-    struct pt_buf words;      /* for the recorder; each ends in a NUL */
+    struct pt_buf given;      /* the same as words, each ending in a NUL */
+    struct pt_buf words;      /* all the recorder's arguments, likewise */
     struct pt_buf title;
 };
 

@@ -37,17 +37,15 @@ static void pass_on(int number, siginfo_t *from, void *context)
     errno = saved;
 }
 
-static _Noreturn void exec_recorder(const char *path, const struct pt_buf *words, bool terse, int pipe)
+static _Noreturn void exec_recorder(const char *path, const struct pt_buf *words, int pipe)
 {
     /* This copy stays open through the exec, and is none of the standard three. */
     char option[32];
     snprintf(option, sizeof option, "--stat-fd=%d", fcntl(pipe, F_DUPFD, STDERR_FILENO + 1));
-    const char **argv = calloc(words->len + 4, sizeof *argv), **next = argv;
+    const char **argv = calloc(words->len + 3, sizeof *argv), **next = argv;
     if (argv) {
         *next++ = path;
         *next++ = option;
-        if (terse)
-            *next++ = "--stat-terse";
         for (const char *word = words->at; word < words->at + words->len; word += strlen(word) + 1)
             *next++ = word;
         execv(path, (char *const *)argv);
@@ -66,7 +64,7 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-struct pt_error *stat_recorder_start(const struct pt_buf *words, bool terse, pid_t *pid)
+struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid)
 {
     struct cli_programs programs;
     PT_TRY(cli_find_programs(&programs));
@@ -85,7 +83,7 @@ struct pt_error *stat_recorder_start(const struct pt_buf *words, bool terse, pid
         catch_signals();
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (!*pid)
-        exec_recorder(programs.recorder, words, terse, ends[1]);
+        exec_recorder(programs.recorder, words, ends[1]);
     close(ends[1]);
     if (ends[0] != STDIN_FILENO) {
         dup2(ends[0], STDIN_FILENO);

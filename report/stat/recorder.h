@@ -12,6 +12,6 @@
  * `words` are its arguments, each ending in a NUL. The recorder and the command get this process's
  * standard input, which the recording then replaces here. A process can start only one.
  */
-struct pt_error *stat_recorder_start(const struct pt_buf *words, bool terse, pid_t *pid);
+struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid);
 /* Closes the pipe, and gives the exit status as a shell would. */
 int stat_recorder_wait(pid_t pid);

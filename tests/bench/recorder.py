@@ -48,14 +48,15 @@ def steady(folder: Path) -> list[Result]:
     ]
 
 
+def elapsed_ms(folder: Path, command: list[str]) -> float:
+    start = time.perf_counter()
+    run(folder, [*command, "true"])
+    return 1000 * (time.perf_counter() - start)
+
+
 def start_up(folder: Path) -> Result:
     def median_ms(command: list[str], times: int) -> float:
-        elapsed = []
-        for _ in range(times):
-            start = time.perf_counter()
-            run(folder, [*command, "true"])
-            elapsed.append(1000 * (time.perf_counter() - start))
-        return statistics.median(elapsed)
+        return statistics.median(elapsed_ms(folder, command) for _ in range(times))
 
     ours, perf, bare = median_ms(RECORD, 101), median_ms(PERF, 15), median_ms([BARE, "count"], 101)
     return ("Start-up: recording true, back to back", f"{ours:.1f} ms", f"{perf:.1f} ms",

@@ -12,8 +12,8 @@ class Manual(Case):
         self.assertIn("record", commands)
         for command in [*commands, "list metrics"]:
             page = (ROOT / f"docs/man/perftape-{command.split()[0]}.1.scd").read_text()
-            if re.search(r"are those of\s+\*perftape-report\*", page):
-                page += (ROOT / "docs/man/perftape-report.1.scd").read_text()
+            for other in re.findall(r"are those of\s+\*(perftape-\w+)\*", page):
+                page += (ROOT / f"docs/man/{other}.1.scd").read_text()
             text = self.perftape(*command.split(), "--help").stdout
             options = re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", text, re.M)
             self.assertTrue(options, command)

@@ -131,7 +131,7 @@ class Layouts(Case):
     def test_runs(self):
         self.assertEqual(self.words(RUNS, "-r2", "--table", "job"), [
             "Performance counter stats for 'job' (2 runs):", "100 cs ( +- 10.00% )",
-            "# Table of individual measurements:", "0.900 (-0.100) ##", "1.100 (+0.100) ##",
+            "# Table of individual measurements:", "0.900 (-0.100) ###", "1.100 (+0.100) ###",
             "# Final result:", "1.000 +- 0.100 seconds time elapsed ( +- 10.00% )"])
         self.assertEqual(self.words(RUNS, "-r2", "-x,", "job"),
                          ["100,,cs,10.00%,1000000000,100.00,,"])
@@ -209,6 +209,14 @@ class Layouts(Case):
         self.assertEqual([json.loads(line) for line in self.lines(CPUS, *own, "-j")], [
             {"interval": second, "cpu": cpu, "ratio": "10.000000"}
             for second in (1, 2) for cpu in "012"])
+
+    def test_topdown_is_a_table_of_metrics(self):
+        events = "retiring", "bad-spec", "fe-bound", "be-bound"
+        script = "".join(f"event topdown-{name}\n" for name in events) + "grid\nsnap 1 4 3 2 1"
+        self.assertEqual(self.lines(script, "--topdown", "-x,", "job")[1],
+                         "40.000,30.000,20.000,10.000,")
+        self.assertIn("4 topdown-retiring # 40.00% retiring",
+                      self.words(script, "--topdown", "--no-metric-only", "job"))
 
     def test_null_quiet_and_verbose(self):
         self.assertEqual(self.words(CPUS, "--null", "job")[1:], ["2.000000000 seconds time elapsed"])

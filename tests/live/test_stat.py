@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 from harness import PERFTAPE
-from permissions import can_count_cpus, need
+from permissions import can_count_cpus, can_count_tracepoints, need
 from recording import EVENT, FAULTS, START, Recording
 from watching import Watched
 
@@ -71,6 +71,19 @@ class Command(Stat):
                 self.assertFalse((self.dir / "ran").exists())
         self.perftape("verify")
         self.assertIn("--save", self.perftape("stat", "record", "true", status=125).stderr)
+
+    def test_a_formula_and_a_metric(self):
+        said = self.stat("-x,", "-M", "CPUs_utilized", "--metric", "pages=page-faults * #num_cpus "
+                         "/ #num_cpus", FAULTS, 900).stderr
+        rows = [line.split(",") for line in said.splitlines()]
+        self.assertEqual([float(row[5]) for row in rows if row[6] == "pages"], [float(rows[0][0])])
+        self.assertIn("CPUs_utilized", said)
+
+    def test_a_filter(self):
+        need(can_count_tracepoints)
+        said = self.perftape("stat", "-x,", "-e", "syscalls:sys_enter_write", "--filter", "count==7",
+                             "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=33").stderr
+        self.assertIn("\n33,,syscalls:sys_enter_write,", said)
 
     def test_runs_and_hooks(self):
         done = self.stat("-r3", "--pre", "echo pre", "--post", "echo post", "echo", "run")

@@ -8,6 +8,16 @@
 
 #define PMUS "sys/bus/event_source/devices/"
 
+TEST(uncore_units_can_be_kept_apart)
+{
+    struct event_fixture fixture = fixture_create(FAKE_SERVER);
+    fixture.list.no_merge = true;
+    assert_ok(pt_event_list_parse(&fixture.list, "imc/cas_count_read/,cycles"));
+    assert_string_equal(fixture_names(&fixture),
+                        "uncore_imc_0/cas_count_read/ uncore_imc_1/cas_count_read/ cycles");
+    fixture_destroy(&fixture);
+}
+
 TEST(encodings)
 {
     static const struct {
