@@ -37,7 +37,8 @@ static struct pt_error *print_about(struct settings *settings)
     return error;
 }
 
-/* The command must not have the pipe, and killing perftape stat must not leave a recorder behind. */
+/* The command must not have the pipe, and killing perftape stat must not leave a recorder behind.
+ */
 static struct pt_error *serve_stat(uint64_t fd)
 {
     if (fcntl((int)PT_MIN(fd, INT_MAX), F_SETFD, FD_CLOEXEC))

@@ -147,9 +147,11 @@ static struct pt_error *add_instance(struct pt_event_list *list, const struct pt
 }
 
 /* Instances of one PMU add up to one event, if they count in the same unit. */
-static bool merge(const struct pt_event_list *list, const struct pt_choice *a, const struct pt_choice *b)
+static bool merge(const struct pt_event_list *list, const struct pt_choice *a,
+                  const struct pt_choice *b)
 {
-    return !list->no_merge && a->pmu && b->pmu && !strcmp(a->pmu->family, b->pmu->family) && a->scale == b->scale;
+    return !list->no_merge && a->pmu && b->pmu && !strcmp(a->pmu->family, b->pmu->family) &&
+           a->scale == b->scale;
 }
 
 /* As typed, unless that leaves open which of several events it is. NULL when out of memory. */

@@ -56,9 +56,10 @@ static struct pt_error *check_formulas(const struct pt_query *query)
 {
     if (!query->metrics.formulas.len)
         return NULL;
+    const struct pt_metric_request request = {.formulas = query->metrics.formulas};
     struct pt_metrics *metrics;
     const struct pt_metric *list;
-    PT_TRY(pt_metrics_create(&query->metrics, &(struct pt_log){0}, &metrics));
+    PT_TRY(pt_metrics_create(&request, &(struct pt_log){0}, &metrics));
     struct pt_error *error =
         pt_metrics_bind(metrics, &(struct pt_schema){0}, NULL, 0, &list, &(size_t){0});
     pt_metrics_destroy(metrics);

@@ -162,10 +162,9 @@ void perf_fields_headings(struct perf_writer *self, const struct perf_place *pla
 {
     if (self->style.json)
         return;
-    const char *const first[] = {place->time ? "time" : NULL,
-                                 place->scope ? perf_scope_heading(place) : NULL,
-                                 place->has_cpu_count ? "cpus" : NULL,
-                                 place->cgroup ? "cgroup" : NULL};
+    const char *const first[] = {
+        place->time ? "time" : NULL, place->scope ? perf_scope_heading(place) : NULL,
+        place->has_cpu_count ? "cpus" : NULL, place->cgroup ? "cgroup" : NULL};
     self->fields = 0;
     for (size_t i = 0; i < PT_COUNT(first); i++)
         if (first[i])

@@ -84,7 +84,8 @@ static void add_notes(struct pt_buf *buf, const struct perf_line *line)
     if (line->event && line->mean)
         add_spread(buf, perf_spread(&line->cell));
     if (line->event && perf_share(&line->cell) < PT_PRINTED_WHOLE)
-        pt_buf_printf(buf, "  (%.2f%%)", 100.0 * (double)perf_share(&line->cell) / PT_PRINTED_WHOLE);
+        pt_buf_printf(buf, "  (%.2f%%)",
+                      100.0 * (double)perf_share(&line->cell) / PT_PRINTED_WHOLE);
     if (*perf_status_note(line))
         pt_buf_printf(buf, "  %s", perf_status_note(line));
 }
@@ -178,7 +179,8 @@ static void add_table(struct pt_buf *buf, const struct perf_run *runs, size_t co
     for (size_t i = 0; i < count; i++) {
         double elapsed = seconds(runs[i].elapsed_ns);
         pt_buf_printf(buf, "%*.*f (%+.*f) ", VALUE_WIDTH, places, elapsed, places, elapsed - mean);
-        pt_buf_repeat(buf, '#', (size_t)fmin(1 + round(20 * fabs(elapsed / mean - 1)), LONGEST_BAR));
+        pt_buf_repeat(buf, '#',
+                      (size_t)fmin(1 + round(20 * fabs(elapsed / mean - 1)), LONGEST_BAR));
         pt_buf_byte(buf, '\n');
     }
     pt_buf_printf(buf, "\n%*s# Final result:\n", indent, "");

@@ -194,7 +194,8 @@ static void add_recorders_help(struct pt_buf *help, struct stat_options *options
     pt_error_destroy(error);
     const struct settings_groups recorders = settings_groups(&options->recorder);
     for (const struct pt_option_group *group = recorders.at; group->title; group++) {
-        pt_buf_printf(help, "\n%s:\n", strcmp(group->title, "Output") ? group->title : "With --save");
+        pt_buf_printf(help, "\n%s:\n",
+                      strcmp(group->title, "Output") ? group->title : "With --save");
         for (const struct pt_option *option = group->options; option->name; option++)
             if (!is_withheld(option) && !find_own(&routes, option) && option->letter != 'I')
                 pt_options_help(
@@ -306,6 +307,16 @@ static void choose_rows(struct stat_options *options)
     style->title = pt_buf_text(&options->title);
 }
 
+/* Otherwise the built-in metrics that the events happen to allow would be mixed with them. */
+static struct pt_error *show_only_named_metrics(struct stat_options *options)
+{
+    const struct settings *recorder = &options->recorder;
+    pt_strings *names = &options->rows.query.metrics.names;
+    PT_EACH (name, &recorder->metrics.names)
+        PT_TRY(pt_vec_push(names, *name));
+    return recorder->topdown ? pt_vec_push(names, recorder->topdown) : NULL;
+}
+
 static void write_words(struct stat_options *options)
 {
     struct pt_buf *words = &options->words, *given = &options->given;
@@ -348,6 +359,8 @@ struct pt_error *stat_options_parse(struct stat_options *options, int argc, char
     recorder->command = arguments.count ? arguments.operands : NULL;
     recorder->targets.command = arguments.count;
     choose_rows(options);
+    if (options->style.metrics_only)
+        PT_TRY(show_only_named_metrics(options));
     write_words(options);
     PT_TRY(pt_buf_check(&options->title));
     PT_TRY(pt_buf_check(&options->words));

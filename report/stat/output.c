@@ -29,7 +29,8 @@ static struct pt_error *refuse_recording(const char *path)
     if (!found)
         return NULL;
     return pt_fail(PT_ERROR_USAGE,
-                   "%s is a recording, and -o would print text into it: use --save to record", path);
+                   "%s is a recording, and -o would print text into it: use --save to record",
+                   path);
 }
 
 static struct pt_error *open_file(struct out *out, const struct stat_destination *destination)

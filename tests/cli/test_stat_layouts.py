@@ -213,8 +213,9 @@ class Layouts(Case):
     def test_topdown_is_a_table_of_metrics(self):
         events = "retiring", "bad-spec", "fe-bound", "be-bound"
         script = "".join(f"event topdown-{name}\n" for name in events) + "grid\nsnap 1 4 3 2 1"
-        self.assertEqual(self.lines(script, "--topdown", "-x,", "job")[1],
-                         "40.000,30.000,20.000,10.000,")
+        self.assertEqual(self.lines(script, "--topdown", "-x,", "job"), [
+            "%  tma_retiring,%  tma_bad_speculation,%  tma_frontend_bound,%  tma_backend_bound,",
+            "40.000,30.000,20.000,10.000,"])
         self.assertIn("4 topdown-retiring # 40.00% retiring",
                       self.words(script, "--topdown", "--no-metric-only", "job"))
 

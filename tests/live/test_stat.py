@@ -77,13 +77,15 @@ class Command(Stat):
                          "/ #num_cpus", FAULTS, 900).stderr
         rows = [line.split(",") for line in said.splitlines()]
         self.assertEqual([float(row[5]) for row in rows if row[6] == "pages"], [float(rows[0][0])])
-        self.assertIn("CPUs_utilized", said)
+        self.assertIn("CPUs utilized", said)
+        said = self.stat("-x,", "--metric-only", "-M", "CPUs_utilized", "--metric", "one=1", "true")
+        self.assertRegex(said.stderr, r"\Aone,CPUs  CPUs_utilized,\n1.000,\d\.\d+,\n\Z")
 
     def test_a_filter(self):
         need(can_count_tracepoints)
         said = self.perftape("stat", "-x,", "-e", "syscalls:sys_enter_write", "--filter", "count==7",
                              "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=33").stderr
-        self.assertIn("\n33,,syscalls:sys_enter_write,", said)
+        self.assertIn("\n33,,syscalls:sys_enter_write/", said)
 
     def test_runs_and_hooks(self):
         done = self.stat("-r3", "--pre", "echo pre", "--post", "echo post", "echo", "run")
