@@ -130,7 +130,8 @@ static struct pt_error *add_columns(struct perf_view *self, const struct pt_fram
             (row->beside && row->beside->event->flags & PT_EVENT_NOT_SUPPORTED))
             continue;
         const struct perf_metric metric = perf_metric_of(row);
-        bool of_event = kind == RATIO && (metric.percent || *row->beside->event->pmu);
+        bool of_event =
+            row->beside && kind == RATIO && (metric.percent || *row->beside->event->pmu);
         struct perf_column column = {.cell = row->cell};
         snprintf(column.heading, sizeof column.heading, "%.99s%s%.299s",
                  of_event ? row->beside->name : "", of_event ? " " : "",

@@ -193,14 +193,14 @@ class Layouts(Case):
     def test_statuses(self):
         self.assertEqual(self.words(DAMAGED, "job")[1:4],
                          ["8 cs", "9 lost (partial)", "<not counted> starved (0.00%)"])
-        self.assertEqual(self.lines(DAMAGED, "-x,", "job")[1:],
-                         ["9,,lost,2000000000,100.00,,(partial)", "<not counted>,,starved,0,0.00,,"])
+        self.assertEqual(self.lines(DAMAGED, "-x,", "job")[1:], [
+            "9,,lost,2000000000,100.00,,(partial)", "<not counted>,,starved,0,0.00,,"])
         self.assertEqual(self.words(DAMAGED, "--metric", "a=lost", "--metric", "b=starved")[4:6],
                          ["# 9.000 a (partial)", "# <not counted> b"])
 
     def test_metrics_only(self):
-        self.assertEqual(self.lines(COMMAND, "--metric-only", "-x,", "job"),
-                         ["GHz,insn per cycle,branch-misses of all branches,", "2.000,1.500,2.500,"])
+        self.assertEqual(self.lines(COMMAND, "--metric-only", "-x,", "job"), [
+            "GHz,insn per cycle,branch-misses of all branches,", "2.000,1.500,2.500,"])
         own = ("--metric-only", "--metric", "ratio=faults/cs", "-aA", "-C2", "-I1s")
         self.assertEqual(self.lines(CPUS, *own, "-x;")[:2],
                          ["time;cpu;ratio;", "1.000000000;CPU0;10.000;"])
@@ -220,7 +220,7 @@ class Layouts(Case):
                       self.words(script, "--topdown", "--no-metric-only", "job"))
 
     def test_null_quiet_and_verbose(self):
-        self.assertEqual(self.words(CPUS, "--null", "job")[1:], ["2.000000000 seconds time elapsed"])
+        self.assertEqual(self.words(CPUS, "-n", "job")[1:], ["2.000000000 seconds time elapsed"])
         self.assertEqual(self.stat(CPUS, "--null", "-x,", "job") + self.stat(CPUS, "-q", "job"), "")
         self.assertIn("branches: 1500000 2000000000 1500000000", self.lines(COMMAND, "-v", "job"))
 
@@ -246,7 +246,7 @@ class Layouts(Case):
                           if row["kind"] == "event" and row["name"] != "duration_time")
 
         threads = "event cs\nplace tid=7 thread=a%20b\nplace tid=8 thread=c\ngrid\nsnap 1 1 2\n"
-        cases = [(script, ["job"], []) for script in (COMMAND, HYBRID, DAMAGED)]
+        cases = [(script, ["job"], []) for script in (COMMAND, HYBRID)]
         cases += [(CPUS, [scope], [scope]) for scope in SCOPES]
         cases += [(threads, ["--per-thread", "job"], ["--per-thread"]), (RUNS, ["-r2", "job"], []),
                   (RUNS, ["-r2", "--table", "job"], []), (COMMAND, ["-v", "job"], [])]

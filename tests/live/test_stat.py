@@ -83,7 +83,7 @@ class Command(Stat):
 
     def test_a_filter(self):
         need(can_count_tracepoints)
-        said = self.perftape("stat", "-x,", "-e", "syscalls:sys_enter_write", "--filter", "count==7",
+        said = self.perftape("stat", "-x,", "-e", "syscalls:sys_enter_write", "--filter=count==7",
                              "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=33").stderr
         self.assertIn("\n33,,syscalls:sys_enter_write/", said)
 

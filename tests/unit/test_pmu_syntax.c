@@ -234,7 +234,8 @@ int main(void)
 {
     setenv("LIBPFM_FORCE_PMU", "skl", 1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(encodings), cmocka_unit_test(uncore_units_can_be_kept_apart),
+        cmocka_unit_test(encodings),
+        cmocka_unit_test(uncore_units_can_be_kept_apart),
         cmocka_unit_test(every_generic_name_reads_back),
         cmocka_unit_test(modifiers),
         cmocka_unit_test(names),
