@@ -60,8 +60,9 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     else
         PT_TRY(file_open(file, request->path, request->append ? FILE_APPEND : FILE_REPLACE));
     store->opened = true;
-    /* What cannot be repacked later is compressed well at once. */
-    PT_TRY(pt_tape_writer_create(file->open.fd, file->name, *file->path, &output->writer));
+    /* What is kept, and cannot be repacked later, is compressed well at once. */
+    bool quick = *file->path || request->fd;
+    PT_TRY(pt_tape_writer_create(file->open.fd, file->name, quick, &output->writer));
     output->sink = output->writer;
     return request->redact ? pt_redactor_create(&store->key, output->writer, &output->sink) : NULL;
 }
