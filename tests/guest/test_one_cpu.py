@@ -1,5 +1,6 @@
 """With one CPU the emulated PMU is exact, so counts are checked against arithmetic."""
 
+import csv
 import shutil
 
 from guest import Guest, in_guest
@@ -140,5 +141,7 @@ class OneCpu(Guest):
             self.skipTest("there are no golden files")
         for n, (words, expected) in enumerate(cases):
             with self.subTest(words):
-                self.assertEqual((self.dir / f"got.{n}").read_bytes(),
-                                 (GOLDEN / expected).read_bytes(), self.text("err"))
+                old, new = (list(csv.reader(path.read_text().splitlines(keepends=True)))
+                            for path in (GOLDEN / expected, self.dir / f"got.{n}"))
+                # Columns may have been added at the end.
+                self.assertEqual([row[:len(old[0])] for row in new], old, self.text("err"))
