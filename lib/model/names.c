@@ -33,7 +33,7 @@ static void add_modifiers(struct pt_name *name, const char *text)
     snprintf(name->modifiers + used, sizeof name->modifiers - used, "%.15s", text);
 }
 
-/* The filter becomes a term of the base. Its letter case matters. */
+/* The filter becomes a term of the base. */
 static void split_filtered(const char *text, const char *filter, struct pt_name *name)
 {
     const char *close = strrchr(filter, '/');

@@ -2,20 +2,28 @@
 
 #include "lib/model/names.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <zlib.h>
 
 enum {
+    MOST_BARE_BYTES = 60,    /* fits beside a tracepoint's name, even if each becomes three */
     MOST_FILTER_BYTES = 4095 /* the kernel copies a page at most */
 };
 
-/* A character that divides names or lists of them is written as %XX. */
+/* Names are divided at some characters, and compared in any letter case. Those become %XX. */
 static void add_filter(struct pt_buf *name, const char *filter)
 {
     pt_buf_puts(name, PT_FILTER_TERM);
-    for (const unsigned char *at = (const unsigned char *)filter; *at; at++)
-        pt_buf_printf(name, *at < ' ' || strchr("/,'%", *at) ? "%%%02X" : "%c", *at);
+    /* Only the first PT_NAME_BYTES are compared, so those must stand for all of it. */
+    if (strlen(filter) > MOST_BARE_BYTES)
+        pt_buf_printf(name, "#%08lx ", crc32_z(0, (const Bytef *)filter, strlen(filter)));
+    for (const unsigned char *at = (const unsigned char *)filter; *at; at++) {
+        bool plain = *at >= ' ' && !isupper(*at) && !strchr("/,'%", *at);
+        pt_buf_printf(name, plain ? "%c" : "%%%02X", *at);
+    }
     pt_buf_puts(name, "'/");
 }
 

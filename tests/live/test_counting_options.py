@@ -61,11 +61,22 @@ class Filters(Case):
             compared = [row for row in rows if WRITE in row["name"] and row["base"] and row["new"]]
             self.assertEqual(bool(compared), base == new, rows)
         self.assertEqual(self.counts("2.ptape"), {named('comm != "%2Fa%2Cb%2Fc"'): 530})
+        self.assertEqual(self.counts("1.ptape"), {named('comm ~ "%44%44"'): 0})
 
     def test_a_formula_takes_the_filter_that_it_names(self):
         self.perftape("record", "-e", WRITE, "--filter", "count == 7", "-e", WRITE, *WRITES)
         rows = self.rows("report", "--metric", f'rest={WRITE} - "{named("count == 7")}"')
         self.assertEqual(self.row(rows, name="rest")["value"], "500")
+
+    def test_long_filters_that_differ_at_their_ends(self):
+        words = [word for size in (7, 9) for word in
+                 ("-e", WRITE, "--filter", "fd != 99 && " * 30 + f"count == {size}")]
+        self.perftape("record", *words, *WRITES)
+        counts = self.counts()
+        self.assertEqual(list(counts.values()), [30, 500])
+        for name, value in counts.items():
+            rows = self.rows("report", "--metric", f'same="{name}"')
+            self.assertEqual(self.row(rows, name="same")["value"], str(value))
 
     def test_redacting_hides_it(self):
         self.perftape("record", "--redact", "-e", WRITE, "--filter", 'comm != "secret"', *WRITES)
