@@ -79,6 +79,17 @@ static bool is_split(const struct fields *fields, size_t i)
     return true;
 }
 
+/*
+ * Whether the fields from the value's on have no count and no event, which leaves only a metric.
+ * What precedes the metric differs between versions: empty fields, or a running time and a share.
+ */
+static bool is_metric(const struct fields *fields, size_t i)
+{
+    const struct span *at = fields->at;
+    return fields->count > i + 2 && span_empty(at[i]) && !is_letter(span_first(at[i + 1])) &&
+           (span_empty(at[i + 2]) || is_value(at[i + 2]) || span_last(at[i + 2]) == '%');
+}
+
 /* Each of these takes the index of a field, and returns that of the next one to read. */
 
 static size_t take_time(const struct fields *fields, struct pt_stat_line *line)
@@ -109,7 +120,8 @@ static size_t take_scope(const struct fields *fields, size_t i, struct pt_stat_l
         /* An event that is counted by core has no number of CPUs. */
         if (place.cpu >= 0 || !pt_stat_number(at[i], &cpus) ||
             (place.core >= 0 &&
-             (span_empty(at[i + 1]) ? !span_empty(at[i + 2]) : pt_stat_is_unit(at[i + 1]))))
+             (span_empty(at[i + 1]) ? !span_empty(at[i + 2]) && !is_metric(fields, i + 1)
+                                    : pt_stat_is_unit(at[i + 1]))))
             return i;
         line->count.cpus = (uint32_t)PT_MIN(cpus.whole, PT_MOST_CPUS);
         return i + 1;
@@ -246,8 +258,7 @@ void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_l
         return;
     size_t i = take_scope(&fields, take_time(&fields, line), line);
     struct span value = fields.at[i];
-    if (span_empty(value) && span_empty(fields.at[i + 1]) && span_empty(fields.at[i + 2]) &&
-        fields.count > i + 2) {
+    if (is_metric(&fields, i)) {
         line->kind = PT_STAT_METRIC;
         return;
     }

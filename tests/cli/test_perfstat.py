@@ -85,6 +85,20 @@ class Layouts(Reading):
                         self.assertEqual(self.events(line + "\n", option, keys=("scope", "value")),
                                          [(label, "4321")])
 
+    def test_metric_lines_of_csv_are_no_damage(self):
+        metrics = (",,,,,0.20,stalled cycles per insn", ",,0.20,stalled cycles per insn",
+                   ",225849327050,100.00,,,,TopdownL1", ",225849327050,100,00,,,,TopdownL1",
+                   ",648266,57.00,,,24.0,%  tma_frontend_bound",
+                   ",1.20%,648266,100.00,,,,TopdownL1 (cpu_atom)", ",1,20%,648266,100,00,,,,Group")
+        for time in ("", "     1.001000000,"):
+            for scope in ("", "CPU0,", "S0-D0-C0,2,", "S0-D0-C0,", "S0-D0-L3-ID0,8,", "a-1,"):
+                for metric in metrics:
+                    lines = ("5,,cs,9,100.00,,", metric, "7,,faults,9,100.00,,")
+                    text = "".join(f"{time}{scope}{line}\n" for line in lines)
+                    with self.subTest(text):
+                        self.assertEqual(self.events(text, keys=("value", "status")),
+                                         [("5", "measured"), ("7", "measured")])
+
     def test_coarser_scopes_add_up_and_finer_ones_are_refused(self):
         text = "S0-D0-L3-ID0,4,10,,cs,1,100.00\nS0-D0-L3-ID1,4,20,,cs,1,100.00\n"
         self.assertEqual(self.events(text, "--per-socket"), [("cs", "30")])
