@@ -11,6 +11,8 @@ perftape-diff - compare two recordings, and gate a job on the result
 *perftape diff* [_OPTIONS_] *--base-time* _START_,_END_ *--new-time* _START_,_END_
 _FILE_
 
+*perftape diff* [_OPTIONS_] *--base-run* _N_ *--new-run* _N_ _FILE_
+
 # DESCRIPTION
 
 Shows events, metrics, elapsed time, CPU time and peak memory side by side, with
@@ -42,6 +44,10 @@ variables and functions of recordings with memory samples.
 
 *--base-time* _START_,_END_, *--new-time* _START_,_END_
 	Like *--time*, for one side.
+
+*--base-run* _N_[-_M_], *--new-run* _N_[-_M_]
+	Only these runs of that side's file, numbered as by *report --per-run*. A
+	summary of *perf stat -r* is one run.
 
 *--summary-runs* _N_
 	The number of runs behind a perf stat summary that does not say. Without

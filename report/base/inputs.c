@@ -2,6 +2,10 @@
 
 #include "format/open.h"
 
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *context)
 {
     struct pt_source *source;
@@ -15,5 +19,23 @@ struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *co
             error = take(context, &record);
     } while (!error && record.kind != PT_RECORD_NONE);
     pt_source_destroy(source);
+    return error;
+}
+
+struct pt_error *inputs_keep_pipe(const char *const **paths)
+{
+    static const char *const standard[] = {"-"};
+    struct stat status;
+    if (strcmp(**paths, "-") != 0 && (stat(**paths, &status) || !pt_is_pipe(status.st_mode)))
+        return NULL;
+    struct pt_input input;
+    struct pt_error *error = pt_input_init(&input, **paths);
+    if (!error && !input.seekable) {
+        error = pt_input_spool(&input);
+        if (!error && (lseek(input.fd, 0, SEEK_SET) < 0 || dup2(input.fd, STDIN_FILENO) < 0))
+            error = pt_fail_errno(errno, "cannot keep a copy of %s", input.name);
+        *paths = standard;
+    }
+    pt_input_deinit(&input);
     return error;
 }

@@ -14,6 +14,7 @@ static const struct cli_help help = {
     "  perftape diff before.ptape after.ptape\n"
     "  perftape diff --strict --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
     "  perftape diff --per-thread -e task-clock before.ptape after.ptape\n"
+    "  perftape diff --base-run 1 --new-run 2 mail.txt\n"
     "  perftape diff --rates --base-time 0,60 --new-time 300,330 service.ptape\n",
 };
 
@@ -39,6 +40,10 @@ static const struct pt_option options[] = {
      SETTING(ranges[DIFF_BASE])},
     {"new-time", 0, "START,END", "--time for the new side alone", cli_set_time,
      SETTING(ranges[DIFF_NEW])},
+    {"base-run", 0, "N[-M]", "only these runs for the base, such as 1 or 1-5", diff_set_runs,
+     SETTING(request.runs[DIFF_BASE])},
+    {"new-run", 0, "N[-M]", "only these runs for the new side", diff_set_runs,
+     SETTING(request.runs[DIFF_NEW])},
     {"summary-runs", 0, "N", "the N of perf stat -r N, where its output does not say", pt_set_count,
      SETTING(request.summary_runs)},
     {0},
@@ -54,14 +59,17 @@ static struct pt_error *settle(struct settings *settings)
     const char *const *paths = settings->files.paths;
     size_t count = settings->files.count;
     bool ranged = has_range(&settings->ranges[DIFF_BASE]) || has_range(&settings->ranges[DIFF_NEW]);
-    if (count != 2 && !(count == 1 && ranged))
+    const struct diff_run_choice *runs = settings->request.runs;
+    if (count != 2 && !(count == 1 && (ranged || (runs[DIFF_BASE].first && runs[DIFF_NEW].first))))
         return pt_fail(PT_ERROR_USAGE, "diff needs two files, BASE and NEW; or one, with "
-                                       "--base-time and --new-time");
-    if (!strcmp(paths[0], "-") && !strcmp(paths[count - 1], "-"))
+                                       "--base-run and --new-run, or --base-time and --new-time");
+    if (count == 2 && !strcmp(paths[0], "-") && !strcmp(paths[1], "-"))
         return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
     if (settings->request.strict && !settings->request.limits.len)
         pt_warn(&settings->files.reading.log, "--strict checks nothing without --fail-on");
     PT_TRY(cli_rows_load(&settings->rows));
+    if (count == 1)
+        PT_TRY(inputs_keep_pipe(&paths));
     for (int side = 0; side < DIFF_SIDES; side++) {
         struct pt_query *query = &settings->request.queries[side];
         *query = settings->rows.query;

@@ -13,6 +13,7 @@ struct comparison {
 
     /* Of the side that is being read: */
     const char *path;
+    struct diff_run_choice choice;
     struct pt_sink *replay;
     struct diff_collector collector;
     uint32_t run;
@@ -42,8 +43,11 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
 static struct pt_error *put(void *context, const struct pt_record *record)
 {
     struct comparison *self = context;
-    struct pt_error *error = self->replay->put(self->replay, record);
-    if (!error && self->has_contention)
+    bool chosen;
+    struct pt_error *error = diff_choose_record(&self->choice, record, &chosen);
+    if (!error && chosen)
+        error = self->replay->put(self->replay, record);
+    if (!error && chosen && self->has_contention)
         error = diff_contention_put(&self->contention, self->collector.side, self->run, record);
     return pt_error_at(error, "%s", self->path);
 }
@@ -65,7 +69,13 @@ static struct pt_error *replay_side(struct comparison *self, struct diff_request
                              (struct pt_frame_sink){diff_collect_interval, &self->collector},
                              NULL));
     }
-    pt_replay_hint(self->replay, &files->reading);
+    /* The replay can give no hints about runs that it does not see. */
+    if (!self->choice.first)
+        pt_replay_hint(self->replay, &files->reading);
+    /* A file that was read whole for the base has had its warnings. */
+    if (side == DIFF_NEW && request->runs[DIFF_BASE].first &&
+        files->paths == request->files[DIFF_BASE].paths)
+        files->reading.log = (struct pt_log){0};
     files->reading.skip_samples = !self->has_contention;
     return inputs_read(files, put, self);
 }
@@ -78,6 +88,8 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     self->collector.query.unmatched = &self->unmatched[side];
     self->conditions.sides[side].read_in_part = query->from_ns || query->until_ns;
     self->path = request->files[side].paths[0];
+    self->choice = request->runs[side];
+    self->collector.runs_before = self->choice.first ? self->choice.first - 1 : 0;
     self->has_contention = !pt_query_over_time(query) && !request->rates;
     self->run = 0;
     diff_contention_begin(&self->contention, &self->matching, query);
@@ -111,6 +123,11 @@ static struct pt_error *label_side(const struct diff_request *request, enum diff
     pt_print_fixed(until, query->until_ns, 9);
     struct pt_buf label = {0};
     pt_buf_puts(&label, request->files[side].paths[0]);
+    const struct diff_run_choice *runs = &request->runs[side];
+    if (runs->first < runs->last)
+        pt_buf_printf(&label, " runs %u-%u", runs->first, runs->last);
+    else if (runs->first)
+        pt_buf_printf(&label, " run %u", runs->first);
     if (query->until_ns)
         pt_buf_printf(&label, " from %s to %s s", from, until);
     else if (query->from_ns)

@@ -6,11 +6,13 @@
 
 #include "report/base/inputs.h"
 #include "report/diff/gate.h"
+#include "report/diff/run_choice.h"
 #include "report/summary/page_data.h"
 
 struct diff_request {
     struct inputs files[DIFF_SIDES];     /* one path each; their health is set */
     struct pt_query queries[DIFF_SIDES]; /* they differ only in their time range */
+    struct diff_run_choice runs[DIFF_SIDES];
     bool rates, strict;
     uint64_t summary_runs;
     diff_limits limits;

@@ -256,7 +256,7 @@ static struct pt_error *begin_visit(struct visit *visit, struct diff_collector *
         .collector = collector,
         .frame = frame,
         .seconds = (double)frame->duration_ns / PT_SECOND,
-        .origin = {frame->run, (schema->flags & PT_SCHEMA_MEAN) != 0,
+        .origin = {collector->runs_before + frame->run, (schema->flags & PT_SCHEMA_MEAN) != 0,
                    schema->mean_runs ? schema->mean_runs : matching->summary_runs,
                    is_cut_short(collector, frame)},
         .like = {.run = query->per_run ? frame->run : 0,

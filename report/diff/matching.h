@@ -32,12 +32,13 @@ struct diff_matching {
     struct pt_keys keys, spelling_keys, strings;
 };
 
-/* Takes one side's frames into the rows. Set the first four members and zero the rest. */
+/* Takes one side's frames into the rows. Set the first five members and zero the rest. */
 struct diff_collector {
     struct diff_matching *matching;
     enum diff_side side;
     struct pt_query query; /* the rows that were asked for */
     bool resources;        /* add rows for elapsed time, CPU time and memory */
+    uint32_t runs_before;  /* those of the input that come before the chosen ones */
     uint32_t run;
     uint64_t start_ns, end_ns, window; /* of the latest frame */
 };

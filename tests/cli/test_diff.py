@@ -153,6 +153,34 @@ class Rows(Diff):
         rows = self.rows(*words, "--intervals", "-e", "work")
         self.row(rows, name="work", start="1", base="10", new="40")
 
+    def test_some_runs_of_one_file(self):
+        script = "run\nevent work\nplace\ngrid\nsnap 1 {0}\nsnap 2 {1}\n"
+        self.tape("".join(script.format(n, 3 * n) for n in (10, 20, 30, 50, 70)), "a")
+        words = "diff", "--base-run", "1-2", "--new-run", "4-5", "a"
+        self.row(self.rows(*words), name="work", base="45", new="180", base_runs="2", new_runs="2")
+        self.row(self.rows(*words, "--per-run"), name="work", run="2", base="60", new="210")
+        self.row(self.rows(*words, "--intervals"), name="work", start="1", base="30", new="120")
+        self.row(self.rows(*words, "--time", "0,1"), name="work", base="15", new="60")
+        self.row(self.rows("diff", "--new-run", "3", "a", "a"), name="work", base="108", new="90")
+        self.assertRegex(self.perftape(*words).stdout, r"a runs 1-2\b[^$]*a runs 4-5")
+        self.assertIn("no run 6, only 5", self.perftape(*words, "--new-run=5-6", status=2).stderr)
+        self.assertIn("--new-run", self.perftape("diff", "--base-run=1", "a", status=2).stderr)
+        for runs in "0", "2-1", "1-", "-1", "1.5", "1,2", "1-2-3", "4294967296":
+            self.assertIn("such as 1 or 1-5",
+                          self.perftape(*words, "--new-run=" + runs, status=2).stderr)
+
+    def test_an_outlier_keeps_its_number_in_the_file(self):
+        counts = 5, 5, 100, 101, 99, 100, 900, 102, 98, 101, 100, 99
+        self.tape("".join(f"run\nevent work\nplace\ngrid\nsnap 1 {n}\n" for n in counts), "a")
+        rows = self.rows("diff", "--base-run=1-2", "--new-run=3-12", "a")
+        self.row(rows, name="work", note="outlier: new run 7")
+
+    def test_both_sides_from_one_pipe(self):
+        text = "".join(f"{side}:\n{n:18,}      cycles\n" for side, n in (("A", 8000), ("B", 5000)))
+        for name in "-", "/dev/stdin":
+            rows = self.rows("diff", "--base-run=1", "--new-run=2", name, input=text)
+            self.row(rows, name="cycles", change_pct="-37.5")
+
     def test_phases_and_runs(self):
         script = "run\nevent work\nplace\ngrid\nphase load\nsnap 1 10\nphase sort\nsnap 2 {}\n"
         self.sides(script.format(30) * 2, script.format(50) + script.format(70))
