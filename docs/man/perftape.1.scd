@@ -15,9 +15,10 @@ perftape - a flight recorder for Linux performance counters
 crash-safe file, and replays it on any machine.
 
 The default file is _perf.ptape_; *-* is standard input or output. Wherever a
-command reads a file it takes a recording, a perf.data, or saved *perf stat*
-output, and recognises which by its content. Results go to standard output, and warnings to
-standard error.
+command reads a file it takes a recording, a perf.data, or saved output of
+*perf stat* or *simpleperf stat*, and recognises which by its content. The output
+may stand amid other text, as in a log or a mail. Results go to standard output,
+and warnings to standard error.
 
 # COMMANDS
 

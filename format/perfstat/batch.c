@@ -76,6 +76,8 @@ static struct pt_error *make_key(struct pt_stat_batch *batch, const struct pt_st
     for (size_t i = 0; i < PT_COUNT(parts); i++)
         size += span_size(parts[i]) + 1;
     batch->key.len = 0;
+    if (line->simpleperf && (line->tid >= 0 || line->cpu >= 0))
+        pt_buf_printf(&batch->key, PT_STAT_IDS "%d %d %d ", line->pid, line->tid, line->cpu);
     char *out = pt_buf_room(&batch->key, size);
     if (!out)
         return pt_fail_memory();
@@ -84,7 +86,7 @@ static struct pt_error *make_key(struct pt_stat_batch *batch, const struct pt_st
             out = mempcpy(out, parts[i].at, span_size(parts[i]));
         *out++ = '\0';
     }
-    batch->key.len = size;
+    batch->key.len += size;
     return NULL;
 }
 
@@ -116,11 +118,18 @@ static bool ends_run(const struct pt_stat_batch *batch, const struct pt_stat_lin
     if (line->timed != about->timed || line->layout != batch->layout ||
         (line->has_running && !batch->sure && !about->announced))
         return true;
+    /* A run of one interval is followed by the next one's first, at much the same time. */
+    if (line->timed && batch->headed && batch->interrupted && batch->blocks_read == 1)
+        return line->time_ns / 3 * 2 < batch->time_ns;
     if (line->timed)
         return line->time_ns < batch->time_ns ||
                (line->time_ns == batch->time_ns && batch->headed && find_counter(batch) == 0);
-    return about->has_elapsed || line->summary != about->summary ||
-           (batch->interrupted && !batch->lines.context.titled && find_counter(batch) == 0);
+    if (about->has_elapsed || line->summary != about->summary)
+        return true;
+    /* After a line such as "After:", the counters come again. */
+    if (line->layout == PT_STAT_TEXT && batch->interrupted && !line->adjacent)
+        return find_counter(batch) != PT_NONE;
+    return batch->interrupted && !batch->lines.context.titled && find_counter(batch) == 0;
 }
 
 static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_stat_line *line)
@@ -134,13 +143,15 @@ static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_sta
                        PT_MOST_SERIES);
     batch->about.timed = line->timed;
     batch->about.summary = line->summary;
+    batch->about.simpleperf |= line->simpleperf;
     batch->layout = line->layout;
     batch->time_ns = line->time_ns;
     batch->sure |= line->sure;
     batch->any_sure |= line->sure;
     batch->has_running |= line->has_running;
     batch->interrupted = batch->headed = false;
-    batch->continuable = true;
+    batch->continuable = line->layout == PT_STAT_TEXT;
+    batch->single_spaced = line->columns.name == line->columns.value_end + 1;
     if (row.count.value.ambiguous)
         PT_TRY(disambiguate(batch, &row.count.value));
     block->end++;
@@ -148,18 +159,21 @@ static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_sta
 }
 
 /* Holds the line back if it belongs to the next run, or to a block past `most`. */
-static struct pt_error *use_counter(struct pt_stat_batch *batch, size_t most)
+static struct pt_error *use_counter(struct pt_stat_batch *batch, const struct pt_stat_line *line,
+                                    size_t most)
 {
-    const struct pt_stat_line *line = &batch->lines.line;
     PT_TRY(make_key(batch, line));
     bool ends = batch->blocks_read && ends_run(batch, line);
-    /* A program's own output can pass for a counter, but does not end a run of perf's. */
-    if (ends && batch->sure && !line->sure &&
-        (line->layout != batch->layout || line->timed != batch->about.timed)) {
-        pt_stat_batch_skip_other(batch);
-        batch->interrupted = true;
+    /* Prose and a program's output can pass for a counter, but neither end nor join perf's run. */
+    bool unlike = line->layout != batch->layout || line->timed != batch->about.timed;
+    bool prose = line->layout == PT_STAT_TEXT && !line->timed && !line->adjacent &&
+                 line->columns.name == line->columns.value_end + 1 && !batch->single_spaced;
+    if (batch->sure && !line->sure && (unlike || prose)) {
+        pt_stat_batch_skip(batch);
         return NULL;
     }
+    if (!ends)
+        pt_stat_batch_judge_suspects(batch);
     if (!ends && is_suspect(batch, line)) {
         pt_stat_batch_reject(batch);
         return NULL;
@@ -200,24 +214,70 @@ static void use_heading(struct pt_stat_batch *batch, const struct pt_stat_line *
     struct pt_stat_about *about = &batch->about;
     bool title = line->kind == PT_STAT_TITLE;
     *about = (struct pt_stat_about){.announced = true,
+                                    .simpleperf = line->simpleperf,
                                     .epoch_ns = title ? about->epoch_ns : parse_date(line->name)};
     batch->skipped = (struct pt_stat_skipped){0};
-    batch->binary_line = 0;
+    batch->binary_line = batch->suspects.skipped.lines = 0;
     batch->title.len = 0;
     if (title)
         pt_buf_add(&batch->title, line->name.at, span_size(line->name));
 }
 
-static void use_footer(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+/* A long command makes a mail wrap the title, whose end says how many runs there were. */
+static bool continue_title(struct pt_stat_batch *batch, const struct pt_stat_line *line)
+{
+    struct pt_buf *title = &batch->title;
+    if (batch->blocks_read || !title->len || title->at[title->len - 1] == ':' ||
+        !batch->lines.context.adjacent || line->kind != PT_STAT_OTHER)
+        return false;
+    struct span rest = span_trim(batch->lines.content);
+    pt_buf_printf(title, " %.*s", (int)span_size(rest), rest.at);
+    return true;
+}
+
+/* With --null there is nothing but the elapsed time, which becomes the run's only counter. */
+static struct pt_error *add_duration(struct pt_stat_batch *batch, const struct pt_stat_line *footer)
+{
+    struct pt_stat_line line = {.kind = PT_STAT_COUNTER,
+                                .sure = batch->title.len > 0,
+                                .complete = true,
+                                .unit = span_of("ns"),
+                                .name = span_of("duration_time"),
+                                .count = footer->count};
+    line.count.value = (struct pt_stat_number){.whole = footer->time_ns};
+    line.count.missed = 0;
+    batch->about.only_elapsed = true;
+    return use_counter(batch, &line, 1);
+}
+
+static struct pt_error *use_elapsed(struct pt_stat_batch *batch, const struct pt_stat_line *line)
 {
     struct pt_stat_about *about = &batch->about;
-    if (!batch->count || about->timed || batch->layout != PT_STAT_TEXT)
-        return;
-    if (line->kind == PT_STAT_ELAPSED && !about->has_elapsed) {
-        about->has_elapsed = about->announced = batch->sure = true;
-        about->elapsed_ns = line->time_ns;
-        about->elapsed_spread = line->count.spread;
-    } else if (line->kind == PT_STAT_USER && about->has_elapsed && !about->has_user) {
+    if (about->has_elapsed) {
+        batch->over = batch->held = true;
+        return NULL;
+    }
+    pt_stat_batch_judge_suspects(batch);
+    if (!batch->blocks_read && line->time_ns && !about->has_figures && !line->simpleperf)
+        PT_TRY(add_duration(batch, line));
+    if (!batch->blocks_read) {
+        *about = (struct pt_stat_about){0};
+        batch->title.len = 0;
+    }
+    if (!batch->count || about->timed || batch->layout != line->layout)
+        return NULL;
+    if (!about->only_elapsed)
+        about->announced = batch->sure = true;
+    about->simpleperf |= line->simpleperf;
+    about->has_elapsed = batch->continuable = true;
+    about->elapsed_ns = line->time_ns;
+    about->elapsed_spread = line->count.spread;
+    return NULL;
+}
+
+static void use_cpu_time(struct pt_stat_about *about, const struct pt_stat_line *line)
+{
+    if (line->kind == PT_STAT_USER && about->has_elapsed && !about->has_user) {
         about->has_user = true;
         about->user_ns = line->time_ns;
     } else if (line->kind == PT_STAT_SYSTEM && about->has_elapsed && !about->has_system) {
@@ -226,29 +286,23 @@ static void use_footer(struct pt_stat_batch *batch, const struct pt_stat_line *l
     }
 }
 
-/* perf puts a counter's percentages after the last of its metrics. */
+/* perf puts a counter's percentages after the last of its metrics, and a mail may wrap them. */
 static void continue_row(struct pt_stat_batch *batch, const struct pt_stat_count *more)
 {
+    struct pt_stat_about *about = &batch->about;
     if (!batch->continuable || !batch->rows.len)
         return;
+    if (about->has_elapsed && about->elapsed_spread <= 0)
+        about->elapsed_spread = more->spread;
+    if (about->has_elapsed && !about->only_elapsed)
+        return;
     struct pt_stat_count *count = &batch->rows.at[batch->rows.len - 1].count;
-    if (!count->missed)
+    if (!count->missed && !about->has_elapsed)
         count->missed = more->missed;
     if (!count->has_spread) {
         count->has_spread = more->has_spread;
         count->spread = more->spread;
     }
-}
-
-/* Whether a last line that did not parse looks like the start of a row that was cut short. */
-static bool is_truncated_row(const struct pt_stat_batch *batch)
-{
-    char first = span_first(span_trim(batch->lines.text));
-    bool scoped = batch->counters.list.len && *batch->counters.list.at[0].bytes;
-    return batch->lines.unterminated && batch->blocks_read && !batch->about.has_elapsed &&
-           !batch->interrupted &&
-           (is_digit(first) || first == '{' || first == '<' ||
-            (scoped && (first == 'C' || first == 'S' || first == 'N')));
 }
 
 static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
@@ -264,7 +318,7 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
     }
     switch (line->kind) {
     case PT_STAT_COUNTER:
-        return use_counter(batch, most);
+        return use_counter(batch, line, most);
     case PT_STAT_BLANK:
         return NULL;
     case PT_STAT_MORE:
@@ -272,12 +326,10 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
         return NULL;
     case PT_STAT_OTHER:
     case PT_STAT_UNREADABLE:
-        if (line->kind == PT_STAT_UNREADABLE || is_truncated_row(batch))
-            pt_stat_batch_reject(batch);
-        else
-            pt_stat_batch_skip_other(batch);
-        batch->interrupted = true;
-        break;
+    case PT_STAT_METRIC:
+        if (!continue_title(batch, line))
+            pt_stat_batch_skip(batch);
+        return NULL;
     case PT_STAT_HEADING:
         batch->headed = true;
         batch->mark_is_fresh = false;
@@ -287,14 +339,14 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
         use_heading(batch, line);
         break;
     case PT_STAT_ELAPSED:
+        batch->continuable = false;
+        return use_elapsed(batch, line);
     case PT_STAT_USER:
     case PT_STAT_SYSTEM:
-        use_footer(batch, line);
+        use_cpu_time(&batch->about, line);
         break;
     case PT_STAT_END:
         batch->over = batch->held = true;
-        break;
-    case PT_STAT_METRIC:
         break;
     }
     batch->continuable = false;

@@ -33,6 +33,7 @@ bool pt_stat_set_time(struct pt_stat_line *line, struct span text)
 void pt_stat_set_share(struct pt_stat_line *line, const struct pt_stat_number *percent)
 {
     uint64_t share;
+    line->has_share = true;
     if (pt_stat_scale(percent, 2, &share) && share < PT_PRINTED_WHOLE)
         line->count.missed = (uint16_t)(PT_PRINTED_WHOLE - share);
     if (percent->mark)
@@ -92,6 +93,14 @@ const char *pt_stat_thread(struct span text, int32_t *tid)
     return name.end - 1;
 }
 
+static bool has_any(struct span word, const char *characters)
+{
+    for (; *characters; characters++)
+        if (memchr(word.at, *characters, span_size(word)))
+            return true;
+    return false;
+}
+
 static bool is_raw_event(struct span word)
 {
     if (!span_take(&word, "raw 0x") && !span_take(&word, "r"))
@@ -121,13 +130,28 @@ bool pt_stat_is_event(struct span word)
     }
     /* Tracepoints and vendors' events: sched:sched_switch, inst_retired.any. */
     if ((colon || span_find(word, ".")) && span_find(word, "_"))
-        return true;
+        return !has_any(word, "()[]<>\"'");
     if (colon)
         word.end = colon;
     for (size_t i = 0; i < PT_COUNT(endings); i++)
         if (span_ends(word, endings[i]))
             return true;
     return span_is(word, "cs") || is_raw_event(word);
+}
+
+bool pt_stat_is_name(struct span word)
+{
+    char first = span_first(word), last = span_last(word);
+    if (!is_letter(first) && first != '_' &&
+        (!is_digit(first) || pt_stat_number(word, &(struct pt_stat_number){0})))
+        return false;
+    return !strchr(",.;*`>%", last) && !pt_stat_is_unit(word);
+}
+
+bool pt_stat_is_technical(struct span word)
+{
+    return pt_stat_is_name(word) && span_last(word) != ':' && has_any(word, "_-:.0123456789") &&
+           !has_any(word, "()<>\"'");
 }
 
 bool pt_stat_is_unit(struct span word)

@@ -59,10 +59,29 @@ static void split(struct span text, const char *separator, struct fields *fields
         fields->at[fields->count + i] = (struct span){text.end, text.end};
 }
 
+static bool parse_value(struct span field, struct pt_stat_count *count, bool *exact)
+{
+    struct span rest = field;
+    *exact = true;
+    return pt_stat_take_value(&rest, count) &&
+           (span_empty(rest) || pt_stat_exponential(field, &count->value, exact));
+}
+
+/* For a number of which a spreadsheet may have dropped digits without harm. */
+static bool parse_roughly(struct span field, struct pt_stat_number *number)
+{
+    return pt_stat_number(field, number) || pt_stat_exponential(field, number, &(bool){0});
+}
+
 static bool is_value(struct span field)
 {
-    struct pt_stat_count count;
-    return pt_stat_take_value(&field, &count) && span_empty(field);
+    return parse_value(field, &(struct pt_stat_count){0}, &(bool){0});
+}
+
+/* A metric's unit, such as "GHz" or "/sec", or any other text. */
+static bool is_text(struct span field)
+{
+    return !span_empty(field) && !is_digit(*field.at) && *field.at != '-';
 }
 
 /* Whether a decimal comma has split a value over this field and the next. */
@@ -87,7 +106,8 @@ static bool is_metric(const struct fields *fields, size_t i)
 {
     const struct span *at = fields->at;
     return fields->count > i + 2 && span_empty(at[i]) && !is_letter(span_first(at[i + 1])) &&
-           (span_empty(at[i + 2]) || is_value(at[i + 2]) || span_last(at[i + 2]) == '%');
+           ((span_empty(at[i + 2]) && !is_value(at[i + 1])) || is_value(at[i + 2]) ||
+            span_last(at[i + 2]) == '%');
 }
 
 /* Each of these takes the index of a field, and returns that of the next one to read. */
@@ -152,17 +172,23 @@ static size_t take_spread(const struct fields *fields, size_t i, struct pt_stat_
     return i + 2;
 }
 
-/* A spreadsheet drops the share's ".00", which is accepted unless `strict`. */
+/*
+ * A spreadsheet drops the share's ".00", which is accepted unless `strict`. The share and the
+ * metric could then pass for the running time and the share, but that the metric's unit follows
+ * them.
+ */
 static size_t take_running(const struct fields *fields, size_t i, bool strict,
                            struct pt_stat_line *line)
 {
     const struct span *at = fields->at;
     struct pt_stat_number running, share;
-    if (!pt_stat_number(at[i], &running) || !pt_stat_number(at[i + 1], &share))
+    if (!parse_roughly(at[i], &running) || !parse_roughly(at[i + 1], &share) ||
+        (strict && is_text(at[i + 2])))
         return i;
     if (running.ambiguous)
         pt_stat_regroup(&running);
     bool joined = fields->comma && span_size(at[i + 2]) == 2 &&
+                  (!is_text(at[i + 3]) || span_is(at[i + 2], "00") || span_is(at[i + 3], "nan")) &&
                   pt_stat_join_number(at[i + 1], at[i + 2], &share);
     if (running.billionths || (!share.mark && (strict || share.whole > 100)))
         return i;
@@ -207,7 +233,7 @@ static size_t end_of_name(const struct fields *fields, size_t first)
 static bool is_name(struct span name)
 {
     const char *blank = span_empty(name) ? NULL : memchr(name.at, ' ', span_size(name));
-    if (blank && !span_starts(name, "raw 0x") && blank[1] != '[' && blank[1] != '(')
+    if (blank && !span_starts(name, "raw 0x") && blank[1] != '[' && !span_ends(name, " (msec)"))
         return false;
     return (is_letter(span_first(name)) && !pt_stat_is_unit(name)) || span_first(name) == '_' ||
            (is_digit(span_first(name)) && !is_value(name));
@@ -238,13 +264,20 @@ static bool parse_event(const struct fields *fields, size_t i, struct pt_stat_li
         line->cgroup = (struct span){at[last + 1].at, at[end - 1].end};
     if (line->has_running)
         return is_name(line->name) && !(end > last + 2 && is_digit(span_first(line->cgroup)));
+    /* What follows a spread is the running time and the share, so they are garbled. */
+    if (line->count.has_spread && end + 2 < fields->count && !span_empty(at[end + 2]))
+        return false;
     return is_name(line->name) && end <= last + 2 && !is_digit(span_first(line->cgroup));
 }
 
-static bool has_event(const struct fields *fields)
+/* Whether any field is an event; unless `alone`, one that follows a value and its unit. */
+static bool has_event(const struct fields *fields, bool alone)
 {
-    for (size_t i = 0; i < fields->count; i++)
-        if (pt_stat_is_event(fields->at[i]))
+    const struct span *at = fields->at;
+    for (size_t i = alone ? 0 : 2; i < fields->count; i++)
+        if ((alone ||
+             (is_value(at[i - 2]) && (span_empty(at[i - 1]) || pt_stat_is_unit(at[i - 1])))) &&
+            pt_stat_is_event(at[i]))
             return true;
     return false;
 }
@@ -257,31 +290,36 @@ void pt_stat_parse_csv(struct span text, const char *separator, struct pt_stat_l
     if (fields.count < 2)
         return;
     size_t i = take_scope(&fields, take_time(&fields, line), line);
-    struct span value = fields.at[i];
     if (is_metric(&fields, i)) {
         line->kind = PT_STAT_METRIC;
         return;
     }
-    bool joined = is_split(&fields, i);
-    bool valued = joined ? pt_stat_join_number(value, fields.at[i + 1], &line->count.value)
-                         : pt_stat_take_value(&value, &line->count) && span_empty(value);
+    bool joined = is_split(&fields, i), exact = true;
+    bool valued = joined ? pt_stat_join_number(fields.at[i], fields.at[i + 1], &line->count.value)
+                         : parse_value(fields.at[i], &line->count, &exact);
+    if (!exact)
+        line->cause = "has a count that a spreadsheet has rounded (give the file that perf wrote)";
     bool named = i + 1 + joined < fields.count && parse_event(&fields, i + 1 + joined, line);
     bool columns = line->has_running && line->complete;
-    if (*separator == ' ' && !separator[1] && !(columns && named))
+    if (!separator[strspn(separator, " ")] && !(columns && named))
         return;
-    if (valued && named) {
+    bool unit_fits = line->unit.at && (span_empty(line->unit) || pt_stat_is_unit(line->unit));
+    if (valued && exact && named) {
         line->sure &= line->unit.at || pt_stat_is_event(line->name);
         line->sure |= line->count.status != PT_MEASURED || (columns && line->mark && line->unit.at);
         bool known = line->sure || pt_stat_is_event(line->name);
-        line->sure |=
-            known && line->unit.at && (span_empty(line->unit) || pt_stat_is_unit(line->unit));
-        if (known || (line->unit.at && span_empty(line->unit)))
+        line->sure |= known && unit_fits;
+        if (known || (unit_fits && (line->has_running || pt_stat_is_technical(line->name)))) {
             line->kind = PT_STAT_COUNTER;
-    } else if (line->sure || (line->unit.at && pt_stat_is_event(line->name)) ||
-               (columns && has_event(&fields)) ||
-               (columns && line->mark && line->unit.at && span_empty(line->unit))) {
-        line->kind = PT_STAT_UNREADABLE;
+            return;
+        }
     }
+    bool stamped = line->sure;
+    line->sure = (unit_fits && (pt_stat_is_event(line->name) || (valued && named))) ||
+                 has_event(&fields, columns) || (columns && unit_fits && (line->mark || named)) ||
+                 (!exact && named);
+    if (line->sure || stamped)
+        line->kind = PT_STAT_UNREADABLE;
 }
 
 static int score(const struct pt_stat_line *line)

@@ -1,7 +1,8 @@
 /*
  * One line of perf stat output, parsed into its fields, and the parsers for the three layouts:
- * text, CSV (-x) and JSON (-j). The measured program's own output is often mixed in, so each parser
- * also says how sure it is that perf printed the line. The fields point into the line's text.
+ * text, CSV (-x) and JSON (-j). Prose and the measured program's own output are often mixed in, so
+ * each parser also says how sure it is that perf printed the line. The fields point into the line's
+ * text.
  */
 #pragma once
 
@@ -9,11 +10,11 @@
 #include "lib/model/schema.h"
 
 enum pt_stat_kind {
-    PT_STAT_OTHER, /* not perf's */
-    PT_STAT_UNREADABLE,
+    PT_STAT_OTHER,      /* not perf's */
+    PT_STAT_UNREADABLE, /* shaped like a counter; its neighbours decide whether it was one */
     PT_STAT_COUNTER,
     PT_STAT_BLANK,
-    PT_STAT_MORE,    /* a further metric of the counter above, which may end with its percentages */
+    PT_STAT_MORE,    /* the rest of the line above: a further metric, or what a mail has wrapped */
     PT_STAT_METRIC,  /* a metric of no counter that is shown */
     PT_STAT_HEADING, /* the names of the columns */
     PT_STAT_STARTED, /* "# started on", with the date in `name` */
@@ -30,6 +31,8 @@ enum pt_stat_layout {
     PT_STAT_JSON,
 };
 
+#define PT_STAT_JOINED "has several rows in it (give each a line, and each output a file)"
+
 /* What a line says of one counter. */
 struct pt_stat_count {
     struct pt_stat_number value;
@@ -41,22 +44,36 @@ struct pt_stat_count {
     bool has_spread;
 };
 
+/* Where a line of text has the end of its value and the start of its event; 0 if unknown. */
+struct pt_stat_columns {
+    uint32_t value_end, name;
+};
+
 struct pt_stat_line {
     enum pt_stat_kind kind;
     enum pt_stat_layout layout;
-    bool sure;     /* only perf would print this */
+    bool sure;     /* only perf would print this; if unreadable, more than its time says so */
+    bool adjacent; /* no other text is between it and the title or row above */
     bool complete; /* nothing that matters can have been cut off its end */
-    bool timed, summary, has_running;
-    char mark; /* the decimal mark, as shown by anything but the value; or 0 */
+    bool timed, summary, has_running, has_share, has_metric, simpleperf;
+    const char *cause; /* why it is unreadable, if the parser knows; to follow "line 3" */
+    char mark;         /* the decimal mark, as shown by anything but the value; or 0 */
     uint64_t time_ns;
     struct span scope, unit, name, cgroup;
     struct pt_stat_count count;
+    struct pt_stat_columns columns;
+    int32_t pid, tid, cpu; /* simpleperf's, or PT_ANY; `scope` is then only the thread's name */
 };
 
 /* What the lines above tell about the next one. */
 struct pt_stat_context {
     bool titled;     /* it is between a title and the elapsed time */
-    bool flush_left; /* perf's indentation has been removed */
+    bool simpleperf; /* and that title is simpleperf's */
+    bool adjacent;   /* no other text has come since the title or the latest row */
+    bool timed;      /* the latest row is of an interval */
+    bool continues;  /* the line above broke off, so this one is its rest, whatever it looks like */
+    uint8_t wraps;   /* so many more lines may be the rest of the line above */
+    struct pt_stat_columns columns; /* of the latest row of this table */
     char separator[16];
 };
 
@@ -68,6 +85,9 @@ void pt_stat_guess_csv(struct span text, struct pt_stat_context *context,
                        struct pt_stat_line *line);
 /* Returns the end of the first object. */
 const char *pt_stat_parse_json(struct span text, struct pt_stat_line *line);
+/* A row or the last line of simpleperf stat, as text or CSV. Returns whether it is one. */
+bool pt_stat_parse_simpleperf(struct span text, const struct pt_stat_context *context,
+                              struct pt_stat_line *line);
 
 /* Columns that the layouts share. */
 
@@ -84,3 +104,6 @@ const char *pt_stat_thread(struct span text, int32_t *tid);
 /* Whether a word is recognisably an event's name, or a unit, without the help of its position. */
 bool pt_stat_is_event(struct span word);
 bool pt_stat_is_unit(struct span word);
+/* Whether a word could be an event's name, and whether it is also unlike a word of prose. */
+bool pt_stat_is_name(struct span word);
+bool pt_stat_is_technical(struct span word);

@@ -1,5 +1,7 @@
 #include "format/perfstat/lines.h"
 
+#include "format/perfstat/cause.h"
+
 #define HARD_SPACE "\u00a0"
 
 enum {
@@ -7,6 +9,8 @@ enum {
     MOST_OBJECT_BYTES = 2048,
     SHORTEST_ROW_BYTES = 5, /* 1,,cs */
     ERASED_BYTES = 64,
+    MOST_WRAPS = 2,
+    MOST_TITLE_WRAPS = 50,
     ESCAPE = 0x1b
 };
 
@@ -161,14 +165,27 @@ static bool take_like(struct span *text, const char *like)
     return true;
 }
 
+/* Moves past the signs that quote a line or make it a comment: "> > ", "| ", " * " or "//". */
+static void take_margin(struct span *text, const char *separator)
+{
+    for (const char *at = text->at; at < text->end; at++) {
+        if (*at == ' ')
+            continue;
+        bool slash = *at == '/' && span_starts((struct span){at, text->end}, "//");
+        if (*at == *separator || !(slash || *at == '>' || *at == '|' || *at == '*'))
+            break;
+        at += slash;
+        text->at = at + 1;
+    }
+}
+
 /* Removes a byte-order mark, the quoting of a mail, and a log's time stamp or label. */
 static struct span strip(const struct pt_stat_lines *lines, struct span text)
 {
     span_take(&text, "\ufeff");
     if (*lines->prefix && take_like(&text, lines->prefix))
         return text;
-    while (span_take(&text, ">") || span_take(&text, " >"))
-        continue;
+    take_margin(&text, lines->context.separator);
     if (take_like(&text, "0000-00-00T00:00:00")) {
         span_take_word(&text);
         span_take(&text, " ");
@@ -178,28 +195,39 @@ static struct span strip(const struct pt_stat_lines *lines, struct span text)
 
 static bool parse_heading(struct pt_stat_lines *lines, struct span text)
 {
-    static const char title[] = "Performance counter stats for", started[] = "# started on";
-    struct pt_stat_line *line = &lines->line;
-    const char *at, *hash = span_find(text, "#  ");
-    if ((at = span_find(text, title)) || (at = span_find(text, started))) {
-        bool is_title = *at == *title;
-        *line = (struct pt_stat_line){.kind = is_title ? PT_STAT_TITLE : PT_STAT_STARTED};
-        line->name = span_trim((struct span){at + strlen(is_title ? title : started), text.end});
-    } else if (hash && span_find(text, " time ") && span_find(text, " counts ")) {
-        *line = (struct pt_stat_line){.kind = PT_STAT_HEADING};
-        at = hash;
-    } else {
-        return false;
+    static const struct {
+        const char *start, *also[2];
+        enum pt_stat_kind kind;
+        bool simpleperf;
+    } headings[] = {
+        {"Performance counter stats for", .kind = PT_STAT_TITLE},
+        {"# started on", .kind = PT_STAT_STARTED},
+        {"#  ", {" time ", " counts "}, .kind = PT_STAT_HEADING},
+        {"Performance counter statistics:", .kind = PT_STAT_TITLE, .simpleperf = true},
+        {"Performance counter statistics,", .kind = PT_STAT_TITLE, .simpleperf = true},
+        {"# ", {" count ", " event_name "}, .kind = PT_STAT_TITLE, .simpleperf = true},
+    };
+    for (size_t i = 0; i < PT_COUNT(headings); i++) {
+        const char *at = span_find(text, headings[i].start), *const *also = headings[i].also;
+        if (!at || (*also && !(span_find(text, also[0]) && span_find(text, also[1]))))
+            continue;
+        struct span rest = {at + strlen(headings[i].start), text.end};
+        rest.at = headings[i].simpleperf ? rest.end : rest.at;
+        lines->line = (struct pt_stat_line){.kind = headings[i].kind,
+                                            .simpleperf = headings[i].simpleperf,
+                                            .name = span_trim(rest)};
+        struct span prefix = {lines->text.at, at};
+        /* A quote is a spreadsheet's, around the first field. */
+        while (is_blank(span_last(prefix)) || span_last(prefix) == '"')
+            prefix.end--;
+        size_t size = span_size(prefix) < sizeof lines->prefix ? span_size(prefix) : 0;
+        *(char *)mempcpy(lines->prefix, prefix.at, size) = '\0';
+        return true;
     }
-    lines->context.titled = line->kind == PT_STAT_TITLE;
-    lines->context.flush_left = at == text.at;
-    struct span prefix = {lines->text.at, at};
-    while (is_blank(span_last(prefix)))
-        prefix.end--;
-    size_t size = span_size(prefix) < sizeof lines->prefix ? span_size(prefix) : 0;
-    *(char *)mempcpy(lines->prefix, prefix.at, size) = '\0';
-    return true;
+    return false;
 }
+
+static const struct pt_stat_line broken_object = {PT_STAT_UNREADABLE, PT_STAT_JSON, .sure = true};
 
 static bool parse_object(struct pt_stat_lines *lines, struct span text)
 {
@@ -220,9 +248,11 @@ static bool is_certain(const struct pt_stat_line *line)
 /* Keeps the more telling of two readings of a line. */
 static void prefer(struct pt_stat_line *best, const struct pt_stat_line *other)
 {
+    bool fuller = best->kind == PT_STAT_UNREADABLE && other->kind == PT_STAT_UNREADABLE &&
+                  other->has_running && !best->has_running;
     if (other->kind == PT_STAT_COUNTER
             ? best->kind != PT_STAT_COUNTER || (other->sure && !best->sure)
-            : best->kind == PT_STAT_OTHER && other->kind != PT_STAT_OTHER)
+            : fuller || (best->kind == PT_STAT_OTHER && other->kind != PT_STAT_OTHER))
         *best = *other;
 }
 
@@ -238,6 +268,8 @@ static void parse(struct pt_stat_lines *lines, struct span text)
     }
     if (*content.at == '{' && parse_object(lines, content))
         return;
+    if (context->simpleperf && pt_stat_parse_simpleperf(text, context, line))
+        return;
     if (lines->layout == PT_STAT_CSV) {
         pt_stat_parse_csv(text, context->separator, line);
         if (is_certain(line))
@@ -250,12 +282,13 @@ static void parse(struct pt_stat_lines *lines, struct span text)
     struct pt_stat_line as_text = *line;
     if (span_find(content, "\"counter-value\"")) {
         if (!parse_object(lines, content))
-            line->kind = PT_STAT_UNREADABLE;
+            *line = broken_object;
         return;
     }
     *line = other;
     prefer(line, &as_text);
-    if (line->kind >= PT_STAT_ELAPSED || line->kind == PT_STAT_MORE)
+    if (line->kind >= PT_STAT_ELAPSED || line->kind == PT_STAT_MORE ||
+        pt_stat_parse_simpleperf(text, context, line))
         return;
     /* Under a title, the blanks between columns could pass for a separator. */
     pt_stat_guess_csv(text, context, &other);
@@ -281,6 +314,7 @@ static const char *find_time(struct span text)
 static void classify(struct pt_stat_lines *lines)
 {
     struct span text = strip(lines, lines->text);
+    lines->content = text;
     parse(lines, text);
     if (lines->line.kind > PT_STAT_UNREADABLE && lines->line.kind != PT_STAT_METRIC)
         return;
@@ -293,6 +327,8 @@ static void classify(struct pt_stat_lines *lines)
     parse(lines, text);
     if (lines->line.kind != PT_STAT_COUNTER || !lines->line.sure)
         lines->line = whole;
+    else if (span_first(lines->content) == '-' && pt_stat_is_changed(lines->content))
+        lines->line.kind = PT_STAT_UNREADABLE;
 }
 
 /* Whether what follows binary data has its start. perf pads the time of an interval with blanks. */
@@ -305,6 +341,77 @@ static bool is_whole(const struct pt_stat_lines *lines)
     return line->kind == PT_STAT_TITLE || line->kind == PT_STAT_STARTED;
 }
 
+/* Turns down what parsed, but cannot be what perf printed. */
+static void check(struct pt_stat_lines *lines)
+{
+    struct pt_stat_line *line = &lines->line;
+    if (lines->binary && !is_whole(lines))
+        *line = (struct pt_stat_line){.kind = PT_STAT_OTHER};
+    bool counter = line->kind == PT_STAT_COUNTER;
+    if ((counter && lines->too_long) ||
+        ((counter || line->kind == PT_STAT_MORE) && pt_stat_is_encoded(lines->content))) {
+        line->kind = PT_STAT_UNREADABLE;
+        line->sure |= !counter;
+        lines->rest = (struct span){0};
+    } else if (line->kind == PT_STAT_TITLE && span_find(line->name, "seconds time elapsed")) {
+        *line = (struct pt_stat_line){PT_STAT_UNREADABLE, .sure = true, .cause = PT_STAT_JOINED};
+    } else if (counter && !line->sure && strchr("|*/", span_first(span_trim(lines->text))) &&
+               line->columns.name < line->columns.value_end + 2) {
+        /* An item of a list, or a row of somebody's table. */
+        line->kind = PT_STAT_OTHER;
+    }
+}
+
+/* Notes what the latest line tells about the next. */
+static void update_context(struct pt_stat_lines *lines)
+{
+    struct pt_stat_line *line = &lines->line;
+    struct pt_stat_context *context = &lines->context;
+    uint8_t wraps = context->wraps;
+    line->adjacent = context->adjacent;
+    context->wraps = 0;
+    context->continues = false;
+    switch (line->kind) {
+    case PT_STAT_COUNTER:
+        lines->layout = line->layout;
+        if (line->sure) {
+            context->adjacent = true;
+            context->timed = line->timed;
+            context->columns = line->columns;
+        }
+        __attribute__((fallthrough));
+    case PT_STAT_MORE:
+    case PT_STAT_METRIC:
+    case PT_STAT_UNREADABLE:
+        context->wraps = line->has_metric || (wraps && line->kind == PT_STAT_MORE) ? MOST_WRAPS : 0;
+        context->continues =
+            context->adjacent &&
+            (span_last(span_trim(lines->content)) == '#' ||
+             (span_last(lines->content) == '=' && line->kind == PT_STAT_UNREADABLE));
+        context->continues &= !line->simpleperf;
+        break;
+    case PT_STAT_OTHER:
+        context->adjacent &= wraps > 0;
+        context->wraps = wraps - (wraps > 0);
+        break;
+    case PT_STAT_HEADING:
+    case PT_STAT_STARTED:
+    case PT_STAT_TITLE:
+    case PT_STAT_ELAPSED:
+        context->titled = context->adjacent = line->kind == PT_STAT_TITLE;
+        context->simpleperf = context->titled && line->simpleperf;
+        context->timed = line->kind == PT_STAT_HEADING;
+        context->columns = (struct pt_stat_columns){0};
+        if (line->kind == PT_STAT_ELAPSED)
+            context->wraps = MOST_WRAPS;
+        else if (context->titled && !line->simpleperf && span_last(line->name) != ':')
+            context->wraps = MOST_TITLE_WRAPS;
+        break;
+    default:
+        break;
+    }
+}
+
 struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
 {
     struct pt_stat_line *line = &lines->line;
@@ -313,7 +420,8 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
     lines->binary = lines->erased = false;
     if (rest.at) {
         if (!parse_object(lines, rest))
-            line->kind = PT_STAT_UNREADABLE;
+            *line = broken_object;
+        line->adjacent = true;
         return NULL;
     }
     /* The rest of a line that was too long. */
@@ -328,16 +436,8 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
         span_size(span_trim(lines->text)) == 1)
         PT_TRY(gather_object(lines));
     classify(lines);
-    if (lines->binary && !is_whole(lines))
-        *line = (struct pt_stat_line){.kind = PT_STAT_OTHER};
-    if (line->kind == PT_STAT_COUNTER && lines->too_long) {
-        line->kind = PT_STAT_UNREADABLE;
-        lines->rest = (struct span){0};
-    }
-    if (line->kind == PT_STAT_COUNTER)
-        lines->layout = line->layout;
-    if (line->kind == PT_STAT_ELAPSED)
-        lines->context.titled = false;
+    check(lines);
+    update_context(lines);
     return NULL;
 }
 
@@ -354,8 +454,8 @@ static struct pt_error *detach(struct pt_stat_lines *lines)
         return pt_fail_memory();
     memcpy(copy, old, size);
     struct pt_stat_line *line = &lines->line;
-    struct span *spans[] = {&lines->text, &lines->rest, &line->scope,
-                            &line->unit,  &line->name,  &line->cgroup};
+    struct span *spans[] = {&lines->text, &lines->content, &lines->rest, &line->scope,
+                            &line->unit,  &line->name,     &line->cgroup};
     for (size_t i = 0; i < PT_COUNT(spans); i++)
         if (spans[i]->at)
             *spans[i] = (struct span){copy + (spans[i]->at - old), copy + (spans[i]->end - old)};

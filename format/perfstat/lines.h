@@ -20,7 +20,7 @@ struct pt_stat_lines {
 
     /* The latest line. Its text lasts until the next one. */
     struct pt_stat_line line;
-    struct span text;
+    struct span text, content; /* without what a mail or a log put before it */
     uint64_t number;
     bool unterminated, too_long;
     bool binary; /* it has bytes that are no text; `text` is what follows the last of them */

@@ -26,8 +26,7 @@ struct pt_error *pt_stat_losses_find_gap(struct pt_stat_losses *losses, struct p
     uint64_t usual_ns = PT_MAX(PT_MIN(losses->lengths_ns[0], losses->lengths_ns[1]), 1);
     uint64_t passed_ns = block->time_ns - losses->time_ns;
     bool last = is_last(batch, block);
-    bool room =
-        before->binary || before->rows + !!before->doubtful_line >= block->end - block->first;
+    bool room = before->binary || before->rows + before->doubtful_time >= block->end - block->first;
     bool skipped = losses->first ? pt_stat_skipped_rows(before)
                                  : before->lines || before->binary || before->doubtful_line;
     /* The last interval can be so short that a whole one before it makes no jump. */

@@ -115,6 +115,27 @@ bool pt_stat_number(struct span text, struct pt_stat_number *number)
     return pt_stat_take_number(&text, number) && span_empty(text);
 }
 
+bool pt_stat_exponential(struct span text, struct pt_stat_number *number, bool *exact)
+{
+    struct span first = span_take_digits(&text), rest = {text.at, text.at};
+    if (span_take(&text, ".") || span_take(&text, ","))
+        rest = span_take_digits(&text);
+    uint64_t exponent = 0;
+    if (span_size(first) != 1 || !span_take(&text, "E+") || !span_is_digits(text) ||
+        !append_digits(&exponent, text) || exponent > 19)
+        return false;
+    *exact = exponent <= span_size(rest);
+    struct span whole = {rest.at, *exact ? rest.at + exponent : rest.end};
+    *number = (struct pt_stat_number){0};
+    while (rest.end > whole.end && span_last(rest) == '0')
+        rest.end--;
+    set_fraction(number, (struct span){whole.end, rest.end});
+    bool fits = append_digits(&number->whole, first) && append_digits(&number->whole, whole);
+    for (; fits && exponent > span_size(whole); exponent--)
+        fits = append_digits(&number->whole, span_of("0"));
+    return fits;
+}
+
 bool pt_stat_join_number(struct span whole, struct span fraction, struct pt_stat_number *number)
 {
     if (!span_is_digits(whole) || !span_is_digits(fraction))

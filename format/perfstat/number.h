@@ -25,6 +25,8 @@ struct pt_stat_number {
 bool pt_stat_take_number(struct span *text, struct pt_stat_number *number);
 /* The same for text that must hold nothing else. */
 bool pt_stat_number(struct span text, struct pt_stat_number *number);
+/* As a spreadsheet saves it: 6.4803E+11. It is `exact` if it has all digits down to the ones. */
+bool pt_stat_exponential(struct span text, struct pt_stat_number *number, bool *exact);
 /* Joins two runs of digits that a decimal comma had split. */
 bool pt_stat_join_number(struct span whole, struct span fraction, struct pt_stat_number *number);
 /* Takes an ambiguous number's separator to group thousands. */

@@ -25,7 +25,9 @@ struct interval_sum {
 enum {
     /* Every interval costs time for each counter of the run, whether or not it has a row. */
     MOST_COUNTERS_PER_ROW = 4096,
-    FREE_CELLS = 1 << 26
+    FREE_CELLS = 1 << 26,
+    /* An interval that ends by then is taken for a run's first, as it is with -I 1000. */
+    MOST_USUAL_PERIOD_NS = 1500000000
 };
 
 struct reader {
@@ -44,6 +46,7 @@ struct reader {
      */
     size_t period, done;
     struct interval_sum interval_sum;
+    uint64_t simpleperf_ns; /* the length of its latest table; UINT64_MAX after the warning */
 };
 
 /* The rows in one run, where perf wrote several to one file with nothing in between. */
@@ -155,7 +158,8 @@ static struct pt_error *describe(struct pt_schema *schema, struct pt_stat_batch 
 {
     const struct pt_stat_about *about = &batch->about;
     schema->epoch_ns = about->epoch_ns;
-    PT_TRY(pt_fact_set(schema, PT_FACT_IMPORTED_FROM, "perf stat output"));
+    PT_TRY(pt_fact_set(schema, PT_FACT_IMPORTED_FROM,
+                       about->simpleperf ? "simpleperf stat output" : "perf stat output"));
     if (batch->title.len && !about->timed)
         PT_TRY(describe_title(schema, &batch->title));
     if (about->has_user)
@@ -211,6 +215,52 @@ static uint64_t find_base(const struct pt_stat_batch *batch)
     return first - step;
 }
 
+/*
+ * Whether one or two intervals may be from the middle of a run. Nothing then shows how long the
+ * first of them is, because a run's last interval is shorter than the others.
+ */
+static bool lacks_start(const struct pt_stat_batch *batch)
+{
+    const struct pt_stat_block *blocks = batch->blocks;
+    uint64_t first = blocks[0].time_ns;
+    if (batch->count > 2 || first <= MOST_USUAL_PERIOD_NS || batch->about.epoch_ns ||
+        pt_stat_skipped_rows(&blocks[0].before) ||
+        (batch->count == 2 && first / 5 * 2 < blocks[1].time_ns - first))
+        return false;
+    for (size_t i = blocks[0].first; i < blocks[0].end; i++)
+        if (fabs((double)batch->rows.at[i].count.running_ns / (double)first - 1) < 0.01)
+            return false;
+    return true;
+}
+
+static void drop_times(struct pt_schema *schema, struct pt_stat_batch *batch)
+{
+    pt_warn(&batch->options->log,
+            "%s: nothing shows when the interval that ends at %.3f s began, so the length of the "
+            "run is unknown",
+            batch->lines.input->name, (double)batch->blocks[0].time_ns / PT_SECOND);
+    schema->flags |= PT_SCHEMA_NO_TIME;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->blocks[i].time_ns = 0;
+}
+
+/* With --interval, simpleperf prints the totals so far again and again, each like a whole run. */
+static void warn_of_running_totals(struct reader *reader)
+{
+    const struct pt_stat_batch *batch = &reader->batch;
+    uint64_t before_ns = reader->simpleperf_ns;
+    if (!batch->about.simpleperf || before_ns == UINT64_MAX)
+        return;
+    reader->simpleperf_ns = batch->about.elapsed_ns;
+    if (!before_ns || batch->about.elapsed_ns / 3 * 2 < before_ns)
+        return;
+    reader->simpleperf_ns = UINT64_MAX;
+    pt_warn(&batch->options->log,
+            "%s: each table is read as a run; if they are from simpleperf stat --interval, their "
+            "mean is of no use, so give --per-run",
+            batch->lines.input->name);
+}
+
 static struct pt_error *extend_schema(struct reader *reader)
 {
     struct pt_stat_batch *batch = &reader->batch;
@@ -257,17 +307,8 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
     PT_TRY(find_run(reader));
     if (!batch->count && reader->any_run)
         return NULL;
-    if (!batch->count && batch->health->damaged)
-        return pt_fail(PT_ERROR_DATA,
-                       "%s has no counters that can be read: give perf stat's output as it was "
-                       "printed, without added columns or reformatted numbers",
-                       batch->lines.input->name);
     if (!batch->count)
-        return pt_fail(PT_ERROR_DATA,
-                       "%s has no counters: expected a recording, a perf.data file, or the output "
-                       "of perf stat, such as '1,234 cycles'\n(perf stat writes to standard error "
-                       "unless it has -o; with --metric-only it prints no counts)",
-                       batch->lines.input->name);
+        return pt_stat_batch_refuse(batch);
     pt_stat_run_deinit(run);
     pt_stat_segments_deinit(&reader->segments);
     PT_TRY(extend_schema(reader));
@@ -276,6 +317,9 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
         PT_TRY(pt_stat_run_fill(run));
     if (!batch->about.timed)
         describe_totals(&run->schema, batch, &batch->blocks[0]);
+    else if (lacks_start(batch))
+        drop_times(&run->schema, batch);
+    warn_of_running_totals(reader);
     /* Threads come and go, so the run may get further segments, which need an id to share. */
     run->schema.id_is_made_up =
         !batch->over && run->schema.places.len && run->schema.places.at[0].tid >= 0;

@@ -67,7 +67,16 @@ static struct pt_error *find_place(struct pt_stat_run *run, const struct pt_stat
     struct span scope = span_of(names->scope);
     struct pt_place place;
     uint64_t cpu;
-    if (pt_stat_hardware(scope, &place)) {
+    if (span_take(&scope, PT_STAT_IDS)) {
+        place = PT_PLACE_ANYWHERE;
+        int32_t *ids[] = {&place.pid, &place.tid, &place.cpu};
+        for (size_t i = 0; i < PT_COUNT(ids); i++, span_take(&scope, " ")) {
+            struct pt_stat_number id;
+            if (pt_stat_number(span_take_word(&scope), &id) && id.whole <= INT32_MAX)
+                *ids[i] = (int32_t)id.whole;
+        }
+        PT_TRY(set_text(run, batch, &place.thread, scope));
+    } else if (pt_stat_hardware(scope, &place)) {
         run->schema.flags |= PT_SCHEMA_CPU_WIDE;
     } else if (pt_parse_u64(names->scope, &cpu) && cpu <= INT32_MAX) {
         place.cpu = (int32_t)cpu;
@@ -274,7 +283,15 @@ static uint8_t add_count(struct pt_stat_run *run, struct pt_stat_batch *batch,
     }
     sum.enabled += count->missed;
     run->readings.at[row->series] = sum;
-    return PT_LOADED;
+    bool unscaled = batch->about.simpleperf && count->missed;
+    if (unscaled && !run->warned_of_shares) {
+        run->warned_of_shares = true;
+        pt_warn(
+            &batch->options->log,
+            "%s: simpleperf does not scale counts, so those with a share below 100%% are partial",
+            batch->lines.input->name);
+    }
+    return unscaled ? PT_LOADED | PT_INCOMPLETE : PT_LOADED;
 }
 
 static void state_all(struct pt_stat_run *run)

@@ -36,7 +36,7 @@ struct pt_stat_run {
     PT_VEC(uint32_t) stated; /* the series that may have a state in the latest snapshot */
     struct pt_buf scratch;
     uint64_t blocks;
-    bool multiplexed, warned_of_rounding;
+    bool multiplexed, warned_of_rounding, warned_of_shares;
 };
 
 void pt_stat_run_deinit(struct pt_stat_run *run);

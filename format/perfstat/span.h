@@ -86,7 +86,10 @@ static inline bool span_take(struct span *span, const char *word)
 
 static inline const char *span_find(struct span span, const char *word)
 {
-    return span_empty(span) ? NULL : memmem(span.at, span_size(span), word, strlen(word));
+    if (span_empty(span))
+        return NULL;
+    return strlen(word) == 1 ? memchr(span.at, *word, span_size(span))
+                             : memmem(span.at, span_size(span), word, strlen(word));
 }
 
 /* Returns how many blanks there were. */

@@ -113,8 +113,9 @@ class BuiltIn(Metrics):
             f'"power@energy\\\\-pkg@ * {2**-32} / duration_time"}}, '
             '{"MetricName": "other", "MetricExpr": "dsa@bytes@"}]')
         self.counts({f"power/energy-pkg/ unit=Joules scale={2**-32}": 100 * 2**32})
-        (self.dir / "perf.txt").write_text("2.000000000,100.00,Joules,power/energy-pkg/,1,100.00\n"
-                                           "2.000000000,1.00,MB,dsa/bytes/,1,100.00\n")
+        (self.dir / "perf.txt").write_text(
+            "2.000000000,100.00,Joules,power/energy-pkg/,2000000000,100.00\n"
+            "2.000000000,1.00,MB,dsa/bytes/,2000000000,100.00\n")
         for file in ("perf.ptape", "perf.txt"):
             self.assertEqual(self.values("--metrics-file", "power.json", "-M", "watts", "--metric",
                                          "own=power/energy-pkg/ / duration_time", file),

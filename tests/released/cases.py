@@ -33,6 +33,10 @@ TEXTS = {
 # Saved perf stat output that only today's version reads rightly.
 NEW_TEXTS = {
     "zeroed": INTERVALS[:120] + "\0" * 100 + INTERVALS[220:],
+    "remark": "   1,234   cycles   # 1.0 GHz  ( +-  9.00% )  (50.00%) -- went up\n"
+              "   2.000000000 seconds time elapsed\n",
+    "null": " Performance counter stats for 'job' (6 runs):\n 2.74 +- 0.01 seconds time elapsed\n",
+    "simpleperf": "a,700,705,900,cpu-cycles,1.800000,GHz,\nTotal test time,2.000000,seconds,\n",
 }
 
 # Options of `convert`, whose output the other version has to read.
