@@ -118,7 +118,8 @@ class Layouts(Case):
                               capture_output=True)
         if made.returncode:
             self.skipTest("the sources of locales are not installed")
-        german = {"LOCPATH": str(self.dir), "LC_ALL": "de"}
+        # glibc leaks its copy of LOCPATH.
+        german = {"LOCPATH": str(self.dir), "LC_ALL": "de", "ASAN_OPTIONS": "detect_leaks=0"}
         for words, line in (([], "3.000.000.000 cycles # 2,000 GHz"),
                             (["--no-big-num"], "3000000000 cycles # 2,000 GHz"),
                             (["--no-big-num", "-B"], "1.500,00 msec task-clock # 0,750"),
