@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from harness import PERFTAPE
-from permissions import can_count_cpus, need
+from permissions import can_count_cgroups, can_count_cpus, need
 from recording import EVENT, FAULTS, START, Recording
 
 SHELL_TESTS = Path("/usr/lib/perf-core/tests/shell")
@@ -133,3 +133,10 @@ class Wrappers(Recording):
         [row] = [json.loads(line) for line in (self.dir / "perf.json").read_text().splitlines()
                  if line.startswith("{")]
         self.assert_count(row["counter-value"])
+
+    def test_a_cgroup_for_each_event(self):
+        need(can_count_cgroups)
+        text = self.perf("--log-fd 1 -x; -a -ecpu-clock,page-faults -G/,/ --", FAULTS, 900).stdout
+        rows = [line.split(";") for line in text.splitlines()]
+        self.assertEqual([row[2:4] for row in rows], [["cpu-clock", "/"], ["page-faults", "/"]])
+        self.assertGreaterEqual(int(rows[1][0]), 900)
