@@ -42,6 +42,7 @@ struct pt_stat_count {
     uint16_t missed; /* the share of the time that was not counted, of PT_PRINTED_WHOLE */
     uint8_t status;  /* PT_MEASURED if it has a value, PT_NOT_COUNTED or PT_NOT_SUPPORTED */
     bool has_spread;
+    bool partial; /* perftape stat said so */
 };
 
 /* Where a line of text has the end of its value and the start of its event; 0 if unknown. */

@@ -256,7 +256,7 @@ static void prefer(struct pt_stat_line *best, const struct pt_stat_line *other)
         *best = *other;
 }
 
-static void parse(struct pt_stat_lines *lines, struct span text)
+static void parse_any_layout(struct pt_stat_lines *lines, struct span text)
 {
     struct pt_stat_line *line = &lines->line, other = {0};
     struct pt_stat_context *context = &lines->context;
@@ -294,6 +294,18 @@ static void parse(struct pt_stat_lines *lines, struct span text)
     pt_stat_guess_csv(text, context, &other);
     if (other.has_running || !context->titled)
         prefer(line, &other);
+}
+
+/* perftape stat ends a row with a note if its count, or only its metric, lacks a part. */
+static void parse(struct pt_stat_lines *lines, struct span text)
+{
+    static const char of_count[] = "(partial)", of_metric[] = "(metric partial)";
+    struct span trimmed = span_trim(text);
+    bool partial = span_ends(trimmed, of_count);
+    if (partial || span_ends(trimmed, of_metric))
+        text.end = trimmed.end - strlen(partial ? of_count : of_metric);
+    parse_any_layout(lines, text);
+    lines->line.count.partial = partial || span_ends(trimmed, "(partial)\"}");
 }
 
 /* The last of perf's time stamps that follows a blank, or NULL. */

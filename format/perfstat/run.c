@@ -291,7 +291,7 @@ static uint8_t add_count(struct pt_stat_run *run, struct pt_stat_batch *batch,
             "%s: simpleperf does not scale counts, so those with a share below 100%% are partial",
             batch->lines.input->name);
     }
-    return unscaled ? PT_LOADED | PT_INCOMPLETE : PT_LOADED;
+    return unscaled || count->partial ? PT_LOADED | PT_INCOMPLETE : PT_LOADED;
 }
 
 static void state_all(struct pt_stat_run *run)

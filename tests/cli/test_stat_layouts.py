@@ -61,6 +61,8 @@ grid
 snap 1 5 7 0,9,0
 snap 2 8 9,2000000000,2000000000,3 0,19,0
 """
+# The rate of `cs` rests on a clock that lacks a part.
+WEAK_CLOCK = "event task-clock unit=msec decimals=6\nevent cs\ngrid\nsnap 1 500000000,9,9,3 4"
 SCOPES = ["-A", "--per-core", "--per-cluster", "--per-cache", "--per-die", "--per-socket",
           "--per-node"]
 
@@ -198,6 +200,9 @@ class Layouts(Case):
             "9,,lost,2000000000,100.00,,(partial)", "<not counted>,,starved,0,0.00,,"])
         self.assertEqual(self.words(DAMAGED, "--metric", "a=lost", "--metric", "b=starved")[4:6],
                          ["# 9.000 a (partial)", "# <not counted> b"])
+        self.assertEqual(self.words(WEAK_CLOCK, "job")[1:3], [
+            "500.00 msec task-clock # 0.500 CPUs utilized (partial)",
+            "4 cs # 8.000 /sec (metric partial)"])
 
     def test_metrics_only(self):
         self.assertEqual(self.lines(COMMAND, "--metric-only", "-x,", "job"), [
@@ -247,7 +252,7 @@ class Layouts(Case):
                           if row["kind"] == "event" and row["name"] != "duration_time")
 
         threads = "event cs\nplace tid=7 thread=a%20b\nplace tid=8 thread=c\ngrid\nsnap 1 1 2\n"
-        cases = [(script, ["job"], []) for script in (COMMAND, HYBRID)]
+        cases = [(script, ["job"], []) for script in (COMMAND, HYBRID, DAMAGED, WEAK_CLOCK)]
         cases += [(CPUS, [scope], [scope]) for scope in SCOPES]
         cases += [(threads, ["--per-thread", "job"], ["--per-thread"]), (RUNS, ["-r2", "job"], []),
                   (RUNS, ["-r2", "--table", "job"], []), (COMMAND, ["-v", "job"], [])]
