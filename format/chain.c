@@ -3,6 +3,7 @@
  * sizes and damage, and after the last file it can go on to the later files of a rotated set that
  * is being followed.
  */
+#include "format/file_list.h"
 #include "format/follow.h"
 #include "format/open.h"
 
@@ -11,7 +12,8 @@
 struct chain {
     struct pt_source source;
     struct pt_read_options options;
-    const char *const *paths;
+    struct pt_file_list files;
+    const char *const *paths; /* those of them that are left */
     size_t left;
     struct pt_input input;
     struct pt_source *current;
@@ -69,8 +71,9 @@ static struct pt_error *open_file(struct chain *chain, const char *path, struct 
     input->pipe_wait = chain->options.pipe_wait;
     if (chain->options.wait && !chain->left)
         pt_follow_file(&chain->follower, path, input);
-    /* While a set is followed, --keep is at work on it. A killed recorder could leave one empty. */
-    bool removed = error && pt_error_errno(error) == ENOENT && chain->options.wait;
+    /* While a set is read, --keep is at work on it. A killed recorder could leave one empty. */
+    bool removed =
+        error && pt_error_errno(error) == ENOENT && (chain->options.wait || chain->files.listed);
     if (!error)
         error = pt_source_over(input, &chain->options, &chain->current);
     bool empty = error && pt_error_kind(error) == PT_ERROR_DATA && !input->ready && !input->offset;
@@ -112,6 +115,8 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
     while (chain->current) {
         PT_TRY(chain->current->next(chain->current, record));
         add_health(chain);
+        if (record->kind == PT_RECORD_BEGIN)
+            record->rotated = pt_rotated_wrote(chain->input.name, record->schema);
         if (record->kind == PT_RECORD_BEGIN && chain->options.wait)
             pt_follow_segment(&chain->follower, record->schema, chain->input.name);
         if (record->kind != PT_RECORD_NONE || (!chain->left && !chain->options.wait))
@@ -125,24 +130,35 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
 static void destroy(struct pt_source *source)
 {
     close_current((struct chain *)source);
+    pt_file_list_deinit(&((struct chain *)source)->files);
     free(source);
+}
+
+static struct pt_error *open_first(struct chain *chain, const char *const *paths, size_t count)
+{
+    const struct pt_read_options *options = &chain->options;
+    PT_TRY(pt_file_list_init(&chain->files, paths, count));
+    const struct pt_range range = {options->from_ns,
+                                   options->until_ns ? options->until_ns : UINT64_MAX};
+    chain->several = chain->files.paths.len > 1;
+    if (options->dated)
+        PT_TRY(pt_file_list_narrow(&chain->files, range));
+    chain->paths = chain->files.paths.at;
+    chain->left = chain->files.paths.len;
+    return open_next(chain);
 }
 
 struct pt_error *pt_source_open(const char *const *paths, size_t count,
                                 const struct pt_read_options *options, struct pt_source **source)
 {
-    static const char *const default_path = PT_DEFAULT_FILE;
     struct chain *chain = malloc(sizeof *chain);
     if (!chain)
         return pt_fail_memory();
     *chain = (struct chain){.source = {.next = next, .destroy = destroy},
                             .options = *options,
-                            .paths = count ? paths : &default_path,
-                            .left = PT_MAX(count, 1),
                             .input = {.fd = -1},
-                            .follower.options = &chain->options,
-                            .several = count > 1};
-    struct pt_error *error = open_next(chain);
+                            .follower.options = &chain->options};
+    struct pt_error *error = open_first(chain, paths, count);
     if (error)
         destroy(&chain->source);
     else

@@ -12,8 +12,9 @@
 
 /*
  * One source that reads the files in turn, with one open at a time, and adds up their health.
- * "-" is standard input. The paths are borrowed; the options are copied. With a `wait` among them,
- * the last file is followed, and so are the later ones of its rotated set.
+ * "-" is standard input, and a folder stands for its recordings (format/file_list.h). The paths are
+ * borrowed; the options are copied. With a `wait` among them, the last file is followed, and so are
+ * the later ones of its rotated set.
  */
 struct pt_error *pt_source_open(const char *const *paths, size_t count,
                                 const struct pt_read_options *options, struct pt_source **source);

@@ -1,5 +1,8 @@
 #include "format/rotated.h"
 
+#include "lib/base/parse.h"
+#include "lib/model/facts.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -36,6 +39,27 @@ bool pt_rotated_is_of(const char *path, const char *base)
 {
     return *base && pt_rotated_base_size(path) == strlen(base) &&
            !strncmp(path, base, strlen(base));
+}
+
+uint64_t pt_rotated_time_ns(const char *path)
+{
+    struct tm parts = {0};
+    uint64_t ms;
+    const char *rest = strptime(path + pt_rotated_base_size(path), ".%Y%m%d-%H%M%S.", &parts);
+    if (!rest || !pt_parse_u64(rest, &ms))
+        return 0;
+    return (uint64_t)timegm(&parts) * PT_SECOND + ms * PT_MS;
+}
+
+bool pt_rotated_wrote(const char *path, const struct pt_schema *schema)
+{
+    if (pt_rotated_base_size(path))
+        return true;
+    const char *line = pt_fact(schema, PT_FACT_RECORDER_COMMAND);
+    const char *command = pt_fact(schema, PT_FACT_COMMAND);
+    const char *option = line ? strstr(line, " --rotate") : NULL;
+    /* The line ends with the command, whose options are its own. */
+    return option && strlen(option) > (command ? strlen(command) : 0);
 }
 
 struct pt_error *pt_rotated_scan(const char *base, void (*visit)(void *context, const char *path),

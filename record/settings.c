@@ -18,25 +18,18 @@ static struct pt_error *set_delay(void *field, const char *argument)
     uint64_t *ns = field;
     if (!strcmp(argument, "-1"))
         *ns = NEVER;
-    else if (!pt_parse_fixed(argument, strlen(argument), 6, ns) || *ns > INT64_MAX / 2)
-        return pt_fail(PT_ERROR_USAGE, "'%s' is neither a number of milliseconds nor -1", argument);
+    else if (!pt_parse_duration(argument, strlen(argument), PT_MS, ns) || *ns > INT64_MAX / 2)
+        return pt_fail(PT_ERROR_USAGE,
+                       "'%s' is not a number of milliseconds, a duration such as 2s, or -1",
+                       argument);
     return NULL;
 }
 
 static struct pt_error *set_duration(void *field, const char *argument)
 {
-    static const struct {
-        const char *name;
-        uint64_t ms;
-    } units[] = {{"", 1000},     {"ms", 1},      {"s", 1000},    {"m", 60000},
-                 {"min", 60000}, {"h", 3600000}, {"d", 86400000}};
-    size_t size = strspn(argument, "0123456789.");
-    const char *unit = argument + size + strspn(argument + size, " ");
-    uint64_t *ns = field, millionths;
-    for (size_t i = 0; i < PT_COUNT(units); i++)
-        if (!strcasecmp(unit, units[i].name) && pt_parse_fixed(argument, size, 6, &millionths) &&
-            !__builtin_mul_overflow(millionths, units[i].ms, ns) && *ns >= PT_MS)
-            return NULL;
+    uint64_t *ns = field;
+    if (pt_parse_duration(argument, strlen(argument), PT_SECOND, ns) && *ns >= PT_MS)
+        return NULL;
     return pt_fail(PT_ERROR_USAGE, "'%s' is not a duration such as 500ms, 30s, 10m, 1h or 1d",
                    argument);
 }

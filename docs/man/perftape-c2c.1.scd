@@ -45,7 +45,13 @@ shown as an offset in its file.
 	The totals of each thread, CPU or NUMA node.
 
 *--time* _START_,_END_, *-C*, *--cpu* _CPUS_
-	Only the samples of these seconds, or of these CPUs.
+	Only the samples of this time, as in *perftape-report*(1), or of these CPUs.
+
+*--clock*
+	Show windows on the wall clock.
+
+*-i*, *--input* _FILE_
+	The same as _FILE_. A folder stands for the recordings in it.
 
 *--intervals*, *-I*, *--interval* _MS_, *--per-run*
 	Rows for each period of the recording, each window of _MS_, or each run.

@@ -25,8 +25,12 @@ original.
 	may replace an input. *-* is standard output, unless that is a terminal.
 
 *--time* _START_,_END_
-	Keep these seconds of each run. Either may be empty. A range with nothing
-	in it is an error.
+	Keep these seconds of each run, or a time of day as in *perftape-report*(1).
+	Either may be empty. A range with nothing in it is an error.
+
+*--clock*
+	The windows of *-I* begin at round times, and *--time -5m* counts from the
+	end of the last run.
 
 *-I*, *--interval* _MS_
 	Merge the intervals into windows of _MS_. A window is split where its phase
@@ -47,6 +51,9 @@ original.
 	keeping their offsets in a cache line. Remove notes, symbols and build ids.
 	Counts, topology, the CPU model and the kernel version stay, as do event
 	and metric names that are plain words.
+
+*-i*, *--input* _FILE_
+	The same as _FILE_. A folder stands for the recordings in it.
 
 *--decimal-mark* point|comma
 	How numbers are written, where perf stat output is ambiguous.

@@ -25,11 +25,21 @@ For odd numbers, look at *governor*, *smt*, *virtualisation*, *nmi_watchdog*,
 
 # OPTIONS
 
+*--time* _START_,_END_
+	Describe only this time, which is given as in *perftape-report*(1).
+
+*--clock*
+	Add each run's *start_time* and *end_time*, in UTC. Text has them for rotated
+	files anyway.
+
 *--format* text|csv|json|markdown|html
 	The default is text. Markdown is ready to paste into a bug report.
 
 *-o*, *--output* _OUT_
 	Write here instead of to standard output.
+
+*-i*, *--input* _FILE_
+	The same as _FILE_. A folder stands for the recordings in it.
 
 *--decimal-mark* point|comma
 	How numbers are written, where perf stat output is ambiguous.

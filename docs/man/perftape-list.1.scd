@@ -38,6 +38,9 @@ metrics its events allow, and what the others are missing.
 	Also the events or metrics in the output of *perf list -j*, or in a vendor's
 	file or folder. The default is *PERFTAPE_METRICS*.
 
+*-i*, *--input* _FILE_
+	With *metrics*: the same as _FILE_.
+
 *--decimal-mark* point|comma
 	With *metrics*: how numbers are written, where _FILE_ is ambiguous perf stat
 	output.

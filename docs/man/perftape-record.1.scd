@@ -89,7 +89,8 @@ period.
 # TIME AND RUNS
 
 *-I*, *--interval* _MS_
-	The time between snapshots: at least 1, and 100 by default.
+	The time between snapshots: at least 1, and 100 by default. This and the next
+	two can also have a unit: 250ms, 2s, 5m, 1h.
 
 *-D*, *--delay* _MS_
 	Start counting late. -1 waits for *--control*.

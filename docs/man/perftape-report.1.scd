@@ -11,7 +11,8 @@ perftape-report - replay recordings: totals, intervals, metrics
 # DESCRIPTION
 
 Without options it shows one total for each event, and the metrics that the
-events allow. Runs on one host are averaged, and hosts are added up.
+events allow. Runs on one host are averaged, and hosts are added up. A _FILE_
+that is a folder stands for the recordings in it, oldest first.
 
 A series is one event on one CPU, thread or cgroup. What each series counted in a
 row's time is scaled by its own enabled and running times; then the series are
@@ -29,10 +30,19 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 	A row for each recorded interval.
 
 *-I*, *--interval* _MS_
-	Merge the intervals into windows of _MS_.
+	Merge the intervals into windows of _MS_. A duration can also have a unit:
+	250ms, 2s, 1.5m, 1h, 1d.
 
 *--time* _START_,_END_
-	Only these seconds of each run. Either may be empty.
+	Only this time. Either may be empty. Each is seconds of each run (*90*,
+	*1.5m*), a time before the end (*-5m*), or a clock time (*15:55:10*,
+	*2026-12-25T15:55:10Z*), which is local unless it has a zone. _END_ can be a
+	length (*+30s*). Without a date, the last such time in the input is meant.
+
+*--clock*
+	Show the wall clock, and add up a host's runs as one timeline with gaps,
+	instead of averaging them. A clock time implies it, and so do files that
+	*record --rotate* wrote.
 
 *-e*, *--event* _EVENTS_
 	Only these events. Globs and aliases work.
@@ -80,6 +90,10 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 *-o*, *--output* _FILE_
 	Write here. The file appears whole or not at all.
 
+*--wide*
+	Text or CSV with a line for each window and scope, and a column for each
+	event and metric.
+
 *-x*, *--field-separator* _SEP_; *-j*, *--json-output*
 	The layouts of *perf stat -x* and *-j*.
 
@@ -90,6 +104,9 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 	after Ctrl-C it is read to its end, or until a second Ctrl-C or 5 seconds
 	of silence.
 
+*-i*, *--input* _FILE_
+	The same as _FILE_.
+
 *--decimal-mark* _MARK_
 	*point* or *comma*, where *perf stat* output is ambiguous.
 
@@ -98,6 +115,7 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 ```
 perftape report -I 1000 --per-socket -e cycles,instructions
 perftape report --time 10,20 --format csv -o spike.csv
+perftape report --time 15:55,16:00 -I 10s --wide hours
 ```
 
 # SEE ALSO

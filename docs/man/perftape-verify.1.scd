@@ -19,6 +19,9 @@ the time that was lost. *perftape convert* rewrites such a file as a clean one.
 *-q*, *--quiet*
 	List only the files with a problem.
 
+*-i*, *--input* _FILE_
+	The same as _FILE_. A folder stands for the recordings in it.
+
 *--decimal-mark* _MARK_
 	*point* or *comma*, where *perf stat* output is ambiguous.
 

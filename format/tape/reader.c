@@ -12,6 +12,7 @@
 #include "format/tape/scanner.h"
 #include "format/tape/tape.h"
 #include "lib/model/facts.h"
+#include "lib/model/range.h"
 
 struct segment {
     bool open, closing;
@@ -77,6 +78,16 @@ static void give_mark(struct reader *reader, struct pt_record *record, uint32_t 
     reader->segment.skipped = false;
 }
 
+static bool has_schema(const struct reader *reader, const struct pt_block *block)
+{
+    return reader->segment.open && reader->segment.schema_sequence >= block->schema;
+}
+
+static bool is_of_segment(const struct reader *reader, const struct pt_block *block)
+{
+    return block->id == reader->segment.id && block->segment == reader->segment.number;
+}
+
 static bool wants(void *context, const struct pt_block *block)
 {
     const struct reader *reader = context;
@@ -89,8 +100,13 @@ static bool wants(void *context, const struct pt_block *block)
     if (options->first_interval && block->position < 2 &&
         (!reader->segment.open || !reader->schema.run_id))
         return true;
-    return block->end_ns >= options->from_ns &&
-           (!options->until_ns || block->start_ns <= options->until_ns);
+    struct pt_range range = {options->from_ns, options->until_ns ? options->until_ns : UINT64_MAX};
+    /* Only the block's own schema has its date. */
+    if (options->dated && (!has_schema(reader, block) || !is_of_segment(reader, block)))
+        return true;
+    if (options->dated)
+        range = pt_range_in_run(range, &reader->schema);
+    return block->end_ns >= range.from_ns && block->start_ns <= range.until_ns;
 }
 
 static struct pt_error *drop_piece(struct reader *reader)
@@ -150,11 +166,6 @@ static struct pt_error *load_schema(struct reader *reader, const struct pt_block
     }
     segment->schema_sequence = block->schema;
     return NULL;
-}
-
-static bool has_schema(const struct reader *reader, const struct pt_block *block)
-{
-    return reader->segment.open && reader->segment.schema_sequence >= block->schema;
 }
 
 /* The schema before this block is lost, so this looks ahead for a later copy. */
@@ -380,8 +391,8 @@ static bool segment_is_over(const struct reader *reader)
     /* Even a closed one waits for the next piece, which shows whether more of its run is lost. */
     if (!segment->open || !reader->has_piece)
         return false;
-    return segment->closing || reader->piece.kind != PT_PIECE_BLOCK || block->id != segment->id ||
-           block->segment != segment->number;
+    return segment->closing || reader->piece.kind != PT_PIECE_BLOCK ||
+           !is_of_segment(reader, block);
 }
 
 static struct pt_error *advance(struct reader *reader, struct pt_record *record)

@@ -64,7 +64,7 @@ struct flat {
     struct option longs[MOST_OPTIONS + 2];
     const struct pt_option *options[MOST_OPTIONS];
     char *targets[MOST_OPTIONS];
-    char letters[2 * MOST_OPTIONS + 4];
+    char letters[2 * MOST_OPTIONS + 5];
     int count;
 };
 
@@ -75,7 +75,7 @@ static bool is_optional(const struct pt_option *option)
 
 static void flatten(const struct pt_option_group *group, bool command_follows, struct flat *flat)
 {
-    char *letter = stpcpy(flat->letters, command_follows ? "+:h" : ":h");
+    char *letter = stpcpy(flat->letters, command_follows ? "+:h" : "-:h");
     for (; group->options; group++) {
         for (const struct pt_option *o = group->options; o->name && flat->count < MOST_OPTIONS;
              o++) {
@@ -91,6 +91,14 @@ static void flatten(const struct pt_option_group *group, bool command_follows, s
         }
     }
     flat->longs[flat->count] = (struct option){"help", no_argument, NULL, 'h'};
+}
+
+static bool gives_operand(const struct flat *flat, int code)
+{
+    for (int i = 0; i < flat->count; i++)
+        if (flat->longs[i].val == code)
+            return !flat->options[i]->set;
+    return code == 1;
 }
 
 static struct pt_error *apply(const struct flat *flat, int code, const char *word)
@@ -116,15 +124,19 @@ struct pt_error *pt_options_parse(const struct pt_option_group *groups, bool com
     struct flat flat = {0};
     flatten(groups, command_follows, &flat);
     *arguments = (struct pt_arguments){0};
-    optind = 0;
+    /* Operands are gathered in their order, over the words that have been read. */
+    int count = optind = 0;
     for (int code; (code = getopt_long(argc, argv, flat.letters, flat.longs, NULL)) != -1;) {
         if (code == 'h')
             arguments->help = true;
+        else if (gives_operand(&flat, code))
+            argv[++count] = optarg;
         else
             PT_TRY(apply(&flat, code, argv[optind - 1]));
     }
-    arguments->operands = argv + optind;
-    arguments->count = (size_t)(argc - optind);
+    arguments->operands = argv + optind - count;
+    arguments->count = (size_t)argc - (size_t)(optind - count);
+    memmove((void *)arguments->operands, (void *)(argv + 1), (size_t)count * sizeof *argv);
     return NULL;
 }
 

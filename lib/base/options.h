@@ -13,7 +13,7 @@ struct pt_option {
     char letter;          /* or 0 */
     const char *argument; /* its name in the help, as "[=NAME]" if it is optional; or NULL */
     const char *help;     /* NULL hides the option */
-    /* Gets the address of the group's target plus `offset`. */
+    /* Gets the address of the group's target plus `offset`. With NULL, the value is an operand. */
     struct pt_error *(*set)(void *field, const char *argument);
     size_t offset;
 };

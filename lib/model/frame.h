@@ -80,17 +80,21 @@ static inline bool pt_row_adds_up(const struct pt_frame_row *row)
 
 /* Borrowed for the length of the call that gives it. */
 struct pt_frame {
-    uint32_t run;      /* from 1; 0 for a mean over runs, or a sum over hosts */
+    uint32_t run;      /* from 1; 0 for a mean or a sum over runs */
     uint32_t runs;     /* how many went into it */
     const char *phase; /* "" before the first mark; NULL unless rows are by phase or interval */
     const char *scope;
     struct pt_place place; /* the ids that the scope has; `cpu_count` is its number of CPUs */
 
     bool has_time;
-    bool whole_run;    /* no window, phase or time range narrows it */
-    bool unfinished;   /* the recording of its run stops early; only known in totals */
-    bool has_gap;      /* time that may belong to it was lost, and is not in `duration_ns` */
-    uint32_t incident; /* the kind of one that has a reason and overlaps it, or 0 */
+    bool whole_run;     /* no window, phase or time range narrows it */
+    bool unfinished;    /* the recording of its run stops early; only known in totals */
+    bool has_gap;       /* time that may belong to it was lost, and is not in `duration_ns` */
+    uint32_t incident;  /* the kind of one that has a reason and overlaps it, or 0 */
+    bool on_clock;      /* it is part of a host's timeline, and is shown with the wall clock */
+    uint32_t stretches; /* in a sum over a timeline: how many runs went into it; else 0 */
+    const char *host;   /* NULL if unknown, or if there are several */
+    uint64_t epoch_ns;  /* the wall clock at time 0; 0 if unknown, or in a mean or a sum of hosts */
     uint64_t start_ns, end_ns;
     uint64_t duration_ns;      /* without gaps, pauses and other phases */
     double duration_stddev_ns; /* in a mean; else, or if unknown, negative */
@@ -138,6 +142,7 @@ struct pt_announcement {
     const struct pt_schema *schema;
     uint64_t start_ns, end_ns; /* of an interval; a segment ends with its last snapshot, or at 0 */
     const char *phase;         /* of an interval; NULL before the first mark, and in a gap */
+    bool on_clock;             /* as in its run's frames */
 };
 
 struct pt_listener {

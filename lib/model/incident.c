@@ -16,6 +16,8 @@ static const char *const reasons[] = {
     [PT_CAUSE_TYPE_CANNOT_COUNT] = "one type of core cannot count this event",
     [PT_CAUSE_PMU_COUNTS_NOTHING] =
         "the hardware counters ran but read 0, as on some virtual machines; try perftape check",
+    [PT_CAUSE_BETWEEN_RUNS] =
+        "nothing was recorded between the end of one run and the start of the next",
 };
 _Static_assert(PT_COUNT(reasons) <= 64, "renderers keep sets of kinds in 64 bits");
 

@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+struct pt_range pt_range_in_run(struct pt_range dated, const struct pt_schema *schema)
+{
+    dated.from_ns -= PT_MIN(dated.from_ns, schema->epoch_ns);
+    if (dated.until_ns != UINT64_MAX)
+        dated.until_ns -= PT_MIN(dated.until_ns, schema->epoch_ns);
+    return dated;
+}
+
 bool pt_range_get(const struct pt_schema *schema, struct pt_range *range)
 {
     const char *text = pt_fact(schema, PT_FACT_CUT), *comma = text ? strchr(text, ',') : NULL;

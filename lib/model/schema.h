@@ -109,6 +109,7 @@ enum pt_incident_kind {
     PT_CAUSE_CORE_TIME_HIDDEN = 56,
     PT_CAUSE_TYPE_CANNOT_COUNT,
     PT_CAUSE_PMU_COUNTS_NOTHING,
+    PT_CAUSE_BETWEEN_RUNS,
 };
 
 struct pt_incident {

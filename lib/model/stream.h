@@ -28,6 +28,7 @@ struct pt_record {
     size_t sample_count;
     /* Only with the hint `groups`: the snapshot has no readings, and this is its interval. */
     const struct pt_subtotal *subtotals;
+    bool rotated; /* in BEGIN: record --rotate wrote the segment */
 };
 
 /* How a number in `perf stat` output is written. */
@@ -49,7 +50,8 @@ struct pt_read_options {
     /* Hints, which a source may ignore. What it leaves out is never taken for damage. */
     bool skip_snapshots, skip_samples;
     uint64_t from_ns, until_ns; /* nothing wholly outside is needed; `until_ns` 0 is the end */
-    bool first_interval;        /* but that of a run without an id is */
+    bool dated;                 /* those two are on the wall clock, since 1970 */
+    bool first_interval;        /* the first interval of a run without an id is needed */
     /* The reading and state of a series that this turns down may be anything. */
     bool (*wants)(void *context, const struct pt_schema *schema, uint32_t series);
     /*

@@ -55,6 +55,9 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
         .has_gap = pt_query_over_time(query) ? answer->gap_ns < window->end_ns
                                              : answer->input->run.has_gap,
         .incident = window->incident,
+        .on_clock = answer->input->run.on_clock && pt_can_be_on_clock(schema),
+        .host = pt_fact(schema, PT_FACT_HOSTNAME),
+        .epoch_ns = schema->flags & PT_SCHEMA_MEAN ? 0 : schema->epoch_ns,
         .start_ns = window->start_ns,
         .end_ns = window->end_ns,
         .duration_ns = window->duration_ns,
@@ -89,6 +92,11 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
     struct pt_finisher *finisher = &answer->finisher;
     PT_TRY(find_incident(answer, window, window->start_ns));
     struct pt_frame frame = frame_of(answer, window);
+    const struct pt_query *query = &answer->query;
+    bool joins = frame.on_clock && query->join_stretches && !pt_query_over_time(query);
+    if (joins && !answer->runs)
+        PT_TRY(pt_runs_create(&answer->runs));
+    bool held = joins || (answer->runs && !query->per_run);
     pt_window_sums_note_counts(window, &answer->layout, &answer->catalog);
     PT_EACH (number, &answer->layout.order) {
         const struct pt_layout_scope *scope = &answer->layout.scopes.at[*number];
@@ -99,9 +107,9 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
         frame.scope = scope->label;
         frame.place = scope->place;
         pt_finisher_evaluate(finisher, &frame);
-        PT_TRY(answer->runs ? pt_runs_add(answer->runs, &frame, &answer->log)
-                            : pt_finisher_send(finisher, &frame,
-                                               &(struct pt_frame_sink){send_frame, answer}));
+        PT_TRY(
+            held ? pt_runs_add(answer->runs, &frame, &answer->log)
+                 : pt_finisher_send(finisher, &frame, &(struct pt_frame_sink){send_frame, answer}));
     }
     window->open = false;
     window->incident = 0;
@@ -288,8 +296,9 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     if (answer->shared->deltas.backwards)
         warn_backwards(answer, step->end_ns);
     /* No later interval can have its midpoint in a window that this one reaches the end of. */
-    bool over =
-        query->window_ns ? step->end_ns / query->window_ns > answer->window : query->intervals;
+    bool over = query->window_ns
+                    ? (step->shift_ns + step->end_ns) / query->window_ns > answer->window
+                    : query->intervals;
     return over ? close_window(answer) : NULL;
 }
 

@@ -21,6 +21,7 @@ struct pt_position {
     struct pt_run_state {
         bool unfinished, has_gap;
         bool headless; /* its first segment was not given */
+        bool on_clock; /* it is a stretch of its host's timeline, if it has a date */
     } run;
     struct pt_row_ids *ids;
     bool counted, has_events, has_samples; /* in any run so far */
@@ -28,6 +29,12 @@ struct pt_position {
     const struct pt_record *record;
     struct pt_step step;
 };
+
+/* Whether a segment that asks for the wall clock has the times for it. */
+static inline bool pt_can_be_on_clock(const struct pt_schema *schema)
+{
+    return schema->epoch_ns && !(schema->flags & (PT_SCHEMA_NO_TIME | PT_SCHEMA_MEAN));
+}
 
 struct pt_shared_deltas {
     struct pt_deltas deltas;

@@ -8,8 +8,19 @@
 #include "lib/base/vec.h"
 #include "lib/include/perftape/read.h"
 #include "lib/metric/metrics.h"
+#include "lib/model/range.h"
+#include "lib/model/stream.h"
 
 #define PT_SCOPE_COUNT (PT_SCOPE_CACHE + 1)
+
+/* What a query's range and windows are measured on. Zeroed, that is the time of each run. */
+struct pt_when {
+    /* A host's runs are stretches of one timeline, and windows start at round times of the day. */
+    bool clock;
+    bool dated;                      /* the range is on the wall clock, since 1970 */
+    PT_VEC(struct pt_range) of_runs; /* if set, each run's own range, within the query's */
+    const char *typed;               /* a range that depends on the input, as the user gave it */
+};
 
 struct pt_query {
     enum pt_scope scope;
@@ -18,8 +29,10 @@ struct pt_query {
     uint64_t window_ns;
     uint64_t from_ns,
         until_ns; /* an interval's midpoint is in [from, until); `until_ns` 0 is the end */
+    struct pt_when when;
     bool per_run, per_phase, no_scale;
-    pt_strings events; /* each a comma-separated list of names or globs */
+    bool join_stretches; /* with `per_run`: the runs of one timeline are still added up */
+    pt_strings events;   /* each a comma-separated list of names or globs */
     struct pt_keys
         *unmatched; /* if set, it collects those that match nothing, instead of an error */
     pt_ints cpus;
@@ -28,6 +41,20 @@ struct pt_query {
     /* If set in the first query, it numbers the rows, so that they match another replay's. */
     struct pt_row_ids *ids;
 };
+
+/* Gives `query` the time range and the clock of another. */
+void pt_query_take_time(struct pt_query *query, const struct pt_query *from);
+/* The range, in the times of this run. */
+struct pt_range pt_query_range(const struct pt_query *query, const struct pt_schema *schema,
+                               uint32_t run);
+/* Lets a source skip what is outside the range. */
+void pt_query_hint_time(const struct pt_query *query, struct pt_read_options *options);
+
+/* What is added to a run's times before they are divided into windows. */
+static inline uint64_t pt_query_shift(const struct pt_query *query, const struct pt_schema *schema)
+{
+    return query->when.clock ? schema->epoch_ns : 0;
+}
 
 /* Rows over time always belong to one run. */
 static inline bool pt_query_over_time(const struct pt_query *query)

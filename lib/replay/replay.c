@@ -81,6 +81,8 @@ static inline struct pt_error *for_all(struct replay *replay,
 
 static struct pt_error *announce(const struct replay *replay, struct pt_announcement announcement)
 {
+    announcement.on_clock |= announcement.kind != PT_RUN_BEGINS && replay->input.run.on_clock;
+    announcement.on_clock &= pt_can_be_on_clock(announcement.schema);
     PT_EACH (listener, &replay->listeners)
         PT_TRY(listener->hear(listener->context, &announcement));
     return NULL;
@@ -101,9 +103,10 @@ static struct pt_error *grow(struct replay *replay)
 }
 
 static struct pt_error *begin_run(struct replay *replay, uint32_t run,
-                                  const struct pt_schema *schema)
+                                  const struct pt_schema *schema, bool on_clock)
 {
-    PT_TRY(announce(replay, (struct pt_announcement){PT_RUN_BEGINS, run, schema}));
+    PT_TRY(announce(replay,
+                    (struct pt_announcement){PT_RUN_BEGINS, run, schema, .on_clock = on_clock}));
     PT_TRY(for_all(replay, pt_answer_end_run));
     PT_EACH (query, &replay->queries)
         if (run > 1 && (*query)->answer.query.last_run == run - 1)
@@ -112,21 +115,23 @@ static struct pt_error *begin_run(struct replay *replay, uint32_t run,
     return NULL;
 }
 
-static struct pt_error *begin_segment(struct replay *replay, const struct pt_schema *schema)
+static struct pt_error *begin_segment(struct replay *replay, const struct pt_record *record)
 {
+    const struct pt_schema *schema = record->schema;
     const struct pt_answer *first = first_answer(replay);
     struct pt_position *input = &replay->input;
     struct pt_timeline timeline = input->timeline;
-    bool new_run;
+    bool new_run, on_clock = first->query.when.clock || record->rotated;
     PT_TRY(pt_timeline_begin(&timeline, &first->query, schema, &new_run));
     PT_TRY(pt_seen_runs_add(&replay->seen, &input->timeline, &timeline,
-                            first->runs ? &replay->log : NULL));
+                            first->runs && !on_clock ? &replay->log : NULL));
     if (new_run)
-        PT_TRY(begin_run(replay, timeline.run, schema));
+        PT_TRY(begin_run(replay, timeline.run, schema, on_clock));
     pt_incident_index_begin(&input->incidents, new_run ? NULL : &replay->kept);
     input->timeline = timeline;
     input->schema = schema;
     input->run.unfinished = false;
+    input->run.on_clock |= on_clock;
     replay->revision = replay->latest_ns = 0;
     pt_core_shares_deinit(&replay->core_shares);
     PT_EACH (shared, &replay->deltas)
@@ -212,7 +217,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     if (record->kind == PT_RECORD_NONE)
         return for_all(replay, pt_answer_finish);
     if (record->kind == PT_RECORD_BEGIN)
-        return begin_segment(replay, record->schema);
+        return begin_segment(replay, record);
     if (record->kind == PT_RECORD_SAMPLES)
         return NULL;
     PT_TRY(grow(replay));
@@ -264,8 +269,7 @@ struct pt_error *pt_replay_add(struct pt_sink *sink, const struct pt_query *aske
     query->refused = refused;
     PT_EACH (earlier, &replay->queries) {
         answer->log = (struct pt_log){0};
-        answer->query.from_ns = (*earlier)->answer.query.from_ns;
-        answer->query.until_ns = (*earlier)->answer.query.until_ns;
+        pt_query_take_time(&answer->query, &(*earlier)->answer.query);
         if (have_same_windows(asked, &(*earlier)->answer.query))
             answer->shared = (*earlier)->answer.shared;
     }
@@ -373,8 +377,7 @@ void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
 {
     const struct pt_query *query = &first_answer((struct replay *)sink)->query;
     options->skip_samples = true;
-    options->from_ns = query->from_ns;
-    options->until_ns = query->until_ns;
+    pt_query_hint_time(query, options);
     options->wants = query->events.len || query->cpus.len ? wants : NULL;
     options->groups = query->intervals && !query->window_ns ? groups : NULL;
     options->context = sink;

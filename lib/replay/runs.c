@@ -19,8 +19,9 @@ struct tally {
 struct line {
     struct pt_frame frame; /* of the first run, without its pointers to cells */
     struct pt_stats start, end, duration;
-    PT_VEC(struct tally) events;  /* only those that it has, by rising number */
-    PT_VEC(struct tally) metrics; /* by the number of their name */
+    PT_VEC(struct tally) events;       /* only those that it has, by rising number */
+    PT_VEC(struct tally) metrics;      /* by the number of their name */
+    PT_VEC(struct pt_range) stretches; /* on a timeline: when its runs were, on the wall clock */
     uint32_t next_host; /* the line of the same scope and phase on another host, or PT_NONE */
     bool first_host;
 };
@@ -31,6 +32,7 @@ struct pt_runs {
     struct pt_keys rows, line_keys, strings, metric_names, hosts;
     PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
     uint32_t count, last_run, last_host;
+    bool averaged; /* some run is not on a timeline */
 };
 
 struct pt_error *pt_runs_create(struct pt_runs **runs)
@@ -46,6 +48,7 @@ void pt_runs_destroy(struct pt_runs *runs)
     PT_EACH (line, &runs->lines) {
         pt_vec_deinit(&line->events);
         pt_vec_deinit(&line->metrics);
+        pt_vec_deinit(&line->stretches);
     }
     pt_vec_deinit(&runs->lines);
     pt_vec_deinit(&runs->first_line);
@@ -95,7 +98,8 @@ static bool seek_event(const struct line *line, size_t event, size_t *position)
     return *position < line->events.len && line->events.at[*position].event == event;
 }
 
-static struct pt_error *add_events(struct line *line, const struct pt_frame *frame)
+/* On a timeline, a level is that of the `latest` run. */
+static struct pt_error *add_events(struct line *line, const struct pt_frame *frame, bool latest)
 {
     size_t position = 0;
     PT_EACH (used, &frame->used_events) {
@@ -109,7 +113,11 @@ static struct pt_error *add_events(struct line *line, const struct pt_frame *fra
             memmove(tally + 1, tally, after * sizeof *tally);
             *tally = (struct tally){.event = (uint32_t)i};
         }
-        tally_add(&line->events.at[position], &frame->event_cells[i]);
+        struct tally *tally = &line->events.at[position];
+        if (!line->frame.on_clock || !(frame->events[i].flags & PT_EVENT_GAUGE))
+            tally_add(tally, &frame->event_cells[i]);
+        else if (latest || !tally->cell.present)
+            tally->cell = frame->event_cells[i];
     }
     return NULL;
 }
@@ -126,6 +134,10 @@ static void set_spread(struct pt_cell *cell, const struct pt_stats *stats)
 static struct pt_cell tally_mean(const struct tally *tally, const struct line *line)
 {
     struct pt_cell cell = tally->cell;
+    if (line->frame.stretches && pt_cell_has_value(&cell)) {
+        cell.status = PT_PARTIAL;
+        pt_cell_explain(&cell, PT_CAUSE_BETWEEN_RUNS);
+    }
     if (line->frame.runs < 2 || !pt_cell_has_value(&cell))
         return cell;
     cell.value /= tally->stats.count;
@@ -158,22 +170,85 @@ static struct pt_error *find_host(struct pt_runs *runs, const struct pt_frame *f
     if (*host == runs->commands.len)
         return pt_vec_push(&runs->commands, command);
     if (command && runs->commands.at[*host] && command != runs->commands.at[*host]) {
-        pt_warn(log, "the mean is over runs of different commands; --per-run shows each");
+        pt_warn(log, "the %s is over runs of different commands; --per-run shows each",
+                frame->on_clock ? "sum" : "mean");
         runs->commands.at[*host] = NULL;
     }
     return NULL;
 }
 
+/* Makes the line empty, with the frame as its first. */
+static struct pt_error *begin_line(struct pt_runs *runs, struct line *line,
+                                   const struct pt_frame *frame)
+{
+    line->frame = *frame;
+    line->frame.runs = 0;
+    line->start = line->end = line->duration = (struct pt_stats){0};
+    line->events.len = line->metrics.len = 0;
+    if (frame->schema->flags & PT_SCHEMA_MEAN)
+        line->frame.run = 0;
+    PT_TRY(keep(runs, &line->frame.phase));
+    PT_TRY(keep(runs, &line->frame.scope));
+    PT_TRY(keep(runs, &line->frame.host));
+    PT_TRY(keep(runs, &line->frame.place.thread));
+    return keep(runs, &line->frame.place.cgroup);
+}
+
+static struct pt_range time_of(const struct pt_frame *frame)
+{
+    return (struct pt_range){frame->epoch_ns + frame->start_ns, frame->epoch_ns + frame->end_ns};
+}
+
+static bool overlap(struct pt_range a, struct pt_range b)
+{
+    return a.from_ns < b.until_ns && b.from_ns < a.until_ns;
+}
+
+/* Makes the line's frame reach over another run. Its times count from its earliest run's start. */
+static struct pt_error *add_stretch(struct line *line, const struct pt_frame *frame)
+{
+    struct pt_frame *sum = &line->frame;
+    const struct pt_range known = time_of(sum), added = time_of(frame);
+    if (!line->stretches.len)
+        PT_TRY(pt_vec_push(&line->stretches, known));
+    for (size_t i = 0; overlap(known, added) && i < line->stretches.len; i++)
+        if (overlap(line->stretches.at[i], added))
+            return pt_fail(PT_ERROR_USAGE,
+                           "run %u was recorded at the same time as another run of its host, so "
+                           "they are not one timeline; give the files of one, or use --per-run",
+                           frame->run);
+    PT_TRY(pt_vec_push(&line->stretches, added));
+    sum->epoch_ns = PT_MIN(sum->epoch_ns, frame->epoch_ns);
+    sum->start_ns = PT_MIN(known.from_ns, added.from_ns) - sum->epoch_ns;
+    sum->end_ns = PT_MAX(known.until_ns, added.until_ns) - sum->epoch_ns;
+    sum->duration_ns += frame->duration_ns;
+    sum->stretches = (uint32_t)line->stretches.len;
+    sum->run = 0;
+    sum->whole_run = false;
+    sum->has_gap = true;
+    line->start = line->end = line->duration = (struct pt_stats){0};
+    return NULL;
+}
+
+static struct pt_error *add_times(struct line *line, const struct pt_frame *frame)
+{
+    const struct pt_frame *timed = frame;
+    if (line->frame.on_clock && line->frame.runs) {
+        PT_TRY(add_stretch(line, frame));
+        timed = &line->frame;
+    } else {
+        line->frame.runs++;
+    }
+    pt_stats_add(&line->start, (double)timed->start_ns);
+    pt_stats_add(&line->end, (double)timed->end_ns);
+    pt_stats_add(&line->duration, (double)timed->duration_ns);
+    return NULL;
+}
+
 static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *frame, uint32_t row)
 {
-    struct line line = {.frame = *frame, .next_host = PT_NONE};
-    line.frame.runs = 0;
-    if (frame->schema->flags & PT_SCHEMA_MEAN)
-        line.frame.run = 0;
-    PT_TRY(keep(runs, &line.frame.phase));
-    PT_TRY(keep(runs, &line.frame.scope));
-    PT_TRY(keep(runs, &line.frame.place.thread));
-    PT_TRY(keep(runs, &line.frame.place.cgroup));
+    struct line line = {.next_host = PT_NONE};
+    PT_TRY(begin_line(runs, &line, frame));
     uint32_t number = (uint32_t)runs->lines.len;
     line.first_host = row == runs->first_line.len;
     if (line.first_host) {
@@ -200,17 +275,27 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
         PT_TRY(add_line(runs, frame, key[1]));
 
     struct line *line = &runs->lines.at[number];
-    line->frame.runs++;
+    runs->averaged |= !line->frame.on_clock;
+    if (line->frame.on_clock && line->frame.runs) {
+        if (!frame->epoch_ns || frame->schema->flags & PT_SCHEMA_NO_TIME)
+            return pt_fail(PT_ERROR_USAGE,
+                           "run %u has no clock times, so it cannot join the timeline of the runs "
+                           "before it; use --per-run",
+                           frame->run);
+        /* A run with nothing in the time range is no part of the timeline. */
+        if (!frame->has_time)
+            return NULL;
+        if (!line->frame.has_time)
+            PT_TRY(begin_line(runs, line, frame));
+    }
+    PT_TRY(add_times(line, frame));
     line->frame.has_time &= frame->has_time;
     line->frame.whole_run &= frame->whole_run;
     line->frame.unfinished |= frame->unfinished;
     line->frame.has_gap |= frame->has_gap;
     if (!line->frame.incident)
         line->frame.incident = frame->incident;
-    pt_stats_add(&line->start, (double)frame->start_ns);
-    pt_stats_add(&line->end, (double)frame->end_ns);
-    pt_stats_add(&line->duration, (double)frame->duration_ns);
-    PT_TRY(add_events(line, frame));
+    PT_TRY(add_events(line, frame, time_of(frame).until_ns == time_of(&line->frame).until_ns));
     for (size_t i = 0; i < frame->metric_count; i++) {
         char room[RATE_KEY_BYTES];
         const char *name = key_of(&frame->metrics[i], room);
@@ -226,6 +311,12 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
 static uint64_t whole(double ns)
 {
     return ns < 0x1p63 ? (uint64_t)(ns + 0.5) : INT64_MAX;
+}
+
+/* The runs of a single timeline are as one. */
+static bool are_combined(const struct pt_runs *runs)
+{
+    return runs->count > 1 && (runs->averaged || runs->hosts.list.len > 1);
 }
 
 /* The frame's times and events, from all hosts. */
@@ -251,10 +342,13 @@ static void add_hosts(const struct pt_runs *runs, const struct line *first, stru
         if (line->next_host == PT_NONE)
             break;
     }
-    if (runs->count > 1)
+    if (are_combined(runs))
         frame->run = 0;
     if (frame->runs < 2)
         return;
+    frame->host = start.count == 1 ? frame->host : NULL;
+    frame->epoch_ns = frame->stretches = 0;
+    frame->on_clock = false;
     frame->start_ns = whole(start.mean);
     frame->end_ns = whole(end.mean);
     frame->duration_ns = whole(duration.mean);
@@ -288,6 +382,8 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
         uint32_t number = pt_keys_find(&runs->metric_names, name, strlen(name));
         const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
         bool one_host = line->next_host == PT_NONE && tally;
+        if (metric->uses_facts && one_host && line->frame.stretches)
+            continue;
         if (metric->uses_facts && one_host) {
             cells[i] = tally_mean(tally, line);
         } else if (metric->uses_facts && cells[i].present) {
@@ -321,7 +417,7 @@ struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *sche
         mark_absences(runs, line, frame.event_count, finisher->event_cells.at);
         pt_finisher_evaluate(finisher, &frame);
         adjust_metrics(runs, line, &frame, finisher->metric_cells.at);
-        if (runs->count > 1 && frame.runs == 1 && line->frame.run) {
+        if (are_combined(runs) && frame.runs == 1 && line->frame.run) {
             count_one_run(finisher->event_cells.at, frame.event_count);
             count_one_run(finisher->metric_cells.at, frame.metric_count);
         }

@@ -1,6 +1,7 @@
 /*
  * The totals of several runs as one. The runs of each host are averaged, and the hosts are added
- * up. A row is the same in two runs if its scope (lib/model/row_id.h), phase and event are.
+ * up. Runs that are on the wall clock are stretches of their host's timeline, and are added up
+ * too. A row is the same in two runs if its scope (lib/model/row_id.h), phase and event are.
  */
 #pragma once
 

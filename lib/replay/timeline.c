@@ -40,7 +40,8 @@ struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt
     struct pt_timeline next = {.run = timeline->run,
                                .run_id = schema->run_id,
                                .epoch_ns = schema->epoch_ns,
-                               .part = schema->part};
+                               .part = schema->part,
+                               .schema = schema};
     next.cut = pt_range_get(schema, &next.range);
     *new_run = !same_run(timeline, &next);
     if (*new_run) {
@@ -64,8 +65,17 @@ struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt
     return NULL;
 }
 
+struct pt_error *pt_timeline_check_date(const struct pt_timeline *timeline)
+{
+    if (timeline->undated)
+        return pt_fail(PT_ERROR_USAGE, "the input does not say when it was recorded, so it has no "
+                                       "clock times; give --time in seconds, without --clock");
+    return NULL;
+}
+
 struct pt_error *pt_timeline_check(const struct pt_timeline *timeline)
 {
+    PT_TRY(pt_timeline_check_date(timeline));
     return timeline->overlaps ? pt_fail(PT_ERROR_USAGE,
                                         "two cuts of a run overlap before %.3f s: cut both from "
                                         "the same file",
@@ -73,12 +83,19 @@ struct pt_error *pt_timeline_check(const struct pt_timeline *timeline)
                               : NULL;
 }
 
+struct pt_range pt_timeline_range(struct pt_timeline *timeline, const struct pt_query *query)
+{
+    timeline->undated |= query->when.clock && !timeline->schema->epoch_ns;
+    return pt_query_range(query, timeline->schema, timeline->run);
+}
+
 struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_query *query,
                                 const struct pt_snapshot *snapshot)
 {
     struct pt_step step = {PT_STEP_COUNT, timeline->time_ns,
-                           PT_MAX(snapshot->time_ns, timeline->time_ns)};
-    uint64_t until_ns = query->until_ns ? query->until_ns : UINT64_MAX;
+                           PT_MAX(snapshot->time_ns, timeline->time_ns),
+                           pt_query_shift(query, timeline->schema)};
+    const struct pt_range range = pt_timeline_range(timeline, query);
     bool moved = step.end_ns > step.start_ns;
     if (snapshot->flags & PT_SNAPSHOT_GAP)
         step.kind = PT_STEP_GAP;
@@ -91,13 +108,13 @@ struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_qu
 
     /* A gap hides many intervals, so any part of it that is in the range counts. */
     if (step.kind == PT_STEP_GAP && moved) {
-        step.start_ns = PT_MAX(step.start_ns, query->from_ns);
-        step.end_ns = PT_MIN(step.end_ns, until_ns);
+        step.start_ns = PT_MAX(step.start_ns, range.from_ns);
+        step.end_ns = PT_MIN(step.end_ns, range.until_ns);
         if (step.start_ns >= step.end_ns)
             return (struct pt_step){.kind = PT_STEP_SKIP};
     }
     uint64_t middle = step.start_ns + (step.end_ns - step.start_ns) / 2;
-    if (middle < query->from_ns || middle >= until_ns)
+    if (!pt_range_has(range, middle))
         step.kind = PT_STEP_SKIP;
     return step;
 }

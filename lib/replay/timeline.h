@@ -19,7 +19,9 @@ struct pt_timeline {
     bool joining;          /* another cut of the run has begun, and has had no snapshot yet */
     bool overlaps;         /* such a cut's first snapshot was earlier than the one before it */
     bool started;          /* the run has had a snapshot */
+    bool undated;          /* a query asked for the wall clock, which the run does not have */
     uint64_t time_ns;
+    const struct pt_schema *schema; /* of the latest segment, while that is open */
 };
 
 struct pt_step {
@@ -29,12 +31,14 @@ struct pt_step {
         PT_STEP_GAP,   /* an interval whose counts are lost */
     } kind;
     uint64_t start_ns, end_ns;
+    uint64_t shift_ns; /* see pt_query_shift */
 };
 
 /* Equal for the intervals that `window_ns` merges: those whose midpoints are in one window. */
 static inline uint64_t pt_step_window(const struct pt_step *step, uint64_t window_ns)
 {
-    return window_ns ? (step->start_ns + (step->end_ns - step->start_ns) / 2) / window_ns : 0;
+    uint64_t middle_ns = step->start_ns + (step->end_ns - step->start_ns) / 2;
+    return window_ns ? (step->shift_ns + middle_ns) / window_ns : 0;
 }
 
 /*
@@ -43,7 +47,11 @@ static inline uint64_t pt_step_window(const struct pt_step *step, uint64_t windo
  */
 struct pt_error *pt_timeline_begin(struct pt_timeline *timeline, const struct pt_query *query,
                                    const struct pt_schema *schema, bool *new_run);
-/* Fails if the snapshots have shown two cuts to overlap, though their ranges did not. */
+/* Fails if the query has needed the run's date, and it has none. */
+struct pt_error *pt_timeline_check_date(const struct pt_timeline *timeline);
+/* The same; and if the snapshots have shown two cuts to overlap, though their ranges did not. */
 struct pt_error *pt_timeline_check(const struct pt_timeline *timeline);
+/* The query's range in the open segment. Check the timeline afterwards. */
+struct pt_range pt_timeline_range(struct pt_timeline *timeline, const struct pt_query *query);
 struct pt_step pt_timeline_step(struct pt_timeline *timeline, const struct pt_query *query,
                                 const struct pt_snapshot *snapshot);

@@ -21,13 +21,13 @@ struct ranking {
 
 static struct c2c_window window_at(const struct c2c_tally *tally, uint32_t run, uint64_t start_ns)
 {
-    const struct pt_query *rows = tally->query->rows;
-    uint64_t length_ns = run ? tally->window_ns.at[run - 1] : 0;
-    if (!length_ns)
+    const struct c2c_run_time *time = run ? &tally->run_times.at[run - 1] : NULL;
+    if (!time || !time->window_ns)
         return (struct c2c_window){run, 0, 0};
-    uint64_t last_ns = rows->until_ns ? rows->until_ns : UINT64_MAX;
-    return (struct c2c_window){run, PT_MAX(start_ns, rows->from_ns),
-                               start_ns + PT_MIN(length_ns, last_ns - start_ns)};
+    uint64_t end_ns = start_ns + PT_MIN(time->window_ns, UINT64_MAX - start_ns) - time->shift_ns;
+    start_ns -= PT_MIN(start_ns, time->shift_ns);
+    return (struct c2c_window){run, PT_MAX(start_ns, time->range.from_ns),
+                               PT_MIN(end_ns, time->range.until_ns), time->epoch_ns};
 }
 
 static struct c2c_part_key part_key(const struct c2c_tally *tally, uint32_t number)

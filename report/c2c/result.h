@@ -47,6 +47,7 @@ static inline double c2c_mean_latency(struct c2c_latency latency)
 struct c2c_window {
     uint32_t run;              /* from 1; 0 for all runs together */
     uint64_t start_ns, end_ns; /* both 0 unless the result is `over_time` */
+    uint64_t epoch_ns;         /* the wall clock at time 0; 0 unless that is to be shown */
 };
 
 /* What one instruction of one thread did at one offset of a line. */

@@ -21,7 +21,7 @@ struct batch {
 
 void c2c_tally_deinit(struct c2c_tally *tally)
 {
-    pt_vec_deinit(&tally->window_ns);
+    pt_vec_deinit(&tally->run_times);
     c2c_places_deinit(&tally->places);
     c2c_corrections_deinit(&tally->corrections);
     pt_keys_deinit(&tally->part_keys);
@@ -113,15 +113,16 @@ static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_sche
                                    const struct pt_sample *sample, struct batch *batch)
 {
     const struct pt_query *rows = tally->query->rows;
-    if (sample->time_ns < rows->from_ns || (rows->until_ns && sample->time_ns >= rows->until_ns) ||
+    uint32_t run = tally->timeline.run;
+    const struct c2c_run_time *time = &tally->run_times.at[run - 1];
+    if (!pt_range_has(time->range, sample->time_ns) ||
         (rows->cpus.len && !pt_list_has(&rows->cpus, sample->cpu)))
         return NULL;
-    uint32_t run = tally->timeline.run;
-    uint64_t window_ns = tally->window_ns.at[run - 1];
+    uint64_t window_ns = time->window_ns;
     struct c2c_site_key key = {
         .address = sample->address,
         .ip = sample->ip,
-        .start_ns = window_ns ? sample->time_ns / window_ns * window_ns : 0,
+        .start_ns = window_ns ? (time->shift_ns + sample->time_ns) / window_ns * window_ns : 0,
         .first_cpu = PT_MAX(sample->cpu, 0) / 64 * 64,
     };
     PT_TRY(c2c_places_find(&tally->places, schema, run, sample, &key.origin));
@@ -139,8 +140,9 @@ static struct pt_error *add_sample(struct c2c_tally *tally, const struct pt_sche
     return batch->count == BATCH ? add_batch(tally, batch) : NULL;
 }
 
-static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *schema)
+static struct pt_error *begin(struct c2c_tally *tally, const struct pt_record *record)
 {
+    const struct pt_schema *schema = record->schema;
     const struct pt_query *rows = tally->query->rows;
     bool new_run;
     PT_TRY(pt_timeline_begin(&tally->timeline, NULL, schema, &new_run));
@@ -148,7 +150,19 @@ static struct pt_error *begin(struct c2c_tally *tally, const struct pt_schema *s
     uint64_t window_ns = rows->window_ns;
     if (!window_ns && rows->intervals)
         window_ns = schema->period_ns ? schema->period_ns : USUAL_INTERVAL_NS;
-    return new_run ? pt_vec_push(&tally->window_ns, window_ns) : NULL;
+    const struct c2c_run_time time = {window_ns, .rotated = record->rotated};
+    return new_run ? pt_vec_push(&tally->run_times, time) : NULL;
+}
+
+/* A perf.data file has its date only once it has a sample. */
+static struct pt_error *update_time(struct c2c_tally *tally, const struct pt_schema *schema)
+{
+    const struct pt_query *rows = tally->query->rows;
+    struct c2c_run_time *time = &tally->run_times.at[tally->timeline.run - 1];
+    time->range = pt_timeline_range(&tally->timeline, rows);
+    time->shift_ns = pt_query_shift(rows, schema);
+    time->epoch_ns = rows->when.clock || time->rotated ? schema->epoch_ns : 0;
+    return pt_timeline_check_date(&tally->timeline);
 }
 
 static struct pt_error *end(struct c2c_tally *tally, const struct pt_schema *schema)
@@ -166,12 +180,13 @@ static struct pt_error *end(struct c2c_tally *tally, const struct pt_schema *sch
 struct pt_error *c2c_tally_put(struct c2c_tally *tally, const struct pt_record *record)
 {
     if (record->kind == PT_RECORD_BEGIN)
-        return begin(tally, record->schema);
+        return begin(tally, record);
     if (record->kind == PT_RECORD_END)
         return end(tally, record->schema);
     if (record->kind != PT_RECORD_SAMPLES)
         return NULL;
     tally->sampled = true;
+    PT_TRY(update_time(tally, record->schema));
     struct batch batch = {0};
     for (size_t i = 0; i < record->sample_count; i++)
         PT_TRY(add_sample(tally, record->schema, &record->samples[i], &batch));

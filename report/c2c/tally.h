@@ -39,13 +39,21 @@ struct c2c_part_key {
     int32_t id; /* of the thread, CPU or node */
 };
 
+struct c2c_run_time {
+    uint64_t window_ns; /* 0 unless over time */
+    uint64_t shift_ns;  /* what the `start_ns` of keys has added: see pt_query_shift */
+    uint64_t epoch_ns;  /* 0 unless the run is shown on the wall clock */
+    struct pt_range range;
+    bool rotated;
+};
+
 /* Set `query` and zero the rest. */
 struct c2c_tally {
     const struct c2c_query *query;
     struct pt_timeline timeline;
     bool sampled; /* a segment had samples, or could have had */
     uint64_t lost_samples;
-    PT_VEC(uint64_t) window_ns; /* of each run; 0 unless over time */
+    PT_VEC(struct c2c_run_time) run_times;
     struct c2c_places places;
     struct c2c_corrections corrections;
 

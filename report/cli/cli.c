@@ -75,6 +75,7 @@ static struct pt_error *set_decimal_mark(void *field, const char *argument)
 struct pt_option_group cli_reading_options(struct pt_read_options *reading)
 {
     static const struct pt_option options[] = {
+        CLI_INPUT_OPTION,
         {"decimal-mark", 0, "MARK", "'point' or 'comma', where perf stat output is ambiguous",
          set_decimal_mark, offsetof(struct pt_read_options, decimal_mark)},
         {0},

@@ -30,5 +30,9 @@ int cli_result(struct pt_error *error, const struct pt_health *health);
 struct pt_log cli_log(void);
 /* The same, for messages that are no warnings. */
 struct pt_log cli_plain_log(void);
+#define CLI_INPUT_OPTION                                                                           \
+    {                                                                                              \
+        "input", 'i', "FILE", "a file or folder to read, as without -i", NULL, 0                   \
+    }
 /* The options of every command that reads a file. */
 struct pt_option_group cli_reading_options(struct pt_read_options *reading);

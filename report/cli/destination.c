@@ -1,6 +1,6 @@
 #include "report/cli/destination.h"
 
-#include "format/open.h"
+#include "format/file_list.h"
 #include "format/vendor/vendor.h"
 #include "lib/base/path.h"
 
@@ -49,6 +49,16 @@ static struct pt_error *check_file(const struct destination *output, const char 
                    strcmp(input, "-") ? input : "on standard input");
 }
 
+static struct pt_error *check_files(const struct destination *output, const struct inputs *files)
+{
+    struct pt_file_list list;
+    struct pt_error *error = pt_file_list_init(&list, files->paths, files->count);
+    for (size_t i = 0; !error && i < list.paths.len; i++)
+        error = check_file(output, list.paths.at[i]);
+    pt_file_list_deinit(&list);
+    return error;
+}
+
 static struct pt_error *check_other(const struct destination *output, const char *input)
 {
     struct stat status;
@@ -80,8 +90,8 @@ static struct pt_error *check(const char *path, const struct inputs *files,
     /* A terminal or a device can well be both, and loses nothing. */
     if (!identify(path, STDOUT_FILENO, &output.status) || !S_ISREG(output.status.st_mode))
         return NULL;
-    for (size_t i = 0; files && i < PT_MAX(files->count, 1); i++)
-        PT_TRY(check_file(&output, files->count ? files->paths[i] : PT_DEFAULT_FILE));
+    if (files)
+        PT_TRY(check_files(&output, files));
     for (size_t i = 0; others && i < others->len; i++)
         PT_TRY(check_other(&output, others->at[i]));
     return check_environment(&output);

@@ -1,36 +1,16 @@
 #include "report/cli/rows.h"
 
 #include "format/vendor/vendor.h"
-#include "lib/base/parse.h"
-
-#include <string.h>
 
 #define QUERY(member) offsetof(struct pt_query, member)
-
-struct pt_error *cli_set_time(void *field, const char *argument)
-{
-    struct pt_query *query = field;
-    const char *comma = strchr(argument, ',');
-    query->from_ns = query->until_ns = 0;
-    if (!comma ||
-        (comma > argument &&
-         !pt_parse_fixed(argument, (size_t)(comma - argument), 9, &query->from_ns)) ||
-        (comma[1] && !pt_parse_fixed(comma + 1, strlen(comma + 1), 9, &query->until_ns)))
-        return pt_fail(PT_ERROR_USAGE, "'%s' is not START,END in seconds, such as 1.5,10 or 30,",
-                       argument);
-    if (comma[1] && query->until_ns <= query->from_ns)
-        return pt_fail(PT_ERROR_USAGE, "'%s' ends before it starts", argument);
-    return NULL;
-}
 
 struct pt_option_group cli_cut_options(struct cli_rows *rows)
 {
     static const struct pt_option options[] = {
         {"intervals", 0, NULL, "a row for each recorded interval", pt_set_flag, QUERY(intervals)},
-        {"interval", 'I', "MS", "merge the intervals into windows of MS", pt_set_period,
-         QUERY(window_ns)},
-        {"time", 0, "START,END", "only these seconds of each run; either may be empty",
-         cli_set_time, 0},
+        {"interval", 'I', "MS", "merge the intervals into windows of MS, or of 2s, 5m, 1h",
+         pt_set_period, QUERY(window_ns)},
+        CLI_WHEN_OPTIONS(0),
         {"event", 'e', "EVENTS", "only these events; globs work", pt_set_texts, QUERY(events)},
         {"cpu", 'C', "CPUS", "only these CPUs, such as 0,4-7", pt_set_list, QUERY(cpus)},
         {0},
@@ -123,6 +103,7 @@ struct pt_error *cli_rows_load(struct cli_rows *rows)
 void cli_rows_deinit(struct cli_rows *rows)
 {
     pt_metric_files_destroy(rows->query.metrics.library);
+    cli_when_deinit(&rows->query);
     pt_vec_deinit(&rows->query.events);
     pt_vec_deinit(&rows->query.cpus);
     pt_vec_deinit(&rows->query.metrics.names);

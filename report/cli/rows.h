@@ -8,6 +8,7 @@
 #include "lib/replay/replay.h"
 #include "report/base/inputs.h"
 #include "report/cli/cli.h"
+#include "report/cli/when.h"
 
 /* Zeroed, it has the defaults. */
 struct cli_rows {
@@ -15,14 +16,12 @@ struct cli_rows {
     pt_strings metric_files;
 };
 
-/* --intervals, -I, --time, -e and -C: these make sense for convert too. */
+/* --intervals, -I, --time, --clock, -e and -C: these make sense for convert too. */
 struct pt_option_group cli_cut_options(struct cli_rows *rows);
 /* The scopes, --per-run, --per-phase and --no-scale. */
 struct pt_option_group cli_scope_options(struct cli_rows *rows);
 /* -M, --metric and --metrics-file. */
 struct pt_option_group cli_metric_options(struct cli_rows *rows);
-/* Sets `from_ns` and `until_ns` of a struct pt_query from "START,END". */
-struct pt_error *cli_set_time(void *query, const char *argument);
 
 /* Call it once the options are parsed: it loads the metric files. */
 struct pt_error *cli_rows_load(struct cli_rows *rows);

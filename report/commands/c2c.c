@@ -81,8 +81,8 @@ static const struct pt_option line_options[] = {
 };
 
 static const struct pt_option sample_options[] = {
-    {"time", 0, "START,END", "only these seconds of each run; either may be empty", cli_set_time,
-     SETTING(rows)},
+    CLI_INPUT_OPTION,
+    CLI_WHEN_OPTIONS(SETTING(rows)),
     {"cpu", 'C', "CPUS", "only these CPUs, such as 0,4-7", pt_set_list, SETTING(rows.cpus)},
     {"intervals", 0, NULL, "rows for each period of the recording", pt_set_flag,
      SETTING(rows.intervals)},
@@ -138,8 +138,8 @@ static struct pt_error *read_samples(struct settings *settings, struct reader *r
 {
     struct inputs *files = &settings->files;
     files->reading.skip_snapshots = true;
-    files->reading.from_ns = settings->rows.from_ns;
-    files->reading.until_ns = settings->rows.until_ns;
+    PT_TRY(cli_when_settle(&settings->rows, files));
+    pt_query_hint_time(&settings->rows, &files->reading);
     PT_TRY(inputs_read(files, put, reader));
     PT_TRY(reader->about ? properties_check(reader->about) : NULL);
     if (reader->tally.sampled)
@@ -206,6 +206,7 @@ int command_c2c(int argc, char **argv)
     const struct cli_command command = {
         &help, groups, &settings.files, &settings.output.path, &settings.query.binaries, c2c};
     int status = cli_run(&command, &settings, argc, argv);
+    cli_when_deinit(&settings.rows);
     pt_vec_deinit(&settings.rows.cpus);
     pt_vec_deinit(&settings.query.binaries);
     return status;

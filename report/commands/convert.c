@@ -87,8 +87,8 @@ static struct pt_error *convert(struct settings *settings, struct progress *prog
     struct inputs *files = &settings->files;
     if (!settings->output)
         return pt_fail(PT_ERROR_USAGE, "say where to write with -o OUT (see --help)");
-    files->reading.from_ns = settings->rows.query.from_ns;
-    files->reading.until_ns = settings->rows.query.until_ns;
+    PT_TRY(cli_when_settle(&settings->rows.query, files));
+    pt_query_hint_time(&settings->rows.query, &files->reading);
     files->reading.first_interval = true;
     if (!settings->quiet)
         progress_init(progress, files->paths, files->count, &files->reading.log);

@@ -51,7 +51,7 @@ static const struct pt_option options[] = {
 
 static bool has_range(const struct pt_query *query)
 {
-    return query->from_ns || query->until_ns;
+    return query->from_ns || query->until_ns || query->when.typed;
 }
 
 static struct pt_error *settle(struct settings *settings)
@@ -74,11 +74,12 @@ static struct pt_error *settle(struct settings *settings)
         struct pt_query *query = &settings->request.queries[side];
         *query = settings->rows.query;
         if (has_range(&settings->ranges[side])) {
-            query->from_ns = settings->ranges[side].from_ns;
-            query->until_ns = settings->ranges[side].until_ns;
+            pt_query_take_time(query, &settings->ranges[side]);
+            query->when.clock = settings->rows.query.when.clock;
         }
         settings->request.files[side] = (struct inputs){
             .paths = paths + side % count, .count = 1, .reading = settings->files.reading};
+        PT_TRY(cli_when_settle(query, &settings->request.files[side]));
     }
     return NULL;
 }
@@ -154,8 +155,10 @@ int command_diff(int argc, char **argv)
     if (status == CLI_DONE)
         status = status_of(&settings.request, &settings.result);
     diff_result_deinit(&settings.result);
-    for (int side = 0; side < DIFF_SIDES; side++)
+    for (int side = 0; side < DIFF_SIDES; side++) {
         page_data_deinit(&settings.pages[side]);
+        cli_when_deinit(&settings.request.queries[side]);
+    }
     pt_vec_deinit(&settings.request.limits);
     cli_rows_deinit(&settings.rows);
     return status;

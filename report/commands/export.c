@@ -75,6 +75,7 @@ static struct pt_error *export_files(void *context, struct out *out)
     query->intervals |= !query->window_ns;
     query->per_run = true;
     PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_when_settle(query, &settings->files));
     const struct view_setup setup = {out, query, .log = &settings->files.reading.log,
                                      .saved_ns = saved_ns(&settings->files)};
     struct view *view;

@@ -1,5 +1,6 @@
 /* perftape info: everything that a file reveals, with its size and health. */
 #include "report/cli/destination.h"
+#include "report/cli/when.h"
 #include "report/commands/commands.h"
 #include "report/html/page.h"
 #include "report/info/file_info.h"
@@ -14,6 +15,7 @@ static const struct cli_help help = {
 };
 
 struct settings {
+    struct pt_query time; /* only that */
     struct inputs files;
     struct out_options output;
 };
@@ -73,10 +75,13 @@ static struct pt_error *show(struct out *out, enum out_format format,
 static struct pt_error *info(void *context, struct out *out)
 {
     struct settings *settings = context;
-    struct file_info file_info = {0};
+    PT_TRY(cli_when_settle(&settings->time, &settings->files));
+    pt_query_hint_time(&settings->time, &settings->files.reading);
+    enum out_format format = settings->output.format;
+    struct file_info file_info = {&settings->time, format != OUT_CSV && format != OUT_JSON};
     struct pt_error *error = inputs_read(&settings->files, file_info_put, &file_info);
     if (!error)
-        error = show(out, settings->output.format, &file_info, &settings->files.health);
+        error = show(out, format, &file_info, &settings->files.health);
     file_info_deinit(&file_info);
     return error;
 }
@@ -84,9 +89,14 @@ static struct pt_error *info(void *context, struct out *out)
 int command_info(int argc, char **argv)
 {
     struct settings settings = {.files.reading = {.log = cli_log(), .wants = wants_none}};
-    const struct pt_option_group groups[] = {
-        out_option_group(&settings.output), cli_reading_options(&settings.files.reading), {0}};
+    static const struct pt_option options[] = {CLI_WHEN_OPTIONS(0), {0}};
+    const struct pt_option_group groups[] = {{"Time", options, &settings.time},
+                                             out_option_group(&settings.output),
+                                             cli_reading_options(&settings.files.reading),
+                                             {0}};
     const struct cli_command command = {&help, groups, &settings.files, &settings.output.path,
                                         NULL,  info};
-    return cli_run(&command, &settings, argc, argv);
+    int status = cli_run(&command, &settings, argc, argv);
+    cli_when_deinit(&settings.time);
+    return status;
 }

@@ -1,4 +1,5 @@
 /* perftape verify: reads and decodes everything, and says what state each file is in. */
+#include "format/file_list.h"
 #include "format/open.h"
 #include "report/base/inputs.h"
 #include "report/cli/cli.h"
@@ -42,6 +43,21 @@ static int verify(const char *path, const struct pt_read_options *reading, bool 
     return error ? cli_fail(error) : verdict ? CLI_NO : CLI_DONE;
 }
 
+/* The files of a folder are verified one by one. */
+static int verify_each(const char *path, const struct pt_read_options *reading, bool quiet,
+                       struct out *out)
+{
+    struct pt_file_list list;
+    struct pt_error *error = pt_file_list_init(&list, &path, 1);
+    int status = error ? cli_fail(error) : CLI_DONE;
+    PT_EACH (file, &list.paths) {
+        int result = verify(*file, reading, quiet, out);
+        status = PT_MAX(status, result);
+    }
+    pt_file_list_deinit(&list);
+    return status;
+}
+
 int command_verify(int argc, char **argv)
 {
     struct settings settings = {0};
@@ -56,7 +72,7 @@ int command_verify(int argc, char **argv)
     struct pt_error *error = out_init(&out, NULL);
     for (size_t i = 0; !error && i < PT_MAX(arguments.count, 1); i++) {
         const char *path = arguments.count ? arguments.operands[i] : PT_DEFAULT_FILE;
-        int result = verify(path, &reading, settings.quiet, &out);
+        int result = verify_each(path, &reading, settings.quiet, &out);
         status = PT_MAX(status, result);
     }
     error = out_close(&out, error);

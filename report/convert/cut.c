@@ -128,11 +128,12 @@ static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *
 static struct pt_error *add_samples(struct cut *cut, const struct pt_record *record)
 {
     const struct pt_query *query = cut->query;
+    const struct pt_range range = pt_timeline_range(&cut->timeline, query);
+    PT_TRY(pt_timeline_check(&cut->timeline));
     cut->samples.len = 0;
     for (size_t i = 0; i < record->sample_count; i++) {
         const struct pt_sample *sample = &record->samples[i];
-        if (sample->time_ns >= query->from_ns &&
-            (!query->until_ns || sample->time_ns < query->until_ns) &&
+        if (pt_range_has(range, sample->time_ns) &&
             (!query->cpus.len || pt_list_has(&query->cpus, sample->cpu)))
             PT_TRY(pt_vec_push(&cut->samples, *sample));
     }
@@ -146,7 +147,7 @@ static struct pt_error *add_samples(struct cut *cut, const struct pt_record *rec
 
 static struct pt_error *grow(struct cut *cut, const struct pt_schema *schema)
 {
-    PT_TRY(subset_grow(&cut->subset, schema));
+    PT_TRY(subset_grow(&cut->subset, schema, cut->timeline.run));
     PT_TRY(pt_deltas_grow(&cut->deltas, schema));
     PT_TRY(pt_vec_resize(&cut->readings, cut->subset.series.len));
     return pt_vec_resize(&cut->states, cut->subset.series.len);
@@ -198,6 +199,9 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     if (record->kind == PT_RECORD_SNAPSHOT)
         return add_snapshot(cut, &record->snapshot);
     PT_TRY(close_piece(cut));
+    /* Runs and files of other hours are no part of a cut by the clock. */
+    if (!cut->begun && query->when.dated)
+        return NULL;
     return send(cut, (struct pt_record){.kind = PT_RECORD_END});
 }
 

@@ -47,15 +47,15 @@ static struct pt_error *drop_unwanted(struct subset *subset)
 }
 
 /* Says that the facts about the whole run, such as its CPU time, no longer match the counts. */
-static struct pt_error *note_range(struct pt_schema *schema, const struct pt_query *query)
+static struct pt_error *note_range(struct pt_schema *schema, const struct pt_query *query,
+                                   uint32_t run)
 {
     if (!query->from_ns && !query->until_ns)
         return NULL;
-    return pt_range_narrow(
-        schema, (struct pt_range){query->from_ns, query->until_ns ? query->until_ns : UINT64_MAX});
+    return pt_range_narrow(schema, pt_query_range(query, schema, run));
 }
 
-struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original)
+struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original, uint32_t run)
 {
     if (subset->revision == original->revision + 1)
         return NULL;
@@ -66,5 +66,5 @@ struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *orig
     PT_TRY(pt_schema_copy(&subset->schema, original));
     subset->schema.period_ns = PT_MAX(original->period_ns, query->window_ns);
     PT_TRY(drop_unwanted(subset));
-    return note_range(&subset->schema, query);
+    return note_range(&subset->schema, query, run);
 }

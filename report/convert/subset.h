@@ -21,4 +21,4 @@ struct pt_error *subset_init(struct subset *subset, const struct pt_query *query
 void subset_deinit(struct subset *subset);
 void subset_begin(struct subset *subset, bool new_run);
 /* Catches up with the segment's schema. Only events and series change their indexes. */
-struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original);
+struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *original, uint32_t run);

@@ -73,13 +73,12 @@ struct pt_error *diff_breakdown_attach(struct diff_breakdown *breakdown,
         split->collector = (struct diff_collector){&split->matching,
                                                    like->side,
                                                    {.scope = ways[i].scope,
-                                                    .from_ns = like->query.from_ns,
-                                                    .until_ns = like->query.until_ns,
                                                     .per_phase = ways[i].per_phase,
                                                     .no_scale = like->query.no_scale,
                                                     .events = breakdown->events,
                                                     .cpus = like->query.cpus,
                                                     .metrics.none = true}};
+        pt_query_take_time(&split->collector.query, &like->query);
         const struct pt_query query = diff_collector_query(&split->collector);
         PT_TRY(pt_replay_add(replay, &query,
                              (struct pt_frame_sink){diff_collect_frame, &split->collector},

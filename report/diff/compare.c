@@ -1,6 +1,7 @@
 #include "report/diff/compare.h"
 
 #include "lib/base/number.h"
+#include "report/base/clock_time.h"
 #include "report/diff/breakdown.h"
 #include "report/diff/conditions.h"
 #include "report/diff/contention.h"
@@ -34,7 +35,9 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     if (!self->run && !pt_query_over_time(query) && !query->per_run)
         PT_TRY(diff_breakdown_attach(&self->breakdown, &self->collector, announcement->schema,
                                      self->replay));
-    self->run = announcement->run;
+    /* The runs of a timeline are as one. */
+    if (!self->run || !announcement->on_clock || query->per_run)
+        self->run = announcement->run;
     self->has_counts[side] |= announcement->schema->events.len > 0;
     return diff_conditions_hear(&self->conditions, side, announcement);
 }
@@ -86,13 +89,19 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
     const struct pt_query *query = &request->queries[side];
     self->collector = (struct diff_collector){&self->matching, side, *query, .resources = true};
     self->collector.query.unmatched = &self->unmatched[side];
+    /* The replay numbers only the runs that were chosen. */
+    struct pt_when *when = &self->collector.query.when;
+    if (request->runs[side].first && request->runs[side].first <= when->of_runs.len) {
+        when->of_runs.at += request->runs[side].first - 1;
+        when->of_runs.len -= request->runs[side].first - 1;
+    }
     self->conditions.sides[side].read_in_part = query->from_ns || query->until_ns;
     self->path = request->files[side].paths[0];
     self->choice = request->runs[side];
     self->collector.runs_before = self->choice.first ? self->choice.first - 1 : 0;
     self->has_contention = !pt_query_over_time(query) && !request->rates;
     self->run = 0;
-    diff_contention_begin(&self->contention, &self->matching, query);
+    diff_contention_begin(&self->contention, &self->matching, &self->collector.query);
     struct pt_error *error = replay_side(self, request, side);
     pt_sink_destroy(self->replay);
     self->replay = NULL;
@@ -128,7 +137,11 @@ static struct pt_error *label_side(const struct diff_request *request, enum diff
         pt_buf_printf(&label, " runs %u-%u", runs->first, runs->last);
     else if (runs->first)
         pt_buf_printf(&label, " run %u", runs->first);
-    if (query->until_ns)
+    if (query->when.dated && query->from_ns && query->until_ns != UINT64_MAX)
+        pt_buf_printf(&label, " from %s", clock_text_range(query->from_ns, query->until_ns).text);
+    else if (query->when.typed)
+        pt_buf_printf(&label, " at %s", query->when.typed);
+    else if (query->until_ns)
         pt_buf_printf(&label, " from %s to %s s", from, until);
     else if (query->from_ns)
         pt_buf_printf(&label, " from %s s on", from);

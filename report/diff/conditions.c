@@ -119,8 +119,10 @@ struct pt_error *diff_conditions_hear(struct diff_conditions *conditions, enum d
     uint32_t runs = schema->mean_runs ? schema->mean_runs : conditions->summary_runs;
     if (!(schema->flags & PT_SCHEMA_MEAN))
         runs = 1;
+    bool joins = announcement->on_clock && conditions->sides[side].on_clock;
+    conditions->sides[side].on_clock = announcement->on_clock;
     conditions->sides[side].runs +=
-        announcement->run != conditions->sides[side].last_run ? runs : 0;
+        announcement->run != conditions->sides[side].last_run && !joins ? runs : 0;
     conditions->sides[side].last_run = announcement->run;
     conditions->sides[side].runs_unknown |= !runs;
 

@@ -16,6 +16,7 @@ struct diff_conditions {
         bool read_in_part; /* a time range may keep the last snapshots from coming */
         uint32_t runs, last_run;
         bool runs_unknown;
+        bool on_clock; /* the latest run is, and so a next one that is too adds no run */
     } sides[DIFF_SIDES];
     struct diff_endings endings;
     struct pt_keys names, strings, value_keys;

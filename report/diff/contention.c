@@ -20,8 +20,8 @@ void diff_contention_begin(struct diff_contention *contention, struct diff_match
 {
     contention->matching = matching;
     contention->per_run = query->per_run;
-    contention->rows = (struct pt_query){
-        .from_ns = query->from_ns, .until_ns = query->until_ns, .cpus = query->cpus};
+    contention->rows = (struct pt_query){.cpus = query->cpus};
+    pt_query_take_time(&contention->rows, query);
     contention->query = (struct c2c_query){
         .rows = &contention->rows, .line_size = C2C_USUAL_LINE_SIZE, .rank = PT_C2C_TOT_HITM};
     contention->tally.query = &contention->query;

@@ -72,6 +72,7 @@ static struct pt_error *find(struct diff_matching *matching, const struct row_ke
         char unit[64];
         snprintf(unit, sizeof unit, "%.60s/s", like->unit);
         added.row.unit = rate ? unit : like->unit;
+        added.row.is_rate = rate;
         const char **texts[] = {&added.row.phase, &added.row.scope, &added.row.name,
                                 &added.row.unit};
         for (size_t i = 0; i < PT_COUNT(texts); i++)
@@ -241,9 +242,10 @@ static struct pt_error *add_resources(struct visit *visit)
 /* A recording that stops early still has the whole of an earlier window, and a true rate. */
 static bool is_cut_short(const struct diff_collector *collector, const struct pt_frame *frame)
 {
-    uint64_t until_ns = collector->query.until_ns;
+    uint64_t until_ns =
+        pt_query_range(&collector->query, frame->schema, PT_MAX(frame->run, 1)).until_ns;
     return frame->unfinished && !collector->matching->rates &&
-           !(until_ns && frame->end_ns + frame->schema->period_ns / 2 >= until_ns);
+           (frame->stretches || frame->end_ns + frame->schema->period_ns / 2 < until_ns);
 }
 
 static struct pt_error *begin_visit(struct visit *visit, struct diff_collector *collector,
@@ -276,6 +278,25 @@ struct pt_error *diff_collect_interval(void *collector, const struct pt_frame *f
     return add_cells(&visit);
 }
 
+/* Windows are matched by their place after the start of the side's own range. */
+static uint64_t number_window(struct diff_collector *collector, const struct pt_frame *frame,
+                              bool carries_on)
+{
+    const struct pt_query *query = &collector->query;
+    uint64_t shift_ns = pt_query_shift(query, frame->schema);
+    uint64_t middle_ns = shift_ns + frame->start_ns + (frame->end_ns - frame->start_ns) / 2;
+    if (!carries_on)
+        collector->origin_ns =
+            query->when.dated && query->from_ns
+                ? query->from_ns
+                : shift_ns + pt_query_range(query, frame->schema, frame->run).from_ns;
+    uint64_t window = middle_ns / query->window_ns - collector->origin_ns / query->window_ns;
+    /* The part of a window after a restart is no repeat of the part before it, and has no match. */
+    bool split =
+        carries_on && frame->run != collector->run && window == (collector->window & UINT32_MAX);
+    return split ? window | (uint64_t)(2 * frame->run + collector->side) << 32 : window;
+}
+
 /* Notes the frame's stretch of time, and tells whether it is the first frame of it. */
 static bool advance(struct diff_collector *collector, const struct pt_frame *frame)
 {
@@ -283,12 +304,12 @@ static bool advance(struct diff_collector *collector, const struct pt_frame *fra
     if (frame->run == collector->run && frame->start_ns == collector->start_ns &&
         frame->end_ns == collector->end_ns)
         return false;
-    /* Windows are matched by their place after the start of the side's own range. */
-    uint64_t middle_ns = frame->start_ns + (frame->end_ns - frame->start_ns) / 2;
+    bool carries_on =
+        frame->run == collector->run || (collector->run && query->when.clock && !query->per_run);
     if (query->window_ns)
-        collector->window = middle_ns / query->window_ns - query->from_ns / query->window_ns;
+        collector->window = number_window(collector, frame, carries_on);
     else if (query->intervals)
-        collector->window = frame->run == collector->run ? collector->window + 1 : 0;
+        collector->window = carries_on ? collector->window + 1 : 0;
     collector->run = frame->run;
     collector->start_ns = frame->start_ns;
     collector->end_ns = frame->end_ns;
@@ -309,6 +330,7 @@ struct pt_error *diff_collect_frame(void *context, const struct pt_frame *frame)
         visit.like.has_window = true;
         visit.like.start_ns = frame->start_ns;
         visit.like.end_ns = frame->end_ns;
+        visit.like.epoch_ns = frame->on_clock ? frame->epoch_ns : 0;
     }
     PT_TRY(add_cells(&visit));
     return first && collector->resources ? add_resources(&visit) : NULL;
@@ -317,6 +339,7 @@ struct pt_error *diff_collect_frame(void *context, const struct pt_frame *frame)
 struct pt_query diff_collector_query(const struct diff_collector *collector)
 {
     struct pt_query query = collector->query;
+    query.join_stretches = !query.per_run;
     query.per_run = true;
     query.ids = collector->matching->ids;
     /* Thread ids differ from run to run. */

@@ -41,6 +41,7 @@ struct diff_collector {
     uint32_t runs_before;  /* those of the input that come before the chosen ones */
     uint32_t run;
     uint64_t start_ns, end_ns, window; /* of the latest frame */
+    uint64_t origin_ns; /* where the range starts, on the clock that the windows are on */
 };
 
 void diff_matching_deinit(struct diff_matching *matching);

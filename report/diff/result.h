@@ -59,8 +59,10 @@ struct diff_row {
     uint32_t order; /* in the input */
     uint32_t id;    /* of what it counts: see lib/model/row_id.h */
     bool has_window;
+    bool is_rate;    /* a count divided by its duration; the unit ends in "/s" */
     uint64_t window; /* its position in each side's range */
     uint64_t start_ns, end_ns;
+    uint64_t epoch_ns; /* the wall clock at time 0; 0 unless that is to be shown */
     const char *phase, *scope, *name, *unit;
     enum diff_kind kind;
     struct diff_sample sides[DIFF_SIDES];

@@ -1,6 +1,7 @@
 #include "report/diff/words.h"
 
 #include "lib/base/parse.h"
+#include "report/base/unit.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,6 +35,15 @@ void diff_add_interval(struct pt_buf *buf, const struct diff_row *row)
     pt_buf_puts(buf, ", ");
     add_percent(buf, row->ci_high_pct);
     pt_buf_byte(buf, ']');
+}
+
+void diff_add_unit(struct pt_buf *buf, const struct diff_row *row)
+{
+    if (row->is_rate)
+        pt_buf_printf(buf, "%.*s" UNIT_PER_WALL_SECOND, (int)(strlen(row->unit) - strlen("/s")),
+                      row->unit);
+    else
+        pt_buf_puts(buf, unit_of_metric(row->name, row->unit));
 }
 
 void diff_add_place(struct pt_buf *buf, const struct diff_row *row)

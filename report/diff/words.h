@@ -10,6 +10,8 @@
 void diff_add_change(struct pt_buf *buf, double change_pct);
 /* "[+4.10%, +6.30%]", or nothing if the row has no interval. */
 void diff_add_interval(struct pt_buf *buf, const struct diff_row *row);
+/* Its unit, which says of a rate which second is meant. */
+void diff_add_unit(struct pt_buf *buf, const struct diff_row *row);
 /* "run 2, CPU3: ", or nothing for a row about the whole. */
 void diff_add_place(struct pt_buf *buf, const struct diff_row *row);
 /* Appends the names of the rows that `wanted` picks, or of all with NULL: each once, with commas.

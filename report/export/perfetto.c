@@ -1,6 +1,7 @@
 /*
  * Each run is a process, with a counter track for each row and a track of phases. A counter keeps
- * its value until the next one, so stretches without a value get a slice that says so.
+ * its value until the next one, so stretches without a value get a slice that says so. With --clock
+ * the times are those of the wall clock, so that runs and hosts line up.
  */
 #include "lib/base/number.h"
 #include "lib/model/facts.h"
@@ -177,9 +178,12 @@ static void end_tracks(struct perfetto *self)
     pt_arena_deinit(&self->names);
 }
 
-static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
+static struct pt_error *add_frame(struct view *view, const struct pt_frame *in_run)
 {
     struct perfetto *self = (struct perfetto *)view;
+    struct pt_frame shifted = *in_run, *frame = &shifted;
+    frame->start_ns += pt_query_shift(self->query, frame->schema);
+    frame->end_ns += pt_query_shift(self->query, frame->schema);
     if (frame->run != self->run_of_tracks)
         end_tracks(self);
     self->run_of_tracks = frame->run;
@@ -229,11 +233,15 @@ static struct pt_error *add_interval(struct perfetto *self, const struct pt_anno
     return pt_buf_check(&self->phase_name);
 }
 
-static struct pt_error *hear(void *self, const struct pt_announcement *announcement)
+static struct pt_error *hear(void *context, const struct pt_announcement *announcement)
 {
+    struct perfetto *self = context;
+    struct pt_announcement shifted = *announcement;
+    shifted.start_ns += pt_query_shift(self->query, shifted.schema);
+    shifted.end_ns += pt_query_shift(self->query, shifted.schema);
     if (announcement->kind == PT_RUN_BEGINS)
         return begin_run(self, announcement);
-    return announcement->kind == PT_SEGMENT_ENDS ? NULL : add_interval(self, announcement);
+    return announcement->kind == PT_SEGMENT_ENDS ? NULL : add_interval(self, &shifted);
 }
 
 static struct pt_error *attach(struct view *view, struct pt_sink *replay)

@@ -135,8 +135,7 @@ static void write_window(struct pt_buf *buf, const struct c2c_result *result,
     if (window.run && result->runs > 1)
         html_put(buf, " · run %u", window.run);
     if (result->over_time)
-        html_put(buf, " · %.3f to %.3f s", (double)window.start_ns / PT_SECOND,
-                 (double)window.end_ns / PT_SECOND);
+        html_window(buf, window.epoch_ns, window.start_ns, window.end_ns);
 }
 
 static struct pt_error *write_line(struct pt_buf *buf, const struct c2c_result *result,

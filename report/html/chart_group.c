@@ -1,6 +1,8 @@
 #include "report/html/chart_group.h"
 
 #include "lib/base/parse.h"
+#include "report/base/clock_time.h"
+#include "report/base/unit.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,9 +35,18 @@ static void add_seconds(struct pt_buf *buf, uint64_t ns)
     pt_buf_puts(buf, text);
 }
 
+/* The time of day at time 0, in seconds. The whole axis is in the zone of its start. */
+static double clock_offset(const struct chart_group *group)
+{
+    uint64_t start_ns = group->epoch_ns + group->start_ns;
+    return seconds(clock_time_of_day_ns(start_ns)) - seconds(group->start_ns);
+}
+
 void chart_group_json_times(const struct chart_group *group, const struct chart_side *side,
                             const struct pt_store *store)
 {
+    if (group->epoch_ns)
+        pt_buf_printf(group->buf, "\"clock\":%.6f,", clock_offset(group));
     pt_buf_puts(group->buf, "\"times\":[");
     PT_EACH (slot, &store->slots) {
         pt_buf_puts(group->buf, slot == store->slots.at ? "" : ",");
@@ -49,11 +60,11 @@ void chart_group_json_times(const struct chart_group *group, const struct chart_
 struct html_number chart_group_unit(const struct pt_store_row *row)
 {
     struct html_number unit;
-    snprintf(unit.text, sizeof unit.text, "%.60s%s",
-             *row->unit || row->is_metric ? row->unit
+    snprintf(unit.text, sizeof unit.text, "%.50s%s",
+             *row->unit || row->is_metric ? unit_of_metric(row->name, row->unit)
              : row->is_rate               ? "events"
                                           : "level",
-             row->is_rate ? "/s" : "");
+             row->is_rate ? UNIT_PER_WALL_SECOND : "");
     return unit;
 }
 
@@ -87,6 +98,16 @@ static void measure(struct chart_group *group)
         PT_EACH (mark, &side->run->breaks.list)
             widen(group, side, mark->time);
     }
+}
+
+/* page.js draws more, at round times. */
+static void write_clock_ticks(const struct chart_group *group)
+{
+    uint64_t start_ns = group->epoch_ns + group->start_ns;
+    html_put(group->buf,
+             "<div class=\"row\"><span class=\"label\">%s</span><div class=\"axis\">"
+             "<span style=\"left:0\">%s</span></div></div>\n",
+             clock_text_day(start_ns).text, clock_text_time(start_ns).text);
 }
 
 static void write_ticks(const struct chart_group *group)
@@ -200,8 +221,10 @@ static void write_charts(const struct chart_group *group, size_t side)
 static void write_data(const struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
-    pt_buf_printf(buf, "<script type=\"application/json\">{\"start\":%.9f,\"end\":%.9f,\"sides\":[",
-                  seconds(group->start_ns), seconds(group->end_ns));
+    pt_buf_printf(
+        buf,
+        "<script type=\"application/json\">{\"start\":%.9f,\"end\":%.9f,\"epoch\":%.3f,\"sides\":[",
+        seconds(group->start_ns), seconds(group->end_ns), seconds(group->epoch_ns));
     for (size_t i = 0; i < group->side_count; i++) {
         pt_buf_puts(buf, i ? ",{\"label\":" : "{\"label\":");
         html_json_text(buf, group->sides[i].label);
@@ -225,7 +248,7 @@ struct pt_error *chart_group_write(struct chart_group *group)
     pt_buf_puts(buf, "<div class=\"ruler\">\n");
     for (size_t i = 0; i < 2 * group->side_count; i++)
         write_marks(group, &group->sides[i / 2], i % 2 == 0);
-    write_ticks(group);
+    (group->epoch_ns ? write_clock_ticks : write_ticks)(group);
     pt_buf_puts(buf, "</div>\n");
     for (size_t i = 0; i < group->side_count; i++)
         write_charts(group, i);

@@ -25,6 +25,7 @@ struct chart_group {
     unsigned id; /* distinct within the page */
     struct chart_side sides[DIFF_SIDES];
     size_t side_count;
+    uint64_t epoch_ns;         /* if set, the axis is the wall clock, which was this at time 0 */
     uint64_t start_ns, end_ns; /* of the axis; set by chart_group_write */
 };
 
@@ -43,7 +44,7 @@ long chart_group_x(const struct chart_group *group, const struct chart_side *sid
 /* The member "times": the slots' starts and ends in turn, in seconds. */
 void chart_group_json_times(const struct chart_group *group, const struct chart_side *side,
                             const struct pt_store *store);
-/* Such as "msec/s". */
+/* Such as "msec/wall-sec". */
 struct html_number chart_group_unit(const struct pt_store_row *row);
 /* Opens a chart's drawing; and closes it, marking the phases, gaps and pauses. */
 void chart_group_open_plot(const struct chart_group *group, const char *name);

@@ -4,6 +4,7 @@
 #include "report/html/chart_group.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -11,6 +12,16 @@ enum {
     MOST_DOTS = 500, /* of one side of a row */
     WIDEST_PCT = 100,
 };
+
+static struct html_number unit_of(const struct diff_row *row)
+{
+    struct pt_buf text = {0};
+    struct html_number unit;
+    diff_add_unit(&text, row);
+    snprintf(unit.text, sizeof unit.text, "%s", text.failed ? row->unit : pt_buf_text(&text));
+    pt_buf_deinit(&text);
+    return unit;
+}
 
 static void write_sides(struct pt_buf *buf, const struct diff_result *result)
 {
@@ -102,13 +113,13 @@ static void write_dots(struct pt_buf *buf, const struct diff_row *row)
     pt_buf_puts(buf, "</svg>");
     if (high > low)
         html_put(buf, "<div class=\"ends\"><span>%s</span><span>%s %s</span></div>",
-                 html_real(low).text, html_real(high).text, row->unit);
+                 html_real(low).text, html_real(high).text, unit_of(row).text);
     pt_buf_puts(buf, "</td>");
 }
 
 static void write_row(struct pt_buf *buf, const struct diff_row *row, double axis)
 {
-    html_put(buf, "<tr><th>%s <small>%s", row->name, row->unit);
+    html_put(buf, "<tr><th>%s <small>%s", row->name, unit_of(row).text);
     if (strcmp(row->scope, "all") != 0)
         html_put(buf, " · %s", row->scope);
     if (*row->phase)
@@ -116,8 +127,7 @@ static void write_row(struct pt_buf *buf, const struct diff_row *row, double axi
     if (row->run)
         html_put(buf, " · run %u", row->run);
     if (row->has_window)
-        html_put(buf, " · %.3f to %.3f s", (double)row->start_ns / PT_SECOND,
-                 (double)row->end_ns / PT_SECOND);
+        html_window(buf, row->epoch_ns, row->start_ns, row->end_ns);
     pt_buf_puts(buf, "</small></th>");
     for (int side = 0; side < DIFF_SIDES; side++)
         html_put(buf, "<td class=\"number\">%s</td>", html_real(row->sides[side].mean).text);

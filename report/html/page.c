@@ -1,7 +1,9 @@
 #include "report/html/page.h"
 
+#include "lib/base/parse.h"
 #include "lib/base/text.h"
 #include "lib/model/facts.h"
+#include "report/base/clock_time.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -162,6 +164,15 @@ void html_end(struct pt_buf *buf)
     pt_buf_puts(buf, "</main>\n<footer>Made by perftape " PT_VERSION "</footer>\n<script>\n");
     pt_buf_add(buf, script, sizeof script);
     pt_buf_puts(buf, "</script>\n</body>\n</html>\n");
+}
+
+void html_window(struct pt_buf *buf, uint64_t epoch_ns, uint64_t start_ns, uint64_t end_ns)
+{
+    if (epoch_ns)
+        html_put(buf, " · %s", clock_text_range(epoch_ns + start_ns, epoch_ns + end_ns).text);
+    else
+        html_put(buf, " · %.3f to %.3f s", (double)start_ns / PT_SECOND,
+                 (double)end_ns / PT_SECOND);
 }
 
 void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label)

@@ -34,6 +34,8 @@ void html_begin(struct pt_buf *buf, const char *kind, const char *title,
                 const struct properties *about);
 void html_end(struct pt_buf *buf);
 /* One headline figure. Tiles go in a <div class="tiles">. */
+/* " · " and a stretch of a run: on the wall clock, unless `epoch_ns` is 0. */
+void html_window(struct pt_buf *buf, uint64_t epoch_ns, uint64_t start_ns, uint64_t end_ns);
 void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label);
 /* The rows of a properties, as a list; to a limit, which it states if it is met. */
 void html_properties(struct pt_buf *buf, const struct properties *properties);

@@ -4,15 +4,17 @@
 /**
  * `times` has each slot's start and end in turn. A heat map's row begins with its CPU.
  *
- * @typedef {{label: string, times: number[]}} Side
- * @typedef {{start: number, end: number, sides: Side[]}} ChartGroupData
+ * @typedef {{times: number[], clock?: number}} Slots `clock` is the time of day at time 0
+ * @typedef {Slots & {label: string}} Side
+ * @typedef {{start: number, end: number, epoch: number, sides: Side[]}} ChartGroupData
  * @typedef {(number|null)[]} Values
  * @typedef {{side: number, flags: string, mean: Values, low?: Values, high?: Values}} Series
  * @typedef {{bottom: number, top: number, unit: string, series: Series[]}} ChartData
- * @typedef {{merged: boolean, unit: string, times: number[], rows: Values[]}} HeatData
+ * @typedef {Slots & {merged: boolean, unit: string, rows: Values[]}} HeatData
  * @typedef {{from: number, to: number}} Span
  */
 
+const DAY = 86400;
 /* The units of every view box, as in chart_group.h. */
 const WIDTH = 100000;
 const HEIGHT = 10000;
@@ -61,6 +63,21 @@ const seconds = (time, decimals) => time.toLocaleString("en-US",
     {minimumFractionDigits: decimals, maximumFractionDigits: decimals});
 
 /**
+ * A time of day, from the seconds since some midnight.
+ * @type {(time: number, decimals: number) => string}
+ */
+const clockText = (time, decimals) => new Date(Math.round(time * 1000)).toISOString()
+    .slice(11, decimals ? 20 + Math.min(decimals, 3) : 19);
+
+/**
+ * The next round step on a clock.
+ * @param {number} step
+ */
+const clockStep = step => step <= 10 ? roundUp(step)
+    : [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200]
+        .find(round => round >= step) || DAY * roundUp(Math.ceil(step / DAY));
+
+/**
  * The slot that holds `time`, or -1.
  * @type {(times: number[], time: number) => number}
  */
@@ -69,10 +86,12 @@ function slotAt(times, time) {
     return end > 0 && times[end - 1] <= time ? (end - 1) / 2 : -1;
 }
 
-/** @type {(times: number[], slot: number) => string} */
-function slotText(times, slot) {
+/** @type {(slots: Slots, slot: number) => string} */
+function slotText({times, clock}, slot) {
     const [start, end] = times.slice(2 * slot);
     const decimals = decimalsFor((end - start) / 10);
+    if (clock !== undefined)
+        return `${clockText(clock + start, decimals)} to ${clockText(clock + end, decimals)}`;
     return `${seconds(start, decimals)} to ${seconds(end, decimals)} s`;
 }
 
@@ -101,7 +120,7 @@ class Chart {
             if (typeof low === "number" && typeof high === "number" && high > low)
                 text += ` (${short(low)} to ${short(high)})`;
             text += STATUSES[Number(series.flags[slot])];
-            return full ? `${text}\n${slotText(times, slot)}` : text;
+            return full ? `${text}\n${slotText(this.sides[series.side], slot)}` : text;
         }).join("\n");
     }
 
@@ -137,7 +156,7 @@ function heatText(data, time, down) {
     if (typeof value !== "number")
         return `CPU${row[0]}: no value`;
     return `CPU${row[0]}: ${data.merged ? "up to " : ""}${short(value)} ${data.unit}\n` +
-        slotText(data.times, slot);
+        slotText(data, slot);
 }
 
 class ChartGroup {
@@ -148,6 +167,8 @@ class ChartGroup {
         this.element = element;
         this.whole = {from: data.start, to: data.end};
         this.view = this.whole;
+        this.epoch = data.epoch;
+        this.clock = data.sides[0].clock || 0;
         this.charts = all(element, ".chart").map(chart => new Chart(chart, data.sides));
         this.marks = all(element, ".marks span").map(span => {
             const left = parseFloat(span.style.left) / 100;
@@ -270,14 +291,17 @@ class ChartGroup {
 
     drawTicks() {
         const {from, to} = this.view;
-        const step = roundUp((to - from) / MOST_TICKS);
-        const first = Math.ceil(from / step);
+        const step = (this.epoch ? clockStep : roundUp)((to - from) / MOST_TICKS);
+        const first = Math.ceil((this.clock + from) / step);
         const axis = one(this.element, ".axis");
         axis.textContent = "";
-        for (let i = 0; i <= MOST_TICKS && (first + i) * step <= to; i++) {
+        for (let i = 0; i <= MOST_TICKS && (first + i) * step <= this.clock + to; i++) {
+            const time = (first + i) * step;
+            const day = time >= DAY ? ` +${Math.floor(time / DAY)}d` : "";
             const tick = axis.appendChild(document.createElement("span"));
-            tick.textContent = `${seconds((first + i) * step, decimalsFor(step))} s`;
-            tick.style.left = percent(this.shareOf((first + i) * step));
+            tick.textContent = this.epoch ? clockText(time, decimalsFor(step)) + day
+                : `${seconds(time, decimalsFor(step))} s`;
+            tick.style.left = percent(this.shareOf(time - this.clock));
         }
     }
 
@@ -286,10 +310,12 @@ class ChartGroup {
         const {from, to} = this.view;
         const decimals = decimalsFor((to - from) / 100);
         const whole = this.view === this.whole;
+        const ends = [from, to].map(time => this.epoch
+            ? new Date((this.epoch + time) * 1000).toISOString() : time.toFixed(decimals));
         one(this.element, "button").hidden = whole;
         one(this.element, ".controls span").textContent = whole
             ? "Point for values, drag to zoom"
-            : `--time ${from.toFixed(decimals)},${to.toFixed(decimals)}`;
+            : `--time ${ends.join(",")}`;
     }
 }
 

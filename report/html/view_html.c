@@ -1,6 +1,7 @@
 /* The page of `perftape report`. */
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
+#include "report/base/unit.h"
 #include "report/html/chart_group.h"
 #include "report/render/reasons.h"
 #include "report/render/view.h"
@@ -48,7 +49,8 @@ static void add_row(struct html_view *page, const struct pt_frame_row *row)
     struct value value = value_of_cell(cell);
     html_put(&page->rows, depth ? "<tr><th style=\"padding-left:%uem\">" : "<tr><th>", depth);
     html_put(&page->rows, "%s</th><td class=\"number\">%s</td><td>%s ", row->name,
-             value_for_people(&value, text), value.kind ? row->unit : "");
+             value_for_people(&value, text),
+             value.kind ? unit_of_metric(row->name, row->unit) : "");
     write_status(&page->rows, cell);
     pt_buf_puts(&page->rows, "</td></tr>\n");
 }
@@ -61,13 +63,12 @@ static struct pt_error *add_heading(struct html_view *page, const struct pt_fram
     html_put(buf, "<tr class=\"group\"><th colspan=\"3\">%s", label);
     if (frame->runs > 1)
         html_put(buf, " · from %u runs", frame->runs);
-    else if (frame->run && (page->setup.query->per_run || frame->run > 1))
+    else if (frame->run && (page->setup.query->per_run || (frame->run > 1 && !frame->on_clock)))
         html_put(buf, " · run %u", frame->run);
     if (frame->phase && *frame->phase)
         html_put(buf, " · %s", frame->phase);
     if (frame->has_time)
-        html_put(buf, " · %.3f to %.3f s", (double)frame->start_ns / PT_SECOND,
-                 (double)frame->end_ns / PT_SECOND);
+        html_window(buf, frame->on_clock ? frame->epoch_ns : 0, frame->start_ns, frame->end_ns);
     pt_buf_puts(buf, "</th></tr>\n");
     return NULL;
 }
@@ -86,8 +87,8 @@ static void add_tiles(struct pt_buf *buf, const struct pt_frame *frame)
             continue;
         count++;
         bool prefixed = row->metric || !*row->unit; /* "k msec" helps nobody */
-        html_tile(buf, (prefixed ? html_short : html_real)(row->cell->value).text, row->unit,
-                  row->name);
+        html_tile(buf, (prefixed ? html_short : html_real)(row->cell->value).text,
+                  unit_of_metric(row->name, row->unit), row->name);
     }
 }
 
@@ -170,9 +171,10 @@ static struct pt_error *write_runs(struct pt_buf *buf, struct page_data *data)
         pt_store_thin(&run->lines, count);
         pt_store_thin(&run->heat, count);
         struct chart_group group = {.buf = buf, .id = i, .sides = {{run, "", 0}}, .side_count = 1};
+        group.epoch_ns = run->epoch_ns;
         if (total > 1)
-            html_put(buf, "<details class=\"run\"%s><summary>Run %u of %u</summary>\n",
-                     any ? "" : " open", i + 1, total);
+            html_put(buf, "<details class=\"run\"%s><summary>%s %u of %u</summary>\n",
+                     any ? "" : " open", run->epoch_ns ? "Timeline" : "Run", i + 1, total);
         if (chart_group_can_show(run))
             PT_TRY(chart_group_write(&group));
         write_threads(buf, &run->threads);

@@ -1,6 +1,7 @@
 #include "report/info/file_info.h"
 
 #include "lib/model/facts.h"
+#include "report/base/clock_time.h"
 #include "report/info/describe.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ void file_info_deinit(struct file_info *file_info)
 static void add_snapshot(struct file_info *file_info, const struct pt_snapshot *snapshot)
 {
     struct run_times *times = &file_info->times;
-    struct pt_step step = pt_timeline_step(&file_info->timeline, &(struct pt_query){0}, snapshot);
+    struct pt_step step = pt_timeline_step(&file_info->timeline, file_info->query, snapshot);
     if (step.kind == PT_STEP_SKIP)
         return;
     if (!times->intervals && !times->gaps)
@@ -31,8 +32,17 @@ static void add_snapshot(struct file_info *file_info, const struct pt_snapshot *
     }
 }
 
-static void describe_times(struct properties *run, const struct run_times *times, bool timeless)
+static void add_samples(struct file_info *file_info, const struct pt_record *record)
 {
+    const struct pt_range range = pt_timeline_range(&file_info->timeline, file_info->query);
+    for (size_t i = 0; i < record->sample_count; i++)
+        file_info->times.samples += pt_range_has(range, record->samples[i].time_ns);
+}
+
+static void describe_times(struct properties *run, const struct file_info *file_info)
+{
+    const struct run_times *times = &file_info->times;
+    bool narrowed = file_info->query->from_ns || file_info->query->until_ns;
     uint64_t span_ns = times->end_ns - times->start_ns;
     const struct {
         const char *name;
@@ -42,7 +52,7 @@ static void describe_times(struct properties *run, const struct run_times *times
     } rows[] = {
         {"intervals", times->intervals, 0, true},
         {"start_s", times->start_ns, 9, false},
-        {"duration_s", span_ns, 9, !timeless},
+        {"duration_s", span_ns, 9, !file_info->timeless},
         {"paused_s", times->paused_ns, 9, false},
         {"gaps", times->gaps, 0, false},
         {"gaps_s", times->lost_ns, 9, false},
@@ -51,8 +61,14 @@ static void describe_times(struct properties *run, const struct run_times *times
     for (size_t i = 0; i < PT_COUNT(rows); i++)
         if (rows[i].digits || rows[i].always)
             properties_set(run, rows[i].name, value_fixed(rows[i].digits, rows[i].decimals));
+    if (times->epoch_ns && times->intervals) {
+        properties_set(run, "start_time",
+                       value_text(clock_text_utc(times->epoch_ns + times->start_ns).text));
+        properties_set(run, "end_time",
+                       value_text(clock_text_utc(times->epoch_ns + times->end_ns).text));
+    }
     struct value cost = properties_get(run, PT_FACT_RECORDER_CPU_NS);
-    if (cost.kind == VALUE_FIXED && span_ns && !properties_get(run, PT_FACT_CUT).kind)
+    if (cost.kind == VALUE_FIXED && span_ns && !narrowed && !properties_get(run, PT_FACT_CUT).kind)
         properties_set(run, "recorder_cpu_pct",
                        value_real(round(1e5 * (double)cost.digits / (double)span_ns) / 1e3));
 }
@@ -91,7 +107,7 @@ static struct pt_error *end_run(struct file_info *file_info, uint32_t run)
 {
     if (!run)
         return NULL;
-    describe_times(&file_info->current, &file_info->times, file_info->timeless);
+    describe_times(&file_info->current, file_info);
     PT_TRY(properties_check(&file_info->current));
     if (run == 1) {
         file_info->first = file_info->current;
@@ -111,16 +127,21 @@ struct pt_error *file_info_put(void *context, const struct pt_record *record)
     bool new_run;
     switch (record->kind) {
     case PT_RECORD_BEGIN:
-        PT_TRY(pt_timeline_begin(&file_info->timeline, NULL, record->schema, &new_run));
-        return new_run ? end_run(file_info, run) : NULL;
+        PT_TRY(pt_timeline_begin(&file_info->timeline, file_info->query, record->schema, &new_run));
+        PT_TRY(new_run ? end_run(file_info, run) : NULL);
+        file_info->times.rotated |= record->rotated;
+        return NULL;
     case PT_RECORD_SNAPSHOT:
         add_snapshot(file_info, &record->snapshot);
-        return NULL;
+        return pt_timeline_check_date(&file_info->timeline);
     case PT_RECORD_SAMPLES:
-        file_info->times.samples += record->sample_count;
-        return NULL;
+        add_samples(file_info, record);
+        return pt_timeline_check_date(&file_info->timeline);
     case PT_RECORD_END:
         file_info->timeless = record->schema->flags & PT_SCHEMA_NO_TIME;
+        if (file_info->query->when.clock ||
+            (file_info->clock_if_rotated && file_info->times.rotated))
+            file_info->times.epoch_ns = record->schema->epoch_ns;
         describe_segment(&file_info->current, record->schema, true);
         return NULL;
     default:

@@ -8,8 +8,11 @@
 #include "lib/replay/timeline.h"
 #include "report/info/properties.h"
 
-/* Zeroed, it is empty. */
+/* Set the first two members and zero the rest. */
 struct file_info {
+    const struct pt_query *query; /* only its time */
+    bool clock_if_rotated;        /* rotated files get clock times, as if the query asked */
+
     /* The first run; then what differs from it in each later one, as "run2.NAME". */
     struct properties first, later;
     struct pt_timeline timeline; /* `run` is the number of runs */
@@ -18,6 +21,8 @@ struct file_info {
     struct run_times {
         uint64_t intervals, gaps, samples;
         uint64_t start_ns, end_ns, paused_ns, lost_ns;
+        uint64_t epoch_ns; /* 0 unless clock times are shown */
+        bool rotated;
     } times; /* of the current run */
     bool timeless;
 };

@@ -1,4 +1,5 @@
 #include "lib/base/parse.h"
+#include "report/base/clock_time.h"
 #include "report/render/c2c.h"
 #include "report/render/table.h"
 
@@ -59,6 +60,12 @@ static void put_window(struct row *row, const struct c2c_window *window)
     put(row, "end", window->end_ns ? value_fixed(window->end_ns, 9) : empty);
 }
 
+static void put_time(struct row *row, const struct c2c_window *window)
+{
+    const struct clock_text time = clock_text_utc(window->epoch_ns + window->start_ns);
+    put_text(row, "time", window->epoch_ns ? pt_arena_printf(&row->texts, "%s", time.text) : "");
+}
+
 /* Takes the names from a row that was built for no other purpose. */
 static void begin(struct row *row, struct out *out, enum out_format format, const char *schema)
 {
@@ -93,6 +100,7 @@ static void put_line(struct row *row, const struct c2c_line *line)
     put_list(row, "nodes", &line->nodes);
     put_window(row, &line->window);
     put(row, "variables_demangled", value_text(line->variables));
+    put_time(row, &line->window);
 }
 
 struct pt_error *c2c_show_lines(const struct c2c_result *result, struct out *out,
@@ -138,6 +146,7 @@ static void put_offset(struct row *row, const struct c2c_line *line,
         put_hex(row, "object_offset", offset->object_offset);
     else
         put_text(row, "object_offset", "");
+    put_time(row, &line->window);
 }
 
 struct pt_error *c2c_show_offsets(const struct c2c_result *result, struct out *out,
@@ -163,6 +172,7 @@ static void put_total(struct row *row, const struct c2c_part *part, int field, b
     if (split) {
         put(row, "scope", value_text(part->scope));
         put_window(row, &part->window);
+        put_time(row, &part->window);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The totals and the ranking, for people. */
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
+#include "report/base/clock_time.h"
 #include "report/render/c2c.h"
 #include "report/render/c2c_inside.h"
 #include "report/render/grid.h"
@@ -78,7 +79,12 @@ static void add_window(struct grid *grid, const struct c2c_result *result,
         grid_count(grid, window->run);
     else
         grid_text(grid, OUT_PLAIN, "");
-    if (result->over_time)
+    if (window->epoch_ns)
+        grid_text(
+            grid, OUT_PLAIN,
+            clock_text_range(window->epoch_ns + window->start_ns, window->epoch_ns + window->end_ns)
+                .text);
+    else if (result->over_time)
         grid_printf(grid, OUT_PLAIN, "%.3f-%.3f", (double)window->start_ns / PT_SECOND,
                     (double)window->end_ns / PT_SECOND);
     else

@@ -1,5 +1,6 @@
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
+#include "report/base/clock_time.h"
 #include "report/diff/words.h"
 #include "report/render/diff.h"
 #include "report/render/grid.h"
@@ -59,7 +60,9 @@ static void add_means(struct grid *grid, const struct diff_row *row)
 static void add_place(const struct page *page, struct grid *grid, const struct diff_row *row)
 {
     grid_printf(grid, OUT_PLAIN, "%.0u", row->run);
-    if (row->has_window)
+    if (row->epoch_ns)
+        grid_text(grid, OUT_PLAIN, clock_text_time(row->epoch_ns + row->start_ns).text);
+    else if (row->has_window)
         grid_printf(grid, OUT_PLAIN, "%.3f", (double)row->start_ns / PT_SECOND);
     else
         grid_text(grid, OUT_PLAIN, "");
@@ -79,7 +82,9 @@ static void add_row(const struct page *page, struct grid *grid, const struct dif
     grid_text(grid, OUT_DIM, row->kind > DIFF_C2C ? diff_kind_name(row->kind) : "");
     grid_text(grid, OUT_PLAIN, row->name);
     add_means(grid, row);
-    grid_text(grid, OUT_DIM, row->kind < DIFF_C2C ? row->unit : "");
+    if (row->kind < DIFF_C2C)
+        diff_add_unit(&text, row);
+    grid_buf(grid, OUT_DIM, &text);
     diff_add_change(&text, row->change_pct);
     grid_buf(grid, styles[row->verdict], &text);
     diff_add_interval(&text, row);

@@ -32,6 +32,17 @@ static void add_csv_text(struct pt_buf *buf, const char *text)
     }
 }
 
+void table_csv_cell(struct pt_buf *buf, size_t column, struct value value)
+{
+    char text[PT_NUMBER_BYTES];
+    if (column)
+        pt_buf_byte(buf, ',');
+    if (value.kind == VALUE_TEXT)
+        add_csv_text(buf, value.text);
+    else if (value.kind != VALUE_EMPTY)
+        pt_buf_add(buf, text, (size_t)(value_print(&value, text) - text));
+}
+
 /* Letters, digits and the punctuation of event names, which neither CSV nor JSON minds. */
 static bool is_plain(char c)
 {

@@ -29,6 +29,8 @@ struct table {
 void table_begin(struct table *table, struct out *out, enum out_format format, const char *schema,
                  const char *const *columns, size_t count);
 struct pt_error *table_row(struct table *table, const struct value *values);
+/* For CSV that has no fixed columns: appends a cell, after a comma unless its `column` is 0. */
+void table_csv_cell(struct pt_buf *buf, size_t column, struct value value);
 /* JSON only: ends the rows, and opens another list beside them, whose items the caller appends. */
 void table_begin_list(struct table *table, const char *key);
 /* Puts out the rows that are held back to find the columns' widths. Later ones go straight out. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/replay/replay.h"
+#include "report/base/clock_time.h"
 #include "report/render/out.h"
 
 #include <string.h>
@@ -30,6 +31,7 @@ struct view_setup {
     const char *separator; /* -x */
     const struct pt_log *log;
     uint64_t saved_ns; /* for exports: when the input was last written, since 1970 */
+    bool wide;         /* for text */
 };
 
 /* Gives a copy of `filled`, which is an implementation of that size. */
@@ -54,8 +56,17 @@ static inline bool view_stands_alone(const struct pt_frame_row *row)
     return row->metric && !(row->beside && row->beside->cell->present);
 }
 
+/* The `time` column: when the frame starts, in UTC; empty if that is not known. */
+static inline struct clock_text view_time(const struct pt_frame *frame)
+{
+    return frame->has_time && frame->epoch_ns ? clock_text_utc(frame->epoch_ns + frame->start_ns)
+                                              : (struct clock_text){""};
+}
+
 /* CSV, JSON and Markdown. */
 struct pt_error *view_table_create(const struct view_setup *setup, struct view **view);
+/* CSV with a column for each event and metric. */
+struct pt_error *view_wide_create(const struct view_setup *setup, struct view **view);
 struct pt_error *view_text_create(const struct view_setup *setup, struct view **view);
 struct pt_error *view_html_create(const struct view_setup *setup, struct view **view);
 /* perf stat's own layouts: -x with a separator, else -j. */

@@ -1,4 +1,5 @@
 /* A report's documented columns. */
+#include "report/base/unit.h"
 #include "report/render/table.h"
 #include "report/render/view.h"
 
@@ -19,16 +20,25 @@ enum {
     STDDEV,
     STATUS,
     REASON,
+    TIME,
+    HOST,
+    PID,
+    TID,
+    CASE,
     COLUMNS
 };
 
 static const char *const columns[COLUMNS] = {
-    "run",  "phase", "start",   "end",     "scope", "kind",   "name",   "value",
-    "unit", "raw",   "enabled", "running", "runs",  "stddev", "status", "reason"};
+    "run",    "phase",  "start", "end",     "scope",   "kind", "name",
+    "value",  "unit",   "raw",   "enabled", "running", "runs", "stddev",
+    "status", "reason", "time",  "host",    "pid",     "tid",  "case"};
 
 struct table_view {
     struct view view;
     struct table table;
+    /* Printing a date is slow, and all the scopes of a window have the same. */
+    uint64_t time_ns;
+    struct clock_text time;
 };
 
 static struct pt_error *add_row(struct table *table, struct value *row,
@@ -38,7 +48,8 @@ static struct pt_error *add_row(struct table *table, struct value *row,
     const struct pt_cell *cell = shown->cell;
     row[NAME] = value_text(shown->name);
     row[VALUE] = value_of_cell(cell);
-    row[UNIT] = value_text(shown->unit);
+    bool for_people = shown->metric && table->format == OUT_MARKDOWN;
+    row[UNIT] = value_text(for_people ? unit_of_metric(shown->name, shown->unit) : shown->unit);
     row[RAW] = cell->has_raw ? value_count(cell->raw) : empty;
     row[ENABLED] = cell->has_raw ? value_count(cell->enabled) : empty;
     row[RUNNING] = cell->has_running ? value_count(cell->running) : empty;
@@ -53,15 +64,27 @@ static struct pt_error *add_row(struct table *table, struct value *row,
 
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
-    struct table *table = &((struct table_view *)view)->table;
-    struct value row[COLUMNS] = {
-        [PHASE] = value_text(frame->phase), [SCOPE] = value_text(frame->scope)};
+    struct table_view *self = (struct table_view *)view;
+    struct table *table = &self->table;
+    struct value row[COLUMNS] = {[PHASE] = value_text(frame->phase),
+                                 [SCOPE] = value_text(frame->scope),
+                                 [HOST] = value_text(frame->host)};
     if (frame->run)
         row[RUN] = value_count(frame->run);
     if (frame->has_time) {
         row[START] = value_fixed(frame->start_ns, 9);
         row[END] = value_fixed(frame->end_ns, 9);
     }
+    if (frame->has_time && frame->epoch_ns) {
+        if (self->time_ns != frame->epoch_ns + frame->start_ns)
+            self->time = view_time(frame);
+        self->time_ns = frame->epoch_ns + frame->start_ns;
+        row[TIME] = value_text(self->time.text);
+    }
+    if (frame->place.pid >= 0)
+        row[PID] = value_count((uint32_t)frame->place.pid);
+    if (frame->place.tid >= 0)
+        row[TID] = value_count((uint32_t)frame->place.tid);
     table->same = 0;
     PT_EACH (shown, &frame->rows) {
         if (shown == frame->rows.at || (shown->metric && shown[-1].event)) {

@@ -1,11 +1,14 @@
 /* A report for people, laid out as perf stat's. */
 #include "lib/base/number.h"
 #include "lib/base/parse.h"
-#include "lib/model/facts.h"
 #include "lib/model/namesakes.h"
+#include "report/base/clock_time.h"
+#include "report/base/unit.h"
 #include "report/base/value.h"
 #include "report/render/reasons.h"
+#include "report/render/text_title.h"
 #include "report/render/view.h"
+#include "report/render/wide.h"
 #include "report/summary/run_summary.h"
 
 #include <stdio.h>
@@ -13,10 +16,10 @@
 
 enum {
     TIME_WIDTH = 10,
+    CLOCK_WIDTH = 13,
     VALUE_WIDTH = 18,
     METRIC_WIDTH = 9,
     WIDEST_NAME = 44,
-    WIDEST_TITLE = 200,
     FEWEST_BARS = 3,
     MOST_THREADS_KNOWN = 1 << 16 /* in rows over time, which must not grow with the input */
 };
@@ -31,9 +34,17 @@ struct text_view {
     /* They only grow, so that streamed rows stay aligned. */
     int scope_width, unit_width, name_width, label_width;
     struct pt_frame section; /* the first frame under the current heading, without its pointers */
-    struct pt_buf phase, scratch;
-    bool open;
-    uint64_t start_ns;
+    struct pt_buf scratch;
+    bool open, is_wide, names_unsupported;
+    struct wide wide;
+    struct pt_keys
+        unsupported; /* the ids of the rows that have been named so, under this heading */
+
+    /* Of the latest frame: */
+    struct pt_buf phase, host;
+    struct clock_text day;
+    uint64_t start_ns, end_ns, clock_end_ns;
+    size_t lines; /* that its window has had */
     size_t measured_events;
 
     /* Of the frame that is being written: */
@@ -47,12 +58,21 @@ static void widen(int *width, const char *text, int most)
     *width = PT_MAX(*width, (int)PT_MIN(pt_text_width(text, strlen(text)), (size_t)most));
 }
 
+static bool is_unsupported(const struct pt_frame_row *row)
+{
+    return row->cell->present && row->cell->status == PT_NOT_SUPPORTED &&
+           (row->metric ? view_stands_alone(row) : row->event->flags & PT_EVENT_NOT_SUPPORTED);
+}
+
 static void measure(struct text_view *self, const struct pt_frame *frame)
 {
     widen(&self->scope_width, self->label, WIDEST_NAME);
     for (; self->measured_events < frame->event_count; self->measured_events++) {
-        widen(&self->name_width, frame->events[self->measured_events].name, WIDEST_NAME);
-        widen(&self->unit_width, frame->events[self->measured_events].unit, WIDEST_NAME);
+        const struct pt_event *event = &frame->events[self->measured_events];
+        if (self->names_unsupported && event->flags & PT_EVENT_NOT_SUPPORTED)
+            continue;
+        widen(&self->name_width, event->name, WIDEST_NAME);
+        widen(&self->unit_width, event->unit, WIDEST_NAME);
     }
     for (size_t i = 0; i < frame->metric_count; i++) {
         const struct pt_metric *metric = &frame->metrics[i];
@@ -60,10 +80,11 @@ static void measure(struct text_view *self, const struct pt_frame *frame)
             int width = 0;
             widen(&width, metric->name, WIDEST_NAME);
             self->name_width = PT_MAX(self->name_width, width + 2 * (int)PT_MIN(metric->depth, 8));
-            widen(&self->unit_width, metric->unit, 10);
+            widen(&self->unit_width, unit_of_metric(metric->name, metric->unit), 18);
         } else if (frame->metric_cells[i].present) {
             widen(&self->label_width, metric->label, WIDEST_NAME);
-            self->label_width = PT_MAX(self->label_width, (int)strlen("K/sec"));
+            if (unit_is_per_cpu_second(metric->name, metric->label))
+                self->label_width = PT_MAX(self->label_width, (int)strlen("K/CPU-sec"));
         }
     }
 }
@@ -79,6 +100,7 @@ static void add_number(struct out *out, long double value, unsigned decimals, in
 static void begin_line(struct text_view *self)
 {
     struct out *out = self->out;
+    self->lines++;
     pt_buf_puts(&out->buf, self->times);
     if (self->query->scope != PT_SCOPE_ALL) {
         pt_buf_byte(&out->buf, ' ');
@@ -130,10 +152,11 @@ static void add_side_metric(struct text_view *self, const struct pt_metric *metr
                             const struct pt_cell *cell)
 {
     struct out *out = self->out;
-    const char *label = metric->label, *prefix = "";
+    const char *label = unit_of_metric(metric->name, metric->label), *prefix = "";
     double value = cell->value;
     static const char *const prefixes[] = {"K", "M", "G", "T"};
-    for (size_t i = 0; i < PT_COUNT(prefixes) && !strcmp(label, "/sec") && value >= 1000; i++) {
+    for (size_t i = 0; i < PT_COUNT(prefixes) && !strcmp(metric->label, "/sec") && value >= 1000;
+         i++) {
         prefix = prefixes[i];
         value /= 1000;
     }
@@ -215,6 +238,8 @@ static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *
         PT_TRY(pt_frame_scope_id(frame, &self->scope));
     bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
     PT_EACH (row, &frame->rows) {
+        if (self->names_unsupported && is_unsupported(row))
+            continue;
         if (row->cell->present && row->event)
             add_event(self, row);
         if (!row->cell->present || !view_stands_alone(row))
@@ -224,7 +249,7 @@ static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *
         gap = false;
         begin_line(self);
         add_value(self->out, row->cell, true);
-        add_name(self, row->unit, row->metric->depth, row->name);
+        add_name(self, unit_of_metric(row->name, row->unit), row->metric->depth, row->name);
         add_notes(self, row->cell, false);
         out_end_line(self->out);
     }
@@ -267,49 +292,151 @@ static void end_section(struct text_view *self)
               frame->duration_stddev_ns / PT_SECOND, frame->runs);
 }
 
-static void add_title(struct text_view *self, const struct pt_frame *frame)
+/* The titles of the columns. Those of the times stand where `times` will. */
+static void add_titles(struct text_view *self, const struct pt_frame *frame)
 {
-    const struct pt_query *query = self->query;
-    const struct pt_schema *schema = frame->schema;
-    const char *command = pt_fact(schema, PT_FACT_COMMAND),
-               *target = pt_fact(schema, PT_FACT_TARGET);
-    const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
+    struct out *out = self->out;
+    bool timed = pt_query_over_time(self->query) && frame->has_time;
+    int width = frame->on_clock ? CLOCK_WIDTH : TIME_WIDTH;
+    for (int line = 0; line < (self->is_wide ? 2 : timed); line++) {
+        if (timed) {
+            out_text(out, line ? "" : "start", width, OUT_DIM);
+            out_text(out, line ? "" : "end", 1 + width, OUT_DIM);
+            pt_buf_byte(&out->buf, ' ');
+        }
+        if (self->query->scope != PT_SCOPE_ALL)
+            pt_buf_repeat(&out->buf, ' ', 1 + (size_t)self->scope_width);
+        wide_add_titles(&self->wide, out, line);
+        out_end_line(out);
+    }
+}
+
+static void begin_section(struct text_view *self, const struct pt_frame *frame)
+{
+    end_section(self);
+    self->scratch.len = 0;
+    text_title(&self->scratch, self->query, frame, self->summary.hosts.list.len > 1);
+    out_end_line(self->out);
+    out_text(self->out, pt_buf_text(&self->scratch), 0, OUT_BOLD);
+    pt_buf_puts(&self->out->buf, "\n\n");
+    self->section = *frame;
+    self->section.runs = frame->runs > 1 ? frame->runs : frame->schema->mean_runs;
+    self->day = clock_text_day(frame->epoch_ns + frame->start_ns);
+    pt_keys_deinit(&self->unsupported);
+}
+
+/* Where rows repeat, for each window or scope, these are named once instead. */
+static struct pt_error *name_unsupported(struct text_view *self, const struct pt_frame *frame)
+{
     struct pt_buf *text = &self->scratch;
     text->len = 0;
-    pt_buf_puts(text, " Counts");
-    if (self->summary.hosts.list.len > 1 && !frame->run) {
-        pt_buf_puts(text, query->scope == PT_SCOPE_HOST ? " by host" : " of all hosts, added up");
-    } else {
-        bool own_target = target && strcmp(target, "command") != 0;
-        if (own_target)
-            pt_buf_printf(text, " for %.*s", WIDEST_TITLE, target);
-        if (command)
-            pt_buf_printf(text, " %s '%.*s%s'", own_target ? "during" : "for", WIDEST_TITLE,
-                          command, strlen(command) > WIDEST_TITLE ? "..." : "");
-        if (host)
-            pt_buf_printf(text, " on %s", host);
-        if (!frame->run && (frame->runs > 1 || schema->mean_runs))
-            pt_buf_printf(text, ", mean of %u runs",
-                          frame->runs > 1 ? frame->runs : schema->mean_runs);
+    PT_EACH (row, &frame->rows) {
+        size_t known = self->unsupported.list.len;
+        if (!self->names_unsupported || !is_unsupported(row))
+            continue;
+        PT_TRY(pt_keys_add(&self->unsupported, &row->id, sizeof row->id, &(uint32_t){0}));
+        if (self->unsupported.list.len > known)
+            pt_buf_printf(text, "%s%s", text->len ? ", " : " <not supported>: ", row->name);
     }
-    if (frame->run > 1 || (frame->run && query->per_run))
-        pt_buf_printf(text, ", run %u", frame->run);
-    if (query->per_phase && frame->phase && !pt_query_over_time(query))
-        pt_buf_printf(text, *frame->phase ? ", phase '%s'" : ", before the first mark%s",
-                      frame->phase);
-    if ((query->from_ns || query->until_ns) && frame->has_time && !pt_query_over_time(query))
-        pt_buf_printf(text, ", from %.3f s to %.3f s", (double)frame->start_ns / PT_SECOND,
-                      (double)frame->end_ns / PT_SECOND);
-    pt_buf_byte(text, ':');
-    out_end_line(self->out);
-    out_text(self->out, pt_buf_text(text), 0, OUT_BOLD);
-    pt_buf_puts(&self->out->buf, "\n\n");
-    if (pt_query_over_time(query) && frame->has_time) {
-        text->len = 0;
-        pt_buf_printf(text, "%*s %*s", TIME_WIDTH, "start", TIME_WIDTH, "end");
+    if (text->len) {
         out_text(self->out, pt_buf_text(text), 0, OUT_DIM);
-        out_end_line(self->out);
+        pt_buf_puts(&self->out->buf, "\n\n");
     }
+    return NULL;
+}
+
+/* Whether the frame is the first of a run that carries on the timeline above it. */
+static bool carries_on(struct text_view *self, const struct pt_frame *frame)
+{
+    return pt_query_over_time(self->query) && !self->query->per_run && frame->on_clock &&
+           self->section.on_clock && frame->epoch_ns + frame->start_ns >= self->clock_end_ns &&
+           !strcmp(frame->host ? frame->host : "", pt_buf_text(&self->host));
+}
+
+static void add_gap(struct text_view *self, const struct pt_frame *frame)
+{
+    self->scratch.len = 0;
+    pt_buf_printf(&self->scratch, " gap: nothing was recorded from %s",
+                  clock_text_range(self->clock_end_ns, frame->epoch_ns + frame->start_ns).text);
+    out_end_line(self->out);
+    out_text(self->out, pt_buf_text(&self->scratch), 0, OUT_YELLOW);
+    pt_buf_puts(&self->out->buf, "\n\n");
+    self->section.run = frame->run;
+}
+
+/* On the wall clock, a line says when the date or the zone has changed. */
+static void set_times(struct text_view *self, const struct pt_frame *frame)
+{
+    *self->times = '\0';
+    if (!pt_query_over_time(self->query) || !frame->has_time)
+        return;
+    if (!frame->on_clock) {
+        snprintf(self->times, sizeof self->times, "%*.4f %*.4f ", TIME_WIDTH,
+                 (double)frame->start_ns / PT_SECOND, TIME_WIDTH,
+                 (double)frame->end_ns / PT_SECOND);
+        return;
+    }
+    uint64_t start_ns = frame->epoch_ns + frame->start_ns;
+    self->clock_end_ns = frame->epoch_ns + frame->end_ns;
+    snprintf(self->times, sizeof self->times, "%*.12s %*.12s ", CLOCK_WIDTH,
+             clock_text_time(start_ns).text, CLOCK_WIDTH, clock_text_time(self->clock_end_ns).text);
+    const struct clock_text day = clock_text_day(start_ns);
+    if (strcmp(day.text, self->day.text) != 0)
+        pt_buf_printf(&self->out->buf, " %s:\n", day.text);
+    self->day = day;
+}
+
+static bool is_wide_column(const struct pt_frame_row *row)
+{
+    if (!row->cell->present || is_unsupported(row))
+        return false;
+    /* A rate beside its count would only double the width. */
+    return !row->metric || view_stands_alone(row) || !unit_is_per_cpu_second(row->name, row->unit);
+}
+
+static struct pt_error *add_wide_line(struct text_view *self)
+{
+    begin_line(self);
+    wide_add_cells(&self->wide, self->out);
+    out_end_line(self->out);
+    return NULL;
+}
+
+/* All that comes above the frame's rows. */
+static struct pt_error *add_headings(struct text_view *self, const struct pt_frame *frame)
+{
+    const char *phase = frame->phase ? frame->phase : "";
+    bool over_time = pt_query_over_time(self->query), new_run = frame->run != self->section.run;
+    bool new_phase = strcmp(phase, pt_buf_text(&self->phase)),
+         joins = new_run && carries_on(self, frame);
+    bool new_section = !self->open || (new_run && !joins) || (new_phase && !over_time);
+    if (new_section)
+        begin_section(self, frame);
+    else if (joins)
+        add_gap(self, frame);
+    else if (over_time && frame->start_ns != self->start_ns && self->lines > 1)
+        out_end_line(self->out);
+    if (frame->start_ns != self->start_ns || new_run)
+        self->lines = 0;
+    PT_TRY(name_unsupported(self, frame));
+    if (self->is_wide)
+        PT_TRY(wide_take(&self->wide, frame, is_wide_column));
+    if (wide_measure(&self->wide) || new_section)
+        add_titles(self, frame);
+    if (new_phase && over_time && *phase) {
+        pt_buf_puts(&self->out->buf, " phase ");
+        out_text(self->out, phase, 0, OUT_BOLD);
+        pt_buf_puts(&self->out->buf, ":\n");
+    }
+    if (new_section || joins || frame->start_ns != self->start_ns || frame->end_ns != self->end_ns)
+        set_times(self, frame);
+    self->open = true;
+    self->start_ns = frame->start_ns;
+    self->end_ns = frame->end_ns;
+    self->phase.len = self->host.len = 0;
+    pt_buf_puts(&self->phase, phase);
+    pt_buf_puts(&self->host, frame->host ? frame->host : "");
+    return pt_error_first(pt_buf_check(&self->phase), pt_buf_check(&self->host));
 }
 
 static void add_reasons(struct text_view *self)
@@ -325,43 +452,19 @@ static void add_reasons(struct text_view *self)
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct text_view *self = (struct text_view *)view;
-    const char *phase = frame->phase ? frame->phase : "";
-    bool over_time = pt_query_over_time(self->query),
-         new_phase = strcmp(phase, pt_buf_text(&self->phase));
+    bool over_time = pt_query_over_time(self->query);
     if (over_time && self->namesakes.labels.list.len > MOST_THREADS_KNOWN)
         pt_namesakes_deinit(&self->namesakes);
     PT_TRY(pt_namesakes_label(&self->namesakes, frame, &self->label));
     measure(self, frame);
-    if (!self->open || frame->run != self->section.run || (new_phase && !over_time)) {
-        end_section(self);
-        add_title(self, frame);
-        self->section = *frame;
-        self->section.runs = frame->runs > 1 ? frame->runs : frame->schema->mean_runs;
-    } else if (over_time && frame->start_ns != self->start_ns && frame->event_count > 1) {
-        out_end_line(self->out);
-    }
+    PT_TRY(add_headings(self, frame));
     /* Hosts, and the threads of different runs, have no elapsed time in common. */
     self->section.has_time &= frame->duration_ns == self->section.duration_ns;
-    if (new_phase && over_time && *phase) {
-        pt_buf_puts(&self->out->buf, " phase ");
-        out_text(self->out, phase, 0, OUT_BOLD);
-        pt_buf_puts(&self->out->buf, ":\n");
-    }
-    self->open = true;
-    self->start_ns = frame->start_ns;
-    self->phase.len = 0;
-    pt_buf_puts(&self->phase, phase);
-    *self->times = '\0';
-    if (over_time && frame->has_time)
-        snprintf(self->times, sizeof self->times, "%*.4f %*.4f ", TIME_WIDTH,
-                 (double)frame->start_ns / PT_SECOND, TIME_WIDTH,
-                 (double)frame->end_ns / PT_SECOND);
-    PT_TRY(add_rows(self, frame));
+    PT_TRY(self->is_wide ? add_wide_line(self) : add_rows(self, frame));
     reasons_collect(&self->reasons, frame);
     /* Rows over time may be watched as they come. */
     if (over_time)
         add_reasons(self);
-    PT_TRY(pt_buf_check(&self->phase));
     return pt_buf_check(&self->scratch);
 }
 
@@ -372,6 +475,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     const struct run_summary *summary = &self->summary;
     if (!self->open)
         return NULL;
+    wide_add_legend(&self->wide, self->out);
     end_section(self);
     if (self->section.whole_run && !self->query->per_run && summary->hosts.list.len < 2) {
         add_mean(self, &summary->user_ns, PT_SECOND, 6, "seconds user");
@@ -404,7 +508,10 @@ static void deinit(struct view *view)
     struct text_view *self = (struct text_view *)view;
     run_summary_deinit(&self->summary);
     pt_namesakes_deinit(&self->namesakes);
+    wide_deinit(&self->wide);
+    pt_keys_deinit(&self->unsupported);
     pt_buf_deinit(&self->phase);
+    pt_buf_deinit(&self->host);
     pt_buf_deinit(&self->scratch);
 }
 
@@ -417,6 +524,10 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
     const struct text_view self = {.view = {add_frame, finish, deinit, attach},
                                    .out = setup->out,
                                    .query = setup->query,
+                                   .is_wide = setup->wide,
+                                   .names_unsupported = setup->wide ||
+                                                        pt_query_over_time(setup->query) ||
+                                                        setup->query->scope != PT_SCOPE_ALL,
                                    .scope_width = scope_widths[setup->query->scope],
                                    .unit_width = 4};
     return view_create(&self, sizeof self, view);

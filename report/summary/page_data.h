@@ -15,18 +15,29 @@ enum {
     PAGE_MOST_RUNS = 5
 };
 
+/* A run; or on the wall clock, the runs that follow one another on a host. */
 struct page_run {
     struct pt_store lines, heat;
     struct pt_marks phases, breaks; /* a break is a "gap" or a "pause" */
     struct threads threads;
+    uint64_t epoch_ns; /* the wall clock at time 0, if it is on that; else 0 */
+};
+
+/* Where a run of the input is drawn. */
+struct page_place {
+    uint32_t run; /* from 1; 0 until it has had an interval */
+    uint64_t shift_ns;
 };
 
 /* Zeroed, it is empty. */
 struct page_data {
     struct properties about; /* the first run */
-    uint32_t run_count;      /* in the input */
+    uint32_t run_count;      /* of page runs, with those that there is no room for */
     struct page_run runs[PAGE_MOST_RUNS];
 
+    PT_VEC(struct page_place) places; /* for each run of the input */
+    struct pt_buf host;               /* of the latest page run, if that is on the wall clock */
+    uint64_t epoch_ns, end_ns;        /* its time 0 and its end, on that clock */
     struct pt_sink *replay;
     struct pt_query query; /* of the lines */
     bool in_detail;

@@ -10,6 +10,8 @@
 
 /* Zeroed, it is empty. */
 struct run_summary {
+    const struct pt_query *query;
+    struct pt_sink *replay;
     struct pt_stats user_ns, system_ns, max_rss_kib;
     uint32_t failed_runs;
     uint64_t failed_status; /* the last that was not 0 */

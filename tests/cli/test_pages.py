@@ -70,10 +70,10 @@ class InBrowser(Case):
     def test_hover_and_zoom(self):
         page = self.show("report", self.tape(ramp()))
         for target, across, down, text in [
-                (".plot", 0.25, 0.5, "3.3 k events/s\n2.0 to 3.0 s\nload"),
-                (".plot", 0.35, 0.5, "8.8 k events/s, scaled\n3.0 to 4.0 s\nload"),
+                (".plot", 0.25, 0.5, "3.3 k events/wall-sec\n2.0 to 3.0 s\nload"),
+                (".plot", 0.35, 0.5, "8.8 k events/wall-sec, scaled\n3.0 to 4.0 s\nload"),
                 (".plot", 0.85, 0.5, "no value\ngap"),
-                (".heat .plot", 0.65, 0.8, "CPU1: 7 k events/s\n6.0 to 7.0 s\nserve")]:
+                (".heat .plot", 0.65, 0.8, "CPU1: 7 k events/wall-sec\n6.0 to 7.0 s\nserve")]:
             page.mouse("Moved", target, across, down)
             self.assertEqual(page.texts(".tooltip"), ["cycles\n" + text])
 

@@ -51,7 +51,7 @@ class Redacting(Case):
         return {row["name"]: row["value"] for row in self.rows("info", path)}
 
     def numbers(self, *words, without):
-        return sorted([value for key, value in row.items() if key not in without]
+        return sorted([value for key, value in row.items() if key not in ("host", *without)]
                       for row in self.rows(*words))
 
     def test_no_block_has_a_secret_and_the_counts_stay(self):
@@ -68,8 +68,8 @@ class Redacting(Case):
         for view in (["--per-thread", "--intervals"], ["--per-phase"], ["--per-cgroup"]):
             self.assertEqual(*[self.numbers("report", *view, path, without=names)
                                for path in (original, redacted)])
-        self.assertEqual(self.rows("report", "--per-core", "-e", "cycles", redacted),
-                         self.rows("report", "--per-core", "-e", "cycles", original))
+        self.assertEqual(*(self.numbers("report", "--per-core", "-e", "cycles", path, without=[])
+                           for path in (redacted, original)))
 
     def test_a_breakpoint_s_symbol_is_hidden_even_if_it_looks_like_modifiers(self):
         self.tape("run\nevent mem:keep\nevent mem:secret+8/8:w\nplace\ngrid\nsnap 1 1 2\n")

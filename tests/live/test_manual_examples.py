@@ -18,6 +18,7 @@ NEVER_RUN = {
     r"^make static": "it builds, as `make test-static` does",
     r"^scp |^ssh ": "it needs another machine",
     r"cpu\.json": "it needs a PMU and a recent perf; tests/cli/test_vendor_events.py fakes both",
+    r"^sudo systemctl ": "it changes the machine; test_service.py runs the unit's command",
     r"^prometheus ": "it takes a fixed port; tests/cli/test_export.py asks such a server",
 }
 NEEDS = {
@@ -34,7 +35,7 @@ PLACEHOLDERS = {r"\bCMD\b": "make", r"\bFILE\b": "perf.ptape", r"\bNAMES\b": "CP
 # It goes on until it is interrupted, or for too long to wait: a recorder without a command.
 ENDLESS = re.compile(r"perftape record (?!.*(-- |make))|--follow", re.S)
 PRINTS = re.compile(r"perftape (report|diff|c2c|info|list|export|verify)\b|duckdb -markdown")
-ROW_OF_COUNTS = re.compile(r"\d.*(clock|faults|cycles|switch|measured)")
+ROW_OF_COUNTS = re.compile(r"\d.*(clock|faults|cycles|switch|measured)|clock.*\n.*\n *\d")
 
 
 def why_never_run(command):

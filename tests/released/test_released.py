@@ -22,6 +22,10 @@ def table(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+def counts(text):
+    return {*re.findall(r"\d[\d,.]*|<not \w+>|partial", text)}
+
+
 def only_known(new, old):
     """`new` without the keys that were added after `old`."""
     if isinstance(new, dict) and isinstance(old, dict):
@@ -126,6 +130,9 @@ class Commands(Versions):
         elif "--format perfetto" in line and old:
             # The events of a trace can come in any order.
             self.assertCountEqual(*(json.loads(text)["traceEvents"] for text in (new, old)))
+        elif re.search("^report(?!.* -[xj])", line):
+            # Text and Markdown are for people. Their wording can change, but no count may go.
+            self.assertEqual(counts(old) - counts(new), set())
         else:
             self.assertEqual(new, old)
 

@@ -1,6 +1,7 @@
 """The programs and files that the manual's examples take their reader to have."""
 
 import shutil
+import time
 from pathlib import Path
 
 from harness import PERFTAPE, WORKLOADS, Case
@@ -25,11 +26,11 @@ LINKS = {"bin/perftape": PERFTAPE, "sharing": WORKLOADS / "sharing",
 LONG = "perf prod bug week service before after hosts/a hosts/perf".split()
 
 
-def long_recording(host: str) -> str:
+def long_recording(host: str, epoch: int = 1700000000) -> str:
     """The script of 400 seconds of two threads, each on a CPU of its own."""
     events = ["task-clock unit=msec decimals=6", "cycles", "instructions", "page-faults",
               "context-switches"]
-    return (f"run epoch=1700000000000000000 period=1000000000\nfact hostname {host}\n"
+    return (f"run epoch={epoch}000000000 period=1000000000\nfact hostname {host}\n"
             + "".join(f"event {event}\n" for event in events)
             + "".join(f"cpu {n} core={n}\nplace cpu={n} pid=7 tid={7 + n} thread=t{n}\n"
                       for n in range(2))
@@ -82,5 +83,9 @@ def provide(case: Case, text: str) -> None:
             case.perftape("record", "-r", 5, "-o", place(name), program)
     if "--follow host.ptape" in text:
         case.tape(long_recording("host") + "kill\n", "host.ptape.20231114-221320.000")
+    if " hours" in text:
+        epoch = int(time.mktime((2026, 1, 5, 15, 52, 0, 0, 0, -1)))
+        name = time.strftime("hours/host.ptape.%Y%m%d-%H%M%S.000", time.gmtime(epoch))
+        case.tape(long_recording("host", epoch), str(place(name)))
     if "fleet.csv" in text:
         case.perftape("report", "--per-host", "--format=csv", "-o", "fleet.csv", "hosts/a.ptape")
