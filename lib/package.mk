@@ -4,6 +4,7 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 DOCDIR = $(DATADIR)/doc/perftape
 
 MAN_PAGES := $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
@@ -14,6 +15,7 @@ into = $(foreach file,$2,$1:$(file):$3/$(notdir $(file)))
 INSTALLED = $(call into,755,$(PROGRAMS),$(BINDIR)) \
 	$(call into,644,$(SHARED) $(ARCHIVE),$(LIBDIR)) \
 	$(call into,644,$(BUILD)/perftape.pc,$(LIBDIR)/pkgconfig) \
+	$(call into,644,$(BUILD)/perftape.service,$(UNITDIR)) \
 	$(call into,644,$(wildcard lib/include/perftape/*.h),$(INCLUDEDIR)/perftape) \
 	$(foreach n,1 3,$(call into,644,$(filter %.$n,$(MAN_PAGES)),$(DATADIR)/man/man$n)) \
 	644:docs/completion/perftape.bash:$(DATADIR)/bash-completion/completions/perftape \
@@ -33,6 +35,8 @@ install: all man
 	@sed -e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' -e 's|@VERSION@|$(VERSION)|' \
 		-e 's|@LIBS@|$(PT_LIBS) -lz|' lib/perftape.pc.in >$(BUILD)/perftape.pc.new
 	@mv -f $(BUILD)/perftape.pc.new $(BUILD)/perftape.pc
+	@sed 's|@BINDIR@|$(BINDIR)|' record/perftape.service.in >$(BUILD)/perftape.service.new
+	@mv -f $(BUILD)/perftape.service.new $(BUILD)/perftape.service
 	@set -e; $(foreach item,$(INSTALLED),install -D -m $(call part,1,$(item)) \
 		$(call part,2,$(item)) '$(DESTDIR)$(call part,3,$(item))';)
 	@set -e; $(foreach link,$(LINKS),ln -sf $(notdir $(SHARED)) '$(DESTDIR)$(link)';)

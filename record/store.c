@@ -33,6 +33,7 @@ struct store {
     struct pt_redact_key key;
     uint64_t named_ms;
     bool opened, used, pipe;
+    bool pruned;         /* what earlier runs left */
     bool checked;        /* the current file, since the last flush */
     bool previous_waits; /* to be finished, once the current one has been written to */
     bool whole;          /* the last thing written was the end of a segment */
@@ -190,6 +191,10 @@ struct pt_error *store_flush(struct store *store)
     PT_TRY(pt_tape_flush(output->writer));
     PT_TRY(publish_if_written(store));
     store->bytes = file_size(&output->file);
+    /* A service that fails before each first rotation must not fill the disk. */
+    if (!store->pruned && store->bytes && !store->previous_waits)
+        prune(store);
+    store->pruned |= store->bytes > 0;
     start_finishing_previous(store);
     return file_written(&output->file);
 }

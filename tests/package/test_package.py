@@ -71,6 +71,9 @@ class Package(unittest.TestCase):
         self.assertIn("libzstd1", run("dpkg-deb", "--field", self.deb, "Depends"))
         run("dpkg-deb", "--extract", self.deb, self.dir / "unpacked")
         self.main_job(self.dir / "unpacked/usr/bin/perftape")
+        unit = self.dir / "unpacked/usr/lib/systemd/system/perftape.service"
+        self.assertIn("ExecStart=/usr/bin/perftape-record ", unit.read_text())
+        self.assertEqual([*self.dir.glob("unpacked/**/*.wants")], [])
 
     def test_uninstall_removes_all_that_was_installed(self):
         self.assertIn(self.dir / "staged/usr/local/bin/perftape-record", self.staged)
