@@ -170,7 +170,7 @@ class Times(Timeline):
                 ("--time 25:00, d", "START,END"), ("--time 2026-02-30, d", "START,END"),
                 ("--time +5, d", "START,END"), ("--time 15:00,30 d", "+30s"),
                 ("--time -1m,-2m d", "ends before"),
-            ("--time 2026-12-25,2026-12-24 d", "ends before"),
+                ("--time 2026-12-25,2026-12-24 d", "ends before"),
                 ("--time 15:00, -", "needs a file"), ("--time 15:00, missing", "missing"),
                 ("--time 15:00,", "when it was recorded"), ("--clock", "when it was recorded"),
                 ("-I 5x d", "such as 2s")]:

@@ -47,14 +47,16 @@ class Readable(Case):
         self.assertIn(["*", "partial"], lines)
 
     def test_wide_csv_has_the_values_of_the_long_one(self):
-        self.tape(SLEEPER + "run\nevent time\nevent cs\nevent cs\nplace tid=9 thread==b\ngrid\nsnap 1 1 2 3")
+        self.tape(SLEEPER + "run\nevent time\nevent cs\nevent cs\n"
+                  "place tid=9 thread==b\ngrid\nsnap 1 1 2 3")
         words = ["--intervals", "--per-thread"]
         wide, long = self.rows("report", "--wide", *words), self.rows("report", *words)
         self.assertEqual([(row["scope"], row["status"]) for row in wide],
                          [("a-8", "measured"), ("a-8", "partial"), ("'=b-9", "measured")])
         for row in long:
             if row["run"] == "1":
-                self.assertEqual(self.row(wide, run="1", start=row["start"])[row["name"]], row["value"])
+                self.assertEqual(self.row(wide, run="1", start=row["start"])[row["name"]],
+                                 row["value"])
         self.assertEqual([list(row.values())[-2:] for row in wide], [["", ""]] * 2 + [["1", "3"]])
         self.assertEqual((wide[2]["time#2"], wide[2]["context-switches"]), ("1", "2"))
         self.assertIn("text and", self.perftape("report", "--wide", "-j", status=2).stderr)
@@ -62,10 +64,12 @@ class Readable(Case):
     def test_the_new_columns(self):
         row = self.rows("report", "--per-thread", "--time", "70,")[0]
         self.assertEqual(list(row.items())[16:21], [
-            ("time", "1970-01-01T00:17:50.000000Z"), ("host", "web1"), ("pid", "7"), ("tid", "8"), ("case", "")])
+            ("time", "1970-01-01T00:17:50.000000Z"), ("host", "web1"), ("pid", "7"), ("tid", "8"),
+            ("case", "")])
 
     def test_durations(self):
-        for window, rows in [("140000", 1), ("70000ms", 2), ("140s", 1), ("1.5 M", 2), (".04h", 1), ("1d", 1)]:
+        for window, rows in [("140000", 1), ("70000ms", 2), ("140s", 1), ("1.5 M", 2), (".04h", 1),
+                             ("1d", 1)]:
             self.assertEqual(len(self.rows("report", "-e", "cs", "-I", window)), rows, window)
         for window in "1.5.5s", "s", "2x", "-2s", "999us", "99999999999999h":
             self.perftape("report", "-I", window, status=2)
