@@ -2,6 +2,7 @@
 
 #include "record/async_writer.h"
 #include "record/loop.h"
+#include "record/targets/descendants.h"
 #include "record/targets/request.h"
 
 static struct pt_error *drop(struct pt_sink *sink, const struct pt_record *record)
@@ -22,12 +23,22 @@ static struct mem_program watched_program(const struct session *session)
     return (struct mem_program){request->pids.len ? request->pids.at[0] : request->tids.at[0]};
 }
 
+static struct pt_error *list_processes(const struct session *session, pt_ints *pids)
+{
+    const struct pt_targets_request *request = &session->settings->targets;
+    PT_EACH (pid, &request->pids)
+        PT_TRY(pt_vec_push(pids, *pid));
+    return request->children ? pt_descendants_list(session->kernel, &request->pids, pids) : NULL;
+}
+
 static struct pt_error *open_capture(struct session *session, struct timeline *timeline)
 {
     const struct pt_targets_request *request = &session->settings->targets;
+    pt_ints pids = {0};
+    struct pt_error *error = list_processes(session, &pids);
     const struct mem_target target = {
         .child = pt_request_follows_command(request) ? request->child : 0,
-        .pids = request->pids,
+        .pids = pids,
         .tids = request->tids,
         .cpus = request->cpus,
         .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
@@ -35,8 +46,11 @@ static struct pt_error *open_capture(struct session *session, struct timeline *t
         .enable_on_exec = pt_request_follows_command(request) && !request->child_loaded,
         .program = watched_program(session),
     };
-    return mem_capture_open(session->kernel, &session->settings->memory, &target, &session->log,
-                            &timeline->capture);
+    if (!error)
+        error = mem_capture_open(session->kernel, &session->settings->memory, &target,
+                                 &session->log, &timeline->capture);
+    pt_vec_deinit(&pids);
+    return error;
 }
 
 static struct pt_error *open_counters(struct session *session, struct timeline *timeline)

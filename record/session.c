@@ -69,6 +69,17 @@ static struct pt_error *add_metrics(struct session *session)
     return record_metrics_store(metrics, &session->common);
 }
 
+static struct pt_error *add_cpu_time(struct pt_event_list *list,
+                                     const struct pt_targets_request *targets)
+{
+    PT_EACH (instance, &list->instances)
+        if (instance->attr.type == PERF_TYPE_SOFTWARE &&
+            (instance->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+             instance->attr.config == PERF_COUNT_SW_TASK_CLOCK))
+            return NULL;
+    return pt_event_list_imply(list, pt_targets_cpu_wide(targets) ? "cpu-clock" : "task-clock");
+}
+
 static struct pt_error *choose_events(struct session *session)
 {
     const struct settings *settings = session->settings;
@@ -94,7 +105,9 @@ static struct pt_error *choose_events(struct session *session)
         PT_TRY(pt_event_list_defaults(list, pt_targets_cpu_wide(&settings->targets)));
     if (settings->detail)
         PT_TRY(pt_event_list_detail(list, settings->detail));
-    return settings->metrics.names.len || settings->metrics.files.len ? add_metrics(session) : NULL;
+    if (settings->metrics.names.len || settings->metrics.files.len)
+        PT_TRY(add_metrics(session));
+    return settings->targets.per_process ? add_cpu_time(list, &settings->targets) : NULL;
 }
 
 struct pt_error *session_cannot_run(struct session *session, struct pt_error *error)

@@ -128,8 +128,10 @@ static const struct pt_option target_options[] = {
     {"cpu", 'C', "CPUS", "these CPUs, such as 0,2-5", pt_set_list, AT(targets.cpus)},
     {"pid", 'p', "PIDS", "running processes, with all their threads", pt_set_list,
      AT(targets.pids)},
+    {"children", 0, NULL, "with -p: also the descendants that exist already", pt_set_flag,
+     AT(targets.children)},
     {"tid", 't', "TIDS", "running threads", pt_set_list, AT(targets.tids)},
-    {"cgroup", 'G', "CGROUPS", "every event in each of these cgroups", pt_set_texts,
+    {"cgroup", 'G', "CGROUPS", "every event in each of these cgroups, or globs", pt_set_texts,
      AT(targets.cgroups)},
     {"for-each-cgroup", 0, "REGEX", "the same, by names or regular expressions",
      add_cgroup_patterns, AT(targets)},
@@ -137,6 +139,8 @@ static const struct pt_option target_options[] = {
      AT(targets.no_inherit)},
     {"per-thread", 0, NULL, "a series for each thread, including those born later", pt_set_flag,
      AT(targets.per_thread)},
+    {"per-process", 0, NULL, "a series for each process, with any target", pt_set_flag,
+     AT(targets.per_process)},
     {0},
 };
 

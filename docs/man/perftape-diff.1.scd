@@ -58,7 +58,7 @@ variables and functions of recordings with memory samples.
 	With *--fail-on*, JSON has the verdicts in a list *gates*.
 
 The options that choose rows, and *--decimal-mark*, are those of
-*perftape-report*(1). Threads are matched by name; runs and windows by position.
+*perftape-report*(1). Threads and processes are matched by name; runs and windows by position.
 
 # EXIT STATUS
 

@@ -74,8 +74,11 @@ period.
 	Running processes or threads. Without a command, recording ends when they
 	do.
 
+*--children*
+	With *-p*: also the descendants that exist already.
+
 *-G*, *--cgroup* _CGROUPS_
-	Every event in each of these cgroups.
+	Every event in each of these cgroups. A name can be a glob.
 
 *--for-each-cgroup* _REGEX_
 	The same, by names or basic regular expressions, separated by commas.
@@ -85,6 +88,11 @@ period.
 
 *--per-thread*
 	A series for each thread, including those born later.
+
+*--per-process*
+	A series for each process, with any target. With *-a*, *-C* or *-G* the
+	counts are exact even for the shortest-lived, and each context switch takes
+	a little longer.
 
 # TIME AND RUNS
 

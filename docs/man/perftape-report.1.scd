@@ -61,6 +61,10 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 *--per-thread*, *--per-cgroup*, *--per-host*
 	Rows for each thread, cgroup or host.
 
+*--per-process*, *--per-comm*
+	Rows for each process, or for all processes of each name. The recording
+	must have been made with *--per-process* or *--per-thread*.
+
 *--per-run*
 	Rows for each run, instead of their mean.
 

@@ -178,3 +178,10 @@ bool pt_public_path(const char *path)
                                         NULL};
     return listed(names, path);
 }
+
+bool pt_public_task(const struct pt_place *place)
+{
+    return !place->pid &&
+           (!strcmp(place->thread, PT_NAME_UNATTRIBUTED) || !strcmp(place->thread, PT_NAME_IDLE) ||
+            !strcmp(place->thread, PT_NAME_OUTSIDE));
+}

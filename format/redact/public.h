@@ -17,3 +17,5 @@ bool pt_public_event(const char *name);
 bool pt_public_formula(const struct pt_formula *formula);
 /* The kernel's own names for mappings, such as "[heap]". */
 bool pt_public_path(const char *path);
+/* Whether the place has one of our own names, such as "(unattributed)". */
+bool pt_public_task(const struct pt_place *place);

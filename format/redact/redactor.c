@@ -67,11 +67,14 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
                                                  .pid = from->pid,
                                                  .tid = from->tid,
                                                  .born_ns = from->born_ns,
-                                                 .thread = ALIAS("thread", from->thread),
+                                                 .thread = pt_public_task(from)
+                                                               ? from->thread
+                                                               : ALIAS("thread", from->thread),
                                                  .cgroup = ALIAS("cgroup", from->cgroup),
                                                  .cluster = from->cluster,
                                                  .cache_level = from->cache_level,
-                                                 .cache = from->cache});
+                                                 .cache = from->cache,
+                                                 .parent = from->parent});
 }
 
 static struct pt_error *add_formula(struct redactor *redactor, const struct pt_formula *from)

@@ -73,15 +73,21 @@ struct pt_event {
 struct pt_place {
     int32_t cpu, socket, die, core, node;
     uint32_t cpu_count; /* CPUs that perf added up here, or 0 */
-    int32_t pid, tid;
-    uint64_t born_ns; /* tells apart threads that had the same tid */
+    int32_t pid, tid;   /* a whole process has no `tid`, and its name is in `thread` */
+    uint64_t born_ns;   /* tells apart threads that had the same tid */
     const char *thread, *cgroup;
     int32_t cluster, cache_level, cache;
+    int32_t parent; /* of a process, or of its first thread: the pid of the one that started it */
 };
+
+/* The names of the places with pid 0. */
+#define PT_NAME_UNATTRIBUTED "(unattributed)" /* counts that no task could be given */
+#define PT_NAME_IDLE "(idle)"
+#define PT_NAME_OUTSIDE "(outside)" /* of the recorder's pid namespace, as the idle task is */
 
 #define PT_PLACE_ANYWHERE                                                                          \
     ((struct pt_place){PT_ANY, PT_ANY, PT_ANY, PT_ANY, PT_ANY, 0, PT_ANY, PT_ANY, 0, "", "",       \
-                       PT_ANY, PT_ANY, PT_ANY})
+                       PT_ANY, PT_ANY, PT_ANY, PT_ANY})
 
 /* One counter. Several may share an event and a place; they add up. */
 struct pt_series {
@@ -103,6 +109,8 @@ enum pt_incident_kind {
     PT_INCIDENT_DAMAGED_TEXT,
     PT_INCIDENT_DAMAGED_RECORDS,
     PT_INCIDENT_UNATTRIBUTED,
+    PT_INCIDENT_LOST_SWITCHES,
+    PT_INCIDENT_CPU_JOINED,
     PT_INCIDENT_KINDS,
 
     /* These explain a cell in the same way, but the replay finds them, and no file has them. */
@@ -160,6 +168,8 @@ enum pt_schema_flag {
     PT_SCHEMA_MEAN = 1 << 1,        /* perf's mean over `mean_runs` runs (0: it did not say) */
     PT_SCHEMA_CPU_WIDE = 1 << 2,    /* CPUs were counted, not tasks */
     PT_SCHEMA_HAS_SAMPLES = 1 << 3, /* memory accesses were sampled */
+    /* What a task's series lacks is in one of pid 0, unless that is incomplete itself. */
+    PT_SCHEMA_TASKS_ADD_UP = 1 << 4,
 };
 
 struct pt_schema {

@@ -20,6 +20,8 @@ enum pt_sum_flag {
     PT_SUM_LEVEL_UNREAD = 1 << 7, /* a gauge's series exists at the end, but was not read there */
     PT_SUM_RUNNING_DERIVED = 1 << 8, /* as the states of the same names */
     PT_SUM_CORE_TIME_HIDDEN = 1 << 9,
+    PT_SUM_MISPLACED = 1 << 10, /* missing from a task, unless the sum has them in the remainder */
+    PT_SUM_HAS_REMAINDER = 1 << 11,
 };
 
 /* value x enabled / running, rounded down as perf does. `running` is not 0. */

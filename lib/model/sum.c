@@ -4,7 +4,7 @@
 
 static enum pt_status status_of(uint32_t flags)
 {
-    if (flags & (PT_SUM_MISSING | PT_SUM_OWED | PT_SUM_LEVEL_UNREAD))
+    if (flags & (PT_SUM_MISSING | PT_SUM_MISPLACED | PT_SUM_OWED | PT_SUM_LEVEL_UNREAD))
         return flags & PT_SUM_COUNTED ? PT_PARTIAL : PT_NOT_COUNTED;
     if (flags & PT_SUM_SCALED)
         return PT_SCALED;

@@ -33,6 +33,8 @@ struct group {
     bool behind;
     uint64_t waited_ns; /* for a counter, during the core time */
     uint64_t task_ns;   /* the kernel's enabled time */
+    int sampler;        /* or -1 */
+    uint64_t sampled;
 };
 
 /*
@@ -80,9 +82,13 @@ size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt
 {
     size_t count = 0;
     const char *timed = NULL;
+    bool leads = true;
     PT_EACH (instance, &list->instances) {
+        leads |= instance->leads;
         if (!pt_instance_applies(instance, target))
             continue;
+        count += leads && target->sampler;
+        leads = false;
         size_t clocks = core_time_size(list, instance, target);
         count += 1 + (timed == instance->pmu ? 0 : clocks);
         timed = clocks ? instance->pmu : timed;
@@ -112,6 +118,9 @@ static void close_all(struct pt_counters *counters)
     while (counters->clocks.len)
         kernel->close(kernel, counters->clocks.at[--counters->clocks.len]);
     /* Members go first: without their leader, each would begin to count by itself. */
+    PT_EACH (group, &counters->groups)
+        if (group->sampler >= 0)
+            kernel->close(kernel, group->sampler);
     while (counters->list.len)
         kernel->close(kernel, counters->list.at[--counters->list.len].fd);
     counters->groups.len = counters->core_times.len = 0;
@@ -136,9 +145,9 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         if (!pt_instance_applies(instance, target))
             continue;
         if (leader < 0)
-            PT_TRY(pt_vec_push(
-                &counters->groups,
-                (struct group){counters->list.len, .core_time = PT_NONE, .always_runs = true}));
+            PT_TRY(pt_vec_push(&counters->groups,
+                               (struct group){counters->list.len, .core_time = PT_NONE,
+                                              .always_runs = true, .sampler = -1}));
         PT_TRY(pt_vec_reserve(&counters->list, counters->list.len + 1));
         int fd = pt_open(counters->kernel, instance->attr, target, leader);
         if (fd < 0)
@@ -152,7 +161,19 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         group->always_runs &= instance->software;
         group->uncontended |= target->uncontended && instance->hybrid;
     }
-    return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len);
+    return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len + 1);
+}
+
+static struct pt_error *open_samplers(struct pt_counters *counters, const struct pt_target *target)
+{
+    PT_EACH (group, &counters->groups) {
+        const struct counter *leader = &counters->list.at[group->first];
+        group->sampler = pt_open(counters->kernel, *target->sampler, target, leader->fd);
+        if (group->sampler < 0)
+            return refused(counters, group->sampler,
+                           &counters->events->instances.at[leader->instance], target);
+    }
+    return NULL;
 }
 
 /* The groups of a PMU are next to each other, and share a core time. */
@@ -243,6 +264,8 @@ struct pt_error *pt_counters_open(const struct pt_event_list *list, const struct
     counters->events = list;
     counters->kernel = list->kernel;
     struct pt_error *error = open_all(counters, target);
+    if (!error && target->sampler)
+        error = open_samplers(counters, target);
     if (error)
         pt_counters_close(counters);
     else
@@ -281,6 +304,18 @@ uint32_t pt_counters_event(const struct pt_counters *counters, size_t index)
 int pt_counters_fd(const struct pt_counters *counters, size_t index)
 {
     return counters->list.at[index].fd;
+}
+
+size_t pt_counters_groups(const struct pt_counters *counters)
+{
+    return counters->groups.len;
+}
+
+struct pt_counter_group pt_counters_group(const struct pt_counters *counters, size_t index)
+{
+    const struct group *group = &counters->groups.at[index];
+    return (struct pt_counter_group){group->first, group->count, group->always_runs, group->sampler,
+                                     group->sampled};
 }
 
 static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
@@ -354,7 +389,7 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     const struct core_time *core_time =
         group->core_time == PT_NONE ? NULL : &counters->core_times.at[group->core_time];
     struct pt_group_head head = {0};
-    int status = read_group(counters, members->fd, group->count, &head);
+    int status = read_group(counters, members->fd, group->count + (group->sampler >= 0), &head);
     if (status == -ECHILD) {
         group->behind = true;
         return PT_LOADED | PT_SHIFTED | PT_BEHIND;
@@ -370,6 +405,7 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     for (size_t i = 0; i < group->count; i++)
         members[i].last =
             (struct pt_reading){counters->words.at[HEAD_WORDS + i], head.enabled, head.running};
+    group->sampled = counters->words.at[HEAD_WORDS + group->count];
     bool was_behind = group->behind;
     group->behind = false;
     return PT_LOADED | (was_behind ? PT_SHIFTED : 0);

@@ -28,6 +28,11 @@ struct pt_target {
      * itself.
      */
     void (*adjust)(struct perf_event_attr *attr);
+    /*
+     * If set, this sampling event is the last member of every group, so that its samples can hold
+     * the group's values. Uncore events do not apply to such a target.
+     */
+    const struct perf_event_attr *sampler;
 };
 
 /*
@@ -66,6 +71,17 @@ uint32_t pt_counters_event(const struct pt_counters *counters, size_t index);
 /* The same for `instances`. */
 uint32_t pt_counters_instance(const struct pt_counters *counters, size_t index);
 int pt_counters_fd(const struct pt_counters *counters, size_t index);
+
+struct pt_counter_group {
+    size_t first, count; /* of the counters */
+    bool always_runs;    /* it is never multiplexed */
+    int sampler;         /* its descriptor, if the target has one */
+    uint64_t sampled;    /* the sampler's own count, at the last read */
+};
+
+size_t pt_counters_groups(const struct pt_counters *counters);
+struct pt_counter_group pt_counters_group(const struct pt_counters *counters, size_t index);
+
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on);
 /*
  * Allocates nothing. A state is PT_LOADED, or PT_INCOMPLETE where the read failed, as a group's

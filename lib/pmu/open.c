@@ -19,7 +19,13 @@ int pt_open(struct pt_kernel *kernel, struct perf_event_attr attr, const struct 
             int leader)
 {
     attr.size = sizeof attr;
-    attr.sample_period = attr.freq = 0;
+    if (!attr.sample_type)
+        attr.sample_period = attr.freq = 0;
+    /* A group has one clock. */
+    if (target->sampler) {
+        attr.use_clockid = target->sampler->use_clockid;
+        attr.clockid = target->sampler->clockid;
+    }
     attr.read_format =
         PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.inherit = target->inherit;
@@ -43,7 +49,7 @@ bool pt_means_unsupported(int number)
 bool pt_instance_applies(const struct pt_instance *instance, const struct pt_target *target)
 {
     bool whole_cpu = !is_task(target) && target->cgroup_fd == PT_ANY;
-    if (instance->uncore ? !whole_cpu : target->uncore_only)
+    if (instance->uncore ? !whole_cpu || target->sampler : target->uncore_only)
         return false;
     return !instance->cpus.len || target->cpu == PT_ANY ||
            pt_list_has(&instance->cpus, target->cpu);

@@ -62,6 +62,13 @@ const struct perf_event_header *pt_ring_next(struct pt_ring *ring)
     return ring->joined;
 }
 
+size_t pt_ring_room(const struct pt_ring *ring)
+{
+    uint64_t used =
+        __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) - ring->control->data_tail;
+    return ring->data_bytes - PT_MIN(used, ring->data_bytes);
+}
+
 uint64_t pt_ring_lost(const struct perf_event_header *record)
 {
     bool lost = record->type == PERF_RECORD_LOST && record->size >= sizeof(struct lost_record);

@@ -30,5 +30,7 @@ void pt_ring_deinit(struct pt_ring *ring);
  * Allocates nothing.
  */
 const struct perf_event_header *pt_ring_next(struct pt_ring *ring);
+/* How many bytes the kernel can still write. */
+size_t pt_ring_room(const struct pt_ring *ring);
 /* How many records this one says were dropped: 0 unless it is a PERF_RECORD_LOST. */
 uint64_t pt_ring_lost(const struct perf_event_header *record);

@@ -327,6 +327,9 @@ bool pt_answer_takes_subtotals(const struct pt_answer *answer)
 {
     const struct pt_layout *layout = &answer->layout;
     size_t size = layout->slot_of_series.len * sizeof *layout->slot_of_series.at;
+    /* A series moves to another scope when its process is renamed. */
+    if (answer->query.scope == PT_SCOPE_PROCESS_NAME)
+        return false;
     /* A longer window is scaled once, as a whole, which takes the readings at its ends. */
     return answer->query.intervals && !answer->query.window_ns && size && !answer->stale_layout &&
            !memcmp(layout->slot_of_series.at, layout->plain_slot_of_series.at, size);

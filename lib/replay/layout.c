@@ -18,12 +18,19 @@ void pt_layout_deinit(struct pt_layout *layout)
     pt_keys_deinit(&layout->member_keys);
     pt_keys_deinit(&layout->strings);
     pt_buf_deinit(&layout->scratch);
+    pt_processes_deinit(&layout->processes);
     *layout = (struct pt_layout){0};
+}
+
+static void forget_series(struct pt_layout *layout)
+{
+    layout->slot_of_series.len = layout->plain_slot_of_series.len = layout->scope_of_place.len = 0;
 }
 
 void pt_layout_begin(struct pt_layout *layout)
 {
-    layout->slot_of_series.len = layout->plain_slot_of_series.len = layout->scope_of_place.len = 0;
+    forget_series(layout);
+    layout->processes.of_place.len = 0;
 }
 
 static struct pt_error *keep(struct pt_layout *layout, const char **text)
@@ -65,14 +72,16 @@ static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_que
     scope.stray = !pt_scope_reduce(query->scope, place);
     layout->fits |= !scope.stray;
 
-    /* A thread is its id and birth, whatever it is called now. */
+    /* A task is its id and birth, whatever it is called now. Only names tell those of id 0 apart.
+     */
+    int32_t task = pt_scope_task_id(place);
     const int32_t ids[] = {place->cpu, place->socket,  place->die,         place->core, place->node,
-                           place->tid, place->cluster, place->cache_level, place->cache};
+                           task,       place->cluster, place->cache_level, place->cache};
     struct pt_buf *key = &layout->scratch;
     key->len = 0;
     pt_buf_add(key, ids, sizeof ids);
     pt_buf_le(key, place->born_ns, 8);
-    pt_buf_puts(key, place->tid < 0 && *place->thread ? place->thread : place->cgroup);
+    pt_buf_puts(key, task <= 0 && *place->thread ? place->thread : place->cgroup);
     PT_TRY(pt_buf_check(key));
     PT_TRY(pt_keys_add(&layout->scope_keys, key->at, key->len, number));
     if (*number == layout->scopes.len) {
@@ -93,6 +102,7 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_q
         if (query->cpus.len && !pt_list_has(&query->cpus, located.cpu))
             return NULL;
         layout->has_cpu = true;
+        pt_processes_widen(&layout->processes, place, &located);
         PT_TRY(find_scope(layout, query, schema, &located, scope));
     }
     if (event == PT_NONE)
@@ -138,17 +148,18 @@ static struct pt_error *order_scopes(struct pt_layout *layout)
     return NULL;
 }
 
-static struct pt_error *rename_threads(struct pt_layout *layout, const struct pt_query *query,
-                                       const struct pt_schema *schema)
+static struct pt_error *rename_tasks(struct pt_layout *layout, const struct pt_query *query,
+                                     const struct pt_schema *schema)
 {
     for (size_t i = 0; i < layout->scope_of_place.len; i++) {
         if (layout->scope_of_place.at[i] == PT_NONE)
             continue;
         struct pt_layout_scope *scope = &layout->scopes.at[layout->scope_of_place.at[i]];
-        const char *name = schema->places.at[i].thread;
-        if (scope->place.tid < 0 || !strcmp(scope->place.thread, name))
+        struct pt_place place = schema->places.at[i];
+        pt_processes_widen(&layout->processes, (uint32_t)i, &place);
+        if (scope->stray || !strcmp(scope->place.thread, place.thread))
             continue;
-        scope->place.thread = name;
+        scope->place.thread = place.thread;
         PT_TRY(name_scope(layout, query, schema, scope));
     }
     return NULL;
@@ -157,6 +168,12 @@ static struct pt_error *rename_threads(struct pt_layout *layout, const struct pt
 struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query *query,
                                 const struct pt_catalog *catalog, const struct pt_schema *schema)
 {
+    bool renamed = false;
+    if (pt_query_by_process(query))
+        PT_TRY(pt_processes_grow(&layout->processes, schema, &renamed));
+    /* What has not been added to a window yet goes to the new name. */
+    if (renamed && query->scope == PT_SCOPE_PROCESS_NAME)
+        forget_series(layout);
     while (layout->scope_of_place.len < schema->places.len)
         PT_TRY(pt_vec_push(&layout->scope_of_place, PT_NONE));
     for (size_t i = layout->slot_of_series.len; i < schema->series.len; i++) {
@@ -173,7 +190,8 @@ struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query 
     if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))
         PT_TRY(find_scope(layout, query, schema, &PT_PLACE_ANYWHERE, &(uint32_t){0}));
     PT_TRY(order_scopes(layout));
-    return query->scope == PT_SCOPE_THREAD ? rename_threads(layout, query, schema) : NULL;
+    bool by_id = query->scope == PT_SCOPE_THREAD || query->scope == PT_SCOPE_PROCESS;
+    return by_id ? rename_tasks(layout, query, schema) : NULL;
 }
 
 struct pt_error *pt_layout_check(const struct pt_layout *layout, const struct pt_query *query,

@@ -10,6 +10,7 @@
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
 #include "lib/replay/catalog.h"
+#include "lib/replay/processes.h"
 
 struct pt_layout_scope {
     const char *label;
@@ -35,6 +36,7 @@ struct pt_layout {
     PT_VEC(uint32_t) plain_slot_of_series;
 
     PT_VEC(uint32_t) scope_of_place; /* or PT_NONE */
+    struct pt_processes processes;   /* only for their scopes */
     bool fits, has_cpu;
     struct pt_keys scope_keys, slot_keys, member_keys, strings;
     struct pt_buf scratch;
@@ -42,7 +44,7 @@ struct pt_layout {
 
 void pt_layout_deinit(struct pt_layout *layout);
 void pt_layout_begin(struct pt_layout *layout);
-/* Takes in the segment's new series, and threads' new names. */
+/* Takes in the segment's new series, and tasks' new names. */
 struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query *query,
                                 const struct pt_catalog *catalog, const struct pt_schema *schema);
 /* Fails if the segment's series cannot answer the query's scope or CPUs. */

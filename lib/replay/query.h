@@ -11,7 +11,7 @@
 #include "lib/model/range.h"
 #include "lib/model/stream.h"
 
-#define PT_SCOPE_COUNT (PT_SCOPE_CACHE + 1)
+#define PT_SCOPE_COUNT (PT_SCOPE_PROCESS_NAME + 1)
 
 /* What a query's range and windows are measured on. Zeroed, that is the time of each run. */
 struct pt_when {
@@ -60,4 +60,9 @@ static inline uint64_t pt_query_shift(const struct pt_query *query, const struct
 static inline bool pt_query_over_time(const struct pt_query *query)
 {
     return query->intervals || query->window_ns;
+}
+
+static inline bool pt_query_by_process(const struct pt_query *query)
+{
+    return query->scope == PT_SCOPE_PROCESS || query->scope == PT_SCOPE_PROCESS_NAME;
 }

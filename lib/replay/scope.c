@@ -12,7 +12,8 @@ enum {
     THREAD = 64,
     CGROUP = 128,
     CLUSTER = 256,
-    CACHE = 512
+    CACHE = 512,
+    PID = 1024
 };
 
 static const struct {
@@ -26,7 +27,7 @@ static const struct {
     [PT_SCOPE_DIE] = {SOCKET | DIE, SOCKET | DIE, "die", "-a or -C (perf stat: --per-die)"},
     [PT_SCOPE_SOCKET] = {SOCKET, SOCKET, "socket", "-a or -C (perf stat: --per-socket)"},
     [PT_SCOPE_NODE] = {NODE, NODE, "node", "-a or -C (perf stat: --per-node)"},
-    [PT_SCOPE_THREAD] = {TID | THREAD, TID, "thread", "--per-thread"},
+    [PT_SCOPE_THREAD] = {PID | TID | THREAD, TID, "thread", "--per-thread"},
     [PT_SCOPE_CGROUP] = {CGROUP, CGROUP, "cgroup", "-G"},
     [PT_SCOPE_HOST] = {0, 0, "", ""},
     [PT_SCOPE_THREAD_NAME] = {THREAD, TID, "thread", "--per-thread"},
@@ -34,6 +35,8 @@ static const struct {
                           "-a or -C (perf stat: --per-cluster)"},
     [PT_SCOPE_CACHE] = {SOCKET | DIE | CACHE, SOCKET | CACHE, "cache",
                         "-a or -C (perf stat: --per-cache)"},
+    [PT_SCOPE_PROCESS] = {PID | THREAD, PID, "process", "--per-process"},
+    [PT_SCOPE_PROCESS_NAME] = {THREAD, PID, "process", "--per-process"},
 };
 
 static unsigned ids_of(const struct pt_place *place)
@@ -42,7 +45,7 @@ static unsigned ids_of(const struct pt_place *place)
            (place->die >= 0 ? DIE : 0) | (place->core >= 0 ? CORE : 0) |
            (place->node >= 0 ? NODE : 0) | (place->tid >= 0 ? TID : 0) |
            (*place->cgroup ? CGROUP : 0) | (place->cluster >= 0 ? CLUSTER : 0) |
-           (place->cache >= 0 ? CACHE : 0);
+           (place->cache >= 0 ? CACHE : 0) | (place->pid >= 0 ? PID : 0);
 }
 
 bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place)
@@ -55,14 +58,15 @@ bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place)
         .die = keeps & DIE ? place->die : PT_ANY,
         .core = keeps & CORE ? place->core : PT_ANY,
         .node = keeps & NODE ? place->node : PT_ANY,
-        .pid = keeps & TID ? place->pid : PT_ANY,
+        .pid = keeps & PID ? place->pid : PT_ANY,
         .tid = keeps & TID ? place->tid : PT_ANY,
-        .born_ns = keeps & TID ? place->born_ns : 0,
+        .born_ns = keeps & PID ? place->born_ns : 0,
         .thread = keeps & THREAD ? place->thread : "",
         .cgroup = keeps & CGROUP ? place->cgroup : "",
         .cluster = keeps & CLUSTER ? place->cluster : PT_ANY,
         .cache_level = keeps & CACHE ? place->cache_level : PT_ANY,
         .cache = keeps & CACHE ? place->cache : PT_ANY,
+        .parent = keeps & PID ? place->parent : PT_ANY,
     };
     return fits;
 }
@@ -73,9 +77,10 @@ void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
     const struct {
         const char *prefix;
         int32_t id;
-    } parts[] = {{"CPU", place->cpu},      {"S", place->socket},       {"-D", place->die},
-                 {"-CLS", place->cluster}, {"-L", place->cache_level}, {"-ID", place->cache},
-                 {"-C", place->core},      {"N", place->node},         {"-", place->tid}};
+    } parts[] = {
+        {"CPU", place->cpu},      {"S", place->socket},       {"-D", place->die},
+        {"-CLS", place->cluster}, {"-L", place->cache_level}, {"-ID", place->cache},
+        {"-C", place->core},      {"N", place->node},         {"-", pt_scope_task_id(place)}};
     const char *host = pt_fact(schema, PT_FACT_HOSTNAME);
     size_t start = label->len;
     if (scope == PT_SCOPE_HOST)
@@ -110,9 +115,9 @@ struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level,
                        "each CPU is in",
                        noun, noun);
     const char *finest = "as a whole";
-    static const enum pt_scope by_size[] = {PT_SCOPE_NODE,  PT_SCOPE_SOCKET,  PT_SCOPE_DIE,
-                                            PT_SCOPE_CACHE, PT_SCOPE_CLUSTER, PT_SCOPE_CORE,
-                                            PT_SCOPE_CPU,   PT_SCOPE_CGROUP,  PT_SCOPE_THREAD};
+    static const enum pt_scope by_size[] = {
+        PT_SCOPE_NODE, PT_SCOPE_SOCKET, PT_SCOPE_DIE,    PT_SCOPE_CACHE,   PT_SCOPE_CLUSTER,
+        PT_SCOPE_CORE, PT_SCOPE_CPU,    PT_SCOPE_CGROUP, PT_SCOPE_PROCESS, PT_SCOPE_THREAD};
     for (size_t i = 0; i < PT_COUNT(by_size); i++)
         if ((ids & scopes[by_size[i]].needs) == scopes[by_size[i]].needs)
             finest = scopes[by_size[i]].noun;

@@ -10,6 +10,12 @@
 
 /* Keeps the ids that tell the scope's members apart. False if the place does not have them. */
 bool pt_scope_reduce(enum pt_scope scope, struct pt_place *place);
+/* The id of a reduced place's thread, or else of its process; or PT_ANY. */
+static inline int32_t pt_scope_task_id(const struct pt_place *place)
+{
+    return place->tid >= 0 ? place->tid : place->pid;
+}
+
 /* Appends the label of a reduced place. */
 void pt_scope_label(enum pt_scope scope, const struct pt_place *place,
                     const struct pt_schema *schema, struct pt_buf *label);

@@ -1,18 +1,19 @@
 #include "lib/replay/window_sums.h"
 
 /* What late and lost counts make of a series' stretch. */
-static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas, size_t i)
+static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas, size_t i,
+                       int32_t pid)
 {
     uint8_t marks = deltas->marks.at[i];
     if (marks & PT_INCOMPLETE)
-        return PT_SUM_MISSING;
+        return pid > 0 ? PT_SUM_MISPLACED : PT_SUM_MISSING;
     bool began_behind = marks & PT_BEHIND, ends_behind = deltas->states.at[i] & PT_BEHIND;
     if (began_behind && sum->flags & PT_SUM_WAS_OWED)
         return ends_behind ? PT_SUM_OWED : 0;
     if (!(marks & (PT_LOADED | PT_SHIFTED)))
         return 0;
     if (began_behind)
-        return marks & PT_SHIFTED ? PT_SUM_MISSING : PT_SUM_BEGAN_BEHIND;
+        return marks & PT_SHIFTED ? PT_SUM_MISPLACED : PT_SUM_BEGAN_BEHIND;
     return marks & PT_SHIFTED && ends_behind ? PT_SUM_OWED : 0;
 }
 
@@ -25,8 +26,8 @@ static void begin_stretch(struct pt_window_sums *window, bool counted)
         sum->flags &= ~(PT_SUM_OWED | PT_SUM_WAS_OWED | unread);
         sum->level_interval = 0;
         if (flags & PT_SUM_OWED)
-            sum->flags |=
-                window->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED : PT_SUM_MISSING;
+            sum->flags |= window->joins && !(flags & PT_SUM_BEGAN_BEHIND) ? PT_SUM_WAS_OWED
+                                                                          : PT_SUM_MISPLACED;
     }
 }
 
@@ -45,7 +46,10 @@ static void add_series(struct pt_sum *sum, const struct pt_deltas *deltas,
 {
     const struct pt_series *series = &schema->series.at[i];
     uint8_t marks = deltas->marks.at[i];
-    sum->flags |= doubts(sum, deltas, i) | (marks & PT_ROUNDED ? PT_SUM_SCALED : 0) |
+    int32_t pid = schema->places.at[series->place].pid;
+    if (!pid && marks & PT_LOADED)
+        sum->flags |= PT_SUM_HAS_REMAINDER;
+    sum->flags |= doubts(sum, deltas, i, pid) | (marks & PT_ROUNDED ? PT_SUM_SCALED : 0) |
                   (marks & PT_RUNNING_DERIVED ? PT_SUM_RUNNING_DERIVED : 0) |
                   (marks & PT_CORE_TIME_HIDDEN ? PT_SUM_CORE_TIME_HIDDEN : 0);
     struct pt_level level = deltas->levels.at[i];
@@ -157,6 +161,21 @@ static void add_not_counted(const struct pt_layout *layout, const struct pt_layo
                 cells[total->event] = nothing;
 }
 
+/*
+ * It does not matter to a sum over all tasks that some counts are in the remainder, or came late.
+ * Where only the run's last snapshot has a remainder, that holds only for the whole run.
+ */
+static struct pt_sum settle(struct pt_sum sum, const struct pt_query *query,
+                            const struct pt_frame *frame)
+{
+    bool all_tasks = query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST ||
+                     query->scope == PT_SCOPE_CGROUP;
+    bool adds_up = frame->schema->flags & PT_SCHEMA_TASKS_ADD_UP || frame->whole_run;
+    if (all_tasks && adds_up && !frame->has_gap && sum.flags & PT_SUM_HAS_REMAINDER)
+        sum.flags &= ~(uint32_t)(PT_SUM_MISPLACED | PT_SUM_OWED);
+    return sum;
+}
+
 bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_layout *layout,
                           const struct pt_layout_scope *scope, const struct pt_catalog *catalog,
                           const struct pt_frame *frame, struct pt_cell *cells)
@@ -170,7 +189,8 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
             continue;
         }
         const struct pt_listing *listing = &catalog->listings.at[event];
-        cells[event] = pt_sum_cell(&window->slots.at[i], &catalog->events.at[event], frame->schema);
+        const struct pt_sum sum = settle(window->slots.at[i], catalog->query, frame);
+        cells[event] = pt_sum_cell(&sum, &catalog->events.at[event], frame->schema);
         pt_cell_explain(&cells[event], window->incident);
         false_zero |=
             !cells[event].count &&

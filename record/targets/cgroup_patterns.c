@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <regex.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 
 struct search {
     const char *mount;
+    const char *glob; /* or else */
     regex_t pattern;
     struct pt_arena *arena;
     pt_strings *names;
@@ -31,6 +33,11 @@ bool pt_cgroups_are_patterns(const char *mount, const char *names)
     return false;
 }
 
+bool pt_cgroups_is_glob(const char *mount, const char *name)
+{
+    return strpbrk(name, "*?[") && pt_cgroups_are_patterns(mount, name);
+}
+
 static int is_child(const struct dirent *entry)
 {
     return entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
@@ -40,7 +47,9 @@ static int is_child(const struct dirent *entry)
 /* `name` is "" for the root. */
 static struct pt_error *visit(struct search *search, const char *name)
 {
-    if (!regexec(&search->pattern, name, 0, NULL, 0))
+    /* systemd writes backslashes into names. */
+    if (search->glob ? *name && !fnmatch(search->glob, name, FNM_PATHNAME | FNM_NOESCAPE)
+                     : !regexec(&search->pattern, name, 0, NULL, 0))
         PT_TRY(pt_vec_push(search->names, *name ? name : "/"));
     const char *path = pt_arena_printf(search->arena, "%s/%s", search->mount, name);
     if (!path)
@@ -61,10 +70,17 @@ static struct pt_error *visit(struct search *search, const char *name)
     return error;
 }
 
-struct pt_error *pt_cgroups_match(const char *mount, const char *pattern, struct pt_arena *arena,
-                                  pt_strings *names)
+struct pt_error *pt_cgroups_match(const char *mount, const char *pattern, bool glob,
+                                  struct pt_arena *arena, pt_strings *names)
 {
     struct search search = {mount, .arena = arena, .names = names};
+    if (glob) {
+        size_t size = strlen(mount);
+        bool whole = !strncmp(pattern, mount, size) && pattern[size] == '/';
+        search.glob = pattern + (whole ? size : 0);
+        search.glob += strspn(search.glob, "/");
+        return visit(&search, "");
+    }
     int status = regcomp(&search.pattern, pattern, REG_NOSUB);
     if (status) {
         char why[128];

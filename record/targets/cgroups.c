@@ -62,10 +62,13 @@ static struct pt_error *add(struct pt_cgroups *cgroups, const char *mount, const
 
 /* A cgroup that has gone since it matched is passed over. */
 static struct pt_error *add_matches(struct pt_cgroups *cgroups, const char *mount,
-                                    const char *pattern)
+                                    const char *pattern, bool glob)
 {
     pt_strings names = {0};
-    struct pt_error *error = pt_cgroups_match(mount, pattern, &cgroups->arena, &names);
+    struct pt_error *error = pt_cgroups_match(mount, pattern, glob, &cgroups->arena, &names);
+    if (!error && glob && !names.len)
+        error =
+            pt_fail(PT_ERROR_USAGE, "no cgroup '%.200s': nothing in %s matches", pattern, mount);
     for (size_t i = 0; !error && i < names.len; i++) {
         error = add(cgroups, mount, names.at[i]);
         if (error && pt_error_errno(error) == ENOENT) {
@@ -97,8 +100,9 @@ struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_ker
                                "-G '%s' has an empty name: every event is counted in each cgroup, "
                                "and the root is /",
                                *argument);
-            PT_TRY(matching && *name ? add_matches(cgroups, mount, name)
-                                     : add(cgroups, mount, *name ? name : "/"));
+            bool glob = !patterns && pt_cgroups_is_glob(mount, name);
+            PT_TRY(glob || (matching && *name) ? add_matches(cgroups, mount, name, glob)
+                                               : add(cgroups, mount, *name ? name : "/"));
         }
     }
     return cgroups->list.len
@@ -119,25 +123,42 @@ void pt_cgroups_deinit(struct pt_cgroups *cgroups)
     pt_arena_deinit(&cgroups->arena);
 }
 
-void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log)
+/* A cgroup that is inside another, which is then `outer`; or NULL. */
+static const struct pt_cgroup *find_nested(const struct pt_cgroups *cgroups, uint32_t *outer)
 {
     PT_EACH (cgroup, &cgroups->list) {
         char path[PATH_MAX], *slash;
         snprintf(path, sizeof path, "%s", cgroup->path);
         for (struct stat status; (slash = strrchr(path + cgroups->mount_size, '/'));) {
             *slash = '\0';
-            uint32_t outer =
-                stat(path, &status) || status.st_ino == cgroup->inode
-                    ? PT_NONE
-                    : pt_keys_find(&cgroups->inodes, &status.st_ino, sizeof status.st_ino);
-            if (outer == PT_NONE)
-                continue;
-            pt_warn(log,
-                    "cgroup %s is inside %s, so the total has it twice: report with --per-cgroup",
-                    cgroup->name, cgroups->list.at[outer].name);
-            return;
+            *outer = stat(path, &status) || status.st_ino == cgroup->inode
+                         ? PT_NONE
+                         : pt_keys_find(&cgroups->inodes, &status.st_ino, sizeof status.st_ino);
+            if (*outer != PT_NONE)
+                return cgroup;
         }
     }
+    return NULL;
+}
+
+void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log)
+{
+    uint32_t outer;
+    const struct pt_cgroup *inner = find_nested(cgroups, &outer);
+    if (inner)
+        pt_warn(log, "cgroup %s is inside %s, so the total has it twice: report with --per-cgroup",
+                inner->name, cgroups->list.at[outer].name);
+}
+
+struct pt_error *pt_cgroups_check_apart(const struct pt_cgroups *cgroups)
+{
+    uint32_t outer;
+    const struct pt_cgroup *inner = find_nested(cgroups, &outer);
+    return inner ? pt_fail(PT_ERROR_USAGE,
+                           "cgroup %s is inside %s, so --per-process would count its "
+                           "processes twice: leave out one of them",
+                           inner->name, cgroups->list.at[outer].name)
+                 : NULL;
 }
 
 enum pt_cgroup_change pt_cgroups_refresh(struct pt_cgroups *cgroups, size_t index)

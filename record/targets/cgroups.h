@@ -25,14 +25,16 @@ struct pt_cgroups {
 
 /*
  * Each argument has names separated by commas: paths in the hierarchy that has the perf_event
- * controller, with or without its mount point. With `patterns` they may be regular expressions.
- * Repeats are dropped. Deinit even after a failure.
+ * controller, with or without its mount point. They may be globs or, with `patterns`, regular
+ * expressions. Repeats are dropped. Deinit even after a failure.
  */
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
                                  const pt_strings *arguments, bool patterns);
 void pt_cgroups_deinit(struct pt_cgroups *cgroups);
 /* Warns if one is inside another, because their sum then has it twice. */
 void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log);
+/* Fails in that case. */
+struct pt_error *pt_cgroups_check_apart(const struct pt_cgroups *cgroups);
 
 enum pt_cgroup_change {
     PT_CGROUP_SAME,

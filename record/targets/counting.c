@@ -51,6 +51,15 @@ struct pt_error *pt_counting_add_place(struct pt_counting *counting, struct pt_p
     return pt_schema_add_place(counting->schema, place);
 }
 
+bool pt_counting_has_room(const struct pt_counting *counting, size_t series)
+{
+    enum {
+        SPARE_ROWS = 1 << 15
+    };
+    return counting->schema->places.len + SPARE_ROWS < PT_MOST_PLACES &&
+           counting->schema->series.len + series + SPARE_ROWS < PT_MOST_SERIES;
+}
+
 struct pt_error *pt_counting_add_series(struct pt_counting *counting, uint32_t instance,
                                         uint32_t place, uint32_t *series)
 {

@@ -76,6 +76,8 @@ struct pt_error *pt_counting_begin(struct pt_counting *counting, struct pt_schem
 struct pt_error *pt_counting_learn_cpus(struct pt_counting *counting, const pt_ints *cpus);
 struct pt_error *pt_counting_add_place(struct pt_counting *counting, struct pt_place place,
                                        uint32_t *index);
+/* Whether a task with so many series leaves room in the schema for everything else. */
+bool pt_counting_has_room(const struct pt_counting *counting, size_t series);
 /* The series does not exist until it is set. */
 struct pt_error *pt_counting_add_series(struct pt_counting *counting, uint32_t instance,
                                         uint32_t place, uint32_t *series);
@@ -102,6 +104,13 @@ static inline void pt_counting_set(struct pt_counting *counting, uint32_t series
 {
     counting->readings.at[series] = reading;
     counting->states.at[series] = state;
+}
+
+static inline void pt_reading_add(struct pt_reading *sum, struct pt_reading reading)
+{
+    sum->value += reading.value;
+    sum->enabled += reading.enabled;
+    sum->running += reading.running;
 }
 
 /* How to count a thread that was there before the recording. */

@@ -2,7 +2,7 @@
  * Counts on whole CPUs, for -a, -C and -G, and counts the uncore events beside any target. Each CPU
  * has a set of counters for itself, and one for each cgroup. When a CPU comes back online or a
  * cgroup is created again, its counters are reopened and its series go on; intervals that lack
- * counts are marked as incomplete.
+ * counts are marked as incomplete. For series of tasks, the sets go to attribution.h instead.
  */
 #include "lib/base/parse.h"
 #include "lib/pmu/topology.h"
@@ -11,6 +11,7 @@
 #include "record/targets/descriptors.h"
 #include "record/targets/hotplug_probe.h"
 #include "record/targets/parts.h"
+#include "record/targets/request.h"
 
 #include <errno.h>
 
@@ -38,6 +39,7 @@ struct scope {
 struct cpus {
     struct pt_part part;
     struct pt_counting *counting;
+    struct pt_attribution *attribution; /* takes every scope but the first; or NULL */
     PT_VEC(struct scope) scopes;
     PT_VEC(struct cpu) list;
     pt_ints online, absent; /* `absent` are wanted, but have not been online yet */
@@ -63,6 +65,12 @@ static size_t scopes_on(const struct cpus *cpus, int cpu)
     return is_uncore_only(cpus, cpu) ? 1 : cpus->scopes.len;
 }
 
+/* How many of a CPU's sets are series themselves. */
+static size_t own_sets(const struct cpus *cpus, const struct cpu *cpu)
+{
+    return cpus->attribution ? 1 : cpu->sets.len;
+}
+
 static struct pt_target target_on(const struct cpus *cpus, size_t scope, int cpu)
 {
     struct pt_target target = cpus->scopes.at[scope].target;
@@ -76,7 +84,8 @@ static size_t counters_on(const struct cpus *cpus, int cpu)
     size_t count = 0;
     for (size_t i = 0; i < scopes_on(cpus, cpu); i++) {
         const struct pt_target target = target_on(cpus, i, cpu);
-        count += pt_counters_descriptors(cpus->counting->list, &target);
+        size_t counters = pt_counters_descriptors(cpus->counting->list, &target);
+        count += counters + (counters && target.sampler ? PT_ATTRIBUTION_DESCRIPTORS : 0);
     }
     return count;
 }
@@ -85,8 +94,12 @@ static struct pt_error *open_counter_set(struct cpus *cpus, struct cpu *cpu, siz
 {
     const struct scope *scope = &cpus->scopes.at[index];
     const struct pt_target target = target_on(cpus, index, cpu->number);
-    struct pt_error *error =
-        pt_counter_set_open(&cpu->sets.at[index], cpus->counting->list, &target);
+    struct pt_counter_set *set = &cpu->sets.at[index];
+    if (target.sampler)
+        PT_TRY(pt_attribution_disconnect(cpus->attribution, set, cpu->number));
+    struct pt_error *error = pt_counter_set_open(set, cpus->counting->list, &target);
+    if (!error && target.sampler && set->cells.len)
+        error = pt_attribution_connect(cpus->attribution, set, &target, (uint32_t)index - 1);
     if (error && *scope->cgroup && pt_error_errno(error) == ENOENT) {
         pt_error_destroy(error);
         return pt_fail(PT_ERROR_UNSUPPORTED,
@@ -142,7 +155,7 @@ static void extend_incident(struct pt_counting *counting, const struct cpu *cpu)
 
 static struct pt_error *describe_cpu(struct cpus *cpus, struct cpu *cpu)
 {
-    for (size_t i = 0; i < cpu->sets.len; i++) {
+    for (size_t i = 0; i < own_sets(cpus, cpu); i++) {
         if (!cpu->sets.at[i].cells.len)
             continue;
         struct pt_place place = PT_PLACE_ANYWHERE;
@@ -170,17 +183,17 @@ static void end_segment(struct pt_part *part)
         extend_incident(cpus->counting, cpu);
 }
 
-static struct pt_error *enable_cpu(struct cpu *cpu, bool on)
+static struct pt_error *enable_cpu(const struct cpus *cpus, struct cpu *cpu, bool on)
 {
-    PT_EACH (set, &cpu->sets)
-        PT_TRY(pt_counter_set_enable(set, on));
+    for (size_t i = 0; i < own_sets(cpus, cpu); i++)
+        PT_TRY(pt_counter_set_enable(&cpu->sets.at[i], on));
     return NULL;
 }
 
 static struct pt_error *enable(struct pt_part *part, bool on)
 {
     PT_EACH (cpu, &((struct cpus *)part)->list)
-        PT_TRY(enable_cpu(cpu, on));
+        PT_TRY(enable_cpu((struct cpus *)part, cpu, on));
     return NULL;
 }
 
@@ -193,8 +206,17 @@ static void read_all(struct pt_part *part)
     }
 }
 
-static struct pt_error *close_offline_cpu(struct pt_counting *counting, struct cpu *cpu)
+static struct pt_error *disconnect_cpu(struct cpus *cpus, struct cpu *cpu)
 {
+    for (size_t i = own_sets(cpus, cpu); i < cpu->sets.len; i++)
+        PT_TRY(pt_attribution_disconnect(cpus->attribution, &cpu->sets.at[i], cpu->number));
+    return NULL;
+}
+
+static struct pt_error *close_offline_cpu(struct cpus *cpus, struct cpu *cpu)
+{
+    struct pt_counting *counting = cpus->counting;
+    PT_TRY(disconnect_cpu(cpus, cpu));
     PT_EACH (set, &cpu->sets)
         pt_counter_set_close(set);
     pt_hotplug_probe_close(&cpu->probe, counting->kernel);
@@ -213,6 +235,25 @@ static struct pt_error *warn_and_continue(struct pt_counting *counting, struct p
     return NULL;
 }
 
+/* No task runs on a CPU that is offline, so tasks lack counts only around its return. */
+static void note_uncounted_tasks(struct cpus *cpus)
+{
+    if (!cpus->attribution || !cpus->counting->on_since_read)
+        return;
+    pt_counting_lack_since(cpus->counting, PT_INCIDENT_CPU_JOINED, cpus->counting->before_ns);
+    for (uint32_t i = 1; i < cpus->scopes.len; i++)
+        pt_attribution_miss(cpus->attribution, i - 1);
+}
+
+static struct pt_error *rejoin(struct cpus *cpus, struct cpu *cpu)
+{
+    cpu->rejoined = true;
+    note_uncounted_tasks(cpus);
+    if (cpus->attribution)
+        PT_TRY(pt_attribution_add_cpu(cpus->attribution, cpu->number));
+    return enable_cpu(cpus, cpu, cpus->counting->on);
+}
+
 static struct pt_error *reopen_cpu(struct cpus *cpus, struct cpu *cpu)
 {
     pt_error_destroy(pt_hotplug_probe_open(&cpu->probe, cpus->counting->kernel, cpu->number));
@@ -222,8 +263,7 @@ static struct pt_error *reopen_cpu(struct cpus *cpus, struct cpu *cpu)
         PT_TRY(warn_and_continue(cpus->counting, open_counter_set(cpus, cpu, i)));
     extend_incident(cpus->counting, cpu);
     cpu->incident = PT_NONE;
-    cpu->rejoined = true;
-    return enable_cpu(cpu, cpus->counting->on);
+    return rejoin(cpus, cpu);
 }
 
 static struct pt_error *add_new_cpu(struct cpus *cpus, int number)
@@ -235,14 +275,15 @@ static struct pt_error *add_new_cpu(struct cpus *cpus, int number)
     pt_descriptors_allow(counting->descriptors);
     struct pt_error *error = add_cpu(cpus, number);
     if (error) {
-        if (cpus->list.len > known)
+        if (cpus->list.len > known) {
+            error = pt_error_first(error, disconnect_cpu(cpus, &cpus->list.at[known]));
             deinit_cpu(cpus, &cpus->list.at[--cpus->list.len]);
+        }
         return error;
     }
     struct cpu *cpu = &cpus->list.at[known];
-    cpu->rejoined = true;
     PT_TRY(describe_cpu(cpus, cpu));
-    return enable_cpu(cpu, counting->on);
+    return rejoin(cpus, cpu);
 }
 
 static struct pt_error *look_for_cpus(struct cpus *cpus)
@@ -280,7 +321,8 @@ static struct pt_error *reopen_scope(struct cpus *cpus, size_t index)
             pt_counter_set_close(set);
         scope->broken |= error != NULL;
         PT_TRY(warn_and_continue(cpus->counting, error));
-        PT_TRY(pt_counter_set_enable(set, cpus->counting->on));
+        if (!cpus->attribution)
+            PT_TRY(pt_counter_set_enable(set, cpus->counting->on));
     }
     return NULL;
 }
@@ -315,22 +357,29 @@ static struct pt_error *publish(struct pt_part *part, bool last)
         /* If a group could be read in full, the CPU has not been offline. */
         if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
             !pt_hotplug_probe_intact(&cpu->probe, counting->kernel))
-            PT_TRY(close_offline_cpu(counting, cpu));
-        PT_EACH (set, &cpu->sets) {
+            PT_TRY(close_offline_cpu(cpus, cpu));
+        for (struct pt_counter_set *set = cpu->sets.at; set < cpu->sets.at + own_sets(cpus, cpu);
+             set++) {
             bool missed = cpu->rejoined || cpus->scopes.at[set - cpu->sets.at].missed;
             for (size_t i = 0; missed && i < set->cells.len; i++)
                 set->cells.at[i].state |= PT_INCOMPLETE;
             pt_counter_set_publish(set, counting);
         }
+        if (cpu->rejoined)
+            note_uncounted_tasks(cpus);
         cpu->rejoined = false;
         any_missing |= !is_online(cpu);
     }
     PT_EACH (scope, &cpus->scopes) {
-        if (scope->missed || scope->broken)
-            pt_counting_lack_since(counting, PT_INCIDENT_CGROUP_REPLACED, counting->before_ns);
+        if (!scope->missed && !scope->broken)
+            continue;
+        pt_counting_lack_since(counting, PT_INCIDENT_CGROUP_REPLACED, counting->before_ns);
+        if (cpus->attribution)
+            pt_attribution_miss(cpus->attribution, (uint32_t)(scope - cpus->scopes.at) - 1);
         scope->missed = false;
     }
-    if (last || !any_missing || counting->now_ns < cpus->next_look_ns)
+    /* Tasks' series are marked only once a CPU is seen to be back, so that cannot wait. */
+    if (!any_missing || (!cpus->attribution && (last || counting->now_ns < cpus->next_look_ns)))
         return NULL;
     cpus->next_look_ns = counting->now_ns + LOOK_EVERY_NS;
     return look_for_cpus(cpus);
@@ -353,11 +402,16 @@ static struct pt_error *choose_scopes(struct cpus *cpus)
 {
     const struct pt_targets_request *request = cpus->counting->request;
     struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY};
-    target.uncore_only = request->cgroups.len || !pt_targets_cpu_wide(request);
+    target.uncore_only =
+        request->cgroups.len || !pt_request_counts_cpus(request) || cpus->attribution;
     PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
+    target.uncore_only = false;
+    target.sampler = cpus->attribution ? pt_attribution_sampler(cpus->attribution) : NULL;
+    if (cpus->attribution && !request->cgroups.len)
+        PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
     const struct pt_cgroups *cgroups = &cpus->counting->cgroups;
     for (size_t i = 0; i < cgroups->fds.len; i++) {
-        target = (struct pt_target){.tid = PT_ANY, .cgroup_fd = cgroups->fds.at[i]};
+        target.cgroup_fd = cgroups->fds.at[i];
         PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, cgroups->list.at[i].name}));
     }
     PT_TRY(pt_cgroup_watch_init(&cpus->cgroup_watch, cgroups));
@@ -417,7 +471,8 @@ static struct pt_error *open_online(struct cpus *cpus)
     return NULL;
 }
 
-struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_part **part)
+struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attribution *attribution,
+                              struct pt_part **part)
 {
     struct cpus *cpus = calloc(1, sizeof *cpus);
     if (!cpus)
@@ -426,6 +481,7 @@ struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_part **par
                                   close_all, follow_cgroups, end_segment};
     cpus->cgroup_watch.fd = -1;
     cpus->counting = counting;
+    cpus->attribution = attribution;
     *part = &cpus->part;
     PT_TRY(choose_scopes(cpus));
     PT_TRY(pt_topology_list(counting->kernel, "online", &cpus->online));

@@ -22,6 +22,7 @@ static void read_task(struct perf_event_header header, struct pt_cursor *body,
     notice->kind = kinds[task.change];
     notice->pid = task.pid;
     notice->tid = task.tid;
+    notice->parent_pid = task.parent_pid;
     notice->parent_tid = task.parent_tid;
     memcpy(notice->name, task.name, sizeof notice->name);
 }

@@ -20,7 +20,7 @@ enum pt_notice_kind {
 struct pt_notice {
     uint64_t time_ns; /* on the kernel's clock */
     enum pt_notice_kind kind;
-    int pid, tid, parent_tid;
+    int pid, tid, parent_pid, parent_tid;
     char name[PT_COMM_BYTES];
     uint32_t slot;
     struct pt_reading share;

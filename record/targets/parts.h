@@ -5,13 +5,15 @@
  */
 #pragma once
 
-#include "record/targets/counting.h"
+#include "record/targets/attribution.h"
 
 /*
  * Counts on each CPU that is asked for, as it comes and goes: everything, or each cgroup. Beside
- * tasks or cgroups it counts the uncore events, which can follow neither.
+ * tasks or cgroups it counts the uncore events, which can follow neither. With an `attribution`,
+ * that publishes the counts of all other events.
  */
-struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_part **part);
+struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attribution *attribution,
+                              struct pt_part **part);
 
 /* These two count the threads that pt_attach() then gives them, and what those start. */
 struct pt_error *pt_tasks_open(struct pt_counting *counting,

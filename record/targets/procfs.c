@@ -2,11 +2,15 @@
 
 #include "lib/linux/proc_tasks.h"
 #include "lib/linux/small_file.h"
+#include "record/targets/descendants.h"
 #include "record/targets/request.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static int by_tid(const void *left, const void *right)
 {
@@ -42,13 +46,15 @@ struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_t
     return NULL;
 }
 
-static struct pt_error *add_everything(const struct pt_kernel *kernel, pt_tasks *tasks)
+struct pt_error *pt_procfs_everything(const struct pt_kernel *kernel, bool threads, pt_tasks *tasks)
 {
     pt_ints pids = {0};
     struct pt_error *error = pt_proc_processes(kernel->procfs, &pids);
     for (size_t i = 0; !error && i < pids.len; i++)
-        error = add_threads(kernel, pids.at[i], tasks);
+        error = threads ? add_threads(kernel, pids.at[i], tasks)
+                        : pt_vec_push(tasks, (struct pt_task){pids.at[i], pids.at[i]});
     pt_vec_deinit(&pids);
+    sort_unique(tasks);
     return error;
 }
 
@@ -69,6 +75,17 @@ static struct pt_error *add_named(const struct pt_kernel *kernel, const pt_ints 
     return NULL;
 }
 
+static struct pt_error *add_descendants(const struct pt_kernel *kernel, const pt_ints *ancestors,
+                                        pt_tasks *tasks)
+{
+    pt_ints pids = {0};
+    struct pt_error *error = pt_descendants_list(kernel, ancestors, &pids);
+    for (size_t i = 0; !error && i < pids.len; i++)
+        error = add_threads(kernel, pids.at[i], tasks);
+    pt_vec_deinit(&pids);
+    return error;
+}
+
 struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
                                    const struct pt_targets_request *request, bool must_exist,
                                    pt_tasks *tasks)
@@ -76,10 +93,10 @@ struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
     tasks->len = 0;
     if (pt_request_follows_command(request))
         return pt_vec_push(tasks, (struct pt_task){request->child, request->child});
-    if (!pt_request_names_tasks(request))
-        PT_TRY(add_everything(kernel, tasks));
     PT_TRY(add_named(kernel, &request->pids, true, must_exist, tasks));
     PT_TRY(add_named(kernel, &request->tids, false, must_exist, tasks));
+    if (request->children)
+        PT_TRY(add_descendants(kernel, &request->pids, tasks));
     sort_unique(tasks);
     return NULL;
 }
@@ -97,6 +114,7 @@ static void parse_state(const char *text, struct pt_task_state *state)
     /* The fields after the name, which can hold any character, as proc(5) numbers them. */
     enum {
         LETTER = 3,
+        PARENT,
         FLAGS = 9,
         MINOR_FAULTS,
         MAJOR_FAULTS = 12,
@@ -106,7 +124,8 @@ static void parse_state(const char *text, struct pt_task_state *state)
     };
     uint64_t fields[FIELDS] = {0};
     char *at = strrchr(text, ')');
-    if (!at || strlen(at) < strlen(") R "))
+    const char *name = strchr(text, '('), *name_end = at;
+    if (!name || !at || at < name || strlen(at) < strlen(") R "))
         return;
     char letter = at[2];
     at += strlen(") R");
@@ -119,7 +138,9 @@ static void parse_state(const char *text, struct pt_task_state *state)
                                     fields[TICKS + 1],
                                     fields[MINOR_FAULTS + 1] + fields[MAJOR_FAULTS + 1],
                                     fields[TICKS + 2],
-                                    fields[TICKS + 3]};
+                                    fields[TICKS + 3],
+                                    (int)fields[PARENT]};
+    memcpy(state->name, name + 1, PT_MIN((size_t)(name_end - name - 1), sizeof state->name - 1));
 }
 
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
@@ -136,6 +157,22 @@ struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task 
         parse_state(pt_buf_text(&text), state);
     pt_buf_deinit(&text);
     return status == -ENOMEM ? pt_fail_memory() : NULL;
+}
+
+bool pt_procfs_exists(const struct pt_kernel *kernel, int tid)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%d", kernel->procfs, tid);
+    return !access(path, F_OK);
+}
+
+bool pt_procfs_in_pid_namespace(const struct pt_kernel *kernel)
+{
+    const ino_t first_namespace = 0xeffffffc; /* the same on every machine */
+    char path[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/self/ns/pid", kernel->procfs);
+    return !stat(path, &status) && status.st_ino != first_namespace;
 }
 
 int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_COMM_BYTES])

@@ -17,7 +17,10 @@ typedef PT_VEC(struct pt_task) pt_tasks;
 
 /* Adds a process's threads: none if it is gone. */
 struct pt_error *pt_procfs_threads(const struct pt_kernel *kernel, int pid, pt_tasks *tasks);
-/* Replaces `tasks` with the threads that the request means. */
+/* Adds every thread, or else the first of every process. */
+struct pt_error *pt_procfs_everything(const struct pt_kernel *kernel, bool threads,
+                                      pt_tasks *tasks);
+/* Replaces `tasks` with the threads of the command, or of -p and -t. */
 struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
                                    const struct pt_targets_request *request, bool must_exist,
                                    pt_tasks *tasks);
@@ -31,10 +34,16 @@ struct pt_task_state {
     uint64_t faults, user_ticks, system_ticks;
     uint64_t children_faults, children_user_ticks,
         children_system_ticks; /* of those that were waited for */
+    int parent;
+    char name[PT_COMM_BYTES];
 };
 
 /* With a `tid` of 0, it is of the whole process. */
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
                                  struct pt_task_state *state);
+/* Whether there is such a thread, even as a zombie. */
+bool pt_procfs_exists(const struct pt_kernel *kernel, int tid);
+/* Whether the recorder is in another pid namespace than the first. */
+bool pt_procfs_in_pid_namespace(const struct pt_kernel *kernel);
 /* Leaves `name` alone, and returns -errno, if it cannot be read. */
 int pt_procfs_name(const struct pt_kernel *kernel, int tid, char name[PT_COMM_BYTES]);

@@ -13,3 +13,7 @@ bool pt_request_follows_command(const struct pt_targets_request *request);
 /* Sets the target fact. */
 struct pt_error *pt_request_describe(const struct pt_targets_request *request,
                                      struct pt_schema *schema);
+/* Whether the counters are opened on CPUs, even if their counts are then given to tasks. */
+bool pt_request_counts_cpus(const struct pt_targets_request *request);
+/* --per-thread or --per-process. */
+bool pt_request_separates_tasks(const struct pt_targets_request *request);

@@ -25,6 +25,13 @@ void pt_shared_ring_deinit(struct pt_shared_ring *shared)
         kernel->close(kernel, shared->fd);
 }
 
+struct pt_error *pt_shared_ring_join(const struct pt_shared_ring *shared, int fd)
+{
+    struct pt_kernel *kernel = shared->ring.kernel;
+    int status = kernel->ioctl(kernel, fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)shared->fd);
+    return status < 0 ? pt_fail_errno(-status, "cannot share a ring buffer between events") : NULL;
+}
+
 struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
                                      struct perf_event_attr attr, int tid, int *fd)
 {
@@ -32,11 +39,10 @@ struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
     *fd = kernel->open(kernel, &attr, tid, shared->cpu, -1, 0);
     if (*fd < 0)
         return pt_dummy_error(kernel, -*fd, tid, shared->cpu);
-    int status = kernel->ioctl(kernel, *fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)shared->fd);
-    if (status >= 0)
-        return NULL;
-    kernel->close(kernel, *fd);
-    return pt_fail_errno(-status, "cannot share a ring buffer between threads");
+    struct pt_error *error = pt_shared_ring_join(shared, *fd);
+    if (error)
+        kernel->close(kernel, *fd);
+    return error;
 }
 
 struct pt_error *pt_shared_ring_drain(

@@ -18,7 +18,9 @@ struct pt_shared_ring {
 struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
                                      struct perf_event_attr attr, int cpu, size_t pages);
 void pt_shared_ring_deinit(struct pt_shared_ring *shared);
-/* Opens an event on a thread, for the ring's CPU, that writes to the ring. */
+/* Has an event of the ring's CPU write to the ring. */
+struct pt_error *pt_shared_ring_join(const struct pt_shared_ring *shared, int fd);
+/* Opens an event on a thread or on PT_ANY, for the ring's CPU, that writes to the ring. */
 struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
                                      struct perf_event_attr attr, int tid, int *fd);
 /* Passes on the records that are waiting. Sets `lost` if the kernel may have dropped some. */

@@ -4,6 +4,7 @@
 #include "lib/model/facts.h"
 #include "lib/pmu/topology.h"
 #include "record/targets/attach.h"
+#include "record/targets/descendants.h"
 #include "record/targets/descriptors.h"
 #include "record/targets/parts.h"
 #include "record/targets/request.h"
@@ -78,12 +79,9 @@ static struct pt_error *check_access(struct pt_kernel *kernel, const pt_ints *id
 static struct pt_error *probe_tasks(const struct pt_targets_request *request,
                                     struct pt_event_list *list, const struct pt_log *log)
 {
-    if (list->kernel->foreign_procfs && !pt_request_follows_command(request))
-        return pt_fail(PT_ERROR_UNSUPPORTED,
-                       "cannot list threads, because /proc is not that of this pid namespace: "
-                       "mount one (unshare --mount-proc), or record from outside the namespace");
     PT_TRY(check_access(list->kernel, &request->pids));
     PT_TRY(check_access(list->kernel, &request->tids));
+    PT_TRY(pt_descendants_advise(list->kernel, request, log));
     const struct pt_target target = {
         .cpu = PT_ANY, .tid = 0, .cgroup_fd = PT_ANY, .inherit = !request->no_inherit};
     return pt_event_list_probe(list, &target, log);
@@ -93,7 +91,13 @@ struct pt_error *pt_targets_probe(const struct pt_targets_request *request,
                                   struct pt_event_list *list, const struct pt_log *log)
 {
     PT_TRY(pt_descriptors_require(list->instances.len));
-    PT_TRY((pt_targets_cpu_wide(request) ? probe_cpus : probe_tasks)(request, list, log));
+    bool lists_tasks = pt_request_counts_cpus(request) ? pt_request_separates_tasks(request)
+                                                       : pt_request_names_tasks(request);
+    if (list->kernel->foreign_procfs && lists_tasks)
+        return pt_fail(PT_ERROR_UNSUPPORTED,
+                       "cannot list threads, because /proc is not that of this pid namespace: "
+                       "mount one (unshare --mount-proc), or record from outside the namespace");
+    PT_TRY((pt_request_counts_cpus(request) ? probe_cpus : probe_tasks)(request, list, log));
     if (!request->quiet && pt_event_list_lacks_pmu(list))
         pt_warn(log, "this machine has no hardware counters (no PMU), as is usual in a virtual "
                      "machine.\nIt can count CPU time and page faults (-e task-clock,page-faults),"
@@ -108,9 +112,8 @@ static struct pt_error *open_tasks(struct pt_targets *targets, struct pt_part **
     const struct pt_targets_request *request = counting->request;
     if (pt_request_follows_command(request))
         PT_TRY(pt_usage_check_init(&targets->usage_check, counting));
-    if (pt_request_follows_command(request) || pt_request_names_tasks(request))
-        PT_TRY(pt_presence_init(&targets->presence, counting));
-    PT_TRY((request->per_thread ? pt_threads_open : pt_tasks_open)(counting, part));
+    PT_TRY(pt_presence_init(&targets->presence, counting));
+    PT_TRY((pt_request_separates_tasks(request) ? pt_threads_open : pt_tasks_open)(counting, part));
     return pt_attach(counting, *part, &targets->presence);
 }
 
@@ -127,7 +130,7 @@ static struct pt_error *learn_topology(struct pt_counting *counting)
 static struct pt_error *open_parts(struct pt_targets *targets)
 {
     struct pt_counting *counting = &targets->counting;
-    bool cpu_wide = pt_targets_cpu_wide(counting->request), uncore = false;
+    bool uncore = false;
     PT_EACH (instance, &counting->list->instances)
         uncore |= instance->uncore;
     PT_TRY(learn_topology(counting));
@@ -136,10 +139,18 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     if (!counting->request->quiet)
         pt_cgroups_warn_of_nesting(&counting->cgroups, counting->log);
     PT_TRY(pt_watch_init(&targets->watch, counting));
-    PT_TRY(pt_vec_resize(&targets->parts, !cpu_wide && uncore ? 2 : 1));
-    struct pt_part **first = &targets->parts.at[0];
-    PT_TRY(cpu_wide ? pt_cpus_open(counting, first) : open_tasks(targets, first));
-    return targets->parts.len > 1 ? pt_cpus_open(counting, &targets->parts.at[1]) : NULL;
+    bool on_cpus = pt_request_counts_cpus(counting->request);
+    bool two = on_cpus ? pt_request_separates_tasks(counting->request) : uncore;
+    PT_TRY(pt_vec_resize(&targets->parts, two ? 2 : 1));
+    struct pt_part **parts = targets->parts.at;
+    struct pt_attribution *attribution = NULL;
+    if (!on_cpus) {
+        PT_TRY(open_tasks(targets, &parts[0]));
+        return two ? pt_cpus_open(counting, NULL, &parts[1]) : NULL;
+    }
+    if (two)
+        PT_TRY(pt_attribution_open(counting, &parts[1], &attribution));
+    return pt_cpus_open(counting, attribution, &parts[0]);
 }
 
 struct pt_error *pt_targets_open(const struct pt_targets_request *request,

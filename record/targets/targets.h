@@ -28,7 +28,8 @@ struct pt_targets_request {
     pt_ints pids, tids;   /* -p and -t, sorted */
     pt_strings cgroups;   /* each argument of -G: names separated by commas */
     bool cgroup_patterns; /* those may be regular expressions */
-    bool no_inherit, per_thread;
+    bool children;        /* of the processes of -p, that exist already */
+    bool no_inherit, per_thread, per_process;
     bool start_disabled; /* nothing counts until pt_targets_enable() */
     bool samples;        /* events are sampled too, which may take hardware counters */
     bool quiet;          /* warnings only, and no advice */
@@ -36,7 +37,7 @@ struct pt_targets_request {
 
 /* Refuses options that do not go together. */
 struct pt_error *pt_targets_check(const struct pt_targets_request *request);
-/* Whether CPUs are counted, rather than tasks. */
+/* Whether the totals are those of CPUs, rather than of tasks. */
 bool pt_targets_cpu_wide(const struct pt_targets_request *request);
 /* pt_event_list_probe(), on a typical target. Raises the descriptor limit of this process. */
 struct pt_error *pt_targets_probe(const struct pt_targets_request *request,

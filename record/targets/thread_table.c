@@ -81,8 +81,13 @@ static struct pt_error *create(struct pt_thread_table *table, struct pt_task tas
     return NULL;
 }
 
-static struct pt_error *read_name(const struct pt_thread_table *table, struct pt_thread *thread)
+static struct pt_error *read_name_and_parent(const struct pt_thread_table *table,
+                                             struct pt_thread *thread)
 {
+    struct pt_task_state state;
+    PT_TRY(pt_procfs_state(table->counting->kernel, (struct pt_task){thread->pid, thread->tid},
+                           &state));
+    thread->parent = state.letter ? state.parent : PT_ANY;
     int status = pt_procfs_name(table->counting->kernel, thread->tid, thread->name);
     return status == -ENOMEM ? pt_fail_memory() : NULL;
 }
@@ -98,7 +103,7 @@ struct pt_error *pt_thread_table_add_first(struct pt_thread_table *table, struct
     thread->shares_due = 0;
     thread->tried = true;
     PT_TRY(pt_counter_set_open_running(&thread->own, counting->list, &target));
-    return read_name(table, thread);
+    return read_name_and_parent(table, thread);
 }
 
 void pt_thread_table_drop_first(struct pt_thread_table *table, uint32_t root)
@@ -120,7 +125,7 @@ struct pt_error *pt_thread_table_add_unannounced(struct pt_thread_table *table, 
     if (find(table, task.tid))
         return NULL;
     PT_TRY(create(table, task, 0, &thread));
-    return read_name(table, thread);
+    return read_name_and_parent(table, thread);
 }
 
 /* The shares include what was counted during pauses. `own` knows how much that was. */
@@ -257,6 +262,7 @@ static struct pt_error *see_birth(struct pt_thread_table *table, const struct pt
     uint64_t origin_ns = table->counting->origin_ns;
     PT_TRY(create(table, (struct pt_task){notice->pid, notice->tid},
                   notice->time_ns > origin_ns ? notice->time_ns - origin_ns : 1, thread));
+    (*thread)->parent = notice->kind == PT_NOTICE_BIRTH ? notice->parent_pid : PT_ANY;
     const struct pt_thread *parent = find(table, notice->parent_tid);
     if (parent)
         memmove((*thread)->name, parent->name, sizeof parent->name);

@@ -17,7 +17,7 @@ struct pt_thread_slot {
 };
 
 struct pt_thread {
-    int pid, tid;
+    int pid, tid, parent;
     int key; /* its tid now: exec gives any thread its process's */
     uint64_t born_ns;
     char name[PT_COMM_BYTES];

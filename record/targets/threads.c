@@ -1,9 +1,9 @@
 /*
- * Counts each thread separately, for --per-thread. Two sets of counters are needed. Inherited ones
- * miss nothing, but report a thread's counts only when it exits. Counters of its own can be read at
- * every interval, but are opened only once its birth has been reported. So a new thread's series
- * lacks its first moments while it lives, and gets them in its last interval. Counts that cannot be
- * assigned to a thread go to the row "(unattributed)".
+ * Counts each thread of a command, -p or -t separately, for --per-thread and --per-process. Two
+ * sets of counters are needed. Inherited ones miss nothing, but report a thread's counts only when
+ * it exits. Counters of its own can be read at every interval, but are opened only once its birth
+ * has been reported. So a new thread's series lacks its first moments while it lives, and gets them
+ * in its last interval. Counts that cannot be assigned to a thread go to the row "(unattributed)".
  */
 #include "record/targets/inherited.h"
 #include "record/targets/parts.h"
@@ -12,10 +12,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-
-enum {
-    SPARE_ROWS = 1 << 15 /* of the schema's limits, for everything else */
-};
 
 struct threads {
     struct pt_part part;
@@ -32,13 +28,6 @@ struct threads {
     bool incomplete;      /* some thread has ended without all its counts */
     bool warned_of_descriptors;
 };
-
-static void add_reading(struct pt_reading *sum, struct pt_reading reading)
-{
-    sum->value += reading.value;
-    sum->enabled += reading.enabled;
-    sum->running += reading.running;
-}
 
 static struct pt_error *catch_up(struct threads *threads, bool attach)
 {
@@ -72,8 +61,8 @@ static void update_totals(struct threads *threads, bool begins)
     for (size_t i = 0; i < threads->slots.len; i++) {
         struct pt_reading now;
         threads->totals_unknown |= !pt_inherited_total(&threads->inherited, i, &now);
-        add_reading(&threads->totals.at[i],
-                    begins ? (struct pt_reading){-now.value, -now.enabled, -now.running} : now);
+        pt_reading_add(&threads->totals.at[i],
+                       begins ? (struct pt_reading){-now.value, -now.enabled, -now.running} : now);
     }
 }
 
@@ -99,21 +88,15 @@ static void read_all(struct pt_part *part)
         pt_counter_set_read(&(*thread)->own);
 }
 
-static struct pt_error *add_place(struct pt_counting *counting, struct pt_task task,
-                                  uint64_t born_ns, const char *name, uint32_t *index)
-{
-    struct pt_place place = PT_PLACE_ANYWHERE;
-    place.pid = task.pid;
-    place.tid = task.tid;
-    place.born_ns = born_ns;
-    place.thread = name;
-    return pt_counting_add_place(counting, place, index);
-}
-
 static struct pt_error *add_series(struct threads *threads, struct pt_thread *thread)
 {
-    PT_TRY(add_place(threads->counting, (struct pt_task){thread->pid, thread->tid}, thread->born_ns,
-                     thread->name, &thread->place));
+    struct pt_place place = PT_PLACE_ANYWHERE;
+    place.pid = thread->pid;
+    place.tid = thread->tid;
+    place.parent = thread->pid == thread->tid ? thread->parent : PT_ANY;
+    place.born_ns = thread->born_ns;
+    place.thread = thread->name;
+    PT_TRY(pt_counting_add_place(threads->counting, place, &thread->place));
     for (size_t i = 0; i < threads->slots.len; i++)
         PT_TRY(pt_counting_add_series(threads->counting, (uint32_t)threads->slots.at[i],
                                       thread->place, &thread->slots[i].series));
@@ -169,18 +152,11 @@ static void update_slot(const struct threads *threads, struct pt_thread *thread,
     }
 }
 
-static bool has_room(const struct threads *threads)
-{
-    const struct pt_schema *schema = threads->counting->schema;
-    return schema->places.len + SPARE_ROWS < PT_MOST_PLACES &&
-           schema->series.len + threads->slots.len + SPARE_ROWS < PT_MOST_SERIES;
-}
-
 static struct pt_error *publish_thread(struct threads *threads, struct pt_thread *thread)
 {
     struct pt_schema *schema = threads->counting->schema;
     thread->retired = thread->ended;
-    if (thread->place == PT_NONE && !has_room(threads)) {
+    if (thread->place == PT_NONE && !pt_counting_has_room(threads->counting, threads->slots.len)) {
         threads->dropped += thread->ended;
         return NULL;
     }
@@ -193,7 +169,7 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
     for (size_t i = 0; i < threads->slots.len; i++) {
         update_slot(threads, thread, i);
         if (thread->ended)
-            add_reading(&threads->accounted.at[i], thread->slots[i].shown);
+            pt_reading_add(&threads->accounted.at[i], thread->slots[i].shown);
     }
     threads->incomplete |= thread->lossy;
     thread->covered = thread->own.counters;
@@ -239,7 +215,7 @@ static bool find_rest(const struct threads *threads, size_t slot, struct pt_read
 {
     struct pt_reading total = threads->totals.at[slot], known = threads->accounted.at[slot];
     PT_EACH (thread, &threads->table.living)
-        add_reading(&known, (*thread)->slots[slot].shown);
+        pt_reading_add(&known, (*thread)->slots[slot].shown);
     if (threads->totals_unknown || total.running < total.enabled || known.running < known.enabled)
         return false;
     rest->value = total.value - PT_MIN(total.value, known.value);
@@ -250,7 +226,10 @@ static bool find_rest(const struct threads *threads, size_t slot, struct pt_read
 static struct pt_error *add_rest_series(struct threads *threads)
 {
     uint32_t place, series;
-    PT_TRY(add_place(threads->counting, (struct pt_task){0, 0}, 0, "(unattributed)", &place));
+    struct pt_place rest = PT_PLACE_ANYWHERE;
+    rest.pid = rest.tid = 0;
+    rest.thread = PT_NAME_UNATTRIBUTED;
+    PT_TRY(pt_counting_add_place(threads->counting, rest, &place));
     threads->rest_series = (uint32_t)threads->counting->schema->series.len;
     PT_EACH (slot, &threads->slots)
         PT_TRY(pt_counting_add_series(threads->counting, (uint32_t)*slot, place, &series));

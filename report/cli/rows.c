@@ -39,6 +39,8 @@ SCOPE_SETTER(by_die, PT_SCOPE_DIE)
 SCOPE_SETTER(by_socket, PT_SCOPE_SOCKET)
 SCOPE_SETTER(by_node, PT_SCOPE_NODE)
 SCOPE_SETTER(by_thread, PT_SCOPE_THREAD)
+SCOPE_SETTER(by_process, PT_SCOPE_PROCESS)
+SCOPE_SETTER(by_comm, PT_SCOPE_PROCESS_NAME)
 SCOPE_SETTER(by_cgroup, PT_SCOPE_CGROUP)
 SCOPE_SETTER(by_host, PT_SCOPE_HOST)
 
@@ -65,6 +67,8 @@ struct pt_option_group cli_scope_options(struct cli_rows *rows)
         {"per-socket", 0, NULL, "rows for each socket", by_socket, QUERY(scope)},
         {"per-node", 0, NULL, "rows for each NUMA node", by_node, QUERY(scope)},
         {"per-thread", 0, NULL, "rows for each thread", by_thread, QUERY(scope)},
+        {"per-process", 0, NULL, "rows for each process", by_process, QUERY(scope)},
+        {"per-comm", 0, NULL, "rows for all processes of each name", by_comm, QUERY(scope)},
         {"per-cgroup", 0, NULL, "rows for each cgroup", by_cgroup, QUERY(scope)},
         {"per-host", 0, NULL, "rows for each host", by_host, QUERY(scope)},
         {"per-run", 0, NULL, "rows for each run, instead of their mean", pt_set_flag,

@@ -345,5 +345,7 @@ struct pt_query diff_collector_query(const struct diff_collector *collector)
     /* Thread ids differ from run to run. */
     if (query.scope == PT_SCOPE_THREAD)
         query.scope = PT_SCOPE_THREAD_NAME;
+    if (query.scope == PT_SCOPE_PROCESS)
+        query.scope = PT_SCOPE_PROCESS_NAME;
     return query;
 }

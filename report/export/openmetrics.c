@@ -80,6 +80,7 @@ static struct pt_error *set_labels(struct openmetrics *self, const struct pt_fra
                            (struct labelled){.run = frame->run, .repeat = which->repeat}));
     struct labelled *series = &self->list.at[which->number];
     const struct pt_place *place = &frame->place;
+    bool by_process = pt_query_by_process(self->setup.query);
     const struct {
         const char *name;
         int64_t id;
@@ -92,6 +93,7 @@ static struct pt_error *set_labels(struct openmetrics *self, const struct pt_fra
                {"cache", place->cache},
                {"core", place->core},
                {"node", place->node},
+               {"pid", by_process ? place->pid : PT_ANY},
                {"tid", place->tid},
                {"repeat", series->repeat ? (int64_t)series->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
@@ -104,7 +106,7 @@ static struct pt_error *set_labels(struct openmetrics *self, const struct pt_fra
     char born[PT_NUMBER_BYTES];
     pt_print_fixed(born, place->born_ns, 9);
     add_label(self, "born", which->label != frame->scope ? born : NULL);
-    add_label(self, "thread", place->thread);
+    add_label(self, by_process ? "process" : "thread", place->thread);
     add_label(self, "cgroup", place->cgroup);
     add_label(self, "phase", self->setup.query->per_phase ? frame->phase : NULL);
     series->labels = pt_buf_text(&self->scratch);
@@ -164,8 +166,8 @@ static struct pt_error *add_total(void *context, const struct pt_frame *frame,
                                   const struct pt_frame_row *row, const struct export_series *which)
 {
     struct openmetrics *self = context;
-    /* A thread goes by its last name, as in a report's totals. */
-    if (which->is_new || frame->place.tid >= 0)
+    /* A task goes by its last name, as in a report's totals. */
+    if (which->is_new || frame->place.tid >= 0 || frame->place.pid >= 0)
         PT_TRY(set_labels(self, frame, row, which));
     if (!pt_row_adds_up(row) || !pt_cell_has_value(row->cell))
         return NULL;

@@ -145,10 +145,11 @@ static void write_threads(struct pt_buf *buf, const struct threads *threads)
     if (!threads->count)
         return;
     size_t shown = PT_MIN(threads->count, THREADS_SHOWN);
+    const char *plural = threads->are_processes ? "processes" : "threads";
     html_put(buf,
-             "<section class=\"threads\">\n<h2>Busiest threads</h2>\n<div class=\"scroll\">"
-             "<table>\n<tr><th>Thread</th><th>Share of %s</th>",
-             threads->columns->name);
+             "<section class=\"threads\">\n<h2>Busiest %s</h2>\n<div class=\"scroll\">"
+             "<table>\n<tr><th>%s</th><th>Share of %s</th>",
+             plural, threads->are_processes ? "Process" : "Thread", threads->columns->name);
     for (size_t i = 0; i < threads->column_count; i++)
         html_put(buf, "<th class=\"number\">%s <small>%s</small></th>", threads->columns[i].name,
                  threads->columns[i].unit);
@@ -156,7 +157,9 @@ static void write_threads(struct pt_buf *buf, const struct threads *threads)
     for (size_t i = 0; i < shown; i++)
         write_thread(buf, threads, &threads->rows[i]);
     pt_buf_puts(buf, "</table></div>\n");
-    html_omitted(buf, threads->count - shown, "threads", "See perftape report --per-thread");
+    html_omitted(buf, threads->count - shown, plural,
+                 threads->are_processes ? "See perftape report --per-process"
+                                        : "See perftape report --per-thread");
     pt_buf_puts(buf, "</section>\n");
 }
 

@@ -166,13 +166,15 @@ static void describe_names(struct properties *run, const struct pt_schema *schem
         MOST_BYTES_WITH_IDS = 2000
     };
     PT_EACH (place, &schema->places) {
-        struct value so_far = properties_get(run, "threads");
+        bool process = place->pid >= 0 && place->tid < 0;
+        const char *key = process ? "processes" : "threads";
+        struct value so_far = properties_get(run, key);
         bool ids = so_far.kind != VALUE_TEXT ||
                    strnlen(so_far.text, MOST_BYTES_WITH_IDS) < MOST_BYTES_WITH_IDS;
-        if (ids && place->tid >= 0)
-            properties_list(run, "threads", "%s-%d", place->thread, place->tid);
+        if (ids && (process || place->tid >= 0))
+            properties_list(run, key, "%s-%d", place->thread, process ? place->pid : place->tid);
         else
-            properties_list(run, "threads", "%s", place->thread);
+            properties_list(run, key, "%s", place->thread);
         if (ids && place->pid >= 0)
             properties_list(run, "pids", "%d", place->pid);
         else if (place->pid >= 0)

@@ -19,9 +19,11 @@ enum {
 
 /* perf has no scope of hosts: they get the column of cgroups, so that they still add up. */
 static const char *const scope_keys[PT_SCOPE_COUNT] = {
-    [PT_SCOPE_CPU] = "cpu",         [PT_SCOPE_CORE] = "core",  [PT_SCOPE_DIE] = "die",
-    [PT_SCOPE_SOCKET] = "socket",   [PT_SCOPE_NODE] = "node",  [PT_SCOPE_THREAD] = "thread",
-    [PT_SCOPE_CLUSTER] = "cluster", [PT_SCOPE_CACHE] = "cache"};
+    [PT_SCOPE_CPU] = "cpu",         [PT_SCOPE_CORE] = "core",
+    [PT_SCOPE_DIE] = "die",         [PT_SCOPE_SOCKET] = "socket",
+    [PT_SCOPE_NODE] = "node",       [PT_SCOPE_THREAD] = "thread",
+    [PT_SCOPE_CLUSTER] = "cluster", [PT_SCOPE_CACHE] = "cache",
+    [PT_SCOPE_PROCESS] = "thread",  [PT_SCOPE_PROCESS_NAME] = "thread"};
 
 const char *view_perf_scope_key(enum pt_scope scope)
 {
@@ -65,7 +67,7 @@ static struct perf_place place_of(const struct perf_view *self, const struct pt_
                                          : scope == PT_SCOPE_CGROUP ? ids->cgroup
                                                                     : style->cgroup};
     bool of_cpus = ids->socket >= 0 || ids->node >= 0;
-    if (place.scope_key && (of_cpus || ids->cpu >= 0 || ids->tid >= 0)) {
+    if (place.scope_key && (of_cpus || ids->cpu >= 0 || ids->tid >= 0 || *ids->thread)) {
         place.scope = frame->scope;
         place.has_cpu_count = of_cpus;
         place.cpu_count = ids->cpu_count;

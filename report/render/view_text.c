@@ -518,9 +518,10 @@ static void deinit(struct view *view)
 struct pt_error *view_text_create(const struct view_setup *setup, struct view **view)
 {
     static const int scope_widths[PT_SCOPE_COUNT] = {
-        [PT_SCOPE_CPU] = 6,      [PT_SCOPE_CORE] = 10, [PT_SCOPE_THREAD] = 23,
-        [PT_SCOPE_CGROUP] = 23,  [PT_SCOPE_HOST] = 16, [PT_SCOPE_THREAD_NAME] = 16,
-        [PT_SCOPE_CLUSTER] = 12, [PT_SCOPE_CACHE] = 14};
+        [PT_SCOPE_CPU] = 6,          [PT_SCOPE_CORE] = 10,  [PT_SCOPE_THREAD] = 23,
+        [PT_SCOPE_CGROUP] = 23,      [PT_SCOPE_HOST] = 16,  [PT_SCOPE_THREAD_NAME] = 16,
+        [PT_SCOPE_CLUSTER] = 12,     [PT_SCOPE_CACHE] = 14, [PT_SCOPE_PROCESS] = 23,
+        [PT_SCOPE_PROCESS_NAME] = 16};
     const struct text_view self = {.view = {add_frame, finish, deinit, attach},
                                    .out = setup->out,
                                    .query = setup->query,

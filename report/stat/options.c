@@ -223,7 +223,7 @@ static bool is_scope_of_cpus(enum pt_scope scope)
 static const char *only_cgroup(const struct pt_targets_request *targets)
 {
     const char *name = targets->cgroups.len == 1 ? *targets->cgroups.at : NULL;
-    return name && !targets->cgroup_patterns && !strchr(name, ',') ? name : NULL;
+    return name && !targets->cgroup_patterns && !strpbrk(name, ",*?[") ? name : NULL;
 }
 
 static struct pt_error *check(const struct stat_options *options)
@@ -293,6 +293,10 @@ static void choose_rows(struct stat_options *options)
     struct perf_style *style = &options->style;
     bool of_tasks = targets->pids.len || targets->tids.len;
     bool of_cpus = targets->all_cpus || targets->cpus.len || targets->cgroups.len;
+    if (query->scope == PT_SCOPE_PROCESS_NAME) {
+        options->recorder.targets.per_process = true;
+        add_word(&options->given, "per-process", NULL);
+    }
     query->intervals = recorder->period_ns;
     query->per_run |= !recorder->runs;
     if (targets->cgroups.len && query->scope == PT_SCOPE_ALL)
@@ -302,7 +306,8 @@ static void choose_rows(struct stat_options *options)
     style->summary &= query->intervals;
     style->no_counts = recorder->no_events;
     style->cpu_times = recorder->command && !of_tasks && !of_cpus;
-    style->no_zeros = targets->per_thread && !of_tasks && !style->cpu_times;
+    style->no_zeros =
+        (targets->per_thread || targets->per_process) && !of_tasks && !style->cpu_times;
     write_title(&options->title, recorder);
     style->title = pt_buf_text(&options->title);
 }

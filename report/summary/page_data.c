@@ -105,7 +105,10 @@ static struct pt_error *add_details(struct page_data *data, const struct pt_sche
     struct pt_query threads = data->query;
     threads.metrics = (struct pt_metric_request){.none = true};
     struct pt_query heat = threads;
-    threads.scope = PT_SCOPE_THREAD;
+    bool by_process = false;
+    PT_EACH (place, &schema->places)
+        by_process |= place->pid >= 0 && place->tid < 0;
+    threads.scope = by_process ? PT_SCOPE_PROCESS : PT_SCOPE_THREAD;
     threads.intervals = false;
     threads.window_ns = 0;
     PT_TRY(pt_replay_add(data->replay, &threads, (struct pt_frame_sink){add_thread, data}, NULL));

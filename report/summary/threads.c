@@ -3,6 +3,7 @@
 #include "lib/model/event_name.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void choose_columns(struct threads *threads, const struct pt_frame *frame)
 {
@@ -25,7 +26,9 @@ static void choose_columns(struct threads *threads, const struct pt_frame *frame
 
 void threads_add(struct threads *threads, const struct pt_frame *frame, const char *label)
 {
-    if (frame->place.tid < 0)
+    threads->are_processes |= frame->place.tid < 0 && frame->place.pid > 0;
+    if (frame->place.tid < 0 &&
+        (frame->place.pid < 0 || !strcmp(frame->place.thread, PT_NAME_IDLE)))
         return;
     if (!threads->column_count)
         choose_columns(threads, frame);

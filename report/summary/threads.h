@@ -1,6 +1,6 @@
 /*
- * The busiest threads of a run, for a page. It takes every thread's totals, and keeps only the few
- * with the most CPU time.
+ * The busiest threads of a run, or its processes if it has no threads, for a page. It takes every
+ * thread's totals, and keeps only the few with the most CPU time.
  */
 #pragma once
 
@@ -14,6 +14,7 @@ enum {
 /* Zeroed, it is empty. The first column ranks them. */
 struct threads {
     uint64_t count;
+    bool are_processes;
     size_t column_count;
     struct thread_column {
         uint32_t event;

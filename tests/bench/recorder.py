@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import PERFTAPE, TOOLS
+from harness import PERFTAPE, TOOLS, WORKLOADS
 
 Result = tuple[str, str, str, str]
 BARE = str(TOOLS / "bare_calls")
@@ -79,9 +79,28 @@ def keeping_time(folder: Path) -> Result:
             f"{ours / perf:.2f}x; {late_us:.0f} us after the tick in the last second")
 
 
+def per_switch(folder: Path) -> Result:
+    """The CPU time that two processes lose, and the recorder's own, switching at full speed."""
+    count = 200_000
+    work = [str(WORKLOADS / "switches"), str(count)]
+
+    def recorded_ns(options: list[str]) -> int:
+        workload_ns = int(run(folder, [*RECORD, *options, *work]).stdout)
+        facts = run(folder, [str(PERFTAPE), "info", "--format", "csv", "bench.ptape"]).stdout
+        return workload_ns + sum(int(row["value"]) for row in csv.DictReader(facts.splitlines())
+                                 if row["name"] == "recorder_cpu_ns")
+
+    rounds = [(int(run(folder, work).stdout), recorded_ns(["-a", "--per-process"]),
+               recorded_ns(["-a", "--per-thread"])) for _ in range(5)]
+    alone, processes, threads = (statistics.median(ns) / (2000 * count) for ns in zip(*rounds))
+    return ("Cost of a context switch: -a --per-process", f"{processes - alone:.2f} us", "",
+            f"{threads - alone:.2f} us with --per-thread; {alone:.2f} us without recording")
+
+
 def measure() -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="perftape-") as name:
-        return [*steady(Path(name)), start_up(Path(name)), keeping_time(Path(name))]
+        return [*steady(Path(name)), start_up(Path(name)), keeping_time(Path(name)),
+                per_switch(Path(name))]
 
 
 if __name__ == "__main__":

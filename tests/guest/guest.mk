@@ -12,7 +12,8 @@ guest-programs:
 	@sysroot=$$(tests/guest/guest-run --sysroot) && \
 	$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc)) BUILD=$(GUEST_BUILD) \
 		CC="$(GUEST_CC) --sysroot=$$sysroot" CFLAGS=-O2 CPPFLAGS= LDFLAGS= LDLIBS= all \
-		$(addprefix $(GUEST_BUILD)/tests/,guest/loop workloads/faults workloads/threads) >/dev/null
+		$(addprefix $(GUEST_BUILD)/tests/,guest/loop workloads/faults workloads/threads \
+			workloads/children) >/dev/null
 
 test-guest: all
 	$(if $(GUEST_MISSING),,@$(MAKE) guest-programs)

@@ -18,7 +18,7 @@ from harness import BUILD, Case
 HERE = Path(__file__).resolve().parent
 CROSS = BUILD / "guest"
 PROGRAMS = ["bin/perftape", "bin/perftape-record", "tests/guest/loop", "tests/workloads/faults",
-            "tests/workloads/threads"]
+            "tests/workloads/threads", "tests/workloads/children"]
 NO_EXIT_COUNTS = "does not report a thread's counts"
 Test = TypeVar("Test", bound=Callable[[Any], None])
 

@@ -133,6 +133,40 @@ class OneCpu(Guest):
         for row in rows:
             self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.03)
 
+    @in_guest("""cp /bin/loop short; cp /bin/loop long
+        perftape record -I 30 -a --per-process -e instructions:u,cycles,page-faults -- \\
+            sh -c './short & ./long 1 2 3 4 5 6 7 8 9; wait; children 20 >list'""")
+    def test_instructions_of_each_process(self):
+        rows = self.rows("report", "--per-comm")
+        for name, arguments in ("short", 0), ("long", 9):
+            row = self.row(rows, scope=name, name="instructions:u")
+            self.assertEqual(row["status"], "measured")
+            # The shell's work before exec is in there too.
+            self.assertIn(int(row["value"]) - loop_instructions(arguments), range(20_000))
+        rows = self.rows("report", "--per-process", "-e", "page-faults")
+        for pid, faults in map(str.split, self.text("list").splitlines()):
+            row = self.row(rows, scope=f"child-{pid}", name="page-faults")
+            self.assertEqual((row["value"], row["status"]), (faults, "measured"))
+
+    @in_guest(f"""cp /bin/loop alone
+        perftape record -I 20 -a --per-process -e {TEN} -- ./alone $(seq 29)""")
+    def test_multiplexed_processes_are_scaled(self):
+        rows = [row for row in self.rows("report", "--per-comm", "-e", "i*")
+                if row["scope"] == "alone" and row["kind"] == "event"]
+        self.assertEqual([row["status"] for row in rows], ["scaled"] * 10)
+        for row in rows:
+            self.assertAlmostEqual(int(row["value"]) / loop_instructions(29), 1, delta=0.03)
+
+    @in_guest(f"""cp /bin/loop busy
+        perftape record -I 20 -a --per-process -e {TEN} -- sh -c '
+            ./busy $(seq 9) & faults 300 300; wait'""")
+    def test_a_multiplexed_process_never_gets_its_neighbours_counts(self):
+        rows = [row for row in self.rows("report", "--per-comm", "-e", "i*")
+                if row["scope"] == "faults" and row["kind"] == "event"]
+        self.assertEqual(len(rows), 10)
+        # A millisecond of the loop would be a million instructions.
+        self.assertLess(max(int(row["raw"] or 0) for row in rows), 500_000)
+
     @in_guest("".join(f"perftape {words} >got.{n} || true\n"
                       for n, (words, _) in enumerate(golden_cases())))
     def test_golden_files_read_the_same(self):

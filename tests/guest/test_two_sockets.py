@@ -91,6 +91,25 @@ class TwoSockets(Guest):
     def test_hotplug_of_a_lone_event(self):
         self.check_hotplug()
 
+    @in_guest(unplugging("-a --per-process -e page-faults,cycles"))
+    def test_hotplug_of_processes(self):
+        rows = self.rows("report", "--intervals", "-e", "page-faults")
+        self.assertEqual(stretches(rows, kind="event"), ["measured", "partial", "measured"])
+        self.assertIn("CPU came online", [row for row in rows if row["reason"]][0]["reason"])
+        rows = [row for row in self.rows("report", "--per-process", "-e", "page-faults")
+                if row["scope"].startswith("faults-") and row["kind"] == "event"]
+        self.assertEqual([(int(row["value"]) // 1000, row["status"]) for row in rows],
+                         [(1, "measured"), (2, "measured")])
+
+    @in_guest("""mkdir /sys/fs/cgroup/jobs; cp /bin/loop inside
+        perftape record --per-process -e instructions:u -G 'job*' -- sh -c '
+            loop; sh -c "echo \\$\\$ >/sys/fs/cgroup/jobs/cgroup.procs; exec ./inside"'
+        rmdir /sys/fs/cgroup/jobs""")
+    def test_cgroup_by_process(self):
+        rows = self.rows("report", "--per-comm", "-e", "instructions:u")
+        self.assertEqual([(row["scope"], row["status"]) for row in rows if row["kind"] == "event"],
+                         [("(unattributed)", "idle"), ("inside", "measured")])
+
     @in_guest(f"""echo 0 >{ONLINE.format(5)}
         perftape record -a -I 50 -e page-faults -- sh -c '
             echo 1 >{ONLINE.format(5)}; sleep 0.3; taskset -c 5 faults 2000'""")

@@ -151,7 +151,9 @@ class Outlived(Missing):
     def test_a_new_thread_that_is_alive_at_the_end_says_why(self):
         self.record("--per-thread", "--timeout", 200, "--", WORKLOADS / "threads", "a:9:9000",
                     status=143)
-        self.assert_missing("(unattributed)")
+        rows = [row for row in self.counts("--per-thread") if row["scope"].startswith("a-")]
+        self.assertIn(rows[0]["status"], ["partial", "not-counted"])
+        self.assertIn("(unattributed)", rows[0]["reason"])
 
     def test_one_that_ended_first_is_counted(self):
         self.record("--", "sh", "-c", f"({FAULTS} 3000 &) | cat")

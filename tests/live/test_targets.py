@@ -226,5 +226,7 @@ class PerThread(Targets):
         process.wait(60)
         recorder.send_signal(signal.SIGCONT)
         self.assertRegex(recorder.communicate(timeout=60)[1], r"\d+ records about threads")
-        self.assertEqual(self.faults()[0]["status"], "partial")
+        self.assertEqual(self.faults()[0]["status"], "measured")
+        self.assertEqual(self.named(self.faults("--per-thread"), "(unattributed)")[0]["status"],
+                         "partial")
         self.assertIn(self.total(), range(18000, 18000 + STARTUP))

@@ -17,6 +17,9 @@ SCRIPTS = {
 
 # Scripts that only today's version can write.
 NEW_SCRIPTS = {
+    "processes": "run flags=20\nevent cs\nplace pid=1 thread=a parent=0\n"
+                 "place pid=0 thread=(idle)\nplace pid=7 born=5 thread=b parent=1\ngrid\n"
+                 "snap 1 5 1 -\nsnap 2 6 2 4\n",
     "caches": CPUS + "cpu 1 core=1 cluster=2 l2=1 l3=0\nsnap 1 10 7\nsnap 2 30 9\n",
     "incident": THREADS + "snap 1 5 1\nincident 7 2 2\nsnap 2 6,2,2,3 2\n",
 }

@@ -158,7 +158,8 @@ static int check_group(const struct fake_state *state, const struct fake_event *
     if (leader == event)
         return 0;
     if (leader->leader != leader || leader->cpu != event->cpu || leader->pid != event->pid ||
-        leader->attr.inherit != event->attr.inherit || event->attr.pinned || event->attr.exclusive)
+        leader->attr.inherit != event->attr.inherit ||
+        leader->attr.clockid != event->attr.clockid || event->attr.pinned || event->attr.exclusive)
         return -EINVAL;
     unsigned counters;
     int pmu = fake_group_pmu(leader, &counters);
@@ -343,6 +344,9 @@ static int control_event(struct pt_kernel *kernel, int fd, unsigned long request
         event->output = output;
         return 0;
     }
+    /* It is up to a test to push the sample. */
+    if (request == PERF_EVENT_IOC_REFRESH)
+        return event->attr.sample_period ? 0 : -EINVAL;
     if (request != PERF_EVENT_IOC_ENABLE && request != PERF_EVENT_IOC_DISABLE)
         return -ENOTTY;
     bool group = argument & PERF_IOC_FLAG_GROUP;

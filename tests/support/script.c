@@ -113,7 +113,7 @@ static struct pt_error *place(struct player *p)
                           number(p, "die", PT_ANY), number(p, "core", PT_ANY),
                           number(p, "node", PT_ANY), number(p, "cpus", 0), number(p, "pid", PT_ANY),
                           number(p, "tid", PT_ANY), number(p, "born", 0), text(p, "thread"),
-                          text(p, "cgroup"), PT_ANY, PT_ANY, PT_ANY});
+                          text(p, "cgroup"), PT_ANY, PT_ANY, PT_ANY, number(p, "parent", PT_ANY)});
 }
 
 static struct pt_error *series(struct player *p)

@@ -7,6 +7,7 @@
  *              [cluster=N l1=N l2=N l3=N l4=N]                   and these to unknown
  *   event NAME [unit=U pmu=P flags=N decimals=N scale=X sources=N group=N config=N]
  *   place [cpu=N socket=N die=N core=N node=N cpus=N pid=N tid=N born=NS thread=T cgroup=G]
+ *         [parent=N]
  *   series EVENT PLACE [spread=X]                                both are indexes
  *   grid                      a series for each place and event that has none, place by place
  *   phase NAME                for the intervals that follow

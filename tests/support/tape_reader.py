@@ -25,7 +25,7 @@ U64 = 2**64 - 1
 # The types of each table's columns.
 TABLES = ["tt", "iiiii", "tttuufuuuUUU", "iiiiiuiiUtt", "uuf", "t", "uiUUU", "ttttttttfu",
           "uuUUUUUtt", "uUUt"]
-OPTIONAL = {1: "iiiii", 3: "iii"}  # the columns that may follow them, by table
+OPTIONAL = {1: "iiiii", 3: "iiii"}  # the columns that may follow them, by table
 SERIES, INCIDENTS = 4, 6
 
 Cell = Union[int, bytes]  # A double is kept as its 64 bits.

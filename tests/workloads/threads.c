@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 1024,
+    MOST_THREADS = 4096,
     WINDOW_PAGES = 256
 };
 

@@ -35,6 +35,8 @@ enum pt_scope {
     PT_SCOPE_THREAD_NAME, /* threads of one name together */
     PT_SCOPE_CLUSTER,
     PT_SCOPE_CACHE, /* of the last level */
+    PT_SCOPE_PROCESS,
+    PT_SCOPE_PROCESS_NAME, /* processes of one name together */
 };
 
 enum pt_split {
