@@ -204,6 +204,11 @@ class Layouts(Case):
             "500.00 msec task-clock # 0.500 CPUs utilized (partial)",
             "4 cs # 8.000 /sec (metric partial)"])
 
+    def test_a_routine_cause_is_not_mixed_with_columns(self):
+        script = "event cs\ngrid\nsnap 1 5,9,9,3\nincident 12 0 1\n"
+        for words, explained in (([], True), (["-x,"], False), (["-j", "-v"], True)):
+            self.assertEqual("only known in sum" in self.stat(script, *words, "job"), explained)
+
     def test_metrics_only(self):
         self.assertEqual(self.lines(COMMAND, "--metric-only", "-x,", "job"), [
             "GHz,insn per cycle,branch-misses of all branches,", "2.000,1.500,2.500,"])

@@ -87,6 +87,11 @@ class Command(Stat):
                              "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=33").stderr
         self.assertIn("\n33,,syscalls:sys_enter_write/", said)
 
+    def test_missing_counts_are_marked_and_explained_once(self):
+        said = self.stat("sh", "-c", "sleep 1 >&- 2>&- &").stderr
+        self.assertRegex(said, rf"{EVENT} .*\(partial\)")
+        self.assertEqual(said.count("still running"), 1)
+
     def test_runs_and_hooks(self):
         done = self.stat("-r3", "--pre", "echo pre", "--post", "echo post", "echo", "run")
         self.assertEqual(done.stdout, "pre\nrun\npost\n" * 3)
