@@ -222,6 +222,8 @@ int command_list_metrics(int argc, char **argv)
     static const struct pt_option options[] = {
         {"metrics-file", 0, "PATH", "also those in a vendor's files, or from perf list -j",
          pt_set_texts, offsetof(struct listing, metric_files)},
+        /* In place of the usual -i, since a folder's name alone is taken for a pattern. */
+        {"input", 'i', "FILE", NULL, pt_set_text, offsetof(struct listing, file)},
         {0},
     };
     struct listing listing = {

@@ -190,6 +190,8 @@ class ChartGroup {
         one(element, "button").addEventListener("click", () => this.zoom(this.whole));
         element.classList.add("live");
         one(element, ".controls").hidden = false;
+        if (this.epoch)
+            this.drawTicks();
         this.describeView();
     }
 

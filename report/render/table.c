@@ -73,13 +73,20 @@ static void machine_row(struct table *table, const struct value *values)
 {
     struct pt_buf *line = &table->held;
     const bool json = table->format == OUT_JSON;
-    const size_t room = table->count * (PT_NUMBER_BYTES + 8) + table->name_bytes;
+    const size_t room =
+        table->count * (PT_NUMBER_BYTES + 8) + table->name_bytes + table->repeated.text.len;
     size_t i = table->same;
     line->len = table->starts[i];
     char *at = pt_buf_room(line, room);
+    struct pt_buf *repeated = &table->repeated.text;
     for (; at && i < table->count; i++) {
         const struct value *value = &values[i];
         table->starts[i] = (size_t)(at - line->at);
+        if (i == table->repeated.first && table->same && repeated->len) {
+            at = mempcpy(at, repeated->at, repeated->len);
+            i = table->repeated.last;
+            continue;
+        }
         if (json) {
             at = stpcpy(mempcpy(at, i ? ",\"" : "{\"", 2), table->columns[i]);
             at = stpcpy(at, value->kind == VALUE_TEXT ? "\":\"" : value->kind ? "\":" : "\":null");
@@ -97,6 +104,11 @@ static void machine_row(struct table *table, const struct value *values)
         }
         if (at && (!json || value->kind == VALUE_TEXT))
             *at++ = json ? '"' : ',';
+        if (at && i && i == table->repeated.last) {
+            const char *start = line->at + table->starts[table->repeated.first];
+            repeated->len = 0;
+            pt_buf_add(repeated, start, (size_t)(at - start));
+        }
     }
     struct pt_buf *buf = &table->out->buf;
     buf->failed |= !at;
@@ -177,6 +189,7 @@ struct pt_error *table_release(struct table *table)
 void table_deinit(struct table *table)
 {
     pt_buf_deinit(&table->held);
+    pt_buf_deinit(&table->repeated.text);
     pt_buf_deinit(&table->grid.cells);
 }
 

@@ -15,6 +15,12 @@ struct table {
     uint64_t rows;
     /* Set it before a row to promise that its first cells, but not all, are those of the last. */
     size_t same;
+    /* Optional: cells after those, `first` to `last`, that are the same whenever `same` is not 0.
+     */
+    struct {
+        size_t first, last;
+        struct pt_buf text;
+    } repeated;
     size_t name_bytes, starts[GRID_MOST_COLUMNS];
     struct pt_buf held; /* CSV and JSON: the last row */
     /* Text and Markdown hold their first rows back, to measure the columns. */

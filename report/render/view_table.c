@@ -117,7 +117,9 @@ struct pt_error *view_table_create(const struct view_setup *setup, struct view *
 {
     const struct table_view self = {{add_frame, finish, deinit, .release = release}};
     PT_TRY(view_create(&self, sizeof self, view));
-    table_begin(&((struct table_view *)*view)->table, setup->out, setup->format,
-                "perftape.report/1", columns, COLUMNS);
+    struct table *table = &((struct table_view *)*view)->table;
+    table_begin(table, setup->out, setup->format, "perftape.report/1", columns, COLUMNS);
+    table->repeated.first = TIME;
+    table->repeated.last = CASE;
     return NULL;
 }

@@ -298,7 +298,7 @@ static void add_titles(struct text_view *self, const struct pt_frame *frame)
     struct out *out = self->out;
     bool timed = pt_query_over_time(self->query) && frame->has_time;
     int width = frame->on_clock ? CLOCK_WIDTH : TIME_WIDTH;
-    for (int line = 0; line < (self->is_wide ? 2 : timed); line++) {
+    for (int line = 0; line < (self->is_wide ? wide_title_lines(&self->wide) : timed); line++) {
         if (timed) {
             out_text(out, line ? "" : "start", width, OUT_DIM);
             out_text(out, line ? "" : "end", 1 + width, OUT_DIM);
@@ -394,12 +394,11 @@ static bool is_wide_column(const struct pt_frame_row *row)
     return !row->metric || view_stands_alone(row) || !unit_is_per_cpu_second(row->name, row->unit);
 }
 
-static struct pt_error *add_wide_line(struct text_view *self)
+static void add_wide_line(struct text_view *self)
 {
     begin_line(self);
     wide_add_cells(&self->wide, self->out);
     out_end_line(self->out);
-    return NULL;
 }
 
 /* All that comes above the frame's rows. */
@@ -460,7 +459,10 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     PT_TRY(add_headings(self, frame));
     /* Hosts, and the threads of different runs, have no elapsed time in common. */
     self->section.has_time &= frame->duration_ns == self->section.duration_ns;
-    PT_TRY(self->is_wide ? add_wide_line(self) : add_rows(self, frame));
+    if (self->is_wide)
+        add_wide_line(self);
+    else
+        PT_TRY(add_rows(self, frame));
     reasons_collect(&self->reasons, frame);
     /* Rows over time may be watched as they come. */
     if (over_time)

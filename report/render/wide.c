@@ -97,6 +97,14 @@ bool wide_measure(struct wide *wide)
     return changed;
 }
 
+int wide_title_lines(const struct wide *wide)
+{
+    PT_EACH (column, &wide->columns)
+        if (*column->unit)
+            return 2;
+    return 1;
+}
+
 void wide_add_titles(const struct wide *wide, struct out *out, bool units)
 {
     PT_EACH (column, &wide->columns) {

@@ -32,6 +32,8 @@ struct pt_error *wide_take(struct wide *wide, const struct pt_frame *frame,
 
 /* Text. Makes room for the latest frame's cells; true if the titles have to be written again. */
 bool wide_measure(struct wide *wide);
+/* The lines of titles: one of names, and one of units if any column has one. */
+int wide_title_lines(const struct wide *wide);
 void wide_add_titles(const struct wide *wide, struct out *out, bool units);
 void wide_add_cells(struct wide *wide, struct out *out);
 /* Explains the marks that the cells have had. */

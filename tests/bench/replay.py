@@ -65,6 +65,22 @@ def rows(folder: Path) -> list[Row]:
                       f"{far.seconds / window.seconds:.2f}x the time")]
 
 
+def minute_of_a_day(folder: Path) -> Row:
+    """Of 24 rotated files, each an hour of 64 series at one second."""
+    head = "event cs\n" + "".join(f"place cpu={cpu}\n" for cpu in range(64)) + "grid\n"
+    folder.mkdir()
+    for hour in range(24):
+        seconds_in_it = range(3600 * hour, 3600 * hour + 3601)
+        script = f"run id=1 part={hour} epoch={86400 * 10**9}\n{head}" + "".join(
+            f"snap {n} flags={int(n == 3600 * hour)}{f' {n * n}' * 64}\n" for n in seconds_in_it)
+        (folder / f"host.ptape.19700102-{hour:02}0000.000").write_bytes(
+            subprocess.check_output([TOOLS / "mktape"], input=script.encode()))
+    minute = cost(11, PERFTAPE, "report", "--time", "15:55Z,+1m", folder)
+    day = cost(11, PERFTAPE, "report", folder)
+    return ("A minute of a day of rotated files", str(minute), f"the whole day: {day}",
+            f"{day.seconds / minute.seconds:.0f}x faster")
+
+
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        return rows(Path(folder))
+        return [*rows(Path(folder)), minute_of_a_day(Path(folder) / "day")]

@@ -198,6 +198,7 @@ class Folders(Timeline):
         self.assertEqual([row["value"] for row in self.rows("report", "--per-run", "d")],
                          ["10", "20", "30"])
         self.assertRegex(self.perftape("verify", "-i", "d").stdout, r"^d/z: ok.*\nd/m.*\nd/a.*\n$")
+        self.assertIn("missing", self.perftape("list", "metrics", "-i", "d").stdout)
         self.assertIn("same file", self.perftape("report", "d", "-o", "d/z", status=2).stderr)
         self.perftape("report", "d", "-o", "d/README")
         row = self.row(self.rows("diff", "d/z", "-i", "d/m.ptape"), name="cs")

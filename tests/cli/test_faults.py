@@ -37,6 +37,12 @@ class Faults(Case):
         self.tape(SCRIPT + "run\n" + SCRIPT)
         self.check("report", "--per-socket", "--metric", "twice=2 * cycles")
 
+    def test_a_folder_by_the_clock(self):
+        (self.dir / "d").mkdir()
+        for second in 10, 20:
+            self.tape(f"run epoch={second}000000000\n" + SCRIPT, f"d/a.19700101-0000{second}.000")
+        self.check("report", "--time", "-11s", "--wide", "-e", "cycles", "d")
+
     def test_diff(self):
         self.tape(SCRIPT)
         self.check("diff", "--format", "json", "perf.ptape", "perf.ptape")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 import subprocess
 from urllib.parse import quote
@@ -66,6 +67,22 @@ class InBrowser(Case):
 
     def tearDown(self):
         self.assertEqual(self.browser.problems, [])
+
+    def test_the_wall_clock(self):
+        # Half a second after 1970-01-01 15:55:10, in a zone an hour east of UTC.
+        self.tape("run epoch=53710500000000\nevent cs\nplace\ngrid\n"
+                  + "".join(f"snap {n} {n}\n" for n in range(10, 101, 10)))
+        self.perftape("report", "--clock", "--format", "html", "-o", "page.html",
+                      env={**os.environ, "TZ": "CET-1"})
+        page = self.browser
+        page.open(self.dir / "page.html")
+        self.assertEqual(page.texts(".axis span")[:2], ["15:55:15", "15:55:30"])
+        page.mouse("Moved", ".plot", 0.25)
+        self.assertIn("15:55:30 to 15:55:40", page.texts(".tooltip")[0])
+        page.mouse("Pressed", ".plot", 0.2)
+        page.mouse("Released", ".plot", 0.5)
+        self.assertRegex(page.texts(".controls span")[0],
+                         r"--time 1970-01-01T14:55:3.*Z,1970-01-01T14:56:0.*Z")
 
     def test_hover_and_zoom(self):
         page = self.show("report", self.tape(ramp()))

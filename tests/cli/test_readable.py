@@ -62,7 +62,10 @@ class Readable(Case):
         self.assertIn("text and", self.perftape("report", "--wide", "-j", status=2).stderr)
 
     def test_the_new_columns(self):
-        row = self.rows("report", "--per-thread", "--time", "70,")[0]
+        rows = self.rows("report", "--per-thread", "--intervals")
+        self.assertEqual({(row["start"], row["time"][11:19]) for row in rows},
+                         {("0", "00:16:40"), ("70", "00:17:50")})
+        row = rows[-1]
         self.assertEqual(list(row.items())[16:21], [
             ("time", "1970-01-01T00:17:50.000000Z"), ("host", "web1"), ("pid", "7"), ("tid", "8"),
             ("case", "")])
