@@ -20,6 +20,7 @@ struct batch {
     PT_VEC(struct entry) entries;
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
+    PT_VEC(struct pt_context_reading) context;
     PT_VEC(struct pt_sample) samples;
     /*
      * A schema only grows, and its last state describes all earlier data, so one copy for each
@@ -48,7 +49,7 @@ static void empty_batch(struct batch *batch)
     PT_EACH (schema, &batch->schemas)
         pt_schema_deinit(schema);
     batch->entries.len = batch->readings.len = batch->states.len = 0;
-    batch->samples.len = batch->schemas.len = 0;
+    batch->context.len = batch->samples.len = batch->schemas.len = 0;
 }
 
 static void batch_deinit(struct batch *batch)
@@ -57,6 +58,7 @@ static void batch_deinit(struct batch *batch)
     pt_vec_deinit(&batch->entries);
     pt_vec_deinit(&batch->readings);
     pt_vec_deinit(&batch->states);
+    pt_vec_deinit(&batch->context);
     pt_vec_deinit(&batch->samples);
     pt_vec_deinit(&batch->schemas);
 }
@@ -65,6 +67,7 @@ static size_t batch_bytes(const struct batch *batch)
 {
     return batch->entries.len * sizeof *batch->entries.at +
            batch->readings.len * sizeof *batch->readings.at +
+           batch->context.len * sizeof *batch->context.at +
            batch->samples.len * sizeof *batch->samples.at;
 }
 
@@ -82,7 +85,7 @@ static struct pt_error *write_batch(void *context)
 {
     struct writer *writer = context;
     struct batch *batch = &writer->writing;
-    size_t readings = 0, samples = 0, schema = 0;
+    size_t readings = 0, context_readings = 0, samples = 0, schema = 0;
     adopt_schema(writer, 0);
     PT_EACH (entry, &batch->entries) {
         if (entry->schema != schema)
@@ -95,9 +98,12 @@ static struct pt_error *write_batch(void *context)
             record.snapshot.readings = batch->readings.at + readings;
             record.snapshot.states = batch->states.at + readings;
         }
+        if (entry->snapshot.context_count)
+            record.snapshot.context = batch->context.at + context_readings;
         if (entry->sample_count)
             record.samples = batch->samples.at + samples;
         readings += entry->snapshot.count;
+        context_readings += entry->snapshot.context_count;
         samples += entry->sample_count;
         PT_TRY(store_put(writer->store, &record));
     }
@@ -155,6 +161,7 @@ static struct pt_error *add(struct writer *writer, const struct pt_record *recor
                           record->sample_count};
     APPEND(&batch->readings, entry.snapshot.readings, entry.snapshot.count);
     APPEND(&batch->states, entry.snapshot.states, entry.snapshot.count);
+    APPEND(&batch->context, entry.snapshot.context, entry.snapshot.context_count);
     APPEND(&batch->samples, record->samples, entry.sample_count);
     PT_TRY(pt_vec_push(&batch->entries, entry));
     if (record->kind == PT_RECORD_BEGIN) {

@@ -186,6 +186,12 @@ void child_cancel(struct child *child)
 
 void child_check(struct child *child)
 {
+    if (child_running(child) && child->before_wait.call) {
+        siginfo_t info = {0};
+        if (waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) || !info.si_pid)
+            return;
+        child->before_wait.call(child->before_wait.context);
+    }
     reap(child, WNOHANG);
 }
 

@@ -30,6 +30,11 @@ struct launch {
     struct rlimit descriptors;
 };
 
+struct child_hook {
+    void (*call)(void *context);
+    void *context;
+};
+
 /* Zeroed, there is none, and every call does nothing. */
 struct child {
     pid_t pid;
@@ -40,6 +45,7 @@ struct child {
     int signal;             /* that ended it, or 0 */
     const char *stopped_by; /* why the recorder sent it TERM, or NULL */
     struct rusage usage;
+    struct child_hook before_wait; /* if set: once it has ended, while /proc still shows it */
 };
 
 /* Looks along PATH, as exec would. */

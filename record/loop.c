@@ -27,7 +27,7 @@ struct loop {
     const struct settings *settings;
     struct timeline *timeline;
     bool warmup;
-    uint64_t tick_at, enable_at, stop_at, rotate_at, flush_at;
+    uint64_t tick_at, enable_at, stop_at, flush_at;
     uint64_t flushed_ns, ticks_left;
     bool over;
     const char *stopped_by; /* set if the command is to be ended */
@@ -43,15 +43,15 @@ static uint64_t now_ns(const struct loop *loop)
     return kernel->now_ns(kernel) - loop->timeline->origin_ns;
 }
 
-static struct pt_error *snapshot(struct loop *loop)
+static struct pt_error *snapshot(struct loop *loop, enum snapshot_cause cause)
 {
     struct timeline *timeline = loop->timeline;
-    PT_TRY(timeline_snapshot(timeline, false));
+    PT_TRY(timeline_snapshot(timeline, cause));
     loop->totals.snapshots++;
-    bool rotate = timeline->time_ns >= loop->rotate_at;
+    bool rotate = timeline->time_ns >= timeline->rotate_ns;
     if (rotate) {
         uint64_t every_ns = loop->settings->output.rotate_ns;
-        loop->rotate_at = (timeline->time_ns / every_ns + 1) * every_ns;
+        timeline->rotate_ns = (timeline->time_ns / every_ns + 1) * every_ns;
         loop->flush_at = 0;
     }
     return rotate || timeline_wants_segment(timeline) ? timeline_split(timeline, rotate) : NULL;
@@ -65,11 +65,11 @@ static struct pt_error *switch_counting(struct loop *loop, bool on)
     if (on != timeline->paused)
         return NULL;
     if (on)
-        PT_TRY(snapshot(loop));
+        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
     PT_TRY(pt_targets_enable(timeline->targets, on));
     PT_TRY(mem_capture_enable(timeline->capture, on));
     if (!on)
-        PT_TRY(snapshot(loop));
+        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
     timeline->paused = !on;
     loop->enabled |= on;
     return NULL;
@@ -93,7 +93,8 @@ static struct pt_error *tick(struct loop *loop, uint64_t now)
         return NULL;
     }
     plan_flush(loop);
-    return snapshot(loop);
+    loop->timeline->tick_ns = loop->tick_at - period_ns;
+    return snapshot(loop, SNAPSHOT_TICK);
 }
 
 static struct pt_error *keep_time(struct loop *loop, uint64_t now)
@@ -120,9 +121,9 @@ static struct pt_error *carry_out(struct loop *loop, const struct control_reques
         return switch_counting(loop, request->kind == CONTROL_ENABLE);
     case CONTROL_SNAPSHOT:
         loop->flush_at = 0;
-        return snapshot(loop);
+        return snapshot(loop, SNAPSHOT_EXTRA);
     case CONTROL_MARK:
-        PT_TRY(snapshot(loop));
+        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
         return timeline_mark(loop->timeline, request->text);
     case CONTROL_STOP:
         loop->over = loop->session->stopping = true;
@@ -169,7 +170,7 @@ static struct pt_error *handle_ready(struct loop *loop)
         PT_TRY(pt_targets_service(timeline->targets));
     /* At a slow period, threads or samples can fill a segment before the next tick. */
     if ((ready || fds[FD_SAMPLES].revents) && timeline_wants_segment(timeline))
-        PT_TRY(snapshot(loop));
+        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
     loop->over |= loop->settings->command
                       ? session->child.ended
                       : session->stopping || pt_targets_ended(timeline->targets);
@@ -240,7 +241,7 @@ static struct pt_error *run_until_over(struct loop *loop)
             PT_TRY(flush(loop, now));
     }
     loop->totals.snapshots++;
-    return timeline_snapshot(loop->timeline, true);
+    return timeline_snapshot(loop->timeline, SNAPSHOT_LAST);
 }
 
 struct pt_error *loop_run(struct session *session, struct timeline *timeline, bool warmup,
@@ -256,11 +257,11 @@ struct pt_error *loop_run(struct session *session, struct timeline *timeline, bo
         .tick_at = settings->period_ns,
         .enable_at = delay_ns ? delay_ns : NEVER,
         .stop_at = settings->timeout_ns ? delay_ns + settings->timeout_ns : NEVER,
-        .rotate_at = settings->output.rotate_ns ? settings->output.rotate_ns : NEVER,
         .flush_at = NEVER,
         .ticks_left = settings->interval_count,
         .more_requests = settings->control,
     };
+    timeline->rotate_ns = settings->output.rotate_ns ? settings->output.rotate_ns : NEVER;
     struct pt_error *error = run_until_over(&loop);
     if (loop.stopped_by)
         child_stop(&session->child, loop.stopped_by);

@@ -41,7 +41,7 @@ static struct pt_error *open_capture(struct session *session, struct timeline *t
         .pids = pids,
         .tids = request->tids,
         .cpus = request->cpus,
-        .cgroup_fds = *pt_targets_cgroup_fds(timeline->targets),
+        .cgroup_fds = pt_targets_cgroups(timeline->targets)->fds,
         .inherit = !request->no_inherit,
         .enable_on_exec = pt_request_follows_command(request) && !request->child_loaded,
         .program = watched_program(session),
@@ -74,6 +74,25 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
     return open_capture(session, timeline);
 }
 
+/* Beside -p or -t, a command only says for how long. */
+static struct pt_error *open_context(struct session *session, struct timeline *timeline)
+{
+    const struct pt_targets_request *targets = &session->settings->targets;
+    const struct context_request request = {
+        .kernel = session->kernel,
+        .command = pt_request_names_tasks(targets) ? 0 : session->child.pid,
+        .pids = targets->pids,
+        .tids = targets->tids,
+        .existing_children = targets->children,
+        .cgroups = pt_targets_cgroups(timeline->targets),
+        .period_ns = session->settings->period_ns,
+    };
+    PT_TRY(context_open(&request, &session->log, &timeline->context));
+    if (request.command)
+        session->child.before_wait = (struct child_hook){context_command_ends, timeline->context};
+    return NULL;
+}
+
 /* This comes late, so that a mistake in the options leaves the last recording alone. */
 static struct pt_error *open_output(struct session *session)
 {
@@ -96,6 +115,7 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     /* From here on the file can be read, and a full disk has shown before the command runs. */
     if (!session->runs)
         PT_TRY(async_writer_drain(session->writer));
+    PT_TRY(context_start(timeline->context));
     timeline_start(timeline, session->kernel->now_ns(session->kernel));
     timeline->paused = request->start_disabled;
     PT_TRY(pt_targets_start(timeline->targets, timeline->origin_ns));
@@ -109,6 +129,8 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
 static struct pt_error *record(struct session *session, struct timeline *timeline, bool warmup)
 {
     PT_TRY(open_counters(session, timeline));
+    if (!warmup && !session->settings->no_context)
+        PT_TRY(open_context(session, timeline));
     PT_TRY(open_output(session));
     if (!warmup)
         timeline->sink = session->writer;
@@ -137,10 +159,12 @@ struct pt_error *run_record(struct session *session, bool warmup)
                                 .sink = &nowhere};
     session->child = (struct child){0};
     struct pt_error *error = record(session, &timeline, warmup);
+    session->child.before_wait = (struct child_hook){0};
     child_cancel(&session->child);
     /* What precedes a failure is kept, and the writer is quiet before the next run starts. */
     if (session->writer)
         error = pt_error_first(error, async_writer_release_schema(session->writer));
+    context_close(timeline.context);
     mem_capture_close(timeline.capture);
     pt_targets_close(timeline.targets);
     timeline_deinit(&timeline);

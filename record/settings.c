@@ -119,6 +119,8 @@ static const struct pt_option event_options[] = {
     {"all-user", 0, NULL, "add :u to the events that have no u, k or h", pt_set_flag, AT(all_user)},
     {"all-kernel", 0, NULL, "add :k to them", pt_set_flag, AT(all_kernel)},
     {"null", 'n', NULL, "count nothing but time", pt_set_flag, AT(no_events)},
+    {"no-context", 0, NULL, "leave out the machine's, tasks' and cgroup's figures from /proc",
+     pt_set_flag, AT(no_context)},
     {0},
 };
 

@@ -29,7 +29,7 @@ struct settings {
     const char *core_type; /* --cputype, or NULL */
     const char *topdown;   /* the group of metrics for --topdown, or NULL */
     unsigned detail;
-    bool no_events, all_user, all_kernel;
+    bool no_events, no_context, all_user, all_kernel;
     struct record_metrics metrics;
     struct mem_request memory;
     struct pt_targets_request targets;

@@ -11,6 +11,6 @@ static:
 
 # It is small, and records with threads and a repack to a file that the ordinary build reads.
 test-static: static all
-	test $$(wc -c <$(BUILD)/static/bin/perftape-record) -lt 2000000
+	test $$(wc -c <$(BUILD)/static/bin/perftape-record) -lt 3000000
 	$(BUILD)/static/bin/perftape-record -n -o $(BUILD)/static/test.ptape -- sleep 2.1
 	$(BUILD)/bin/perftape verify $(BUILD)/static/test.ptape

@@ -36,6 +36,7 @@ struct pt_error *timeline_begin(struct timeline *timeline)
     schema->epoch_ns = last ? last->epoch_ns : pt_clock_ns(CLOCK_REALTIME);
     PT_TRY(pt_targets_describe(timeline->targets, schema));
     PT_TRY(tools_describe(&timeline->tools, schema));
+    PT_TRY(context_describe(timeline->context, schema));
     mem_capture_begin(timeline->capture, schema);
     if (last && timeline->phase)
         PT_TRY(pt_schema_phase(schema, last->phases.at[timeline->phase - 1], &timeline->phase));
@@ -72,10 +73,11 @@ static struct pt_error *put_snapshot(struct timeline *timeline, uint32_t flags)
     PT_TRY(pt_vec_resize(&timeline->states, count));
     pt_targets_fill(timeline->targets, timeline->readings.at, timeline->states.at);
     tools_fill(&timeline->tools, timeline->readings.at, timeline->states.at);
-    const struct pt_record record = {.kind = PT_RECORD_SNAPSHOT,
-                                     .schema = timeline->schema,
-                                     .snapshot = {timeline->time_ns, flags, timeline->phase, count,
-                                                  timeline->readings.at, timeline->states.at}};
+    struct pt_record record = {.kind = PT_RECORD_SNAPSHOT,
+                               .schema = timeline->schema,
+                               .snapshot = {timeline->time_ns, flags, timeline->phase, count,
+                                            timeline->readings.at, timeline->states.at}};
+    context_fill(timeline->context, &record.snapshot);
     return timeline->sink->put(timeline->sink, &record);
 }
 
@@ -84,16 +86,34 @@ struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last)
     return mem_capture_drain(timeline->capture, timeline->origin_ns, last, timeline->sink);
 }
 
-struct pt_error *timeline_snapshot(struct timeline *timeline, bool last)
+static struct pt_error *read_context(struct timeline *timeline, enum snapshot_cause cause)
 {
+    if (!timeline->context)
+        return NULL;
+    const struct child *child = timeline->tools.child;
+    enum context_occasion occasion = cause == SNAPSHOT_TICK ? CONTEXT_TICK : CONTEXT_REQUEST;
+    if (cause == SNAPSHOT_LAST || timeline->time_ns >= timeline->rotate_ns ||
+        timeline_wants_segment(timeline))
+        occasion = CONTEXT_SEGMENT_ENDS;
+    return context_read(timeline->context, occasion,
+                        cause == SNAPSHOT_TICK ? timeline->tick_ns : timeline->time_ns,
+                        child->ended ? &child->usage : NULL, timeline->schema);
+}
+
+struct pt_error *timeline_snapshot(struct timeline *timeline, enum snapshot_cause cause)
+{
+    bool last = cause == SNAPSHOT_LAST;
     uint64_t before_ns = timeline->time_ns;
     const struct child *child = timeline->tools.child;
     if (last)
         PT_TRY(pt_targets_check_command(timeline->targets, child->ended ? &child->usage : NULL));
     PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
     PT_TRY(tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused));
-    if (pt_targets_outlived(timeline->targets))
+    PT_TRY(read_context(timeline, cause));
+    if (pt_targets_outlived(timeline->targets)) {
         timeline->tools.cpu_state |= PT_INCOMPLETE;
+        context_tasks_outlived(timeline->context);
+    }
     PT_TRY(put_snapshot(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0));
     if (last)
         PT_TRY(mem_capture_enable(timeline->capture, false));

@@ -42,6 +42,9 @@ original.
 *-e*, *--event* _EVENTS_
 	Keep these events. Globs work.
 
+*--context*
+	With *-e*: keep all the context too. Without *-e* it is always kept.
+
 *-C*, *--cpu* _CPUS_
 	Keep the counts and memory samples of these CPUs.
 

@@ -21,7 +21,8 @@ the whole file. The other rows, such as *hostname*, *command*, *build_id* and
 in a later run follows as *run2.*_NAME_.
 
 For odd numbers, look at *governor*, *smt*, *virtualisation*, *nmi_watchdog*,
-*perf_event_paranoid*, *missed_ticks* and *recorder_cpu_pct*.
+*perf_event_paranoid*, *transparent_huge_pages*, *mitigations*, *cpu_limit*,
+*memory_limit_bytes*, *missed_ticks* and *recorder_cpu_pct*.
 
 # OPTIONS
 

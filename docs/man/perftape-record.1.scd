@@ -55,6 +55,10 @@ period.
 *-n*, *--null*
 	Count nothing but time.
 
+*--no-context*
+	Leave out the context: the figures of the machine, the tasks and their
+	cgroup that are otherwise read from /proc beside the counters.
+
 *--mem*, *--ldlat* _N_
 	Also sample memory accesses, for *perftape-c2c*(1); loads of at least _N_
 	cycles.

@@ -47,6 +47,11 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 *-e*, *--event* _EVENTS_
 	Only these events. Globs and aliases work.
 
+*--context*
+	Also the rows of kind context, such as *host.cpu_busy*, *task.run_wait*,
+	*task.rss* and *cgroup.throttled*. *-e* and formulas can name them too.
+	Text sums the context up in a few lines without this option.
+
 *-C*, *--cpu* _CPUS_
 	Only these CPUs, such as 0,4-7.
 

@@ -47,6 +47,11 @@ The options that choose events, targets, time and runs are those of
 *--metric* _NAME_=_EXPR_
 	Also print a formula of your own.
 
+*--context*
+	Also print the context: the figures of the machine, the tasks and their
+	cgroup from /proc. It is recorded only with this option, with *--save*, or
+	if a formula names a part of it.
+
 *--metric-only*, *--no-metric-only*
 	No counts, and a column for each metric. *--topdown* implies the first,
 	unless you give the second.

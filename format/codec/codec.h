@@ -38,6 +38,8 @@ struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
  */
 struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *record,
                                  bool *repeat);
+/* After starting: the bytes of the payload that follow its columns. */
+struct pt_cursor pt_decoder_rest(const struct pt_decoder *decoder);
 /* Its threads, which are free for other work while it is stopped. */
 struct pt_thread_pool *pt_decoder_thread_pool(struct pt_decoder *decoder);
 /* Waits for the threads that decode ahead. */

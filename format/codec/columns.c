@@ -121,6 +121,7 @@ static struct pt_error *read_columns(struct pt_columns *columns, struct pt_curso
         if (column->needed)
             allocate_column(columns, column);
     }
+    columns->rest = in;
     return NULL;
 }
 

@@ -56,6 +56,11 @@ struct pt_thread_pool *pt_decoder_thread_pool(struct pt_decoder *decoder)
     return &decoder->pool;
 }
 
+struct pt_cursor pt_decoder_rest(const struct pt_decoder *decoder)
+{
+    return decoder->columns.rest;
+}
+
 void pt_decoder_stop(struct pt_decoder *decoder)
 {
     pt_thread_pool_finish(&decoder->pool);

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Released files have no more than this, so it never changes. */
-static const struct pt_schema_minimum version_1 = {10, {2, 5, 12, 11, 3, 1, 5, 10, 9, 4}};
+/* Released files have only ten tables, and no more columns than these. Neither ever changes. */
+static const struct pt_schema_minimum version_1 = {10, {2, 5, 12, 11, 3, 1, 5, 10, 9, 4, 5}};
 
 /* A number of any field type as 64 bits, so that one delta code serves them all. */
 static uint64_t get_number(const void *at, enum pt_field_type type)
@@ -144,6 +144,9 @@ static struct pt_error *check(const struct pt_schema *schema)
     PT_EACH (symbol, &schema->symbols)
         if (symbol->map >= schema->maps.len)
             return malformed("symbols");
+    PT_EACH (series, &schema->context)
+        if (series->decimals > PT_MOST_DECIMALS)
+            return malformed("context series");
     return NULL;
 }
 

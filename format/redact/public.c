@@ -10,17 +10,22 @@
 #define MODIFIERS "ukhIGHpPSDWeb"
 
 static const char *const text_facts[] = {
-    PT_FACT_KERNEL,         PT_FACT_ARCH,         PT_FACT_CPU_MODEL,  PT_FACT_CPU_ID,
-    PT_FACT_GOVERNOR,       PT_FACT_SMT,          PT_FACT_RECORDER,   PT_FACT_IMPORTED_FROM,
-    PT_FACT_VIRTUALISATION, PT_FACT_NMI_WATCHDOG, PT_FACT_STOPPED_BY, NULL,
+    PT_FACT_KERNEL,         PT_FACT_ARCH,
+    PT_FACT_CPU_MODEL,      PT_FACT_CPU_ID,
+    PT_FACT_GOVERNOR,       PT_FACT_SMT,
+    PT_FACT_RECORDER,       PT_FACT_IMPORTED_FROM,
+    PT_FACT_VIRTUALISATION, PT_FACT_NMI_WATCHDOG,
+    PT_FACT_STOPPED_BY,     PT_FACT_TRANSPARENT_HUGE_PAGES,
+    PT_FACT_MITIGATIONS,    NULL,
 };
 
 static const char *const number_facts[] = {
-    PT_FACT_CPUS_ONLINE,  PT_FACT_CPUS_PRESENT,    PT_FACT_TSC_HZ,
-    PT_FACT_SLOTS,        PT_FACT_HAS_PMEM,        PT_FACT_PARANOID,
-    PT_FACT_EXIT_STATUS,  PT_FACT_USER_NS,         PT_FACT_SYSTEM_NS,
-    PT_FACT_MAX_RSS_KIB,  PT_FACT_MISSED_TICKS,    PT_FACT_ELAPSED_SPREAD,
-    PT_FACT_READ_SKEW_NS, PT_FACT_RECORDER_CPU_NS, NULL,
+    PT_FACT_CPUS_ONLINE,    PT_FACT_CPUS_PRESENT,    PT_FACT_TSC_HZ,
+    PT_FACT_SLOTS,          PT_FACT_HAS_PMEM,        PT_FACT_PARANOID,
+    PT_FACT_EXIT_STATUS,    PT_FACT_USER_NS,         PT_FACT_SYSTEM_NS,
+    PT_FACT_MAX_RSS_KIB,    PT_FACT_MISSED_TICKS,    PT_FACT_ELAPSED_SPREAD,
+    PT_FACT_READ_SKEW_NS,   PT_FACT_RECORDER_CPU_NS, PT_FACT_MEMORY_KIB,
+    PT_FACT_HUGE_PAGES_KIB, PT_FACT_MEMORY_LIMIT,    NULL,
 };
 
 /* Probes can be given any group, so only the kernel's own are known to name nothing private. */
@@ -41,6 +46,12 @@ static const char terms[] =
     "filter_opc filter_opc0 filter_opc1 filter_state filter_tid filter_nid filter_loc filter_rem "
     "filter_nm filter_not_nm filter_all_op long threshold rdwrmask enallcores enallslices "
     "threadmask sliceid coreid";
+
+/* A company's own distribution would name the company. */
+static const char distributions[] =
+    "almalinux alpine amzn arch azurelinux centos cos debian fedora "
+    "gentoo linuxmint nixos ol opensuse-leap opensuse-tumbleweed "
+    "raspbian rhel rocky sles ubuntu";
 
 static bool listed(const char *const *list, const char *text)
 {
@@ -70,7 +81,10 @@ bool pt_public_fact(const struct pt_fact *fact)
     static const char *const targets[] = {"command", "all CPUs", NULL};
     if (!strcmp(fact->key, PT_FACT_TARGET))
         return listed(targets, fact->value);
-    if (!strcmp(fact->key, PT_FACT_CUT))
+    if (!strcmp(fact->key, PT_FACT_DISTRIBUTION))
+        return has_word(distributions, fact->value, strcspn(fact->value, " ")) &&
+               only(strchrnul(fact->value, ' '), DIGITS " .");
+    if (!strcmp(fact->key, PT_FACT_CUT) || !strcmp(fact->key, PT_FACT_CPU_LIMIT))
         return only(fact->value, DIGITS ".,");
     return listed(text_facts, fact->key) ||
            (listed(number_facts, fact->key) && only(fact->value, DIGITS "-"));

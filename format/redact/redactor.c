@@ -77,6 +77,18 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
                                                  .parent = from->parent});
 }
 
+static struct pt_error *add_context(struct redactor *redactor, const struct pt_context_series *from)
+{
+    return pt_schema_add_context(
+        &redactor->schema,
+        (struct pt_context_series){.name = pt_public_word(from->name) ? from->name
+                                                                      : ALIAS("event", from->name),
+                                   .unit = pt_public_unit(from->unit) ? from->unit : "",
+                                   .cgroup = ALIAS("cgroup", from->cgroup),
+                                   .flags = from->flags,
+                                   .decimals = from->decimals});
+}
+
 static struct pt_error *add_formula(struct redactor *redactor, const struct pt_formula *from)
 {
     if (!pt_public_formula(from))
@@ -155,6 +167,8 @@ static struct pt_error *rebuild(struct redactor *redactor, const struct pt_schem
         PT_TRY(add_formula(redactor, formula));
     PT_EACH (map, &from->maps)
         PT_TRY(add_map(redactor, map));
+    PT_EACH (series, &from->context)
+        PT_TRY(add_context(redactor, series));
     redactor->revision = from->revision;
     return NULL;
 }
@@ -197,8 +211,9 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
         PT_TRY(rebuild(redactor, record->schema));
     if (record->kind == PT_RECORD_SNAPSHOT) {
         const struct pt_snapshot *from = &record->snapshot;
-        redacted.snapshot = (struct pt_snapshot){from->time_ns, from->flags,    from->phase,
-                                                 from->count,   from->readings, from->states};
+        redacted.snapshot =
+            (struct pt_snapshot){from->time_ns,  from->flags,  from->phase,         from->count,
+                                 from->readings, from->states, from->context_count, from->context};
     } else if (record->kind == PT_RECORD_SAMPLES) {
         PT_TRY(redact_samples(redactor, record));
         redacted.samples = redactor->samples.at;

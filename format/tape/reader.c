@@ -5,6 +5,7 @@
  * such as those outside a time range, are not decoded.
  */
 #include "format/codec/codec.h"
+#include "format/codec/context_codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"
 #include "format/tape/damage.h"
@@ -39,6 +40,7 @@ struct reader {
     struct pt_damage damage;
 
     struct pt_decoder *decoder;
+    struct pt_context_decoder context;
     uint32_t rows_left, repeat_flags;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf plain, plain_schema;
@@ -112,6 +114,7 @@ static bool wants(void *context, const struct pt_block *block)
 static struct pt_error *drop_piece(struct reader *reader)
 {
     pt_decoder_stop(reader->decoder);
+    pt_context_decoder_stop(&reader->context);
     reader->has_piece = reader->in_use = false;
     return pt_scan_past(&reader->scanner, &reader->piece);
 }
@@ -204,6 +207,10 @@ static struct pt_error *start_rows(struct reader *reader)
     PT_TRY(unpack(reader, &payload));
     PT_TRY(
         pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, reader->options));
+    const struct pt_read_options *options = reader->options;
+    if (!options->wants_context || options->wants_context(options->context, &reader->schema))
+        PT_TRY(pt_context_decoder_start(&reader->context, block->count,
+                                        pt_decoder_rest(reader->decoder), &reader->schema));
     reader->repeat_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
     if (block->position != segment->position) {
         reader->repeat_flags = PT_SNAPSHOT_GAP;
@@ -224,6 +231,8 @@ static struct pt_error *next_row(struct reader *reader, struct pt_record *record
     struct pt_snapshot *snapshot = &record->snapshot;
     bool repeat = false;
     struct pt_error *error = pt_decoder_next(reader->decoder, record, &repeat);
+    if (!error)
+        error = pt_context_decoder_next(&reader->context, repeat, snapshot);
     if (!error &&
         (snapshot->time_ns < reader->segment.time_ns || snapshot->time_ns > block->end_ns))
         error = pt_fail(PT_ERROR_DATA, "its time goes backwards");
@@ -434,6 +443,7 @@ static void destroy(struct pt_source *source)
 {
     struct reader *reader = (struct reader *)source;
     pt_decoder_destroy(reader->decoder);
+    pt_context_decoder_deinit(&reader->context);
     pt_schema_deinit(&reader->schema);
     pt_vec_deinit(&reader->damage.incidents);
     pt_vec_deinit(&reader->samples);

@@ -5,6 +5,7 @@
  * can stand in for a damaged one.
  */
 #include "format/codec/codec.h"
+#include "format/codec/context_codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"
 #include "format/tape/block.h"
@@ -30,6 +31,7 @@ struct writer {
     unsigned copies; /* of this revision */
     uint64_t schema_bytes, bytes_since_schema;
     struct pt_rows rows;
+    struct pt_context_encoder context;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf payload, out;
 };
@@ -89,6 +91,7 @@ static struct pt_error *write_rows(struct writer *writer)
         return NULL;
     PT_TRY(describe(writer));
     PT_TRY(pt_encode(writer->encoder, rows, writer->schema, &writer->payload));
+    PT_TRY(pt_context_encode(&writer->context, &writer->payload));
     /* Only the columns' plans compress, and in a large block they are too small a part. */
     bool small = writer->payload.len < (1 << 20);
     writer->time_ns = rows->heads.at[count].time_ns;
@@ -143,12 +146,15 @@ static struct pt_error *add_snapshot(struct writer *writer, const struct pt_snap
 {
     const struct pt_rows *rows = &writer->rows;
     if (snapshot->count > writer->schema->series.len ||
+        snapshot->context_count > writer->schema->context.len ||
         snapshot->phase > writer->schema->phases.len)
         return pt_fail(PT_ERROR_USAGE, "a snapshot does not match its schema");
     if (rows->heads.len && snapshot->time_ns < rows->heads.at[rows->heads.len - 1].time_ns)
         return pt_fail(PT_ERROR_USAGE, "a snapshot is earlier than the one before it");
-    if (pt_rows_full(rows, snapshot->count))
+    if (pt_rows_full(rows, snapshot->count) ||
+        pt_rows_full(&writer->context.rows, snapshot->context_count))
         PT_TRY(write_rows(writer));
+    PT_TRY(pt_context_encoder_add(&writer->context, writer->schema, snapshot));
     return pt_rows_add(&writer->rows, snapshot);
 }
 
@@ -170,6 +176,7 @@ static struct pt_error *close_segment(struct writer *writer)
         PT_TRY(write_schema(writer, 0));
     PT_TRY(write_schema(writer, PT_BLOCK_CLOSES));
     pt_rows_deinit(&writer->rows);
+    pt_rows_deinit(&writer->context.rows);
     writer->schema = NULL;
     return NULL;
 }
@@ -204,6 +211,7 @@ static void destroy(struct pt_sink *sink)
 {
     struct writer *writer = (struct writer *)sink;
     pt_encoder_destroy(writer->encoder);
+    pt_context_encoder_deinit(&writer->context);
     pt_rows_deinit(&writer->rows);
     pt_vec_deinit(&writer->samples);
     pt_buf_deinit(&writer->payload);
@@ -216,7 +224,8 @@ struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, stru
     struct writer *writer = malloc(sizeof *writer);
     if (!writer)
         return pt_fail_memory();
-    *writer = (struct writer){.sink = {put, destroy}, .fd = fd, .name = name};
+    *writer =
+        (struct writer){.sink = {put, destroy}, .fd = fd, .name = name, .context.quick = live};
     writer->next.id = (uint32_t)pt_random_id();
     pt_tape_header_put(&writer->out,
                        &(struct pt_tape_header){.version = PT_TAPE_VERSION, .id = writer->next.id});

@@ -139,9 +139,9 @@ static struct pt_error *add_rate(struct pt_definitions *definitions, const char 
 {
     struct pt_event_name operand;
     pt_event_name_parse(&operand, event->name, event->pmu);
-    if (*event->unit || event->flags & PT_EVENT_GAUGE || pt_event_name_is_clock(&operand) ||
-        !strcmp(operand.key, "duration_time") || !strcmp(operand.key, "user_time") ||
-        !strcmp(operand.key, "system_time"))
+    if (*event->unit || event->flags & (PT_EVENT_GAUGE | PT_EVENT_CONTEXT) ||
+        pt_event_name_is_clock(&operand) || !strcmp(operand.key, "duration_time") ||
+        !strcmp(operand.key, "user_time") || !strcmp(operand.key, "system_time"))
         return NULL;
     /* The compiler supplies the event, whose name may be anything. */
     const struct pt_formula formula = {

@@ -23,6 +23,16 @@
 #define PT_FACT_VIRTUALISATION "virtualisation" /* none, or what is known of the hypervisor */
 #define PT_FACT_NMI_WATCHDOG "nmi_watchdog"     /* on or off */
 #define PT_FACT_PARANOID "perf_event_paranoid"
+#define PT_FACT_MEMORY_KIB "memory_kib"
+#define PT_FACT_TRANSPARENT_HUGE_PAGES "transparent_huge_pages" /* always, madvise or never */
+#define PT_FACT_HUGE_PAGES_KIB "huge_pages_kib"                 /* set aside for hugetlbfs */
+#define PT_FACT_MITIGATIONS "mitigations" /* of the flaws that the CPU has: "NAME (STATE), ..." */
+#define PT_FACT_KERNEL_COMMAND_LINE "kernel_command_line"
+#define PT_FACT_DISTRIBUTION "distribution"
+
+/* The tightest limits on the cgroup of the context, if it has any. */
+#define PT_FACT_CPU_LIMIT "cpu_limit" /* in CPUs, such as 0.5 */
+#define PT_FACT_MEMORY_LIMIT "memory_limit_bytes"
 
 /* What was recorded, and by what. */
 #define PT_FACT_COMMAND "command"   /* quoted as for a shell */

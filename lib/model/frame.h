@@ -7,6 +7,12 @@
 
 #include "lib/model/schema.h"
 
+/* What a level was during a window. Zeroed, that is not known. */
+struct pt_level_range {
+    double low, mean, high;
+    double weight; /* the time that the mean is over, in ns */
+};
+
 struct pt_cell {
     bool present; /* false: there is no such row */
     bool exact;   /* the value is exactly count / 10^decimals */
@@ -24,6 +30,7 @@ struct pt_cell {
     double able_ns;     /* the time that `value` is for, on CPUs that have the event; or negative */
 
     double stddev, stderr_of_mean; /* in a mean; else, or if unknown, negative */
+    struct pt_level_range range;
 };
 
 #define PT_CELL(its_status)                                                                        \
@@ -71,6 +78,17 @@ struct pt_frame_row {
     const struct pt_frame_row *beside; /* of a metric: the event that it goes with, or NULL */
     const struct pt_frame_row *next_metric; /* of those that go with this event, or with `beside` */
 };
+
+static inline bool pt_row_is_context(const struct pt_frame_row *row)
+{
+    return row->event && row->event->flags & PT_EVENT_CONTEXT;
+}
+
+/* As the column `kind` has it. */
+static inline const char *pt_row_kind(const struct pt_frame_row *row)
+{
+    return pt_row_is_context(row) ? "context" : row->event ? "event" : "metric";
+}
 
 /* Whether its values add up over time. Metrics and levels do not. */
 static inline bool pt_row_adds_up(const struct pt_frame_row *row)

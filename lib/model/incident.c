@@ -21,6 +21,11 @@ static const char *const reasons[] = {
         "the hardware counters ran but read 0, as on some virtual machines; try perftape check",
     [PT_CAUSE_BETWEEN_RUNS] =
         "nothing was recorded between the end of one run and the start of the next",
+    [PT_CAUSE_CONTEXT_UNREAD] =
+        "the context was not read at both ends of this window; try -I 100, 1000 or 10000",
+    [PT_CAUSE_CONTEXT_LOST] =
+        "a task, device or cgroup came or went, and took some of its context with it",
+    [PT_CAUSE_CONTEXT_ENDED] = "the tasks had ended before their memory could be read",
 };
 _Static_assert(PT_COUNT(reasons) <= 64, "renderers keep sets of kinds in 64 bits");
 

@@ -12,5 +12,6 @@ enum {
     PT_MOST_FORMULAS = 1 << 14,
     PT_MOST_MAPS = 1 << 16,
     PT_MOST_SYMBOLS = 1 << 18,
+    PT_MOST_CONTEXT = 1 << 14,
     PT_MOST_STRING_BYTES = 1 << 16,
 };

@@ -73,6 +73,11 @@ struct pt_error *pt_schema_add_symbol(struct pt_schema *schema, struct pt_symbol
     return pt_table_append(schema, PT_TABLE_SYMBOLS, &symbol);
 }
 
+struct pt_error *pt_schema_add_context(struct pt_schema *schema, struct pt_context_series series)
+{
+    return pt_table_append(schema, PT_TABLE_CONTEXT, &series);
+}
+
 static size_t cpu_position(const struct pt_schema *schema, int32_t number)
 {
     size_t low = 0, high = schema->cpus.len;

@@ -48,7 +48,9 @@ enum pt_event_flag {
     PT_EVENT_NO_HOST = 1 << 10,
     PT_EVENT_NO_IDLE = 1 << 11,
     PT_EVENT_PINNED = 1 << 12,
-    PT_EVENT_TOTAL = 1 << 30, /* only in frames: the sum of an event over the types of core */
+    PT_EVENT_THINNED = 1 << 13, /* a gauge whose readings were not all kept, so it has no range */
+    PT_EVENT_CONTEXT = 1 << 29, /* only in frames: it comes from the schema's `context` */
+    PT_EVENT_TOTAL = 1 << 30,   /* only in frames: the sum of an event over the types of core */
 };
 
 #define PT_PRINTED_WHOLE 10000
@@ -118,6 +120,9 @@ enum pt_incident_kind {
     PT_CAUSE_TYPE_CANNOT_COUNT,
     PT_CAUSE_PMU_COUNTS_NOTHING,
     PT_CAUSE_BETWEEN_RUNS,
+    PT_CAUSE_CONTEXT_UNREAD,
+    PT_CAUSE_CONTEXT_LOST,
+    PT_CAUSE_CONTEXT_ENDED,
 };
 
 struct pt_incident {
@@ -163,6 +168,18 @@ struct pt_symbol {
     const char *name;
 };
 
+enum pt_context_flag {
+    PT_CONTEXT_LEVEL = 1 << 0,
+    PT_CONTEXT_NESTED = 1 << 1, /* another cgroup's series of that name includes it */
+};
+
+/* A figure from procfs or a cgroup: see context.h. It is shown as value / 10^decimals. */
+struct pt_context_series {
+    const char *name, *unit;
+    const char *cgroup; /* one of those of -G, or "" */
+    uint32_t flags, decimals;
+};
+
 enum pt_schema_flag {
     PT_SCHEMA_NO_TIME = 1 << 0,     /* the input does not say how long it ran: times are 0 */
     PT_SCHEMA_MEAN = 1 << 1,        /* perf's mean over `mean_runs` runs (0: it did not say) */
@@ -190,6 +207,7 @@ struct pt_schema {
     PT_VEC(struct pt_formula) formulas;
     PT_VEC(struct pt_map) maps;
     PT_VEC(struct pt_symbol) symbols;
+    PT_VEC(struct pt_context_series) context;
 
     uint64_t revision; /* goes up with every change; raise it after changing a field directly */
     struct pt_keys strings;
@@ -214,6 +232,7 @@ struct pt_error *pt_schema_add_incident(struct pt_schema *schema, struct pt_inci
 struct pt_error *pt_schema_add_formula(struct pt_schema *schema, struct pt_formula formula);
 struct pt_error *pt_schema_add_map(struct pt_schema *schema, struct pt_map map);
 struct pt_error *pt_schema_add_symbol(struct pt_schema *schema, struct pt_symbol symbol);
+struct pt_error *pt_schema_add_context(struct pt_schema *schema, struct pt_context_series series);
 
 /* Adds an incident; or extends the last one, if it is of that kind and touches this time. */
 struct pt_error *pt_schema_note_loss(struct pt_schema *schema, enum pt_incident_kind kind,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/base/error.h"
+#include "lib/model/context.h"
 
 /*
  * What is known of a series at a snapshot. With no bit set it does not exist (a thread not yet
@@ -47,4 +47,6 @@ struct pt_snapshot {
     /* Ignored unless loaded, except in a base or gap, where each holds its last loaded reading. */
     const struct pt_reading *readings;
     const uint8_t *states;
+    size_t context_count; /* the first so many of the schema's `context`; later ones are unread */
+    const struct pt_context_reading *context;
 };

@@ -59,7 +59,9 @@ struct pt_read_options {
      * up each interval itself. It then gives a base before the next snapshot that has readings.
      */
     bool (*groups)(void *context, struct pt_grouping *grouping);
-    void *context; /* of those two */
+    /* If this turns it down, snapshots may come without their context. */
+    bool (*wants_context)(void *context, const struct pt_schema *schema);
+    void *context; /* of those three */
 };
 
 /* What a source has found out so far. */

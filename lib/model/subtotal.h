@@ -22,6 +22,11 @@ enum pt_sum_flag {
     PT_SUM_CORE_TIME_HIDDEN = 1 << 9,
     PT_SUM_MISPLACED = 1 << 10, /* missing from a task, unless the sum has them in the remainder */
     PT_SUM_HAS_REMAINDER = 1 << 11,
+    /* Only of the context: */
+    PT_SUM_CONTEXT_DUE = 1 << 16, /* the window has had an interval that was not paused */
+    PT_SUM_CONTEXT_LOST = 1 << 17,
+    PT_SUM_CONTEXT_ENDED = 1 << 18,
+    PT_SUM_UNSUPPORTED = 1 << 19,
 };
 
 /* value x enabled / running, rounded down as perf does. `running` is not 0. */

@@ -80,6 +80,9 @@ void pt_cell_add(struct pt_cell *sum, const struct pt_cell *part)
     sum->has_raw &= part->has_raw;
     sum->has_running &= part->has_running;
     sum->value += part->value;
+    sum->range = (struct pt_level_range){
+        sum->range.low + part->range.low, sum->range.mean + part->range.mean,
+        sum->range.high + part->range.high, fmin(sum->range.weight, part->range.weight)};
     sum->raw += part->raw;
     sum->enabled += part->enabled;
     sum->running += part->running;

@@ -49,6 +49,10 @@ static const struct pt_table tables[PT_TABLE_COUNT] = {
     {TABLE(symbols, PT_MOST_SYMBOLS),
      {FIELD(pt_symbol, map), FIELD(pt_symbol, start), FIELD(pt_symbol, size),
       FIELD(pt_symbol, name)}},
+    {TABLE(context, PT_MOST_CONTEXT),
+     {FIELD(pt_context_series, name), FIELD(pt_context_series, unit),
+      FIELD(pt_context_series, cgroup), FIELD(pt_context_series, flags),
+      FIELD(pt_context_series, decimals)}},
 };
 
 const struct pt_table *pt_table(enum pt_table_id id)

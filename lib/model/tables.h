@@ -35,6 +35,7 @@ enum pt_table_id {
     PT_TABLE_FORMULAS,
     PT_TABLE_MAPS,
     PT_TABLE_SYMBOLS,
+    PT_TABLE_CONTEXT,
     PT_TABLE_COUNT,
 };
 

@@ -68,8 +68,20 @@ static int real_wait(struct pt_kernel *kernel, struct pollfd *fds, size_t count,
     return (int)result(ppoll(fds, count, &timeout, NULL));
 }
 
+static int real_process_cpu_ns(struct pt_kernel *kernel, int pid, uint64_t *ns)
+{
+    (void)kernel;
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time))
+        return -ESRCH;
+    *ns = (uint64_t)time.tv_sec * PT_SECOND + (uint64_t)time.tv_nsec;
+    return 0;
+}
+
 struct pt_kernel pt_kernel_real(void)
 {
-    return (struct pt_kernel){real_open,  real_read,   real_ioctl, real_close, real_map,
-                              real_unmap, real_now_ns, real_wait,  "/sys",     "/proc"};
+    return (struct pt_kernel){real_open,  real_read,   real_ioctl, real_close,          real_map,
+                              real_unmap, real_now_ns, real_wait,  real_process_cpu_ns, "/sys",
+                              "/proc"};
 }

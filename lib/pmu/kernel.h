@@ -24,6 +24,8 @@ struct pt_kernel {
     uint64_t (*now_ns)(struct pt_kernel *kernel);
     /* As poll, until a time on that clock. */
     int (*wait)(struct pt_kernel *kernel, struct pollfd *fds, size_t count, uint64_t deadline_ns);
+    /* The CPU time of a process's threads, with those that have ended. */
+    int (*process_cpu_ns)(struct pt_kernel *kernel, int pid, uint64_t *ns);
     const char *sysfs, *procfs; /* "/sys", "/proc" */
     bool foreign_procfs; /* its tasks are numbered for another pid namespace, or it is missing */
 };

@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/linux/small_file.h"
 #include "lib/model/facts.h"
+#include "lib/pmu/system.h"
 #include "lib/pmu/topology.h"
 
 #include <dirent.h>
@@ -200,6 +201,7 @@ static struct pt_error *describe_system(struct reader *reader)
         set_read(reader, PT_FACT_VIRTUALISATION, pt_read_text(text, "%s/hypervisor/type", sysfs)));
     PT_TRY(set_read(reader, PT_FACT_PARANOID,
                     pt_read_text(text, "%s/sys/kernel/perf_event_paranoid", procfs)));
+    PT_TRY(pt_system_describe(reader->kernel, schema));
     char nfit[PATH_MAX];
     snprintf(nfit, sizeof nfit, "%s/firmware/acpi/tables/NFIT", sysfs);
     return pt_fact_set_number(schema, PT_FACT_HAS_PMEM, !access(nfit, F_OK));

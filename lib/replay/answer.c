@@ -113,7 +113,7 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
     }
     window->open = false;
     window->incident = 0;
-    window->slots.len = 0;
+    window->slots.len = window->levels.len = 0;
     return NULL;
 }
 
@@ -134,6 +134,7 @@ static void drop_windows(struct pt_answer *answer)
     PT_EACH (window, &answer->windows) {
         pt_vec_deinit(&window->slots);
         pt_vec_deinit(&window->subtotals);
+        pt_vec_deinit(&window->levels);
     }
     answer->windows.len = 0;
     pt_keys_deinit(&answer->phases);
@@ -169,6 +170,7 @@ struct pt_error *pt_answer_begin_segment(struct pt_answer *answer)
     answer->stale_rows = true;
     pt_catalog_begin(&answer->catalog, new_run);
     pt_layout_begin(&answer->layout);
+    pt_context_sums_deinit(&answer->context);
     return new_run ? pt_vec_resize(&answer->windows, 1) : NULL;
 }
 
@@ -243,12 +245,24 @@ static void warn_backwards(struct pt_answer *answer, uint64_t time_ns)
             schema->events.at[schema->series.at[series].event].name, (double)time_ns / PT_SECOND);
 }
 
+/* `window` is NULL if the query has no use for the step. */
+static struct pt_error *add_context(struct pt_answer *answer, struct pt_window_sums *window)
+{
+    const struct pt_position *input = answer->input;
+    return answer->layout.has_context
+               ? pt_context_sums_add(&answer->context, &answer->layout, &input->record->snapshot,
+                                     &input->step, window)
+               : NULL;
+}
+
 struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
 {
     const struct pt_position *input = answer->input;
     PT_TRY(check_layout(answer));
-    if (input->step.kind == PT_STEP_SKIP)
+    if (input->step.kind == PT_STEP_SKIP) {
+        PT_TRY(add_context(answer, NULL));
         return fold(answer);
+    }
     answer->previous = answer->current;
     return choose_window(answer, pt_step_window(&input->step, answer->query.window_ns),
                          input->record->snapshot.phase);
@@ -271,6 +285,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     const struct pt_record *record = answer->input->record;
     const struct pt_step *step = &answer->input->step;
     struct pt_window_sums *window = &answer->windows.at[answer->current];
+    PT_TRY(add_context(answer, window));
     if (!window->open) {
         window->start_ns = step->start_ns;
         window->duration_ns = 0;
@@ -292,6 +307,9 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
             answer->gap_ns = PT_MIN(answer->gap_ns, step->start_ns);
     } else if (!(record->snapshot.flags & PT_SNAPSHOT_PAUSED)) {
         window->duration_ns += step->end_ns - step->start_ns;
+        if (answer->layout.level_series.len)
+            PT_TRY(pt_window_sums_add_levels(window, &answer->layout, &record->snapshot,
+                                             step->end_ns - step->start_ns));
     }
     if (answer->shared->deltas.backwards)
         warn_backwards(answer, step->end_ns);
@@ -313,6 +331,8 @@ struct pt_error *pt_answer_finish(struct pt_answer *answer)
         return pt_fail(PT_ERROR_USAGE,
                        "the input holds memory samples, not counts: see perftape c2c");
     PT_TRY(pt_catalog_check(&answer->catalog));
+    if (query->context && !input->has_context)
+        pt_warn(&answer->log, "the input has no context");
     if (!input->counted && (query->from_ns || query->until_ns))
         pt_warn(&answer->log, "no interval has its midpoint in that time range");
     PT_TRY(pt_answer_end_run(answer));
@@ -351,6 +371,7 @@ void pt_answer_deinit(struct pt_answer *answer)
     pt_vec_deinit(&answer->slot_of_group);
     pt_vec_deinit(&answer->subtotals);
     pt_runs_destroy(answer->runs);
+    pt_context_sums_deinit(&answer->context);
     pt_frame_rows_deinit(&answer->rows);
     pt_finisher_deinit(&answer->finisher);
     pt_layout_deinit(&answer->layout);

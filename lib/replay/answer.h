@@ -7,6 +7,7 @@
 #pragma once
 
 #include "lib/model/stream.h"
+#include "lib/replay/context_sums.h"
 #include "lib/replay/frame_rows.h"
 #include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
@@ -24,7 +25,7 @@ struct pt_position {
         bool on_clock; /* it is a stretch of its host's timeline, if it has a date */
     } run;
     struct pt_row_ids *ids;
-    bool counted, has_events, has_samples; /* in any run so far */
+    bool counted, has_events, has_context, has_samples; /* in any run so far */
     /* From a snapshot until the next record: */
     const struct pt_record *record;
     struct pt_step step;
@@ -55,6 +56,7 @@ struct pt_answer {
     bool warned_backwards, warned_printed;
     struct pt_catalog catalog;
     struct pt_layout layout;
+    struct pt_context_sums context;
     struct pt_finisher finisher;
     struct pt_frame_rows rows;
     struct pt_runs *runs; /* NULL if each run's frames go straight out */

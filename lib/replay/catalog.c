@@ -1,8 +1,10 @@
 #include "lib/replay/catalog.h"
 
 #include "lib/base/buf.h"
+#include "lib/model/context.h"
 #include "lib/model/facts.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* A comma between the slashes of "cpu/event=1,umask=2/" belongs to the name. */
@@ -40,6 +42,9 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
     pt_vec_deinit(&catalog->listings);
     pt_vec_deinit(&catalog->of_run);
     pt_vec_deinit(&catalog->of_segment);
+    pt_vec_deinit(&catalog->of_context);
+    pt_vec_deinit(&catalog->of_context_name);
+    pt_keys_deinit(&catalog->context_names);
     PT_EACH (pattern, &catalog->selection.patterns)
         pt_event_pattern_deinit(pattern);
     pt_vec_deinit(&catalog->selection.patterns);
@@ -54,7 +59,8 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
 
 void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
 {
-    catalog->of_segment.len = 0;
+    catalog->of_segment.len = catalog->of_context.len = catalog->of_context_name.len = 0;
+    pt_keys_deinit(&catalog->context_names);
     pt_event_numbers_begin(&catalog->numbers);
     PT_EACH (pattern, &catalog->selection.patterns)
         pt_event_pattern_deinit(pattern);
@@ -123,7 +129,7 @@ static bool is_of_some_cpus(const struct pt_query *query, const struct pt_schema
            (schema->flags & PT_SCHEMA_CPU_WIDE && !(target && !strcmp(target, "all CPUs")));
 }
 
-struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
+static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
     size_t known = catalog->of_segment.len, count = schema->events.len;
     if (known >= count)
@@ -142,6 +148,68 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
         PT_TRY(add(catalog, *event, choose(&catalog->selection, event->name), number));
         if (*number != PT_NONE)
             PT_TRY(add_total(catalog, *number));
+    }
+    return NULL;
+}
+
+/* A glob such as "*" or "task*" had its meaning before there was a context, and keeps it. */
+static bool means_context(const char *pattern, const char *name)
+{
+    return pt_context_is_named(pattern) && !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+static bool choose_context(struct pt_catalog *catalog, const char *name)
+{
+    struct pt_selection *selection = &catalog->selection;
+    bool chosen = catalog->query->context;
+    for (size_t i = 0; i < selection->patterns.len; i++)
+        if (means_context(selection->patterns.at[i].text, name))
+            chosen = selection->matched.at[i] = true;
+    PT_EACH (pattern, &catalog->query->context_names)
+        chosen |= means_context(*pattern, name);
+    return chosen;
+}
+
+/* Under other scopes the context makes a scope of its own, where every metric would get a row. */
+static bool metrics_may_use_context(const struct pt_query *query)
+{
+    PT_EACH (formula, &query->metrics.formulas)
+        if (pt_context_is_mentioned(*formula))
+            return true;
+    return query->metrics.names.len &&
+           (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST);
+}
+
+static struct pt_error *add_context_name(struct pt_catalog *catalog,
+                                         const struct pt_context_series *series)
+{
+    /* With a PMU of its own, it goes with events of any modifiers in a formula. */
+    const struct pt_event event = {series->name, series->unit, "context",
+                                   PT_EVENT_CONTEXT |
+                                       (series->flags & PT_CONTEXT_LEVEL ? PT_EVENT_GAUGE : 0),
+                                   series->decimals};
+    bool shown = choose_context(catalog, event.name);
+    uint32_t number = PT_NONE;
+    if (shown || metrics_may_use_context(catalog->query)) {
+        PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &number));
+        PT_TRY(add(catalog, event, shown, &number));
+    }
+    PT_EACH (pattern, &catalog->selection.patterns)
+        if (pt_context_is_named(pattern->text))
+            PT_TRY(pt_keys_add(&catalog->names, event.name, strlen(event.name), &(uint32_t){0}));
+    return pt_vec_push(&catalog->of_context_name, number);
+}
+
+struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
+{
+    PT_TRY(add_events(catalog, schema));
+    for (size_t i = catalog->of_context.len; i < schema->context.len; i++) {
+        const struct pt_context_series *series = &schema->context.at[i];
+        uint32_t name;
+        PT_TRY(pt_keys_add(&catalog->context_names, series->name, strlen(series->name), &name));
+        if (name == catalog->of_context_name.len)
+            PT_TRY(add_context_name(catalog, series));
+        PT_TRY(pt_vec_push(&catalog->of_context, catalog->of_context_name.at[name]));
     }
     return NULL;
 }

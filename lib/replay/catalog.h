@@ -26,6 +26,7 @@ struct pt_catalog {
     PT_VEC(struct pt_listing) listings;
     PT_VEC(uint32_t) of_run;      /* the numbers of those that are `in_run` */
     PT_VEC(uint32_t) of_segment;  /* for each event of the segment: its number, or PT_NONE */
+    PT_VEC(uint32_t) of_context;  /* the same for each series of its context */
     struct pt_core_totals totals; /* of the current run */
     bool some_cpus;               /* the rows are of chosen CPUs or cgroups */
     uint64_t revision;            /* goes up when `events` changes */
@@ -35,7 +36,9 @@ struct pt_catalog {
         PT_VEC(struct pt_event_pattern) patterns; /* offered the segment's events */
         PT_VEC(bool) matched;
     } selection;
-    struct pt_event_numbers numbers; /* of all events, needed or not */
+    struct pt_event_numbers numbers;  /* of all events, needed or not */
+    struct pt_keys context_names;     /* of the segment */
+    PT_VEC(uint32_t) of_context_name; /* the number for each of those */
     struct pt_keys needed, strings, names;
     struct pt_arena arena;
 };
@@ -44,7 +47,7 @@ struct pt_catalog {
 struct pt_error *pt_catalog_init(struct pt_catalog *catalog, const struct pt_query *query);
 void pt_catalog_deinit(struct pt_catalog *catalog);
 void pt_catalog_begin(struct pt_catalog *catalog, bool new_run);
-/* Takes in the events that the segment's schema has gained. */
+/* Takes in the events and the context that the segment's schema has gained. */
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema);
 /* For a mean over the runs, which shows every event that one of them did. */
 void pt_catalog_join_runs(struct pt_catalog *catalog);

@@ -12,6 +12,10 @@ void pt_layout_deinit(struct pt_layout *layout)
     pt_vec_deinit(&layout->slots);
     pt_vec_deinit(&layout->slot_of_series);
     pt_vec_deinit(&layout->plain_slot_of_series);
+    pt_vec_deinit(&layout->slot_of_context);
+    pt_vec_deinit(&layout->level_series);
+    pt_vec_deinit(&layout->level_slots);
+    pt_vec_deinit(&layout->context_level_slots);
     pt_vec_deinit(&layout->scope_of_place);
     pt_keys_deinit(&layout->scope_keys);
     pt_keys_deinit(&layout->slot_keys);
@@ -25,6 +29,8 @@ void pt_layout_deinit(struct pt_layout *layout)
 static void forget_series(struct pt_layout *layout)
 {
     layout->slot_of_series.len = layout->plain_slot_of_series.len = layout->scope_of_place.len = 0;
+    layout->slot_of_context.len = layout->level_series.len = 0;
+    layout->has_context = false;
 }
 
 void pt_layout_begin(struct pt_layout *layout)
@@ -91,10 +97,26 @@ static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_que
     return count_cpus(layout, *number, located);
 }
 
-static struct pt_error *place_series(struct pt_layout *layout, const struct pt_query *query,
+static struct pt_error *find_slot(struct pt_layout *layout, const struct pt_catalog *catalog,
+                                  uint32_t scope, uint32_t event, uint32_t *slot)
+{
+    PT_TRY(pt_keys_add(&layout->slot_keys, (uint32_t[]){scope, event}, 8, slot));
+    if (*slot < layout->slots.len)
+        return NULL;
+    uint32_t *first = &layout->scopes.at[scope].first_slot, flags = catalog->events.at[event].flags;
+    PT_TRY(pt_vec_push(&layout->slots, (struct pt_slot){event, flags & PT_EVENT_GAUGE, *first}));
+    *first = *slot;
+    if (!(flags & PT_EVENT_GAUGE))
+        return NULL;
+    return flags & PT_EVENT_CONTEXT ? pt_vec_push(&layout->context_level_slots, *slot)
+                                    : pt_vec_push(&layout->level_slots, *slot);
+}
+
+static struct pt_error *place_series(struct pt_layout *layout, const struct pt_catalog *catalog,
                                      const struct pt_schema *schema, uint32_t place, uint32_t event,
                                      uint32_t *slot)
 {
+    const struct pt_query *query = catalog->query;
     uint32_t *scope = &layout->scope_of_place.at[place];
     *slot = PT_NONE;
     if (*scope == PT_NONE) {
@@ -105,15 +127,25 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_q
         pt_processes_widen(&layout->processes, place, &located);
         PT_TRY(find_scope(layout, query, schema, &located, scope));
     }
-    if (event == PT_NONE)
-        return NULL;
-    PT_TRY(pt_keys_add(&layout->slot_keys, (uint32_t[]){*scope, event}, 8, slot));
-    if (*slot < layout->slots.len)
-        return NULL;
-    uint32_t *first = &layout->scopes.at[*scope].first_slot;
-    PT_TRY(pt_vec_push(&layout->slots, (struct pt_slot){.event = event, .next = *first}));
-    *first = *slot;
-    return NULL;
+    return event == PT_NONE ? NULL : find_slot(layout, catalog, *scope, event, slot);
+}
+
+/* It is of no CPU or thread, so under such scopes it has the scope "all" to itself. */
+static struct pt_error *place_context(struct pt_layout *layout, const struct pt_catalog *catalog,
+                                      const struct pt_schema *schema, size_t index)
+{
+    const struct pt_context_series *series = &schema->context.at[index];
+    uint32_t event = catalog->of_context.at[index], scope, slot = PT_NONE;
+    bool counted_twice =
+        series->flags & PT_CONTEXT_NESTED && catalog->query->scope != PT_SCOPE_CGROUP;
+    if (event != PT_NONE && !counted_twice) {
+        struct pt_place place = PT_PLACE_ANYWHERE;
+        place.cgroup = series->cgroup;
+        PT_TRY(find_scope(layout, catalog->query, schema, &place, &scope));
+        PT_TRY(find_slot(layout, catalog, scope, event, &slot));
+        layout->has_context = true;
+    }
+    return pt_vec_push(&layout->slot_of_context, slot);
 }
 
 static int compare_scopes(const void *left, const void *right, void *context)
@@ -179,13 +211,17 @@ struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query 
     for (size_t i = layout->slot_of_series.len; i < schema->series.len; i++) {
         const struct pt_series *series = &schema->series.at[i];
         uint32_t slot, event = catalog->of_segment.at[series->event];
-        PT_TRY(place_series(layout, query, schema, series->place, event, &slot));
+        PT_TRY(place_series(layout, catalog, schema, series->place, event, &slot));
         PT_TRY(pt_vec_push(&layout->slot_of_series, slot));
+        if (slot != PT_NONE && layout->slots.at[slot].is_level)
+            PT_TRY(pt_vec_push(&layout->level_series, (uint32_t)i));
         const uint32_t special = PT_EVENT_PRINTED | PT_EVENT_GAUGE | PT_EVENT_NEVER_SCALE;
         bool plain = !query->no_scale && !(schema->events.at[series->event].flags & special) &&
                      series->spread < 0;
         PT_TRY(pt_vec_push(&layout->plain_slot_of_series, plain ? slot : PT_NONE));
     }
+    for (size_t i = layout->slot_of_context.len; i < schema->context.len; i++)
+        PT_TRY(place_context(layout, catalog, schema, i));
     /* Events that were never opened still get their rows. */
     if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))
         PT_TRY(find_scope(layout, query, schema, &PT_PLACE_ANYWHERE, &(uint32_t){0}));

@@ -21,7 +21,7 @@ struct pt_layout_scope {
 
 struct pt_slot {
     uint32_t event;
-
+    bool is_level;
     uint32_t next; /* of the same scope, or PT_NONE */
 };
 
@@ -34,6 +34,11 @@ struct pt_layout {
 
     /* The same, but only for plain counters that may be scaled. */
     PT_VEC(uint32_t) plain_slot_of_series;
+
+    PT_VEC(uint32_t) slot_of_context; /* for each series of the context; or PT_NONE */
+    bool has_context;                 /* one of those is a slot */
+    PT_VEC(uint32_t) level_series;    /* the counters that are levels, and have a slot */
+    PT_VEC(uint32_t) level_slots, context_level_slots;
 
     PT_VEC(uint32_t) scope_of_place; /* or PT_NONE */
     struct pt_processes processes;   /* only for their scopes */

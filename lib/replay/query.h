@@ -35,6 +35,8 @@ struct pt_query {
     pt_strings events;   /* each a comma-separated list of names or globs */
     struct pt_keys
         *unmatched; /* if set, it collects those that match nothing, instead of an error */
+    bool context;   /* all of it. Else `events` can name some */
+    pt_strings context_names; /* globs that add more of it, if the input has any that match */
     pt_ints cpus;
     struct pt_metric_request metrics;
     uint32_t last_run; /* if set, later runs are left out; not for the first query of a replay */

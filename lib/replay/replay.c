@@ -95,7 +95,8 @@ static struct pt_error *grow(struct replay *replay)
         return NULL;
     replay->revision = schema->revision + 1;
     replay->group_of_series.len = 0;
-    replay->input.has_events |= schema->events.len > 0;
+    replay->input.has_events |= schema->events.len || schema->context.len;
+    replay->input.has_context |= schema->context.len > 0;
     PT_TRY(pt_core_shares_grow(&replay->core_shares, schema));
     PT_EACH (shared, &replay->deltas)
         PT_TRY(pt_deltas_grow(&(*shared)->deltas, schema));
@@ -315,6 +316,18 @@ static bool wants(void *context, const struct pt_schema *schema, uint32_t series
     return false;
 }
 
+static bool wants_context(void *context, const struct pt_schema *schema)
+{
+    const struct replay *replay = context;
+    PT_EACH (query, &replay->queries) {
+        const struct pt_layout *layout = &(*query)->answer.layout;
+        if (!(*query)->over &&
+            (layout->has_context || layout->slot_of_context.len < schema->context.len))
+            return true;
+    }
+    return false;
+}
+
 /* Splits the groups so that all series of one have the same slot in this answer too. */
 static struct pt_error *split_groups(struct replay *replay, const struct pt_answer *answer,
                                      struct pt_keys *pairs)
@@ -380,5 +393,6 @@ void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
     pt_query_hint_time(query, options);
     options->wants = query->events.len || query->cpus.len ? wants : NULL;
     options->groups = query->intervals && !query->window_ns ? groups : NULL;
+    options->wants_context = wants_context;
     options->context = sink;
 }

@@ -3,6 +3,7 @@
 #include "lib/model/facts.h"
 #include "lib/model/row_id.h"
 #include "lib/model/sum.h"
+#include "lib/replay/level_sum.h"
 #include "lib/stats/running.h"
 
 #include <stdio.h>
@@ -114,10 +115,13 @@ static struct pt_error *add_events(struct line *line, const struct pt_frame *fra
             *tally = (struct tally){.event = (uint32_t)i};
         }
         struct tally *tally = &line->events.at[position];
+        struct pt_level_range range = tally->cell.range;
+        pt_level_range_join(&range, frame->event_cells[i].range);
         if (!line->frame.on_clock || !(frame->events[i].flags & PT_EVENT_GAUGE))
             tally_add(tally, &frame->event_cells[i]);
         else if (latest || !tally->cell.present)
             tally->cell = frame->event_cells[i];
+        tally->cell.range = range;
     }
     return NULL;
 }

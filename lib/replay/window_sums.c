@@ -1,5 +1,7 @@
 #include "lib/replay/window_sums.h"
 
+#include "lib/replay/context_sums.h"
+
 /* What late and lost counts make of a series' stretch. */
 static uint32_t doubts(const struct pt_sum *sum, const struct pt_deltas *deltas, size_t i,
                        int32_t pid)
@@ -113,6 +115,27 @@ struct pt_error *pt_window_sums_add(struct pt_window_sums *window, const struct 
     return pt_window_sums_add_subtotals(window, subtotals, layout->slots.len);
 }
 
+struct pt_error *pt_window_sums_add_levels(struct pt_window_sums *window,
+                                           const struct pt_layout *layout,
+                                           const struct pt_snapshot *snapshot, uint64_t counted_ns)
+{
+    PT_TRY(pt_vec_resize(&window->levels, layout->slots.len));
+    PT_EACH (series, &layout->level_series) {
+        struct pt_level_sum *level = &window->levels.at[layout->slot_of_series.at[*series]];
+        uint8_t state = *series < snapshot->count ? snapshot->states[*series] : 0;
+        if (state & PT_LOADED)
+            pt_level_sum_add(level, pt_context_value(snapshot->readings[*series].value, 0));
+        level->lacks |= state && !(state & PT_LOADED);
+    }
+    PT_EACH (slot, &layout->level_slots) {
+        struct pt_level_sum *level = &window->levels.at[*slot];
+        /* A sum that lacks a series is no low, and a thread has no level before it is born. */
+        level->has_parts &= !level->lacks;
+        pt_level_sum_end_interval(level, level->has_parts ? counted_ns : 0);
+    }
+    return NULL;
+}
+
 void pt_window_sums_add_gap(struct pt_window_sums *window)
 {
     PT_EACH (sum, &window->slots)
@@ -190,7 +213,12 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
         }
         const struct pt_listing *listing = &catalog->listings.at[event];
         const struct pt_sum sum = settle(window->slots.at[i], catalog->query, frame);
-        cells[event] = pt_sum_cell(&sum, &catalog->events.at[event], frame->schema);
+        const struct pt_event *what = &catalog->events.at[event];
+        cells[event] = what->flags & PT_EVENT_CONTEXT ? pt_context_cell(&sum, what)
+                                                      : pt_sum_cell(&sum, what, frame->schema);
+        if (i < window->levels.len && layout->slots.at[i].is_level &&
+            !(what->flags & PT_EVENT_THINNED))
+            cells[event].range = pt_level_sum_range(&window->levels.at[i], what);
         pt_cell_explain(&cells[event], window->incident);
         false_zero |=
             !cells[event].count &&

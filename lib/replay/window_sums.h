@@ -10,6 +10,7 @@
 #include "lib/model/sum.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/layout.h"
+#include "lib/replay/level_sum.h"
 
 /* Zeroed, it is empty. */
 struct pt_window_sums {
@@ -21,6 +22,7 @@ struct pt_window_sums {
     uint64_t stretch_ns;         /* where its latest stretch started */
     PT_VEC(struct pt_sum) slots; /* for each slot */
     PT_VEC(struct pt_subtotal) subtotals;
+    PT_VEC(struct pt_level_sum) levels; /* for each slot, if there are levels or a context */
 };
 
 /* Scales each series' delta and adds it to its slot. */
@@ -30,6 +32,10 @@ struct pt_error *pt_window_sums_add(struct pt_window_sums *window, const struct 
 /* The same, where the source has done that: it has a subtotal for each slot. */
 struct pt_error *pt_window_sums_add_subtotals(struct pt_window_sums *window,
                                               const struct pt_subtotal *subtotals, size_t count);
+/* Takes the counters that are levels, at the end of an interval of that length. */
+struct pt_error *pt_window_sums_add_levels(struct pt_window_sums *window,
+                                           const struct pt_layout *layout,
+                                           const struct pt_snapshot *snapshot, uint64_t counted_ns);
 /* Whatever it has added up so far, in any segment, may have gone on counting in a gap. */
 void pt_window_sums_add_gap(struct pt_window_sums *window);
 /* Tells the catalog which events have counted, before any cells are made. */

@@ -188,9 +188,9 @@ void pt_targets_close(struct pt_targets *targets)
     free(targets);
 }
 
-const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets)
+const struct pt_cgroups *pt_targets_cgroups(const struct pt_targets *targets)
 {
-    return &targets->counting.cgroups.fds;
+    return &targets->counting.cgroups;
 }
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)

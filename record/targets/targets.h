@@ -51,8 +51,8 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
                                  struct pt_targets **targets);
 /* Accepts NULL. */
 void pt_targets_close(struct pt_targets *targets);
-/* The open folders of the cgroups of -G. */
-const pt_ints *pt_targets_cgroup_fds(const struct pt_targets *targets);
+/* Those of -G. */
+const struct pt_cgroups *pt_targets_cgroups(const struct pt_targets *targets);
 
 /*
  * Begins a segment in a schema that has no events yet. Adds all the list's events under the list's

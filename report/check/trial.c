@@ -64,8 +64,9 @@ static void exec_recorder(const struct trial_programs *programs,
     /* With as many digits for every size, reading it takes the same instructions. */
     snprintf(size, sizeof size, "%012llu", (unsigned long long)request->size);
     snprintf(cpu, sizeof cpu, "--cpu=%d", request->cpu);
-    const char *words[16] = {programs->recorder, "-q", "-o", "-", "-e", request->events};
-    size_t count = 6;
+    const char *words[16] = {programs->recorder, "-q", "--no-context", "-o", "-", "-e",
+                             request->events};
+    size_t count = 7;
     if (request->per_thread)
         words[count++] = "--per-thread";
     if (request->counts_whole_cpu)

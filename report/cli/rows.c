@@ -12,6 +12,8 @@ struct pt_option_group cli_cut_options(struct cli_rows *rows)
          pt_set_period, QUERY(window_ns)},
         CLI_WHEN_OPTIONS(0),
         {"event", 'e', "EVENTS", "only these events; globs work", pt_set_texts, QUERY(events)},
+        {"context", 0, NULL, "also the machine's, tasks' and cgroup's figures from /proc",
+         pt_set_flag, QUERY(context)},
         {"cpu", 'C', "CPUS", "only these CPUs, such as 0,4-7", pt_set_list, QUERY(cpus)},
         {0},
     };

@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/replay/deltas.h"
 #include "lib/replay/timeline.h"
+#include "report/convert/context_cut.h"
 #include "report/convert/run_id.h"
 #include "report/convert/subset.h"
 
@@ -14,6 +15,7 @@ struct cut {
     struct run_id run_id;
     struct subset subset;
     struct pt_deltas deltas;
+    struct context_cut context;
 
     /* The intervals in `deltas`, which will be put as one. */
     struct piece {
@@ -48,9 +50,11 @@ static struct pt_error *send(struct cut *cut, struct pt_record record)
 static struct pt_error *send_snapshot(struct cut *cut, uint64_t time_ns, uint32_t flags,
                                       uint32_t phase)
 {
-    return send(cut, (struct pt_record){.kind = PT_RECORD_SNAPSHOT,
-                                        .snapshot = {time_ns, flags, phase, cut->states.len,
-                                                     cut->readings.at, cut->states.at}});
+    return send(
+        cut, (struct pt_record){.kind = PT_RECORD_SNAPSHOT,
+                                .snapshot = {time_ns, flags, phase, cut->states.len,
+                                             cut->readings.at, cut->states.at,
+                                             cut->context.readings.len, cut->context.readings.at}});
 }
 
 /* A base or a gap: no counts, but the states that the next interval starts from. */
@@ -88,6 +92,7 @@ static struct pt_error *close_piece(struct cut *cut)
                     schema->events.at[schema->series.at[i].event].flags);
     }
     pt_deltas_clear(deltas);
+    context_cut_merge(&cut->context, &cut->subset);
     return send_snapshot(cut, cut->piece.end_ns, cut->piece.flags, cut->piece.phase);
 }
 
@@ -117,10 +122,12 @@ static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *
     cut->kept |= cut->based;
     if (step.kind == PT_STEP_COUNT) {
         pt_deltas_add(&cut->deltas, snapshot);
+        context_cut_add(&cut->context, &cut->subset, snapshot, step.end_ns - step.start_ns);
         cut->piece = piece;
         return cut->query->window_ns ? NULL : close_piece(cut);
     }
     pt_deltas_skip(&cut->deltas, snapshot, false);
+    context_cut_skip(&cut->context, &cut->subset, snapshot);
     return step.kind == PT_STEP_GAP ? send_mark(cut, step.end_ns, PT_SNAPSHOT_GAP, snapshot->phase)
                                     : NULL;
 }
@@ -149,6 +156,7 @@ static struct pt_error *grow(struct cut *cut, const struct pt_schema *schema)
 {
     PT_TRY(subset_grow(&cut->subset, schema, cut->timeline.run));
     PT_TRY(pt_deltas_grow(&cut->deltas, schema));
+    PT_TRY(context_cut_grow(&cut->context, &cut->subset));
     PT_TRY(pt_vec_resize(&cut->readings, cut->subset.series.len));
     return pt_vec_resize(&cut->states, cut->subset.series.len);
 }
@@ -166,6 +174,7 @@ static struct pt_error *begin(struct cut *cut, const struct pt_record *record)
         return cut->next->put(cut->next, record);
     subset_begin(&cut->subset, new_run);
     pt_deltas_deinit(&cut->deltas);
+    context_cut_deinit(&cut->context);
     cut->readings.len = cut->states.len = 0;
     cut->based = cut->begun = false;
     return grow(cut, schema);
@@ -211,6 +220,7 @@ static void destroy(struct pt_sink *sink)
     run_id_deinit(&cut->run_id);
     subset_deinit(&cut->subset);
     pt_deltas_deinit(&cut->deltas);
+    context_cut_deinit(&cut->context);
     pt_vec_deinit(&cut->readings);
     pt_vec_deinit(&cut->states);
     pt_vec_deinit(&cut->samples);

@@ -14,6 +14,7 @@ void subset_deinit(struct subset *subset)
     pt_catalog_deinit(&subset->catalog);
     pt_layout_deinit(&subset->layout);
     pt_vec_deinit(&subset->series);
+    pt_vec_deinit(&subset->context);
     pt_vec_deinit(&subset->events);
 }
 
@@ -46,6 +47,21 @@ static struct pt_error *drop_unwanted(struct subset *subset)
     return NULL;
 }
 
+/* It is all kept, unless -e chooses. */
+static struct pt_error *drop_unwanted_context(struct subset *subset)
+{
+    struct pt_schema *schema = &subset->schema;
+    const struct pt_catalog *catalog = &subset->catalog;
+    schema->context.len = subset->context.len = 0;
+    for (uint32_t i = 0; i < catalog->of_context.len; i++) {
+        if (catalog->query->events.len && catalog->of_context.at[i] == PT_NONE)
+            continue;
+        schema->context.at[schema->context.len++] = schema->context.at[i];
+        PT_TRY(pt_vec_push(&subset->context, i));
+    }
+    return NULL;
+}
+
 /* Says that the facts about the whole run, such as its CPU time, no longer match the counts. */
 static struct pt_error *note_range(struct pt_schema *schema, const struct pt_query *query,
                                    uint32_t run)
@@ -65,6 +81,10 @@ struct pt_error *subset_grow(struct subset *subset, const struct pt_schema *orig
     PT_TRY(pt_layout_grow(&subset->layout, query, &subset->catalog, original));
     PT_TRY(pt_schema_copy(&subset->schema, original));
     subset->schema.period_ns = PT_MAX(original->period_ns, query->window_ns);
+    PT_EACH (event, &subset->schema.events)
+        if (query->window_ns && event->flags & PT_EVENT_GAUGE)
+            event->flags |= PT_EVENT_THINNED;
     PT_TRY(drop_unwanted(subset));
+    PT_TRY(drop_unwanted_context(subset));
     return note_range(&subset->schema, query, run);
 }

@@ -1,12 +1,14 @@
 #include "report/diff/compare.h"
 
 #include "lib/base/number.h"
+#include "lib/model/context.h"
 #include "report/base/clock_time.h"
 #include "report/diff/breakdown.h"
 #include "report/diff/conditions.h"
 #include "report/diff/contention.h"
 #include "report/diff/judge.h"
 #include "report/diff/words.h"
+#include "report/summary/context_summary.h"
 
 struct comparison {
     bool has_contention, has_counts[DIFF_SIDES];
@@ -25,6 +27,8 @@ struct comparison {
     struct diff_conditions conditions;
     struct diff_breakdown breakdown;
     struct diff_contention contention;
+    struct context_summary context[DIFF_SIDES];
+    pt_strings gated_context;
 };
 
 static struct pt_error *hear(void *context, const struct pt_announcement *announcement)
@@ -64,6 +68,7 @@ static struct pt_error *replay_side(struct comparison *self, struct diff_request
                             (struct pt_frame_sink){diff_collect_frame, &self->collector},
                             &self->replay));
     PT_TRY(pt_replay_listen(self->replay, (struct pt_listener){hear, self}));
+    PT_TRY(context_summary_attach(&self->context[side], &self->collector.query, self->replay));
     if (request->pages)
         PT_TRY(page_data_attach(&request->pages[side], &query, false, self->replay));
     if (request->rates && !pt_query_over_time(&query)) {
@@ -95,6 +100,7 @@ static struct pt_error *read_side(struct comparison *self, struct diff_request *
         when->of_runs.at += request->runs[side].first - 1;
         when->of_runs.len -= request->runs[side].first - 1;
     }
+    self->collector.query.context_names = self->gated_context;
     self->conditions.sides[side].read_in_part = query->from_ns || query->until_ns;
     self->path = request->files[side].paths[0];
     self->choice = request->runs[side];
@@ -148,6 +154,32 @@ static struct pt_error *label_side(const struct diff_request *request, enum diff
     return diff_result_keep(result, &label, &result->sides[side].label);
 }
 
+/* A gate asks for the context that it names. */
+static struct pt_error *find_gated_context(struct comparison *self, const diff_limits *limits,
+                                           struct diff_result *result)
+{
+    PT_EACH (limit, limits) {
+        if (!pt_context_is_named(limit->text))
+            continue;
+        const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
+        PT_TRY(name ? pt_vec_push(&self->gated_context, name) : pt_fail_memory());
+    }
+    return NULL;
+}
+
+static struct pt_error *report_context(struct comparison *self, struct diff_result *result)
+{
+    for (int topic = 0; topic < CONTEXT_TOPICS; topic++) {
+        struct diff_context context = {context_topic_name(topic)};
+        for (int side = 0; side < DIFF_SIDES; side++)
+            PT_TRY(
+                diff_result_keep(result, &self->context[side].lines[topic], &context.lines[side]));
+        if (*context.lines[DIFF_BASE] || *context.lines[DIFF_NEW])
+            PT_TRY(pt_vec_push(&result->context, context));
+    }
+    return NULL;
+}
+
 static bool is_empty(const struct diff_row *row)
 {
     return !row->sides[DIFF_BASE].values.len && !row->sides[DIFF_NEW].values.len && !row->gated;
@@ -155,7 +187,7 @@ static bool is_empty(const struct diff_row *row)
 
 static bool is_empty_event(const struct diff_row *row)
 {
-    return row->kind == DIFF_EVENT && is_empty(row);
+    return (row->kind == DIFF_EVENT || row->kind == DIFF_CONTEXT) && is_empty(row);
 }
 
 /* Rows without any value would only be clutter; a remark names their events. */
@@ -183,6 +215,7 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
     bool damaged = false;
     result->rates = request->rates;
     result->strict = request->strict;
+    PT_TRY(find_gated_context(self, &request->limits, result));
     for (int side = 0; side < DIFF_SIDES; side++) {
         PT_TRY(read_side(self, request, side));
         PT_TRY(label_side(request, side, result));
@@ -195,6 +228,7 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
     PT_TRY(diff_conditions_report(&self->conditions, result));
     PT_TRY(diff_judge(&self->matching, self->conditions.modes.unlike, result));
     PT_TRY(diff_breakdown_report(&self->breakdown, result));
+    PT_TRY(report_context(self, result));
     PT_TRY(diff_check_limits(&request->limits, result));
     PT_TRY(drop_empty_rows(result));
     return diff_add_remarks(result);
@@ -214,7 +248,10 @@ struct pt_error *diff_compare(struct diff_request *request, struct diff_result *
     diff_matching_deinit(&self.matching);
     diff_names_deinit(&self.names);
     pt_row_ids_deinit(&self.ids);
-    for (int side = 0; side < DIFF_SIDES; side++)
+    pt_vec_deinit(&self.gated_context);
+    for (int side = 0; side < DIFF_SIDES; side++) {
         pt_keys_deinit(&self.unmatched[side]);
+        context_summary_deinit(&self.context[side]);
+    }
     return error;
 }

@@ -159,11 +159,23 @@ static struct pt_error *add_time(struct visit *visit, enum time time, const stru
     return add_resource(visit, time_names[time], "sec", visit->time_counts[time]++, cell);
 }
 
+/* Where a level happened to be at the last reading says less than its mean. */
+static struct pt_error *add_context(struct visit *visit, struct pt_frame_row row)
+{
+    struct pt_cell cell = *row.cell;
+    if (cell.range.weight)
+        cell.value = cell.range.mean;
+    row.cell = &cell;
+    return add_cell(visit, DIFF_CONTEXT, &row, pt_row_adds_up(&row));
+}
+
 static struct pt_error *add_cells(struct visit *visit)
 {
     PT_EACH (row, &visit->frame->rows) {
         enum time time = row->event ? time_of(row->event) : TIMES;
-        if (time == TIMES && row->cell->present)
+        if (pt_row_is_context(row) && row->cell->present)
+            PT_TRY(add_context(visit, *row));
+        else if (time == TIMES && row->cell->present)
             PT_TRY(
                 add_cell(visit, row->event ? DIFF_EVENT : DIFF_METRIC, row, pt_row_adds_up(row)));
         else if (pt_cell_has_value(row->cell))

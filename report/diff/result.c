@@ -8,6 +8,7 @@ void diff_result_deinit(struct diff_result *result)
     PT_EACH (explanation, &result->explanations)
         pt_vec_deinit(&explanation->shares);
     pt_vec_deinit(&result->differences);
+    pt_vec_deinit(&result->context);
     pt_vec_deinit(&result->warnings);
     pt_vec_deinit(&result->remarks);
     pt_vec_deinit(&result->doubts);
@@ -53,7 +54,8 @@ const char *diff_side_name(enum diff_side side)
 
 const char *diff_kind_name(enum diff_kind kind)
 {
-    static const char *const names[] = {"event", "metric", "metric", "c2c", "variable", "function"};
+    static const char *const names[] = {"event", "metric",   "metric",  "context",
+                                        "c2c",   "variable", "function"};
     return names[kind];
 }
 

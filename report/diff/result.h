@@ -20,6 +20,7 @@ enum diff_kind {
     DIFF_EVENT,
     DIFF_METRIC,
     DIFF_RESOURCE, /* elapsed time, CPU time, peak memory; shown as a metric */
+    DIFF_CONTEXT,
     DIFF_C2C,      /* a total over the memory samples */
     DIFF_VARIABLE, /* the contended loads of a variable */
     DIFF_FUNCTION, /* the contended loads in a function */
@@ -91,6 +92,12 @@ struct diff_difference {
     const char *values[DIFF_SIDES];
 };
 
+/* How the machine or the tasks fared, in words; a side may have "". */
+struct diff_context {
+    const char *topic;
+    const char *lines[DIFF_SIDES];
+};
+
 struct diff_share {
     const char *name;
     double change_pct; /* of this factor or part alone; infinite if the base lacks it */
@@ -126,6 +133,7 @@ struct diff_result {
     } sides[DIFF_SIDES];
     bool rates, strict;
     PT_VEC(struct diff_difference) differences;
+    PT_VEC(struct diff_context) context;
     pt_strings warnings;          /* reasons to distrust the numbers */
     pt_strings remarks;           /* how to read the table */
     pt_strings doubts;            /* reasons why no gate can pass */

@@ -97,7 +97,7 @@ static struct pt_error *set_labels(struct openmetrics *self, const struct pt_fra
                {"tid", place->tid},
                {"repeat", series->repeat ? (int64_t)series->repeat + 1 : PT_ANY}};
     self->scratch.len = 0;
-    add_label(self, row->metric ? "metric" : "event", *row->name ? row->name : "unnamed");
+    add_label(self, pt_row_kind(row), *row->name ? row->name : "unnamed");
     add_label(self, "unit", row->unit);
     add_label(self, "host", pt_fact(frame->schema, PT_FACT_HOSTNAME));
     for (size_t i = 0; i < PT_COUNT(ids); i++)

@@ -43,6 +43,14 @@ static const struct {
     {PT_FACT_VIRTUALISATION, TEXT},
     {PT_FACT_NMI_WATCHDOG, TEXT},
     {PT_FACT_PARANOID, NUMBER},
+    {PT_FACT_MEMORY_KIB, NUMBER},
+    {PT_FACT_TRANSPARENT_HUGE_PAGES, TEXT},
+    {PT_FACT_HUGE_PAGES_KIB, NUMBER},
+    {PT_FACT_MITIGATIONS, TEXT},
+    {PT_FACT_KERNEL_COMMAND_LINE, TEXT},
+    {PT_FACT_DISTRIBUTION, TEXT},
+    {PT_FACT_CPU_LIMIT, TEXT},
+    {PT_FACT_MEMORY_LIMIT, NUMBER},
     {PT_FACT_RECORDER, TEXT},
     {PT_FACT_RECORDER_COMMAND, TEXT},
     {PT_FACT_IMPORTED_FROM, TEXT},
@@ -236,6 +244,12 @@ void describe_segment(struct properties *run, const struct pt_schema *schema, bo
     describe_cpus(run, schema, &scratch);
     PT_EACH (event, &schema->events)
         describe_event(run, event, full);
+    PT_EACH (series, &schema->context) {
+        if (full)
+            properties_list(run, "context", "%s", series->name);
+        if (full && *series->cgroup)
+            properties_list(run, "cgroups", "%s", series->cgroup);
+    }
     if (full)
         describe_names(run, schema, &scratch);
     PT_EACH (incident, &schema->incidents)

@@ -141,6 +141,22 @@ static struct pt_error *show_explanations(const struct page *page)
     return grid_write(&grid, page->out, page->format);
 }
 
+static struct pt_error *show_context(const struct page *page)
+{
+    static const struct grid_column columns[] = {{"context", false}, {"", false}, {"", false}};
+    struct grid grid = {.columns = columns, .count = PT_COUNT(columns)};
+    PT_EACH (context, &page->result->context) {
+        for (int side = 0; side < DIFF_SIDES; side++) {
+            grid_text(&grid, OUT_DIM, side ? "" : context->topic);
+            grid_text(&grid, OUT_DIM, diff_side_name(side));
+            grid_text(&grid, OUT_PLAIN, *context->lines[side] ? context->lines[side] : "-");
+        }
+    }
+    if (grid.cells.len)
+        grid_gap(page->out, page->format);
+    return grid_write(&grid, page->out, page->format);
+}
+
 static void show_gates(const struct page *page)
 {
     static const enum out_style styles[] = {OUT_GREEN, OUT_YELLOW, OUT_RED};
@@ -164,8 +180,9 @@ struct pt_error *diff_show_text(const struct diff_result *result, struct out *ou
             grid_say(out, format, OUT_PLAIN, "Warning: %s.", *warning);
     }
     PT_TRY(show_sides(&page));
-    PT_TRY(show_rows(&page, NULL, DIFF_EVENT, DIFF_RESOURCE));
+    PT_TRY(show_rows(&page, NULL, DIFF_EVENT, DIFF_CONTEXT));
     PT_TRY(show_explanations(&page));
+    PT_TRY(show_context(&page));
     PT_TRY(show_rows(&page, "Memory samples", DIFF_C2C, DIFF_C2C));
     PT_TRY(show_rows(&page, "Contended loads", DIFF_VARIABLE, DIFF_FUNCTION));
     if (result->remarks.len || result->gates.len)

@@ -56,6 +56,14 @@ struct perf_view {
     bool partial;
 };
 
+static bool has_context(const struct pt_frame *frame)
+{
+    PT_EACH (row, &frame->rows)
+        if (pt_row_is_context(row) && row->cell->present)
+            return true;
+    return false;
+}
+
 static struct perf_place place_of(const struct perf_view *self, const struct pt_frame *frame)
 {
     const struct perf_style *style = &self->writer.style;
@@ -75,6 +83,9 @@ static struct perf_place place_of(const struct perf_view *self, const struct pt_
         /* Such as duration_time, which is counted nowhere. All lines have the same columns. */
         bool of_tasks = !strcmp(place.scope_key, "thread");
         place.scope = of_tasks ? "(all)-0" : self->section.first.scope;
+        /* Under the first CPU's name, the whole machine's figures would be wrong. */
+        if (!of_tasks && has_context(frame))
+            place.scope = "all";
         place.has_cpu_count = self->section.first.has_cpu_count;
         place.cpu_count = 1;
     }

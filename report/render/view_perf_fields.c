@@ -78,7 +78,10 @@ static void begin_line(struct perf_writer *self, const struct perf_place *place)
         field(self, "interval", NUMBER, place->time);
     if (!place->scope)
         return;
-    size_t skip = self->style.json && !strcmp(place->scope_key, "cpu") ? strlen("CPU") : 0;
+    size_t skip =
+        self->style.json && !strncmp(place->scope, "CPU", 3) && !strcmp(place->scope_key, "cpu")
+            ? strlen("CPU")
+            : 0;
     field(self, place->scope_key, LABEL, place->scope + skip);
     if (place->has_cpu_count)
         count_field(self, "aggregate-number", place->cpu_count);

@@ -25,13 +25,16 @@ enum {
     PID,
     TID,
     CASE,
+    LOW,
+    MEAN,
+    HIGH,
     COLUMNS
 };
 
 static const char *const columns[COLUMNS] = {
-    "run",    "phase",  "start", "end",     "scope",   "kind", "name",
-    "value",  "unit",   "raw",   "enabled", "running", "runs", "stddev",
-    "status", "reason", "time",  "host",    "pid",     "tid",  "case"};
+    "run",  "phase", "start",   "end",     "scope", "kind",   "name",   "value",
+    "unit", "raw",   "enabled", "running", "runs",  "stddev", "status", "reason",
+    "time", "host",  "pid",     "tid",     "case",  "low",    "mean",   "high"};
 
 struct table_view {
     struct view view;
@@ -57,6 +60,10 @@ static struct pt_error *add_row(struct table *table, struct value *row,
     row[STDDEV] = cell->stddev >= 0 ? value_real(cell->stddev) : empty;
     row[STATUS] = value_text(pt_status_name(cell->status));
     row[REASON] = value_text(cell->reason);
+    bool has_range = cell->range.weight && pt_cell_has_value(cell);
+    row[LOW] = has_range ? value_real(cell->range.low) : empty;
+    row[MEAN] = has_range ? value_real(cell->range.mean) : empty;
+    row[HIGH] = has_range ? value_real(cell->range.high) : empty;
     PT_TRY(table_row(table, row));
     table->same = NAME;
     return NULL;
@@ -87,8 +94,9 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         row[TID] = value_count((uint32_t)frame->place.tid);
     table->same = 0;
     PT_EACH (shown, &frame->rows) {
-        if (shown == frame->rows.at || (shown->metric && shown[-1].event)) {
-            row[KIND] = value_text(shown->event ? "event" : "metric");
+        if (shown == frame->rows.at || (shown->metric && shown[-1].event) ||
+            pt_row_is_context(shown) != pt_row_is_context(shown - 1)) {
+            row[KIND] = value_text(pt_row_kind(shown));
             table->same = PT_MIN(table->same, KIND);
         }
         if (shown->cell->present)

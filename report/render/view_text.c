@@ -5,6 +5,7 @@
 #include "report/base/clock_time.h"
 #include "report/base/unit.h"
 #include "report/base/value.h"
+#include "report/render/context_text.h"
 #include "report/render/reasons.h"
 #include "report/render/text_title.h"
 #include "report/render/view.h"
@@ -29,6 +30,7 @@ struct text_view {
     struct out *out;
     const struct pt_query *query;
     struct run_summary summary;
+    struct context_summary context;
     struct reasons reasons;
     struct pt_namesakes namesakes;
     /* They only grow, so that streamed rows stay aligned. */
@@ -220,6 +222,7 @@ static void add_event(struct text_view *self, const struct pt_frame_row *row)
         pt_buf_repeat(&out->buf, ' ', 5 + METRIC_WIDTH + (size_t)self->label_width);
     if (self->scope != PT_NONE && pt_cell_has_value(row->cell))
         add_sparkline(self, row);
+    context_text_add_range(row, out);
     add_notes(self, row->cell, true);
     end_event_line(out, metric);
     while (metric && (metric = view_next_metric(metric))) {
@@ -484,6 +487,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
         add_mean(self, &summary->system_ns, PT_SECOND, 6, "seconds sys");
         add_mean(self, &summary->max_rss_kib, 1024, 1, "MiB peak memory");
     }
+    context_text_show(&self->context, self->out);
     add_reasons(self);
     if (summary->failed_runs) {
         char text[100];
@@ -502,6 +506,7 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 static struct pt_error *attach(struct view *view, struct pt_sink *replay)
 {
     struct text_view *self = (struct text_view *)view;
+    PT_TRY(context_summary_attach(&self->context, self->query, replay));
     return run_summary_attach(&self->summary, self->query, replay);
 }
 
@@ -509,6 +514,7 @@ static void deinit(struct view *view)
 {
     struct text_view *self = (struct text_view *)view;
     run_summary_deinit(&self->summary);
+    context_summary_deinit(&self->context);
     pt_namesakes_deinit(&self->namesakes);
     wide_deinit(&self->wide);
     pt_keys_deinit(&self->unsupported);

@@ -1,6 +1,7 @@
 #include "report/stat/options.h"
 
 #include "lib/base/parse.h"
+#include "lib/model/context.h"
 
 #include <string.h>
 
@@ -54,6 +55,8 @@ static const struct pt_option printing_options[] = {
     {"table", 0, NULL, "with -r: the elapsed time of each run", pt_set_flag, AT(style.table)},
     {"metric", 0, "NAME=EXPR", "also a formula of your own", pt_set_texts,
      AT(rows.query.metrics.formulas)},
+    {"context", 0, NULL, "also the machine's, tasks' and cgroup's figures from /proc", pt_set_flag,
+     AT(rows.query.context)},
     {"metric-only", 0, NULL, "no counts, and a column for each metric", pt_set_flag,
      AT(style.metrics_only)},
     {"big-num", 'B', NULL, "group digits as the locale does (the default)", clear_flag,
@@ -239,6 +242,7 @@ static struct pt_error *check(const struct stat_options *options)
     } rules[] = {
         {style->separator && style->json, "give -x or -j, not both"},
         {style->separator && !*style->separator, "-x needs a separator, such as a comma"},
+        {query->context && recorder->no_context, "give --context or --no-context, not both"},
         {destination->path && destination->fd, "give -o or --log-fd, not both"},
         {destination->save && !*destination->save, "--save needs a file's name"},
         {!query->intervals && (recorder->interval_count || style->clear_screen),
@@ -322,6 +326,15 @@ static struct pt_error *show_only_named_metrics(struct stat_options *options)
     return recorder->topdown ? pt_vec_push(names, recorder->topdown) : NULL;
 }
 
+static bool needs_context(const struct stat_options *options)
+{
+    const struct pt_query *query = &options->rows.query;
+    PT_EACH (formula, &query->metrics.formulas)
+        if (pt_context_is_mentioned(*formula))
+            return true;
+    return query->context;
+}
+
 static void write_words(struct stat_options *options)
 {
     struct pt_buf *words = &options->words, *given = &options->given;
@@ -332,6 +345,8 @@ static void write_words(struct stat_options *options)
     pt_buf_add(words, pt_buf_text(given), given->len);
     words->failed |= given->failed;
     add_word(words, "quiet", NULL);
+    if (!options->destination.save && !needs_context(options))
+        add_word(words, "no-context", NULL);
     if (options->destination.save)
         add_word(words, "output", options->destination.save);
     /* Totals need few snapshots, and each one disturbs the command a little. */

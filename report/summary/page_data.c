@@ -103,6 +103,8 @@ static struct pt_error *choose_heat_events(struct page_data *data, const struct 
 static struct pt_error *add_details(struct page_data *data, const struct pt_schema *schema)
 {
     struct pt_query threads = data->query;
+    threads.context = false;
+    threads.context_names = (pt_strings){0};
     threads.metrics = (struct pt_metric_request){.none = true};
     struct pt_query heat = threads;
     bool by_process = false;

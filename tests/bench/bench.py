@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-PARTS = ["size", "recorder", "stat_start", "replay", "importing", "c2c", "scaling"]
+PARTS = ["size", "recorder", "context", "stat_start", "replay", "importing", "c2c", "scaling"]
 
 
 def main() -> None:

@@ -81,8 +81,10 @@ class Cutting(Case):
             for view in [rng.choice(views), rng.choice(views) + (thin or ["--intervals"])]:
                 view += ["--metric", "seconds=duration_time"] if "-e" not in cut else []
                 with self.subTest(seed=seed, cut=cut + thin, view=view):
-                    self.assertEqual(self.rows("report", *view, "cut.ptape"),
-                                     self.rows("report", *view, *cut, "perf.ptape"))
+                    lost = {"low": "", "mean": "", "high": ""} if thin else {}
+                    self.assertEqual(
+                        self.rows("report", *view, "cut.ptape"),
+                        [row | lost for row in self.rows("report", *view, *cut, "perf.ptape")])
 
     def test_windows_become_intervals_and_times_stay(self):
         self.tape(STEADY)

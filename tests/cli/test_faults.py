@@ -52,6 +52,11 @@ class Faults(Case):
         self.check("info", "--format", "csv")
         self.check("export", "--format", "perfetto", "-e", "cycles", "perf.ptape", "-o", "-")
 
+    def test_context(self):
+        self.tape("event cs\ngrid\ncontext task.cpu_time decimals=1\ncontext task.rss flags=1\n"
+                  "snap 1 5 | 3 4096\nsnap 2 7 | 9 8192\n")
+        self.check("report", "--context")
+
     def test_c2c(self):
         # Without its paths, or each run would read this machine's debug information.
         self.perftape("convert", "--redact", GOLDEN / "samples.ptape", "-o", "perf.ptape")

@@ -25,7 +25,8 @@ def dump_lines(segment):
         else:
             time = record.time
             readings = (",".join(map(str, reading)) for reading in record.readings)
-            yield line("snapshot", time, record.flags, record.phase, *readings)
+            context = ("/".join(map(str, reading)) for reading in record.context)
+            yield line("snapshot", time, record.flags, record.phase, *readings, *context)
     yield line("schema", *segment.schema.run)
     for number, rows in enumerate(segment.schema.tables):
         for row in rows:
@@ -64,6 +65,7 @@ def random_script(seed):
     lines = [f"run id={rng.getrandbits(60)} epoch={rng.getrandbits(60)} period=1000000",
              "fact note.seed é " + str(seed), "cpu 0", "cpu 3 socket=1 core=2 node=1"]
     lines += [f"event e{n} unit=%FF scale=0.{n} decimals={n}" for n in range(len(habits))]
+    lines += [f"context host.c{n} flags={n % 2}" for n in range(5)]
     counters = []
     time = 0
     places = rng.choice([1, 3, 20, 70])
@@ -85,7 +87,10 @@ def random_script(seed):
             odd = rng.choice(["-", "?", f"{value},{time},{running},{rng.randrange(1, 16, 2)}"])
             readings.append(odd if rng.random() < 0.01 else f"{value},{time},{running}")
         flags = rng.choice([2, 4]) if row and rng.random() < 0.03 else 0
-        lines.append(line("snap", f"{time / 1e9:.9f}", f"flags={flags}", *readings))
+        context = [",".join(map(str, (rng.getrandbits(rng.choice([4, 40, 64])), rng.randrange(16),
+                                      *rng.sample(range(99), rng.randrange(4)))))
+                   for _ in range(min(row // 2, 5) if seed else 0)]
+        lines.append(line("snap", f"{time / 1e9:.9f}", f"flags={flags}", *readings, "|", *context))
         if rng.random() < 0.01:
             lines.append("flush")
     return "\n".join(lines + ["kill"] * (seed % 2)) + "\n"

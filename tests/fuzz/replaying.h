@@ -26,6 +26,8 @@ static inline void replay_bytes(const void *bytes, size_t size, size_t choice)
         {.intervals = true},
         {.scope = PT_SCOPE_THREAD, .per_phase = true},
         {.scope = PT_SCOPE_CORE, .window_ns = PT_SECOND, .per_phase = true},
+        {.scope = PT_SCOPE_CGROUP, .window_ns = 3 * PT_SECOND, .context = true},
+        {.per_phase = true, .context = true},
         {.scope = PT_SCOPE_HOST, .from_ns = PT_SECOND, .until_ns = 3 * PT_SECOND, .per_run = true},
     };
     struct pt_input input;

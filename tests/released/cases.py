@@ -20,6 +20,8 @@ NEW_SCRIPTS = {
     "processes": "run flags=20\nevent cs\nplace pid=1 thread=a parent=0\n"
                  "place pid=0 thread=(idle)\nplace pid=7 born=5 thread=b parent=1\ngrid\n"
                  "snap 1 5 1 -\nsnap 2 6 2 4\n",
+    "context": THREADS + "context host.forks\ncontext task.rss flags=1\n"
+                         "snap 1 5 1 | 3 9,1,12\nsnap 2 6 2 | - ?\nflush\nsnap 3 7 4 | 8,3 4\n",
     "caches": CPUS + "cpu 1 core=1 cluster=2 l2=1 l3=0\nsnap 1 10 7\nsnap 2 30 9\n",
     "incident": THREADS + "snap 1 5 1\nincident 7 2 2\nsnap 2 6,2,2,3 2\n",
 }

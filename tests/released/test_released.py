@@ -177,9 +177,10 @@ class Library(Versions):
         self.assertEqual(old - new, set())
 
     def test_the_reading_example(self):
-        old, new = self.example("read", ROOT / "tests/data/golden/command.ptape")
-        self.assertIn("faulted_mib", old)
-        self.assertEqual(new, old)
+        for name in ("command", "context"):
+            old, new = self.example("read", ROOT / f"tests/data/golden/{name}.ptape")
+            self.assertIn("faulted_mib", old)
+            self.assertEqual(new, old)
 
     def test_the_writing_example(self):
         self.example("write")

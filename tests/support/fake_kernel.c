@@ -1,5 +1,6 @@
 /* The fake's system calls on counters. */
 #include "lib/base/parse.h"
+#include "lib/linux/small_file.h"
 #include "tests/support/fake_state.h"
 
 #include <errno.h>
@@ -365,6 +366,12 @@ uint64_t fake_id(struct fake_kernel *fake, int fd)
     return event->id;
 }
 
+/* A test writes it to proc/PID/cpu_ns, which Linux does not have. */
+static int process_cpu_ns(struct pt_kernel *kernel, int pid, uint64_t *ns)
+{
+    return pt_read_int((int64_t *)ns, "%s/%d/cpu_ns", kernel->procfs, pid) ? 0 : -ESRCH;
+}
+
 static uint64_t now_ns(struct pt_kernel *kernel)
 {
     return fake_state(kernel)->fake.now_ns;
@@ -382,6 +389,7 @@ struct fake_kernel *fake_kernel_create(enum fake_machine machine)
         .map = fake_map,
         .unmap = fake_unmap,
         .now_ns = now_ns,
+        .process_cpu_ns = process_cpu_ns,
         .wait = fake_wait,
         .sysfs = state->sysfs,
         .procfs = state->procfs,

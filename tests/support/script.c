@@ -15,6 +15,7 @@ struct player {
     PT_VEC(char *) words;
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
+    PT_VEC(struct pt_context_reading) context;
 };
 
 static const char *text(const struct player *p, const char *key)
@@ -124,6 +125,23 @@ static struct pt_error *series(struct player *p)
     return NULL;
 }
 
+static struct pt_error *context(struct player *p)
+{
+    return pt_schema_add_context(
+        &p->schema, (struct pt_context_series){operand(p, 1), text(p, "unit"), text(p, "cgroup"),
+                                               number(p, "flags", 0), number(p, "decimals", 0)});
+}
+
+static struct pt_context_reading context_reading(char *at)
+{
+    if (*at == '-' || *at == '?')
+        return pt_context_value(0, *at == '?' ? PT_CONTEXT_UNSUPPORTED : 0);
+    uint64_t value = strtoull(at, &at, 0), f[4] = {PT_CONTEXT_READ, value, value, value};
+    for (size_t k = 0; k < 4 && *at == ','; k++)
+        f[k] = strtoull(at + 1, &at, 0);
+    return (struct pt_context_reading){value, f[2], f[3], f[1], (uint8_t)f[0]};
+}
+
 static struct pt_error *grid(struct player *p)
 {
     struct pt_schema *schema = &p->schema;
@@ -147,8 +165,9 @@ static struct pt_error *snap(struct player *p)
     struct pt_snapshot snapshot = {.flags = number(p, "flags", 0), .phase = p->phase};
     if (!pt_parse_fixed(operand(p, 1), strlen(operand(p, 1)), 9, &snapshot.time_ns))
         return pt_fail(PT_ERROR_USAGE, "snap needs a time");
-    p->readings.len = p->states.len = 0;
-    for (size_t i = 2 + !!text(p, "flags"); i < p->words.len; i++) {
+    p->readings.len = p->states.len = p->context.len = 0;
+    size_t i = 2 + !!text(p, "flags");
+    for (; i < p->words.len && *p->words.at[i] != '|'; i++) {
         char *at = p->words.at[i];
         uint64_t f[4] = {0, snapshot.time_ns, snapshot.time_ns, PT_LOADED};
         if (*at == '-' || *at == '?')
@@ -159,6 +178,10 @@ static struct pt_error *snap(struct player *p)
         PT_TRY(pt_vec_push(&p->readings, (struct pt_reading){f[0], f[1], f[2]}));
         PT_TRY(pt_vec_push(&p->states, (uint8_t)f[3]));
     }
+    while (++i < p->words.len)
+        PT_TRY(pt_vec_push(&p->context, context_reading(p->words.at[i])));
+    snapshot.context_count = p->context.len;
+    snapshot.context = p->context.at;
     snapshot.count = p->readings.len;
     snapshot.readings = p->readings.at;
     snapshot.states = p->states.at;
@@ -203,9 +226,11 @@ static struct pt_error *play_line(struct player *p, char *line)
     static const struct {
         const char *name;
         struct pt_error *(*play)(struct player *);
-    } commands[] = {{"run", run},     {"fact", fact},     {"cpu", cpu},    {"event", event},
-                    {"place", place}, {"series", series}, {"grid", grid},  {"phase", phase},
-                    {"snap", snap},   {"flush", flush},   {"kill", flush}, {"incident", incident}};
+    } commands[] = {{"run", run},        {"fact", fact},   {"cpu", cpu},
+                    {"event", event},    {"place", place}, {"series", series},
+                    {"grid", grid},      {"phase", phase}, {"snap", snap},
+                    {"flush", flush},    {"kill", flush},  {"incident", incident},
+                    {"context", context}};
     p->words.len = 0;
     for (char *word, *rest = line; (word = strtok_r(rest, " ", &rest));) {
         unescape(word);
@@ -236,6 +261,7 @@ struct pt_error *script_play(const char *script, struct pt_sink *sink)
     pt_vec_deinit(&p.words);
     pt_vec_deinit(&p.readings);
     pt_vec_deinit(&p.states);
+    pt_vec_deinit(&p.context);
     free(copy);
     return error;
 }

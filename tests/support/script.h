@@ -10,8 +10,9 @@
  *         [parent=N]
  *   series EVENT PLACE [spread=X]                                both are indexes
  *   grid                      a series for each place and event that has none, place by place
+ *   context NAME [unit=U cgroup=G flags=N decimals=N]
  *   phase NAME                for the intervals that follow
- *   snap SECONDS [flags=N] READING...
+ *   snap SECONDS [flags=N] READING... [| CONTEXT...]
  *   incident KIND START END [cpu=N count=N index=N]              in seconds; `index` replaces one
  *   flush                     ends the block, in a tape writer
  *   kill                      flushes, and stops without finishing
@@ -19,6 +20,9 @@
  * A reading is VALUE[,ENABLED,RUNNING[,STATE]], all running totals; the times default to the
  * snapshot's. "-" is a series that does not exist, and "?" one that could not be read. In names,
  * %XX stands for a byte.
+ *
+ * A reading of the context is VALUE[,STATE[,HIGH[,LOW[,MEAN]]]]. "-" was not read, and "?" is not
+ * supported.
  */
 #pragma once
 

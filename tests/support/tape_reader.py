@@ -7,7 +7,7 @@ It reads intact and unfinished files, and raises FormatError at anything else.
 import ctypes
 import struct
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Iterator, NamedTuple, Union
 
@@ -26,7 +26,8 @@ U64 = 2**64 - 1
 TABLES = ["tt", "iiiii", "tttuufuuuUUU", "iiiiiuiiUtt", "uuf", "t", "uiUUU", "ttttttttfu",
           "uuUUUUUtt", "uUUt"]
 OPTIONAL = {1: "iiiii", 3: "iiii"}  # the columns that may follow them, by table
-SERIES, INCIDENTS = 4, 6
+LATER_TABLES = ["tttuu"]
+SERIES, INCIDENTS, CONTEXT = 4, 6, 10
 
 Cell = Union[int, bytes]  # A double is kept as its 64 bits.
 ABSENT: dict[str, Cell] = {"t": b"", "i": -1}
@@ -106,8 +107,12 @@ def read_cells(data: bytes, rows: int, kind: str) -> list[Cell]:
 
 def read_schema(cursor: Cursor) -> Schema:
     schema = Schema([cursor.varint() for _ in range(6)], [])
-    require(cursor.varint() >= len(TABLES), "tables are missing")
-    for number, kinds in enumerate(TABLES):
+    count = cursor.varint()
+    require(count >= len(TABLES), "tables are missing")
+    for number, kinds in enumerate(TABLES + LATER_TABLES):
+        if number >= count:
+            schema.tables.append([])
+            continue
         rows = cursor.varint()
         columns = [cursor.take(cursor.varint()) for _ in range(cursor.varint())]
         require(rows == 0 or len(columns) >= len(kinds), "columns are missing")
@@ -163,6 +168,7 @@ class Snapshot(NamedTuple):
     flags: int
     phase: int
     readings: list[tuple[int, int, int, int]]  # state, value, enabled, running
+    context: list[tuple[int, int, int, int, int]]  # state, value, low, mean, high
 
 
 class Bits:
@@ -356,12 +362,13 @@ def make_bundles(series: list[tuple[Cell, ...]], width: int) -> list[list[int]]:
     return [lanes for _tier, _event, lanes in bundles]
 
 
-def read_snapshots(cursor: Cursor, block: "Block", schema: Schema) -> list[Snapshot]:
-    """Also notes the width and the plans in `block`."""
+def read_rows(cursor: Cursor, block: "Block",
+              series: list[tuple[Cell, ...]]) -> tuple[int, list[Snapshot]]:
+    """Row 0's time, and the other rows. Also notes the width and the plans in `block`."""
     size, block.width = cursor.varint(), cursor.varint()
-    require(size <= len(schema.tables[SERIES]) and 1 <= block.width <= 64
-            and 1 <= block.count <= 4096, "a bad snapshots block")
-    bundles = make_bundles(schema.tables[SERIES][:size], block.width)
+    require(size <= len(series) and 1 <= block.width <= 64 and 1 <= block.count <= 4096,
+            "a bad snapshots block")
+    bundles = make_bundles(series[:size], block.width)
     columns: list[Column] = []
     for lanes in [1, 1, 1] + [len(bundle) for bundle in bundles for _ in range(4)]:
         columns.append(read_column(cursor, columns, lanes))
@@ -373,11 +380,29 @@ def read_snapshots(cursor: Cursor, block: "Block", schema: Schema) -> list[Snaps
     for (time,), (flags,), (phase,), *cells in zip(*(column.totals() for column in columns)):
         readings = [(0, 0, 0, 0)] * size
         for n, bundle in enumerate(bundles):
-            for series, state, enabled, running, value in zip(bundle, *cells[4 * n:4 * n + 4]):
-                readings[series] = (state & 15, value, enabled, running)
-        snapshots.append(Snapshot(time, flags & 7, phase, readings))
-    require((columns[0].bases[0], snapshots[-1].time) == (block.start, block.end),
+            for index, state, enabled, running, value in zip(bundle, *cells[4 * n:4 * n + 4]):
+                readings[index] = (state & 15, value, enabled, running)
+        snapshots.append(Snapshot(time, flags & 7, phase, readings, []))
+    return columns[0].bases[0], snapshots
+
+
+def read_context(cursor: Cursor, block: "Block", schema: Schema, snapshots: list[Snapshot]) -> None:
+    levels = [int(row[3]) & 1 for row in schema.tables[CONTEXT]]
+    _, rows = read_rows(cursor, replace(block), [(n,) for n in range(len(levels) + sum(levels))])
+    for snapshot, row in zip(snapshots, rows):
+        stored = iter(row.readings)
+        for level, (state, value, _, _) in zip(levels, stored):
+            _, mean, below, above = next(stored, (0, 0, 0, 0)) if level else (0, 0, 0, 0)
+            snapshot.context.append((state, value, (value - below) & U64, (value + mean) & U64,
+                                     (value + above) & U64))
+
+
+def read_snapshots(cursor: Cursor, block: "Block", schema: Schema) -> list[Snapshot]:
+    start, snapshots = read_rows(cursor, block, schema.tables[SERIES])
+    require((start, snapshots[-1].time) == (block.start, block.end),
             "the times are not those of the block's header")
+    if schema.tables[CONTEXT] and cursor.at < len(cursor.data):
+        read_context(cursor, block, schema, snapshots)
     return snapshots
 
 

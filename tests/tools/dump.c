@@ -4,6 +4,7 @@
  *
  *   segment
  *   snapshot TIME FLAGS PHASE STATE,VALUE,ENABLED,RUNNING...     one for each series in its block
+ *            STATE/VALUE/LOW/MEAN/HIGH...                        and for each of its context
  *   sample TIME ADDRESS IP SOURCE LATENCY CPU PLACE DATA_MAP CODE_MAP
  *   schema RUN_ID PART FLAGS MEAN_RUNS EPOCH PERIOD              the segment's last, at its end
  *   table NUMBER CELL...      a row; text is "x" and its bytes in hex, and a double is its 64 bits
@@ -53,6 +54,11 @@ static void print_snapshot(const struct pt_snapshot *snapshot)
         printf(" %u,%" PRIu64 ",%" PRIu64 ",%" PRIu64, snapshot->states[i],
                snapshot->readings[i].value, snapshot->readings[i].enabled,
                snapshot->readings[i].running);
+    for (size_t i = 0; i < snapshot->context_count; i++) {
+        const struct pt_context_reading *c = &snapshot->context[i];
+        printf(" %u/%" PRIu64 "/%" PRIu64 "/%" PRIu64 "/%" PRIu64, c->state, c->value, c->low,
+               c->mean, c->high);
+    }
     putchar('\n');
 }
 

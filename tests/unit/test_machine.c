@@ -62,9 +62,32 @@ TEST(arm_server)
                                                {0}});
 }
 
+TEST(memory_mitigations_and_distribution)
+{
+    struct fake_kernel *fake = fake_kernel_create(FAKE_VIRTUAL);
+    const char *flaws = "sys/devices/system/cpu/vulnerabilities";
+    fake_write(fake, "MemTotal:   2048 kB\nMemFree: 1 kB\nHugetlb:  1024 kB", "proc/meminfo");
+    fake_write(fake, "always [madvise] never", "sys/kernel/mm/transparent_hugepage/enabled");
+    fake_write(fake, "Vulnerable", "%s/tsa", flaws);
+    fake_write(fake, "Not affected", "%s/mds", flaws);
+    fake_write(fake, "Mitigation: PTI", "%s/meltdown", flaws);
+    fake_write(fake, "ro quiet", "proc/cmdline");
+    fake_write(fake, "VERSION_ID=\"24.04\"\nID_LIKE=debian\nID=ubuntu",
+               "proc/self/root/etc/os-release");
+    check_facts(fake,
+                (const struct pt_fact[]){{PT_FACT_MEMORY_KIB, "2048"},
+                                         {PT_FACT_HUGE_PAGES_KIB, "1024"},
+                                         {PT_FACT_TRANSPARENT_HUGE_PAGES, "madvise"},
+                                         {PT_FACT_MITIGATIONS, "meltdown (PTI), tsa (Vulnerable)"},
+                                         {PT_FACT_KERNEL_COMMAND_LINE, "ro quiet"},
+                                         {PT_FACT_DISTRIBUTION, "ubuntu 24.04"},
+                                         {0}});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(intel_server),
+                                       cmocka_unit_test(memory_mitigations_and_distribution),
                                        cmocka_unit_test(arm_server)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

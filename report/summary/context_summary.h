@@ -1,0 +1,33 @@
+/*
+ * The few lines of the context that matter to most readers: how busy the machine was, whether the
+ * tasks were running, waiting for a CPU, throttled or asleep, and how much memory they had. Figures
+ * are shares of the elapsed time, so that runs of different lengths can be compared.
+ */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/replay/replay.h"
+
+enum context_topic {
+    CONTEXT_OF_MACHINE,
+    CONTEXT_OF_TASKS,
+    CONTEXT_OF_CGROUP,
+    CONTEXT_OF_MEMORY,
+    CONTEXT_TOPICS
+};
+
+/* Zeroed, it is empty. */
+struct context_summary {
+    struct pt_buf lines[CONTEXT_TOPICS]; /* one that has nothing to say is empty */
+
+    struct pt_query query;
+    struct pt_sink *replay; /* until the first run begins */
+    struct pt_keys unmatched;
+    size_t hosts;
+};
+
+/* Has the replay of `query` fill it in, if that asks for one total over the time and the runs. */
+struct pt_error *context_summary_attach(struct context_summary *summary,
+                                        const struct pt_query *query, struct pt_sink *replay);
+void context_summary_deinit(struct context_summary *summary);
+const char *context_topic_name(enum context_topic topic);
