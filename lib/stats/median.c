@@ -29,6 +29,12 @@ static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
     }
 }
 
+double pt_value_of_rank(double *values, size_t count, size_t rank)
+{
+    select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
+    return values[rank];
+}
+
 double pt_median(double *values, size_t count)
 {
     size_t upper = count / 2;
