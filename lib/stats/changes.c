@@ -18,7 +18,8 @@
 enum {
     FEWEST_VALUES = 6,
     MOST_ROUNDS = 3,
-    BLOCK = 15, /* values that are taken to share a level, to see the shape of the noise */
+    FEWEST_FOR_SKEW = 50,
+    BLOCK = 7, /* values that are taken to share a level, to see the shape of the noise */
     MANY_ALIKE = 6,   /* so many bursts of one size are usual */
     FEWEST_REGULAR = 3, /* and so many, if they come like clockwork */
     ALIKE_ONE_IN = 8, /* bursts that dwarf the level are alike within this factor */
@@ -89,7 +90,8 @@ static void prepare(struct series *series)
     double added = fmax(series->search->grain / 2, finest);
     series->least_scale = added / 2;
     series->knee = 2 * fabs(series->middle) + 3 * spread + 10 * added;
-    allow_for_skew(series);
+    if (count >= FEWEST_FOR_SKEW)
+        allow_for_skew(series);
     for (size_t i = 0; i < count; i++)
         series->compressed[i] = compress(series, values[i] - series->middle) + added * dither(i);
 }

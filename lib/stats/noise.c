@@ -5,15 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_MEMORY 0.99
+#define MOST_MEMORY 0.9999
 #define CONVERGED 0.05
 
 enum {
     MOST_ROUNDS = 30,
-    FIRST_TAIL = 3,
+    FIRST_TAIL = 2,
 };
 
-static const double tails[] = {1, 2, 3, 5, 10, 100};
+static const double tails[] = {2, 3, 5, 10, 100};
 
 /* What is new in a value. The first has nothing before it, and all its noise is new. */
 static inline double innovation(const double *values, size_t i, double level, double level_before,
