@@ -12,6 +12,7 @@ static const struct {
     {"stat", "count and print, as perf stat does", command_stat},
     {"record", "count, and write a recording", command_record},
     {"report", "replay: totals, intervals, metrics", command_report},
+    {"explain", "when something happened, what changed, and who did it", command_explain},
     {"diff", "compare two recordings; gate a CI job", command_diff},
     {"c2c", "memory accesses by cache line", command_c2c},
     {"info", "what was recorded, where, and how it ended", command_info},

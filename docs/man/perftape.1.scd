@@ -31,6 +31,9 @@ and warnings to standard error.
 *perftape-report*(1)
 	Replay: totals, intervals, metrics.
 
+*perftape-explain*(1)
+	When something happened, what changed, and who did it.
+
 *perftape-diff*(1)
 	Compare two recordings; gate a CI job.
 

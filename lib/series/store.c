@@ -21,17 +21,6 @@ void pt_store_deinit(struct pt_store *store)
     pt_arena_deinit(&store->strings);
 }
 
-static inline void merge(struct pt_point *into, struct pt_point point)
-{
-    if (point.seconds > 0) {
-        into->low = into->seconds > 0 ? PT_MIN(into->low, point.low) : point.low;
-        into->high = into->seconds > 0 ? PT_MAX(into->high, point.high) : point.high;
-    }
-    into->sum += point.sum;
-    into->seconds += point.seconds;
-    into->flags |= point.flags;
-}
-
 static uint64_t middle(struct pt_span span)
 {
     return span.start_ns + (span.end_ns - span.start_ns) / 2;
@@ -62,7 +51,7 @@ static void coarsen(struct pt_store *store)
                 continue;
             struct pt_point point = row->points.at[i];
             row->points.at[i] = (struct pt_point){0};
-            merge(&row->points.at[last], point);
+            pt_point_merge(&row->points.at[last], point);
         }
     }
     store->slots.len = last + 1;
@@ -109,7 +98,7 @@ static inline struct pt_error *add_to_last_slot(const struct pt_store *store,
 {
     if (row->points.len < store->slots.len)
         PT_TRY(pt_vec_resize(&row->points, store->slots.len));
-    merge(&row->points.at[store->slots.len - 1], point);
+    pt_point_merge(&row->points.at[store->slots.len - 1], point);
     return NULL;
 }
 
@@ -175,7 +164,7 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
         if (!kept || kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
             kept->id.scope != scope)
             PT_TRY(find_row(store, frame, row, scope, &kept));
-        if (kept)
+        if (kept && !(store->skips_partial && cell->status == PT_PARTIAL))
             PT_TRY(add_to_last_slot(store, kept, point_of(cell, kept->is_rate, seconds)));
     }
     return NULL;
@@ -209,7 +198,7 @@ struct pt_point pt_store_window(const struct pt_store *store, const struct pt_st
     for (size_t i = 0; i < row->points.len; i++) {
         uint64_t time_ns = middle(store->slots.at[i]);
         if (time_ns >= window.start_ns && time_ns < window.end_ns)
-            merge(&sum, row->points.at[i]);
+            pt_point_merge(&sum, row->points.at[i]);
     }
     return sum;
 }

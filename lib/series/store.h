@@ -42,6 +42,7 @@ struct pt_store {
      * cover equal times, and a gap or a pause has none, which suits a time axis.
      */
     bool by_count;
+    bool skips_partial; /* a value that lacks counts is taken for none */
 
     PT_VEC(struct pt_span) slots;
     PT_VEC(struct pt_store_row) rows;
@@ -83,6 +84,17 @@ static inline struct pt_point pt_store_whole(const struct pt_store *store,
 static inline struct pt_point pt_store_point(const struct pt_store_row *row, size_t slot)
 {
     return slot < row->points.len ? row->points.at[slot] : (struct pt_point){0};
+}
+
+static inline void pt_point_merge(struct pt_point *into, struct pt_point point)
+{
+    if (point.seconds > 0) {
+        into->low = into->seconds > 0 ? PT_MIN(into->low, point.low) : point.low;
+        into->high = into->seconds > 0 ? PT_MAX(into->high, point.high) : point.high;
+    }
+    into->sum += point.sum;
+    into->seconds += point.seconds;
+    into->flags |= point.flags;
 }
 
 /* NaN if it has no value. */

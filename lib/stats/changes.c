@@ -19,10 +19,10 @@ enum {
     FEWEST_VALUES = 6,
     MOST_ROUNDS = 3,
     FEWEST_FOR_SKEW = 50,
-    BLOCK = 7, /* values that are taken to share a level, to see the shape of the noise */
-    MANY_ALIKE = 6,   /* so many bursts of one size are usual */
+    BLOCK = 7,          /* values that are taken to share a level, to see the shape of the noise */
+    MANY_ALIKE = 6,     /* so many bursts of one size are usual */
     FEWEST_REGULAR = 3, /* and so many, if they come like clockwork */
-    ALIKE_ONE_IN = 8, /* bursts that dwarf the level are alike within this factor */
+    ALIKE_ONE_IN = 8,   /* bursts that dwarf the level are alike within this factor */
 };
 
 /* The arrays each have one number for each value. */
@@ -38,7 +38,8 @@ struct series {
 
 /*
  * Noise mostly grows with the level. So values far above the middle are compared by their
- * logarithm, which keeps a burst from being cut into many. The curve is straight from `lowest` down.
+ * logarithm, which keeps a burst from being cut into many. The curve is straight from `lowest`
+ * down.
  */
 static double compress(const struct series *series, double excess)
 {
@@ -146,7 +147,8 @@ static size_t best_single_cut(const double *values, size_t count)
     return cut;
 }
 
-/* Waves and levels hide and distort each other, so each is looked for without the other, in turn. */
+/* Waves and levels hide and distort each other, so each is looked for without the other, in turn.
+ */
 static struct pt_error *separate(struct series *series)
 {
     size_t count = series->search->count;
@@ -201,7 +203,8 @@ static struct pt_error *look_between_bursts(struct series *series, pt_found_chan
     PT_EACH (change, &more) {
         const size_t *indexes = series->indexes;
         change->first = indexes[change->first];
-        change->end = change->shape == PT_SHIFT ? indexes[change->end] : indexes[change->end - 1] + 1;
+        change->end =
+            change->shape == PT_SHIFT ? indexes[change->end] : indexes[change->end - 1] + 1;
         change->usual_first = indexes[change->usual_first];
         change->usual_end = indexes[change->usual_end - 1] + 1;
         error = error ? error : pt_vec_push(changes, *change);
@@ -266,7 +269,8 @@ static int by_start(const void *left, const void *right)
 }
 
 /* Running totals of the distance from the level between two shifts, as that of a bare series. */
-static struct pt_error *add_up_excess(struct series *series, const pt_found_changes *changes, double *sums)
+static struct pt_error *add_up_excess(struct series *series, const pt_found_changes *changes,
+                                      double *sums)
 {
     size_t count = series->search->count;
     series->bounds.len = 1;
@@ -327,7 +331,8 @@ struct pt_error *pt_find_changes(const struct pt_change_search *search, pt_found
     struct series series = {search, .compressed = arrays, .waves = arrays + count,
                             .steady = arrays + 2 * count, .scratch = arrays + 3 * count};
     series.indexes = calloc(count + 1, sizeof *series.indexes);
-    struct pt_error *error = series.indexes ? find(&series, arrays + 4 * count, changes) : pt_fail_memory();
+    struct pt_error *error =
+        series.indexes ? find(&series, arrays + 4 * count, changes) : pt_fail_memory();
     free(series.indexes);
     pt_vec_deinit(&series.bounds);
     free(arrays);

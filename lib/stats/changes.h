@@ -1,7 +1,7 @@
 /*
  * Finds where a series of evenly spaced values changed by more than its noise. A burst or a dip
- * comes back to the level before it, and a shift stays. What repeats is taken out first, and a burst
- * that has many like it is usual too.
+ * comes back to the level before it, and a shift stays. What repeats is taken out first, and a
+ * burst that has many like it is usual too.
  */
 #pragma once
 
@@ -27,8 +27,8 @@ typedef PT_VEC(struct pt_found_change) pt_found_changes;
 struct pt_change_search {
     const double *values; /* finite */
     size_t count;
-    double risk;  /* the accepted chance of finding anything in noise alone */
-    double grain; /* the step between values that are possible, such as one count; or 0 */
+    double risk;        /* the accepted chance of finding anything in noise alone */
+    double grain;       /* the step between values that are possible, such as one count; or 0 */
     bool never_repeats; /* the order is not that of a clock, so nothing is taken as periodic */
 };
 

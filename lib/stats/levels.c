@@ -136,7 +136,8 @@ static void remove_cuts(struct search *search, size_t index, size_t cuts)
     forget_around(search, index - 1, index - 1);
 }
 
-/* False if every cut is needed. Single cuts go first, which leaves more values to judge pairs by. */
+/* False if every cut is needed. Single cuts go first, which leaves more values to judge pairs by.
+ */
 static bool remove_weakest(struct search *search)
 {
     size_t weakest_cut = 0, weakest_pair = 0;
@@ -153,7 +154,8 @@ static bool remove_weakest(struct search *search)
     for (size_t i = 1; !weakest_cut && i + 1 < search->stretches.len; i++) {
         if (isnan(all[i].pair)) {
             struct pt_stretches three = neighbours(&all[i - 1], 3);
-            all[i].pair = evidence(search, &three, fit(search, &three).deviance) - search->pair_needs;
+            all[i].pair =
+                evidence(search, &three, fit(search, &three).deviance) - search->pair_needs;
         }
         weakest_pair = all[i].pair < all[weakest_pair].pair ? i : weakest_pair;
     }

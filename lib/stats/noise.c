@@ -54,9 +54,9 @@ static void weigh(const double *values, const struct pt_stretches *stretches,
         size_t first = stretches->bounds[k];
         double before = k ? values[first - 1] - fit->levels[k - 1] : 0;
         for (size_t i = first; i < stretches->bounds[k + 1]; i++) {
-            double now = values[i] - fit->levels[k], new = now - memory * before;
+            double now = values[i] - fit->levels[k], new = now - memory *before;
             double share = k || i > first ? 1 : first_share;
-            double far = 1 + share * new * new * per_square;
+            double far = 1 + share * new *new *per_square;
             add_pair(i > first ? &round->inside[k] : &round->entering[k], share / far, now, before);
             before = now;
             /* One logarithm serves many values. */
@@ -90,8 +90,8 @@ static void improve_level(struct round *round, size_t k, size_t count, struct pt
                 *leaving = k + 1 < count ? &round->entering[k + 1] : &none;
     double pull = rest * (inside->now - memory * inside->before) + entering->now -
                   memory * entering->before - memory * (leaving->now - memory * leaving->before);
-    double step =
-        pull / (rest * rest * inside->weight + entering->weight + memory * memory * leaving->weight);
+    double step = pull / (rest * rest * inside->weight + entering->weight +
+                          memory * memory * leaving->weight);
     fit->levels[k] += step;
     move_sums(inside, step, step);
     move_sums(entering, step, 0);
@@ -157,9 +157,9 @@ static struct pt_noise_fit first_guess(const double *values, const struct pt_str
 struct pt_noise_fit pt_noise_fit(const double *values, const struct pt_stretches *stretches,
                                  double least_scale, double *scratch)
 {
-    struct pt_noise_fit best = converge(values, stretches, least_scale,
-                                        first_guess(values, stretches, least_scale, scratch),
-                                        tails[FIRST_TAIL]);
+    struct pt_noise_fit best =
+        converge(values, stretches, least_scale,
+                 first_guess(values, stretches, least_scale, scratch), tails[FIRST_TAIL]);
     for (int step = 1; step >= -1 && best.freedom == tails[FIRST_TAIL]; step -= 2) {
         for (int i = FIRST_TAIL + step; i >= 0 && i < (int)PT_COUNT(tails); i += step) {
             struct pt_noise_fit fit = converge(values, stretches, least_scale, best, tails[i]);
@@ -175,7 +175,7 @@ static double half_deviance(const double *values, size_t i, const struct pt_nois
                             size_t level, size_t level_before)
 {
     double new = innovation(values, i, fit->levels[level], fit->levels[level_before], fit->memory);
-    return (fit->freedom + 1) / 2 * log1p(new * new / (fit->freedom * fit->variance));
+    return (fit->freedom + 1) / 2 * log1p(new *new / (fit->freedom * fit->variance));
 }
 
 /* The median of the bound's likelihood is off by less, on average, than its peak. */

@@ -145,7 +145,7 @@ struct pt_error *pt_find_periodic(const double *values, size_t count, double *wa
     while (search.size < 2 * count)
         search.size *= 2;
     search.rest = malloc(count * sizeof *search.rest);
-    search.power = malloc((search.size / 2 + 1) * sizeof *search.power);
+    search.power = calloc(search.size / 2 + 1, sizeof *search.power);
     search.terms = malloc(search.size * sizeof *search.terms);
     bool allocated = search.rest && search.power && search.terms;
     if (allocated) {

@@ -7,7 +7,8 @@
 #define RETURNED 0.34
 
 enum {
-    /* A stretch that is this short, or this much shorter than a neighbour, can be part of a step. */
+    /* A stretch that is this short, or this much shorter than a neighbour, can be part of a step.
+     */
     STEP_VALUES = 2,
     STEP_ONE_IN = 10,
 };
@@ -61,13 +62,9 @@ static void join(struct search *search, struct level *first, const struct level 
 static struct pt_found_change change_between(const struct level *usual, const struct level *level,
                                              enum pt_shape shape)
 {
-    return (struct pt_found_change){shape,
-                                    level->first,
-                                    level->end,
-                                    usual->longest_first,
-                                    usual->longest_end,
-                                    mean(usual),
-                                    mean(level)};
+    return (struct pt_found_change){
+        shape,       level->first, level->end, usual->longest_first, usual->longest_end,
+        mean(usual), mean(level)};
 }
 
 /* The ups and downs within a burst are part of it, unless they dwarf it. */

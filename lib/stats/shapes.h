@@ -1,7 +1,7 @@
 /*
  * Tells bursts and dips from shifts. Among stretches with levels of their own, the shortest is
- * looked at first. If the series comes back after it, it is a burst or a dip, and its two neighbours
- * become one. The steps between the stretches that are left are the shifts.
+ * looked at first. If the series comes back after it, it is a burst or a dip, and its two
+ * neighbours become one. The steps between the stretches that are left are the shifts.
  */
 #pragma once
 

@@ -10,6 +10,7 @@
 
 enum {
     COUNT = 300,
+    MANY_SERIES = 200,
     MEAN = 1000,
     SIGMA = 50,
 };
@@ -110,6 +111,28 @@ TEST(noise_alone_seldom_has_a_change)
     pt_vec_deinit(&changes);
 }
 
+TEST(so_does_a_recording_of_many_series)
+{
+    static const enum kind kinds[] = {WHITE, MEMORY_HALF, MEMORY_HIGH, HEAVY, SKEWED, WAVE};
+    pt_found_changes changes = {0};
+    for (size_t k = 0; k < PT_COUNT(kinds); k++) {
+        struct random random = {{7, 8, (unsigned short)k}};
+        int recordings = trials(20) / 10, alarms = 0;
+        for (int recording = 0; recording < recordings; recording++) {
+            changes.len = 0;
+            for (int series = 0; series < MANY_SERIES && !changes.len; series++) {
+                double values[COUNT];
+                make_noise(&random, kinds[k], values);
+                find(values, COUNT, RISK / MANY_SERIES, &changes);
+            }
+            alarms += changes.len > 0;
+        }
+        printf("%-20s %.1f%% had a change\n", names[kinds[k]], 100.0 * alarms / recordings);
+        assert_in_range(alarms, 0, recordings * (kinds[k] == MEMORY_HIGH ? 10 : 5) / 100);
+    }
+    pt_vec_deinit(&changes);
+}
+
 TEST(shifts_of_two_sigma_are_placed)
 {
     static const enum kind kinds[] = {WHITE, MEMORY_HALF, HEAVY, SKEWED, WAVE, SQUARE, SPIKES};
@@ -124,8 +147,8 @@ TEST(shifts_of_two_sigma_are_placed)
             find(values, COUNT, RISK, &changes);
             bool near = false;
             PT_EACH (change, &changes)
-                near |= change->shape == PT_SHIFT && change->first + 5 >= at &&
-                        change->first <= at + 5;
+                near |=
+                    change->shape == PT_SHIFT && change->first + 5 >= at && change->first <= at + 5;
             placed += near;
         }
         printf("%-20s %.1f%% were placed\n", names[kinds[k]], 100.0 * placed / count);
@@ -221,6 +244,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_alone_seldom_has_a_change),
+        cmocka_unit_test(so_does_a_recording_of_many_series),
         cmocka_unit_test(shifts_of_two_sigma_are_placed),
         cmocka_unit_test(each_change_has_its_shape),
         cmocka_unit_test(an_uneven_burst_is_one),

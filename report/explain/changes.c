@@ -1,0 +1,239 @@
+#include "report/explain/changes.h"
+
+#include "lib/base/parse.h"
+#include "lib/stats/changes.h"
+#include "lib/stats/median.h"
+
+#include <math.h>
+
+/* A change is shown if its size, from 0 to 1, is at least this. */
+#define LEAST_SIZE 0.25
+/* A lasting change of an event or a metric is shown from this share of its level on. */
+#define LEAST_SHIFT 0.02
+/* In a series that is not known, so many counts more or fewer are a lot. */
+#define MANY_COUNTS 1000
+
+enum {
+    MOST_SLACK = 15, /* slots */
+    LONG_SLOTS = 10,
+};
+
+/* One series, as the detector takes it. */
+struct series {
+    PT_VEC(struct pt_span) spans;
+    PT_VEC(struct pt_point) points;
+    PT_VEC(double) values;
+    double slot_seconds;
+    pt_found_changes found;
+};
+
+struct search {
+    const struct timelines *timelines;
+    bool all_metrics;
+    double risk;
+    struct series series;
+    explain_rows *rows;
+};
+
+/* How large a change is against what is a lot. One that is over within a second counts for less. */
+static double amount_of(const struct explain_row *row)
+{
+    double change = fabs(row->value - row->usual);
+    double seconds = (double)(row->span.end_ns - row->span.start_ns) / PT_SECOND;
+    if (row->known->much > 0)
+        return change / row->known->much * fmin(1, seconds);
+    return row->is_rate && !*row->unit ? fmin(1, change * seconds / MANY_COUNTS) : 1;
+}
+
+void changes_weigh(struct explain_row *row)
+{
+    double larger = fmax(fabs(row->value), fabs(row->usual));
+    double relative = larger > 0 ? fmin(1, fabs(row->value - row->usual) / larger) : 0;
+    /* Memory that is mostly free, or mostly in use, moves by a small share of itself. */
+    if (row->is_context && !row->is_rate)
+        relative = fmax(relative, 0.5);
+    double amount = amount_of(row), size = sqrt(relative) * fmin(1, amount);
+    double slots = (double)(row->span.end_ns - row->span.start_ns) / (double)row->slot_ns;
+    double lasting = sqrt(fmin(1, slots / LONG_SLOTS));
+    row->importance = size * (1 + log10(fmax(1, amount)) / 2) * (1 + 2 * lasting) / 3;
+    row->matters = size >= LEAST_SIZE || (!row->is_context && row->shape == EXPLAIN_SHIFT &&
+                                          relative >= LEAST_SHIFT && slots >= LONG_SLOTS);
+}
+
+static struct pt_error *find_usual_slot(struct series *series, const struct pt_store_row *row)
+{
+    series->values.len = 0;
+    PT_EACH (point, &row->points)
+        if (point->seconds > 0)
+            PT_TRY(pt_vec_push(&series->values, point->seconds));
+    series->slot_seconds =
+        series->values.len ? pt_median(series->values.at, series->values.len) : 0;
+    return NULL;
+}
+
+/* Marks and the last snapshot leave slivers of time, which are noisier. Each joins a neighbour. */
+static struct pt_error *gather(struct series *series, const struct pt_store *store,
+                               const struct pt_store_row *row)
+{
+    PT_TRY(find_usual_slot(series, row));
+    series->spans.len = series->points.len = 0;
+    for (size_t i = 0; i < row->points.len; i++) {
+        struct pt_point point = row->points.at[i];
+        size_t last = series->points.len - 1;
+        if (!(point.seconds > 0))
+            continue;
+        bool joins =
+            series->points.len && series->spans.at[last].end_ns == store->slots.at[i].start_ns &&
+            fmin(series->points.at[last].seconds, point.seconds) < series->slot_seconds / 2 &&
+            series->points.at[last].seconds + point.seconds < 1.75 * series->slot_seconds;
+        if (joins) {
+            pt_point_merge(&series->points.at[last], point);
+            series->spans.at[last].end_ns = store->slots.at[i].end_ns;
+            continue;
+        }
+        PT_TRY(pt_vec_push(&series->points, point));
+        PT_TRY(pt_vec_push(&series->spans, store->slots.at[i]));
+    }
+    return pt_vec_resize(&series->values, series->points.len);
+}
+
+static struct pt_span span_of(const struct series *series, size_t first, size_t end)
+{
+    return (struct pt_span){series->spans.at[first].start_ns, series->spans.at[end - 1].end_ns};
+}
+
+/* The weaker a step is, the less sure its place. */
+static uint64_t slack_of(const struct pt_found_change *change, uint64_t slot_ns)
+{
+    double weakness = change->noise / (change->value - change->usual);
+    return (uint64_t)(fmin(MOST_SLACK, 2 + 30 * weakness * weakness) * (double)slot_ns);
+}
+
+static bool is_covered(const explain_rows *rows, size_t first, struct pt_span span)
+{
+    for (const struct explain_row *row = rows->at + first; row < rows->at + rows->len; row++) {
+        uint64_t end_ns = row->shape == EXPLAIN_SHIFT ? row->span.start_ns : row->span.end_ns;
+        if (span.start_ns <= end_ns + row->slot_ns &&
+            span.end_ns + row->slot_ns >= row->span.start_ns)
+            return true;
+    }
+    return false;
+}
+
+enum part {
+    MEANS,
+    HIGHS,
+    LOWS
+};
+
+/* `like` has what all rows of the series share. Those from `first` on are its own. */
+static struct pt_error *search_part(struct search *search, enum part part, struct explain_row like,
+                                    size_t first)
+{
+    struct series *series = &search->series;
+    for (size_t i = 0; i < series->points.len; i++) {
+        struct pt_point point = series->points.at[i];
+        series->values.at[i] = part == HIGHS  ? point.high
+                               : part == LOWS ? point.low
+                                              : pt_point_mean(point);
+    }
+    double grain = like.known->grain / (like.is_rate ? series->slot_seconds : 1);
+    const struct pt_change_search wanted = {series->values.at, series->values.len, search->risk,
+                                            *like.unit && !*like.known->name ? 0 : grain};
+    PT_TRY(pt_find_changes(&wanted, &series->found));
+    PT_EACH (change, &series->found) {
+        struct explain_row row = like;
+        row.shape = change->shape == PT_SHIFT ? EXPLAIN_SHIFT
+                    : change->shape == PT_DIP ? EXPLAIN_DIP
+                                              : EXPLAIN_BURST;
+        row.span = span_of(series, change->first, change->end);
+        if (part != MEANS && (change->shape != (part == HIGHS ? PT_BURST : PT_DIP) ||
+                              is_covered(search->rows, first, row.span)))
+            continue;
+        row.usual_span = span_of(series, change->usual_first, change->usual_end);
+        row.slack_ns = slack_of(change, like.slot_ns);
+        row.usual = change->usual;
+        row.value = change->value;
+        if (part != MEANS) {
+            struct pt_point usual = {0};
+            for (size_t i = change->usual_first; i < change->usual_end; i++)
+                pt_point_merge(&usual, series->points.at[i]);
+            row.usual = pt_point_mean(usual);
+        }
+        changes_weigh(&row);
+        PT_TRY(pt_vec_push(search->rows, row));
+    }
+    return NULL;
+}
+
+static bool is_searched(const struct search *search, const struct pt_store_row *row)
+{
+    return !known_series(row->name, row->is_metric)->repeats ||
+           (row->is_metric && search->all_metrics);
+}
+
+/* Where a slot holds many intervals, a short burst may show only in its extremes. */
+static enum part last_part(const struct pt_store *store)
+{
+    return store->grain_ns ? LOWS : MEANS;
+}
+
+static struct pt_error *search_store(struct search *search, uint32_t timeline,
+                                     const struct pt_store *store, bool is_context)
+{
+    struct explain_result *result = search->timelines->result;
+    PT_EACH (row, &store->rows) {
+        if (!is_searched(search, row))
+            continue;
+        PT_TRY(gather(&search->series, store, row));
+        const struct explain_row like = {
+            .timeline = timeline,
+            .slot_ns = (uint64_t)fmax(1, search->series.slot_seconds * PT_SECOND),
+            .scope = search->timelines->scope_labels.at[row->id.scope],
+            .name = row->name,
+            .unit = row->unit,
+            .id = row->id,
+            .known = known_series(row->name, row->is_metric),
+            .is_rate = row->is_rate,
+            .is_metric = row->is_metric,
+            .is_context = is_context,
+        };
+        size_t first = search->rows->len;
+        for (enum part part = MEANS; part <= last_part(store); part++)
+            PT_TRY(search_part(search, part, like, first));
+        result->series += search->series.points.len > 0;
+        result->intervals = PT_MAX(result->intervals, search->series.points.len);
+    }
+    return NULL;
+}
+
+static size_t count_searches(const struct search *search, const struct pt_store *store)
+{
+    size_t count = 0;
+    PT_EACH (row, &store->rows)
+        count += is_searched(search, row) ? last_part(store) + 1 : 0;
+    return count;
+}
+
+struct pt_error *changes_find(const struct timelines *timelines, bool all_metrics,
+                              explain_rows *rows)
+{
+    struct search search = {timelines, all_metrics, .rows = rows};
+    const struct explain_result *result = timelines->result;
+    size_t searches = 0;
+    PT_EACH (timeline, &result->timelines)
+        searches += count_searches(&search, &timeline->counts) +
+                    count_searches(&search, &timeline->context);
+    search.risk = EXPLAIN_RISK / (double)PT_MAX(searches, 1);
+    struct pt_error *error = NULL;
+    PT_EACH (timeline, &result->timelines) {
+        uint32_t index = (uint32_t)(timeline - result->timelines.at);
+        error = error ? error : search_store(&search, index, &timeline->counts, false);
+        error = error ? error : search_store(&search, index, &timeline->context, true);
+    }
+    pt_vec_deinit(&search.series.spans);
+    pt_vec_deinit(&search.series.points);
+    pt_vec_deinit(&search.series.values);
+    pt_vec_deinit(&search.series.found);
+    return error;
+}
