@@ -14,6 +14,10 @@ enum {
     UNUSED,
 };
 
+enum {
+    MOST_WITHOUT_TURNS = 2 /* every PMU has counters for so many events */
+};
+
 /* Of a task's time. Some versions of perf cut each share down to a whole percent. */
 #define TOLERANCE 0.021
 #define NEGLIGIBLE 0.001
@@ -24,12 +28,14 @@ enum {
 struct pt_place_shares {
     struct type_shares {
         double largest, sum; /* of the shares for which its events ran */
+        double longest_ns;   /* for which one of them ran; 0 in perf's plain text */
         uint32_t events;
         double share; /* the result: at least so much of the time was spent on it */
     } types[PT_MOST_CORE_TYPES];
     double task_clock_ns, cpu_clock_ns;
     double enabled_ns, enabled_from; /* as the largest share gives it, and that share */
-    bool enabled_differs;            /* between types, as only that of CPUs does */
+    bool enabled_differs;            /* between types */
+    bool overlaps;                   /* the shares are not of the task's whole time */
     enum {
         AS_GIVEN,
         KNOWN,
@@ -147,6 +153,7 @@ static void note_share(const struct change *change)
     struct pt_place_shares *place = change->place;
     struct type_shares *type = &place->types[change->role];
     type->largest = fmax(type->largest, change->share);
+    type->longest_ns = fmax(type->longest_ns, (double)change->delta.running);
     type->sum += change->share;
     type->events++;
     double enabled_ns = (double)change->delta.running / change->share;
@@ -154,23 +161,49 @@ static void note_share(const struct change *change)
         change->share >= 0.1 && fabs(enabled_ns - place->enabled_ns) > 0.15 * place->enabled_ns;
 }
 
-/* Two events need not take turns. Of more, at least one runs while the task is on their type. */
+/* Of events that take turns, at least one runs while the task is on their type. */
 static double most_time_on(const struct type_shares *type)
 {
-    return type->events <= 2 ? type->largest : fmin(1, type->sum);
+    return type->events <= MOST_WITHOUT_TURNS ? type->largest : fmin(1, type->sum);
+}
+
+/*
+ * The types were enabled for different times. That is so where CPUs were counted, and then perf is
+ * right. But it also happens to a task with several threads, whose shares then add up to more than
+ * the whole. Its counts are those of before perf's scaling, unless events took turns.
+ */
+static void settle_overlapping(struct pt_place_shares *place, size_t count, bool surely_task)
+{
+    double ran_ns = 0;
+    bool scaled = false, few = true;
+    for (const struct type_shares *type = place->types; type < place->types + count; type++) {
+        ran_ns += type->longest_ns;
+        scaled |= type->events && type->largest < 1;
+        few &= type->events <= MOST_WITHOUT_TURNS;
+    }
+    bool ran_throughout = fabs(ran_ns - place->task_clock_ns) < TOLERANCE * place->task_clock_ns;
+    if (!scaled || !(surely_task || ran_throughout))
+        return;
+    for (size_t i = 0; i < count; i++)
+        place->types[i].share = place->types[i].largest;
+    place->overlaps = true;
+    place->result = few || ran_throughout ? KNOWN : HIDDEN;
 }
 
 /* Narrows each type's share of the time between what its own events and the others' allow. */
-static void settle(struct pt_place_shares *place, size_t count)
+static void settle(struct pt_place_shares *place, size_t count, bool surely_task)
 {
     double least = 0, most = 0, known = 0;
     for (size_t i = 0; i < count; i++) {
         least += place->types[i].largest;
         most += most_time_on(&place->types[i]);
     }
-    /* Then CPUs were counted, though the input does not say so, and each type has its own time. */
-    if (least == 0 || least > 1 + TOLERANCE || place->enabled_differs)
+    if (least == 0)
         return;
+    if (least > 1 + TOLERANCE || place->enabled_differs) {
+        settle_overlapping(place, count, surely_task);
+        return;
+    }
     bool all_types = count > 1 && most >= 1 - TOLERANCE;
     for (struct type_shares *type = place->types; type < place->types + count; type++) {
         double others = most - most_time_on(type);
@@ -228,14 +261,13 @@ static uint8_t correct(struct change *change)
     return state | PT_ROUNDED;
 }
 
-static uint8_t add_change(struct change *change, const struct pt_place *where, bool task,
-                          struct pt_reading *total)
+static uint8_t add_change(struct change *change, const struct pt_place *where, struct pt_reading *total)
 {
     const struct pt_place_shares *place = change->place;
     uint8_t state = place->result == AS_GIVEN ? 0 : correct(change);
     /* Rates need the time on each type, and perf's plain text has no run times. */
     double clock_ns = fmax(place->task_clock_ns, place->cpu_clock_ns);
-    bool shares_clock = has_one_type(where) || (task && place->result != AS_GIVEN);
+    bool shares_clock = has_one_type(where) || (place->result != AS_GIVEN && !place->overlaps);
     if (change->printed && !change->delta.running && shares_clock && clock_ns < 0x1p63) {
         change->delta.running = (uint64_t)(change->share * clock_ns);
         state |= PT_RUNNING_DERIVED;
@@ -262,9 +294,13 @@ static void settle_places(struct pt_core_shares *shares, const struct pt_schema 
     }
     if (shares->has_total || !pt_core_types_differ(&shares->types))
         return;
-    for (size_t i = 0; i < shares->places.len; i++)
-        if (is_task(schema, &schema->places.at[i]))
-            settle(&shares->places.at[i], shares->types.list.len);
+    /* perf's CSV and JSON do not say what was counted, unless they list threads. */
+    bool says_task = pt_fact(schema, PT_FACT_COMMAND) || pt_fact(schema, PT_FACT_TARGET);
+    for (size_t i = 0; i < shares->places.len; i++) {
+        const struct pt_place *where = &schema->places.at[i];
+        if (is_task(schema, where))
+            settle(&shares->places.at[i], shares->types.list.len, says_task || where->tid >= 0);
+    }
 }
 
 void pt_core_shares_correct(struct pt_core_shares *shares, const struct pt_schema *schema,
@@ -288,7 +324,7 @@ void pt_core_shares_correct(struct pt_core_shares *shares, const struct pt_schem
         if (change.role >= PT_MOST_CORE_TYPES)
             shares->readings.at[i] = shares->last.at[i];
         else if (change.valid)
-            *state |= add_change(&change, where, is_task(schema, where), &shares->readings.at[i]);
+            *state |= add_change(&change, where, &shares->readings.at[i]);
         else if (*state & PT_LOADED)
             *state = PT_INCOMPLETE;
         else if (was_elsewhere(&change, where))

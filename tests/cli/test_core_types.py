@@ -187,6 +187,21 @@ class FromPerf(CoreTypes):
         self.assertIn("each type of core", row["reason"])
         self.perftape("diff", "--fail-on", "instructions=+5%", name, name, status=3)
 
+    def test_shares_of_a_threaded_task_can_add_up_to_more_than_the_whole(self):
+        def lines(*events):
+            return [("1,000.00 msec", "task-clock", None)] + [
+                (value, f"cpu_{type}/{event}/", share) for event in events
+                for value, type, share in (("1,500,000,000", "atom", 60), ("4,375,000,000", "core", 80))]
+        rows = self.named(self.text(printed(lines("cycles"))))
+        self.check(rows, {"cycles": 44e8, "cycles_frequency": 4.4}, "scaled")
+        self.assertEqual(rows["cpu_atom/cycles_frequency/"]["value"], "")
+        self.check(self.named(self.text(printed(lines("cycles", "a", "b")))), {"cycles": 44e8}, "partial")
+        self.check(self.named(self.text(printed(lines("cycles"), "system wide"))), {"cycles": 5875e6})
+        name = self.text("1000.00,msec,task-clock,1000000000,100.00,,\n" + "".join(
+            f"1500000000,,cpu_atom/{event}/,300000000,60.00,,\n"
+            f"4375000000,,cpu_core/{event}/,700000000,80.00,,\n" for event in ("cycles", "a", "b")))
+        self.check(self.named(name), {"cycles": 44e8, "cpu_atom/cycles_frequency/": 3}, "scaled")
+
     def test_one_type_alone(self):
         lines = [line for line in as_perf_prints()[:5] if "atom" not in line[1]]
         self.check(self.named(self.text(printed(lines))),
