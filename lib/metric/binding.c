@@ -183,9 +183,9 @@ static struct pt_error *bind(struct binder *binder, size_t event_count)
         PT_TRY(pt_vec_push(&binder->choices, i));
     PT_TRY(names->len ? pt_choose(definitions, names, &binder->choices) : choose_stored(binder));
     size_t recorded = 0;
+    const struct pt_event *events = binder->compiler->matcher.events;
     for (size_t i = 0; i < event_count; i++)
-        recorded +=
-            !(binder->compiler->matcher.events[i].flags & (PT_EVENT_TOTAL | PT_EVENT_CONTEXT));
+        recorded += *events[i].name && !(events[i].flags & (PT_EVENT_TOTAL | PT_EVENT_CONTEXT));
     /* Where -e has left events out, it has left out the stored metrics that need them. */
     bool narrowed = !names->len && recorded < binder->compiler->schema->events.len;
     binder->asked = narrowed ? binder->request->formulas.len : binder->choices.len;

@@ -79,18 +79,25 @@ static bool choose(struct pt_selection *selection, const char *name)
     return chosen;
 }
 
-/* `number` comes in as the event's among all, and goes out as its index here. */
+/*
+ * `number` comes in as the event's among all, and goes out as its index here. A witness that is
+ * kept for that alone loses its name, or it would bring in the metrics that use it.
+ */
 static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, bool shown,
-                            uint32_t *number)
+                            bool witness, uint32_t *number)
 {
+    enum pt_zero zero = pt_zero_meaning(&event, catalog->some_cpus);
     uint32_t among_all = *number, unused;
     PT_TRY(pt_keys_intern(&catalog->names, &event.name, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
     *number = PT_NONE;
-    if (!shown && !metrics->names.len && !metrics->formulas.len)
-        return NULL;
+    if (!shown && !metrics->names.len && !metrics->formulas.len) {
+        if (!witness)
+            return NULL;
+        event.name = "";
+    }
     PT_TRY(pt_keys_add(&catalog->needed, &among_all, sizeof among_all, number));
     if (*number >= PT_MOST_EVENTS)
         return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
@@ -101,8 +108,7 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
         PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
     *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted,
-                                   pt_zero_meaning(&event, catalog->some_cpus),
-                                   shown ? event.name : listing->shown_as};
+                                   zero, shown ? event.name : listing->shown_as};
     catalog->revision++;
     return NULL;
 }
@@ -119,7 +125,7 @@ static struct pt_error *add_total(struct pt_catalog *catalog, uint32_t part)
     for (size_t i = 0; i < catalog->totals.types.list.len; i++)
         shown &= catalog->listings.at[total->parts[i]].shown;
     PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &total->event));
-    return add(catalog, event, shown, &total->event);
+    return add(catalog, event, shown, false, &total->event);
 }
 
 static bool is_of_some_cpus(const struct pt_query *query, const struct pt_schema *schema)
@@ -127,6 +133,28 @@ static bool is_of_some_cpus(const struct pt_query *query, const struct pt_schema
     const char *target = pt_fact(schema, PT_FACT_TARGET);
     return query->cpus.len ||
            (schema->flags & PT_SCHEMA_CPU_WIDE && !(target && !strcmp(target, "all CPUs")));
+}
+
+/*
+ * Whether an event such as cache-misses truly read 0 is told from one such as cycles, the witness.
+ * This gives the first of those from `first` on, if the query needs one and shows none.
+ */
+static size_t find_witness(struct pt_catalog *catalog, const struct pt_schema *schema, size_t first)
+{
+    size_t witness = SIZE_MAX;
+    bool needed = false;
+    for (size_t i = first; catalog->selection.patterns.len && i < schema->events.len; i++) {
+        const struct pt_event *event = &schema->events.at[i];
+        enum pt_zero zero = pt_zero_meaning(event, catalog->some_cpus);
+        bool shown = choose(&catalog->selection, event->name);
+        needed |= shown && zero == PT_ZERO_IS_POSSIBLE;
+        if (zero < PT_ZERO_IS_PASSING || event->flags & PT_EVENT_NOT_SUPPORTED)
+            continue;
+        if (shown)
+            return SIZE_MAX;
+        witness = PT_MIN(witness, i);
+    }
+    return needed ? witness : SIZE_MAX;
 }
 
 static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_schema *schema)
@@ -142,10 +170,11 @@ static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_s
             PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
     PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
     catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
+    size_t witness = find_witness(catalog, schema, known);
     for (size_t i = known; i < count; i++) {
         const struct pt_event *event = &schema->events.at[i];
         uint32_t *number = &catalog->of_segment.at[i];
-        PT_TRY(add(catalog, *event, choose(&catalog->selection, event->name), number));
+        PT_TRY(add(catalog, *event, choose(&catalog->selection, event->name), i == witness, number));
         if (*number != PT_NONE)
             PT_TRY(add_total(catalog, *number));
     }

@@ -165,6 +165,30 @@ void pt_window_sums_note_counts(const struct pt_window_sums *window, const struc
     for (size_t i = 0; unsure && i < window->slots.len; i++)
         catalog->listings.at[layout->slots.at[i].event].has_counted |=
             window->slots.at[i].count > 0;
+    PT_EACH (total, &catalog->totals.list)
+        for (size_t type = 0; total->event != PT_NONE && type < catalog->totals.types.list.len; type++)
+            if (total->parts[type] != PT_NONE)
+                catalog->listings.at[total->event].has_counted |=
+                    catalog->listings.at[total->parts[type]].has_counted;
+}
+
+static bool is_false_zero(const struct pt_catalog *catalog, uint32_t event,
+                          const struct pt_frame *frame, const struct pt_cell *cells)
+{
+    const struct pt_listing *listing = &catalog->listings.at[event];
+    return cells[event].present && !cells[event].count &&
+           pt_zero_is_false(&cells[event], listing->zero, listing->has_counted, frame->whole_run);
+}
+
+static void reject_zeros(const struct pt_catalog *catalog, struct pt_cell *cells)
+{
+    PT_EACH (event, &catalog->of_run) {
+        if (catalog->events.at[*event].flags & PT_EVENT_TOTAL)
+            cells[*event].present = false;
+        else if (cells[*event].present)
+            pt_zero_reject(&cells[*event], catalog->listings.at[*event].zero);
+    }
+    pt_core_totals_fill(&catalog->totals, catalog->events.at, cells);
 }
 
 /* The events that the scope has no counts of, and their totals over the types of core. */
@@ -211,7 +235,6 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
             some_absent = true;
             continue;
         }
-        const struct pt_listing *listing = &catalog->listings.at[event];
         const struct pt_sum sum = settle(window->slots.at[i], catalog->query, frame);
         const struct pt_event *what = &catalog->events.at[event];
         cells[event] = what->flags & PT_EVENT_CONTEXT ? pt_context_cell(&sum, what)
@@ -220,15 +243,14 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
             !(what->flags & PT_EVENT_THINNED))
             cells[event].range = pt_level_sum_range(&window->levels.at[i], what);
         pt_cell_explain(&cells[event], window->incident);
-        false_zero |=
-            !cells[event].count &&
-            pt_zero_is_false(&cells[event], listing->zero, listing->has_counted, frame->whole_run);
+        false_zero |= is_false_zero(catalog, event, frame, cells);
         any = true;
     }
-    for (uint32_t i = scope->first_slot; false_zero && i != PT_NONE; i = layout->slots.at[i].next)
-        pt_zero_reject(&cells[layout->slots.at[i].event],
-                       catalog->listings.at[layout->slots.at[i].event].zero);
     pt_core_totals_fill(&catalog->totals, catalog->events.at, cells);
+    PT_EACH (total, &catalog->totals.list)
+        false_zero |= total->event != PT_NONE && is_false_zero(catalog, total->event, frame, cells);
+    if (false_zero)
+        reject_zeros(catalog, cells);
     if (lasting && some_absent)
         add_not_counted(layout, scope, catalog, window->incident, cells);
     for (size_t i = 0; i < catalog->of_run.len && any && !scope->stray; i++) {

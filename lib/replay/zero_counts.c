@@ -17,6 +17,13 @@ enum {
 static const char *const always_counting[] = {"cycles", "instructions", "branches", "ref-cycles",
                                               "slots"};
 
+static bool names_core_type(const struct pt_event *event)
+{
+    struct pt_event_name name;
+    pt_event_name_parse(&name, event->name, "");
+    return pt_pmu_is_core_type(name.pmu);
+}
+
 enum pt_zero pt_zero_meaning(const struct pt_event *event, bool some_cpus)
 {
     struct pt_event_name name;
@@ -28,7 +35,9 @@ enum pt_zero pt_zero_meaning(const struct pt_event *event, bool some_cpus)
         return PT_ZERO_IS_TRUE;
     const uint32_t nowhere = PT_MODE_NO_USER | PT_MODE_NO_KERNEL;
     uint32_t mode = pt_event_mode(event);
-    if ((mode & nowhere) == nowhere || mode & PT_MODE_NO_HOST || (mode && some_cpus))
+    /* A task can be on one type of core only while it is in the kernel. Their total is judged. */
+    bool some_cores = some_cpus || names_core_type(event);
+    if ((mode & nowhere) == nowhere || mode & PT_MODE_NO_HOST || (mode && some_cores))
         return PT_ZERO_IS_POSSIBLE;
     for (size_t i = 0; i < PT_COUNT(always_counting); i++)
         if (!strcmp(name.key, always_counting[i]))

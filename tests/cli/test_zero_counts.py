@@ -17,6 +17,20 @@ class ZeroCounts(Case):
             self.assertIn("read 0", self.rows("report")[0]["reason"])
             self.perftape("diff", "--fail-on", "cycles=+5%", "perf.ptape", "perf.ptape", status=3)
 
+    def test_choosing_events_changes_no_status(self):
+        script = "event cycles\nevent stalled-cycles-frontend\ngrid\nsnap 1 {} 0"
+        for cycles, status in ((0, "not-counted"), (9, "measured")):
+            self.tape(script.format(cycles))
+            self.assertEqual([(row["name"], row["status"]) for row in self.rows("report", "-e", "stall*")],
+                             [("stalled-cycles-frontend", status)])
+
+    def test_types_of_core_are_judged_together(self):
+        script = "event cpu_atom/cycles/u\nevent cpu_core/cycles/u\ngrid\nsnap 1 0,400000,400000 {0}\n"
+        self.assertEqual(self.statuses(script.format(5)), 3 * ["measured"])
+        self.assertEqual(self.statuses(script.format(0)), 3 * ["not-counted"])
+        in_kernel = script.format(5) + "snap 2 0,400000,400000 5"
+        self.assertEqual(self.statuses(in_kernel, "--intervals")[3:], ["idle", "measured", "measured"])
+
     def test_in_perfs_output(self):
         (self.dir / "a").write_text(" Performance counter stats for 'x':\n\n  0  instructions:u\n\n"
                                     "  1.000000000 seconds time elapsed\n")
