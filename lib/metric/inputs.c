@@ -1,5 +1,6 @@
 #include "lib/metric/inputs.h"
 
+#include "lib/model/coded_events.h"
 #include "lib/model/facts.h"
 
 #include <math.h>
@@ -198,8 +199,7 @@ static struct pt_error *compile_clock(struct pt_compiler *compiler, uint32_t clo
 /* With SMT, top-down before Ice Lake divides by the slots of a core's two CPUs together. */
 static bool counts_whole_core(const struct pt_event *event, const struct pt_candidate *candidate)
 {
-    const uint64_t any_thread = 1 << 21;
-    return event->flags & PT_EVENT_HAS_ATTR && event->config & any_thread &&
+    return event->flags & PT_EVENT_HAS_ATTR && event->config & PT_RAW_ANY_THREAD &&
            !strcmp(candidate->spelling, "topdown-total-slots");
 }
 

@@ -7,6 +7,9 @@
 
 #include "lib/base/error.h"
 
+/* The bit of a raw event that is Intel's any=1: it counts both threads of a core. */
+#define PT_RAW_ANY_THREAD (1U << 21)
+
 /* Takes any letter case. "branch-misses" fits too, so look for the hardware events first. */
 bool pt_cache_event_parse(const char *name, uint64_t *config);
 /* Writes the usual name. `config` must come from one of the functions here. */

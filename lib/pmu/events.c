@@ -1,5 +1,6 @@
 #include "lib/pmu/events.h"
 
+#include "lib/model/coded_events.h"
 #include "lib/pmu/generic.h"
 #include "lib/pmu/resolve.h"
 #include "lib/pmu/terms.h"
@@ -112,11 +113,8 @@ static bool is_named(const struct pt_pmu *pmu)
 
 static bool counts_whole_core(const struct pt_choice *choice)
 {
-    enum {
-        ANY_THREAD = 1 << 21
-    };
     return choice->pmu && choice->pmu->core && choice->attr.type == choice->pmu->type &&
-           choice->attr.config & ANY_THREAD && pt_is_setting(choice->pmu, "any");
+           choice->attr.config & PT_RAW_ANY_THREAD && pt_is_setting(choice->pmu, "any");
 }
 
 static struct pt_error *add_instance(struct pt_event_list *list, const struct pt_spec *spec,

@@ -2,13 +2,10 @@
 
 #include "lib/base/parse.h"
 #include "lib/linux/small_file.h"
+#include "lib/model/coded_events.h"
 
 #include <errno.h>
 #include <stdio.h>
-
-enum {
-    ANY_THREAD = 1 << 21
-};
 
 static bool is_task(const struct pt_target *target)
 {
@@ -68,7 +65,7 @@ struct pt_target pt_trial_target(const struct pt_instance *instance,
 static bool counts_both_threads(const struct pt_kernel *kernel, const struct perf_event_attr *attr)
 {
     struct pt_buf format = {0};
-    bool both = attr->type == PERF_TYPE_RAW && attr->config & ANY_THREAD &&
+    bool both = attr->type == PERF_TYPE_RAW && attr->config & PT_RAW_ANY_THREAD &&
                 !pt_read_text(&format, "%s/bus/event_source/devices/cpu/format/any", kernel->sysfs);
     pt_buf_deinit(&format);
     return both;
@@ -103,8 +100,7 @@ static void explain_refusal(const struct pt_kernel *kernel, int number,
                       need.what, need.level);
         return;
     }
-    /* Levels above 2 are those of Debian's and Ubuntu's kernels, where CAP_PERFMON is too little.
-     */
+    /* Levels above 2 are Debian's and Ubuntu's, where CAP_PERFMON is too little. */
     const char *capability = level > 2 ? "SYS_ADMIN" : "PERFMON";
     pt_buf_printf(why, "perf_event_paranoid is %lld", (long long)level);
     if (level > need.level && number == EACCES)
