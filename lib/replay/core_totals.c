@@ -1,5 +1,6 @@
 #include "lib/replay/core_totals.h"
 
+#include "lib/model/coded_events.h"
 #include "lib/model/event_key.h"
 #include "lib/model/sum.h"
 
@@ -27,7 +28,8 @@ static struct pt_error *find_type(struct pt_core_totals *totals, const struct pt
     if (!pt_pmu_is_core_type(name.pmu))
         return NULL;
     PT_TRY(pt_core_types_add(&totals->types, name.pmu, type));
-    *type = *name.spelling ? *type : PT_NONE;
+    if (!*name.spelling || pt_raw_event_parse(name.spelling, &(uint64_t){0}))
+        *type = PT_NONE;
     return NULL;
 }
 

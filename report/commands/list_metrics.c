@@ -2,6 +2,7 @@
 #include "format/vendor/vendor.h"
 #include "lib/metric/variants.h"
 #include "lib/pmu/machine.h"
+#include "lib/replay/core_totals.h"
 #include "report/cli/cli.h"
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
@@ -141,6 +142,25 @@ static struct pt_error *keep_schema(void *schema, const struct pt_record *record
     return record->kind == PT_RECORD_END ? pt_schema_copy(schema, record->schema) : NULL;
 }
 
+/* Reports have these beside the recording's own events, and so they have their metrics. */
+static struct pt_error *add_core_totals(struct pt_schema *schema)
+{
+    struct pt_core_totals totals = {0};
+    size_t count = schema->events.len;
+    struct pt_error *error = pt_core_totals_survey(&totals, schema->events.at, count);
+    for (uint32_t i = 0; !error && i < count; i++) {
+        struct pt_core_total *total;
+        struct pt_event event;
+        error = pt_core_totals_add_part(&totals, schema->events.at, i, &total, &event);
+        if (error || !total)
+            continue;
+        total->event = (uint32_t)schema->events.len;
+        error = pt_schema_add_event(schema, event);
+    }
+    pt_core_totals_deinit(&totals);
+    return error;
+}
+
 static struct pt_error *sort_operands(struct listing *listing, char **operands)
 {
     for (; *operands; operands++) {
@@ -182,6 +202,7 @@ static struct pt_error *list(struct listing *listing, struct out *out)
     PT_TRY(pt_metric_files_create(&listing->metric_files, log, &listing->request.library));
     PT_TRY(listing->file ? inputs_read(&listing->files, keep_schema, schema)
                          : pt_machine_describe(&kernel, schema));
+    PT_TRY(add_core_totals(schema));
     PT_TRY(pt_compiler_init(&listing->compiler, &listing->request, schema, schema->events.at,
                             schema->events.len));
     begin_table(listing, out);

@@ -128,8 +128,16 @@ class Recorded(CoreTypes):
         self.assertIn("one type of core", total["reason"])
 
     def test_bare_encodings_have_no_total(self):
-        self.tape("event cpu_atom/event=0x3c/\nevent cpu_core/event=0x3c/\ngrid\nsnap 1 1 2")
-        self.assertEqual(len(self.named()), 2)
+        for code in ("event=0x3c", "r3c"):
+            self.tape(f"event cpu_atom/{code}/\nevent cpu_core/{code}/\ngrid\nsnap 1 1 2")
+            self.assertEqual(len(self.named()), 2)
+
+    def test_metrics_of_the_totals_are_listed(self):
+        self.recording()
+        listed = self.perftape("list", "metrics", "perf.ptape", "insn_per_cycle").stdout.split()
+        self.assertEqual(listed[3::2], ["insn_per_cycle", "cpu_atom/insn_per_cycle/",
+                                        "cpu_core/insn_per_cycle/"])
+        self.assertEqual(set(listed[4::2]), {"available"})
 
     def test_multiplexing_that_was_not_timed_is_partial(self):
         def total(running_ms):
