@@ -32,10 +32,11 @@ class Fake(Recording):
         return {"executable": FAKE, "env": {**os.environ, "FAKE_ROOT": str(self.dir), **settings},
                 "preexec_fn": lambda: os.sched_setaffinity(0, cpus)}
 
-    def check(self, *wrong, **settings):
-        """Exactly these rows must be wrong."""
+    def check(self, *wrong, maybe=None, **settings):
+        """Exactly these rows must be wrong, and the row `maybe` can be."""
         rows = self.rows("check", status=1 if wrong else 0, **self.options(**settings))
-        self.assertEqual([row["name"] for row in rows if row["result"] == "wrong"], list(wrong))
+        self.assertEqual([row["name"] for row in rows
+                          if row["result"] == "wrong" and row["name"] != maybe], list(wrong))
         for row in rows:
             if row["result"] == "wrong":
                 self.assertIn("Do not trust", row["advice"])
@@ -81,7 +82,9 @@ class Counts(Fake):
         self.assert_row(rows["instructions"], "warning", advice="tried again")
 
     def test_software_events(self):
-        self.check("page-faults", counters=0, factor=2, only_software=PAGE_FAULTS)
+        # The fake changes only reads, and a thread is read only if it lives long enough.
+        self.check("page-faults", maybe="thread-faults", counters=0, factor=2,
+                   only_software=PAGE_FAULTS)
         self.check("task-clock", counters=0, factor=0.5, only_software=TASK_CLOCK)
 
     def test_no_pmu_is_not_wrong(self):
