@@ -3,7 +3,7 @@
  * original changes. Every structure is filled field by field and none is copied whole, so that a
  * new field cannot leak by default.
  */
-#include "format/redact/alias.h"
+#include "format/redact/cgroup_aliases.h"
 #include "format/redact/public.h"
 #include "lib/model/facts.h"
 #include "lib/model/tables.h"
@@ -16,6 +16,7 @@ struct redactor {
     struct pt_redact_key key;
     struct pt_schema schema;
     uint64_t revision; /* of the schema that `schema` was made from */
+    struct pt_cgroup_aliases cgroups;
     PT_VEC(struct pt_sample) samples;
 };
 
@@ -57,6 +58,8 @@ static struct pt_error *add_event(struct redactor *redactor, const struct pt_eve
 
 static struct pt_error *add_place(struct redactor *redactor, const struct pt_place *from)
 {
+    const char *cgroup = from->cgroup;
+    PT_TRY(pt_cgroup_alias(&redactor->cgroups, &redactor->key, &cgroup));
     return pt_schema_add_place(&redactor->schema,
                                (struct pt_place){.cpu = from->cpu,
                                                  .socket = from->socket,
@@ -70,7 +73,7 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
                                                  .thread = pt_public_task(from)
                                                                ? from->thread
                                                                : ALIAS("thread", from->thread),
-                                                 .cgroup = ALIAS("cgroup", from->cgroup),
+                                                 .cgroup = cgroup,
                                                  .cluster = from->cluster,
                                                  .cache_level = from->cache_level,
                                                  .cache = from->cache,
@@ -79,12 +82,14 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
 
 static struct pt_error *add_context(struct redactor *redactor, const struct pt_context_series *from)
 {
+    const char *cgroup = from->cgroup;
+    PT_TRY(pt_cgroup_alias(&redactor->cgroups, &redactor->key, &cgroup));
     return pt_schema_add_context(
         &redactor->schema,
         (struct pt_context_series){.name = pt_public_word(from->name) ? from->name
                                                                       : ALIAS("event", from->name),
                                    .unit = pt_public_unit(from->unit) ? from->unit : "",
-                                   .cgroup = ALIAS("cgroup", from->cgroup),
+                                   .cgroup = cgroup,
                                    .flags = from->flags,
                                    .decimals = from->decimals});
 }
@@ -153,6 +158,8 @@ static struct pt_error *rebuild(struct redactor *redactor, const struct pt_schem
     to->mean_runs = from->mean_runs;
     to->epoch_ns = from->epoch_ns;
     to->period_ns = from->period_ns;
+    pt_cgroup_aliases_deinit(&redactor->cgroups);
+    PT_TRY(pt_cgroup_aliases_init(&redactor->cgroups, from));
     PT_TRY(add_facts(redactor, from));
     PT_TRY(add_counters(redactor, from));
     PT_EACH (phase, &from->phases) {
@@ -226,6 +233,7 @@ static void destroy(struct pt_sink *sink)
 {
     struct redactor *redactor = (struct redactor *)sink;
     pt_schema_deinit(&redactor->schema);
+    pt_cgroup_aliases_deinit(&redactor->cgroups);
     pt_vec_deinit(&redactor->samples);
     free(redactor);
 }

@@ -107,8 +107,8 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
     if (!listing->in_run)
         PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
-    *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted,
-                                   zero, shown ? event.name : listing->shown_as};
+    *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted, zero,
+                                   shown ? event.name : listing->shown_as};
     catalog->revision++;
     return NULL;
 }
@@ -170,11 +170,12 @@ static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_s
             PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
     PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
     catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
-    size_t witness = find_witness(catalog, schema, known);
+    size_t witness = catalog->for_copy ? SIZE_MAX : find_witness(catalog, schema, known);
     for (size_t i = known; i < count; i++) {
         const struct pt_event *event = &schema->events.at[i];
         uint32_t *number = &catalog->of_segment.at[i];
-        PT_TRY(add(catalog, *event, choose(&catalog->selection, event->name), i == witness, number));
+        PT_TRY(
+            add(catalog, *event, choose(&catalog->selection, event->name), i == witness, number));
         if (*number != PT_NONE)
             PT_TRY(add_total(catalog, *number));
     }
@@ -221,7 +222,7 @@ static struct pt_error *add_context_name(struct pt_catalog *catalog,
     uint32_t number = PT_NONE;
     if (shown || metrics_may_use_context(catalog->query)) {
         PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &number));
-        PT_TRY(add(catalog, event, shown, &number));
+        PT_TRY(add(catalog, event, shown, false, &number));
     }
     PT_EACH (pattern, &catalog->selection.patterns)
         if (pt_context_is_named(pattern->text))

@@ -29,6 +29,7 @@ struct pt_catalog {
     PT_VEC(uint32_t) of_context;  /* the same for each series of its context */
     struct pt_core_totals totals; /* of the current run */
     bool some_cpus;               /* the rows are of chosen CPUs or cgroups */
+    bool for_copy;                /* the chosen series are copied, and not added up */
     uint64_t revision;            /* goes up when `events` changes */
 
     const struct pt_query *query;

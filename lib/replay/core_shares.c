@@ -261,7 +261,8 @@ static uint8_t correct(struct change *change)
     return state | PT_ROUNDED;
 }
 
-static uint8_t add_change(struct change *change, const struct pt_place *where, struct pt_reading *total)
+static uint8_t add_change(struct change *change, const struct pt_place *where,
+                          struct pt_reading *total)
 {
     const struct pt_place_shares *place = change->place;
     uint8_t state = place->result == AS_GIVEN ? 0 : correct(change);

@@ -7,6 +7,7 @@
 
 void pt_layout_deinit(struct pt_layout *layout)
 {
+    pt_nested_cgroups_deinit(&layout->nested);
     pt_vec_deinit(&layout->scopes);
     pt_vec_deinit(&layout->order);
     pt_vec_deinit(&layout->slots);
@@ -37,6 +38,7 @@ void pt_layout_begin(struct pt_layout *layout)
 {
     forget_series(layout);
     layout->processes.of_place.len = 0;
+    pt_nested_cgroups_deinit(&layout->nested);
 }
 
 static struct pt_error *keep(struct pt_layout *layout, const char **text)
@@ -148,6 +150,16 @@ static struct pt_error *place_context(struct pt_layout *layout, const struct pt_
     return pt_vec_push(&layout->slot_of_context, slot);
 }
 
+static struct pt_error *leave_out_inner_cgroups(struct pt_layout *layout,
+                                                const struct pt_catalog *catalog,
+                                                const struct pt_schema *schema)
+{
+    PT_TRY(pt_nested_cgroups_grow(&layout->nested, catalog, schema));
+    PT_EACH (series, &layout->nested.inner)
+        layout->slot_of_series.at[*series] = layout->plain_slot_of_series.at[*series] = PT_NONE;
+    return NULL;
+}
+
 static int compare_scopes(const void *left, const void *right, void *context)
 {
     const struct pt_layout_scope *scopes = context;
@@ -225,6 +237,8 @@ struct pt_error *pt_layout_grow(struct pt_layout *layout, const struct pt_query 
     /* Events that were never opened still get their rows. */
     if (!layout->scopes.len && (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST))
         PT_TRY(find_scope(layout, query, schema, &PT_PLACE_ANYWHERE, &(uint32_t){0}));
+    if (query->scope != PT_SCOPE_CGROUP && !catalog->for_copy)
+        PT_TRY(leave_out_inner_cgroups(layout, catalog, schema));
     PT_TRY(order_scopes(layout));
     bool by_id = query->scope == PT_SCOPE_THREAD || query->scope == PT_SCOPE_PROCESS;
     return by_id ? rename_tasks(layout, query, schema) : NULL;

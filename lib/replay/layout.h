@@ -10,6 +10,7 @@
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
 #include "lib/replay/catalog.h"
+#include "lib/replay/nested_cgroups.h"
 #include "lib/replay/processes.h"
 
 struct pt_layout_scope {
@@ -45,6 +46,7 @@ struct pt_layout {
     bool fits, has_cpu;
     struct pt_keys scope_keys, slot_keys, member_keys, strings;
     struct pt_buf scratch;
+    struct pt_nested_cgroups nested;
 };
 
 void pt_layout_deinit(struct pt_layout *layout);

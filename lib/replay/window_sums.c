@@ -166,7 +166,8 @@ void pt_window_sums_note_counts(const struct pt_window_sums *window, const struc
         catalog->listings.at[layout->slots.at[i].event].has_counted |=
             window->slots.at[i].count > 0;
     PT_EACH (total, &catalog->totals.list)
-        for (size_t type = 0; total->event != PT_NONE && type < catalog->totals.types.list.len; type++)
+        for (size_t type = 0; total->event != PT_NONE && type < catalog->totals.types.list.len;
+             type++)
             if (total->parts[type] != PT_NONE)
                 catalog->listings.at[total->event].has_counted |=
                     catalog->listings.at[total->parts[type]].has_counted;

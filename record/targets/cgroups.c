@@ -1,6 +1,7 @@
 #include "record/targets/cgroups.h"
 
 #include "lib/linux/small_file.h"
+#include "lib/model/cgroup_path.h"
 #include "record/targets/cgroup_patterns.h"
 
 #include <errno.h>
@@ -123,8 +124,20 @@ void pt_cgroups_deinit(struct pt_cgroups *cgroups)
     pt_arena_deinit(&cgroups->arena);
 }
 
-/* A cgroup that is inside another, which is then `outer`; or NULL. */
-static const struct pt_cgroup *find_nested(const struct pt_cgroups *cgroups, uint32_t *outer)
+static bool names_show_nesting(const char *inner, const char *outer)
+{
+    struct pt_buf paths[2] = {0};
+    pt_cgroup_path(&paths[0], inner);
+    pt_cgroup_path(&paths[1], outer);
+    bool shown = !strncmp(pt_buf_text(&paths[0]), pt_buf_text(&paths[1]), paths[1].len);
+    pt_buf_deinit(&paths[0]);
+    pt_buf_deinit(&paths[1]);
+    return shown;
+}
+
+/* A cgroup inside another, which is then `outer`; or NULL. `hidden`: unless their names show it. */
+static const struct pt_cgroup *find_nested(const struct pt_cgroups *cgroups, bool hidden,
+                                           uint32_t *outer)
 {
     PT_EACH (cgroup, &cgroups->list) {
         char path[PATH_MAX], *slash;
@@ -134,7 +147,8 @@ static const struct pt_cgroup *find_nested(const struct pt_cgroups *cgroups, uin
             *outer = stat(path, &status) || status.st_ino == cgroup->inode
                          ? PT_NONE
                          : pt_keys_find(&cgroups->inodes, &status.st_ino, sizeof status.st_ino);
-            if (*outer != PT_NONE)
+            if (*outer != PT_NONE &&
+                !(hidden && names_show_nesting(cgroup->name, cgroups->list.at[*outer].name)))
                 return cgroup;
         }
     }
@@ -144,16 +158,16 @@ static const struct pt_cgroup *find_nested(const struct pt_cgroups *cgroups, uin
 void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log)
 {
     uint32_t outer;
-    const struct pt_cgroup *inner = find_nested(cgroups, &outer);
+    const struct pt_cgroup *inner = find_nested(cgroups, true, &outer);
     if (inner)
-        pt_warn(log, "cgroup %s is inside %s, so the total has it twice: report with --per-cgroup",
+        pt_warn(log, "cgroup %s is inside %s, so the total has it twice: leave out the mount point",
                 inner->name, cgroups->list.at[outer].name);
 }
 
 struct pt_error *pt_cgroups_check_apart(const struct pt_cgroups *cgroups)
 {
     uint32_t outer;
-    const struct pt_cgroup *inner = find_nested(cgroups, &outer);
+    const struct pt_cgroup *inner = find_nested(cgroups, false, &outer);
     return inner ? pt_fail(PT_ERROR_USAGE,
                            "cgroup %s is inside %s, so --per-process would count its "
                            "processes twice: leave out one of them",

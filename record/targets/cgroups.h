@@ -31,7 +31,7 @@ struct pt_cgroups {
 struct pt_error *pt_cgroups_init(struct pt_cgroups *cgroups, const struct pt_kernel *kernel,
                                  const pt_strings *arguments, bool patterns);
 void pt_cgroups_deinit(struct pt_cgroups *cgroups);
-/* Warns if one is inside another, because their sum then has it twice. */
+/* Warns if one is inside another and their names do not show it: their sum then has it twice. */
 void pt_cgroups_warn_of_nesting(const struct pt_cgroups *cgroups, const struct pt_log *log);
 /* Fails in that case. */
 struct pt_error *pt_cgroups_check_apart(const struct pt_cgroups *cgroups);

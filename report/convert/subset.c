@@ -5,7 +5,9 @@
 struct pt_error *subset_init(struct subset *subset, const struct pt_query *query)
 {
     *subset = (struct subset){0};
-    return pt_catalog_init(&subset->catalog, query);
+    PT_TRY(pt_catalog_init(&subset->catalog, query));
+    subset->catalog.for_copy = true;
+    return NULL;
 }
 
 void subset_deinit(struct subset *subset)

@@ -115,8 +115,9 @@ class Recorded(CoreTypes):
         self.assertAlmostEqual(float(self.row(rows, name="instructions")["change_pct"]), 10)
 
     def test_each_cpu_has_the_count_of_its_own_type(self):
-        self.tape("run flags=4\ncpu 0\ncpu 1 core=1\nevent cpu_atom/cycles/\nevent cpu_core/cycles/\n"
-                  "event cpu_atom/misses/ flags=1\nevent cpu_core/misses/\nplace cpu=0\nplace cpu=1\n"
+        self.tape("run flags=4\ncpu 0\ncpu 1 core=1\nevent cpu_atom/cycles/\n"
+                  "event cpu_core/cycles/\nevent cpu_atom/misses/ flags=1\n"
+                  "event cpu_core/misses/\nplace cpu=0\nplace cpu=1\n"
                   "series 1 0\nseries 0 1\nseries 3 0\nsnap 1 50 30 7")
         rows = self.rows("report", "-A")
         self.assertEqual([(row["scope"], row["name"], row["value"], row["status"])
@@ -159,7 +160,8 @@ class FromPerf(CoreTypes):
             self.check(rows, TRUE, "scaled")
             self.assertEqual(rows["cycles"]["running"], "")
             self.check(self.named("-e", "cpu_atom/cycles/", file), {"cpu_atom/cycles/": 9e8})
-        self.assertRegex(self.perftape("report", name).stdout, r"4,400,000,000 +cycles .*\(scaled\)")
+        self.assertRegex(self.perftape("report", name).stdout,
+                         r"4,400,000,000 +cycles .*\(scaled\)")
 
     def test_each_interval_has_its_own_shares(self):
         lines = [f"{time}.000000000,{value},,cpu_{type}/cycles/,{share * 10**7},{share}.00,,"
@@ -184,7 +186,8 @@ class FromPerf(CoreTypes):
             self.assertEqual(rows["cpu_atom/cycles/"]["status"], "not-counted")
 
     def test_events_that_were_not_multiplexed_show_the_shares_for_the_others(self):
-        lines = as_perf_prints() + [("1,000", "cpu_atom/loads/", 10), ("2,000", "cpu_core/loads/", 35)]
+        lines = as_perf_prints() + [("1,000", "cpu_atom/loads/", 10),
+                                    ("2,000", "cpu_core/loads/", 35)]
         self.check(self.named(self.text(printed(lines))), {"loads": 1700}, "scaled")
 
     def test_multiplexing_hides_the_shares(self):
@@ -199,12 +202,15 @@ class FromPerf(CoreTypes):
         def lines(*events):
             return [("1,000.00 msec", "task-clock", None)] + [
                 (value, f"cpu_{type}/{event}/", share) for event in events
-                for value, type, share in (("1,500,000,000", "atom", 60), ("4,375,000,000", "core", 80))]
+                for value, type, share in (("1,500,000,000", "atom", 60),
+                                           ("4,375,000,000", "core", 80))]
         rows = self.named(self.text(printed(lines("cycles"))))
         self.check(rows, {"cycles": 44e8, "cycles_frequency": 4.4}, "scaled")
         self.assertEqual(rows["cpu_atom/cycles_frequency/"]["value"], "")
-        self.check(self.named(self.text(printed(lines("cycles", "a", "b")))), {"cycles": 44e8}, "partial")
-        self.check(self.named(self.text(printed(lines("cycles"), "system wide"))), {"cycles": 5875e6})
+        self.check(self.named(self.text(printed(lines("cycles", "a", "b")))),
+                   {"cycles": 44e8}, "partial")
+        self.check(self.named(self.text(printed(lines("cycles"), "system wide"))),
+                   {"cycles": 5875e6})
         name = self.text("1000.00,msec,task-clock,1000000000,100.00,,\n" + "".join(
             f"1500000000,,cpu_atom/{event}/,300000000,60.00,,\n"
             f"4375000000,,cpu_core/{event}/,700000000,80.00,,\n" for event in ("cycles", "a", "b")))

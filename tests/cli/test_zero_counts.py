@@ -21,15 +21,18 @@ class ZeroCounts(Case):
         script = "event cycles\nevent stalled-cycles-frontend\ngrid\nsnap 1 {} 0"
         for cycles, status in ((0, "not-counted"), (9, "measured")):
             self.tape(script.format(cycles))
-            self.assertEqual([(row["name"], row["status"]) for row in self.rows("report", "-e", "stall*")],
+            rows = self.rows("report", "-e", "stall*")
+            self.assertEqual([(row["name"], row["status"]) for row in rows],
                              [("stalled-cycles-frontend", status)])
 
     def test_types_of_core_are_judged_together(self):
-        script = "event cpu_atom/cycles/u\nevent cpu_core/cycles/u\ngrid\nsnap 1 0,400000,400000 {0}\n"
+        script = ("event cpu_atom/cycles/u\nevent cpu_core/cycles/u\ngrid\n"
+                  "snap 1 0,400000,400000 {0}\n")
         self.assertEqual(self.statuses(script.format(5)), 3 * ["measured"])
         self.assertEqual(self.statuses(script.format(0)), 3 * ["not-counted"])
         in_kernel = script.format(5) + "snap 2 0,400000,400000 5"
-        self.assertEqual(self.statuses(in_kernel, "--intervals")[3:], ["idle", "measured", "measured"])
+        self.assertEqual(self.statuses(in_kernel, "--intervals")[3:],
+                         ["idle", "measured", "measured"])
 
     def test_in_perfs_output(self):
         (self.dir / "a").write_text(" Performance counter stats for 'x':\n\n  0  instructions:u\n\n"

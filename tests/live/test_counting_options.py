@@ -119,9 +119,13 @@ class CgroupPatterns(Case):
             "@/c++": {"@/c++": 0},
         }.items():
             self.assertEqual(self.faults(names), found)
-            self.assertEqual("has it twice" in self.said, "@/web1/worker" in found)
         self.assertEqual(set(self.faults("^@$,")), {"@", "/"})
-        self.assertIn(f"{self.top} is inside /,", self.said)
+
+    def test_the_total_has_an_inner_cgroup_once(self):
+        for names in ("@,@/web2", f"@/web2/,{cgroup_root()}/@"):
+            self.assertEqual(set(self.faults(names).values()), {2})
+            self.assertEqual(int(self.rows("report")[0]["value"]) // 1000, 2)
+            self.assertNotIn("twice", self.said)
 
     def test_mistakes(self):
         for option, names, said in (("--for-each-cgroup", "(db|web2)", "no cgroup in .* matches"),
