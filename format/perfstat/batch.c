@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 
+#include <stdio.h>
 #include <time.h>
 
 void pt_stat_batch_deinit(struct pt_stat_batch *batch)
@@ -51,21 +52,24 @@ static struct pt_error *disambiguate(struct pt_stat_batch *batch, struct pt_stat
     if (!mark)
         mark = batch->mark;
     unsigned long long number = lines->number;
-    unsigned high = (unsigned)value->whole, low = value->billionths / 1000000;
+    struct pt_stat_number grouped = *value;
+    pt_stat_regroup(&grouped);
+    char digits[24];
+    int high = snprintf(digits, sizeof digits, "%u", (unsigned)grouped.whole) - value->places;
     if (!mark && !whole)
         return pt_fail(PT_ERROR_DATA,
-                       "%s: line %llu: %u%c%03u is ambiguous, and nothing else shows the decimal "
+                       "%s: line %llu: %.*s%c%s is ambiguous, and nothing else shows the decimal "
                        "mark; give --decimal-mark point or --decimal-mark comma",
-                       lines->input->name, number, high, value->mark, low);
+                       lines->input->name, number, high, digits, value->mark, digits + high);
     if (!mark && value->mark == '.' && !batch->warned_of_grouping) {
         batch->warned_of_grouping = true;
         pt_warn(&batch->options->log,
-                "%s: line %llu: %u.%03u is ambiguous, and is read as %u%03u because counts are "
+                "%s: line %llu: %.*s.%s is ambiguous, and is read as %s because counts are "
                 "whole; --decimal-mark point reads it as a fraction",
-                lines->input->name, number, high, low, high, low);
+                lines->input->name, number, high, digits, digits + high, digits);
     }
     if (mark != value->mark)
-        pt_stat_regroup(value);
+        *value = grouped;
     return NULL;
 }
 
@@ -132,6 +136,35 @@ static bool ends_run(const struct pt_stat_batch *batch, const struct pt_stat_lin
     return batch->interrupted && !batch->lines.context.titled && find_counter(batch) == 0;
 }
 
+/* A clock's "4.000 CPUs utilized" is its value over the period of -I. 0 if the row has none. */
+static uint64_t period_of(struct span text, const struct pt_stat_line *line,
+                          const struct pt_stat_number *clock)
+{
+    struct span metric = {.end = span_find(text, "CPUs utilized")};
+    if (!metric.end || !(span_is(line->unit, "msec") || span_ends(line->name, "(msec)")))
+        return 0;
+    while (metric.end > text.at && !is_digit(metric.end[-1]))
+        metric.end--;
+    metric.at = metric.end;
+    for (int marks = 0; metric.at > text.at && (is_digit(metric.at[-1]) || !marks++);)
+        metric.at--;
+    struct pt_stat_number cpus;
+    /* Too few digits say nothing. */
+    if (!pt_stat_number(metric, &cpus) || cpus.places < 3 || pt_stat_real(&cpus) < 0.005)
+        return 0;
+    return (uint64_t)PT_MIN(pt_stat_real(clock) * PT_MS / pt_stat_real(&cpus), 1e18);
+}
+
+static void warn_of_cgroup(struct pt_stat_batch *batch, struct span cgroup)
+{
+    batch->warned_of_cgroup = true;
+    pt_warn(&batch->options->log,
+            "%s: line %llu: '%.*s' is read as a cgroup, and cgroups are added up; if it is a "
+            "remark, put <-- before it",
+            batch->lines.input->name, (unsigned long long)batch->lines.number,
+            (int)PT_MIN(span_size(cgroup), PT_STAT_QUOTED_BYTES), cgroup.at);
+}
+
 static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_stat_line *line)
 {
     struct pt_stat_row row = {.count = line->count};
@@ -151,9 +184,12 @@ static struct pt_error *add_row(struct pt_stat_batch *batch, const struct pt_sta
     batch->has_running |= line->has_running;
     batch->interrupted = batch->headed = false;
     batch->continuable = line->layout == PT_STAT_TEXT;
-    batch->single_spaced = line->columns.name == line->columns.value_end + 1;
+    if (line->odd_cgroup && !batch->warned_of_cgroup)
+        warn_of_cgroup(batch, line->cgroup);
     if (row.count.value.ambiguous)
         PT_TRY(disambiguate(batch, &row.count.value));
+    if (line->timed && batch->blocks_read == 1 && !batch->about.period_ns)
+        batch->about.period_ns = period_of(batch->lines.content, line, &row.count.value);
     block->end++;
     return pt_vec_push(&batch->rows, row);
 }
@@ -166,9 +202,7 @@ static struct pt_error *use_counter(struct pt_stat_batch *batch, const struct pt
     bool ends = batch->blocks_read && ends_run(batch, line);
     /* Prose and a program's output can pass for a counter, but neither end nor join perf's run. */
     bool unlike = line->layout != batch->layout || line->timed != batch->about.timed;
-    bool prose = line->layout == PT_STAT_TEXT && !line->timed && !line->adjacent &&
-                 line->columns.name == line->columns.value_end + 1 && !batch->single_spaced;
-    if (batch->sure && !line->sure && (unlike || prose)) {
+    if (batch->sure && !line->sure && unlike) {
         pt_stat_batch_skip(batch);
         return NULL;
     }
@@ -185,6 +219,8 @@ static struct pt_error *use_counter(struct pt_stat_batch *batch, const struct pt
         return NULL;
     }
     struct pt_stat_skipped skipped = pt_stat_batch_take_skipped(batch);
+    if (!batch->blocks_read)
+        batch->about.headed = batch->headed && !batch->interrupted;
     if (later) {
         batch->blocks[batch->count++] =
             (struct pt_stat_block){batch->rows.len, batch->rows.len, line->time_ns,
@@ -261,6 +297,8 @@ static struct pt_error *use_elapsed(struct pt_stat_batch *batch, const struct pt
     if (!batch->blocks_read && line->time_ns && !about->has_figures && !line->simpleperf)
         PT_TRY(add_duration(batch, line));
     if (!batch->blocks_read) {
+        if (line->simpleperf && line->layout == PT_STAT_CSV)
+            batch->content = PT_STAT_SIMPLEPERF_SHEET;
         *about = (struct pt_stat_about){0};
         batch->title.len = 0;
     }
@@ -332,6 +370,7 @@ static struct pt_error *use_line(struct pt_stat_batch *batch, size_t most)
         return NULL;
     case PT_STAT_HEADING:
         batch->headed = true;
+        batch->interrupted &= batch->blocks_read > 0;
         batch->mark_is_fresh = false;
         break;
     case PT_STAT_STARTED:

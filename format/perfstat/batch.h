@@ -30,7 +30,7 @@ struct pt_stat_skipped {
     uint64_t lines;         /* that look like counters */
     uint64_t rows;          /* those of them that look like this run's */
     uint64_t doubtful_line; /* one that is damage only if an interval is missing there; or 0 */
-    bool doubtful_time;     /* such a line has an interval's time, not just an event's name */
+    bool doubtful_time;     /* such a line has a later interval's time, not just an event's name */
     bool binary;            /* which may stand where any number of lines were */
 };
 
@@ -41,7 +41,7 @@ static inline bool pt_stat_skipped_rows(const struct pt_stat_skipped *skipped)
 
 /* A line that cannot be read, as a message needs it. */
 struct pt_stat_quote {
-    uint64_t number;
+    unsigned long long number;
     const char *cause;
     bool told; /* it has had its warning */
     char text[PT_STAT_QUOTED_BYTES + 1];
@@ -70,11 +70,13 @@ struct pt_stat_about {
     bool timed;     /* it has intervals */
     bool announced; /* by a title or a date, so that it is one run whatever repeats */
     bool summary;   /* perf called it the summary of the intervals above */
+    bool headed;    /* its first row is directly below a heading */
     bool simpleperf;
     bool only_elapsed; /* its one row is made of the elapsed time */
     bool has_elapsed, has_user, has_system;
     bool has_figures; /* lines that are no rows have numbers where the rows should be */
     uint64_t epoch_ns, elapsed_ns, user_ns, system_ns;
+    uint64_t period_ns;    /* roughly that of -I, if a metric shows it; or 0 */
     double elapsed_spread; /* 0 if unknown */
 };
 
@@ -102,7 +104,6 @@ struct pt_stat_batch {
     bool held;                     /* the latest line is yet to be used */
     bool interrupted;              /* something else came after the latest row */
     bool headed;                   /* and it was a heading */
-    bool single_spaced;            /* the latest row has one blank before its event, as prose has */
     bool continuable;              /* percentages on a line of their own are the latest row's */
 
     struct pt_stat_skipped skipped; /* since the latest row */
@@ -118,7 +119,7 @@ struct pt_stat_batch {
     char mark, mark_ahead; /* the decimal mark last seen, and next to come */
     bool mark_is_fresh;    /* it was seen since the latest title */
     uint64_t mark_ahead_end;
-    bool warned_of_grouping;
+    bool warned_of_grouping, warned_of_cgroup;
 };
 
 void pt_stat_batch_deinit(struct pt_stat_batch *batch);

@@ -34,6 +34,8 @@ const char *pt_stat_cause(struct span text, const struct pt_stat_line *line)
         return "is from a mail that is still encoded as quoted-printable (save it as plain text)";
     if (has_sign(text, markup))
         return "has HTML markup in a counter (copy the text from a browser)";
+    if (span_find(text, "`") || span_find(text, "**"))
+        return "has Markdown's signs in a counter (remove each ` and *)";
     if (pt_stat_is_changed(text))
         return "is from a diff, whose - and + rows are two outputs (give each as a file)";
     if (line->cause)
@@ -69,6 +71,9 @@ static const struct {
     [PT_STAT_TOPLEV] = {{"Area,Value,Unit", "Area;Value;Unit", "% Slots", "-full on ",
                          "-full-perf on "},
                         "it holds toplev's metrics, not counts; give the output of perf stat"},
+    [PT_STAT_SIMPLEPERF_SHEET] = {{"Total test time;", "Total test time\t", "Total test time\""},
+                                  "it is simpleperf's CSV, changed by a spreadsheet or the like; "
+                                  "give the file that simpleperf wrote"},
 };
 
 enum pt_stat_content pt_stat_content_of(struct span text)

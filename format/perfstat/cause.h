@@ -23,6 +23,7 @@ enum pt_stat_content {
     PT_STAT_LIKWID,
     PT_STAT_PCM,
     PT_STAT_TOPLEV,
+    PT_STAT_SIMPLEPERF_SHEET,
 };
 
 enum pt_stat_content pt_stat_content_of(struct span text);

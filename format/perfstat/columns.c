@@ -58,7 +58,7 @@ static bool parse_id(struct span digits, int32_t *id)
 }
 
 /* perf prints -1 for an id that the machine does not give. */
-static bool take_id(struct span *text, const char *prefix, int32_t *id)
+static inline bool take_id(struct span *text, const char *prefix, int32_t *id)
 {
     struct span rest = *text;
     if (!span_take(&rest, prefix) ||
@@ -156,8 +156,12 @@ bool pt_stat_is_technical(struct span word)
 
 bool pt_stat_is_unit(struct span word)
 {
-    static const char *const units[] = {"msec", "ns", "Joules", "MiB", "MB", "Bytes", "mWatts"};
-    for (size_t i = 0; i < PT_COUNT(units); i++)
+    enum {
+        LONGEST_UNIT = 6
+    };
+    static const char units[][LONGEST_UNIT + 1] = {"msec", "ns",    "Joules", "MiB",
+                                                   "MB",   "Bytes", "mWatts"};
+    for (size_t i = 0; i < PT_COUNT(units) && span_size(word) <= LONGEST_UNIT; i++)
         if (span_is(word, units[i]))
             return true;
     return false;

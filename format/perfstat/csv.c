@@ -21,11 +21,10 @@ struct fields {
 
 static const char *find_separator(struct span text, const char *separator, size_t size)
 {
-    for (const char *at = text.at; at < text.end; at++)
-        if (*at == *separator &&
-            (size == 1 || ((size_t)(text.end - at) >= size && !memcmp(at, separator, size))))
-            return at;
-    return text.end;
+    /* There is no separator yet in simpleperf's CSV, and a line has no NUL. */
+    const char *at = size <= 1 ? memchr(text.at, *separator, span_size(text))
+                               : memmem(text.at, span_size(text), separator, size);
+    return at ? at : text.end;
 }
 
 static void split(struct span text, const char *separator, struct fields *fields)

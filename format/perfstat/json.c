@@ -148,5 +148,7 @@ const char *pt_stat_parse_json(struct span text, struct pt_stat_line *line)
         line->kind = PT_STAT_UNREADABLE;
     else if (members[METRIC].at)
         line->kind = PT_STAT_METRIC;
+    if (!line->complete)
+        line->cause = "breaks off (join the lines, if they were wrapped)";
     return closed ? rest.at : text.end;
 }

@@ -31,6 +31,10 @@ enum pt_stat_layout {
     PT_STAT_JSON,
 };
 
+enum {
+    PT_STAT_WIDE_GAP = 5 /* perf leaves room for a unit between a value and its event */
+};
+
 #define PT_STAT_JOINED "has several rows in it (give each a line, and each output a file)"
 
 /* What a line says of one counter. */
@@ -53,12 +57,14 @@ struct pt_stat_columns {
 struct pt_stat_line {
     enum pt_stat_kind kind;
     enum pt_stat_layout layout;
-    bool sure;     /* only perf would print this; if unreadable, more than its time says so */
-    bool adjacent; /* no other text is between it and the title or row above */
-    bool complete; /* nothing that matters can have been cut off its end */
-    bool timed, summary, has_running, has_share, has_metric, simpleperf;
+    bool sure;       /* only perf would print this; if unreadable, more than its time says so */
+    bool adjacent;   /* no other text is between it and the title or row above */
+    bool complete;   /* nothing that matters can have been cut off its end */
+    bool odd_cgroup; /* it is not where perf puts one, so it may be a remark */
+    bool timed, summary, has_running, has_share, has_metric, has_remark, simpleperf;
     const char *cause; /* why it is unreadable, if the parser knows; to follow "line 3" */
     char mark;         /* the decimal mark, as shown by anything but the value; or 0 */
+    uint32_t gap;      /* in text, the blanks after the value */
     uint64_t time_ns;
     struct span scope, unit, name, cgroup;
     struct pt_stat_count count;
@@ -71,12 +77,22 @@ struct pt_stat_context {
     bool titled;     /* it is between a title and the elapsed time */
     bool simpleperf; /* and that title is simpleperf's */
     bool adjacent;   /* no other text has come since the title or the latest row */
+    bool after_text; /* the line above is other text, or perhaps a part of a wrapped row */
     bool timed;      /* the latest row is of an interval */
-    bool continues;  /* the line above broke off, so this one is its rest, whatever it looks like */
+    bool spaced;     /* more than one blank has followed a value in this table */
+    bool continues;  /* the line above broke off, so this one is its rest, unless it is a row */
     uint8_t wraps;   /* so many more lines may be the rest of the line above */
     struct pt_stat_columns columns; /* of the latest row of this table */
     char separator[16];
 };
+
+/* The line is surely a row, but cannot be used. */
+static inline void pt_stat_reject(struct pt_stat_line *line, const char *cause)
+{
+    line->kind = PT_STAT_UNREADABLE;
+    line->sure = true;
+    line->cause = cause;
+}
 
 void pt_stat_parse_text(struct span text, const struct pt_stat_context *context,
                         struct pt_stat_line *line);

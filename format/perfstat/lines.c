@@ -2,140 +2,14 @@
 
 #include "format/perfstat/cause.h"
 
-#define HARD_SPACE "\u00a0"
-
 enum {
-    READ_BYTES = 1 << 16,
-    MOST_OBJECT_BYTES = 2048,
-    SHORTEST_ROW_BYTES = 5, /* 1,,cs */
-    ERASED_BYTES = 64,
     MOST_WRAPS = 2,
-    MOST_TITLE_WRAPS = 50,
-    ESCAPE = 0x1b
+    MOST_TITLE_WRAPS = 50
 };
 
 void pt_stat_lines_deinit(struct pt_stat_lines *lines)
 {
     pt_buf_deinit(&lines->clean);
-}
-
-/* The offset of the first control character but a tab, or `size`. */
-static size_t find_control(const uint8_t *bytes, size_t at, size_t size)
-{
-    const uint64_t ones = UINT64_MAX / 255;
-    while (at < size) {
-        for (uint64_t word; at + 8 <= size; at += 8) {
-            memcpy(&word, bytes + at, 8);
-            if ((word - ones * ' ') & ~word & ones * 0x80)
-                break;
-        }
-        for (size_t end = PT_MIN(at + 8, size); at < end; at++)
-            if (bytes[at] < ' ' && bytes[at] != '\t')
-                return at;
-    }
-    return size;
-}
-
-/* Copies the line without control characters, terminals' escapes, or web pages' hard spaces. */
-static struct pt_error *clean(struct pt_stat_lines *lines)
-{
-    struct span text = lines->text;
-    lines->clean.len = 0;
-    char *start = pt_buf_room(&lines->clean, span_size(text)), *out = start;
-    if (!start)
-        return pt_fail_memory();
-    for (; !span_empty(text); text.at++) {
-        if (span_take(&text, (char[]){ESCAPE, '[', 0})) {
-            while (!span_empty(text) && *text.at < '@')
-                text.at++;
-            if (span_empty(text))
-                break;
-        } else if (span_starts(text, HARD_SPACE)) {
-            *out++ = ' ';
-            text.at++;
-        } else if ((uint8_t)*text.at >= ' ' || *text.at == '\t') {
-            *out++ = *text.at;
-        }
-    }
-    lines->text = (struct span){start, out};
-    return NULL;
-}
-
-/* Erased storage reads as 0 or 0xff. Text has no control characters but a terminal's. */
-static bool is_binary(struct span text, const char *at)
-{
-    uint8_t byte = (uint8_t)*at;
-    if (byte == 0xff)
-        return at - text.at >= 3 && !memcmp(at - 3, "\xff\xff\xff", 3);
-    return byte < '\a' || (byte > 0x0f && byte < ' ' && byte != ESCAPE);
-}
-
-/* What is on the two sides of binary data need not be of one line, so they are never joined. */
-static void drop_binary(struct pt_stat_lines *lines)
-{
-    const struct span text = lines->text;
-    size_t stretch = 0;
-    for (const char *at = text.at; span_size(text) >= SHORTEST_ROW_BYTES && at < text.end; at++) {
-        stretch = is_binary(text, at) ? stretch + 1 : 0;
-        if (stretch)
-            lines->text.at = at + 1;
-        lines->binary |= stretch > 0;
-        lines->erased |= stretch >= ERASED_BYTES;
-    }
-}
-
-/* Sets `text` to the next line, or to as much of it as the limit allows. */
-static struct pt_error *cut(struct pt_stat_lines *lines)
-{
-    struct pt_input *input = lines->input;
-    PT_TRY(pt_input_skip(input, lines->taken));
-    size_t size = 0;
-    bool dirty = false, ended = false;
-    while (!ended && size <= PT_STAT_MOST_LINE_BYTES) {
-        if (size == input->ready) {
-            PT_TRY(pt_input_peek(input, size + (lines->live || !input->seekable ? 1 : READ_BYTES)));
-            if (size == input->ready)
-                break;
-        }
-        size_t most = PT_MIN(input->ready, PT_STAT_MOST_LINE_BYTES + 1);
-        size = find_control(input->at, size, most);
-        ended = size < most && (input->at[size] == '\n' || input->at[size] == '\r');
-        if (size < most && !ended) {
-            dirty = true;
-            size++;
-        }
-    }
-    const char *at = input->at ? (const char *)input->at : "";
-    lines->text = (struct span){at, at + size};
-    lines->taken = size + ended;
-    lines->number = lines->endings + 1;
-    lines->endings += ended && !(lines->after_return && !size && *at == '\n');
-    lines->after_return = ended && at[size] == '\r';
-    lines->too_long = size > PT_STAT_MOST_LINE_BYTES;
-    lines->unterminated = !ended && !lines->too_long;
-    if (dirty || memchr(at, 0xff, size))
-        drop_binary(lines);
-    return dirty || memchr(at, *HARD_SPACE, size) ? clean(lines) : NULL;
-}
-
-/* Extends a lone "{" to the whole of a counter that jq has spread over lines. */
-static struct pt_error *gather_object(struct pt_stat_lines *lines)
-{
-    struct pt_input *input = lines->input;
-    size_t size = lines->taken - 1;
-    PT_TRY(pt_input_peek(input, size + MOST_OBJECT_BYTES));
-    const char *at = (const char *)input->at;
-    const char *end = memchr(at + size, '}', PT_MIN(input->ready - size, MOST_OBJECT_BYTES));
-    struct span object = {at, end ? end + 1 : at};
-    lines->text = (struct span){at, at};
-    if (!span_find(object, "\"counter-value\"") || memchr(at, 0, span_size(object)))
-        return NULL;
-    lines->text = object;
-    lines->taken = span_size(object);
-    for (at += size + 1; at < end; at++)
-        lines->endings += *at == '\n' && !(at == object.at + size + 1 && lines->after_return);
-    lines->after_return = false;
-    return NULL;
 }
 
 /* Moves past the digits that come next, and any padding before them if `padded`. */
@@ -300,7 +174,7 @@ static void parse_any_layout(struct pt_stat_lines *lines, struct span text)
 static void parse(struct pt_stat_lines *lines, struct span text)
 {
     static const char of_count[] = "(partial)", of_metric[] = "(metric partial)";
-    struct span trimmed = span_trim(text);
+    struct span trimmed = span_trim_end(text);
     bool partial = span_ends(trimmed, of_count);
     if (partial || span_ends(trimmed, of_metric))
         text.end = trimmed.end - strlen(partial ? of_count : of_metric);
@@ -366,12 +240,55 @@ static void check(struct pt_stat_lines *lines)
         line->sure |= !counter;
         lines->rest = (struct span){0};
     } else if (line->kind == PT_STAT_TITLE && span_find(line->name, "seconds time elapsed")) {
-        *line = (struct pt_stat_line){PT_STAT_UNREADABLE, .sure = true, .cause = PT_STAT_JOINED};
+        pt_stat_reject(line, PT_STAT_JOINED);
     } else if (counter && !line->sure && strchr("|*/", span_first(span_trim(lines->text))) &&
-               line->columns.name < line->columns.value_end + 2) {
+               line->columns.name <= line->columns.value_end + 1) {
         /* An item of a list, or a row of somebody's table. */
         line->kind = PT_STAT_OTHER;
     }
+}
+
+/* After a row or a part of one, which the next lines may continue. */
+static void follow_row(struct pt_stat_lines *lines, bool was_wrapping)
+{
+    const struct pt_stat_line *line = &lines->line;
+    struct pt_stat_context *context = &lines->context;
+    if (line->kind == PT_STAT_COUNTER)
+        lines->layout = line->layout;
+    if (line->kind == PT_STAT_COUNTER && line->sure) {
+        context->adjacent = true;
+        context->timed = line->timed;
+        context->spaced |= line->gap > 1;
+        context->columns = line->columns;
+    }
+    bool has_spread = line->count.has_spread && line->layout == PT_STAT_TEXT;
+    bool may_go_on = line->has_metric || line->has_remark || has_spread;
+    if (may_go_on || (was_wrapping && line->kind == PT_STAT_MORE))
+        context->wraps = MOST_WRAPS;
+    bool before_metric = span_last(span_trim_end(lines->content)) == '#';
+    bool encoded_break = span_last(lines->content) == '=' && line->kind == PT_STAT_UNREADABLE;
+    context->continues = context->adjacent && !line->simpleperf && (before_metric || encoded_break);
+}
+
+/* After a line that begins or ends a table. */
+static void follow_heading(struct pt_stat_context *context, const struct pt_stat_line *line)
+{
+    context->titled = context->adjacent = line->kind == PT_STAT_TITLE;
+    context->simpleperf = context->titled && line->simpleperf;
+    context->timed = line->kind == PT_STAT_HEADING;
+    context->spaced = false;
+    context->columns = (struct pt_stat_columns){0};
+    if (line->kind == PT_STAT_ELAPSED)
+        context->wraps = MOST_WRAPS;
+    else if (context->titled && !line->simpleperf && span_last(line->name) != ':')
+        context->wraps = MOST_TITLE_WRAPS;
+}
+
+/* Whether text below a row is not the rest of it, but something like "After:". */
+static bool is_label(const struct pt_stat_lines *lines)
+{
+    return lines->context.columns.name &&
+           (lines->after_blank || span_last(span_trim_end(lines->content)) == ':');
 }
 
 /* Notes what the latest line tells about the next. */
@@ -383,41 +300,24 @@ static void update_context(struct pt_stat_lines *lines)
     line->adjacent = context->adjacent;
     context->wraps = 0;
     context->continues = false;
+    if (line->kind != PT_STAT_BLANK)
+        context->after_text = line->kind == PT_STAT_OTHER;
     switch (line->kind) {
     case PT_STAT_COUNTER:
-        lines->layout = line->layout;
-        if (line->sure) {
-            context->adjacent = true;
-            context->timed = line->timed;
-            context->columns = line->columns;
-        }
-        __attribute__((fallthrough));
     case PT_STAT_MORE:
     case PT_STAT_METRIC:
     case PT_STAT_UNREADABLE:
-        context->wraps = line->has_metric || (wraps && line->kind == PT_STAT_MORE) ? MOST_WRAPS : 0;
-        context->continues =
-            context->adjacent &&
-            (span_last(span_trim(lines->content)) == '#' ||
-             (span_last(lines->content) == '=' && line->kind == PT_STAT_UNREADABLE));
-        context->continues &= !line->simpleperf;
+        follow_row(lines, wraps > 0);
         break;
     case PT_STAT_OTHER:
-        context->adjacent &= wraps > 0;
+        context->adjacent &= wraps > 0 && !is_label(lines);
         context->wraps = wraps - (wraps > 0);
         break;
     case PT_STAT_HEADING:
     case PT_STAT_STARTED:
     case PT_STAT_TITLE:
     case PT_STAT_ELAPSED:
-        context->titled = context->adjacent = line->kind == PT_STAT_TITLE;
-        context->simpleperf = context->titled && line->simpleperf;
-        context->timed = line->kind == PT_STAT_HEADING;
-        context->columns = (struct pt_stat_columns){0};
-        if (line->kind == PT_STAT_ELAPSED)
-            context->wraps = MOST_WRAPS;
-        else if (context->titled && !line->simpleperf && span_last(line->name) != ':')
-            context->wraps = MOST_TITLE_WRAPS;
+        follow_heading(context, line);
         break;
     default:
         break;
@@ -436,20 +336,15 @@ struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines)
         line->adjacent = true;
         return NULL;
     }
-    /* The rest of a line that was too long. */
-    while (lines->too_long)
-        PT_TRY(cut(lines));
-    PT_TRY(cut(lines));
+    PT_TRY(pt_stat_lines_cut(lines));
     if (!lines->taken) {
         *line = (struct pt_stat_line){.kind = PT_STAT_END};
         return NULL;
     }
-    if (span_last(lines->text) == '{' && !lines->unterminated && !lines->too_long &&
-        span_size(span_trim(lines->text)) == 1)
-        PT_TRY(gather_object(lines));
     classify(lines);
     check(lines);
     update_context(lines);
+    lines->after_blank = line->kind == PT_STAT_BLANK;
     return NULL;
 }
 

@@ -29,7 +29,7 @@ struct pt_stat_lines {
     size_t taken;     /* bytes of the input that it stands for */
     uint64_t endings; /* of the lines before the next one */
     struct span rest; /* further JSON objects on the line */
-    bool after_return;
+    bool after_return, after_blank;
     enum pt_stat_layout layout; /* of the latest counter */
     struct pt_stat_context context;
     char prefix[128]; /* what a log put before the latest title */
@@ -38,6 +38,8 @@ struct pt_stat_lines {
 
 void pt_stat_lines_deinit(struct pt_stat_lines *lines);
 struct pt_error *pt_stat_lines_next(struct pt_stat_lines *lines);
+/* Its first step, which sets `text` and parses nothing. At the end, `taken` is 0. */
+struct pt_error *pt_stat_lines_cut(struct pt_stat_lines *lines);
 /*
  * Looks ahead for a line of which `test` gives something other than 0, and returns that, or 0, and
  * the offset up to which the answer holds. The latest line stays as it is.

@@ -1,7 +1,8 @@
 #include "format/perfstat/number.h"
 
 enum {
-    MOST_RUNS = 12
+    MOST_RUNS = 12,
+    MOST_SAFE_DIGITS = 19
 };
 
 static const uint32_t powers[PT_STAT_MOST_PLACES + 1] = {
@@ -11,7 +12,19 @@ static const uint32_t powers[PT_STAT_MOST_PLACES + 1] = {
 struct run {
     char separator;
     struct span digits;
+    uint64_t value; /* right only for up to MOST_SAFE_DIGITS */
 };
+
+static inline void take_digits(struct span *text, struct run *run)
+{
+    const char *at = text->at;
+    uint64_t value = 0;
+    for (; at < text->end && is_digit(*at); at++)
+        value = value * 10 + (uint64_t)(*at - '0');
+    run->digits = (struct span){text->at, at};
+    run->value = value;
+    text->at = at;
+}
 
 static bool append_digits(uint64_t *value, struct span digits)
 {
@@ -23,13 +36,19 @@ static bool append_digits(uint64_t *value, struct span digits)
     return true;
 }
 
-static void set_fraction(struct pt_stat_number *number, struct span digits)
+static void set_fraction(struct pt_stat_number *number, struct run run)
 {
-    number->places = (uint8_t)PT_MIN(span_size(digits), PT_STAT_MOST_PLACES);
-    uint32_t value = 0;
-    for (unsigned i = 0; i < number->places; i++)
-        value = value * 10 + (uint32_t)(digits.at[i] - '0');
-    number->billionths = value * powers[PT_STAT_MOST_PLACES - number->places];
+    number->places = (uint8_t)PT_MIN(span_size(run.digits), PT_STAT_MOST_PLACES);
+    if (span_size(run.digits) > number->places)
+        take_digits(&(struct span){run.digits.at, run.digits.at + number->places}, &run);
+    number->billionths = (uint32_t)run.value * powers[PT_STAT_MOST_PLACES - number->places];
+}
+
+static struct run run_of(struct span digits)
+{
+    struct run run = {0};
+    take_digits(&digits, &run);
+    return run;
 }
 
 /* Every kind of space comes back as ' ', and of apostrophe as '\''. */
@@ -54,11 +73,12 @@ static char take_separator(struct span *text)
 static size_t take_runs(struct span *text, struct run *runs)
 {
     size_t count = 1;
-    runs[0] = (struct run){0, span_take_digits(text)};
-    while (count < MOST_RUNS) {
+    runs[0].separator = 0;
+    take_digits(text, &runs[0]);
+    while (count < MOST_RUNS && !span_empty(*text)) {
         struct span rest = *text;
         struct run run = {.separator = take_separator(&rest)};
-        run.digits = span_take_digits(&rest);
+        take_digits(&rest, &run);
         if (!run.separator || span_empty(run.digits))
             break;
         /* A plain space also ends a column. */
@@ -71,15 +91,28 @@ static size_t take_runs(struct span *text, struct run *runs)
     return count;
 }
 
-/* In threes, or the Indian way: twos and then a three. */
+/* In threes, in fours as in Taiwan, or the Indian way: twos and then a three. */
 static bool well_grouped(const struct run *runs, size_t count)
 {
-    size_t middle = span_size(runs[1].digits);
+    size_t middle = span_size(runs[1].digits), last = PT_MAX(middle, 3);
     for (size_t i = 1; i < count; i++)
         if (runs[i].separator != runs[1].separator ||
-            span_size(runs[i].digits) != (i + 1 < count ? middle : 3))
+            span_size(runs[i].digits) != (i + 1 < count ? middle : last))
             return false;
-    return (middle == 2 || middle == 3) && span_size(runs[0].digits) <= middle;
+    return middle >= 2 && middle <= (runs[1].separator == ',' ? 4 : 3) &&
+           span_size(runs[0].digits) <= middle;
+}
+
+static bool join_groups(const struct run *runs, size_t count, uint64_t *whole)
+{
+    if (span_size(runs[0].digits) > MOST_SAFE_DIGITS)
+        return append_digits(whole, runs[0].digits);
+    *whole = runs[0].value;
+    for (size_t i = 1; i < count; i++)
+        if (__builtin_mul_overflow(*whole, powers[span_size(runs[i].digits)], whole) ||
+            __builtin_add_overflow(*whole, runs[i].value, whole))
+            return false;
+    return true;
 }
 
 bool pt_stat_take_number(struct span *text, struct pt_stat_number *number)
@@ -93,19 +126,15 @@ bool pt_stat_take_number(struct span *text, struct pt_stat_number *number)
     *number = (struct pt_stat_number){0};
     if ((last->separator == '.' || last->separator == ',') &&
         (count == 2 || last->separator != runs[1].separator)) {
-        set_fraction(number, last->digits);
+        set_fraction(number, *last);
         number->mark = last->separator;
         number->lone = --count == 1;
-        number->ambiguous = number->lone && number->places == 3 && span_size(runs[0].digits) <= 3 &&
-                            *text->at != '0';
+        number->ambiguous = number->lone && *text->at != '0' && well_grouped(runs, 2);
     } else if (last->separator == '.' || last->separator == ',') {
         number->mark = last->separator == '.' ? ',' : '.';
     }
-    if (count > 1 && !well_grouped(runs, count))
+    if ((count > 1 && !well_grouped(runs, count)) || !join_groups(runs, count, &number->whole))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (!append_digits(&number->whole, runs[i].digits))
-            return false;
     *text = rest;
     return true;
 }
@@ -129,7 +158,7 @@ bool pt_stat_exponential(struct span text, struct pt_stat_number *number, bool *
     *number = (struct pt_stat_number){0};
     while (rest.end > whole.end && span_last(rest) == '0')
         rest.end--;
-    set_fraction(number, (struct span){whole.end, rest.end});
+    set_fraction(number, run_of((struct span){whole.end, rest.end}));
     bool fits = append_digits(&number->whole, first) && append_digits(&number->whole, whole);
     for (; fits && exponent > span_size(whole); exponent--)
         fits = append_digits(&number->whole, span_of("0"));
@@ -141,13 +170,14 @@ bool pt_stat_join_number(struct span whole, struct span fraction, struct pt_stat
     if (!span_is_digits(whole) || !span_is_digits(fraction))
         return false;
     *number = (struct pt_stat_number){.mark = ',', .lone = true};
-    set_fraction(number, fraction);
+    set_fraction(number, run_of(fraction));
     return append_digits(&number->whole, whole);
 }
 
 void pt_stat_regroup(struct pt_stat_number *number)
 {
-    *number = (struct pt_stat_number){.whole = number->whole * 1000 + number->billionths / 1000000};
+    uint32_t low = number->billionths / powers[PT_STAT_MOST_PLACES - number->places];
+    *number = (struct pt_stat_number){.whole = number->whole * powers[number->places] + low};
 }
 
 bool pt_stat_scale(const struct pt_stat_number *number, unsigned decimals, uint64_t *value)

@@ -27,7 +27,9 @@ enum {
     MOST_COUNTERS_PER_ROW = 4096,
     FREE_CELLS = 1 << 26,
     /* An interval that ends by then is taken for a run's first, as it is with -I 1000. */
-    MOST_USUAL_PERIOD_NS = 1500000000
+    MOST_USUAL_PERIOD_MS = 1500,
+    /* And so is one below a heading, which perf repeats only after 25 intervals. */
+    MOST_HEADED_PERIOD_MS = 25000
 };
 
 struct reader {
@@ -215,30 +217,39 @@ static uint64_t find_base(const struct pt_stat_batch *batch)
     return first - step;
 }
 
-/*
- * Whether one or two intervals may be from the middle of a run. Nothing then shows how long the
- * first of them is, because a run's last interval is shorter than the others.
- */
-static bool lacks_start(const struct pt_stat_batch *batch)
+/* Whether something shows that the first of only one or two intervals began at 0. */
+static bool shows_start(const struct pt_stat_batch *batch)
 {
     const struct pt_stat_block *blocks = batch->blocks;
     uint64_t first = blocks[0].time_ns;
-    if (batch->count > 2 || first <= MOST_USUAL_PERIOD_NS || batch->about.epoch_ns ||
-        pt_stat_skipped_rows(&blocks[0].before) ||
+    if (batch->about.epoch_ns || pt_stat_skipped_rows(&blocks[0].before) ||
         (batch->count == 2 && first / 5 * 2 < blocks[1].time_ns - first))
-        return false;
+        return true;
+    if (batch->about.period_ns)
+        return first / 3 * 2 < batch->about.period_ns;
     for (size_t i = blocks[0].first; i < blocks[0].end; i++)
         if (fabs((double)batch->rows.at[i].count.running_ns / (double)first - 1) < 0.01)
-            return false;
-    return true;
+            return true;
+    return first <= MOST_USUAL_PERIOD_MS * PT_MS;
 }
 
-static void drop_times(struct pt_schema *schema, struct pt_stat_batch *batch)
+/*
+ * One or two intervals may be from the middle of a run. Nothing then shows how long the first of
+ * them is, because a run's last interval is shorter than the others.
+ */
+static void check_start(struct pt_schema *schema, struct pt_stat_batch *batch)
 {
-    pt_warn(&batch->options->log,
-            "%s: nothing shows when the interval that ends at %.3f s began, so the length of the "
-            "run is unknown",
-            batch->lines.input->name, (double)batch->blocks[0].time_ns / PT_SECOND);
+    if (batch->count > 2 || shows_start(batch))
+        return;
+    uint64_t first = batch->blocks[0].time_ns;
+    bool assumed =
+        batch->about.headed && !batch->about.period_ns && first <= MOST_HEADED_PERIOD_MS * PT_MS;
+    pt_warn(&batch->options->log, "%s: nothing shows when the interval that ends at %.3f s began%s",
+            batch->lines.input->name, (double)first / PT_SECOND,
+            assumed ? "; it is below the heading, so it is taken for the run's first"
+                    : ", so the length of the run is unknown");
+    if (assumed)
+        return;
     schema->flags |= PT_SCHEMA_NO_TIME;
     for (size_t i = 0; i < batch->count; i++)
         batch->blocks[i].time_ns = 0;
@@ -317,8 +328,8 @@ static struct pt_error *begin(struct reader *reader, struct pt_record *record)
         PT_TRY(pt_stat_run_fill(run));
     if (!batch->about.timed)
         describe_totals(&run->schema, batch, &batch->blocks[0]);
-    else if (lacks_start(batch))
-        drop_times(&run->schema, batch);
+    else
+        check_start(&run->schema, batch);
     warn_of_running_totals(reader);
     /* Threads come and go, so the run may get further segments, which need an id to share. */
     run->schema.id_is_made_up =

@@ -60,11 +60,15 @@ static bool names_first_event(const struct pt_stat_batch *batch)
     return has_word(batch->lines.text, span_of(event));
 }
 
+/* Whether the line starts with a time as perf prints it, which is not before the latest row's. */
 static bool starts_with_time(const struct pt_stat_batch *batch)
 {
-    struct span text = span_trim(batch->lines.content);
-    size_t whole = span_size(span_take_digits(&text));
-    return whole && whole < 9 && span_take(&text, ".") && span_size(span_take_digits(&text)) == 9;
+    struct span text = span_trim(batch->lines.content), time = span_take_digits(&text);
+    struct pt_stat_line line = {0};
+    if (!span_take(&text, ".") || span_size(span_take_digits(&text)) != 9)
+        return false;
+    time.end = text.at;
+    return pt_stat_set_time(&line, time) && line.time_ns >= batch->time_ns;
 }
 
 static bool resembles_row(const struct pt_stat_batch *batch)
@@ -84,30 +88,30 @@ static struct pt_stat_quote quote_line(struct pt_stat_batch *batch)
     return quote;
 }
 
+#define QUOTE_FORMAT "line %llu %s: %s"
+
 static void warn_of_line(struct pt_stat_batch *batch, const struct pt_stat_quote *quote)
 {
     if (quote->told)
         batch->health->damaged++;
     else
-        pt_stat_batch_damage(batch, "line %llu %s: %s", (unsigned long long)quote->number,
-                             quote->cause, quote->text);
+        pt_stat_batch_damage(batch, QUOTE_FORMAT, quote->number, quote->cause, quote->text);
 }
 
 void pt_stat_batch_reject(struct pt_stat_batch *batch)
 {
     const struct pt_stat_lines *lines = &batch->lines;
     struct pt_stat_quote quote = quote_line(batch);
-    unsigned long long number = lines->number;
     bool cut = lines->unterminated && !lines->line.complete;
     batch->health->unfinished |= cut;
     batch->continuable = false;
     batch->about.has_figures = true;
     if (cut) {
         pt_warn(&batch->options->log, "%s: line %llu is cut short, and is left out",
-                lines->input->name, number);
+                lines->input->name, quote.number);
     } else if (lines->too_long) {
-        pt_stat_batch_damage(batch, "line %llu is longer than %d bytes, and is left out", number,
-                             PT_STAT_MOST_LINE_BYTES);
+        pt_stat_batch_damage(batch, "line %llu is longer than %d bytes, and is left out",
+                             quote.number, PT_STAT_MOST_LINE_BYTES);
     } else {
         warn_of_line(batch, &quote);
     }
@@ -122,12 +126,17 @@ static bool fits_run(const struct pt_stat_batch *batch, const struct pt_stat_lin
                (line->layout == PT_STAT_TEXT || batch->about.simpleperf);
     if (line->layout != batch->layout || batch->about.has_elapsed)
         return false;
-    if (line->sure && (line->adjacent || !batch->interrupted || line->has_running ||
-                       (line->timed && batch->about.timed)))
+    bool beside_rows = line->adjacent || !batch->interrupted;
+    if (line->sure && (beside_rows || line->has_running))
         return true;
+    if (batch->about.timed && line->timed) {
+        /* perf pads its time with blanks, and a program hardly does. */
+        bool padded = span_starts(batch->lines.content, "  ") && starts_with_time(batch);
+        if (line->sure || padded || line->time_ns == batch->time_ns)
+            return true;
+    }
     /* Prose quotes a row of text totals, but hardly any other. */
-    return (line->timed && line->time_ns == batch->time_ns) ||
-           ((batch->about.timed || line->layout != PT_STAT_TEXT) && names_first_event(batch));
+    return (batch->about.timed || line->layout != PT_STAT_TEXT) && names_first_event(batch);
 }
 
 /* Whether a last line that did not parse looks like the start of a row that was cut short. */
@@ -141,6 +150,7 @@ static bool is_truncated_row(const struct pt_stat_batch *batch)
             (scoped && (first == 'C' || first == 'S' || first == 'N')));
 }
 
+/* Keeps a line that the row below it may yet show to be damage. */
 static void add_suspect(struct pt_stat_batch *batch, const struct pt_stat_line *line)
 {
     struct pt_stat_suspects *suspects = &batch->suspects;
@@ -154,15 +164,15 @@ static void add_suspect(struct pt_stat_batch *batch, const struct pt_stat_line *
     quote.told = line->sure && annotated && batch->suspects_told < PT_STAT_MOST_WARNINGS;
     batch->suspects_told += quote.told;
     if (quote.told)
-        pt_warn(&batch->options->log, "%s: line %llu %s: %s", batch->lines.input->name,
-                (unsigned long long)quote.number, quote.cause, quote.text);
+        pt_warn(&batch->options->log, "%s: " QUOTE_FORMAT, batch->lines.input->name, quote.number,
+                quote.cause, quote.text);
     if (suspects->skipped.lines < PT_STAT_MOST_WARNINGS)
         suspects->quotes[suspects->skipped.lines] = quote;
     add_skipped(&suspects->skipped,
                 (struct pt_stat_skipped){.lines = 1, .rows = resembles_row(batch)});
     suspects->layout = line->layout;
     suspects->time_ns = line->time_ns;
-    suspects->sure |= line->sure;
+    suspects->sure |= line->sure || (line->timed && batch->headed);
     suspects->lasting |= line->timed || line->layout != PT_STAT_TEXT;
 }
 
@@ -171,13 +181,11 @@ static void note_content(struct pt_stat_batch *batch)
 {
     const struct pt_stat_lines *lines = &batch->lines;
     enum pt_stat_content content = pt_stat_content_of(lines->text);
-    struct span rest = span_trim(lines->content);
-    bool figures = false;
-    while (!span_empty(rest) && lines->context.titled)
-        figures |= is_digit(*rest.at++);
-    batch->about.has_figures |= figures || content == PT_STAT_METRICS;
-    if (lines->line.kind == PT_STAT_METRIC ||
-        (figures && is_digit(span_last(span_trim(lines->content)))))
+    struct span text = span_trim(lines->content);
+    bool titled = lines->context.titled;
+    batch->about.has_figures |= content == PT_STAT_METRICS || (titled && span_has_digit(text));
+    /* --metric-only prints bare numbers below the title. */
+    if (lines->line.kind == PT_STAT_METRIC || (titled && is_digit(span_last(text))))
         content = PT_MAX(content, PT_STAT_METRICS);
     batch->content = PT_MAX(batch->content, content);
 }
@@ -185,7 +193,9 @@ static void note_content(struct pt_stat_batch *batch)
 void pt_stat_batch_skip(struct pt_stat_batch *batch)
 {
     const struct pt_stat_line *line = &batch->lines.line;
-    bool shaped = line->kind == PT_STAT_UNREADABLE;
+    /* A counter comes here if it is unlike the run's, as an interval's is that lost its time. */
+    bool shaped = line->kind == PT_STAT_UNREADABLE ||
+                  (line->kind == PT_STAT_COUNTER && line->gap >= PT_STAT_WIDE_GAP);
     if (!batch->blocks_read)
         note_content(batch);
     if (line->kind == PT_STAT_METRIC) {
@@ -207,20 +217,26 @@ void pt_stat_batch_skip(struct pt_stat_batch *batch)
     batch->interrupted = true;
 }
 
+/* Whether the suspects are of the same output as the row below them. */
+static bool are_like(const struct pt_stat_suspects *suspects, const struct pt_stat_line *row)
+{
+    if (row->timed && row->time_ns == suspects->time_ns)
+        return true;
+    if (row->layout != suspects->layout)
+        return false;
+    return suspects->sure || (row->timed && has_word(span_of(suspects->quotes[0].text), row->name));
+}
+
 void pt_stat_batch_judge_suspects(struct pt_stat_batch *batch)
 {
     const struct pt_stat_line *line = &batch->lines.line;
     struct pt_stat_suspects *suspects = &batch->suspects;
     struct pt_stat_skipped skipped = suspects->skipped;
+    /* A line that only might be a row shows nothing about the others. */
     bool doubtful = line->kind == PT_STAT_COUNTER && line->layout == PT_STAT_TEXT && !line->sure;
     if (!doubtful || !suspects->lasting)
         suspects->skipped.lines = 0;
-    if (!skipped.lines || doubtful)
-        return;
-    bool alike = line->layout == suspects->layout &&
-                 (suspects->sure ||
-                  (line->timed && has_word(span_of(suspects->quotes[0].text), line->name)));
-    if (!alike && !(line->timed && line->time_ns == suspects->time_ns))
+    if (!skipped.lines || doubtful || !are_like(suspects, line))
         return;
     for (uint64_t i = 0; i < skipped.lines; i++)
         warn_of_line(batch, &suspects->quotes[PT_MIN(i, PT_STAT_MOST_WARNINGS - 1)]);
@@ -236,7 +252,7 @@ struct pt_error *pt_stat_batch_refuse(const struct pt_stat_batch *batch)
         return pt_fail(PT_ERROR_DATA,
                        "%s has no counters that can be read: line %llu %s: %s\n(give perf stat's "
                        "output as it was printed, without added columns or reformatted numbers)",
-                       name, (unsigned long long)quote->number, quote->cause, quote->text);
+                       name, quote->number, quote->cause, quote->text);
     return pt_fail(PT_ERROR_DATA, "%s has no counters: %s", name,
                    pt_stat_describe_content(batch->content));
 }

@@ -25,7 +25,7 @@ static inline bool is_letter(char c)
 
 static inline bool is_blank(char c)
 {
-    return c == ' ' || c == '\t' || c == '\n';
+    return (unsigned char)c <= ' ' && (c == ' ' || c == '\t' || c == '\n');
 }
 
 static inline struct span span_of(const char *text)
@@ -64,11 +64,6 @@ static inline bool span_starts(struct span span, const char *word)
     return true;
 }
 
-static inline bool span_is(struct span span, const char *word)
-{
-    return span_size(span) == strlen(word) && span_starts(span, word);
-}
-
 static inline bool span_ends(struct span span, const char *word)
 {
     size_t size = strlen(word);
@@ -82,6 +77,11 @@ static inline bool span_take(struct span *span, const char *word)
         return false;
     span->at += strlen(word);
     return true;
+}
+
+static inline bool span_is(struct span span, const char *word)
+{
+    return span_take(&span, word) && span_empty(span);
 }
 
 static inline const char *span_find(struct span span, const char *word)
@@ -104,12 +104,17 @@ static inline size_t span_skip_blanks(struct span *span)
     return (size_t)(at - start);
 }
 
-static inline struct span span_trim(struct span span)
+static inline struct span span_trim_end(struct span span)
 {
-    span_skip_blanks(&span);
     while (is_blank(span_last(span)))
         span.end--;
     return span;
+}
+
+static inline struct span span_trim(struct span span)
+{
+    span_skip_blanks(&span);
+    return span_trim_end(span);
 }
 
 /* Moves past everything up to the next blank, and returns it. */
@@ -134,4 +139,11 @@ static inline struct span span_take_digits(struct span *span)
 static inline bool span_is_digits(struct span span)
 {
     return !span_empty(span_take_digits(&span)) && span_empty(span);
+}
+
+static inline bool span_has_digit(struct span span)
+{
+    while (!span_empty(span) && !is_digit(*span.at))
+        span.at++;
+    return !span_empty(span);
 }

@@ -283,7 +283,7 @@ class Mess(Reading):
 
     def test_no_counter_is_dropped_in_silence(self):
         self.assertIn("line 4 ", self.complaint(
-            self.CLEAN.replace(" cs", " cs      far too many"), status=3))
+            self.CLEAN.replace(" cs", " cs      far 2 many"), status=3))
         self.assertIn("line 1 ", self.complaint("1,5,,cs,9,100.00\n2,6,,cs,9,100.00\n", status=2))
         threads = "a-1,5,,cs,9,100.00\n-2,6,,cs,9,100.00\n"
         self.assertEqual(self.events(threads, keys=("value", "status"), status=3),

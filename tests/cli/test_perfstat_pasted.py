@@ -7,6 +7,7 @@ from test_perfstat import FOOTER, TITLE, Reading
 
 CYCLES = "     7,000,000      cycles\n"
 FAULTS = "         5,210      page-faults\n"
+HEADING = "#           time             counts unit events\n"
 NOISY = """\
  Performance counter stats for './job --with a rather long list of its own arguments' (4 runs):
 
@@ -57,9 +58,21 @@ class SomebodysText(Reading):
         for text in ("\n".join(self.LINES), "  07\t\tx = next(x);\n  08\t\tif (x < 0);",
                      "  12      std::max_element(v)\n  13      item_count",
                      "          1234567890  instructions retired",
+                     "  12      cycles = rdtsc();\n  13      total_time += 2;",
                      'It prints "Performance counter stats for" about\n10 times'):
             with self.subTest(text):
                 self.assertIn("has no counters: expected", self.complaint(text + "\n", status=2))
+
+    def test_it_is_not_added_to_a_table_that_has_no_end(self):
+        for text in ("So we save\n2,000,000 cycles\n", "Throughput\n100\n",
+                     "\nResults\n       1000      iterations\n        250      ops_per_sec\n"):
+            with self.subTest(text):
+                self.assertEqual(self.events(TITLE + CYCLES[:-1] + "  # 1.0 GHz\n" + text),
+                                 [("cycles", "7000000")])
+
+    def test_a_program_may_print_nanoseconds(self):
+        text = interval(1) + "0.123456789 seconds\n" + interval(2)
+        self.assertEqual(self.events(text, keys=("value", "status")), [("2000", "measured")])
 
     def test_other_outputs_are_named(self):
         for text, words in (
@@ -68,6 +81,8 @@ class SomebodysText(Reading):
                 (TITLE + "  TopdownL1    #   53.4 %  tma_retiring\n" + FOOTER, "metrics, not"),
                 (" time,GHz,insn per cycle,\n 1.001000000,0.5,1.20,\n", "metrics, not counts"),
                 ("FE    Frontend_Bound     % Slots     20.1   [ 50.0%]\n", "toplev"),
+                ('"42";"cpu-cycles";"1.4";"GHz"\n"Total test time";"2";"seconds"\n', "simpleperf"),
+                ("a,70,75,42,cpu-cycles,1.4,GHz\nTotal test time,2,seconds,,,,\n", "simpleperf"),
                 ("# Overhead  Command\n    12.50%  job\n", "perf report")):
             with self.subTest(text):
                 self.assertIn(words, self.complaint(text, status=2))
@@ -88,6 +103,42 @@ class Rows(Reading):
             self.assertEqual(self.events(TITLE + CYCLES[:-1] + remark + "\n", keys=("status",)),
                              [("measured",)])
 
+    def test_a_remark_may_come_before_the_percentages(self):
+        for rest in ("   went up a lot  ( +-  9.00% )  (41.20%)", "  ( +/- 9.00% )  (41.20%)",
+                     "  ( +-  9.00% )  <-- this is\nbad  (41.20%)",
+                     "  # 3.0 GHz   (112.50%)  ( +-  9.00% )  (41.20%)"):
+            with self.subTest(rest):
+                text = TITLE.replace(":", " (4 runs):") + CYCLES[:-1] + rest + "\n"
+                self.assertEqual(self.events(text, keys=NOISE), NOISY_ROWS[:1])
+
+    def test_a_word_outside_the_column_of_cgroups_gets_a_warning(self):
+        self.assertIn("'before' is read as a cgroup",
+                      self.complaint(CYCLES[:-1] + "   before\n", status=0))
+        for width in 25, 32:
+            self.assertEqual(self.complaint(f"{7:18}      {'cycles':{width}} web\n", status=0), "")
+
+    def test_a_row_that_ends_in_a_hash_does_not_take_the_next(self):
+        self.assertEqual(self.events(TITLE + CYCLES[:-1] + "   #\n" + FAULTS),
+                         [("cycles", "7000000"), ("page-faults", "5210")])
+
+    def test_a_first_row_needs_no_title_and_no_known_event(self):
+        self.assertEqual(self.events(f"{9:18}      uops\n{7:18}      cycles\n"),
+                         [("uops", "9"), ("cycles", "7")])
+
+    def test_a_label_parts_two_tables(self):
+        row = CYCLES[:-1] + "  # 1.0 GHz\n"
+        for label in "After:\n", "\nWith the patch\n":
+            text = TITLE + row + label + row.replace("7", "5")
+            self.assertEqual(self.events(text, "--per-run", keys=("run", "value")),
+                             [("1", "7000000"), ("2", "5000000")])
+
+    def test_digits_grouped_in_fours(self):
+        for value in "1,0251", "4384,1610", "1,0622,7381":
+            self.assertEqual(self.events(f"{TITLE}{value:>18}      cycles\n{FOOTER}"),
+                             [("cycles", value.replace(",", ""))])
+        text = f"{TITLE}    312,4012 msec task-clock   # 0,99 CPUs utilized\n"
+        self.assertEqual(self.events(text), [("task-clock", "312.4012")])
+
     def test_a_mail_may_wrap_anywhere_after_the_event(self):
         for width in range(44, 108, 3):
             lines = [piece for line in NOISY.splitlines()
@@ -106,7 +157,10 @@ class Rows(Reading):
         for row, words in (
                 (f"<pre>{CYCLES}", "HTML"), ("  &lt;not counted&gt;      cycles\n", "HTML"),
                 ("     7,000,000      <b>cycles</b>\n", "HTML"), ("-" + CYCLES, "diff"),
-                ("   **7,000,000      cycles**\n", "cannot be read"),
+                ("   **7,000,000      cycles**\n", "Markdown"),
+                ("     7,000,000      L1-dcache-\nloads   (41.20%)\n", "breaks off"),
+                ("    312.40 msec\ntask-clock   # 0.99 CPUs utilized\n", "no event"),
+                ("       ?      cycles   # 1.0 GHz\n", "cannot be read"),
                 ("     7,000,000      cycles  # 1.0 GHz  =\n     (41.20%)\n", "quoted-printable"),
                 ("     7,000,000      cycles   |   5,000,000      cycles\n", "several rows"),
                 ("  7,000,000 cycles # 1.0 GHz 9,000 branches # 2.0 K/sec\n", "several rows"),
@@ -129,6 +183,9 @@ class Rows(Reading):
                     self.assertIn("cannot be read", self.complaint(text, status=3))
         for text in (TITLE + CYCLES + "   20,000,\n", interval(1) + interval(2)[:36] + "\n",
                      "CPU0" + CYCLES + "CPU1     7,0\n", "1.0,5,,cs\n2.?,6,,faults\n",
+                     interval(1) + interval(2)[:18] + "\n", interval(1) + interval(2)[32:],
+                     HEADING + interval(1)[:32] + "?\n" + interval(2),
+                     "     1.000000000,5,,cs\n     2.000000000,6\n",
                      interval(1) + "busy\n" + interval(2)[:-1] + "busy... 5 of 9\n"):
             with self.subTest(text):
                 self.assertIn("line ", self.complaint(text, status=3))
@@ -142,9 +199,17 @@ class Rows(Reading):
             self.assertEqual(self.events(text, keys=("end",)), [(end,)])
         self.assertIn("length", self.complaint(interval(47), status=0))
 
+    def test_what_shows_that_one_interval_is_the_first(self):
+        for row in ("{:16.9f} {:18.2f} msec cpu-clock   #    4.000 CPUs utilized\n",
+                    "{:16.9f},{:.2f},msec,cpu-clock,9,100.00,4.000,CPUs utilized\n"):
+            for second, msec, end in (60, 240000, "60"), (5, 4000, ""), (1.2, 400, ""):
+                self.assertEqual(self.events(row.format(second, msec), keys=("end",)), [(end,)])
+        for text, end in ((HEADING + interval(5), "5"), (HEADING + interval(26), ""),
+                          (HEADING + "...\n" + interval(5), "")):
+            self.assertEqual(self.events(text, keys=("end",)), [(end,)])
+
     def test_two_logs_of_one_interval_each(self):
-        heading = "#           time             counts unit events\n"
-        text = heading + interval(1.001, 8) + "After:\n" + heading + interval(1.002, 5)
+        text = HEADING + interval(1.001, 8) + "After:\n" + HEADING + interval(1.002, 5)
         self.assertEqual(self.events(text, "--per-run"), [("cycles", "8"), ("cycles", "5")])
 
     def test_elapsed_time_alone(self):
@@ -197,7 +262,8 @@ class Simpleperf(Reading):
 
     def test_a_count_that_was_not_scaled_is_partial(self):
         text = "  42,000  cpu-cycles  # 1.400000 GHz  (50%)\nTotal test time: 5.000000 seconds.\n"
-        self.assertEqual(self.events(text, keys=("value", "status")), [("42000", "partial")])
+        for part in text, text[:text.index("Total")]:
+            self.assertEqual(self.events(part, keys=("value", "status")), [("42000", "partial")])
 
 
 class Samples(Reading):
