@@ -112,12 +112,14 @@ static void describe_tasks(struct pt_buf *line, const struct pt_frame *frame)
     pt_buf_printf(line, "running %s%.0f%% of the time", run_bound, 100 * fmin(running, 1));
     if (isnan(waiting))
         return;
+    pt_buf_printf(line, ", waiting for a CPU %s%.0f%%", wait_bound, 100 * fmin(waiting, 1));
     /* Some kernels count throttled time as waiting, and some do not. */
     double throttled = fmax(rate_of(frame, "cgroup.throttled"), 0);
     double asleep = fmax(1 - running - fmax(waiting, throttled), 0);
-    pt_buf_printf(line, ", waiting for a CPU %s%.0f%%, asleep %s%.0f%%", wait_bound,
-                  100 * fmin(waiting, 1), *wait_bound || *run_bound ? "at most " : "",
-                  100 * asleep);
+    if (!*wait_bound && !*run_bound)
+        pt_buf_printf(line, ", asleep %.0f%%", 100 * asleep);
+    else if (asleep >= NOTABLE)
+        pt_buf_puts(line, ", otherwise asleep");
 }
 
 static bool has_several_cgroups(const struct pt_schema *schema)

@@ -227,7 +227,7 @@ class Words(Context):
         for script, words in (
                 (command(250, 740), "running 25% of the time, waiting for a CPU 74%, asleep 1%"),
                 (command(10, 0), "running 1% of the time, waiting for a CPU 0%, asleep 99%"),
-                (command(10, 20, state=3), "waiting for a CPU at least 2%, asleep at most 97%"),
+                (command(10, 20, state=3), "waiting for a CPU at least 2%, otherwise asleep"),
                 (command(1900, 6000), "1.90 threads running and 6.00 waiting for a CPU"),
                 (command(200, 0, 800), "asleep 0%\n cgroup   throttled 80% of the time, by a limit "
                                        "of 0.2 CPUs")):
