@@ -70,7 +70,9 @@ static const char *print_cell(const struct wide_column *column, char *text)
         return "";
     const struct value value = value_of_cell(cell);
     /* The same decimals all the way down, except where they would hide a small value. */
-    if ((!column->is_metric && !*column->unit) || (cell->value != 0 && fabs(cell->value) < 0.01))
+    bool is_whole =
+        !*column->unit || (cell->exact && !cell->decimals && !strcmp(column->unit, "bytes"));
+    if ((!column->is_metric && is_whole) || (cell->value != 0 && fabs(cell->value) < 0.01))
         return value_for_people(&value, text);
     pt_print_grouped(text, cell->value, column->is_metric ? 3 : 2);
     return text;

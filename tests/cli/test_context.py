@@ -77,6 +77,7 @@ class Rows(Context):
         self.tape(run())
         self.assertEqual(self.levels(), [("20", "10", "30", "90")])
         self.assertIn("(low 10, mean 30, high 90)", self.perftape("report", "--context").stdout)
+        self.assertRegex(self.perftape("report", "--wide", "-e", "task.rss").stdout, r" 20\n")
         self.assertEqual(self.levels("-I", "4000"), [("40", "10", "32.5", "90"), ("20",) * 4])
         self.assertEqual(self.levels("--time", "1,"), [("20", "20", "35", "90")])
         row, = self.rows("report", "-e", "host.cpu_busy")
