@@ -40,8 +40,8 @@ read, and 3 if damaged parts were skipped.
 # EXAMPLES
 
 ```
-perftape explain --time -30m /var/lib/perftape
-perftape explain --all -e instructions --format csv old.log
+perftape explain --time -30m hours
+perftape explain --all -e instructions --format csv service.ptape
 ```
 
 # SEE ALSO

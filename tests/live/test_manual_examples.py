@@ -34,7 +34,7 @@ NEEDS = {
 PLACEHOLDERS = {r"\bCMD\b": "make", r"\bFILE\b": "perf.ptape", r"\bNAMES\b": "CPUs_utilized"}
 # It goes on until it is interrupted, or for too long to wait: a recorder without a command.
 ENDLESS = re.compile(r"perftape record (?!.*(-- |make))|--follow", re.S)
-PRINTS = re.compile(r"perftape (report|explain|diff|c2c|info|list|export|verify)\b|duckdb -markdown")
+PRINTS = re.compile(r"perftape (report|diff|c2c|info|list|export|verify)\b|duckdb -markdown")
 ROW_OF_COUNTS = re.compile(r"\d.*(clock|faults|cycles|switch|measured)|clock.*\n.*\n *\d")
 
 
