@@ -88,6 +88,9 @@ static struct pt_error *open_context(struct session *session, struct timeline *t
         .period_ns = session->settings->period_ns,
     };
     PT_TRY(context_open(&request, &session->log, &timeline->context));
+    if (targets->per_process && !session->kernel->foreign_procfs)
+        timeline->each_process =
+            (struct each_process){session->kernel, {session->settings->period_ns}};
     if (request.command)
         session->child.before_wait = (struct child_hook){context_command_ends, timeline->context};
     return NULL;
@@ -115,6 +118,8 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     /* From here on the file can be read, and a full disk has shown before the command runs. */
     if (!session->runs)
         PT_TRY(async_writer_drain(session->writer));
+    PT_TRY(each_process_start(&timeline->each_process, timeline->schema,
+                              pt_request_counts_cpus(request)));
     PT_TRY(context_start(timeline->context));
     timeline_start(timeline, session->kernel->now_ns(session->kernel));
     timeline->paused = request->start_disabled;

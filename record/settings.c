@@ -217,6 +217,8 @@ static struct pt_error *check(const struct settings *settings)
          "-n counts nothing, so it cannot go with -e, -d or -M"},
         {settings->metrics.files.len && !settings->metrics.names.len && !settings->events.len,
          "--metrics-file needs -M or -e, to say which of its metrics or events to count"},
+        {settings->no_events && settings->targets.per_process,
+         "-n counts nothing, so it cannot go with --per-process"},
         {settings->all_user && settings->all_kernel, "give --all-user or --all-kernel, not both"},
         {output->keep && !output->rotate_ns, "--keep needs --rotate"},
         {output->rotate_ns && standard, "--rotate needs a file, not standard output"},

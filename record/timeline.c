@@ -18,6 +18,7 @@ void timeline_deinit(struct timeline *timeline)
     pt_schema_deinit(&timeline->schemas[1]);
     pt_vec_deinit(&timeline->readings);
     pt_vec_deinit(&timeline->states);
+    each_process_deinit(&timeline->each_process);
 }
 
 static struct pt_error *put(struct timeline *timeline, enum pt_record_kind kind)
@@ -37,6 +38,7 @@ struct pt_error *timeline_begin(struct timeline *timeline)
     PT_TRY(pt_targets_describe(timeline->targets, schema));
     PT_TRY(tools_describe(&timeline->tools, schema));
     PT_TRY(context_describe(timeline->context, schema));
+    PT_TRY(each_process_describe(&timeline->each_process, schema));
     mem_capture_begin(timeline->capture, schema);
     if (last && timeline->phase)
         PT_TRY(pt_schema_phase(schema, last->phases.at[timeline->phase - 1], &timeline->phase));
@@ -66,17 +68,25 @@ void timeline_start(struct timeline *timeline, uint64_t origin_ns)
     timeline->schema->revision++;
 }
 
-static struct pt_error *put_snapshot(struct timeline *timeline, uint32_t flags)
+static struct pt_error *fill(struct timeline *timeline, uint32_t flags,
+                             struct pt_snapshot *snapshot)
 {
     size_t count = timeline->schema->series.len;
     PT_TRY(pt_vec_resize(&timeline->readings, count));
     PT_TRY(pt_vec_resize(&timeline->states, count));
     pt_targets_fill(timeline->targets, timeline->readings.at, timeline->states.at);
     tools_fill(&timeline->tools, timeline->readings.at, timeline->states.at);
-    struct pt_record record = {.kind = PT_RECORD_SNAPSHOT,
-                               .schema = timeline->schema,
-                               .snapshot = {timeline->time_ns, flags, timeline->phase, count,
-                                            timeline->readings.at, timeline->states.at}};
+    *snapshot = (struct pt_snapshot){timeline->time_ns,     flags,
+                                     timeline->phase,       count,
+                                     timeline->readings.at, timeline->states.at};
+    return NULL;
+}
+
+static struct pt_error *put_snapshot(struct timeline *timeline, uint32_t flags)
+{
+    struct pt_record record = {.kind = PT_RECORD_SNAPSHOT, .schema = timeline->schema};
+    PT_TRY(fill(timeline, flags, &record.snapshot));
+    each_process_fill(&timeline->each_process, timeline->readings.at, timeline->states.at);
     context_fill(timeline->context, &record.snapshot);
     return timeline->sink->put(timeline->sink, &record);
 }
@@ -86,17 +96,27 @@ struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last)
     return mem_capture_drain(timeline->capture, timeline->origin_ns, last, timeline->sink);
 }
 
+static enum context_occasion occasion_of(const struct timeline *timeline, enum snapshot_cause cause)
+{
+    if (cause == SNAPSHOT_LAST || timeline->time_ns >= timeline->rotate_ns ||
+        timeline_wants_segment(timeline))
+        return CONTEXT_SEGMENT_ENDS;
+    return cause == SNAPSHOT_TICK ? CONTEXT_TICK : CONTEXT_REQUEST;
+}
+
 static struct pt_error *read_context(struct timeline *timeline, enum snapshot_cause cause)
 {
     if (!timeline->context)
         return NULL;
     const struct child *child = timeline->tools.child;
-    enum context_occasion occasion = cause == SNAPSHOT_TICK ? CONTEXT_TICK : CONTEXT_REQUEST;
-    if (cause == SNAPSHOT_LAST || timeline->time_ns >= timeline->rotate_ns ||
-        timeline_wants_segment(timeline))
-        occasion = CONTEXT_SEGMENT_ENDS;
-    return context_read(timeline->context, occasion,
-                        cause == SNAPSHOT_TICK ? timeline->tick_ns : timeline->time_ns,
+    uint64_t time_ns = cause == SNAPSHOT_TICK ? timeline->tick_ns : timeline->time_ns;
+    if (timeline->each_process.kernel) {
+        struct pt_snapshot counters;
+        PT_TRY(fill(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0, &counters));
+        PT_TRY(each_process_read(&timeline->each_process, timeline->schema, &counters,
+                                 occasion_of(timeline, cause), time_ns));
+    }
+    return context_read(timeline->context, occasion_of(timeline, cause), time_ns,
                         child->ended ? &child->usage : NULL, timeline->schema);
 }
 

@@ -8,6 +8,7 @@
 
 #include "lib/model/tables.h"
 #include "record/context/context.h"
+#include "record/context/each_process.h"
 #include "record/mem/capture.h"
 #include "record/targets/targets.h"
 #include "record/tools.h"
@@ -24,6 +25,7 @@ struct timeline {
     struct pt_targets *targets;
     struct mem_capture *capture;
     struct context *context; /* or NULL */
+    struct each_process each_process;
     struct tools tools;
     struct pt_sink *sink;
 

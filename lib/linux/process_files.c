@@ -25,7 +25,9 @@ static int read_of_thread(struct pt_kept_files *files, const struct pt_process_f
 
 /* A field of stat as proc(5) numbers them, among those after the name. */
 #define FIELD(number) (1ULL << ((number)-3))
-#define EXITING 4 /* among the flags */
+/* Among the flags. */
+#define EXITING 4
+#define OF_KERNEL 0x200000
 
 int pt_process_stat(struct pt_kept_files *files, struct pt_process_files *process,
                     struct pt_process_stat *stat)
@@ -44,6 +46,7 @@ int pt_process_stat(struct pt_kept_files *files, struct pt_process_files *proces
         !pt_fields_sum(at, FIELD(22), &stat->started) || !stat->threads)
         return -ESRCH;
     stat->ending = flags & EXITING;
+    stat->of_kernel = flags & OF_KERNEL;
     stat->ignores_children = pt_fields_sum(at, FIELD(33), &ignored) && ignored >> (SIGCHLD - 1) & 1;
     stat->parent = (int)parent;
     stat->children_cpu_ns = ticks * (PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));

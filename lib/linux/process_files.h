@@ -19,6 +19,7 @@ struct pt_process_files {
 struct pt_process_stat {
     bool ending;           /* its first thread is ending, or has ended */
     bool ignores_children; /* they leave nothing to it, because it ignores SIGCHLD */
+    bool of_kernel;        /* it is one of the kernel's own threads */
     int parent;
     uint64_t threads;
     uint64_t started; /* in clock ticks since boot: it tells apart processes with one pid */

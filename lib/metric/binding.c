@@ -186,6 +186,8 @@ static struct pt_error *bind(struct binder *binder, size_t event_count)
     const struct pt_event *events = binder->compiler->matcher.events;
     for (size_t i = 0; i < event_count; i++)
         recorded += *events[i].name && !(events[i].flags & (PT_EVENT_TOTAL | PT_EVENT_CONTEXT));
+    PT_EACH (event, &binder->compiler->schema->events)
+        recorded += !!(event->flags & PT_EVENT_OF_PROCESS);
     /* Where -e has left events out, it has left out the stored metrics that need them. */
     bool narrowed = !names->len && recorded < binder->compiler->schema->events.len;
     binder->asked = narrowed ? binder->request->formulas.len : binder->choices.len;

@@ -49,9 +49,15 @@ enum pt_event_flag {
     PT_EVENT_NO_IDLE = 1 << 11,
     PT_EVENT_PINNED = 1 << 12,
     PT_EVENT_THINNED = 1 << 13, /* a gauge whose readings were not all kept, so it has no range */
-    PT_EVENT_CONTEXT = 1 << 29, /* only in frames: it comes from the schema's `context` */
-    PT_EVENT_TOTAL = 1 << 30,   /* only in frames: the sum of an event over the types of core */
+    PT_EVENT_OF_PROCESS = 1 << 14, /* context of each process, which has series as counters do */
+    PT_EVENT_CONTEXT = 1 << 29,    /* only in frames: that, or from the schema's `context` */
+    PT_EVENT_TOTAL = 1 << 30,      /* only in frames: the sum of an event over the types of core */
 };
+
+static inline bool pt_event_is_in_context_table(uint32_t flags)
+{
+    return (flags & (PT_EVENT_CONTEXT | PT_EVENT_OF_PROCESS)) == PT_EVENT_CONTEXT;
+}
 
 #define PT_PRINTED_WHOLE 10000
 

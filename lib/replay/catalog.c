@@ -145,6 +145,8 @@ static size_t find_witness(struct pt_catalog *catalog, const struct pt_schema *s
     bool needed = false;
     for (size_t i = first; catalog->selection.patterns.len && i < schema->events.len; i++) {
         const struct pt_event *event = &schema->events.at[i];
+        if (event->flags & PT_EVENT_OF_PROCESS)
+            continue;
         enum pt_zero zero = pt_zero_meaning(event, catalog->some_cpus);
         bool shown = choose(&catalog->selection, event->name);
         needed |= shown && zero == PT_ZERO_IS_POSSIBLE;
@@ -157,9 +159,12 @@ static size_t find_witness(struct pt_catalog *catalog, const struct pt_schema *s
     return needed ? witness : SIZE_MAX;
 }
 
+/* As far as the next that is context. */
 static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
-    size_t known = catalog->of_segment.len, count = schema->events.len;
+    size_t known = catalog->of_segment.len, count = known;
+    while (count < schema->events.len && !(schema->events.at[count].flags & PT_EVENT_OF_PROCESS))
+        count++;
     if (known >= count)
         return NULL;
     PT_TRY(pt_vec_resize(&catalog->of_segment, count));
@@ -210,14 +215,19 @@ static bool metrics_may_use_context(const struct pt_query *query)
            (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST);
 }
 
-static struct pt_error *add_context_name(struct pt_catalog *catalog,
-                                         const struct pt_context_series *series)
+/* Finds the number of a name, which is PT_NONE if the query does not need it. */
+static struct pt_error *find_context(struct pt_catalog *catalog, struct pt_event event,
+                                     uint32_t *result)
 {
+    uint32_t name;
+    PT_TRY(pt_keys_add(&catalog->context_names, event.name, strlen(event.name), &name));
+    if (name < catalog->of_context_name.len) {
+        *result = catalog->of_context_name.at[name];
+        return NULL;
+    }
     /* With a PMU of its own, it goes with events of any modifiers in a formula. */
-    const struct pt_event event = {series->name, series->unit, "context",
-                                   PT_EVENT_CONTEXT |
-                                       (series->flags & PT_CONTEXT_LEVEL ? PT_EVENT_GAUGE : 0),
-                                   series->decimals};
+    event.pmu = "context";
+    event.flags |= PT_EVENT_CONTEXT;
     bool shown = choose_context(catalog, event.name);
     uint32_t number = PT_NONE;
     if (shown || metrics_may_use_context(catalog->query)) {
@@ -227,19 +237,41 @@ static struct pt_error *add_context_name(struct pt_catalog *catalog,
     PT_EACH (pattern, &catalog->selection.patterns)
         if (pt_context_is_named(pattern->text))
             PT_TRY(pt_keys_add(&catalog->names, event.name, strlen(event.name), &(uint32_t){0}));
+    *result = number;
     return pt_vec_push(&catalog->of_context_name, number);
+}
+
+static struct pt_error *add_of_process(struct pt_catalog *catalog, struct pt_event event)
+{
+    uint32_t number = PT_NONE;
+    if (pt_query_by_process(catalog->query)) {
+        PT_TRY(find_context(catalog, event, &number));
+    } else if (catalog->for_copy &&
+               (!catalog->selection.patterns.len || choose_context(catalog, event.name))) {
+        PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &number));
+        PT_TRY(add(catalog, event, true, false, &number));
+    }
+    return pt_vec_push(&catalog->of_segment, number);
 }
 
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
     PT_TRY(add_events(catalog, schema));
+    while (catalog->of_segment.len < schema->events.len) {
+        PT_TRY(add_of_process(catalog, schema->events.at[catalog->of_segment.len]));
+        PT_TRY(add_events(catalog, schema));
+    }
     for (size_t i = catalog->of_context.len; i < schema->context.len; i++) {
         const struct pt_context_series *series = &schema->context.at[i];
-        uint32_t name;
-        PT_TRY(pt_keys_add(&catalog->context_names, series->name, strlen(series->name), &name));
-        if (name == catalog->of_context_name.len)
-            PT_TRY(add_context_name(catalog, series));
-        PT_TRY(pt_vec_push(&catalog->of_context, catalog->of_context_name.at[name]));
+        const struct pt_event event = {
+            series->name, series->unit,
+            .flags = series->flags & PT_CONTEXT_LEVEL ? PT_EVENT_GAUGE : 0, series->decimals};
+        uint32_t number;
+        PT_TRY(find_context(catalog, event, &number));
+        /* Where each process has a figure of its own, the command's is left out. */
+        if (number != PT_NONE && catalog->events.at[number].flags & PT_EVENT_OF_PROCESS)
+            number = PT_NONE;
+        PT_TRY(pt_vec_push(&catalog->of_context, number));
     }
     return NULL;
 }

@@ -37,7 +37,7 @@ static void forget_series(struct pt_layout *layout)
 void pt_layout_begin(struct pt_layout *layout)
 {
     forget_series(layout);
-    layout->processes.of_place.len = 0;
+    pt_processes_begin_segment(&layout->processes);
     pt_nested_cgroups_deinit(&layout->nested);
 }
 
@@ -110,8 +110,8 @@ static struct pt_error *find_slot(struct pt_layout *layout, const struct pt_cata
     *first = *slot;
     if (!(flags & PT_EVENT_GAUGE))
         return NULL;
-    return flags & PT_EVENT_CONTEXT ? pt_vec_push(&layout->context_level_slots, *slot)
-                                    : pt_vec_push(&layout->level_slots, *slot);
+    return pt_event_is_in_context_table(flags) ? pt_vec_push(&layout->context_level_slots, *slot)
+                                               : pt_vec_push(&layout->level_slots, *slot);
 }
 
 static struct pt_error *place_series(struct pt_layout *layout, const struct pt_catalog *catalog,

@@ -9,9 +9,9 @@
 #include "lib/base/buf.h"
 #include "lib/base/keys.h"
 #include "lib/base/vec.h"
+#include "lib/model/processes.h"
 #include "lib/replay/catalog.h"
 #include "lib/replay/nested_cgroups.h"
-#include "lib/replay/processes.h"
 
 struct pt_layout_scope {
     const char *label;

@@ -238,11 +238,16 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
         }
         const struct pt_sum sum = settle(window->slots.at[i], catalog->query, frame);
         const struct pt_event *what = &catalog->events.at[event];
-        cells[event] = what->flags & PT_EVENT_CONTEXT ? pt_context_cell(&sum, what)
-                                                      : pt_sum_cell(&sum, what, frame->schema);
+        cells[event] = pt_event_is_in_context_table(what->flags)
+                           ? pt_context_cell(&sum, what)
+                           : pt_sum_cell(&sum, what, frame->schema);
         if (i < window->levels.len && layout->slots.at[i].is_level &&
             !(what->flags & PT_EVENT_THINNED))
             cells[event].range = pt_level_sum_range(&window->levels.at[i], what);
+        bool unread = window->slots.at[i].flags & (PT_SUM_OWED | PT_SUM_LEVEL_UNREAD);
+        if (what->flags & PT_EVENT_OF_PROCESS && !frame->has_gap)
+            pt_cell_explain(&cells[event],
+                            unread ? PT_CAUSE_CONTEXT_UNREAD : PT_CAUSE_CONTEXT_LOST);
         pt_cell_explain(&cells[event], window->incident);
         false_zero |= is_false_zero(catalog, event, frame, cells);
         any = true;

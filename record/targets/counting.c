@@ -30,7 +30,7 @@ static struct pt_error *copy_cpus(struct pt_counting *counting)
 struct pt_error *pt_counting_begin(struct pt_counting *counting, struct pt_schema *schema)
 {
     counting->schema = schema;
-    counting->readings.len = counting->states.len = counting->gone_series = 0;
+    counting->readings.len = counting->states.len = counting->series = counting->gone_series = 0;
     PT_EACH (listed, &counting->list->events)
         PT_TRY(pt_schema_add_event(schema, listed->event));
     return copy_cpus(counting);
@@ -64,6 +64,7 @@ struct pt_error *pt_counting_add_series(struct pt_counting *counting, uint32_t i
                                         uint32_t place, uint32_t *series)
 {
     *series = (uint32_t)counting->schema->series.len;
+    counting->series++;
     PT_TRY(pt_schema_add_series(counting->schema, counting->list->instances.at[instance].event,
                                 place));
     PT_TRY(pt_vec_resize(&counting->readings, *series + 1));

@@ -40,9 +40,9 @@ struct pt_counting {
     bool ever_paused;   /* after time 0 */
     bool sees_execs;    /* every program that gains privileges is noticed as it starts */
     struct pt_lack lacks[PT_INCIDENT_KINDS];
-    size_t descriptors;    /* how many have been budgeted for */
-    size_t gone_series;    /* in this segment */
-    size_t waiting_series; /* of threads that have ended since the last read */
+    size_t descriptors;         /* how many have been budgeted for */
+    size_t series, gone_series; /* of the targets, in this segment */
+    size_t waiting_series;      /* of threads that have ended since the last read */
     PT_VEC(struct pollfd) polls;
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;

@@ -208,8 +208,7 @@ struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schem
 bool pt_targets_want_segment(const struct pt_targets *targets)
 {
     size_t gone = targets->counting.gone_series;
-    return (targets->carried_series > MOST_CARRIED_SERIES &&
-            gone > targets->counting.states.len / 2) ||
+    return (targets->carried_series > MOST_CARRIED_SERIES && gone > targets->counting.series / 2) ||
            targets->counting.waiting_series > MOST_WAITING_SERIES;
 }
 

@@ -238,16 +238,18 @@ struct pt_error *pt_task_series_publish(struct pt_task_series *series)
         PT_TRY(publish_task(series, *task, &doubtful));
     PT_TRY(publish_task(series, &series->idle, &doubtful));
     PT_TRY(publish_task(series, &series->remainder, &doubtful));
-    PT_EACH (losses, &series->losses)
+    PT_EACH (losses, &series->losses) {
+        /* A loss that affects only a task or two can be routine, and their rows say so. */
+        if (losses->unattributed && !series->warned)
+            pt_warn(counting->log, "%s", pt_incident_reason(PT_INCIDENT_LOST_SWITCHES));
+        series->warned |= losses->unattributed;
         if (losses->unattributed || losses->missing)
             *losses = (struct pt_scope_losses){.last_ns = counting->now_ns};
+    }
     counting->waiting_series = 0;
     PT_TRY(pt_task_list_prune(&series->tasks));
     if (!doubtful)
         return NULL;
-    if (!series->warned)
-        pt_warn(counting->log, "%s", pt_incident_reason(PT_INCIDENT_LOST_SWITCHES));
-    series->warned = true;
     return pt_schema_note_loss(counting->schema, PT_INCIDENT_LOST_SWITCHES, counting->before_ns,
                                counting->now_ns);
 }

@@ -76,6 +76,14 @@ static void advance(struct pt_reading *reading, struct pt_reading delta, uint32_
     reading->running += delta.running;
 }
 
+/* Processes end all the time, so their memory is kept only where it is read as a piece ends. */
+static bool is_memory_of_process(const struct cut *cut, size_t series)
+{
+    const struct pt_schema *schema = &cut->subset.schema;
+    uint32_t flags = schema->events.at[schema->series.at[series].event].flags;
+    return flags & PT_EVENT_OF_PROCESS && flags & PT_EVENT_GAUGE;
+}
+
 static struct pt_error *close_piece(struct cut *cut)
 {
     if (!cut->piece.open)
@@ -87,6 +95,8 @@ static struct pt_error *close_piece(struct cut *cut)
         uint32_t from = cut->subset.series.at[i], loads = deltas->loads.at[from];
         cut->states.at[i] = (loads ? PT_LOADED : 0) | (deltas->states.at[from] & PT_BEHIND) |
                             (deltas->marks.at[from] & (PT_INCOMPLETE | PT_SHIFTED));
+        if (is_memory_of_process(cut, i))
+            cut->states.at[i] = deltas->states.at[from];
         if (loads)
             advance(&cut->readings.at[i], deltas->sums.at[from], loads,
                     schema->events.at[schema->series.at[i].event].flags);
@@ -100,7 +110,8 @@ static struct pt_error *close_piece(struct cut *cut)
 static bool ends_level(const struct cut *cut, const struct pt_snapshot *snapshot)
 {
     for (size_t i = 0; cut->piece.open && i < cut->subset.series.len; i++)
-        if (pt_deltas_level_ends(&cut->deltas, snapshot, cut->subset.series.at[i]))
+        if (pt_deltas_level_ends(&cut->deltas, snapshot, cut->subset.series.at[i]) &&
+            !is_memory_of_process(cut, i))
             return true;
     return false;
 }

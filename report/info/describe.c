@@ -243,7 +243,8 @@ void describe_segment(struct properties *run, const struct pt_schema *schema, bo
     describe_topology(run, schema);
     describe_cpus(run, schema, &scratch);
     PT_EACH (event, &schema->events)
-        describe_event(run, event, full);
+        if (!(event->flags & PT_EVENT_OF_PROCESS))
+            describe_event(run, event, full);
     PT_EACH (series, &schema->context) {
         if (full)
             properties_list(run, "context", "%s", series->name);

@@ -424,7 +424,8 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
     PT_TRY(release(view));
     PT_TRY(out_flush(self->writer.out));
     /* The recorder has warned of the others as they happened. */
-    self->reasons.seen &= UINT64_MAX << PT_INCIDENT_KINDS | 1ULL << PT_INCIDENT_UNATTRIBUTED;
+    self->reasons.seen &= UINT64_MAX << PT_INCIDENT_KINDS | 1ULL << PT_INCIDENT_UNATTRIBUTED |
+                          1ULL << PT_INCIDENT_LOST_SWITCHES;
     /* These can be routine, and a script that reads standard error expects nothing but rows. */
     bool explain = self->is_text || self->writer.style.raw_readings;
     for (const char *reason; explain && (reason = reasons_next(&self->reasons));)

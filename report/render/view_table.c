@@ -28,13 +28,14 @@ enum {
     LOW,
     MEAN,
     HIGH,
+    PPID,
     COLUMNS
 };
 
 static const char *const columns[COLUMNS] = {
-    "run",  "phase", "start",   "end",     "scope", "kind",   "name",   "value",
-    "unit", "raw",   "enabled", "running", "runs",  "stddev", "status", "reason",
-    "time", "host",  "pid",     "tid",     "case",  "low",    "mean",   "high"};
+    "run", "phase",   "start",   "end",  "scope",  "kind",   "name",   "value", "unit",
+    "raw", "enabled", "running", "runs", "stddev", "status", "reason", "time",  "host",
+    "pid", "tid",     "case",    "low",  "mean",   "high",   "ppid"};
 
 struct table_view {
     struct view view;
@@ -92,6 +93,8 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         row[PID] = value_count((uint32_t)frame->place.pid);
     if (frame->place.tid >= 0)
         row[TID] = value_count((uint32_t)frame->place.tid);
+    if (frame->place.parent >= 0)
+        row[PPID] = value_count((uint32_t)frame->place.parent);
     table->same = 0;
     PT_EACH (shown, &frame->rows) {
         if (shown == frame->rows.at || (shown->metric && shown[-1].event) ||

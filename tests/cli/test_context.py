@@ -81,7 +81,7 @@ class Rows(Context):
         self.assertEqual(self.levels("-I", "4000"), [("40", "10", "32.5", "90"), ("20",) * 4])
         self.assertEqual(self.levels("--time", "1,"), [("20", "20", "35", "90")])
         row, = self.rows("report", "-e", "host.cpu_busy")
-        self.assertEqual(list(row.items())[-3:], [("low", ""), ("mean", ""), ("high", "")])
+        self.assertEqual(list(row.items())[21:24], [("low", ""), ("mean", ""), ("high", "")])
 
     def test_a_level_that_has_ended_keeps_its_last_value_and_peak(self):
         self.tape(run("snap 1 1 1 | 1 10 ?\nsnap 2 2 2 | 2 0,9,70 ?\n"))

@@ -84,6 +84,16 @@ class Processes(Case):
         self.assertEqual(self.events("--time", "1,")[0][2], "partial")
         self.assertEqual(self.events("--per-process")[0], ("a-5", "22", "partial"))
 
+    def test_memory_of_each_process_is_context_and_only_by_process(self):
+        self.tape("event cs\nevent task.rss unit=bytes flags=16388\nplace pid=5 thread=a parent=1\n"
+                  "place pid=6 thread=a parent=5\ngrid\nsnap 1 1 100 2 20\nsnap 2 2 300 - -\n")
+        rows = self.rows("report", "--per-process", "--context")
+        self.assertEqual([(row["ppid"], row["value"]) for row in rows if row["kind"] == "context"],
+                         [("1", "300"), ("5", "20")])
+        [row] = self.rows("report", "--per-comm", "-e", "task.rss")
+        self.assertEqual((row["low"], row["mean"], row["high"]), ("120", "210", "300"))
+        self.assertEqual([row["name"] for row in self.rows("report", "--context")], ["cs"])
+
     def test_scopes_that_the_recording_lacks(self):
         self.tape(MACHINE.format(13))
         self.assertIn("counted by process; record with --per-thread",

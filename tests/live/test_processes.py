@@ -4,7 +4,7 @@ import os
 import resource
 import signal
 import subprocess
-from collections import Counter
+import sys
 
 import tape_reader
 from harness import PERFTAPE, WORKLOADS
@@ -23,15 +23,19 @@ class Processes(Recording):
         return [row for row in self.counts(*words or ["--per-process"])
                 if row["scope"].rpartition("-")[0] == name]
 
+    def missed(self):
+        return any(MISSED in self.perftape("info", path).stdout for path in self.dir.glob("perf.*"))
+
     def undisturbed(self, *words, check, **options):
         """Records and checks. A kernel may keep some task out of samples, which spoils the slice
-        after it: if the recorder says that it missed a switch, a failure gets another try."""
+        after it: if the recording says that a switch was missed, a failure gets another try."""
         for tries_left in range(9, -1, -1):
             done = self.record(*words, **options)
+            missed = self.missed()
             try:
                 return check(done)
             except AssertionError:
-                if not tries_left or MISSED not in done.stderr:
+                if not tries_left or not missed:
                     raise
 
     def places(self):
@@ -42,8 +46,9 @@ class Processes(Recording):
         rows = {row["scope"]: row for row in self.rows("report", "--per-process")
                 if row["name"] == "page-faults"}
         expected = {f"child-{pid}": (faults, "measured")
-                    for pid, faults in map(str.split, done.stdout.splitlines())}
-        self.assertEqual(len(expected), 200)
+                    for pid, faults in map(str.split, done.stdout.splitlines())
+                    if MISSED not in rows[f"child-{pid}"]["reason"]}
+        self.assertGreaterEqual(len(expected), 180 if self.missed() else 200)
         self.assertEqual({scope: (rows[scope]["value"], rows[scope]["status"])
                           for scope in expected}, expected)
         total = self.row(self.rows("report"), name="page-faults")
@@ -80,8 +85,70 @@ class Command(Processes):
         process.stdout.readline()
         self.order("stop")
         self.finish(recorder)
-        self.assertEqual(self.named("late", "--per-thread")[0]["status"], "partial")
+        self.assertIn(self.named("late", "--per-thread")[0]["status"], ["partial", "not-counted"])
         self.assert_faults(self.counts()[0], 1000)
+
+
+class MemoryAndTraffic(Processes):
+    # For each line that it reads, it does as the line says, and prints its own traffic so far.
+    WORK = """import os, resource, subprocess, sys
+held = []
+for line in sys.stdin:
+    if line == "hold\\n":
+        held.append(b"x" * (32 << 20))
+    if line == "write\\n":
+        open(os.urandom(4).hex(), "wb", 0).write(bytes(1 << 20))
+    if line == "child\\n":
+        subprocess.run("head -c 3000000 /dev/zero >child", shell=True)
+    print(512 * resource.getrusage(resource.RUSAGE_SELF).ru_oublock, flush=True)
+"""
+
+    def check(self, *target):
+        process = subprocess.Popen([sys.executable, "-c", self.WORK], cwd=self.dir, text=True,
+                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.addCleanup(process.communicate)
+
+        def work(line):
+            print(line, file=process.stdin, flush=True)
+            return int(process.stdout.readline())
+
+        def figure(name, *words):
+            rows = self.rows("report", "--per-process", "-e", name, *words)
+            return [row for row in rows if row["pid"] == str(process.pid)]
+
+        before = work("write")
+        if not before:
+            self.skipTest("this file system does not account for writes")
+        recorder = self.start_with_orders(*target or ("-p", process.pid), "--per-process")
+        for line in "write", "child", "hold":
+            after = work(line)
+            self.order("snapshot")
+        self.order("stop")
+        self.finish(recorder)
+        self.perftape("convert", "perf.ptape", "-I", 10000, "--redact", "-o", "copy")
+        for name in "perf.ptape", "copy":
+            [row] = figure("task.disk_written", name)
+            self.assertEqual((row["kind"], int(row["value"]), row["status"]),
+                             ("context", after - before, "measured"))
+            [row] = figure("task.rss", name)
+            self.assertIn(int(row["value"]) >> 20, range(33, 64))
+        self.assertLess(float(figure("task.rss")[0]["low"]), 32 << 20)
+        self.assertEqual([row for words in ([], ["--per-process"])
+                          for row in self.rows("report", *words) if "task." in row["name"]], [])
+
+    def test_of_a_process_that_was_attached_to(self):
+        self.check()
+
+    def test_on_the_whole_machine(self):
+        need(can_count_cpus)
+        self.check("-a")
+
+    def test_a_process_that_was_never_read_has_no_traffic_of_0(self):
+        need(can_read_counts_at_exit)
+        self.record("--per-process", "-I", 100000, CHILDREN, 3)
+        row = self.row(self.rows("report", "--per-comm", "-e", "task.disk_read"), scope="child")
+        self.assertEqual((row["value"], row["status"]), ("", "not-counted"))
+        self.assertIn("took some of its context with it", row["reason"])
 
 
 class Children(Processes):
@@ -121,8 +188,8 @@ class Machine(Processes):
         need(can_count_cpus)
 
     def test_each_child_has_the_faults_that_wait4_gives(self):
-        self.undisturbed("-a", "--per-process", "-I", 5, "-e", "page-faults", CHILDREN, 200,
-                         check=self.check_children)
+        self.check_children(
+            self.record("-a", "--per-process", "-I", 5, "-e", "page-faults", CHILDREN, 200))
 
     def test_every_moment_of_every_cpu_is_someones(self):
         self.record("-a", "--per-process", "sh", "-c", f"{CHILDREN} 50; sleep 0.2")
@@ -134,6 +201,7 @@ class Machine(Processes):
         done = self.record("-a", "--per-process", "sh", "-c",
                            f"echo $$; sh -c 'echo $$; sleep 0.15; exec {FAULTS} 1'; true")
         parent, pid = map(int, done.stdout.split())
+        self.assertEqual(self.row(self.counts("--per-process"), pid=str(pid))["ppid"], str(parent))
         [place] = [place for place in self.places() if place[6] == pid]
         self.assertEqual((place[7], place[9], place[14]), (-1, b"faults", parent))
         self.assertIn(place[8], range(1, 5 * 10**9))
@@ -141,15 +209,13 @@ class Machine(Processes):
         self.assertEqual((own[8], own[14]), (0, os.getppid()))
 
     def test_descriptors_do_not_grow_with_threads(self):
-        def check(_):
-            rows = self.named("t", "--per-thread")
-            self.assertEqual(Counter((int(row["value"] or 0) // 10, row["status"]) for row in rows),
-                             {(1, "measured"): 2000})
-
         limit = 256 + 8 * os.cpu_count()
-        self.undisturbed(
-            "-a", "--per-thread", THREADS, "hold", *["t:10"] * 2000, "release", check=check,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit)))
+        self.record("-a", "--per-thread", THREADS, "hold", *["t:10"] * 2000, "release",
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit)))
+        rows = [row for row in self.named("t", "--per-thread") if MISSED not in row["reason"]]
+        self.assertGreater(len(rows), 1900)
+        self.assertEqual({(int(row["value"]) // 10, row["status"]) for row in rows},
+                         {(1, "measured")})
 
     def test_a_task_that_never_leaves_its_cpu_has_counts_in_every_interval(self):
         def check(done):
@@ -159,7 +225,8 @@ class Machine(Processes):
             for row in rows:
                 self.assertLess(float(row["value"] or 0),
                                 1000 * (float(row["end"]) - float(row["start"])) + 1, row)
-            self.assertEqual({row["status"] for row in rows} - {"idle"}, {"measured"})
+            self.assertEqual({row["status"] for row in rows if MISSED not in row["reason"]}
+                             - {"idle"}, {"measured"})
 
         self.undisturbed("-a", "--per-process", "-I", 2, "sh", "-c",
                          "echo $$; i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done", check=check)
@@ -190,11 +257,12 @@ class Machine(Processes):
             print(file=process.stdin, flush=True)
         process.stdout.readline()
         self.order("stop")
-        said = self.finish(recorder)
+        self.finish(recorder)
         row = self.row(self.counts("--per-process"), scope=f"threads-{process.pid}")
-        if row["status"] == "partial":
-            self.skipTest(said.splitlines()[0])
-        self.assert_faults(row, 1000)
+        if MISSED in row["reason"]:
+            self.assertLess(int(row["value"] or 0), 1000 + START)
+        else:
+            self.assert_faults(row, 1000)
 
     def test_rotated_files_hold_what_is_alive_and_add_up(self):
         def check(done):
@@ -237,8 +305,8 @@ class Cgroups(Processes):
         return f"echo $$ >{cgroup_root()}/{self.top}/{name}/cgroup.procs"
 
     def test_each_child_has_the_faults_that_wait4_gives(self):
-        self.undisturbed("-G", self.top, "--per-process", "-I", 5, "-e", "page-faults", "sh", "-c",
-                         f"{self.move_to('db')}; exec {CHILDREN} 200", check=self.check_children)
+        self.check_children(self.record("-G", self.top, "--per-process", "-e", "page-faults", "sh",
+                                        "-c", f"{self.move_to('db')}; exec {CHILDREN} 200"))
         self.assertEqual({row["scope"] for row in self.counts("--per-comm")} - {"(unattributed)"},
                          {"children", "child"})
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cases
 from harness import BUILD, PERFTAPE, ROOT, Case
+from permissions import can_count_cpus, need
 
 SOURCE = BUILD / "released"
 OLD_BUILD = SOURCE / "build"
@@ -95,6 +96,15 @@ class Files(Versions):
                                      "-o", "live", "sleep", "0.03")
                     self.assertEqual(done.returncode, 0, done.stderr)
                     self.assert_read_alike("live")
+
+    def test_it_reads_processes_as_their_total(self):
+        need(can_count_cpus)
+        self.perftape("record", "-a", "--per-process", "-e", "page-faults", "-o", "live", "true")
+        old = [row for row in self.numbers(OLD, "live") if not row[6].startswith("task.")]
+        # It does not know that a sum with a remainder is exact, so its statuses may be weaker.
+        self.assertEqual([row[:-1] for row in old],
+                         [row[:-1] for row in self.numbers(PERFTAPE, "live")])
+        self.assertIn("no rows by thread", self.call(OLD, "report", "--per-thread", "live").stderr)
 
     def cut_in_two(self, program, name):
         for times in ("0,1", "1,"):

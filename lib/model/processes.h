@@ -15,13 +15,16 @@ struct pt_process {
 /* Zeroed, it is empty. Processes outlive a segment, as they can outlive their first thread. */
 struct pt_processes {
     PT_VEC(struct pt_process) list;
-    PT_VEC(uint32_t) of_place; /* or PT_NONE. Empty it when a segment begins */
+    PT_VEC(uint32_t) of_place; /* or PT_NONE, also for a place without series */
+    size_t series;             /* that have been taken in */
     struct pt_keys pids, names;
     PT_VEC(uint32_t) of_pid; /* the latest process with each of `pids` */
 };
 
 void pt_processes_deinit(struct pt_processes *processes);
-/* Takes in new places, and says whether a process that was known has another name now. */
+void pt_processes_begin_segment(struct pt_processes *processes);
+/* Takes in the places of new series, and says whether a process that was known has another name
+ * now. */
 struct pt_error *pt_processes_grow(struct pt_processes *processes, const struct pt_schema *schema,
                                    bool *renamed);
 /* Turns the schema's place of that index into that of its process, if it has one. */

@@ -1,4 +1,4 @@
-#include "lib/replay/processes.h"
+#include "lib/model/processes.h"
 
 #include <string.h>
 
@@ -9,6 +9,12 @@ void pt_processes_deinit(struct pt_processes *processes)
     pt_vec_deinit(&processes->of_pid);
     pt_keys_deinit(&processes->pids);
     pt_keys_deinit(&processes->names);
+    *processes = (struct pt_processes){0};
+}
+
+void pt_processes_begin_segment(struct pt_processes *processes)
+{
+    processes->of_place.len = processes->series = 0;
 }
 
 static bool stands_for_process(const struct pt_place *place)
@@ -37,11 +43,13 @@ struct pt_error *pt_processes_grow(struct pt_processes *processes, const struct 
                                    bool *renamed)
 {
     *renamed = false;
-    for (size_t i = processes->of_place.len; i < schema->places.len; i++) {
-        uint32_t process = PT_NONE;
-        if (schema->places.at[i].pid >= 0)
-            PT_TRY(find(processes, &schema->places.at[i], &process));
-        PT_TRY(pt_vec_push(&processes->of_place, process));
+    while (processes->of_place.len < schema->places.len)
+        PT_TRY(pt_vec_push(&processes->of_place, PT_NONE));
+    /* Memory samples have places of their own, whose times of birth differ a little. */
+    for (; processes->series < schema->series.len; processes->series++) {
+        uint32_t place = schema->series.at[processes->series].place;
+        if (schema->places.at[place].pid >= 0 && processes->of_place.at[place] == PT_NONE)
+            PT_TRY(find(processes, &schema->places.at[place], &processes->of_place.at[place]));
     }
     for (size_t i = 0; i < schema->places.len; i++) {
         const struct pt_place *place = &schema->places.at[i];
