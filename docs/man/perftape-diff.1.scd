@@ -49,6 +49,11 @@ variables and functions of recordings with memory samples.
 	Only these runs of that side's file, numbered as by *report --per-run*. A
 	summary of *perf stat -r* is one run.
 
+*--sort* _NAME_, *--top* _N_
+	Rank the scopes by the size of their change in _NAME_, or in CPU time; show
+	the first _N_, and the rest as *(others)*. Gates judge every scope, also the
+	hidden ones.
+
 *--summary-runs* _N_
 	The number of runs behind a perf stat summary that does not say. Without
 	it, two are assumed.

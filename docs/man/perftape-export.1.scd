@@ -33,7 +33,8 @@ written as 0.
 
 The options that choose rows, and *--decimal-mark*, are those of
 *perftape-report*(1). Without a scope such as *-A*, *--per-thread* or
-*--per-cgroup*, each run's counters are added up.
+*--per-cgroup*, each run's counters are added up. *--top* chooses the scopes
+once, by their totals in each run.
 
 # EXIT STATUS
 

@@ -70,6 +70,15 @@ value is 0); *partial* (some counts are missing); *not-counted* or
 	Rows for each process, or for all processes of each name. The recording
 	must have been made with *--per-process* or *--per-thread*.
 
+*--sort* _NAME_
+	The scopes with most of this event, metric or figure of the context first.
+	A scope without a value comes last.
+
+*--top* _N_
+	Only the first _N_ scopes, and the sum of the rest as *(others)*. Without
+	*--sort* they are ranked by CPU time, or else by the first event. Each
+	window, phase or run is ranked by itself. Text is laid out as by *--wide*.
+
 *--per-run*
 	Rows for each run, instead of their mean.
 

@@ -18,7 +18,8 @@ struct pt_cell {
     bool exact;   /* the value is exactly count / 10^decimals */
     bool has_raw; /* `raw` and `enabled` are known */
     bool has_running;
-    bool flagged; /* a metric that is over its threshold */
+    bool flagged;     /* a metric that is over its threshold */
+    bool level_ended; /* it is a level from before the window's end, as of a task that is gone */
     uint8_t decimals;
     uint8_t incident; /* the kind that explains why it lacks counts, or 0 */
     enum pt_status status;
@@ -103,6 +104,8 @@ struct pt_frame {
     const char *phase; /* "" before the first mark; NULL unless rows are by phase or interval */
     const char *scope;
     struct pt_place place; /* the ids that the scope has; `cpu_count` is its number of CPUs */
+    bool is_others;        /* it is the sum of the scopes that --top leaves out */
+    bool unplaced;         /* it has the series that the query's scope cannot place */
 
     bool has_time;
     bool whole_run;     /* no window, phase or time range narrows it */

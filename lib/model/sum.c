@@ -77,6 +77,7 @@ void pt_cell_add(struct pt_cell *sum, const struct pt_cell *part)
     pt_cell_explain(sum, part->incident);
     sum->exact &= part->exact && sum->decimals == part->decimals &&
                   !__builtin_add_overflow(sum->count, part->count, &sum->count);
+    sum->level_ended &= part->level_ended;
     sum->has_raw &= part->has_raw;
     sum->has_running &= part->has_running;
     sum->value += part->value;

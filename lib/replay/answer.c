@@ -87,30 +87,88 @@ static struct pt_error *send_frame(void *context, const struct pt_frame *cells)
     return answer->out.put(answer->out.context, &frame);
 }
 
+/* The scopes of a window that is complete. */
+struct window_scopes {
+    struct pt_answer *answer;
+    const struct pt_window_sums *window;
+    struct pt_frame frame; /* what they have in common */
+};
+
+static const struct pt_layout_scope *scope_at(const struct pt_answer *answer, uint32_t index)
+{
+    return &answer->layout.scopes.at[answer->layout.order.at[index]];
+}
+
+static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
+                                   bool *exists)
+{
+    const struct window_scopes *scopes = context;
+    struct pt_answer *answer = scopes->answer;
+    const struct pt_layout_scope *scope = scope_at(answer, index);
+    *frame = scopes->frame;
+    PT_TRY(pt_finisher_prepare(&answer->finisher, frame));
+    *exists = pt_window_sums_cells(scopes->window, &answer->layout, scope, &answer->catalog, frame,
+                                   answer->finisher.event_cells.at);
+    frame->scope = scope->label;
+    frame->place = scope->place;
+    frame->unplaced = scope->stray;
+    if (*exists)
+        pt_finisher_evaluate(&answer->finisher, frame);
+    return NULL;
+}
+
+static struct pt_error *load_others(void *context, const uint32_t *indices, size_t count,
+                                    struct pt_frame *frame)
+{
+    const struct window_scopes *scopes = context;
+    struct pt_answer *answer = scopes->answer;
+    *frame = scopes->frame;
+    pt_frame_name_others(frame);
+    PT_TRY(pt_finisher_prepare(&answer->finisher, frame));
+    PT_TRY(pt_vec_resize(&answer->scope_cells, frame->event_count));
+    struct pt_cell *cells = answer->scope_cells.at;
+    for (size_t i = 0; i < count; i++) {
+        const struct pt_layout_scope *scope = scope_at(answer, indices[i]);
+        frame->place.cpu_count += scope->place.cpu_count;
+        pt_window_sums_cells(scopes->window, &answer->layout, scope, &answer->catalog, frame,
+                             cells);
+        PT_EACH (event, &frame->used_events) {
+            pt_cell_add_scope(&answer->finisher.event_cells.at[*event], &cells[*event]);
+            cells[*event].present = false;
+        }
+    }
+    pt_finisher_evaluate(&answer->finisher, frame);
+    return NULL;
+}
+
+static struct pt_error *hold_scopes(struct pt_answer *answer, const struct pt_scope_list *list)
+{
+    struct pt_frame frame;
+    if (pt_query_ranks(&answer->query)) {
+        PT_TRY(load_others(list->context, NULL, 0, &frame));
+        PT_TRY(pt_runs_add(answer->runs, &frame, &answer->log));
+    }
+    for (uint32_t i = 0; i < list->count; i++) {
+        bool exists;
+        PT_TRY(load_scope(list->context, i, &frame, &exists));
+        if (exists)
+            PT_TRY(pt_runs_add(answer->runs, &frame, &answer->log));
+    }
+    return NULL;
+}
+
 static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_sums *window)
 {
-    struct pt_finisher *finisher = &answer->finisher;
     PT_TRY(find_incident(answer, window, window->start_ns));
-    struct pt_frame frame = frame_of(answer, window);
+    struct window_scopes scopes = {answer, window, frame_of(answer, window)};
     const struct pt_query *query = &answer->query;
-    bool joins = frame.on_clock && query->join_stretches && !pt_query_over_time(query);
+    bool joins = scopes.frame.on_clock && query->join_stretches && !pt_query_over_time(query);
     if (joins && !answer->runs)
         PT_TRY(pt_runs_create(&answer->runs));
     bool held = joins || (answer->runs && !query->per_run);
     pt_window_sums_note_counts(window, &answer->layout, &answer->catalog);
-    PT_EACH (number, &answer->layout.order) {
-        const struct pt_layout_scope *scope = &answer->layout.scopes.at[*number];
-        PT_TRY(pt_finisher_prepare(finisher, &frame));
-        if (!pt_window_sums_cells(window, &answer->layout, scope, &answer->catalog, &frame,
-                                  finisher->event_cells.at))
-            continue;
-        frame.scope = scope->label;
-        frame.place = scope->place;
-        pt_finisher_evaluate(finisher, &frame);
-        PT_TRY(
-            held ? pt_runs_add(answer->runs, &frame, &answer->log)
-                 : pt_finisher_send(finisher, &frame, &(struct pt_frame_sink){send_frame, answer}));
-    }
+    const struct pt_scope_list list = {answer->layout.order.len, load_scope, load_others, &scopes};
+    PT_TRY(held ? hold_scopes(answer, &list) : pt_ranking_send(&answer->ranking, &list));
     window->open = false;
     window->incident = 0;
     window->slots.len = window->levels.len = 0;
@@ -335,12 +393,16 @@ struct pt_error *pt_answer_finish(struct pt_answer *answer)
         pt_warn(&answer->log, "the input has no context");
     if (!input->counted && (query->from_ns || query->until_ns))
         pt_warn(&answer->log, "no interval has its midpoint in that time range");
+    /* A single run is its own mean, and holding its scopes would take most of the memory. */
+    if (input->timeline.run == 1 && answer->windows.len) {
+        pt_runs_destroy(answer->runs);
+        answer->runs = NULL;
+    }
     PT_TRY(pt_answer_end_run(answer));
     if (!answer->runs)
         return NULL;
     pt_catalog_join_runs(&answer->catalog);
-    return pt_runs_send(answer->runs, input->schema, &answer->finisher,
-                        &(struct pt_frame_sink){send_frame, answer});
+    return pt_runs_send(answer->runs, input->schema, &answer->ranking);
 }
 
 bool pt_answer_takes_subtotals(const struct pt_answer *answer)
@@ -359,6 +421,7 @@ struct pt_error *pt_answer_init(struct pt_answer *answer)
 {
     const struct pt_query *query = &answer->query;
     answer->finisher.catalog = &answer->catalog;
+    answer->ranking = (struct pt_ranking){&answer->finisher, {send_frame, answer}};
     PT_TRY(pt_catalog_init(&answer->catalog, query));
     PT_TRY(pt_metrics_create(&query->metrics, &answer->log, &answer->finisher.metrics));
     return query->per_run || pt_query_over_time(query) ? NULL : pt_runs_create(&answer->runs);
@@ -370,6 +433,8 @@ void pt_answer_deinit(struct pt_answer *answer)
     pt_vec_deinit(&answer->windows);
     pt_vec_deinit(&answer->slot_of_group);
     pt_vec_deinit(&answer->subtotals);
+    pt_vec_deinit(&answer->scope_cells);
+    pt_ranking_deinit(&answer->ranking);
     pt_runs_destroy(answer->runs);
     pt_context_sums_deinit(&answer->context);
     pt_frame_rows_deinit(&answer->rows);

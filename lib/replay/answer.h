@@ -58,6 +58,7 @@ struct pt_answer {
     struct pt_layout layout;
     struct pt_context_sums context;
     struct pt_finisher finisher;
+    struct pt_ranking ranking;
     struct pt_frame_rows rows;
     struct pt_runs *runs; /* NULL if each run's frames go straight out */
 
@@ -70,6 +71,7 @@ struct pt_answer {
     uint64_t gap_ns; /* over time: where the window's first gap starts, or UINT64_MAX */
     bool pending;    /* the deltas have intervals */
 
+    PT_VEC(struct pt_cell) scope_cells;   /* of one scope, on its way into "(others)" */
     PT_VEC(uint32_t) slot_of_group;       /* or PT_NONE; for each of a record's subtotals */
     PT_VEC(struct pt_subtotal) subtotals; /* for each slot */
 };

@@ -93,7 +93,7 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
     PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
     *number = PT_NONE;
-    if (!shown && !metrics->names.len && !metrics->formulas.len) {
+    if (!shown && !metrics->names.len && !metrics->formulas.len && !catalog->query->order.sort) {
         if (!witness)
             return NULL;
         event.name = "";
@@ -108,7 +108,7 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
         PT_TRY(pt_vec_push(&catalog->of_run, *number));
     catalog->events.at[*number] = event;
     *listing = (struct pt_listing){shown, true, listing->in_run && listing->has_counted, zero,
-                                   shown ? event.name : listing->shown_as};
+                                   .shown_as = shown ? event.name : listing->shown_as};
     catalog->revision++;
     return NULL;
 }
@@ -202,6 +202,8 @@ static bool choose_context(struct pt_catalog *catalog, const char *name)
             chosen = selection->matched.at[i] = true;
     PT_EACH (pattern, &catalog->query->context_names)
         chosen |= means_context(*pattern, name);
+    const char *sort = catalog->query->order.sort;
+    chosen |= sort && means_context(sort, name);
     return chosen;
 }
 

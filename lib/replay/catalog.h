@@ -18,6 +18,8 @@ struct pt_listing {
     bool in_run;      /* the current run has it */
     bool has_counted; /* in the run so far; only kept where `zero` needs it */
     enum pt_zero zero;
+    uint64_t
+        level_interval;   /* of a level: the last in which any scope's was read, in this window */
     const char *shown_as; /* its name in the latest run that showed it, or NULL */
 };
 

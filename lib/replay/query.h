@@ -22,9 +22,19 @@ struct pt_when {
     const char *typed;               /* a range that depends on the input, as the user gave it */
 };
 
+/* Which scopes come first, and which are added up as "(others)". Zeroed, all come as they are. */
+struct pt_scope_order {
+    const char *sort; /* the event or metric that ranks them; NULL for CPU time */
+    uint64_t top;     /* how many are shown; 0 is all */
+    /* If set, it chooses them instead, and "(others)" is there even when it is empty. */
+    bool (*keeps)(void *context, const struct pt_frame *frame);
+    void *context;
+};
+
 struct pt_query {
     enum pt_scope scope;
     int32_t cache_level; /* of PT_SCOPE_CACHE; 0 is the last */
+    struct pt_scope_order order;
     bool intervals;
     uint64_t window_ns;
     uint64_t from_ns,
@@ -62,6 +72,11 @@ static inline uint64_t pt_query_shift(const struct pt_query *query, const struct
 static inline bool pt_query_over_time(const struct pt_query *query)
 {
     return query->intervals || query->window_ns;
+}
+
+static inline bool pt_query_ranks(const struct pt_query *query)
+{
+    return query->order.sort || query->order.top || query->order.keeps;
 }
 
 static inline bool pt_query_by_process(const struct pt_query *query)

@@ -24,7 +24,9 @@ struct line {
     PT_VEC(struct tally) metrics;      /* by the number of their name */
     PT_VEC(struct pt_range) stretches; /* on a timeline: when its runs were, on the wall clock */
     uint32_t next_host; /* the line of the same scope and phase on another host, or PT_NONE */
-    bool first_host;
+    uint32_t others;    /* if the query ranks: the line of "(others)" for its host and phase */
+    uint32_t phase;     /* if the query ranks: it rises with each new phase; else 0 */
+    bool has_scopes;    /* of "(others)": one has been added to it */
 };
 
 struct pt_runs {
@@ -33,7 +35,8 @@ struct pt_runs {
     struct pt_keys rows, line_keys, strings, metric_names, hosts;
     PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
     uint32_t count, last_run, last_host;
-    bool averaged; /* some run is not on a timeline */
+    uint32_t others, phase; /* for the next lines */
+    bool averaged;          /* some run is not on a timeline */
 };
 
 struct pt_error *pt_runs_create(struct pt_runs **runs)
@@ -99,6 +102,18 @@ static bool seek_event(const struct line *line, size_t event, size_t *position)
     return *position < line->events.len && line->events.at[*position].event == event;
 }
 
+static struct pt_error *find_tally(struct line *line, uint32_t event, size_t *position)
+{
+    if (seek_event(line, event, position))
+        return NULL;
+    size_t after = line->events.len - *position;
+    PT_TRY(pt_vec_resize(&line->events, line->events.len + 1));
+    struct tally *tally = &line->events.at[*position];
+    memmove(tally + 1, tally, after * sizeof *tally);
+    *tally = (struct tally){.event = event};
+    return NULL;
+}
+
 /* On a timeline, a level is that of the `latest` run. */
 static struct pt_error *add_events(struct line *line, const struct pt_frame *frame, bool latest)
 {
@@ -107,13 +122,7 @@ static struct pt_error *add_events(struct line *line, const struct pt_frame *fra
         size_t i = *used;
         if (!frame->event_cells[i].present)
             continue;
-        if (!seek_event(line, i, &position)) {
-            size_t after = line->events.len - position;
-            PT_TRY(pt_vec_resize(&line->events, line->events.len + 1));
-            struct tally *tally = &line->events.at[position];
-            memmove(tally + 1, tally, after * sizeof *tally);
-            *tally = (struct tally){.event = (uint32_t)i};
-        }
+        PT_TRY(find_tally(line, *used, &position));
         struct tally *tally = &line->events.at[position];
         struct pt_level_range range = tally->cell.range;
         pt_level_range_join(&range, frame->event_cells[i].range);
@@ -254,8 +263,7 @@ static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *fr
     struct line line = {.next_host = PT_NONE};
     PT_TRY(begin_line(runs, &line, frame));
     uint32_t number = (uint32_t)runs->lines.len;
-    line.first_host = row == runs->first_line.len;
-    if (line.first_host) {
+    if (row == runs->first_line.len) {
         PT_TRY(pt_vec_push(&runs->first_line, number));
     } else {
         struct line *first = &runs->lines.at[runs->first_line.at[row]];
@@ -279,6 +287,12 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
         PT_TRY(add_line(runs, frame, key[1]));
 
     struct line *line = &runs->lines.at[number];
+    if (frame->is_others) {
+        runs->others = number;
+        runs->phase = key[1];
+    }
+    line->others = runs->others;
+    line->phase = runs->phase;
     runs->averaged |= !line->frame.on_clock;
     if (line->frame.on_clock && line->frame.runs) {
         if (!frame->epoch_ns || frame->schema->flags & PT_SCHEMA_NO_TIME)
@@ -300,7 +314,7 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     if (!line->frame.incident)
         line->frame.incident = frame->incident;
     PT_TRY(add_events(line, frame, time_of(frame).until_ns == time_of(&line->frame).until_ns));
-    for (size_t i = 0; i < frame->metric_count; i++) {
+    for (size_t i = 0; i < frame->metric_count && !frame->is_others; i++) {
         char room[RATE_KEY_BYTES];
         const char *name = key_of(&frame->metrics[i], room);
         PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
@@ -386,13 +400,15 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
         uint32_t number = pt_keys_find(&runs->metric_names, name, strlen(name));
         const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
         bool one_host = line->next_host == PT_NONE && tally;
-        if (metric->uses_facts && one_host && line->frame.stretches)
+        if (metric->uses_facts && line->next_host == PT_NONE && line->frame.stretches)
             continue;
         if (metric->uses_facts && one_host) {
             cells[i] = tally_mean(tally, line);
         } else if (metric->uses_facts && cells[i].present) {
             cells[i] = PT_CELL(PT_NOT_COUNTED);
-            cells[i].reason = "it depends on the host: use --per-host";
+            cells[i].reason = line->next_host == PT_NONE && frame->is_others
+                                  ? "it depends on the run: use --per-run"
+                                  : "it depends on the host: use --per-host";
         } else if (one_host && line->frame.runs > 1 && pt_cell_has_value(&cells[i])) {
             set_spread(&cells[i], &tally->stats);
         }
@@ -406,26 +422,112 @@ static void count_one_run(struct pt_cell *cells, size_t count)
         cells[i].runs = pt_cell_has_value(&cells[i]);
 }
 
-struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
-                              struct pt_finisher *finisher, const struct pt_frame_sink *sink)
+/* The scopes of one phase; or, if the query does not rank, of all. */
+struct run_scopes {
+    struct pt_runs *runs;
+    const struct pt_schema *schema;
+    struct pt_finisher *finisher;
+    const uint32_t *lines; /* each is the first host's */
+};
+
+static struct pt_error *load_line(const struct run_scopes *scopes, const struct line *line,
+                                  struct pt_frame *frame)
 {
-    finisher->all_runs = true;
-    finisher->bound = 0;
-    PT_EACH (line, &runs->lines) {
-        if (!line->first_host)
+    const struct pt_runs *runs = scopes->runs;
+    struct pt_finisher *finisher = scopes->finisher;
+    *frame = line->frame;
+    frame->schema = scopes->schema;
+    PT_TRY(pt_finisher_prepare(finisher, frame));
+    add_hosts(runs, line, frame, finisher->event_cells.at);
+    mark_absences(runs, line, frame->event_count, finisher->event_cells.at);
+    pt_finisher_evaluate(finisher, frame);
+    adjust_metrics(runs, line, frame, finisher->metric_cells.at);
+    if (are_combined(runs) && frame->runs == 1 && line->frame.run) {
+        count_one_run(finisher->event_cells.at, frame->event_count);
+        count_one_run(finisher->metric_cells.at, frame->metric_count);
+    }
+    return NULL;
+}
+
+static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
+                                   bool *exists)
+{
+    const struct run_scopes *scopes = context;
+    *exists = true;
+    return load_line(scopes, &scopes->runs->lines.at[scopes->lines[index]], frame);
+}
+
+/* The mean of "(others)" is over all the runs, whichever of them each of its scopes was in. */
+static struct pt_error *add_to_others(struct line *others, const struct line *line,
+                                      const struct pt_event *events)
+{
+    bool ended =
+        line->frame.on_clock && time_of(&line->frame).until_ns < time_of(&others->frame).until_ns;
+    others->frame.place.cpu_count += line->frame.place.cpu_count;
+    size_t position = 0;
+    PT_EACH (part, &line->events) {
+        struct pt_cell cell = part->cell;
+        if (cell.level_ended || (ended && events[part->event].flags & PT_EVENT_GAUGE))
             continue;
-        struct pt_frame frame = line->frame;
-        frame.schema = schema;
-        PT_TRY(pt_finisher_prepare(finisher, &frame));
-        add_hosts(runs, line, &frame, finisher->event_cells.at);
-        mark_absences(runs, line, frame.event_count, finisher->event_cells.at);
-        pt_finisher_evaluate(finisher, &frame);
-        adjust_metrics(runs, line, &frame, finisher->metric_cells.at);
-        if (are_combined(runs) && frame.runs == 1 && line->frame.run) {
-            count_one_run(finisher->event_cells.at, frame.event_count);
-            count_one_run(finisher->metric_cells.at, frame.metric_count);
+        if (line->frame.runs > PT_MAX(part->stats.count, 1) && pt_cell_has_value(&cell))
+            cell.status = PT_PARTIAL;
+        PT_TRY(find_tally(others, part->event, &position));
+        struct tally *sum = &others->events.at[position];
+        pt_cell_add_scope(&sum->cell, &cell);
+        /* The spread of a sum does not follow from the spreads of its parts. */
+        sum->stats = (struct pt_stats){others->frame.runs, .squares = NAN};
+    }
+    return NULL;
+}
+
+static struct pt_error *load_others(void *context, const uint32_t *indices, size_t count,
+                                    struct pt_frame *frame)
+{
+    const struct run_scopes *scopes = context;
+    struct line *lines = scopes->runs->lines.at;
+    uint32_t first = PT_NONE;
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t at = scopes->lines[indices[i]]; at != PT_NONE; at = lines[at].next_host) {
+            struct line *others = &lines[lines[at].others];
+            /* A host that has none of these scopes is no part of the sum. */
+            if (!others->has_scopes) {
+                others->has_scopes = true;
+                others->next_host = first;
+                first = lines[at].others;
+            }
+            PT_TRY(add_to_others(others, &lines[at], scopes->finisher->catalog->events.at));
         }
-        PT_TRY(pt_finisher_send(finisher, &frame, sink));
+    }
+    return load_line(scopes, &lines[first], frame);
+}
+
+static int by_phase(const void *left, const void *right, void *lines)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    uint32_t of_a = ((const struct line *)lines)[a].phase,
+             of_b = ((const struct line *)lines)[b].phase;
+    return of_a != of_b ? (of_a > of_b) - (of_a < of_b) : (a > b) - (a < b);
+}
+
+struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
+                              struct pt_ranking *ranking)
+{
+    ranking->finisher->all_runs = true;
+    ranking->finisher->bound = 0;
+    const struct line *lines = runs->lines.at;
+    uint32_t *firsts = runs->first_line.at;
+    size_t count = 0;
+    PT_EACH (first, &runs->first_line)
+        if (!lines[*first].frame.is_others)
+            firsts[count++] = *first;
+    if (count)
+        qsort_r(firsts, count, sizeof *firsts, by_phase, runs->lines.at);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && lines[firsts[end]].phase == lines[firsts[start]].phase)
+            end++;
+        struct run_scopes scopes = {runs, schema, ranking->finisher, firsts + start};
+        PT_TRY(pt_ranking_send(
+            ranking, &(struct pt_scope_list){end - start, load_scope, load_others, &scopes}));
     }
     return NULL;
 }

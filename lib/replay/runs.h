@@ -6,15 +6,18 @@
 #pragma once
 
 #include "lib/model/frame.h"
-#include "lib/replay/finish.h"
+#include "lib/replay/ranking.h"
 
 struct pt_runs;
 
 struct pt_error *pt_runs_create(struct pt_runs **runs);
 void pt_runs_destroy(struct pt_runs *runs);
-/* Takes one run's total of one scope and phase, with its metrics. */
+/*
+ * Takes one run's total of one scope and phase, with its metrics. If the query ranks, an empty
+ * frame of "(others)" must come before the scopes of each run and phase.
+ */
 struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
                              const struct pt_log *log);
-/* Sends a frame for each scope and phase. A single run comes out as it went in. */
+/* Once, sends a frame for each scope and phase. A single run comes out as it went in. */
 struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
-                              struct pt_finisher *finisher, const struct pt_frame_sink *sink);
+                              struct pt_ranking *ranking);

@@ -159,8 +159,14 @@ void pt_window_sums_note_counts(const struct pt_window_sums *window, const struc
 {
     bool unsure = false;
     PT_EACH (event, &catalog->of_run) {
-        const struct pt_listing *listing = &catalog->listings.at[*event];
+        struct pt_listing *listing = &catalog->listings.at[*event];
         unsure |= listing->zero == PT_ZERO_IS_PASSING && !listing->has_counted;
+        listing->level_interval = 0;
+    }
+    PT_EACH (slot, &layout->level_slots) {
+        uint64_t *last = &catalog->listings.at[layout->slots.at[*slot].event].level_interval;
+        if (*slot < window->slots.len)
+            *last = PT_MAX(*last, window->slots.at[*slot].level_interval);
     }
     for (size_t i = 0; unsure && i < window->slots.len; i++)
         catalog->listings.at[layout->slots.at[i].event].has_counted |=
@@ -249,6 +255,9 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
             pt_cell_explain(&cells[event],
                             unread ? PT_CAUSE_CONTEXT_UNREAD : PT_CAUSE_CONTEXT_LOST);
         pt_cell_explain(&cells[event], window->incident);
+        cells[event].level_ended =
+            sum.level_interval < catalog->listings.at[event].level_interval &&
+            !(sum.flags & PT_SUM_LEVEL_UNREAD);
         false_zero |= is_false_zero(catalog, event, frame, cells);
         any = true;
     }

@@ -22,11 +22,16 @@ struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *co
     return error;
 }
 
+bool inputs_is_pipe(const char *path)
+{
+    struct stat status;
+    return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
+}
+
 struct pt_error *inputs_keep_pipe(const char *const **paths)
 {
     static const char *const standard[] = {"-"};
-    struct stat status;
-    if (strcmp(**paths, "-") != 0 && (stat(**paths, &status) || !pt_is_pipe(status.st_mode)))
+    if (!inputs_is_pipe(**paths))
         return NULL;
     struct pt_input input;
     struct pt_error *error = pt_input_init(&input, **paths);

@@ -17,6 +17,8 @@ typedef struct pt_error *inputs_reader(void *context, const struct pt_record *re
 
 /* Gives `take` every record, with the closing one. With NULL, they are only decoded. */
 struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *context);
+/* Standard input counts as one. */
+bool inputs_is_pipe(const char *path);
 /*
  * Lets the one file at `*paths` be read twice. If it is a pipe, a temporary copy of it becomes
  * standard input, and `*paths` then names that.

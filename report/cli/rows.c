@@ -73,6 +73,10 @@ struct pt_option_group cli_scope_options(struct cli_rows *rows)
         {"per-comm", 0, NULL, "rows for all processes of each name", by_comm, QUERY(scope)},
         {"per-cgroup", 0, NULL, "rows for each cgroup", by_cgroup, QUERY(scope)},
         {"per-host", 0, NULL, "rows for each host", by_host, QUERY(scope)},
+        {"sort", 0, "NAME", "the scopes with most of this event or metric first", pt_set_text,
+         QUERY(order.sort)},
+        {"top", 0, "N", "the first N scopes (by CPU time), and the sum of the others", pt_set_count,
+         QUERY(order.top)},
         {"per-run", 0, NULL, "rows for each run, instead of their mean", pt_set_flag,
          QUERY(per_run)},
         {"per-phase", 0, NULL, "rows for each marked phase", pt_set_flag, QUERY(per_phase)},
@@ -94,6 +98,18 @@ struct pt_option_group cli_metric_options(struct cli_rows *rows)
         {0},
     };
     return (struct pt_option_group){"Metrics", options, rows};
+}
+
+struct pt_error *cli_rows_check_order(const struct pt_query *query, bool joins_runs)
+{
+    const char *option = query->order.top ? "--top" : "--sort";
+    if (pt_query_ranks(query) && query->scope == PT_SCOPE_ALL)
+        return pt_fail(PT_ERROR_USAGE, "%s needs a scope, such as --per-process, --per-comm or -A",
+                       option);
+    if (pt_query_ranks(query) && query->scope == PT_SCOPE_HOST && !joins_runs)
+        return pt_fail(PT_ERROR_USAGE,
+                       "%s ranks hosts only by their totals, not over time or by run", option);
+    return NULL;
 }
 
 struct pt_error *cli_rows_load(struct cli_rows *rows)

@@ -18,11 +18,13 @@ struct cli_rows {
 
 /* --intervals, -I, --time, --clock, -e and -C: these make sense for convert too. */
 struct pt_option_group cli_cut_options(struct cli_rows *rows);
-/* The scopes, --per-run, --per-phase and --no-scale. */
+/* The scopes, --sort, --top, --per-run, --per-phase and --no-scale. */
 struct pt_option_group cli_scope_options(struct cli_rows *rows);
 /* -M, --metric and --metrics-file. */
 struct pt_option_group cli_metric_options(struct cli_rows *rows);
 
+/* Fails if --sort or --top has nothing to rank. `joins_runs`: a window has all the runs. */
+struct pt_error *cli_rows_check_order(const struct pt_query *query, bool joins_runs);
 /* Call it once the options are parsed: it loads the metric files. */
 struct pt_error *cli_rows_load(struct cli_rows *rows);
 void cli_rows_deinit(struct cli_rows *rows);

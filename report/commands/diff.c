@@ -3,7 +3,7 @@
 #include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
-#include "report/diff/compare.h"
+#include "report/diff/top.h"
 #include "report/html/html.h"
 
 #include <string.h>
@@ -14,6 +14,7 @@ static const struct cli_help help = {
     "  perftape diff before.ptape after.ptape\n"
     "  perftape diff --strict --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
     "  perftape diff --per-thread -e task-clock before.ptape after.ptape\n"
+    "  perftape diff --per-comm --top 5 --rates yesterday.ptape today.ptape\n"
     "  perftape diff --base-run 1 --new-run 2 mail.txt\n"
     "  perftape diff --rates --base-time 0,60 --new-time 300,330 service.ptape\n",
 };
@@ -68,8 +69,14 @@ static struct pt_error *settle(struct settings *settings)
     if (settings->request.strict && !settings->request.limits.len)
         pt_warn(&settings->files.reading.log, "--strict checks nothing without --fail-on");
     PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_rows_check_order(&settings->rows.query, true));
+    settings->request.order = settings->rows.query.order;
+    settings->rows.query.order = (struct pt_scope_order){0};
     if (count == 1)
         PT_TRY(inputs_keep_pipe(&paths));
+    bool again = count == 2 && settings->request.order.top;
+    if (again && inputs_is_pipe(paths[0]) && inputs_is_pipe(paths[1]))
+        return pt_fail(PT_ERROR_USAGE, "--top reads each side twice, so only one can be a pipe");
     for (int side = 0; side < DIFF_SIDES; side++) {
         struct pt_query *query = &settings->request.queries[side];
         *query = settings->rows.query;
@@ -79,6 +86,8 @@ static struct pt_error *settle(struct settings *settings)
         }
         settings->request.files[side] = (struct inputs){
             .paths = paths + side % count, .count = 1, .reading = settings->files.reading};
+        if (again)
+            PT_TRY(inputs_keep_pipe(&settings->request.files[side].paths));
         PT_TRY(cli_when_settle(query, &settings->request.files[side]));
     }
     return NULL;
@@ -118,6 +127,7 @@ static struct pt_error *diff(void *context, struct out *out)
     struct diff_request *request = &settings->request;
     request->pages = format == OUT_HTML ? settings->pages : NULL;
     PT_TRY(diff_compare(request, result));
+    PT_TRY(diff_rank(request, result));
     tell(settings, result);
     if (format == OUT_HTML)
         return html_diff_page(out, result, request->pages);

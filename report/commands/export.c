@@ -6,6 +6,7 @@
 #include "report/cli/live.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
+#include "report/export/top.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -44,6 +45,7 @@ struct settings {
     struct inputs files;
     const struct format *format;
     const char *path;
+    struct export_top top;
 };
 
 static const struct pt_option options[] = {
@@ -74,8 +76,10 @@ static struct pt_error *export_files(void *context, struct out *out)
     struct pt_query *query = &settings->rows.query;
     query->intervals |= !query->window_ns;
     query->per_run = true;
+    PT_TRY(cli_rows_check_order(query, false));
     PT_TRY(cli_rows_load(&settings->rows));
     PT_TRY(cli_when_settle(query, &settings->files));
+    PT_TRY(export_top_choose(&settings->top, &settings->files, query));
     const struct view_setup setup = {out, query, .log = &settings->files.reading.log,
                                      .saved_ns = saved_ns(&settings->files)};
     struct view *view;
@@ -97,6 +101,7 @@ int command_export(int argc, char **argv)
     const struct cli_command command = {
         &help, groups, &settings.files, &settings.path, &settings.rows.metric_files, export_files};
     int status = cli_run(&command, &settings, argc, argv);
+    export_top_deinit(&settings.top);
     cli_rows_deinit(&settings.rows);
     return status;
 }

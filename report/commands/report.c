@@ -11,6 +11,7 @@ static const struct cli_help help = {
     "A folder stands for the recordings in it.",
     "  perftape report\n"
     "  perftape report -I 1000 --per-socket -e cycles,instructions\n"
+    "  perftape report --per-process --top 10\n"
     "  perftape report --time 10,20 --format csv -o spike.csv\n"
     "  perftape report --time 15:55,16:00 -I 10s --wide /var/lib/perftape\n"
     "  perftape report --metric 'faults_per_ms=page-faults / task-clock * 1e6'\n"
@@ -39,12 +40,12 @@ static const struct pt_option options[] = {
 static struct pt_error *create_view(const struct settings *settings, struct out *out,
                                     struct view **view)
 {
-    const struct view_setup setup = {out,
-                                     &settings->rows.query,
-                                     settings->output.format,
-                                     settings->separator,
-                                     &settings->files.reading.log,
-                                     .wide = settings->wide};
+    struct view_setup setup = {out,
+                               &settings->rows.query,
+                               settings->output.format,
+                               settings->separator,
+                               &settings->files.reading.log,
+                               .wide = settings->wide};
     int layouts = !!settings->separator + settings->perf_json;
     if (layouts + (setup.format != OUT_TEXT) > 1)
         return pt_fail(PT_ERROR_USAGE, "choose one of -x, -j and --format");
@@ -56,6 +57,8 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
         return view_perf_create(&setup, view);
     if (setup.format == OUT_HTML)
         return view_html_create(&setup, view);
+    /* "Who?" is answered best with one line for each. */
+    setup.wide |= setup.query->order.top > 0;
     return setup.format == OUT_TEXT ? view_text_create(&setup, view)
                                     : view_table_create(&setup, view);
 }
@@ -65,6 +68,7 @@ static struct pt_error *report(void *context, struct out *out)
     struct settings *settings = context;
     struct pt_query *query = &settings->rows.query;
     query->intervals |= settings->follow && !query->per_phase && !query->per_run;
+    PT_TRY(cli_rows_check_order(query, !pt_query_over_time(query) && !query->per_run));
     PT_TRY(cli_rows_load(&settings->rows));
     PT_TRY(cli_when_settle(query, &settings->files));
     struct view *view;

@@ -96,6 +96,7 @@ static struct pt_error *count(const struct stat_options *options, struct out *ou
 static struct pt_error *run(const struct stat_options *options, int *status)
 {
     PT_TRY(check_formulas(&options->rows.query));
+    PT_TRY(cli_rows_check_order(&options->rows.query, true));
     struct out out;
     struct pt_error *error = stat_output_init(&out, &options->destination);
     return out_close(&out, error ? error : count(options, &out, status));

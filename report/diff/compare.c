@@ -216,6 +216,8 @@ static struct pt_error *compare(struct comparison *self, struct diff_request *re
     result->rates = request->rates;
     result->strict = request->strict;
     PT_TRY(find_gated_context(self, &request->limits, result));
+    if (request->order.sort)
+        PT_TRY(pt_vec_push(&self->gated_context, request->order.sort));
     for (int side = 0; side < DIFF_SIDES; side++) {
         PT_TRY(read_side(self, request, side));
         PT_TRY(label_side(request, side, result));

@@ -13,6 +13,7 @@ struct diff_request {
     struct inputs files[DIFF_SIDES];     /* one path each; their health is set */
     struct pt_query queries[DIFF_SIDES]; /* they differ only in their time range */
     struct diff_run_choice runs[DIFF_SIDES];
+    struct pt_scope_order order; /* for diff_rank; the queries have none */
     bool rates, strict;
     uint64_t summary_runs;
     diff_limits limits;

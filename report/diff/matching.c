@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "lib/model/names.h"
+#include "lib/replay/sort_key.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -95,6 +96,16 @@ struct pt_error *diff_matching_find(struct diff_matching *matching, const struct
     return find(matching, &key, like, NULL, false, entry);
 }
 
+/* A total over the types of core is preferred to its parts. */
+static uint32_t key_choice(const struct visit *visit, const struct pt_frame_row *row,
+                           const struct diff_entry *entry)
+{
+    if (!row->event)
+        return UINT32_MAX;
+    return 2 * pt_sort_choice(row->event, visit->collector->query.scope, visit->frame->schema) +
+           entry->identity.of_core_type;
+}
+
 /* `amount`: the value adds up over time, so that it has a rate. */
 static struct pt_error *add_cell(struct visit *visit, enum diff_kind kind,
                                  const struct pt_frame_row *row, bool amount)
@@ -108,7 +119,10 @@ static struct pt_error *add_cell(struct visit *visit, enum diff_kind kind,
     visit->like.name = row->name;
     visit->like.unit = row->unit ? row->unit : "";
     struct diff_entry *entry;
+    size_t known = matching->entries.len;
     PT_TRY(find(matching, &visit->key, &visit->like, row->event, rate, &entry));
+    if (matching->entries.len > known)
+        entry->row.key_choice = key_choice(visit, row, entry);
     struct diff_tally *tally = &entry->sides[visit->collector->side];
     double factor = rate ? 1 / visit->seconds : 1;
     if (visit->interval) {
@@ -242,6 +256,7 @@ static struct pt_error *add_resources(struct visit *visit)
     const struct diff_collector *collector = visit->collector;
     if (collector->query.scope != PT_SCOPE_HOST) {
         visit->like.scope = "all";
+        visit->like.has_scope = visit->like.is_others = false;
         PT_TRY(
             pt_row_ids_scope(visit->frame->ids, "all", &PT_PLACE_ANYWHERE, &visit->key.id.scope));
     }
@@ -275,7 +290,9 @@ static struct pt_error *begin_visit(struct visit *visit, struct diff_collector *
                    is_cut_short(collector, frame)},
         .like = {.run = query->per_run ? frame->run : 0,
                  .phase = query->per_phase ? frame->phase : "",
-                 .scope = frame->scope},
+                 .scope = frame->scope,
+                 .has_scope = !frame->unplaced,
+                 .is_others = frame->is_others},
     };
     visit->key.run = visit->like.run;
     PT_TRY(pt_keys_intern(&matching->strings, &visit->like.phase, &visit->key.phase));

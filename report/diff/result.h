@@ -53,6 +53,7 @@ struct diff_sample {
     PT_VEC(struct diff_value) values; /* empty if the side has no value */
     uint32_t runs;                    /* behind the mean; 0 if perf stat did not say */
     double mean, stddev;              /* NaN if unknown */
+    bool not_counted;                 /* some run has the row, but no value in it */
 };
 
 struct diff_row {
@@ -65,6 +66,10 @@ struct diff_row {
     uint64_t start_ns, end_ns;
     uint64_t epoch_ns; /* the wall clock at time 0; 0 unless that is to be shown */
     const char *phase, *scope, *name, *unit;
+    bool has_scope;      /* it is of one of the scopes that were asked for... */
+    bool is_others;      /* ...or their sum, where --top hides them */
+    bool is_detail;      /* a short table for people leaves it out */
+    uint32_t key_choice; /* the lowest ranks the scopes, unless --sort names another */
     enum diff_kind kind;
     struct diff_sample sides[DIFF_SIDES];
 

@@ -148,6 +148,7 @@ struct pt_error *diff_tally_finish(struct diff_tally *tally)
 {
     const struct pt_stats *stats = can_pool(tally) ? &tally->pooled : &tally->values;
     struct diff_sample *sample = &tally->sample;
+    sample->not_counted = tally->absence;
     sample->runs = tally->guessed ? 0 : tally->pooled.count;
     sample->mean = stats->count ? stats->mean : NAN;
     sample->stddev = sample->runs > 1 && can_pool(tally) ? pt_stats_stddev(stats) : NAN;

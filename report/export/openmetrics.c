@@ -106,7 +106,7 @@ static struct pt_error *set_labels(struct openmetrics *self, const struct pt_fra
     char born[PT_NUMBER_BYTES];
     pt_print_fixed(born, place->born_ns, 9);
     add_label(self, "born", which->label != frame->scope ? born : NULL);
-    add_label(self, by_process ? "process" : "thread", place->thread);
+    add_label(self, frame->is_others ? "scope" : by_process ? "process" : "thread", place->thread);
     add_label(self, "cgroup", place->cgroup);
     add_label(self, "phase", self->setup.query->per_phase ? frame->phase : NULL);
     series->labels = pt_buf_text(&self->scratch);

@@ -105,7 +105,7 @@ static struct pt_error *show_rows(const struct page *page, const char *title, en
     PT_EACH (row, &page->result->rows) {
         bool idle = row->kind == DIFF_C2C && !row->gated && !(row->sides[DIFF_BASE].mean > 0) &&
                     !(row->sides[DIFF_NEW].mean > 0);
-        if (row->kind >= first && row->kind <= last && !idle)
+        if (row->kind >= first && row->kind <= last && !idle && !row->is_detail)
             add_row(page, &grid, row);
     }
     if (grid.cells.len)

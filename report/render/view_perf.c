@@ -72,9 +72,12 @@ static struct perf_place place_of(const struct perf_view *self, const struct pt_
     struct perf_place place = {.time = *self->section.time ? self->section.time : NULL,
                                .scope_key = scope_keys[scope],
                                .cgroup = scope == PT_SCOPE_HOST     ? frame->scope
-                                         : scope == PT_SCOPE_CGROUP ? ids->cgroup
-                                                                    : style->cgroup};
-    bool of_cpus = ids->socket >= 0 || ids->node >= 0;
+                                         : scope != PT_SCOPE_CGROUP ? style->cgroup
+                                         : frame->is_others         ? frame->scope
+                                                                    : ids->cgroup};
+    bool of_cpus = ids->socket >= 0 || ids->node >= 0 ||
+                   (frame->is_others && scope != PT_SCOPE_CPU && place.scope_key &&
+                    strcmp(place.scope_key, "thread") != 0);
     if (place.scope_key && (of_cpus || ids->cpu >= 0 || ids->tid >= 0 || *ids->thread)) {
         place.scope = frame->scope;
         place.has_cpu_count = of_cpus;

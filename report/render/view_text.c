@@ -459,6 +459,10 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         pt_namesakes_deinit(&self->namesakes);
     PT_TRY(pt_namesakes_label(&self->namesakes, frame, &self->label));
     measure(self, frame);
+    /* A table is not broken in the middle of a window. */
+    bool is_table = self->is_wide && self->query->scope != PT_SCOPE_ALL;
+    if (over_time && is_table && frame->start_ns != self->start_ns)
+        add_reasons(self);
     PT_TRY(add_headings(self, frame));
     /* Hosts, and the threads of different runs, have no elapsed time in common. */
     self->section.has_time &= frame->duration_ns == self->section.duration_ns;
@@ -468,7 +472,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
         PT_TRY(add_rows(self, frame));
     reasons_collect(&self->reasons, frame);
     /* Rows over time may be watched as they come. */
-    if (over_time)
+    if (over_time && !is_table)
         add_reasons(self);
     return pt_buf_check(&self->scratch);
 }

@@ -202,6 +202,7 @@ struct pt_error *page_data_attach(struct page_data *data, const struct pt_query 
     struct pt_query *lines = &data->query;
     lines->unmatched = &data->unmatched;
     lines->scope = PT_SCOPE_ALL;
+    lines->order = (struct pt_scope_order){0};
     lines->intervals = lines->per_run = true;
     lines->per_phase = false;
     lines->join_stretches = false;

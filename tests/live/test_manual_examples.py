@@ -35,7 +35,7 @@ PLACEHOLDERS = {r"\bCMD\b": "make", r"\bFILE\b": "perf.ptape", r"\bNAMES\b": "CP
 # It goes on until it is interrupted, or for too long to wait: a recorder without a command.
 ENDLESS = re.compile(r"perftape record (?!.*(-- |make))|--follow", re.S)
 PRINTS = re.compile(r"perftape (report|diff|c2c|info|list|export|verify)\b|duckdb -markdown")
-ROW_OF_COUNTS = re.compile(r"\d.*(clock|faults|cycles|switch|measured)|clock.*\n.*\n *\d")
+ROW_OF_COUNTS = re.compile(r"\d.*(clock|faults|cycles|switch|measured)|clock.*\n.*\n.* \d")
 
 
 def why_never_run(command):
