@@ -107,8 +107,10 @@ class TwoSockets(Guest):
         rmdir /sys/fs/cgroup/jobs""")
     def test_cgroup_by_process(self):
         rows = self.rows("report", "--per-comm", "-e", "instructions:u")
-        self.assertEqual([(row["scope"], row["status"]) for row in rows if row["kind"] == "event"],
-                         [("(unattributed)", "idle"), ("inside", "measured")])
+        # This kernel has a cgroup's hardware event wait for a moment, so its value may be scaled.
+        self.assertEqual([(row["scope"], int(row["raw"]) // 100_000)
+                          for row in rows if row["kind"] == "event"],
+                         [("(unattributed)", 0), ("inside", 200)])
 
     @in_guest(f"""echo 0 >{ONLINE.format(5)}
         perftape record -a -I 50 -e page-faults -- sh -c '
