@@ -19,8 +19,8 @@ LIB_OBJECTS := $(call objects,$(call sources,lib format))
 RECORD_OBJECTS := $(call objects,$(call sources,record))
 REPORT_OBJECTS := $(call objects,$(call sources,report))
 INTERNAL := $(BUILD)/obj/libinternal.a
-# perftape stat takes the recorder's tables of options from here.
-RECORDER := $(BUILD)/obj/librecorder.a
+# perftape stat reads the recorder's tables of options, and can run its code.
+RECORDER := $(filter-out %/main.o,$(RECORD_OBJECTS))
 PROGRAMS := $(BUILD)/bin/perftape $(BUILD)/bin/perftape-record
 
 COMPILE = $(CC) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CFLAGS) $(CFLAGS) -MMD -MP
@@ -42,9 +42,6 @@ $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 
 $(INTERNAL): $(LIB_OBJECTS)
 	$(call SAY,AR) rm -f $@; $(AR) rcs $@ $^
-
-$(RECORDER): $(filter-out %/main.o,$(RECORD_OBJECTS))
-	$(call SAY,AR) rm -f $@; $(AR) qcs $@ $^
 
 $(BUILD)/bin/perftape: $(REPORT_OBJECTS) $(RECORDER) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $^ $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@

@@ -32,7 +32,7 @@ struct batch {
 struct writer {
     struct pt_sink sink;
     const struct pt_schema *open; /* the caller's, or NULL between segments */
-    bool copied, broken, may_block;
+    bool copied, broken;
     uint64_t copied_revision;
     struct batch filling;
     struct pt_sink *copy; /* another such writer, or NULL */
@@ -193,8 +193,10 @@ struct pt_error *async_writer_offer(struct pt_sink *sink, bool *taken)
 
 static struct pt_error *drain(struct writer *writer)
 {
+    struct pt_error *error = worker_wait(&writer->worker);
     /* A thread would only slow a short recording down, but a wait for one can be interrupted. */
-    struct pt_error *error = writer->broken ? NULL : hand_over(writer, writer->may_block);
+    if (!error && !writer->broken)
+        error = hand_over(writer, store_may_block(writer->store));
     return check(writer, pt_error_first(error, worker_wait(&writer->worker)));
 }
 
@@ -238,8 +240,7 @@ struct pt_error *async_writer_create(struct store *store, struct pt_sink **sink)
     struct writer *writer = malloc(sizeof *writer);
     if (!writer)
         return pt_fail_memory();
-    *writer = (struct writer){
-        .sink = {put, destroy}, .store = store, .may_block = store_is_stream(store)};
+    *writer = (struct writer){.sink = {put, destroy}, .store = store};
     *sink = &writer->sink;
     return NULL;
 }

@@ -104,7 +104,7 @@ static void reap(struct child *child, int options)
     child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static bool gains_privileges(const char *path)
+bool child_gains_privileges(const char *path)
 {
     struct stat status;
     return (!stat(path, &status) && status.st_mode & (S_ISUID | S_ISGID)) ||
@@ -127,7 +127,7 @@ static bool run_to_exec(pid_t pid)
 struct pt_error *child_load(struct child *child, const struct launch *launch)
 {
     const char *name = *launch->words;
-    if (geteuid() && gains_privileges(launch->path))
+    if (geteuid() && child_gains_privileges(launch->path))
         return pt_fail(
             PT_ERROR_UNSUPPORTED,
             "'%s' would run without its privileges, because finding a symbol in it takes "

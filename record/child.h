@@ -52,6 +52,8 @@ struct child {
 struct pt_error *child_find(const char *name, struct pt_buf *path);
 /* The exit status for an error of child_find, child_load or child_release. */
 int child_failure_status(const struct pt_error *error);
+/* Whether the program is setuid or setgid, or has capabilities. */
+bool child_gains_privileges(const char *path);
 
 struct pt_error *child_start(struct child *child, const struct launch *launch);
 /* After starting with `hold_after_exec`: returns once it is held there, or the exec has failed. */

@@ -64,6 +64,8 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     /* What is kept, and cannot be repacked later, is compressed well at once. */
     bool quick = *file->path || request->fd;
     PT_TRY(pt_tape_writer_create(file->open.fd, file->name, quick, &output->writer));
+    if (request->fd)
+        pt_tape_skip_zstd(output->writer);
     output->sink = output->writer;
     return request->redact ? pt_redactor_create(&store->key, output->writer, &output->sink) : NULL;
 }
@@ -213,9 +215,10 @@ struct pt_error *store_finish(struct store *store)
     return NULL;
 }
 
-bool store_is_stream(const struct store *store)
+bool store_may_block(const struct store *store)
 {
-    return !*store->current->file.path;
+    /* perftape stat stops reading only to print, and has nothing to print before a snapshot. */
+    return !*store->current->file.path && (store->used || !store->request->fd);
 }
 
 bool store_is_pipe(const struct store *store)

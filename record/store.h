@@ -33,8 +33,8 @@ struct pt_error *store_flush(struct store *store);
 /* Ends the file, syncs and repacks it, unless a segment is open or a write has failed. */
 struct pt_error *store_finish(struct store *store);
 
-/* Whether it is a pipe or a device, where writing can block for ever. */
-bool store_is_stream(const struct store *store);
+/* Whether the next batch could take for ever to write, as to a pipe or a device. */
+bool store_may_block(const struct store *store);
 /* Whether another program reads it as it is written. Any thread may ask. */
 bool store_is_pipe(const struct store *store);
 /* Where the newest file is: not where it was opened, if that was taken away. */

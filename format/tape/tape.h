@@ -18,6 +18,8 @@
  * because it is flushed often and repacked in the end.
  */
 struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, struct pt_sink **sink);
+/* For a recording that is read once and not kept: its blocks do not go through zstd. */
+void pt_tape_skip_zstd(struct pt_sink *writer);
 /* Writes all that has been put. The schema of the open segment must still be in its place. */
 struct pt_error *pt_tape_flush(struct pt_sink *writer);
 /* Whether flushing has cut the recording into enough small blocks for repacking to pay. */

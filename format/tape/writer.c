@@ -34,6 +34,7 @@ struct writer {
     struct pt_context_encoder context;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf payload, out;
+    bool no_zstd;
 };
 
 /* Sends `payload`. `block` gives the type, flags, count and times. */
@@ -45,6 +46,8 @@ static struct pt_error *write_block(struct writer *writer, struct pt_block block
     block.schema = writer->next.schema;
     block.position = writer->next.position;
     block.flags |= PT_BLOCK_REQUIRED;
+    if (writer->no_zstd)
+        block.flags &= ~PT_BLOCK_ZSTD;
     PT_TRY(pt_buf_check(&writer->payload));
     PT_TRY(pt_block_put(&writer->out, &block, writer->payload.at, writer->payload.len));
     size_t size = writer->out.len;
@@ -135,6 +138,11 @@ struct pt_error *pt_tape_flush(struct pt_sink *sink)
     PT_TRY(write_samples(writer));
     /* The closing copy may never come. */
     return data && writer->copies < 2 ? write_schema(writer, 0) : NULL;
+}
+
+void pt_tape_skip_zstd(struct pt_sink *writer)
+{
+    ((struct writer *)writer)->no_zstd = true;
 }
 
 bool pt_tape_fragmented(const struct pt_sink *writer)

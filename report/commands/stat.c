@@ -81,7 +81,7 @@ static struct pt_error *show(const struct stat_options *options, struct inputs *
 static struct pt_error *count(const struct stat_options *options, struct out *out, int *status)
 {
     pid_t recorder;
-    PT_TRY(stat_recorder_start(&options->words, &recorder));
+    PT_TRY(stat_recorder_start_quickly(&options->words, &recorder));
     struct inputs pipe = {(const char *const[]){"-"}, 1, .reading.log = {warn}};
     struct pt_error *error = show(options, &pipe, out);
     *status = stat_recorder_wait(recorder);

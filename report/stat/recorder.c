@@ -2,13 +2,16 @@
 
 #include "lib/base/vec.h"
 #include "record/child.h"
+#include "record/entry.h"
 #include "report/cli/cli.h"
 #include "report/cli/programs.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,18 +40,38 @@ static void pass_on(int number, siginfo_t *from, void *context)
     errno = saved;
 }
 
-static _Noreturn void exec_recorder(const char *path, const struct pt_buf *words, int pipe)
+/* It could do no more than this program: it has no privileges, and is no script that gets some. */
+static bool is_ordinary(const char *path)
 {
-    /* This copy stays open through the exec, and is none of the standard three. */
+    char start[SELFMAG];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool binary = read(fd, start, SELFMAG) == SELFMAG && !memcmp(start, ELFMAG, SELFMAG);
+    close(fd);
+    return binary && !child_gains_privileges(path);
+}
+
+static _Noreturn void become_recorder(char *path, const struct pt_buf *words, const int ends[2],
+                                      bool without_exec)
+{
+    /* This copy stays open through an exec, and is none of the standard three. */
     char option[32];
-    snprintf(option, sizeof option, "--stat-fd=%d", fcntl(pipe, F_DUPFD, STDERR_FILENO + 1));
-    const char **argv = calloc(words->len + 3, sizeof *argv), **next = argv;
+    snprintf(option, sizeof option, "--stat-fd=%d", fcntl(ends[1], F_DUPFD, STDERR_FILENO + 1));
+    close(ends[0]);
+    close(ends[1]);
+    char **argv = calloc(words->len + 3, sizeof *argv);
     if (argv) {
-        *next++ = path;
-        *next++ = option;
-        for (const char *word = words->at; word < words->at + words->len; word += strlen(word) + 1)
-            *next++ = word;
-        execv(path, (char *const *)argv);
+        int argc = 0;
+        argv[argc++] = path;
+        argv[argc++] = option;
+        for (char *word = words->at; word < words->at + words->len; word += strlen(word) + 1)
+            argv[argc++] = word;
+        if (without_exec) {
+            prctl(PR_SET_NAME, CLI_RECORDER_NAME);
+            _exit(recorder_main(argc, argv));
+        }
+        execv(path, argv);
     }
     cli_fail(pt_fail_errno(errno, "cannot run %s", path));
     _exit(STATUS_FAILED);
@@ -64,10 +87,11 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid)
+static struct pt_error *start(const struct pt_buf *words, bool may_skip_exec, pid_t *pid)
 {
     struct cli_programs programs;
     PT_TRY(cli_find_programs(&programs));
+    bool without_exec = may_skip_exec && is_ordinary(programs.recorder);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return pt_fail_errno(errno, "cannot start the recorder");
@@ -83,13 +107,23 @@ struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid)
         catch_signals();
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (!*pid)
-        exec_recorder(programs.recorder, words, ends[1]);
+        become_recorder(programs.recorder, words, ends, without_exec);
     close(ends[1]);
     if (ends[0] != STDIN_FILENO) {
         dup2(ends[0], STDIN_FILENO);
         close(ends[0]);
     }
     return error;
+}
+
+struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid)
+{
+    return start(words, false, pid);
+}
+
+struct pt_error *stat_recorder_start_quickly(const struct pt_buf *words, pid_t *pid)
+{
+    return start(words, true, pid);
 }
 
 int stat_recorder_wait(pid_t pid)
