@@ -1,5 +1,6 @@
 #include "record/run.h"
 
+#include "lib/model/facts.h"
 #include "record/async_writer.h"
 #include "record/loop.h"
 #include "record/targets/descendants.h"
@@ -146,6 +147,8 @@ static struct pt_error *record(struct session *session, struct timeline *timelin
         PT_TRY(async_writer_drain(session->writer));
         session_await_child(session);
     }
+    if (session->stopping && session->runs)
+        PT_TRY(pt_fact_set_number(timeline->schema, PT_FACT_INTERRUPTED, 1));
     PT_TRY(timeline_end(timeline, &session->child));
     if (!warmup) {
         session->runs++;

@@ -142,7 +142,8 @@ static struct pt_error *prepare(struct session *session)
     PT_TRY(describe(session));
     PT_TRY(choose_events(session));
     PT_TRY(choose_where_to_hold(session));
-    perf_options_advise(&settings->perf, settings->output.path, &session->log);
+    if (!settings->terse)
+        perf_options_advise(&settings->perf, settings->output.path, &session->log);
     if (!settings->quiet)
         console_start_status(&session->console, settings->command);
     return control_open(&session->control, settings->control, settings->command);

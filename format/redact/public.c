@@ -25,7 +25,7 @@ static const char *const number_facts[] = {
     PT_FACT_EXIT_STATUS,    PT_FACT_USER_NS,         PT_FACT_SYSTEM_NS,
     PT_FACT_MAX_RSS_KIB,    PT_FACT_MISSED_TICKS,    PT_FACT_ELAPSED_SPREAD,
     PT_FACT_READ_SKEW_NS,   PT_FACT_RECORDER_CPU_NS, PT_FACT_MEMORY_KIB,
-    PT_FACT_HUGE_PAGES_KIB, PT_FACT_MEMORY_LIMIT,    NULL,
+    PT_FACT_HUGE_PAGES_KIB, PT_FACT_MEMORY_LIMIT, PT_FACT_INTERRUPTED, NULL,
 };
 
 /* Probes can be given any group, so only the kernel's own are known to name nothing private. */

@@ -37,6 +37,7 @@ struct pt_runs {
     uint32_t count, last_run, last_host;
     uint32_t others, phase; /* for the next lines */
     bool averaged;          /* some run is not on a timeline */
+    uint32_t left_out;      /* the latest run that was, or 0 */
 };
 
 struct pt_error *pt_runs_create(struct pt_runs **runs)
@@ -273,9 +274,20 @@ static struct pt_error *add_line(struct pt_runs *runs, const struct pt_frame *fr
     return pt_vec_push(&runs->lines, line);
 }
 
+bool pt_runs_leave_out(const struct pt_schema *last_segment, uint32_t run, bool on_clock)
+{
+    return run > 1 && !on_clock && pt_fact(last_segment, PT_FACT_INTERRUPTED);
+}
+
 struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
                              const struct pt_log *log)
 {
+    if (pt_runs_leave_out(frame->schema, frame->run, frame->on_clock)) {
+        if (runs->left_out != frame->run)
+            pt_warn(log, "run %u was interrupted, and is left out", frame->run);
+        runs->left_out = frame->run;
+        return NULL;
+    }
     uint32_t key[2], scope_and_phase[2], number;
     PT_TRY(find_host(runs, frame, log, &key[0]));
     const char *phase = frame->phase ? frame->phase : "";
@@ -393,7 +405,7 @@ static void mark_absences(const struct pt_runs *runs, const struct line *line, s
 static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
                            const struct pt_frame *frame, struct pt_cell *cells)
 {
-    for (size_t i = 0; i < frame->metric_count && runs->count > 1; i++) {
+    for (size_t i = 0; i < frame->metric_count && (runs->count > 1 || runs->left_out); i++) {
         const struct pt_metric *metric = &frame->metrics[i];
         char room[RATE_KEY_BYTES];
         const char *name = key_of(metric, room);

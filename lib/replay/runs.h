@@ -10,6 +10,9 @@
 
 struct pt_runs;
 
+/* Whether a mean does without this run, because it did only a part of the others' work. */
+bool pt_runs_leave_out(const struct pt_schema *last_segment, uint32_t run, bool on_clock);
+
 struct pt_error *pt_runs_create(struct pt_runs **runs);
 void pt_runs_destroy(struct pt_runs *runs);
 /*

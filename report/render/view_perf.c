@@ -5,6 +5,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/event_name.h"
 #include "lib/model/facts.h"
+#include "lib/replay/runs.h"
 #include "report/render/reasons.h"
 #include "report/render/view_perf_parts.h"
 
@@ -254,7 +255,9 @@ static void add_event(struct perf_view *self, const struct pt_frame *frame,
 {
     const struct pt_cell *cell = row->cell;
     self->partial |= cell->status == PT_PARTIAL;
+    char name[PT_NAME_BYTES];
     line.event = row->event;
+    line.name = self->is_stat ? perf_event_name(name, frame, row->event) : row->event->name;
     line.cell = *cell;
     line.running = cell->has_running ? cell->running : 0;
     line.running /= frame->runs > 1 && cell->runs ? cell->runs : 1;
@@ -289,6 +292,22 @@ static bool is_mean(const struct perf_view *self, const struct pt_frame *frame)
     return mean;
 }
 
+static const char *without_root(const char *cgroup)
+{
+    return cgroup + strspn(cgroup, "/");
+}
+
+/* perf takes -e a,b -G x,y to mean a in x, and b in y. */
+static bool is_for_other_cgroup(const struct perf_view *self, const struct pt_frame *frame,
+                                const struct pt_frame_row *row)
+{
+    const pt_strings *cgroups = &self->writer.style.cgroup_of_event;
+    if (!row->event || cgroups->len != frame->event_count || !*frame->place.cgroup)
+        return false;
+    const char *own = cgroups->at[row->event - frame->events];
+    return strcmp(without_root(own), without_root(frame->place.cgroup)) != 0;
+}
+
 static bool is_left_out(const struct perf_view *self, const struct pt_frame_row *row, size_t index)
 {
     const struct pt_cell *cell = row->cell;
@@ -307,7 +326,7 @@ static struct pt_error *add_rows(struct perf_view *self, const struct pt_frame *
     for (size_t i = 0; i < frame->rows.len; i++) {
         const struct pt_frame_row *row = &frame->rows.at[i];
         size_t start = self->writer.out->buf.len;
-        if (is_left_out(self, row, i))
+        if (is_left_out(self, row, i) || is_for_other_cgroup(self, frame, row))
             continue;
         if (row->event)
             add_event(self, frame, row, blank);
@@ -396,9 +415,14 @@ static struct pt_error *hear(void *context, const struct pt_announcement *news)
     struct perf_run *run = &self->runs.at[news->run - 1];
     if (news->kind == PT_INTERVAL_COUNTED)
         run->elapsed_ns += news->end_ns - news->start_ns;
-    if (news->kind == PT_SEGMENT_ENDS)
-        run->has_cpu_times = pt_fact_number(news->schema, PT_FACT_USER_NS, &run->user_ns) &&
-                             pt_fact_number(news->schema, PT_FACT_SYSTEM_NS, &run->system_ns);
+    if (news->kind != PT_SEGMENT_ENDS)
+        return NULL;
+    run->has_cpu_times = pt_fact_number(news->schema, PT_FACT_USER_NS, &run->user_ns) &&
+                         pt_fact_number(news->schema, PT_FACT_SYSTEM_NS, &run->system_ns);
+    /* Such a run is the last. */
+    bool mean = !self->query->per_run && !pt_query_over_time(self->query);
+    if (mean && pt_runs_leave_out(news->schema, news->run, news->on_clock))
+        self->runs.len--;
     return NULL;
 }
 

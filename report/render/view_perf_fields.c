@@ -109,7 +109,7 @@ static void add_count(struct perf_writer *self, const struct perf_line *line)
     char text[PERF_TEXT_BYTES];
     field(self, "counter-value", QUOTED, print_value(text, line, self->style.json));
     field(self, "unit", LABEL, line->event->unit);
-    field(self, "event", STRING, line->event->name);
+    field(self, "event", STRING, line->name);
     if (line->place->cgroup)
         field(self, "cgroup", LABEL, line->place->cgroup);
     if (line->mean) {

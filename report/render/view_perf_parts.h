@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/model/names.h"
 #include "report/render/view_perf.h"
 
 enum {
@@ -25,6 +26,7 @@ struct perf_place {
 struct perf_line {
     const struct perf_place *place;
     const struct pt_event *event; /* NULL on the line of a further metric */
+    const char *name;             /* of the event, as it is printed */
     struct pt_cell cell;
     bool mean;                         /* there is a column for the spread */
     pt_u128 running;                   /* in one run */
@@ -58,6 +60,9 @@ struct perf_writer {
     int unit_width;
 };
 
+/* Leaves a filter out, as perf does, unless that would give two events one name. */
+const char *perf_event_name(char room[PT_NAME_BYTES], const struct pt_frame *frame,
+                            const struct pt_event *event);
 struct perf_metric perf_metric_of(const struct pt_frame_row *row);
 /* "(partial)", "(metric partial)" if only the metric beside the count is, or "". */
 const char *perf_status_note(const struct perf_line *line);

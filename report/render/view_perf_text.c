@@ -96,7 +96,7 @@ void perf_text_line(struct perf_writer *self, const struct perf_line *line)
     begin_line(out, line->place);
     add_value(self, line);
     add_column(out, line->event ? line->event->unit : "", -self->unit_width);
-    out_text(out, line->event ? line->event->name : "", -NAME_WIDTH, OUT_PLAIN);
+    out_text(out, line->event ? line->name : "", -NAME_WIDTH, OUT_PLAIN);
     if (line->place->cgroup) {
         pt_buf_byte(&out->buf, ' ');
         out_text(out, line->event ? line->place->cgroup : "", -CGROUP_WIDTH, OUT_PLAIN);

@@ -4,6 +4,30 @@
 #include <math.h>
 #include <stdio.h>
 
+static const char *without_filter(char room[PT_NAME_BYTES], const char *name)
+{
+    const char *filter = strstr(name, PT_FILTER_TERM);
+    if (!filter)
+        return name;
+    const char *modifiers = strrchr(filter, '/') + 1;
+    int size = snprintf(room, PT_NAME_BYTES, "%.*s%s%s", (int)(filter - name), name,
+                        *modifiers && *modifiers != ':' ? ":" : "", modifiers);
+    return size < PT_NAME_BYTES ? room : name;
+}
+
+const char *perf_event_name(char room[PT_NAME_BYTES], const struct pt_frame *frame,
+                            const struct pt_event *event)
+{
+    const char *plain = without_filter(room, event->name);
+    for (size_t i = 0; plain == room && i < frame->event_count; i++) {
+        char other_room[PT_NAME_BYTES];
+        const char *other = frame->events[i].name;
+        if (strcmp(other, event->name) != 0 && !strcmp(without_filter(other_room, other), plain))
+            return event->name;
+    }
+    return plain;
+}
+
 struct perf_metric perf_metric_of(const struct pt_frame_row *row)
 {
     const struct pt_metric *metric = row->metric;

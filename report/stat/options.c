@@ -222,11 +222,22 @@ static bool is_scope_of_cpus(enum pt_scope scope)
     return key && strcmp(key, "thread") != 0;
 }
 
-/* The name, if it is not a list or a pattern. */
-static const char *only_cgroup(const struct pt_targets_request *targets)
+/* Lists the names of -G, unless there is a pattern among them. */
+static struct pt_error *list_cgroups(struct stat_options *options)
 {
-    const char *name = targets->cgroups.len == 1 ? *targets->cgroups.at : NULL;
-    return name && !targets->cgroup_patterns && !strpbrk(name, ",*?[") ? name : NULL;
+    const struct pt_targets_request *targets = &options->recorder.targets;
+    bool patterns = targets->cgroup_patterns;
+    PT_EACH (list, &targets->cgroups)
+        patterns |= strpbrk(*list, "*?[") != NULL;
+    for (size_t i = 0; !patterns && i < targets->cgroups.len; i++) {
+        const char *list = targets->cgroups.at[i];
+        char *rest = pt_arena_copy(&options->arena, list, strlen(list));
+        if (!rest)
+            return pt_fail_memory();
+        while (rest)
+            PT_TRY(pt_vec_push(&options->cgroups, strsep(&rest, ",")));
+    }
+    return NULL;
 }
 
 static struct pt_error *check(const struct stat_options *options)
@@ -288,6 +299,12 @@ static void write_title(struct pt_buf *title, const struct settings *recorder)
     pt_buf_byte(title, '\'');
 }
 
+static bool counts_only_named_events(const struct settings *recorder)
+{
+    return recorder->events.len && !recorder->detail && !recorder->metrics.names.len &&
+           !recorder->topdown && !recorder->targets.per_process;
+}
+
 /* What follows for the rows and their layout from what is counted. */
 static void choose_rows(struct stat_options *options)
 {
@@ -305,7 +322,9 @@ static void choose_rows(struct stat_options *options)
     query->per_run |= !recorder->runs;
     if (targets->cgroups.len && query->scope == PT_SCOPE_ALL)
         query->scope = PT_SCOPE_CGROUP;
-    style->cgroup = only_cgroup(targets);
+    style->cgroup = options->cgroups.len == 1 ? *options->cgroups.at : NULL;
+    if (counts_only_named_events(recorder))
+        style->cgroup_of_event = options->cgroups;
     style->metrics_only |= recorder->topdown && !options->counts_too;
     style->summary &= query->intervals;
     style->no_counts = recorder->no_events;
@@ -378,6 +397,7 @@ struct pt_error *stat_options_parse(struct stat_options *options, int argc, char
                                        "for 'stat report', 'perftape report FILE'");
     recorder->command = arguments.count ? arguments.operands : NULL;
     recorder->targets.command = arguments.count;
+    PT_TRY(list_cgroups(options));
     choose_rows(options);
     if (options->style.metrics_only)
         PT_TRY(show_only_named_metrics(options));
@@ -394,4 +414,6 @@ void stat_options_deinit(struct stat_options *options)
     pt_buf_deinit(&options->given);
     pt_buf_deinit(&options->words);
     pt_buf_deinit(&options->title);
+    pt_vec_deinit(&options->cgroups);
+    pt_arena_deinit(&options->arena);
 }

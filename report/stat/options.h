@@ -21,6 +21,8 @@ struct stat_options {
     struct pt_buf given;      /* the same as words, each ending in a NUL */
     struct pt_buf words;      /* all the recorder's arguments, likewise */
     struct pt_buf title;
+    pt_strings cgroups; /* each name of -G, in `arena`; none if there is a pattern */
+    struct pt_arena arena;
 };
 
 /* Refuses what cannot be printed, before anything runs. Deinit even after a failure. */

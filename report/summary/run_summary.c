@@ -1,6 +1,7 @@
 #include "report/summary/run_summary.h"
 
 #include "lib/model/facts.h"
+#include "lib/replay/runs.h"
 
 #include <signal.h>
 
@@ -45,7 +46,9 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     const struct pt_schema *schema = announcement->schema;
     if (announcement->kind == PT_RUN_BEGINS && announcement->run == 1)
         return add_shapes(summary, announcement->on_clock);
-    if (announcement->kind != PT_SEGMENT_ENDS)
+    bool mean = !summary->query->per_run && !pt_query_over_time(summary->query);
+    if (announcement->kind != PT_SEGMENT_ENDS ||
+        (mean && pt_runs_leave_out(schema, announcement->run, announcement->on_clock)))
         return NULL;
     add_fact(&summary->user_ns, schema, PT_FACT_USER_NS);
     add_fact(&summary->system_ns, schema, PT_FACT_SYSTEM_NS);

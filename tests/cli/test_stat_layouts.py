@@ -182,6 +182,28 @@ class Layouts(Case):
         self.assertEqual(sorted(self.words(script, "-G", "web,db")[1:3]), ["5 cs web", "7 cs db"])
         self.assertIn("5,,cs,web,1,100.00,,", self.lines(script, "-G", "web,db", "-x,"))
 
+    def test_as_many_cgroups_as_events_are_paired_with_them(self):
+        script = ("event cs\nevent faults\nplace cpu=0 cgroup=web\nplace cpu=0 cgroup=db\ngrid\n"
+                  "snap 1 1,1,1 2,1,1 3,1,1 4,1,1")
+        every = ["1 cs web", "2 faults web", "3 cs db", "4 faults db"]
+        for words, rows in (("-e cs,faults -G web,db", [every[0], every[3]]),
+                            ("-e cs -G db -e faults -G web", every[1:3]),
+                            ("-e cs,faults --for-each-cgroup web,db", every),
+                            ("-e cs,faults -G w*,db", every), ("-G web,db", every),
+                            ("-e cs -M page_faults_per_second -G web,db", every)):
+            with self.subTest(words):
+                self.assertEqual(sorted(self.words(script, *words.split())[1:-1]), rows)
+
+    def test_an_interrupted_run_is_left_out_of_the_mean(self):
+        cut = "run\nfact interrupted 1\nfact user_time_ns 5\nevent cs\ngrid\nsnap 0.1 3\n"
+        warning = "perftape: warning: run {} was interrupted, and is left out"
+        self.assertEqual(self.words(RUNS + cut, "-r9", "--table", "job"),
+                         [warning.format(3), *self.words(RUNS, "-r9", "--table", "job")])
+        whole = "run\nfact user_time_ns 700\nevent cs\ngrid\nsnap 1 90\n"
+        words = "-r9", "--metric", "user=user_time", "job"
+        self.assertEqual(self.words(whole + cut, *words),
+                         [warning.format(2), *self.words(whole, *words)])
+
     def test_threads_that_counted_nothing_are_left_out_of_a_whole_machine(self):
         script = "event cs\nplace tid=7 thread=a\nplace tid=8 thread=b\ngrid\nsnap 1 5 0"
         self.assertEqual(self.words(script, "--per-thread", "-p7")[1:-1], ["a-7 5 cs", "b-8 0 cs"])

@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 
@@ -85,7 +86,32 @@ class Command(Stat):
         need(can_count_tracepoints)
         said = self.perftape("stat", "-x,", "-e", "syscalls:sys_enter_write", "--filter=count==7",
                              "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=33").stderr
-        self.assertIn("\n33,,syscalls:sys_enter_write/", said)
+        self.assertIn("\n33,,syscalls:sys_enter_write,", said)
+
+    def test_filters_stay_in_names_that_would_be_the_same(self):
+        need(can_count_tracepoints)
+        write = "syscalls:sys_enter_write"
+        said = self.perftape("stat", "-x,", "-e", write, "--filter=count==7", "-e", write,
+                             "-e", f"{write}:k", "--filter=count==8", "true").stderr
+        self.assertEqual([line.split(",")[2] for line in said.splitlines()],
+                         [f"{write}/filter='count==7'/", write, f"{write}:k"])
+
+    def test_options_that_only_change_how_perf_counts(self):
+        said = self.perftape("stat", "-x,", "--bpf-counters", "--pfm-events", EVENT,
+                             FAULTS, 900).stderr
+        [(count, _, name, *_)] = (line.split(",") for line in said.splitlines())
+        self.assertEqual(name, EVENT)
+        self.assertIn(int(count), range(900, 900 + START))
+
+    def test_only_a_recorder_with_privileges_is_executed(self):
+        for name in "perftape", "perftape-record":
+            shutil.copy(PERFTAPE.with_name(name), self.dir)
+        for mode, program in (0o755, "perftape"), (0o4755, "perftape-record"):
+            (self.dir / "perftape-record").chmod(mode)
+            seen = subprocess.check_output(
+                ["./perftape", "stat", "-q", "sh", "-c", "readlink /proc/$PPID/exe"], cwd=self.dir,
+                text=True)
+            self.assertEqual(os.path.basename(seen), program + "\n")
 
     def test_missing_counts_are_marked_and_explained_once(self):
         said = self.stat("sh", "-c", "sleep 1 >&- 2>&- &").stderr
@@ -174,6 +200,20 @@ class Signals(Stat):
         running.expect("got 2")
         running.finish(7)
         self.assertEqual((running.seen.count("got"), running.seen.count(EVENT)), (1, 1))
+
+    def test_a_run_that_they_cut_short_is_not_in_the_mean(self):
+        # The third run does none of the work, and ends as if all were well.
+        script = (f"echo >>runs; [ $(wc -l <runs) = 3 ] || exec {FAULTS} 9000; "
+                  "trap 'exit 0' INT; echo ready; read never")
+        running = self.watch("--save", "kept", "-r5", "sh", "-c", script)
+        running.expect("ready")
+        running.process.send_signal(signal.SIGINT)
+        running.expect(EVENT)
+        self.assertIn("run 3 was interrupted", running.finish())
+        mean = running.seen.splitlines()[1].split(",")[0]
+        self.assertIn(int(mean), range(9000, 9000 + 5 * START))
+        self.assertEqual(self.perftape("report", "-x,", "kept").stdout.split(",")[0], mean)
+        self.assertEqual(len(self.counts("kept", "--per-run")), 3)
 
     def totals_after(self, number, *target):
         running = self.watch(*target, "-I", 10, "--summary")
