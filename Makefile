@@ -11,7 +11,7 @@ PT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -ffunction-sections -
 	-ffp-contract=off -fno-math-errno -fopenmp-simd $(WARNINGS)
 PT_LDFLAGS := -pthread -Wl,--gc-sections,--as-needed
 PT_LIBS := -lzstd -lz -ljansson -lelf -lm
-REPORT_LIBS := -ldw
+REPORT_LIBS := -ldl
 
 sources = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)

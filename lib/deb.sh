@@ -22,7 +22,7 @@ Maintainer: ${DEBFULLNAME:-The perftape authors} <${DEBEMAIL:-root@localhost}>
 Section: devel
 Priority: optional
 Installed-Size: $(du -sk $root | cut -f1)
-Depends: ${depends#shlibs:Depends=}
+Depends: ${depends#shlibs:Depends=}, libdw1
 Recommends: libpfm4
 Description: flight recorder for Linux performance counters
  Records perf_event counters to a compact, crash-safe file, and replays,

@@ -2,12 +2,42 @@
 
 #include "lib/base/build_id.h"
 
+#include <dlfcn.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Linking it would load three more libraries at the start of every command, such as stat. */
+struct c2c_libdw {
+    __typeof__(dwarf_begin_elf) *begin_elf;
+    __typeof__(dwarf_end) *end;
+    __typeof__(dwarf_get_units) *get_units;
+    __typeof__(dwarf_haspc) *haspc;
+    __typeof__(dwarf_getsrc_die) *getsrc_die;
+    __typeof__(dwarf_linesrc) *linesrc;
+    __typeof__(dwarf_lineno) *lineno;
+};
+
+#define BIND(name) (dw.name = dlsym(library, "dwarf_" #name))
+
+static struct pt_error *load_libdw(struct c2c_sources *sources)
+{
+    if (sources->dw)
+        return NULL;
+    struct c2c_libdw dw;
+    void *library = dlopen("libdw.so.1", RTLD_LAZY);
+    if (!(library && BIND(begin_elf) && BIND(end) && BIND(get_units) && BIND(haspc) &&
+          BIND(getsrc_die) && BIND(linesrc) && BIND(lineno)))
+        return pt_fail(PT_ERROR_UNSUPPORTED, "source lines need libdw, of elfutils: %s", dlerror());
+    sources->dw = malloc(sizeof dw);
+    if (!sources->dw)
+        return pt_fail_memory();
+    *sources->dw = dw;
+    return NULL;
+}
 
 /* A stripped program has the layout and its debug file the lines; other programs have both. */
 struct c2c_binary {
@@ -20,7 +50,7 @@ void c2c_sources_deinit(struct c2c_sources *sources)
 {
     PT_EACH (binary, &sources->binaries) {
         pt_vec_deinit(&binary->segments);
-        dwarf_end(binary->dwarf);
+        sources->dw->end(binary->dwarf);
         elf_end(binary->elf);
     }
     pt_vec_deinit(&sources->binaries);
@@ -28,6 +58,7 @@ void c2c_sources_deinit(struct c2c_sources *sources)
     pt_keys_deinit(&sources->build_ids);
     pt_keys_deinit(&sources->places);
     pt_arena_deinit(&sources->arena);
+    free(sources->dw);
 }
 
 static struct pt_error *read_segments(struct c2c_binary *binary, Elf *elf)
@@ -39,7 +70,8 @@ static struct pt_error *read_segments(struct c2c_binary *binary, Elf *elf)
     return NULL;
 }
 
-static struct pt_error *try_file(struct c2c_binary *binary, const char *path, const char *build_id)
+static struct pt_error *try_file(const struct c2c_libdw *dw, struct c2c_binary *binary,
+                                 const char *path, const char *build_id)
 {
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
@@ -57,7 +89,7 @@ static struct pt_error *try_file(struct c2c_binary *binary, const char *path, co
         if (!binary->segments.len)
             error = read_segments(binary, elf);
         if (!binary->dwarf && !elf_cntl(elf, ELF_C_FDREAD) &&
-            (binary->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL)))
+            (binary->dwarf = dw->begin_elf(elf, DWARF_C_READ, NULL)))
             binary->elf = elf;
     }
     if (elf != binary->elf)
@@ -69,6 +101,7 @@ static struct pt_error *try_file(struct c2c_binary *binary, const char *path, co
 static struct pt_error *add_binary(struct c2c_sources *sources, const pt_strings *paths,
                                    const struct pt_map *map)
 {
+    PT_TRY(load_libdw(sources));
     const char *id = map->build_id;
     const char *debug_file =
         pt_arena_printf(&sources->arena, "/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
@@ -78,18 +111,18 @@ static struct pt_error *add_binary(struct c2c_sources *sources, const pt_strings
     struct c2c_binary *binary = &sources->binaries.at[sources->binaries.len - 1];
     elf_version(EV_CURRENT);
     PT_EACH (path, paths)
-        PT_TRY(try_file(binary, *path, id));
-    PT_TRY(try_file(binary, map->path, id));
-    return try_file(binary, debug_file, id);
+        PT_TRY(try_file(sources->dw, binary, *path, id));
+    PT_TRY(try_file(sources->dw, binary, map->path, id));
+    return try_file(sources->dw, binary, debug_file, id);
 }
 
 /* Asks each unit, since clang leaves out the index that dwarf_addrdie needs. */
-static Dwarf_Line *line_at(Dwarf *dwarf, Dwarf_Addr address)
+static Dwarf_Line *line_at(const struct c2c_libdw *dw, Dwarf *dwarf, Dwarf_Addr address)
 {
     Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL);)
-        if (dwarf_haspc(&unit, address) > 0)
-            return dwarf_getsrc_die(&unit, address);
+    for (Dwarf_CU *at = NULL; !dw->get_units(dwarf, at, &at, NULL, NULL, &unit, NULL);)
+        if (dw->haspc(&unit, address) > 0)
+            return dw->getsrc_die(&unit, address);
     return NULL;
 }
 
@@ -100,10 +133,10 @@ static const char *describe(struct c2c_sources *sources, const struct c2c_binary
         uint64_t inside = file_offset - segment->p_offset;
         if (!binary->dwarf || inside >= segment->p_filesz)
             continue;
-        Dwarf_Line *line = line_at(binary->dwarf, segment->p_vaddr + inside);
-        const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+        Dwarf_Line *line = line_at(sources->dw, binary->dwarf, segment->p_vaddr + inside);
+        const char *file = line ? sources->dw->linesrc(line, NULL, NULL) : NULL;
         int number;
-        if (file && !dwarf_lineno(line, &number) && number)
+        if (file && !sources->dw->lineno(line, &number) && number)
             return pt_arena_printf(&sources->arena, "%s:%d", basename(file), number);
     }
     return "";

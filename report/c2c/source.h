@@ -12,6 +12,7 @@ struct c2c_sources {
     PT_VEC(struct c2c_binary) binaries; /* for each of `build_ids` */
     pt_strings lines;                   /* for each of `places` */
     struct pt_arena arena;
+    struct c2c_libdw *dw; /* loaded for the first binary */
 };
 
 void c2c_sources_deinit(struct c2c_sources *sources);

@@ -3,7 +3,7 @@ FAKE_PMU := $(BUILD)/obj/tests/fake_pmu/fake_pmu.o
 FAKE_PMU_WRAP := -Wl,--wrap=pt_kernel_real
 
 $(BUILD)/tests/fake_pmu/perftape: $(REPORT_OBJECTS) $(RECORDER) $(FAKE_PMU) $(INTERNAL)
-	$(call SAY,LD) $(LINK) $(FAKE_PMU_WRAP) $^ -ldw $(PT_LIBS) $(LDLIBS) -o $@
+	$(call SAY,LD) $(LINK) $(FAKE_PMU_WRAP) $^ $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/tests/fake_pmu/perftape-record: $(RECORD_OBJECTS) $(FAKE_PMU) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $(FAKE_PMU_WRAP) $^ $(PT_LIBS) $(LDLIBS) -o $@
