@@ -38,6 +38,11 @@ static struct pt_error *describe(struct session *session)
     struct pt_schema *schema = &session->common;
     schema->period_ns = settings->period_ns;
     schema->flags = pt_targets_cpu_wide(targets) ? PT_SCHEMA_CPU_WIDE : 0;
+    /* perftape stat prints none of the rest, so without a file it would only delay the start. */
+    if (settings->output.fd && settings->no_context) {
+        PT_TRY(pt_machine_describe_briefly(session->kernel, schema));
+        return add_notes(&settings->notes, schema);
+    }
     PT_TRY(pt_machine_describe(session->kernel, schema));
     if (settings->command)
         PT_TRY(program_set_words(schema, PT_FACT_COMMAND, "", settings->command));

@@ -48,7 +48,7 @@
 
 /* How the run ended: only in its last segment. */
 #define PT_FACT_EXIT_STATUS "exit_status"
-#define PT_FACT_STOPPED_BY "stopped_by" /* "timeout" or "control": the recorder sent it TERM */
+#define PT_FACT_STOPPED_BY "stopped_by"   /* "timeout" or "control": the recorder sent it TERM */
 #define PT_FACT_INTERRUPTED "interrupted" /* 1: a run of -r, after the first, was cut short */
 #define PT_FACT_USER_NS "user_time_ns"
 #define PT_FACT_SYSTEM_NS "system_time_ns"

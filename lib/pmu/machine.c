@@ -201,13 +201,13 @@ static struct pt_error *describe_system(struct reader *reader)
         set_read(reader, PT_FACT_VIRTUALISATION, pt_read_text(text, "%s/hypervisor/type", sysfs)));
     PT_TRY(set_read(reader, PT_FACT_PARANOID,
                     pt_read_text(text, "%s/sys/kernel/perf_event_paranoid", procfs)));
-    PT_TRY(pt_system_describe(reader->kernel, schema));
     char nfit[PATH_MAX];
     snprintf(nfit, sizeof nfit, "%s/firmware/acpi/tables/NFIT", sysfs);
     return pt_fact_set_number(schema, PT_FACT_HAS_PMEM, !access(nfit, F_OK));
 }
 
-struct pt_error *pt_machine_describe(const struct pt_kernel *kernel, struct pt_schema *schema)
+struct pt_error *pt_machine_describe_briefly(const struct pt_kernel *kernel,
+                                             struct pt_schema *schema)
 {
     struct reader reader = {.kernel = kernel, .schema = schema};
     struct pt_error *error = describe_system(&reader);
@@ -215,4 +215,10 @@ struct pt_error *pt_machine_describe(const struct pt_kernel *kernel, struct pt_s
     pt_vec_deinit(&reader.online);
     pt_vec_deinit(&reader.present);
     return error;
+}
+
+struct pt_error *pt_machine_describe(const struct pt_kernel *kernel, struct pt_schema *schema)
+{
+    PT_TRY(pt_machine_describe_briefly(kernel, schema));
+    return pt_system_describe(kernel, schema);
 }

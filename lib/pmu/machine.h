@@ -9,3 +9,6 @@
 
 /* What cannot be found out is left out. */
 struct pt_error *pt_machine_describe(const struct pt_kernel *kernel, struct pt_schema *schema);
+/* The same without the facts of system.h, on which no event or formula depends. */
+struct pt_error *pt_machine_describe_briefly(const struct pt_kernel *kernel,
+                                             struct pt_schema *schema);

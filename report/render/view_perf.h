@@ -19,8 +19,8 @@ struct perf_style {
     bool json;
 
     /* The rest is for `stat`, which sets a title. */
-    const char *title;  /* what follows "Performance counter stats for" */
-    const char *cgroup; /* the only one that was counted, if the scope is something else */
+    const char *title;          /* what follows "Performance counter stats for" */
+    const char *cgroup;         /* the only one that was counted, if the scope is something else */
     pt_strings cgroup_of_event; /* used if there is one for each event: its only row is there */
     enum perf_core_rows core_rows;
     bool summary, unlabelled_summary; /* totals after the intervals */

@@ -14,8 +14,9 @@
  */
 struct pt_error *stat_recorder_start(const struct pt_buf *words, pid_t *pid);
 /*
- * The same, but unless the recorder's file has privileges, the child runs this program's copy of its
- * code, which saves loading another program. It then keeps the descriptors that an exec would close.
+ * The same, but unless the recorder's file has privileges, the child runs this program's copy of
+ * its code, which saves loading another program. It then keeps the descriptors that an exec would
+ * close.
  */
 struct pt_error *stat_recorder_start_quickly(const struct pt_buf *words, pid_t *pid);
 /* Closes the pipe, and gives the exit status as a shell would. */
