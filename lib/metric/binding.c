@@ -118,12 +118,24 @@ static struct pt_error *add_tree(struct binder *binder, uint32_t core_type)
     return NULL;
 }
 
+static bool has_topdown_events(const struct pt_matcher *matcher)
+{
+    PT_EACH (key, &matcher->keys.list)
+        if (!strncmp(key->bytes, "topdown-", strlen("topdown-")))
+            return true;
+    return false;
+}
+
 static struct pt_error *add_beside(struct binder *binder, uint32_t index)
 {
     struct pt_compiler *compiler = binder->compiler;
     const struct pt_definition *definition = &compiler->definitions.list.at[index];
     if (definition->origin != PT_ORIGIN_BUILTIN || definition->formula.flags & PT_FORMULA_HELPER ||
         (definition->rate_of != PT_NONE && binder->has_metric.at[definition->rate_of]))
+        return NULL;
+    /* Compiling these only to drop them would delay every short report. */
+    if (!strncmp(definition->formula.groups, "Topdown", strlen("Topdown")) &&
+        !has_topdown_events(&compiler->matcher))
         return NULL;
     PT_TRY(pt_compile_variants(compiler, index, false, &binder->variants));
     PT_EACH (bound, &binder->variants) {
