@@ -259,6 +259,8 @@ static void add_event(struct perf_view *self, const struct pt_frame *frame,
     line.event = row->event;
     line.name = self->is_stat ? perf_event_name(name, frame, row->event) : row->event->name;
     line.cell = *cell;
+    if (self->writer.style.mean && frame->run)
+        line.cell.stderr_of_mean = -1;
     line.running = cell->has_running ? cell->running : 0;
     line.running /= frame->runs > 1 && cell->runs ? cell->runs : 1;
     line.metric = view_next_metric(row);
@@ -286,7 +288,8 @@ static struct pt_error *hold(struct perf_view *self, size_t row, size_t start)
 
 static bool is_mean(const struct perf_view *self, const struct pt_frame *frame)
 {
-    bool mean = frame->schema->flags & PT_SCHEMA_MEAN || (self->is_stat && !frame->run);
+    bool mean = frame->schema->flags & PT_SCHEMA_MEAN || self->writer.style.mean ||
+                (self->is_stat && !frame->run);
     PT_EACH (row, &frame->rows)
         mean |= row->event && row->cell->present && row->cell->runs > 1;
     return mean;
@@ -420,8 +423,7 @@ static struct pt_error *hear(void *context, const struct pt_announcement *news)
     run->has_cpu_times = pt_fact_number(news->schema, PT_FACT_USER_NS, &run->user_ns) &&
                          pt_fact_number(news->schema, PT_FACT_SYSTEM_NS, &run->system_ns);
     /* Such a run is the last. */
-    bool mean = !self->query->per_run && !pt_query_over_time(self->query);
-    if (mean && pt_runs_leave_out(news->schema, news->run, news->on_clock))
+    if (self->writer.style.mean && pt_runs_leave_out(news->schema, news->run, news->on_clock))
         self->runs.len--;
     return NULL;
 }

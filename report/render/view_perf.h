@@ -24,7 +24,8 @@ struct perf_style {
     pt_strings cgroup_of_event; /* used if there is one for each event: its only row is there */
     enum perf_core_rows core_rows;
     bool summary, unlabelled_summary; /* totals after the intervals */
-    bool table;                       /* each run's elapsed time */
+    bool mean;  /* one was asked for, so the spread has a column even if only one run ends */
+    bool table; /* each run's elapsed time */
     bool metrics_only, ungrouped_digits, clear_screen, raw_readings;
     bool no_counts, no_zeros;
     bool cpu_times; /* the command's, in the footer */

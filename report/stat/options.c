@@ -326,6 +326,7 @@ static void choose_rows(struct stat_options *options)
     if (counts_only_named_events(recorder))
         style->cgroup_of_event = options->cgroups;
     style->metrics_only |= recorder->topdown && !options->counts_too;
+    style->mean = recorder->runs > 1 && !query->per_run && !query->intervals;
     style->summary &= query->intervals;
     style->no_counts = recorder->no_events;
     style->cpu_times = recorder->command && !of_tasks && !of_cpus;

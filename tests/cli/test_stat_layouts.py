@@ -203,6 +203,8 @@ class Layouts(Case):
         words = "-r9", "--metric", "user=user_time", "job"
         self.assertEqual(self.words(whole + cut, *words),
                          [warning.format(2), *self.words(whole, *words)])
+        self.assertEqual(self.lines(whole + cut, "-r9", "-x,", "job")[1],
+                         "90,,cs,,1000000000,100.00,,")
 
     def test_threads_that_counted_nothing_are_left_out_of_a_whole_machine(self):
         script = "event cs\nplace tid=7 thread=a\nplace tid=8 thread=b\ngrid\nsnap 1 5 0"
