@@ -173,7 +173,7 @@ static const struct pt_option output_options[] = {
      AT(output.rotate_ns)},
     {"keep", 0, "N", "remove all but the newest N of those files", pt_set_count, AT(output.keep)},
     {"note", 0, "KEY=VALUE", "store a fact of your own", add_note, AT(notes)},
-    {"redact", 0, NULL, "leave out private details", pt_set_flag, AT(output.redact)},
+    PT_REDACT_OPTIONS(AT(output.redact)),
     {"quiet", 'q', NULL, "no status line or summary", pt_set_flag, AT(quiet)},
     {"version", 0, NULL, "print the version", pt_set_flag, AT(version)},
     {0},
@@ -262,6 +262,7 @@ void settings_deinit(struct settings *settings)
         free(event->filter);
     pt_vec_deinit(&settings->events);
     pt_vec_deinit(&settings->notes);
+    pt_redact_request_deinit(&settings->output.redact);
     pt_vec_deinit(&settings->targets.cpus);
     pt_vec_deinit(&settings->targets.pids);
     pt_vec_deinit(&settings->targets.tids);

@@ -1,6 +1,5 @@
 #include "record/store.h"
 
-#include "format/redact/redact.h"
 #include "format/rotated.h"
 #include "format/tape/tape.h"
 #include "lib/base/clock.h"
@@ -67,7 +66,9 @@ static struct pt_error *open_output(struct store *store, struct output *output)
     if (request->fd)
         pt_tape_skip_zstd(output->writer);
     output->sink = output->writer;
-    return request->redact ? pt_redactor_create(&store->key, output->writer, &output->sink) : NULL;
+    return request->redact.on
+               ? pt_redactor_create(&store->key, &request->redact, output->writer, &output->sink)
+               : NULL;
 }
 
 static struct pt_error *end_output(const struct store *store, struct output *output)
@@ -264,7 +265,7 @@ struct pt_error *store_create(const struct store_request *request, const struct 
     store->current = &store->outputs[0];
     store->previous = &store->outputs[1];
     store->current->file = store->previous->file = (struct file){.open.fd = -1, .named_fd = -1};
-    struct pt_error *error = request->redact ? pt_redact_key_load(log, &store->key) : NULL;
+    struct pt_error *error = request->redact.on ? pt_redact_key_load(log, &store->key) : NULL;
     if (!error)
         error = open_output(store, store->current);
     struct stat status;

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "format/redact/redact.h"
 #include "lib/model/stream.h"
 
 #define STORE_STAT_PIPE "the pipe to perftape stat"
@@ -13,7 +14,8 @@
 struct store_request {
     const char *path;
     int fd; /* if it is not 0, the store takes this pipe over, and `path` only describes it */
-    bool append, redact;
+    bool append;
+    struct pt_redact_request redact;
     uint64_t rotate_ns; /* or 0 */
     uint64_t keep;      /* 0 for all */
 };

@@ -26,7 +26,8 @@ original.
 
 *--time* _START_,_END_
 	Keep these seconds of each run, or a time of day as in *perftape-report*(1).
-	Either may be empty. A range with nothing in it is an error.
+	Either may be empty. A range with nothing in it is an error. Threads and
+	processes that did not exist in it are left out.
 
 *--clock*
 	The windows of *-I* begin at round times, and *--time -5m* counts from the
@@ -53,7 +54,11 @@ original.
 	cgroups, phases, breakpoints and probes with aliases. Shuffle addresses,
 	keeping their offsets in a cache line. Remove notes, symbols and build ids.
 	Counts, topology, the CPU model and the kernel version stay, as do event
-	and metric names that are plain words.
+	and metric names that are plain words, and the kind of target.
+
+*--redact-keep* _WHAT_
+	Redact, but keep these, separated by commas: the names of *phases*,
+	*processes* or *threads*, or a note, as *note.*_KEY_.
 
 *-i*, *--input* _FILE_
 	The same as _FILE_. A folder stands for the recordings in it.

@@ -150,8 +150,8 @@ period.
 *--note* _KEY_=_VALUE_
 	Store a fact of your own.
 
-*--redact*
-	Leave out private details.
+*--redact*, *--redact-keep* _WHAT_
+	Leave out private details, as *perftape-convert*(1) does.
 
 *-q*, *--quiet*
 	No status line or summary.

@@ -89,11 +89,22 @@ static bool only(const char *text, const char *characters)
     return !text[strspn(text, characters)];
 }
 
+bool pt_public_target(const char *target)
+{
+    static const char words[] = "command all threads CPU CPUs CPU(s) pid pids tid tids and with "
+                                "children process thread id";
+    for (size_t size; *target; target += size + !!target[size]) {
+        size = strcspn(target, " ");
+        if (!has_word(words, target, size) && strspn(target, DIGITS ",-") < size)
+            return false;
+    }
+    return true;
+}
+
 bool pt_public_fact(const struct pt_fact *fact)
 {
-    static const char *const targets[] = {"command", "all CPUs", NULL};
     if (!strcmp(fact->key, PT_FACT_TARGET))
-        return listed(targets, fact->value);
+        return pt_public_target(fact->value);
     if (!strcmp(fact->key, PT_FACT_DISTRIBUTION))
         return has_word(distributions, fact->value, strcspn(fact->value, " ")) &&
                only(strchrnul(fact->value, ' '), DIGITS " .");

@@ -8,6 +8,8 @@
 #include "lib/model/schema.h"
 
 bool pt_public_fact(const struct pt_fact *fact);
+/* Our own words and perf's for what was counted, with numbers: "pids 4,7 with children". */
+bool pt_public_target(const char *target);
 /* Letters, digits, '_', '.' and '-', as in the name of a PMU or a vendor's event; or "". */
 bool pt_public_word(const char *text);
 bool pt_public_unit(const char *unit);

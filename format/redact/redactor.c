@@ -14,6 +14,7 @@ struct redactor {
     struct pt_sink sink;
     struct pt_sink *next;
     struct pt_redact_key key;
+    const struct pt_redact_request *request;
     struct pt_schema schema;
     uint64_t revision; /* of the schema that `schema` was made from */
     struct pt_cgroup_aliases cgroups;
@@ -21,6 +22,27 @@ struct redactor {
 };
 
 #define ALIAS(kind, text) pt_alias(&redactor->key, kind, text, (char[PT_ALIAS_BYTES]){0})
+
+/* Of "cgroup a,b and CPU 1", all but the names stays. Any other is unknown, and is left out. */
+static struct pt_error *add_private_target(struct redactor *redactor, const char *target)
+{
+    static const char kind[] = "cgroup ";
+    if (strncmp(target, kind, strlen(kind)) != 0)
+        return NULL;
+    const char *names = target + strlen(kind), *cpus = strstr(names, " and CPU");
+    cpus = cpus && pt_public_target(cpus + 1) ? cpus : "";
+    struct pt_buf text = {0};
+    pt_buf_add(&text, names, strlen(names) - strlen(cpus));
+    const char *alias = ALIAS("cgroup", pt_buf_text(&text));
+    text.len = 0;
+    pt_buf_printf(&text, "%s%s%s", kind, alias, cpus);
+    const char *words = pt_buf_text(&text);
+    struct pt_error *error = pt_buf_check(&text);
+    if (!error)
+        error = pt_fact_set(&redactor->schema, PT_FACT_TARGET, words);
+    pt_buf_deinit(&text);
+    return error;
+}
 
 static struct pt_error *add_facts(struct redactor *redactor, const struct pt_schema *from)
 {
@@ -31,8 +53,10 @@ static struct pt_error *add_facts(struct redactor *redactor, const struct pt_sch
             PT_TRY(pt_fact_set(to, fact->key, ALIAS("host", fact->value)));
         else if (!strcmp(fact->key, PT_FACT_COMMAND))
             PT_TRY(pt_fact_set(to, fact->key, ALIAS("command", fact->value)));
-        else if (pt_public_fact(fact))
+        else if (pt_public_fact(fact) || pt_redact_keeps_note(redactor->request, fact->key))
             PT_TRY(pt_fact_set(to, fact->key, fact->value));
+        else if (!strcmp(fact->key, PT_FACT_TARGET))
+            PT_TRY(add_private_target(redactor, fact->value));
     }
     return pt_fact_set(to, PT_FACT_REDACTED, "yes");
 }
@@ -60,34 +84,36 @@ static struct pt_error *add_place(struct redactor *redactor, const struct pt_pla
 {
     const char *cgroup = from->cgroup;
     PT_TRY(pt_cgroup_alias(&redactor->cgroups, &redactor->key, &cgroup));
-    return pt_schema_add_place(&redactor->schema,
-                               (struct pt_place){.cpu = from->cpu,
-                                                 .socket = from->socket,
-                                                 .die = from->die,
-                                                 .core = from->core,
-                                                 .node = from->node,
-                                                 .cpu_count = from->cpu_count,
-                                                 .pid = from->pid,
-                                                 .tid = from->tid,
-                                                 .born_ns = from->born_ns,
-                                                 .thread = pt_public_task(from)
-                                                               ? from->thread
-                                                               : ALIAS("thread", from->thread),
-                                                 .cgroup = cgroup,
-                                                 .cluster = from->cluster,
-                                                 .cache_level = from->cache_level,
-                                                 .cache = from->cache,
-                                                 .parent = from->parent});
+    bool is_process = from->pid > 0 && (from->tid < 0 || from->tid == from->pid);
+    bool named = pt_public_task(from) || redactor->request->threads ||
+                 (redactor->request->processes && is_process);
+    return pt_schema_add_place(
+        &redactor->schema,
+        (struct pt_place){.cpu = from->cpu,
+                          .socket = from->socket,
+                          .die = from->die,
+                          .core = from->core,
+                          .node = from->node,
+                          .cpu_count = from->cpu_count,
+                          .pid = from->pid,
+                          .tid = from->tid,
+                          .born_ns = from->born_ns,
+                          .thread = named ? from->thread : ALIAS("thread", from->thread),
+                          .cgroup = cgroup,
+                          .cluster = from->cluster,
+                          .cache_level = from->cache_level,
+                          .cache = from->cache,
+                          .parent = from->parent});
 }
 
 static struct pt_error *add_context(struct redactor *redactor, const struct pt_context_series *from)
 {
     const char *cgroup = from->cgroup;
     PT_TRY(pt_cgroup_alias(&redactor->cgroups, &redactor->key, &cgroup));
+    bool named = pt_context_is_named(from->name) && pt_public_word(from->name);
     return pt_schema_add_context(
         &redactor->schema,
-        (struct pt_context_series){.name = pt_public_word(from->name) ? from->name
-                                                                      : ALIAS("event", from->name),
+        (struct pt_context_series){.name = named ? from->name : ALIAS("event", from->name),
                                    .unit = pt_public_unit(from->unit) ? from->unit : "",
                                    .cgroup = cgroup,
                                    .flags = from->flags,
@@ -163,7 +189,7 @@ static struct pt_error *rebuild(struct redactor *redactor, const struct pt_schem
     PT_TRY(add_facts(redactor, from));
     PT_TRY(add_counters(redactor, from));
     PT_EACH (phase, &from->phases) {
-        const char *name = ALIAS("phase", *phase);
+        const char *name = redactor->request->phases ? *phase : ALIAS("phase", *phase);
         PT_TRY(pt_table_append(to, PT_TABLE_PHASES, &name));
     }
     PT_EACH (incident, &from->incidents)
@@ -238,13 +264,15 @@ static void destroy(struct pt_sink *sink)
     free(redactor);
 }
 
-struct pt_error *pt_redactor_create(const struct pt_redact_key *key, struct pt_sink *next,
+struct pt_error *pt_redactor_create(const struct pt_redact_key *key,
+                                    const struct pt_redact_request *request, struct pt_sink *next,
                                     struct pt_sink **sink)
 {
     struct redactor *redactor = malloc(sizeof *redactor);
     if (!redactor)
         return pt_fail_memory();
-    *redactor = (struct redactor){.sink = {put, destroy}, .next = next, .key = *key};
+    *redactor =
+        (struct redactor){.sink = {put, destroy}, .next = next, .key = *key, .request = request};
     *sink = &redactor->sink;
     return NULL;
 }

@@ -6,6 +6,8 @@
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/convert/cut.h"
+#include "report/convert/drop_tasks.h"
+#include "report/convert/gap_flush.h"
 #include "report/convert/progress.h"
 
 #include <unistd.h>
@@ -16,6 +18,7 @@ static const struct cli_help help = {
     "It reports the same numbers as --time, -I, -e and -C give on the original.",
     "  perftape convert perf.data -o perf.ptape\n"
     "  perftape convert --time 120,180 --redact prod.ptape -o bug.ptape\n"
+    "  perftape convert --redact-keep phases,note.commit prod.ptape -o bug.ptape\n"
     "  perftape convert -I 60000 week.ptape -o week.ptape\n"
     "  perftape convert monday.ptape tuesday.ptape -o both.ptape\n",
 };
@@ -24,15 +27,15 @@ struct settings {
     struct cli_rows rows;
     struct inputs files;
     const char *output;
-    bool redact, quiet;
+    struct pt_redact_request redact;
+    bool quiet;
 };
 
 #define SETTING(member) offsetof(struct settings, member)
 static const struct pt_option options[] = {
     {"output", 'o', "OUT", "the recording to write; it may be an input, or - for standard output",
      pt_set_text, SETTING(output)},
-    {"redact", 0, NULL, "leave out names, commands, paths, notes and addresses", pt_set_flag,
-     SETTING(redact)},
+    PT_REDACT_OPTIONS(SETTING(redact)),
     {"quiet", 'q', NULL, "no progress bar", pt_set_flag, SETTING(quiet)},
     {0},
 };
@@ -47,16 +50,9 @@ struct copy {
 static struct pt_error *copy_record(void *context, const struct pt_record *record)
 {
     struct copy *copy = context;
-    const struct pt_snapshot *snapshot = &record->snapshot;
     PT_TRY(copy->cut->put(copy->cut, record));
     progress_show(copy->progress, copy->files->health.bytes_read);
-    if (record->kind != PT_RECORD_SNAPSHOT)
-        return NULL;
-    bool ends_gap = snapshot->flags & PT_SNAPSHOT_GAP ||
-                    (snapshot->flags & PT_SNAPSHOT_BASE && snapshot->time_ns > copy->time_ns);
-    copy->time_ns = snapshot->time_ns;
-    /* A block shares one schema, and threads that are born after a gap lost nothing in it. */
-    return ends_gap ? pt_tape_flush(copy->writer) : NULL;
+    return flush_after_gap(record, copy->writer, &copy->time_ns);
 }
 
 static struct pt_error *write_recording(struct settings *settings, const struct pt_output *output,
@@ -65,18 +61,24 @@ static struct pt_error *write_recording(struct settings *settings, const struct 
     if (isatty(output->fd))
         return pt_fail(PT_ERROR_USAGE, "a recording is binary: give -o a file, or redirect it");
     struct pt_redact_key key;
-    if (settings->redact)
+    if (settings->redact.on)
         PT_TRY(pt_redact_key_load(&settings->files.reading.log, &key));
-    struct pt_sink *writer = NULL, *redactor = NULL, *cut = NULL;
+    struct pt_sink *writer = NULL, *redactor = NULL, *dropper = NULL, *cut = NULL;
     struct pt_error *error = pt_tape_writer_create(output->fd, output->name, false, &writer);
-    if (!error && settings->redact)
-        error = pt_redactor_create(&key, writer, &redactor);
+    if (!error && settings->redact.on)
+        error = pt_redactor_create(&key, &settings->redact, writer, &redactor);
+    struct pt_sink *last = redactor ? redactor : writer;
+    const struct pt_query *query = &settings->rows.query;
+    if (!error && (query->from_ns || query->until_ns))
+        error = drop_tasks_create(last, writer, &dropper);
     if (!error)
-        error = cut_create(&settings->rows.query, redactor ? redactor : writer, &cut);
+        error = cut_create(query, dropper ? dropper : last, &cut);
     if (!error)
         error = inputs_read(&settings->files, copy_record,
-                            &(struct copy){&settings->files, progress, cut, writer});
+                            &(struct copy){&settings->files, progress, cut,
+                                           dropper ? drop_tasks_writer(dropper) : writer});
     pt_sink_destroy(cut);
+    pt_sink_destroy(dropper);
     pt_sink_destroy(redactor);
     pt_sink_destroy(writer);
     return error;
@@ -122,6 +124,7 @@ int command_convert(int argc, char **argv)
         struct progress progress = {0};
         status = cli_result(convert(&settings, &progress), &settings.files.health);
     }
+    pt_redact_request_deinit(&settings.redact);
     cli_rows_deinit(&settings.rows);
     return status;
 }

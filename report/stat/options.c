@@ -267,7 +267,7 @@ static struct pt_error *check(const struct stat_options *options)
         {query->scope == PT_SCOPE_CGROUP && !targets->cgroups.len, "--per-cgroup needs -G"},
         {targets->cgroups.len && query->scope != PT_SCOPE_CGROUP && !style->cgroup,
          "rows can be by cgroup or by another scope, not both: give -G one cgroup"},
-        {!destination->save && (recorder->output.rotate_ns || recorder->output.redact ||
+        {!destination->save && (recorder->output.rotate_ns || recorder->output.redact.on ||
                                 recorder->memory.hardware || recorder->memory.events.len),
          "--rotate, --redact, --mem and --mem-event are about the recording: add --save FILE"},
     };

@@ -81,6 +81,23 @@ def minute_of_a_day(folder: Path) -> Row:
             f"{day.seconds / minute.seconds:.0f}x faster")
 
 
+def top_of_many(file: Path) -> Row:
+    """300,000 processes with four events, in two segments."""
+    count, script = 150000, ""
+    for part in range(2):
+        script += f"run id=1 part={part}\nevent cpu-clock\nevent cs\nevent faults\nevent cycles\n"
+        script += "".join(f"place pid={part * count + i + 1} thread=p{i % 500}\n"
+                          for i in range(count))
+        script += f"grid\nsnap {part} flags=1{' 0' * 4 * count}\nsnap {part + 1}"
+        script += "".join(f" {i * 7919 % 100003}" for i in range(4 * count)) + "\n"
+    file.write_bytes(subprocess.check_output([TOOLS / "mktape"], input=script.encode()))
+    top = cost(3, PERFTAPE, "report", "--per-process", "--top", 10, file)
+    total = cost(3, PERFTAPE, "report", file)
+    return ("The top 10 of 300,000 processes", str(top), f"their total: {total}",
+            f"{top.seconds / total.seconds:.1f}x the time")
+
+
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        return [*rows(Path(folder)), minute_of_a_day(Path(folder) / "day")]
+        return [*rows(Path(folder)), minute_of_a_day(Path(folder) / "day"),
+                top_of_many(Path(folder) / "many")]

@@ -47,6 +47,23 @@ class Faults(Case):
         self.tape(SCRIPT)
         self.check("diff", "--format", "json", "perf.ptape", "perf.ptape")
 
+    def test_top(self):
+        self.tape("run\nevent cs\nplace cpu=0 cgroup=a\nplace cpu=0 cgroup=b\n"
+                  "grid\nsnap 1 1 2\n" * 2)
+        self.check("report", "--per-cgroup", "--top", 1, "--sort", "cs", "--format", "csv")
+        self.check("diff", "--per-cgroup", "--top", 1, "--base-run", 1, "--new-run", 2,
+                   "perf.ptape")
+
+    def test_a_cut_leaves_a_whole_file_or_none(self):
+        self.tape("event cs\nplace pid=1 thread=a\nplace pid=2 thread=b\nplace pid=3 thread=c\n"
+                  "grid\nsnap 1 1 1 -\nsnap 2 2 - 5\n")
+        expected, out = self.rows("report", "--per-process", "--time", "1,"), self.dir / "out"
+        for fault, done in each_fault(self.dir, "convert", "--time", "1,", "-o", out, made=out):
+            if done.returncode == 0:
+                self.assertEqual(self.rows("report", "--per-process", out), expected, fault)
+            else:
+                self.assertEqual((done.returncode, out.exists()), (2, False), fault)
+
     def test_info_and_export(self):
         self.tape(SCRIPT)
         self.check("info", "--format", "csv")

@@ -1,7 +1,9 @@
 """--redact, judged by the decompressed blocks and by what still reports the same."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 from harness import TOOLS, Case, sample_data
 from perfdata import PerfData
@@ -34,11 +36,22 @@ grid
 phase secret-later
 snap 2 20,8,4 40 60 1 2 3
 """
+PROCESSES = """
+event cs
+place pid=5 parent=1 thread=secret_process cgroup=secret/secret
+place pid=6 tid=6 parent=5 thread=secret_first
+place pid=6 tid=7 thread=secret_second
+grid
+context cgroup.memory cgroup=secret/secret
+context secret unit=/secret/
+phase secret_phase
+snap 1 1 2 3 | 4 5
+"""
 
 
 class Redacting(Case):
-    def redact(self, source, name="out", state="state"):
-        done = self.perftape("convert", "--redact", source, "-o", name,
+    def redact(self, source, name="out", state="state", option="--redact"):
+        done = self.perftape("convert", option, source, "-o", name,
                              env={**os.environ, "XDG_STATE_HOME": str(self.dir / state)})
         self.stderr = done.stderr
         return self.dir / name
@@ -70,6 +83,41 @@ class Redacting(Case):
                                for path in (original, redacted)])
         self.assertEqual(*(self.numbers("report", "--per-core", "-e", "cycles", path, without=[])
                            for path in (redacted, original)))
+
+    def test_no_fact_process_or_context_has_a_secret(self):
+        keys = re.findall(r'define PT_FACT_\w+[\s\\]+"([\w.]+)"',
+                          (Path(__file__).parents[2] / "lib/model/facts.h").read_text())
+        self.assertIn("kernel_command_line", keys)
+        self.tape("".join(f"fact {key} secret_{key}!\n" for key in keys) + PROCESSES)
+        blocks = self.blocks(self.redact("perf.ptape"))
+        # These are the kernel's and the recorder's own words.
+        self.assertCountEqual(set(re.findall(rb"secret(\w*)", blocks)), [
+            b"_" + key for key in b"kernel arch cpu_model cpu_id governor smt recorder "
+            b"imported_from virtualisation nmi_watchdog stopped_by transparent_huge_pages "
+            b"mitigations".split()])
+
+    def test_the_kind_of_target_stays(self):
+        for target, kept in (("pids 4,7-9 with children", None), ("CPUs 0-3", None),
+                             ("all threads", None), ("process id 12", None), ("user secret", ""),
+                             ("cgroup secret and CPU 1", r"cgroup cgroup-\w{12} and CPU 1"),
+                             ("cgroup 7 and CPU secret", r"cgroup cgroup-\w{12}"),
+                             ("cgroup children", r"cgroup cgroup-\w{12}")):
+            self.tape(f"fact target {target}\nevent cs\nplace\ngrid\nsnap 1 1\n")
+            self.assertRegex(self.info(self.redact("perf.ptape")).get("target", ""),
+                             f"^{target if kept is None else kept}$")
+
+    def test_only_what_is_listed_is_kept(self):
+        self.tape("fact note.a secret_a\nfact note.ab secret_ab\nfact note.c secret_c\n"
+                  + PROCESSES)
+        for words, kept in (("phases", "phase"), ("processes", "process first"),
+                            ("threads", "process first second"), ("note.a", "a"),
+                            ("note.a*, phases", "a ab phase")):
+            blocks = self.blocks(self.redact("perf.ptape", option=f"--redact-keep={words}"))
+            self.assertEqual(set(re.findall(r"secret_?(\w*)", blocks.decode("latin1"))),
+                             set(kept.split()))
+        for words in "notes", "note.", "*", "":
+            self.assertIn("is not phases", self.perftape("convert", "--redact-keep", words, "-o",
+                                                         "out", status=2).stderr)
 
     def test_a_breakpoint_s_symbol_is_hidden_even_if_it_looks_like_modifiers(self):
         self.tape("run\nevent mem:keep\nevent mem:secret+8/8:w\nplace\ngrid\nsnap 1 1 2\n")

@@ -134,6 +134,14 @@ class Command(Recording):
         self.assertNotIn("secret", str(self.facts()))
         self.assert_faults(self.counts()[0], 1)
 
+    def test_redaction_keeps_what_it_is_told_to(self):
+        self.record("--redact-keep", "processes,note.a", "--note", "a=1", "--note", "b=secret",
+                    "--per-process", "sh", "-c", ": secret",
+                    env={**os.environ, "XDG_STATE_HOME": str(self.dir)})
+        self.assertNotIn("secret", str(self.facts()))
+        self.assertEqual(self.facts()["note.a"], "1")
+        self.assertIn("sh", [row["scope"] for row in self.rows("report", "--per-comm")])
+
     def test_summary_is_one_line_unless_quiet(self):
         self.assertRegex(self.record("-I", 60000, "true").stderr,
                          r"\Aperftape: recorded 1 event, 1 snapshot in .*perf.ptape.*KiB\n\Z")

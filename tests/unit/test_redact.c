@@ -133,7 +133,8 @@ TEST(no_text_or_address_of_any_table_gets_through)
 
     struct keeper keeper = {.sink.put = keep};
     struct pt_sink *redactor;
-    assert_ok(pt_redactor_create(&key, &keeper.sink, &redactor));
+    const struct pt_redact_request request = {true};
+    assert_ok(pt_redactor_create(&key, &request, &keeper.sink, &redactor));
     assert_ok(redactor->put(redactor, &(struct pt_record){PT_RECORD_BEGIN, .schema = &schema}));
     struct pt_schema *result = &keeper.schema;
     assert_int_equal(visit_texts(result, false), 0);
