@@ -95,7 +95,7 @@ static inline struct pt_value operate(const struct pt_step *step, const struct p
         return (struct pt_value){number, NULL, PT_MIN(a->coverage, b->coverage), status,
                                  a->incident ? a->incident : b->incident};
     bool by_zero = b->number == 0 || step->op == PT_OP_MODULO;
-    return empty(PT_NOT_COUNTED, by_zero ? "division by zero" : "the result is too large");
+    return empty(PT_NOT_COUNTED, by_zero ? PT_REASON_DIVISION_BY_ZERO : "the result is too large");
 }
 
 static inline struct pt_value read_event(const struct pt_step *step, const struct pt_frame *frame)

@@ -34,6 +34,8 @@ struct pt_cell {
     struct pt_level_range range;
 };
 
+#define PT_REASON_DIVISION_BY_ZERO "division by zero"
+
 #define PT_CELL(its_status)                                                                        \
     ((struct pt_cell){.present = true,                                                             \
                       .status = (its_status),                                                      \

@@ -43,6 +43,10 @@ struct pt_store {
      */
     bool by_count;
     bool skips_partial; /* a value that lacks counts is taken for none */
+    /* Optional: changes the point that a frame's row adds. */
+    struct pt_point (*adjust)(void *context, const struct pt_frame *frame,
+                              const struct pt_frame_row *row, struct pt_point point);
+    void *adjust_context;
 
     PT_VEC(struct pt_span) slots;
     PT_VEC(struct pt_store_row) rows;

@@ -28,7 +28,24 @@ bool inputs_is_pipe(const char *path)
     return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
 }
 
+bool inputs_have_pipe(const struct inputs *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->paths[i];
+        struct stat status;
+        if (!(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
+            pt_is_pipe(status.st_mode))
+            return true;
+    }
+    return false;
+}
+
 struct pt_error *inputs_keep_pipe(const char *const **paths)
+{
+    return inputs_keep_live_pipe(paths, (struct pt_pipe_wait){0});
+}
+
+struct pt_error *inputs_keep_live_pipe(const char *const **paths, struct pt_pipe_wait wait)
 {
     static const char *const standard[] = {"-"};
     if (!inputs_is_pipe(**paths))
@@ -36,6 +53,7 @@ struct pt_error *inputs_keep_pipe(const char *const **paths)
     struct pt_input input;
     struct pt_error *error = pt_input_init(&input, **paths);
     if (!error && !input.seekable) {
+        input.pipe_wait = wait;
         error = pt_input_spool(&input);
         if (!error && (lseek(input.fd, 0, SEEK_SET) < 0 || dup2(input.fd, STDIN_FILENO) < 0))
             error = pt_fail_errno(errno, "cannot keep a copy of %s", input.name);

@@ -19,8 +19,12 @@ typedef struct pt_error *inputs_reader(void *context, const struct pt_record *re
 struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *context);
 /* Standard input counts as one. */
 bool inputs_is_pipe(const char *path);
+/* Whether any can be read only once. Standard input from a file can be read again. */
+bool inputs_have_pipe(const struct inputs *files);
 /*
  * Lets the one file at `*paths` be read twice. If it is a pipe, a temporary copy of it becomes
  * standard input, and `*paths` then names that.
  */
 struct pt_error *inputs_keep_pipe(const char *const **paths);
+/* The same, with something to do while the pipe is empty. */
+struct pt_error *inputs_keep_live_pipe(const char *const **paths, struct pt_pipe_wait wait);

@@ -142,6 +142,7 @@ static struct pt_error *add_lines(struct ranking *ranking, struct c2c_tally *tal
         if (query->all || (query->rank == PT_C2C_TOT_HITM ? line->contended : line->ranked))
             lines[kept++] = *line;
     }
+    result->ranked_count = kept;
     qsort_r(lines, kept, sizeof *lines, compare_candidates, tally);
     for (size_t i = 0, first = 0; i < kept; i++) {
         if (compare_windows(&lines[first], &lines[i], query->rows))

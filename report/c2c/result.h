@@ -98,6 +98,7 @@ struct c2c_result {
     enum pt_c2c_field rank; /* what lines are ranked by */
     uint64_t lost_samples;
     uint64_t line_count, contended_count; /* whether or not they are in `lines` */
+    uint64_t ranked_count;                /* the lines that it would have without a limit */
     PT_VEC(struct c2c_part) parts;        /* they add up to `totals` */
     PT_VEC(struct c2c_line) lines;        /* worst first; over time, window by window */
     struct pt_keys strings;

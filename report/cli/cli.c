@@ -1,7 +1,6 @@
 #include "report/cli/cli.h"
 
 #include "lib/base/text.h"
-#include "report/render/out.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -35,6 +34,17 @@ int cli_result(struct pt_error *error, const struct pt_health *health)
 struct pt_log cli_log(void)
 {
     return (struct pt_log){say, "warning: "};
+}
+
+static void say_and_keep(void *out, const char *message)
+{
+    say("warning: ", message);
+    out_keep_warning(out, message);
+}
+
+struct pt_log cli_log_for(struct out *out)
+{
+    return (struct pt_log){say_and_keep, out};
 }
 
 struct pt_log cli_plain_log(void)

@@ -6,6 +6,7 @@
 
 #include "lib/base/options.h"
 #include "lib/model/stream.h"
+#include "report/render/out.h"
 
 enum cli_status {
     CLI_DONE,
@@ -28,7 +29,9 @@ int cli_fail(struct pt_error *error);
 int cli_result(struct pt_error *error, const struct pt_health *health);
 /* Warnings go to standard error. */
 struct pt_log cli_log(void);
-/* The same, for messages that are no warnings. */
+/* The same, and the output keeps them, so that a page shows them too. */
+struct pt_log cli_log_for(struct out *out);
+/* As cli_log, for messages that are no warnings. */
 struct pt_log cli_plain_log(void);
 #define CLI_INPUT_OPTION                                                                           \
     {                                                                                              \

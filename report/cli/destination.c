@@ -116,6 +116,7 @@ int cli_run(const struct cli_command *command, void *settings, int argc, char **
     files->count = arguments.count;
     struct out out;
     struct pt_error *error = cli_out_init(&out, *command->path, files, command->others);
+    files->reading.log = cli_log_for(&out);
     error = out_close(&out, error ? error : command->run(settings, &out));
     return cli_result(error, &files->health);
 }

@@ -20,7 +20,7 @@ struct pt_error *cli_out_init(struct out *out, const char *path, const struct in
 struct cli_command {
     const struct cli_help *help;
     const struct pt_option_group *groups;
-    struct inputs *files;     /* it gets the operands */
+    struct inputs *files;     /* it gets the operands, and the log for the output */
     const char *const *path;  /* of the output, once the options are parsed */
     const pt_strings *others; /* as for cli_out_init */
     struct pt_error *(*run)(void *settings, struct out *out);

@@ -5,8 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     POLL_MS = 100,
@@ -49,18 +47,6 @@ static void read_to_end(int number)
     catch_once(number, stop_reading);
 }
 
-static bool has_pipe(const struct inputs *files)
-{
-    for (size_t i = 0; i < files->count; i++) {
-        const char *path = files->paths[i];
-        struct stat status;
-        if (!(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
-            pt_is_pipe(status.st_mode))
-            return true;
-    }
-    return false;
-}
-
 static void catch_signals(const struct inputs *files, bool follow)
 {
     struct sigaction before;
@@ -69,7 +55,7 @@ static void catch_signals(const struct inputs *files, bool follow)
         catch_once(SIGINT, stop_reading);
         catch_once(SIGTERM, stop_reading);
     }
-    if (has_pipe(files) && (follow || before.sa_handler == SIG_DFL))
+    if (inputs_have_pipe(files) && (follow || before.sa_handler == SIG_DFL))
         sigaction(SIGINT, &(struct sigaction){.sa_handler = read_to_end}, NULL);
 }
 
@@ -150,8 +136,11 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
     if (!error) {
         pt_replay_hint(replay, live);
         catch_signals(files, follow);
-        error = inputs_read(files, put, replay);
     }
+    if (!error && view->reads_again && files->count == 1)
+        error = inputs_keep_live_pipe(&files->paths, live->pipe_wait);
+    if (!error)
+        error = inputs_read(files, put, replay);
     error = pt_error_first(showing.failed, error);
     if (!error)
         warn_if_interrupted(&showing, files);

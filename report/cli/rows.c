@@ -112,14 +112,13 @@ struct pt_error *cli_rows_check_order(const struct pt_query *query, bool joins_r
     return NULL;
 }
 
-struct pt_error *cli_rows_load(struct cli_rows *rows)
+struct pt_error *cli_rows_load(struct cli_rows *rows, const struct pt_log *log)
 {
     struct pt_metric_request *request = &rows->query.metrics;
     /* The environment's files take time to read, and only serve names. */
     if (request->library || !(rows->metric_files.len + request->names.len + request->formulas.len))
         return NULL;
-    const struct pt_log log = cli_log();
-    return pt_metric_files_create(&rows->metric_files, &log, &request->library);
+    return pt_metric_files_create(&rows->metric_files, log, &request->library);
 }
 
 void cli_rows_deinit(struct cli_rows *rows)

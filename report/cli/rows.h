@@ -26,5 +26,5 @@ struct pt_option_group cli_metric_options(struct cli_rows *rows);
 /* Fails if --sort or --top has nothing to rank. `joins_runs`: a window has all the runs. */
 struct pt_error *cli_rows_check_order(const struct pt_query *query, bool joins_runs);
 /* Call it once the options are parsed: it loads the metric files. */
-struct pt_error *cli_rows_load(struct cli_rows *rows);
+struct pt_error *cli_rows_load(struct cli_rows *rows, const struct pt_log *log);
 void cli_rows_deinit(struct cli_rows *rows);

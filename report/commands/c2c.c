@@ -167,6 +167,7 @@ static struct pt_error *c2c(void *context, struct out *out)
 {
     struct settings *settings = context;
     PT_TRY(settle(settings));
+    const struct pt_health *health = &settings->files.health;
     struct properties about = {0};
     struct reader reader = {.tally.query = &settings->query,
                             .about = settings->output.format == OUT_HTML ? &about : NULL};
@@ -183,7 +184,9 @@ static struct pt_error *c2c(void *context, struct out *out)
                 "the kernel dropped %llu samples; the counts are of those that are left",
                 (unsigned long long)result.lost_samples);
     if (!error)
-        error = reader.about ? html_c2c_page(out, &result, &about) : show(settings, &result, out);
+        error = reader.about
+                    ? html_c2c_page(out, &result, &about, health->damaged || health->unfinished)
+                    : show(settings, &result, out);
     properties_deinit(&about);
     c2c_result_deinit(&result);
     return error;

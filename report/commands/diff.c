@@ -68,7 +68,7 @@ static struct pt_error *settle(struct settings *settings)
         return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
     if (settings->request.strict && !settings->request.limits.len)
         pt_warn(&settings->files.reading.log, "--strict checks nothing without --fail-on");
-    PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));
     PT_TRY(cli_rows_check_order(&settings->rows.query, true));
     settings->request.order = settings->rows.query.order;
     settings->rows.query.order = (struct pt_scope_order){0};
@@ -96,7 +96,8 @@ static struct pt_error *settle(struct settings *settings)
 /* Standard error gets the warnings, and what CSV and JSON have no place for. */
 static void tell(const struct settings *settings, const struct diff_result *result)
 {
-    const struct pt_log *log = &settings->files.reading.log;
+    /* A page has its own places for these, so the output does not keep them. */
+    const struct pt_log *log = (const struct pt_log[]){cli_log()};
     enum out_format format = settings->output.format;
     bool machine = format == OUT_CSV || format == OUT_JSON;
     PT_EACH (warning, &result->warnings)

@@ -2,9 +2,11 @@
 #include "report/render/explain.h"
 
 #include "report/cli/destination.h"
+#include "report/cli/live.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/explain/explain.h"
+#include "report/html/html.h"
 
 static const struct cli_help help = {
     "perftape explain [OPTIONS] [FILE...]",
@@ -28,6 +30,16 @@ static const struct pt_option options[] = {
     {0},
 };
 
+static struct pt_error *show_page(struct settings *settings, struct out *out)
+{
+    const struct pt_query *query = &settings->rows.query;
+    const struct view_setup setup = {out, query, OUT_HTML, .log = &settings->files.reading.log};
+    struct view *view;
+    PT_TRY(view_html_create(&setup, "explain", &settings->files,
+                            (struct explain_request){query, settings->all}, &view));
+    return cli_show(&settings->files, query, false, view, out);
+}
+
 static struct pt_error *run(void *context, struct out *out)
 {
     struct settings *settings = context;
@@ -38,8 +50,10 @@ static struct pt_error *run(void *context, struct out *out)
                                        "--per-phase do not apply; choose a part with --time");
     if (files->count == 1)
         PT_TRY(inputs_keep_pipe(&files->paths));
-    PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));
     PT_TRY(cli_when_settle(query, files));
+    if (settings->output.format == OUT_HTML)
+        return show_page(settings, out);
     struct explain_result result = {0};
     struct pt_error *error =
         explain(files, &(struct explain_request){query, settings->all}, &result);

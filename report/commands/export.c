@@ -77,7 +77,7 @@ static struct pt_error *export_files(void *context, struct out *out)
     query->intervals |= !query->window_ns;
     query->per_run = true;
     PT_TRY(cli_rows_check_order(query, false));
-    PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));
     PT_TRY(cli_when_settle(query, &settings->files));
     PT_TRY(export_top_choose(&settings->top, &settings->files, query));
     const struct view_setup setup = {out, query, .log = &settings->files.reading.log,

@@ -57,7 +57,7 @@ static struct pt_error *show(struct out *out, enum out_format format,
     struct table table;
     struct pt_error *error = NULL;
     if (format == OUT_HTML) {
-        html_begin(&out->buf, "info", "What the file reveals", &file_info->first);
+        html_begin(out, "info", "What the file reveals", &file_info->first);
         pt_buf_puts(&out->buf, "<section class=\"facts\">\n");
     }
     table_begin(&table, out, format, "perftape.info/1", columns, PT_COUNT(columns));

@@ -3,7 +3,7 @@
 #include "report/cli/live.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
-#include "report/render/view.h"
+#include "report/html/html.h"
 
 static const struct cli_help help = {
     "perftape report [OPTIONS] [FILE...]",
@@ -56,7 +56,8 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
     if (layouts)
         return view_perf_create(&setup, view);
     if (setup.format == OUT_HTML)
-        return view_html_create(&setup, view);
+        return view_html_create(&setup, "report", &settings->files, (struct explain_request){0},
+                                view);
     /* "Who?" is answered best with one line for each. */
     setup.wide |= setup.query->order.top > 0;
     return setup.format == OUT_TEXT ? view_text_create(&setup, view)
@@ -69,7 +70,7 @@ static struct pt_error *report(void *context, struct out *out)
     struct pt_query *query = &settings->rows.query;
     query->intervals |= settings->follow && !query->per_phase && !query->per_run;
     PT_TRY(cli_rows_check_order(query, !pt_query_over_time(query) && !query->per_run));
-    PT_TRY(cli_rows_load(&settings->rows));
+    PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));
     PT_TRY(cli_when_settle(query, &settings->files));
     struct view *view;
     PT_TRY(create_view(settings, out, &view));

@@ -170,16 +170,28 @@ static struct pt_error *write_line(struct pt_buf *buf, const struct c2c_result *
     return NULL;
 }
 
-static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result *result)
+/* NULL if there is nothing to add to the figures. */
+static const char *why_no_lines(const struct c2c_result *result, bool incomplete)
+{
+    if (!result->totals.of[PT_C2C_NR_ENTRIES])
+        return "There are no samples, so nothing is known about contention.";
+    if (pt_c2c_is_blind(&result->totals))
+        return "These samples cannot show contention. --all shows every line, and who touched it.";
+    if (pt_c2c_contended(&result->totals))
+        return NULL;
+    if (incomplete || result->lost_samples)
+        return "Samples were lost, so contention cannot be ruled out. Those that are left show "
+               "none.";
+    return "No sampled load found its line in another core's cache. --all shows every line.";
+}
+
+static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result *result,
+                                    bool incomplete)
 {
     if (!result->lines.len) {
-        if (pt_c2c_is_blind(&result->totals))
-            pt_buf_puts(buf,
-                        "<p class=\"notice\">These samples cannot show contention. --all shows "
-                        "every line, and who touched it.</p>\n");
-        else if (!result->contended_count)
-            pt_buf_puts(buf, "<p class=\"notice\">No sampled load found its line in another "
-                             "core's cache. --all shows every line.</p>\n");
+        const char *why = why_no_lines(result, incomplete);
+        if (why)
+            html_put(buf, "<p class=\"notice\">%s</p>\n", why);
         return NULL;
     }
     pt_buf_puts(
@@ -190,7 +202,8 @@ static struct pt_error *write_lines(struct pt_buf *buf, const struct c2c_result 
     size_t shown = 0, start = buf->len;
     while (shown < PT_MIN(result->lines.len, MOST_LINES) && buf->len - start < MOST_LINE_BYTES)
         PT_TRY(write_line(buf, result, &result->lines.at[shown++]));
-    html_omitted(buf, result->lines.len - shown, "lines", "Use --format csv for all");
+    html_omitted(buf, result->ranked_count - shown, "lines",
+                 shown < result->lines.len ? "Use --format csv for all" : "-n shows more");
     return NULL;
 }
 
@@ -216,26 +229,25 @@ static void write_parts(struct pt_buf *buf, const struct c2c_result *result)
 static void write_summary(struct pt_buf *buf, const struct c2c_result *result)
 {
     const struct pt_c2c_stats *totals = &result->totals;
-    if (result->lost_samples)
-        html_put(buf, "<p class=\"notice warn\">The kernel dropped %s samples.</p>\n",
-                 html_count(result->lost_samples).text);
     pt_buf_puts(buf, "<div class=\"tiles\">");
-    html_tile(buf, html_count(totals->of[PT_C2C_NR_ENTRIES]).text, "", "samples");
-    html_tile(buf, html_count(totals->of[PT_C2C_LOAD]).text, "", "loads");
-    html_tile(buf, html_count(totals->of[PT_C2C_STORE]).text, "", "stores");
-    html_tile(buf, html_count(pt_c2c_contended(totals)).text, "", "contended loads");
-    html_tile(buf, html_count(result->contended_count).text, "", "contended lines");
-    html_tile(buf, html_count(result->line_count).text, "", "lines sampled");
+    html_tile(buf, html_count(totals->of[PT_C2C_NR_ENTRIES]).text, "", "samples", "");
+    html_tile(buf, html_count(totals->of[PT_C2C_LOAD]).text, "", "loads", "");
+    html_tile(buf, html_count(totals->of[PT_C2C_STORE]).text, "", "stores", "");
+    html_tile(buf, html_count(pt_c2c_contended(totals)).text, "", "contended loads", "");
+    if (result->line_count) {
+        html_tile(buf, html_count(result->contended_count).text, "", "contended lines", "");
+        html_tile(buf, html_count(result->line_count).text, "", "lines sampled", "");
+    }
     pt_buf_puts(buf, "</div>\n");
 }
 
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
-                               const struct properties *about)
+                               const struct properties *about, bool incomplete)
 {
     struct pt_buf *buf = &out->buf;
-    html_begin(buf, "c2c", "Memory accesses by cache line", about);
+    html_begin(out, "c2c", "Memory accesses by cache line", about);
     write_summary(buf, result);
-    PT_TRY(write_lines(buf, result));
+    PT_TRY(write_lines(buf, result, incomplete));
     write_parts(buf, result);
     pt_buf_puts(buf, "<div class=\"columns\">\n<section>\n<h2>All samples</h2>\n<table>\n");
     for (enum pt_c2c_field field = 0; field < PT_C2C_FIELDS; field++)

@@ -1,17 +1,12 @@
-/* One event or metric over time: a step for each slot, and a band where slots were merged. */
-#include "report/html/chart_group.h"
+#include "report/html/chart.h"
 
 #include <math.h>
 
 enum reading {
     MEAN,
     LOW,
-    HIGH
-};
-
-struct chart {
-    const struct chart_group *group;
-    double bottom, top;
+    HIGH,
+    SUM
 };
 
 /* Relative moves are shorter than absolute ones. */
@@ -39,7 +34,9 @@ static void pen_step(struct pen *pen, long x, long y)
 static double read_point(const struct pt_store_row *row, size_t slot, enum reading reading)
 {
     struct pt_point point = pt_store_point(row, slot);
-    if (reading == MEAN || !(point.seconds > 0))
+    if (reading == SUM)
+        return point.seconds > 0 ? point.sum : NAN;
+    if (reading == MEAN || !page_point_has_peak(point))
         return pt_point_mean(point);
     return reading == LOW ? point.low : point.high;
 }
@@ -48,7 +45,8 @@ static long y_of(const struct chart *chart, const struct pt_store_row *row, size
                  enum reading reading)
 {
     double share = (chart->top - read_point(row, slot, reading)) / (chart->top - chart->bottom);
-    return lround(CHART_HEIGHT * share);
+    /* An interval that was cut short can run off the chart. */
+    return lround(CHART_HEIGHT * fmax(-0.1, fmin(share, 1.1)));
 }
 
 /* The end of the slots from `first` on that touch and have values. */
@@ -67,7 +65,7 @@ static void draw(const struct chart *chart, const struct chart_side *side,
                  const struct pt_store_row *row, bool shape)
 {
     const struct chart_group *group = chart->group;
-    const struct pt_store *store = &side->run->lines;
+    const struct pt_store *store = chart_side_store(side, chart->store);
     const struct pt_span *slots = store->slots.at;
     struct pen pen = {.buf = group->buf};
     enum reading edge = shape ? HIGH : MEAN;
@@ -92,10 +90,11 @@ static void draw(const struct chart *chart, const struct chart_side *side,
     pt_buf_puts(pen.buf, "\"/>");
 }
 
-static void draw_flag(const struct chart_group *group, const struct chart_side *side,
+static void draw_flag(const struct chart *chart, const struct chart_side *side,
                       const struct pt_store_row *row, enum pt_point_flag flag)
 {
-    const struct pt_span *slots = side->run->lines.slots.at;
+    const struct chart_group *group = chart->group;
+    const struct pt_span *slots = chart_side_store(side, chart->store)->slots.at;
     html_put(group->buf, "<path class=\"%s\" d=\"", flag == PT_POINT_SCALED ? "scaled" : "missing");
     for (size_t i = 0; i < row->points.len; i++) {
         if (!(row->points.at[i].flags & flag))
@@ -109,39 +108,57 @@ static void draw_flag(const struct chart_group *group, const struct chart_side *
     pt_buf_puts(group->buf, "\"/>");
 }
 
-static void write_series(struct pt_buf *buf, const struct pt_store_row *row, size_t side,
-                         bool thinned)
+static void write_readings(struct pt_buf *buf, const struct pt_store_row *row, enum reading reading)
 {
-    static const char *const names[] = {[MEAN] = "mean", [LOW] = "low", [HIGH] = "high"};
-    pt_buf_printf(buf, "{\"side\":%zu,\"flags\":\"", side);
-    PT_EACH (point, &row->points)
-        pt_buf_byte(buf, '0' + point->flags);
-    pt_buf_byte(buf, '"');
-    for (enum reading reading = MEAN; reading <= (thinned ? HIGH : MEAN); reading++) {
-        pt_buf_printf(buf, ",\"%s\":[", names[reading]);
-        for (size_t i = 0; i < row->points.len; i++) {
-            pt_buf_puts(buf, i ? "," : "");
+    static const char *const names[] = {"mean", "low", "high", "sum"};
+    pt_buf_printf(buf, ",\"%s\":[", names[reading]);
+    for (size_t i = 0; i < row->points.len; i++) {
+        pt_buf_puts(buf, i ? "," : "");
+        if (reading == SUM)
+            html_json_count(buf, read_point(row, i, reading));
+        else
             html_json_number(buf, read_point(row, i, reading), 4);
-        }
-        pt_buf_byte(buf, ']');
     }
+    pt_buf_byte(buf, ']');
+}
+
+static void write_points(struct pt_buf *buf, const struct pt_store_row *row, enum chart_store store)
+{
+    bool varies = false;
+    PT_EACH (point, &row->points)
+        varies |= page_point_has_peak(*point) &&
+                  (point->low < point->high || fabs(pt_point_mean(*point) / point->low - 1) > 1e-6);
+    pt_buf_printf(buf, "{\"store\":%d,\"flags\":", store);
+    chart_group_json_flags(buf, row);
+    for (enum reading reading = MEAN; reading <= SUM; reading++)
+        if (reading == MEAN || (reading == SUM ? row->is_rate : varies))
+            write_readings(buf, row, reading);
     pt_buf_byte(buf, '}');
 }
 
-static void write_data(const struct chart *chart, const struct pt_store_row *const *rows,
-                       const char *unit)
+static void write_data(const struct chart *chart)
 {
     const struct chart_group *group = chart->group;
     struct pt_buf *buf = group->buf;
-    pt_buf_printf(buf, "<script type=\"application/json\">{\"bottom\":%g,\"top\":%g,\"unit\":",
+    pt_buf_printf(buf, "<script type=\"application/json\">{\"bottom\":%g,\"top\":%g,",
                   chart->bottom, chart->top);
-    html_json_text(buf, unit);
+    chart_group_json_units(buf, chart->named);
     pt_buf_puts(buf, ",\"series\":[");
     for (size_t i = 0, written = 0; i < group->side_count; i++) {
-        if (!rows[i])
+        const struct pt_store_row *row = chart->rows[i];
+        if (!row)
             continue;
-        pt_buf_puts(buf, written++ ? "," : "");
-        write_series(buf, rows[i], i, group->sides[i].run->lines.grain_ns);
+        pt_buf_printf(buf, "%s{\"side\":%zu,\"steps\":", written++ ? "," : "", i);
+        write_points(buf, row, chart->store);
+        for (enum chart_store store = CHART_PHASES; store <= CHART_TOTALS; store++) {
+            const struct pt_store_row *same =
+                pt_store_find(chart_side_store(&group->sides[i], store), row->id);
+            if (!same || (store == CHART_TOTALS && !same->is_rate))
+                continue;
+            pt_buf_puts(buf, store == CHART_PHASES ? ",\"phases\":" : ",\"totals\":");
+            write_points(buf, same, store);
+        }
+        pt_buf_byte(buf, '}');
     }
     pt_buf_puts(buf, "]}</script>");
 }
@@ -153,52 +170,73 @@ static double axis_end(double value)
     return value > 1e-200 ? ceil(value / step) * step : 0;
 }
 
-static void write_caption(const struct chart_group *group, const struct pt_store_row *const *rows,
-                          const struct pt_store_row *named)
+/* Widens the chart's range by a row's points that have a peak, or by those that have none. */
+static void widen(struct chart *chart, const struct pt_store_row *row, bool with_peak)
 {
+    for (size_t i = 0; row && i < row->points.len; i++) {
+        const struct pt_point point = row->points.at[i];
+        chart->flags |= point.flags;
+        if (!(point.seconds > 0) || page_point_has_peak(point) != with_peak)
+            continue;
+        chart->named = chart->named ? chart->named : row;
+        chart->low = fmin(chart->low, fmin(read_point(row, i, LOW), pt_point_mean(point)));
+        chart->high = fmax(chart->high, fmax(read_point(row, i, HIGH), pt_point_mean(point)));
+    }
+}
+
+bool chart_measure(struct chart *chart)
+{
+    chart->low = INFINITY;
+    chart->high = -INFINITY;
+    for (int with_peak = 1; with_peak >= 0 && !chart->named; with_peak--)
+        for (size_t i = 0; i < chart->group->side_count; i++)
+            widen(chart, chart->rows[i], with_peak);
+    chart->bottom = 0.0 - axis_end(-chart->low); /* never "-0" */
+    chart->top = axis_end(chart->high);
+    chart->top = chart->top > chart->bottom ? chart->top : 1;
+    return chart->named != NULL;
+}
+
+/* The script adds the total, and follows the zoom. */
+static void write_caption(const struct chart *chart)
+{
+    const struct chart_group *group = chart->group;
     html_put(group->buf,
-             "<figure class=\"row chart\"><figcaption><b>%s</b> <span>%s</span><output>",
-             named->name, chart_group_unit(named).text);
+             "<figure class=\"row chart\"><figcaption><b>%s</b> <span>%s</span>"
+             "<output aria-live=\"off\">",
+             chart->named->name, chart_group_unit(chart->named).text);
     for (size_t i = 0; i < group->side_count; i++) {
-        struct pt_point whole = pt_store_whole(&group->sides[i].run->lines, rows[i]);
-        if (whole.seconds > 0)
-            html_put(group->buf, "%s%speak %s\n", group->sides[i].label,
-                     group->side_count > 1 ? ": " : "", html_short(whole.high).text);
+        const struct chart_side *side = &group->sides[i];
+        struct pt_point whole =
+            pt_store_whole(chart_side_store(side, chart->store), chart->rows[i]);
+        if (page_point_has_peak(whole))
+            html_put(group->buf, "%s%speak %s\n", side->label, *side->label ? ": " : "",
+                     html_short(whole.high).text);
     }
     pt_buf_puts(group->buf, "</output></figcaption>\n");
 }
 
-void chart_write(const struct chart_group *group, const struct pt_store_row *const *rows)
+void chart_write(const struct chart *chart)
 {
-    struct chart chart = {.group = group};
-    const struct pt_store_row *named = NULL;
-    for (size_t i = 0; i < group->side_count; i++) {
-        struct pt_point whole = pt_store_whole(&group->sides[i].run->lines, rows[i]);
-        named = !named && whole.seconds > 0 ? rows[i] : named;
-        chart.bottom = fmin(chart.bottom, -axis_end(-whole.low));
-        chart.top = fmax(chart.top, axis_end(whole.high));
-    }
-    if (!named)
-        return;
-    chart.bottom += 0.0; /* never "-0" */
-    chart.top = chart.top > chart.bottom ? chart.top : 1;
-    write_caption(group, rows, named);
+    const struct chart_group *group = chart->group;
+    const struct pt_store_row *const *rows = chart->rows;
+    write_caption(chart);
     html_put(group->buf, "<div class=\"scale\"><span>%s</span><span>%s</span></div>",
-             html_short(chart.top).text, html_short(chart.bottom).text);
-    chart_group_open_plot(group, named->name);
+             html_short(chart->top).text, html_short(chart->bottom).text);
+    chart_group_open_plot(group, chart->named->name);
     for (size_t i = 0; i < group->side_count; i++) {
         if (!rows[i])
             continue;
         const struct chart_side *side = &group->sides[i];
         html_put(group->buf, "<g class=\"values side%zu\">", i);
-        if (group->side_count == 1 || side->run->lines.grain_ns)
-            draw(&chart, side, rows[i], true);
-        draw(&chart, side, rows[i], false);
+        if (group->side_count == 1 || chart_side_store(side, chart->store)->grain_ns)
+            draw(chart, side, rows[i], true);
+        draw(chart, side, rows[i], false);
         pt_buf_puts(group->buf, "</g>");
-        draw_flag(group, side, rows[i], PT_POINT_SCALED);
-        draw_flag(group, side, rows[i], PT_POINT_MISSING);
+        draw_flag(chart, side, rows[i], PT_POINT_SCALED);
+        draw_flag(chart, side, rows[i], PT_POINT_MISSING);
     }
     chart_group_close_plot(group);
-    write_data(&chart, rows, chart_group_unit(named).text);
+    write_data(chart);
     pt_buf_puts(group->buf, "</figure>\n");
 }

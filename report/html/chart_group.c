@@ -3,12 +3,15 @@
 #include "lib/base/parse.h"
 #include "report/base/clock_time.h"
 #include "report/base/unit.h"
+#include "report/html/busiest.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum {
-    MOST_TICKS = 7
+    MOST_TICKS = 7,
+    LEAST_THREAD_BYTES = 40000,
+    MOST_THREAD_BYTES = 900000,
 };
 
 static double seconds(uint64_t ns)
@@ -19,6 +22,13 @@ static double seconds(uint64_t ns)
 static uint64_t shown_ns(const struct chart_side *side, uint64_t time_ns)
 {
     return time_ns - PT_MIN(time_ns, side->origin_ns);
+}
+
+const struct pt_store *chart_side_store(const struct chart_side *side, enum chart_store which)
+{
+    const struct pt_store *const stores[] = {&side->run->lines, &side->run->context,
+                                             &side->run->by_phase, &side->run->totals};
+    return stores[which];
 }
 
 long chart_group_x(const struct chart_group *group, const struct chart_side *side, uint64_t time_ns)
@@ -35,26 +45,48 @@ static void add_seconds(struct pt_buf *buf, uint64_t ns)
     pt_buf_puts(buf, text);
 }
 
+/* The wall clock at time 0, if the group has one; else 0. */
+static uint64_t started_ns(const struct chart_group *group)
+{
+    return group->side_count == 1 ? group->sides->run->started_ns : 0;
+}
+
 /* The time of day at time 0, in seconds. The whole axis is in the zone of its start. */
 static double clock_offset(const struct chart_group *group)
 {
-    uint64_t start_ns = group->epoch_ns + group->start_ns;
+    uint64_t start_ns = started_ns(group) + group->start_ns;
     return seconds(clock_time_of_day_ns(start_ns)) - seconds(group->start_ns);
 }
 
 void chart_group_json_times(const struct chart_group *group, const struct chart_side *side,
-                            const struct pt_store *store)
+                            const struct pt_span *slots, size_t count)
 {
-    if (group->epoch_ns)
-        pt_buf_printf(group->buf, "\"clock\":%.6f,", clock_offset(group));
-    pt_buf_puts(group->buf, "\"times\":[");
-    PT_EACH (slot, &store->slots) {
-        pt_buf_puts(group->buf, slot == store->slots.at ? "" : ",");
-        add_seconds(group->buf, shown_ns(side, slot->start_ns));
+    pt_buf_byte(group->buf, '[');
+    for (size_t i = 0; i < count; i++) {
+        pt_buf_puts(group->buf, i ? "," : "");
+        add_seconds(group->buf, shown_ns(side, slots[i].start_ns));
         pt_buf_byte(group->buf, ',');
-        add_seconds(group->buf, shown_ns(side, slot->end_ns));
+        add_seconds(group->buf, shown_ns(side, slots[i].end_ns));
     }
     pt_buf_byte(group->buf, ']');
+}
+
+void chart_group_json_units(struct pt_buf *buf, const struct pt_store_row *row)
+{
+    pt_buf_puts(buf, "\"unit\":");
+    html_json_text(buf, chart_group_unit(row).text);
+    if (!row->is_rate)
+        return;
+    pt_buf_puts(buf, ",\"countUnit\":");
+    html_json_text(buf, row->unit);
+}
+
+void chart_group_json_flags(struct pt_buf *buf, const struct pt_store_row *row)
+{
+    pt_buf_byte(buf, '"');
+    PT_EACH (point, &row->points)
+        pt_buf_byte(buf, "0123456789abcdef"[page_point_flags(*point)]);
+    pt_buf_byte(buf, '"');
 }
 
 struct html_number chart_group_unit(const struct pt_store_row *row)
@@ -78,7 +110,7 @@ void chart_group_open_plot(const struct chart_group *group, const char *name)
 
 void chart_group_close_plot(const struct chart_group *group)
 {
-    html_put(group->buf, "<use href=\"#marks-%u\"/></svg></div>\n", group->id);
+    html_put(group->buf, "<use href=\"#marks-%zu\"/></svg></div>\n", group->offset);
 }
 
 static void widen(struct chart_group *group, const struct chart_side *side, struct pt_span time)
@@ -100,12 +132,12 @@ static void measure(struct chart_group *group)
     }
 }
 
-/* page.js draws more, at round times. */
+/* The script draws more, at round times. */
 static void write_clock_ticks(const struct chart_group *group)
 {
-    uint64_t start_ns = group->epoch_ns + group->start_ns;
+    uint64_t start_ns = started_ns(group) + group->start_ns;
     html_put(group->buf,
-             "<div class=\"row\"><span class=\"label\">%s</span><div class=\"axis\">"
+             "<div class=\"row\"><span class=\"label\">%s</span><div class=\"axis clock\">"
              "<span style=\"left:0\">%s</span></div></div>\n",
              clock_text_day(start_ns).text, clock_text_time(start_ns).text);
 }
@@ -125,29 +157,62 @@ static void write_ticks(const struct chart_group *group)
     pt_buf_puts(group->buf, "</div></div>\n");
 }
 
-static void write_marks(const struct chart_group *group, const struct chart_side *side, bool phases)
+enum mark_kind {
+    PHASES,
+    BREAKS,
+    FINDINGS
+};
+
+static void write_marks(const struct chart_group *group, const struct chart_side *side,
+                        const struct pt_marks *marks, enum mark_kind kind)
 {
-    const struct pt_marks *marks = phases ? &side->run->phases : &side->run->breaks;
-    if (!marks->list.len)
+    static const struct {
+        const char *label, *class, *several;
+    } kinds[] = {[PHASES] = {"Phase", "phases", "several phases"},
+                 [BREAKS] = {"Not counted", "breaks", "several gaps or pauses"},
+                 [FINDINGS] = {"Finding", "found", ""}};
+    if (!marks || !marks->list.len)
         return;
-    html_put(group->buf, "<div class=\"row\"><span class=\"label\">%s%s%s</span><div class=\"%s\">",
-             phases ? "Phase" : "Not counted", *side->label ? ": " : "", side->label,
-             phases ? "marks" : "marks breaks");
+    html_put(group->buf,
+             "<div class=\"row\"><span class=\"label\">%s%s%s</span><div class=\"marks %s\">",
+             kinds[kind].label, *side->label ? ": " : "", side->label, kinds[kind].class);
     PT_EACH (mark, &marks->list) {
         double left = 100.0 * chart_group_x(group, side, mark->time.start_ns) / CHART_WIDTH;
         double right = 100.0 * chart_group_x(group, side, mark->time.end_ns) / CHART_WIDTH;
-        const char *several = phases ? "several phases" : "several gaps or pauses";
-        html_put(group->buf, "<span style=\"left:%.3f%%;width:%.3f%%\">%s</span>", left,
-                 right - left, mark->mixed ? several : mark->name);
+        html_put(group->buf, "<span style=\"left:%.3f%%;width:%.3f%%\" data-from=\"", left,
+                 right - left);
+        add_seconds(group->buf, shown_ns(side, mark->time.start_ns));
+        pt_buf_puts(group->buf, "\" data-to=\"");
+        add_seconds(group->buf, shown_ns(side, mark->time.end_ns));
+        html_put(group->buf, "\" data-side=\"%d\">%s</span>", (int)(side - group->sides),
+                 mark->mixed ? kinds[kind].several : mark->name);
     }
     pt_buf_puts(group->buf, "</div></div>\n");
+}
+
+/* It stays in sight while the charts scroll. */
+static void write_ruler(const struct chart_group *group)
+{
+    pt_buf_puts(group->buf, "<div class=\"ruler\">\n<p class=\"controls\" hidden><span></span>"
+                            "<button type=\"button\" hidden>Reset zoom</button></p>\n");
+    write_marks(group, group->sides, group->findings, FINDINGS);
+    for (const struct chart_side *side = group->sides; side < group->sides + group->side_count;
+         side++) {
+        write_marks(group, side, &side->run->phases, PHASES);
+        write_marks(group, side, &side->run->breaks, BREAKS);
+    }
+    if (started_ns(group))
+        write_clock_ticks(group);
+    if (!group->epoch_ns)
+        write_ticks(group);
+    pt_buf_puts(group->buf, "</div>\n");
 }
 
 /* Drawn once, and used by every chart. */
 static void define_overlay(const struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
-    html_put(buf, "<svg class=\"defs\" aria-hidden=\"true\"><g id=\"marks-%u\">", group->id);
+    html_put(buf, "<svg class=\"defs\" aria-hidden=\"true\"><g id=\"marks-%zu\">", group->offset);
     for (const struct chart_side *side = group->sides; side < group->sides + group->side_count;
          side++) {
         pt_buf_puts(buf, "<path class=\"break\" d=\"");
@@ -169,15 +234,19 @@ static void define_overlay(const struct chart_group *group)
 static void write_legend(const struct chart_group *group)
 {
     unsigned flags = 0;
-    bool thinned = false, breaks = false;
+    bool thinned = false, breaks = false, per_cpu_second = false;
     pt_buf_puts(group->buf, "<ul class=\"legend\">");
     for (size_t i = 0; i < group->side_count; i++) {
         const struct page_run *run = group->sides[i].run;
-        thinned |= run->lines.grain_ns > 0;
         breaks |= run->breaks.list.len > 0;
-        PT_EACH (row, &run->lines.rows) {
-            struct pt_point whole = pt_store_whole(&run->lines, row);
-            flags |= whole.seconds > 0 ? whole.flags : 0;
+        for (enum chart_store which = CHART_LINES; which <= CHART_CONTEXT; which++) {
+            const struct pt_store *store = chart_side_store(&group->sides[i], which);
+            thinned |= store->grain_ns > 0;
+            PT_EACH (row, &store->rows) {
+                struct pt_point whole = pt_store_whole(store, row);
+                flags |= whole.seconds > 0 ? whole.flags : 0;
+                per_cpu_second |= unit_is_per_cpu_second(row->name, row->unit);
+            }
         }
         if (group->side_count > 1)
             html_put(group->buf, "<li class=\"side%zu\">%s</li>", i, group->sides[i].label);
@@ -191,6 +260,8 @@ static void write_legend(const struct chart_group *group)
          "scaled: counted for part of the time (bar at the bottom)"},
         {flags & PT_POINT_MISSING, "missing", "partial, or without a value (bar at the top)"},
         {breaks, "break", "gap or pause"},
+        {per_cpu_second, "words",
+         "/wall-sec is per second of the clock, /CPU-sec per second of CPU time"},
     };
     for (size_t i = 0; i < PT_COUNT(keys); i++)
         if (keys[i].shown)
@@ -198,61 +269,63 @@ static void write_legend(const struct chart_group *group)
     pt_buf_puts(group->buf, "</ul>\n");
 }
 
-static void write_charts(const struct chart_group *group, size_t side)
-{
-    const struct pt_store *own = &group->sides[side].run->lines;
-    PT_EACH (row, &own->rows) {
-        const struct pt_store_row *rows[DIFF_SIDES] = {0};
-        for (size_t i = 0; i < group->side_count; i++) {
-            rows[i] = pt_store_find(&group->sides[i].run->lines, row->id);
-            /* perf's output does not say that an event is a level, and a rate has another axis. */
-            rows[i] = rows[i] && rows[i]->is_rate == row->is_rate ? rows[i] : NULL;
-        }
-        if (!side || !rows[0])
-            chart_write(group, rows);
-    }
-    if (own->full)
-        html_put(group->buf,
-                 "<p class=\"hint\">Only the first %zu are drawn. Choose others with "
-                 "-e and -M.</p>\n",
-                 own->most_rows);
-}
-
 static void write_data(const struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
-    pt_buf_printf(
-        buf,
-        "<script type=\"application/json\">{\"start\":%.9f,\"end\":%.9f,\"epoch\":%.3f,\"sides\":[",
-        seconds(group->start_ns), seconds(group->end_ns), seconds(group->epoch_ns));
+    pt_buf_puts(buf, "<script type=\"application/json\">{\"start\":");
+    add_seconds(buf, group->start_ns);
+    pt_buf_puts(buf, ",\"end\":");
+    add_seconds(buf, group->end_ns);
+    pt_buf_puts(buf, ",\"epoch\":");
+    add_seconds(buf, group->epoch_ns);
+    if (started_ns(group))
+        pt_buf_printf(buf, ",\"clock\":%.6f", clock_offset(group));
+    pt_buf_printf(buf, ",\"shortest\":%g,\"sides\":[",
+                  group->side_count == 1 ? seconds(group->sides->run->shortest_ns) : 0);
     for (size_t i = 0; i < group->side_count; i++) {
         pt_buf_puts(buf, i ? ",{\"label\":" : "{\"label\":");
         html_json_text(buf, group->sides[i].label);
-        pt_buf_byte(buf, ',');
-        chart_group_json_times(group, &group->sides[i], &group->sides[i].run->lines);
-        pt_buf_byte(buf, '}');
+        for (enum chart_store which = 0; which < CHART_STORES; which++) {
+            const struct pt_store *store = chart_side_store(&group->sides[i], which);
+            pt_buf_puts(buf, which ? "," : ",\"times\":[");
+            chart_group_json_times(group, &group->sides[i], store->slots.at, store->slots.len);
+        }
+        pt_buf_puts(buf, "]}");
     }
     pt_buf_puts(buf, "]}</script>\n");
+}
+
+/* The threads come first on the page, but are written last, into the room that is left. */
+static struct pt_error *write_details(const struct chart_group *group, size_t used_bytes)
+{
+    struct pt_buf rest = {0};
+    struct chart_group below = *group;
+    below.buf = &rest;
+    chart_list_write(&below, true);
+    struct pt_error *error = heat_write(&below);
+    size_t left = group->most_bytes - PT_MIN(group->most_bytes, used_bytes + rest.len);
+    if (!error)
+        error = busiest_write(group, PT_MIN(PT_MAX(left, LEAST_THREAD_BYTES), MOST_THREAD_BYTES));
+    pt_buf_puts(group->buf, pt_buf_text(&rest));
+    group->buf->failed |= rest.failed;
+    pt_buf_deinit(&rest);
+    return error;
 }
 
 struct pt_error *chart_group_write(struct chart_group *group)
 {
     struct pt_buf *buf = group->buf;
+    group->offset = buf->len;
     measure(group);
-    pt_buf_puts(buf, "<section class=\"chart-group\">\n<div class=\"heading\"><h2>Over time</h2>"
-                     "<p class=\"controls\" hidden><span></span>"
-                     "<button type=\"button\" hidden>Reset zoom</button></p></div>\n");
+    html_put(buf, "<section class=\"chart-group\" data-group=\"%u\">\n<h2>Over time</h2>\n",
+             group->id);
     write_legend(group);
     write_data(group);
     define_overlay(group);
-    pt_buf_puts(buf, "<div class=\"ruler\">\n");
-    for (size_t i = 0; i < 2 * group->side_count; i++)
-        write_marks(group, &group->sides[i / 2], i % 2 == 0);
-    (group->epoch_ns ? write_clock_ticks : write_ticks)(group);
-    pt_buf_puts(buf, "</div>\n");
-    for (size_t i = 0; i < group->side_count; i++)
-        write_charts(group, i);
-    PT_TRY(heat_write(group));
+    write_ruler(group);
+    chart_list_write(group, false);
+    if (group->side_count == 1)
+        PT_TRY(write_details(group, buf->len - group->offset));
     pt_buf_puts(buf, "</section>\n");
     return NULL;
 }

@@ -44,17 +44,22 @@ static void write_sides(struct pt_buf *buf, const struct diff_result *result)
         html_put(buf, "<p class=\"notice warn\">%s</p>\n", *warning);
 }
 
-/* Half the width of the axis that all changes share. */
+static double wider(double pct, double other_pct)
+{
+    return isfinite(other_pct) ? fmax(pct, fabs(other_pct)) : pct;
+}
+
+/* Half the width of the axis that all changes share. Noise sets it only if there is nothing else.
+ */
 static double axis_pct(const struct diff_result *result)
 {
-    double widest = 1;
+    double sure = 0, any = 0;
     PT_EACH (row, &result->rows) {
-        const double ends[] = {row->change_pct, row->ci_low_pct, row->ci_high_pct};
-        bool sure = row->verdict == DIFF_UP || row->verdict == DIFF_DOWN;
-        for (size_t i = 0; i < (sure ? PT_COUNT(ends) : 1); i++)
-            widest = isfinite(ends[i]) ? fmax(widest, fabs(ends[i])) : widest;
+        any = wider(any, row->change_pct);
+        if (row->verdict == DIFF_UP || row->verdict == DIFF_DOWN)
+            sure = wider(wider(wider(sure, row->change_pct), row->ci_low_pct), row->ci_high_pct);
     }
-    return html_round_up(fmin(widest, WIDEST_PCT));
+    return html_round_up(fmin(sure > 0 ? sure : fmax(any, 1), WIDEST_PCT));
 }
 
 static double position(double pct, double axis)
@@ -143,7 +148,7 @@ static void write_changes(struct pt_buf *buf, const struct diff_result *result)
     html_put(buf,
              "<section>\n<h2>Changes%s</h2>\n<div class=\"scroll\"><table class=\"changes\">\n"
              "<tr><th></th><th class=\"number\">Base</th><th class=\"number\">New</th>"
-             "<th class=\"number\">Change</th><th>Confidence interval<div class=\"ends\">"
+             "<th class=\"number\">Change</th><th>95%% confidence interval<div class=\"ends\">"
              "<span>−%g%%</span><span>0</span><span>+%g%%</span></div></th>"
              "<th>Each run<div class=\"ends\"><span>base above, new below</span></div></th>"
              "<th>Verdict</th></tr>\n",
@@ -163,17 +168,21 @@ static void write_explanation(struct pt_buf *buf, const struct diff_explanation 
     double widest = 0;
     PT_EACH (share, &explanation->shares)
         widest = fmax(widest, fabs(share->points));
+    html_put(buf, "<section>\n<h2>%s ", explanation->measure);
+    diff_add_change(buf, explanation->change_pct);
     html_put(buf,
-             "<section>\n<h2>%s %+.1f%%, by %s</h2>\n<div class=\"scroll\"><table>\n<tr><th></th>"
+             ", by %s</h2>\n<div class=\"scroll\"><table>\n<tr><th></th>"
              "<th class=\"number\">Own change</th><th>Part of the whole, in points</th></tr>\n",
-             explanation->measure, explanation->change_pct, explanation->by);
+             explanation->by);
     PT_EACH (share, &explanation->shares) {
         html_put(buf, "<tr><th>%s</th><td class=\"number\">", share->name);
-        html_put(buf, isfinite(share->change_pct) ? "%+.1f%%" : "new", share->change_pct);
-        html_put(buf,
-                 "</td><td class=\"share %s\"><span>%+.1f</span><div>"
-                 "<i style=\"width:%.1f%%\"></i></div></td></tr>\n",
-                 share->points > 0 ? "up" : "down", share->points,
+        if (isfinite(share->change_pct))
+            diff_add_change(buf, share->change_pct);
+        else
+            pt_buf_puts(buf, "new");
+        html_put(buf, "</td><td class=\"share %s\"><span>", share->points > 0 ? "up" : "down");
+        html_put(buf, widest < 0.1 ? "%+.2g" : widest < 10 ? "%+.2f" : "%+.1f", share->points);
+        html_put(buf, "</span><div><i style=\"width:%.1f%%\"></i></div></td></tr>\n",
                  widest > 0 ? 100 * fabs(share->points) / widest : 0);
     }
     pt_buf_puts(buf, "</table></div>\n</section>\n");
@@ -199,7 +208,7 @@ static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *da
         struct page_run *run = data[side].runs;
         if (!chart_group_can_show(run))
             return NULL;
-        pt_store_thin(&run->lines, DIFF_SIDES);
+        page_run_thin(run, DIFF_SIDES);
         group.sides[side] =
             (struct chart_side){run, diff_side_name(side), run->lines.slots.at->start_ns};
         first_only |= data[side].run_count > 1;
@@ -220,7 +229,7 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
 {
     struct pt_buf *buf = &out->buf, title = {0};
     pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
-    html_begin(buf, "diff", pt_buf_text(&title), NULL);
+    html_begin(out, "diff", pt_buf_text(&title), NULL);
     buf->failed |= title.failed;
     pt_buf_deinit(&title);
     write_sides(buf, result);

@@ -1,12 +1,20 @@
-/* An event by CPU and time. A cell has its highest interval, so that a spike is never averaged. */
+/*
+ * An event by CPU and time. A cell has its highest interval, so that a spike is never averaged. One
+ * without a value is left clear, and the hatching behind the picture shows.
+ */
 #include "report/html/chart_group.h"
 #include "report/html/png.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     PIXELS = 1280,
-    BRIGHTEST = 255,
+    BRIGHTEST = 253,
+    SCALED_COLOUR,
+    PARTIAL_COLOUR,
+    MARKED_LINES = 4, /* of a CPU's row, if any cell has a bar below it */
+    MOST_EXACT_POINTS = 10000,
     TALLEST_ROW = 18,
     USUAL_HEIGHT = 384,
 };
@@ -19,7 +27,13 @@ struct heat {
     const struct pt_store_row *rows; /* of one event, by CPU */
     size_t count;
     double top;
+    unsigned flags; /* of the cells that have a value */
 };
+
+static double highest(struct pt_point point)
+{
+    return page_point_has_peak(point) ? point.high : pt_point_mean(point);
+}
 
 static int by_event_and_cpu(const void *left, const void *right)
 {
@@ -31,6 +45,8 @@ static int by_event_and_cpu(const void *left, const void *right)
 
 static void fill_palette(struct png *png)
 {
+    memcpy(png->palette[SCALED_COLOUR], (uint8_t[]){232, 160, 0}, 3);
+    memcpy(png->palette[PARTIAL_COLOUR], (uint8_t[]){226, 84, 0}, 3);
     const size_t steps = PT_COUNT(ramp) - 1;
     for (int level = 1; level <= BRIGHTEST; level++) {
         double at = (level - 1.0) / (BRIGHTEST - 1) * steps;
@@ -42,7 +58,7 @@ static void fill_palette(struct png *png)
 }
 
 static void paint_row(const struct chart_group *group, const struct pt_store_row *row, double top,
-                      uint8_t *pixels)
+                      bool with_bars, uint8_t *pixels)
 {
     const struct chart_side *side = group->sides;
     for (size_t i = 0; i < row->points.len; i++) {
@@ -51,8 +67,10 @@ static void paint_row(const struct chart_group *group, const struct pt_store_row
         if (!(point->seconds > 0))
             continue;
         /* The square root keeps one spike from darkening all the rest. */
-        uint8_t level =
-            (uint8_t)(1 + (point->high > 0 ? (BRIGHTEST - 1) * sqrt(point->high / top) : 0));
+        double share = highest(*point) > 0 ? fmin(highest(*point) / top, 1) : 0;
+        uint8_t level = (uint8_t)(1 + (BRIGHTEST - 1) * sqrt(share));
+        if (with_bars && point->flags)
+            level = point->flags & PT_POINT_MISSING ? PARTIAL_COLOUR : SCALED_COLOUR;
         long left =
             PT_MIN(chart_group_x(group, side, slot->start_ns) * PIXELS / CHART_WIDTH, PIXELS - 1);
         long right = chart_group_x(group, side, slot->end_ns) * PIXELS / CHART_WIDTH;
@@ -63,13 +81,15 @@ static void paint_row(const struct chart_group *group, const struct pt_store_row
 
 static struct pt_error *write_image(const struct chart_group *group, const struct heat *heat)
 {
-    uint8_t *rows = calloc(heat->count, PIXELS + 1);
+    size_t lines = heat->flags ? MARKED_LINES : 1, height = heat->count * lines;
+    uint8_t *rows = calloc(height, PIXELS + 1);
     if (!rows)
         return pt_fail_memory();
-    struct png png = {.width = PIXELS, .height = (uint32_t)heat->count, .rows = rows};
+    struct png png = {.width = PIXELS, .height = (uint32_t)height, .rows = rows};
     fill_palette(&png);
-    for (size_t i = 0; i < heat->count; i++)
-        paint_row(group, &heat->rows[i], heat->top, rows + i * (PIXELS + 1) + 1);
+    for (size_t i = 0; i < height; i++)
+        paint_row(group, &heat->rows[i / lines], heat->top, i % lines == lines - 1,
+                  rows + i * (PIXELS + 1) + 1);
     html_put(group->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
              CHART_WIDTH, CHART_HEIGHT);
     struct pt_error *error = png_write_address(group->buf, &png);
@@ -78,25 +98,54 @@ static struct pt_error *write_image(const struct chart_group *group, const struc
     return error;
 }
 
+/* A wide machine has too many sums to give all their digits. */
+static void write_cells(struct pt_buf *buf, const struct pt_store_row *row, bool sums, bool rounded)
+{
+    pt_buf_puts(buf, sums ? ",\"sum\":[" : ",\"high\":[");
+    PT_EACH (point, &row->points) {
+        pt_buf_puts(buf, point == row->points.at ? "" : ",");
+        double value = !(point->seconds > 0) ? NAN : sums ? point->sum : highest(*point);
+        if (sums && !rounded)
+            html_json_count(buf, value);
+        else
+            html_json_number(buf, value, sums ? 4 : 3);
+    }
+    pt_buf_byte(buf, ']');
+}
+
 static void write_data(const struct chart_group *group, const struct heat *heat)
 {
     struct pt_buf *buf = group->buf;
     const struct pt_store *store = &group->sides->run->heat;
-    pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"unit\":",
-                  store->grain_ns ? "true" : "false");
-    html_json_text(buf, chart_group_unit(heat->rows).text);
-    pt_buf_byte(buf, ',');
-    chart_group_json_times(group, group->sides, store);
+    bool rounded = store->rows.len * store->slots.len > MOST_EXACT_POINTS;
+    pt_buf_printf(buf, "<script type=\"application/json\">{\"merged\":%s,\"rounded\":%s,",
+                  store->grain_ns ? "true" : "false", rounded ? "true" : "false");
+    chart_group_json_units(buf, heat->rows);
+    pt_buf_puts(buf, ",\"times\":");
+    chart_group_json_times(group, group->sides, store->slots.at, store->slots.len);
     pt_buf_puts(buf, ",\"rows\":[");
     for (const struct pt_store_row *row = heat->rows; row < heat->rows + heat->count; row++) {
-        pt_buf_printf(buf, "%s[%d", row == heat->rows ? "" : ",", row->cpu);
-        PT_EACH (point, &row->points) {
-            pt_buf_byte(buf, ',');
-            html_json_number(buf, point->seconds > 0 ? point->high : NAN, 3);
-        }
-        pt_buf_byte(buf, ']');
+        pt_buf_printf(buf, "%s{\"cpu\":%d,\"flags\":", row == heat->rows ? "" : ",", row->cpu);
+        chart_group_json_flags(buf, row);
+        write_cells(buf, row, false, rounded);
+        if (row->is_rate)
+            write_cells(buf, row, true, rounded);
+        pt_buf_byte(buf, '}');
     }
     pt_buf_puts(buf, "]}</script>");
+}
+
+static void measure(struct heat *heat)
+{
+    double highest_sliver = 0;
+    for (const struct pt_store_row *row = heat->rows; row < heat->rows + heat->count; row++) {
+        PT_EACH (point, &row->points) {
+            double *top = page_point_has_peak(*point) ? &heat->top : &highest_sliver;
+            *top = fmax(*top, highest(*point));
+            heat->flags |= point->seconds > 0 ? point->flags : 0;
+        }
+    }
+    heat->top = heat->top > 0 ? heat->top : highest_sliver;
 }
 
 static struct pt_error *write_map(const struct chart_group *group, const struct heat *heat)
@@ -105,9 +154,15 @@ static struct pt_error *write_map(const struct chart_group *group, const struct 
     const struct pt_store_row *first = heat->rows;
     html_put(group->buf,
              "<figure class=\"row heat\" style=\"--height:%zupx\"><figcaption><b>%s</b> "
-             "<span>%s</span><div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
+             "<span>%s</span>",
+             count * row_height, first->name, chart_group_unit(first).text);
+    if (heat->flags & PT_POINT_SCALED)
+        pt_buf_puts(group->buf, " <span class=\"tag warn\">scaled</span>");
+    if (heat->flags & PT_POINT_MISSING)
+        pt_buf_puts(group->buf, " <span class=\"tag warn\">partial</span>");
+    html_put(group->buf,
+             "<div class=\"key\"><span>0</span><span>%s</span><span>%s</span></div>"
              "</figcaption>\n<div class=\"scale\"><span>CPU%d</span><span>CPU%d</span></div>",
-             count * row_height, first->name, chart_group_unit(first).text,
              html_short(heat->top / 4).text, html_short(heat->top).text, first->cpu,
              first[count - 1].cpu);
     chart_group_open_plot(group, first->name);
@@ -131,12 +186,15 @@ struct pt_error *heat_write(const struct chart_group *group)
     bool titled = false;
     for (size_t i = 0; !error && i < count;) {
         struct heat heat = {&rows.at[i]};
-        for (; i < count && rows.at[i].id.row == heat.rows->id.row; i++, heat.count++)
-            heat.top = fmax(heat.top, pt_store_whole(store, &rows.at[i]).high);
+        for (; i < count && rows.at[i].id.row == heat.rows->id.row; i++)
+            heat.count++;
         if (heat.count < 2)
             continue;
+        measure(&heat);
         if (!titled)
-            html_put(group->buf, "<h3>By CPU <small>%s%s-e chooses the events</small></h3>\n",
+            html_put(group->buf,
+                     "<h3>By CPU <small>%s%shatched: not counted; a bar below: scaled or partial; "
+                     "-e chooses the events</small></h3>\n",
                      store->grain_ns ? "each cell has its highest interval; " : "",
                      store->full ? "not all CPUs fit: see -C; " : "");
         titled = true;

@@ -1,16 +1,26 @@
 /*
- * The pages of diff and c2c. Each is one file with its style and script inside. The page of report
- * is a view: see report/render/view.h.
+ * The pages. Each is one file with its style and script inside, and begins with the warnings that
+ * its output has kept.
  */
 #pragma once
 
 #include "report/c2c/result.h"
 #include "report/diff/result.h"
-#include "report/render/out.h"
+#include "report/explain/explain.h"
+#include "report/render/view.h"
 #include "report/summary/page_data.h"
+
+/*
+ * The page of report and explain, which `command` names. Once it has its rows, it reads `files`
+ * again for the findings; a request without a query looks at the totals of those rows. All is
+ * borrowed.
+ */
+struct pt_error *view_html_create(const struct view_setup *setup, const char *command,
+                                  const struct inputs *files, struct explain_request request,
+                                  struct view **view);
 
 /* Each appends a whole document. */
 struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
                                 struct page_data data[DIFF_SIDES]);
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
-                               const struct properties *about);
+                               const struct properties *about, bool incomplete);

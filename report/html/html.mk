@@ -2,8 +2,14 @@
 ASSETS := $(BUILD)/gen/page.css.inc $(BUILD)/gen/page.js.inc
 GENERATED += $(ASSETS)
 
-$(ASSETS): $(BUILD)/gen/%.inc: report/html/%
-	$(call SAY,EMBED) od -An -v -tu1 $< >$@.bytes && sed 's/[0-9][0-9]*/&,/g' $@.bytes >$@
+# The script's modules become one script, each after those that it imports.
+SCRIPTS := $(patsubst %,report/html/%.js,words slots chart heat busiest ruler chart_group pointing page)
+
+$(BUILD)/gen/page.js.inc: $(SCRIPTS)
+$(BUILD)/gen/page.css.inc: report/html/page.css
+$(ASSETS):
+	$(call SAY,EMBED) sed '/^import /d; s/^export //' $^ >$@.text && \
+		od -An -v -tu1 $@.text >$@.bytes && sed 's/[0-9][0-9]*/&,/g' $@.bytes >$@
 
 $(BUILD)/obj/report/html/page.o: $(ASSETS)
 

@@ -12,7 +12,9 @@
 
 enum {
     LONGEST_TEXT = 600,
-    MOST_PROPERTIES = 100
+    MOST_PROPERTIES = 100,
+    MOST_WARNINGS = 100,
+    WARNINGS_IN_SIGHT = 5
 };
 
 static const unsigned char style[] = {
@@ -82,6 +84,11 @@ void html_json_number(struct pt_buf *buf, double value, int digits)
     pt_buf_printf(buf, exponent ? "%lde%d" : "%ld", whole, exponent);
 }
 
+void html_json_count(struct pt_buf *buf, double count)
+{
+    html_json_number(buf, count, count == floor(count) ? 15 : 9);
+}
+
 struct html_number html_short(double value)
 {
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P"};
@@ -139,9 +146,24 @@ static void add_byline(struct pt_buf *buf, const struct properties *about)
     pt_buf_puts(buf, "</ul>\n");
 }
 
-void html_begin(struct pt_buf *buf, const char *kind, const char *title,
+static void add_warnings(struct pt_buf *buf, const struct pt_keys *warnings)
+{
+    size_t count = warnings->list.len;
+    for (size_t i = 0; i < PT_MIN(count, MOST_WARNINGS); i++) {
+        if (i == WARNINGS_IN_SIGHT)
+            pt_buf_puts(buf, "<details><summary>More warnings</summary>\n");
+        html_put(buf, "<p class=\"notice warn\"><b>Warning:</b> %s</p>\n",
+                 warnings->list.at[i].bytes);
+    }
+    if (count > MOST_WARNINGS)
+        pt_buf_puts(buf, "<p class=\"hint\">The rest were printed to standard error.</p>\n");
+    pt_buf_puts(buf, count > WARNINGS_IN_SIGHT ? "</details>\n" : "");
+}
+
+void html_begin(struct out *out, const char *kind, const char *title,
                 const struct properties *about)
 {
+    struct pt_buf *buf = &out->buf;
     html_put(buf,
              "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
              "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -157,11 +179,13 @@ void html_begin(struct pt_buf *buf, const char *kind, const char *title,
     if (about)
         add_byline(buf, about);
     pt_buf_puts(buf, "</header>\n<main>\n");
+    add_warnings(buf, &out->warnings);
 }
 
 void html_end(struct pt_buf *buf)
 {
-    pt_buf_puts(buf, "</main>\n<footer>Made by perftape " PT_VERSION "</footer>\n<script>\n");
+    pt_buf_puts(buf, "</main>\n<footer>Made by perftape " PT_VERSION "</footer>\n<script>\n"
+                     "\"use strict\";\n");
     pt_buf_add(buf, script, sizeof script);
     pt_buf_puts(buf, "</script>\n</body>\n</html>\n");
 }
@@ -175,9 +199,13 @@ void html_window(struct pt_buf *buf, uint64_t epoch_ns, uint64_t start_ns, uint6
                  (double)end_ns / PT_SECOND);
 }
 
-void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label)
+void html_tile(struct pt_buf *buf, const char *value, const char *unit, const char *label,
+               const char *caveat)
 {
-    html_put(buf, "<div><span>%s</span><p><b>%s</b> %s</p></div>\n", label, value, unit);
+    html_put(buf, "<div><span>%s</span><p><b>%s</b> %s", label, value, unit);
+    if (*caveat)
+        html_put(buf, " <span class=\"tag warn\">%s</span>", caveat);
+    pt_buf_puts(buf, "</p></div>\n");
 }
 
 void html_properties(struct pt_buf *buf, const struct properties *properties)

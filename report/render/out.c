@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-    DRAIN_BYTES = 128 << 10
+    DRAIN_BYTES = 128 << 10,
+    MOST_WARNINGS = 1000
 };
 
 static struct pt_error *set_format(void *field, const char *argument)
@@ -50,6 +51,7 @@ struct pt_error *out_close(struct out *out, struct pt_error *error)
     if (!error)
         error = pt_output_commit(&out->file);
     pt_buf_deinit(&out->buf);
+    pt_keys_deinit(&out->warnings);
     pt_output_deinit(&out->file);
     return error;
 }
@@ -65,6 +67,15 @@ struct pt_error *out_flush(struct out *out)
 struct pt_error *out_drain(struct out *out)
 {
     return out->buf.len >= DRAIN_BYTES || out->buf.failed ? out_flush(out) : NULL;
+}
+
+void out_keep_warning(struct out *out, const char *message)
+{
+    if (out->warnings.list.len == MOST_WARNINGS)
+        return;
+    struct pt_error *error = pt_keys_intern(&out->warnings, &message, &(uint32_t){0});
+    out->buf.failed |= error != NULL;
+    pt_error_destroy(error);
 }
 
 void out_style(struct out *out, enum out_style style)

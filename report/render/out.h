@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/keys.h"
 #include "lib/base/options.h"
 #include "lib/base/output.h"
 #include "lib/base/text.h"
@@ -39,6 +40,7 @@ struct out {
     struct pt_buf buf; /* append to it, and drain it now and then */
     struct pt_output file;
     bool colour;
+    struct pt_keys warnings; /* the first different ones on standard error, for a page to repeat */
 };
 
 /* Close it even after a failure. */
@@ -48,6 +50,8 @@ struct pt_error *out_close(struct out *out, struct pt_error *error);
 struct pt_error *out_flush(struct out *out);
 /* Flushes if enough has built up. */
 struct pt_error *out_drain(struct out *out);
+
+void out_keep_warning(struct out *out, const char *message);
 
 /* Does nothing without colour. */
 void out_style(struct out *out, enum out_style style);

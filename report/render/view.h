@@ -21,6 +21,7 @@ struct view {
     struct pt_error *(*attach)(struct view *view, struct pt_sink *replay);
     /* Optional: the input has paused, so rows that were held back should be put out. */
     struct pt_error *(*release)(struct view *view);
+    bool reads_again; /* `finish` reads the input by itself, so a pipe is kept for it */
 };
 
 /* All is borrowed. */
@@ -68,6 +69,5 @@ struct pt_error *view_table_create(const struct view_setup *setup, struct view *
 /* CSV with a column for each event and metric. */
 struct pt_error *view_wide_create(const struct view_setup *setup, struct view **view);
 struct pt_error *view_text_create(const struct view_setup *setup, struct view **view);
-struct pt_error *view_html_create(const struct view_setup *setup, struct view **view);
 /* perf stat's own layouts: -x with a separator, else -j. */
 struct pt_error *view_perf_create(const struct view_setup *setup, struct view **view);

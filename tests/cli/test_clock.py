@@ -281,6 +281,7 @@ class OtherCommands(Timeline):
         self.restarted()
         page = self.perftape("report", "--format", "html", "d").stdout
         self.assertEqual(page.count('class="chart-group"'), 1)
-        self.assertIn('"clock":54000.000000,"times":[0,10,', page)
+        self.assertIn('"clock":54000.000000,', page)
+        self.assertIn('"times":[[0,10,', page)
         self.assertIn(",170,180,600,610,", page)
         self.assertIn(">gap</span>", page)

@@ -115,14 +115,48 @@ class Browser:
             ".filter(each => each.getClientRects().length).map(each => each.textContent)")
         return found
 
-    def mouse(self, action: str, selector: str, across: float = 0.5, down: float = 0.5) -> None:
-        """`action` is Moved, Pressed or Released, at these shares of the element's size."""
+    def point(self, selector: str, across: float, down: float) -> dict[str, float]:
+        """Scrolls to the element, and gives the point at these shares of its size."""
         box = self.ask(f"{{const target = document.querySelector({json.dumps(selector)});"
                        "target.scrollIntoView({block: 'center'});"
                        "target.getBoundingClientRect().toJSON()}")
+        return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+
+    def mouse(self, action: str, selector: str, across: float = 0.5, down: float = 0.5) -> None:
+        """`action` is Moved, Pressed or Released."""
         self.call("Input.dispatchMouseEvent", type=f"mouse{action}", clickCount=1,
                   button="none" if action == "Moved" else "left",
-                  x=box["x"] + across * box["width"], y=box["y"] + down * box["height"])
+                  **self.point(selector, across, down))
+
+    def click(self, selector: str, across: float = 0.5) -> None:
+        for action in ("Pressed", "Released"):
+            self.mouse(action, selector, across)
+
+    def drag(self, selector: str, start: float, end: float) -> None:
+        self.mouse("Pressed", selector, start)
+        self.mouse("Released", selector, end)
+
+    def tap(self, selector: str, across: float = 0.5) -> None:
+        point = self.point(selector, across, 0.5)
+        self.settle()
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.settle()
+
+    def press(self, *keys: str) -> None:
+        """Keys by the DOM's names, such as Tab or Shift+ArrowLeft."""
+        for name in keys:
+            key = name.removeprefix("Shift+")
+            for action in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=action, key=key,
+                          modifiers=8 * (key != name), windowsVirtualKeyCode=9 * (key == "Tab"),
+                          text="\r" * (key == "Enter"))
+        self.settle()
+
+    def settle(self) -> None:
+        """Waits until the page has been drawn again."""
+        self.call("Runtime.evaluate", awaitPromise=True, expression="new Promise(done => "
+                  "requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
