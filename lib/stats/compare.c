@@ -31,6 +31,14 @@ static double incomplete_beta(double a, double b, double x, double one_minus_x)
     return exp(a * log(x) + b * log(one_minus_x) - log_beta) / (a * fraction);
 }
 
+double pt_t_test(double t_squared, double freedom)
+{
+    if (!isfinite(t_squared))
+        return 0;
+    return incomplete_beta(freedom / 2, 0.5, freedom / (freedom + t_squared),
+                           t_squared / (freedom + t_squared));
+}
+
 static bool same(double a, double b)
 {
     return fabs(a - b) <= ROUNDING * fabs(a);
@@ -46,13 +54,9 @@ static double welch(struct pt_estimate from, struct pt_estimate to)
     if (same(from.mean, to.mean))
         return 1;
     double variance = from.variance + to.variance, difference = to.mean - from.mean;
-    double t_squared = difference * difference / variance;
-    if (!isfinite(t_squared))
-        return 0;
     double share = from.variance / variance;
     double freedom = 1 / (share * share / from.freedom + (1 - share) * (1 - share) / to.freedom);
-    return incomplete_beta(freedom / 2, 0.5, freedom / (freedom + t_squared),
-                           t_squared / (freedom + t_squared));
+    return pt_t_test(difference * difference / variance, freedom);
 }
 
 static struct pt_estimate times(struct pt_estimate estimate, double factor)

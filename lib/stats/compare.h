@@ -23,6 +23,8 @@ struct pt_change {
     double p; /* two-sided, and not corrected for other tests */
 };
 
+/* The two-sided p of Student's t. */
+double pt_t_test(double t_squared, double freedom);
 /* The change from one mean to another in percent of the first; infinite from 0. */
 double pt_change_pct(double from, double to);
 /* Sets `count - 1` changes: from the first side to each of the others. */

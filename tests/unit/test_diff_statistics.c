@@ -1,18 +1,12 @@
 /* The arithmetic against SciPy 1.10, and the promises about error rates by seeded simulation. */
 #include "report/diff/judge.h"
-#include "tests/support/check.h"
+#include "tests/support/numbers.h"
 
 enum {
     EVENTS = 10,
     RUNS = 10,
     TRIALS = 1000
 };
-
-static void assert_near(double got, double wanted, double tolerance)
-{
-    if (got != wanted && !(fabs(got - wanted) <= tolerance * fabs(wanted) && isfinite(wanted)))
-        fail_msg("%.17g is not %.17g", got, wanted);
-}
 
 /* The values end with NAN. */
 static struct pt_estimate estimate_of(const double *values)
@@ -99,12 +93,6 @@ TEST(holm_by_hand)
         assert_near(p[i], wanted[i], 1e-12);
 }
 
-static double normal(uint64_t *seed)
-{
-    double u = (double)((random_next(seed) >> 11) + 1) / 0x1p53;
-    return sqrt(-2 * log(u)) * cos(2 * M_PI * (double)random_next(seed) / 0x1p64);
-}
-
 struct world {
     bool log_normal;
     double noise[DIFF_SIDES];
@@ -126,7 +114,7 @@ static void fill(struct diff_matching *matching, const struct world *world, uint
         for (int side = 0; side < DIFF_SIDES; side++) {
             for (uint32_t run = 1; run <= world->runs[side]; run++) {
                 struct pt_cell cell = PT_CELL(PT_MEASURED);
-                double noise = world->noise[side] * normal(seed);
+                double noise = world->noise[side] * random_normal(seed);
                 cell.value = (world->log_normal ? exp(noise) : 1 + noise) *
                              (side == DIFF_NEW && !event ? 1 + world->shift : 1);
                 assert_ok(diff_tally_add(&entry->sides[side], &cell, 1e6,
@@ -190,9 +178,10 @@ static double band_coverage(double correlation, int intervals, uint64_t seed)
         struct pt_estimate sides[DIFF_SIDES];
         for (int side = 0; side < DIFF_SIDES; side++) {
             struct diff_tally tally = {0};
-            double noise = normal(&seed);
+            double noise = random_normal(&seed);
             for (int i = 0; i < intervals * (side + 1); i++) {
-                noise = correlation * noise + sqrt(1 - correlation * correlation) * normal(&seed);
+                noise = correlation * noise +
+                        sqrt(1 - correlation * correlation) * random_normal(&seed);
                 assert_ok(diff_tally_add_interval(
                     &tally, &(struct pt_frame){.duration_ns = 100000000}, 100 + 5 * noise));
             }
