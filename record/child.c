@@ -62,6 +62,10 @@ static _Noreturn void exec_when_released(const struct launch *launch, int releas
 {
     if (launch->output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (launch->input_fd)
+        dup2(launch->input_fd, STDIN_FILENO);
+    for (int fd = STDOUT_FILENO; launch->output_fd && fd <= STDERR_FILENO; fd++)
+        dup2(launch->output_fd, fd);
     setrlimit(RLIMIT_NOFILE, &launch->descriptors);
     /* If the recorder is gone, the command never starts. */
     if (read(release_fd, &(char){0}, 1) != 1)

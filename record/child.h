@@ -25,6 +25,7 @@ struct launch {
     char *const *words;
     bool output_to_stderr; /* the recording has standard output */
     bool hold_after_exec;
+    int input_fd, output_fd; /* for standard input, and for both outputs; 0 leaves them alone */
     /* As the recorder found them. */
     sigset_t mask;
     struct rlimit descriptors;

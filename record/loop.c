@@ -237,6 +237,9 @@ static struct pt_error *run_until_over(struct loop *loop)
         PT_TRY(keep_time(loop, now));
         if (!loop->over)
             PT_TRY(handle_ready(loop));
+        /* What it takes to look at the ended command is no part of a benchmark's time. */
+        if (loop->settings->steps_fd && loop->session->child.ended)
+            pt_targets_set_end(loop->timeline->targets, now);
         if (!loop->over && now >= loop->flush_at)
             PT_TRY(flush(loop, now));
     }

@@ -117,7 +117,7 @@ static struct pt_error *start(struct session *session, struct timeline *timeline
     const struct pt_targets_request *request = &session->settings->targets;
     PT_TRY(timeline_begin(timeline));
     /* From here on the file can be read, and a full disk has shown before the command runs. */
-    if (!session->runs)
+    if (!session->runs && !session->settings->steps_fd)
         PT_TRY(async_writer_drain(session->writer));
     PT_TRY(each_process_start(&timeline->each_process, timeline->schema,
                               pt_request_counts_cpus(request)));
@@ -170,7 +170,7 @@ struct pt_error *run_record(struct session *session, bool warmup)
     session->child.before_wait = (struct child_hook){0};
     child_cancel(&session->child);
     /* What precedes a failure is kept, and the writer is quiet before the next run starts. */
-    if (session->writer)
+    if (session->writer && (error || !session->settings->steps_fd))
         error = pt_error_first(error, async_writer_release_schema(session->writer));
     context_close(timeline.context);
     mem_capture_close(timeline.capture);

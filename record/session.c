@@ -9,6 +9,7 @@
 #include "record/file.h"
 #include "record/program.h"
 #include "record/run.h"
+#include "record/steps.h"
 #include "record/targets/request.h"
 
 #include <inttypes.h>
@@ -128,7 +129,8 @@ static struct pt_error *choose_where_to_hold(struct session *session)
     const struct settings *settings = session->settings;
     bool sampled;
     PT_TRY(pt_error_at(mem_breakpoints_wanted(&settings->memory.events, &sampled), "--mem-event"));
-    session->launch.hold_after_exec = (sampled || session->breakpoints.len) && settings->command &&
+    session->launch.hold_after_exec = (sampled || session->breakpoints.len) &&
+                                      settings->targets.command &&
                                       !pt_request_names_tasks(&settings->targets);
     return NULL;
 }
@@ -151,7 +153,7 @@ static struct pt_error *prepare(struct session *session)
         perf_options_advise(&settings->perf, settings->output.path, &session->log);
     if (!settings->quiet)
         console_start_status(&session->console, settings->command);
-    return control_open(&session->control, settings->control, settings->command);
+    return control_open(&session->control, settings->control, settings->targets.command);
 }
 
 void session_take_signals(struct session *session)
@@ -186,6 +188,15 @@ void session_await_child(struct session *session)
     }
 }
 
+struct pt_error *session_run_uncounted(struct session *session, struct launch launch)
+{
+    launch.hold_after_exec = false;
+    PT_TRY(child_start(&session->child, &launch));
+    PT_TRY(child_release(&session->child, launch.path));
+    session_await_child(session);
+    return NULL;
+}
+
 static struct pt_error *run_hook(struct session *session, const char *option, const char *text)
 {
     if (!text)
@@ -195,10 +206,7 @@ static struct pt_error *run_hook(struct session *session, const char *option, co
     struct launch launch = session->launch;
     launch.path = "/bin/sh";
     launch.words = words;
-    launch.hold_after_exec = false;
-    PT_TRY(child_start(&session->child, &launch));
-    PT_TRY(child_release(&session->child, launch.path));
-    session_await_child(session);
+    PT_TRY(session_run_uncounted(session, launch));
     if (session->child.status && !session->stopping)
         return pt_fail(PT_ERROR_USAGE, "the %s command ended with status %d", option,
                        session->child.status);
@@ -231,6 +239,8 @@ static struct pt_error *run_with_hooks(struct session *session, bool warmup, uin
 static struct pt_error *run_all(struct session *session)
 {
     const struct settings *settings = session->settings;
+    if (settings->steps_fd)
+        return steps_serve(session);
     for (uint64_t i = 0; i < settings->warmups && !session->stopping; i++)
         PT_TRY(run_with_hooks(session, true, i + 1));
     for (uint64_t i = 0; (!settings->runs || i < settings->runs) && !session->stopping; i++)

@@ -46,5 +46,7 @@ int session_record(struct session *session);
 void session_take_signals(struct session *session);
 /* Waits for the child while nothing is counted. Requests are answered, so that it cannot hang. */
 void session_await_child(struct session *session);
+/* Runs a command that is not counted, to its end. */
+struct pt_error *session_run_uncounted(struct session *session, struct launch launch);
 /* Passes on the result of finding or releasing the command, and notes the status it calls for. */
 struct pt_error *session_cannot_run(struct session *session, struct pt_error *error);

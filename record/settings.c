@@ -179,9 +179,10 @@ static const struct pt_option output_options[] = {
     {0},
 };
 
-/* Only perftape stat gives these. It puts them first, and they are not stored. */
+/* Only perftape stat and bench give these. They come first, and are not stored. */
 static const struct pt_option stat_options[] = {
     {"stat-fd", 0, "FD", NULL, pt_set_count, AT(stat_fd)},
+    {"steps-fd", 0, "FD", NULL, pt_set_count, AT(steps_fd)},
     {"stat-terse", 0, NULL, NULL, pt_set_flag, AT(terse)},
     {"stat-no-merge", 0, NULL, NULL, pt_set_flag, AT(no_merge)},
     {0},
@@ -237,14 +238,15 @@ struct pt_error *settings_parse(struct settings *settings, int argc, char **argv
     *settings = (struct settings){.words = argv + 1, .period_ns = 100 * PT_MS, .runs = 1};
     struct pt_arguments arguments;
     PT_TRY(pt_options_parse(settings_groups(settings).at, true, argc, argv, &arguments));
-    settings->words += !!settings->stat_fd + settings->terse + settings->no_merge;
+    settings->words +=
+        !!settings->stat_fd + !!settings->steps_fd + settings->terse + settings->no_merge;
     if (!settings->output.path) {
         settings->output.fd = (int)settings->stat_fd;
         settings->output.path = settings->stat_fd ? STORE_STAT_PIPE : PT_DEFAULT_FILE;
     }
     settings->help = arguments.help;
     settings->command = arguments.count ? arguments.operands : NULL;
-    settings->targets.command = arguments.count;
+    settings->targets.command = arguments.count || settings->steps_fd;
     settings->targets.start_disabled = settings->delay_ns;
     settings->metrics.some_tasks =
         !pt_targets_cpu_wide(&settings->targets) || settings->targets.cgroups.len;

@@ -44,9 +44,10 @@ struct settings {
     bool sync;
 
     struct store_request output;
-    uint64_t stat_fd; /* the pipe to perftape stat, which gets the recording too; or 0 */
-    bool terse;       /* no warnings that only repeat what the rows show */
-    bool no_merge;    /* of the units of an uncore PMU */
+    uint64_t stat_fd;  /* the pipe to perftape stat, which gets the recording too; or 0 */
+    bool terse;        /* no warnings that only repeat what the rows show */
+    bool no_merge;     /* of the units of an uncore PMU */
+    uint64_t steps_fd; /* the socket on which perftape bench names the commands; or 0 */
     pt_strings notes;
     struct perf_options perf;
     bool quiet, version, help;

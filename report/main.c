@@ -14,6 +14,7 @@ static const struct {
     {"report", "replay: totals, intervals, metrics", command_report},
     {"explain", "when something happened, what changed, and who did it", command_explain},
     {"diff", "compare two recordings; gate a CI job", command_diff},
+    {"bench", "run commands in turn until the comparison is sure", command_bench},
     {"c2c", "memory accesses by cache line", command_c2c},
     {"info", "what was recorded, where, and how it ended", command_info},
     {"verify", "check every byte", command_verify},

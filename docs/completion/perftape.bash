@@ -12,7 +12,7 @@ _perftape() {
         words='text csv json markdown'
     elif [[ $before == --format ]]; then
         words='text csv json markdown html'
-    elif [[ $before == -e || $before == --event ]] && [[ $command == record || $command == stat ]]; then
+    elif [[ $before == -e || $before == --event ]] && [[ $command =~ ^(record|stat|bench)$ ]]; then
         start=${word%"${word##*,}"}
         # Only plain names: compgen would expand anything else.
         words=$("$1" list events --format csv 2>/dev/null | sed -n '2,$s/^\([-_./[:alnum:]]*\),.*/\1/p')

@@ -13,7 +13,7 @@ elif [[ $before == --format && $command == check ]]; then
     compadd text csv json markdown
 elif [[ $before == --format ]]; then
     compadd text csv json markdown html
-elif [[ $before == (-e|--event) && $command == (record|stat) ]]; then
+elif [[ $before == (-e|--event) && $command == (record|stat|bench) ]]; then
     compset -P '*,'
     compadd -- ${(f)"$($program list events --format csv 2>/dev/null | sed '1d; s/,.*//')"}
 elif [[ $PREFIX == -* ]]; then

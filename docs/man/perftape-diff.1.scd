@@ -13,6 +13,8 @@ _FILE_
 
 *perftape diff* [_OPTIONS_] *--base-run* _N_ *--new-run* _N_ _FILE_
 
+*perftape diff* [_OPTIONS_] _BENCHMARK_
+
 # DESCRIPTION
 
 Shows events, metrics, elapsed time, CPU time and peak memory side by side, with
@@ -27,6 +29,10 @@ rows), *within-noise*, *untested* (a single run, or counts that are incomplete) 
 It also shows what differs between the machines and commands, splits a change
 in CPU time by factor, thread, CPU and phase, and compares the contended
 variables and functions of recordings with memory samples.
+
+Given only a file that *perftape-bench*(1) saved, it compares the cases again, with
+the saved formulas and gates. *--fail-on* replaces those gates, and is strict. Two
+such files are compared case by case.
 
 # OPTIONS
 

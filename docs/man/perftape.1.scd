@@ -37,6 +37,9 @@ and warnings to standard error.
 *perftape-diff*(1)
 	Compare two recordings; gate a CI job.
 
+*perftape-bench*(1)
+	Run commands in turn until the comparison is sure.
+
 *perftape-c2c*(1)
 	Memory accesses by cache line.
 
@@ -68,7 +71,7 @@ and warnings to standard error.
 	warning.
 
 *1*
-	A *diff* gate failed, *verify* found a file damaged or unfinished, or
+	A gate failed, *verify* found a file damaged or unfinished, or
 	*check* found a wrong count.
 
 *2*

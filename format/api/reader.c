@@ -131,12 +131,13 @@ static struct pt_error *add_frame(void *context, const struct pt_frame *frame)
                              shown->unit,
                              frame->scope,
                              .phase = frame->phase ? frame->phase : "",
+                             .case_name = frame->case_name ? frame->case_name : "",
                              .run = frame->run,
                              .metric = shown->metric != NULL,
                              .has_time = frame->has_time,
                              .start_ns = frame->start_ns,
                              .end_ns = frame->end_ns};
-        const char **texts[] = {&row.name, &row.unit, &row.scope, &row.phase};
+        const char **texts[] = {&row.name, &row.unit, &row.scope, &row.phase, &row.case_name};
         for (size_t i = 0; i < PT_COUNT(texts); i++)
             PT_TRY(pt_keys_intern(&reader->text, texts[i], &(uint32_t){0}));
         PT_TRY(pt_vec_push(&reader->rows, row));

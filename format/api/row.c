@@ -20,6 +20,11 @@ const char *pt_row_phase(const struct pt_row *row)
     return row->phase;
 }
 
+const char *pt_row_case(const struct pt_row *row)
+{
+    return row->case_name;
+}
+
 int pt_row_is_metric(const struct pt_row *row)
 {
     return row->metric;

@@ -6,7 +6,7 @@
 
 struct pt_row {
     struct pt_cell cell;
-    const char *name, *unit, *scope, *phase;
+    const char *name, *unit, *scope, *phase, *case_name;
     uint32_t run;
     bool metric, has_time;
     uint64_t start_ns, end_ns;

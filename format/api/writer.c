@@ -1,7 +1,7 @@
 /*
  * The library's public writer (perftape/write.h), with which a program records counts of its own.
  * It builds a schema from the series that the caller adds, keeps the latest reading of each, and
- * passes snapshots to the tape writer. The file gets one run, in one segment.
+ * passes snapshots to the tape writer. Each run is one segment, and all share the schema.
  */
 #include "format/tape/tape.h"
 #include "lib/base/clock.h"
@@ -31,12 +31,26 @@ struct pt_writer {
     PT_VEC(bool) fresh; /* set since the last snapshot */
     uint32_t phase;
     uint64_t time_ns;
+    bool open; /* the run's segment has begun */
+
+    struct pt_keys cases;
+    PT_VEC(uint32_t) last_round; /* of each case */
+    uint32_t round;
 };
 
 static struct pt_error *put(struct pt_writer *writer, struct pt_record record)
 {
     record.schema = &writer->schema;
     return writer->sink->put(writer->sink, &record);
+}
+
+/* As late as possible, so that the first run can still be given a case. */
+static struct pt_error *open_segment(struct pt_writer *writer)
+{
+    if (writer->open)
+        return NULL;
+    writer->open = true;
+    return put(writer, (struct pt_record){.kind = PT_RECORD_BEGIN});
 }
 
 static struct pt_error *begin(struct pt_writer *writer)
@@ -53,8 +67,7 @@ static struct pt_error *begin(struct pt_writer *writer)
     PT_TRY(pt_make_private(writer->fd, writer->path));
     if (ftruncate(writer->fd, 0) && errno != EINVAL)
         return pt_fail_errno(errno, "cannot write %s", writer->path);
-    PT_TRY(pt_tape_writer_create(writer->fd, writer->path, false, &writer->sink));
-    return put(writer, (struct pt_record){.kind = PT_RECORD_BEGIN});
+    return pt_tape_writer_create(writer->fd, writer->path, false, &writer->sink);
 }
 
 struct pt_error *pt_writer_create(const char *path, struct pt_writer **result)
@@ -82,6 +95,8 @@ void pt_writer_destroy(struct pt_writer *writer)
     pt_schema_deinit(&writer->schema);
     pt_keys_deinit(&writer->events);
     pt_keys_deinit(&writer->places);
+    pt_keys_deinit(&writer->cases);
+    pt_vec_deinit(&writer->last_round);
     pt_vec_deinit(&writer->readings);
     pt_vec_deinit(&writer->states);
     pt_vec_deinit(&writer->fresh);
@@ -150,6 +165,7 @@ struct pt_error *pt_writer_snapshot(struct pt_writer *writer, uint64_t time_ns)
 {
     if (time_ns < writer->time_ns)
         return pt_fail(PT_ERROR_USAGE, "a snapshot is earlier than the one before it");
+    PT_TRY(open_segment(writer));
     writer->time_ns = time_ns;
     size_t count = writer->fresh.len;
     /* What a series counted while it was left out arrives with its next reading. */
@@ -174,13 +190,57 @@ struct pt_error *pt_writer_mark(struct pt_writer *writer, const char *phase)
     return pt_schema_phase(&writer->schema, phase, &writer->phase);
 }
 
+static struct pt_error *check_case(const struct pt_writer *writer, const char *name)
+{
+    if (name && (!*name || strlen(name) >= PT_MOST_STRING_BYTES))
+        return pt_fail(PT_ERROR_USAGE, "a case's name has 1 to %d bytes", PT_MOST_STRING_BYTES - 1);
+    if (writer->cases.list.len ? !name : name && writer->open)
+        return pt_fail(PT_ERROR_USAGE, "either every run has a case, or none");
+    if (name && writer->cases.list.len == PT_MOST_CASES &&
+        pt_keys_find(&writer->cases, name, strlen(name)) == PT_NONE)
+        return pt_fail(PT_ERROR_LIMIT, "a recording has at most %d cases", PT_MOST_CASES);
+    return NULL;
+}
+
+static struct pt_error *set_case(struct pt_writer *writer, const char *name)
+{
+    uint32_t number;
+    PT_TRY(pt_keys_add(&writer->cases, name, strlen(name), &number));
+    PT_TRY(pt_vec_resize(&writer->last_round, writer->cases.list.len));
+    writer->round += writer->last_round.at[number] == writer->round;
+    writer->last_round.at[number] = writer->round;
+    PT_TRY(pt_fact_set(&writer->schema, PT_FACT_CASE, name));
+    PT_TRY(pt_fact_set_number(&writer->schema, PT_FACT_CASE_NUMBER, number + 1));
+    return pt_fact_set_number(&writer->schema, PT_FACT_ROUND, writer->round);
+}
+
+struct pt_error *pt_writer_begin_run(struct pt_writer *writer, const char *case_name)
+{
+    PT_TRY(check_case(writer, case_name));
+    if (writer->open)
+        PT_TRY(put(writer, (struct pt_record){.kind = PT_RECORD_END}));
+    writer->open = false;
+    writer->time_ns = writer->phase = 0;
+    for (size_t i = 0; i < writer->fresh.len; i++) {
+        writer->readings.at[i] = (struct pt_reading){0};
+        writer->states.at[i] = 0;
+        writer->fresh.at[i] = false;
+    }
+    writer->schema.epoch_ns = pt_clock_ns(CLOCK_REALTIME);
+    if (case_name)
+        PT_TRY(set_case(writer, case_name));
+    return open_segment(writer);
+}
+
 struct pt_error *pt_writer_flush(struct pt_writer *writer)
 {
+    PT_TRY(open_segment(writer));
     return pt_tape_flush(writer->sink);
 }
 
 struct pt_error *pt_writer_finish(struct pt_writer *writer)
 {
+    PT_TRY(open_segment(writer));
     PT_TRY(put(writer, (struct pt_record){.kind = PT_RECORD_END}));
     return put(writer, (struct pt_record){.kind = PT_RECORD_NONE});
 }

@@ -38,6 +38,10 @@ static const char *const number_facts[] = {
     PT_FACT_HUGE_PAGES_KIB,
     PT_FACT_MEMORY_LIMIT,
     PT_FACT_INTERRUPTED,
+    PT_FACT_CASE_NUMBER,
+    PT_FACT_ROUND,
+    PT_FACT_PLANNED_ROUNDS,
+    PT_FACT_IGNORE_FAILURE,
     NULL,
 };
 

@@ -48,11 +48,13 @@ static struct pt_error *add_facts(struct redactor *redactor, const struct pt_sch
 {
     struct pt_schema *to = &redactor->schema;
     PT_EACH (fact, &from->facts) {
-        /* Replay tells hosts and commands apart, so these two need a stand-in. */
+        /* Replay tells hosts, commands and cases apart, so these need a stand-in. */
         if (!strcmp(fact->key, PT_FACT_HOSTNAME))
             PT_TRY(pt_fact_set(to, fact->key, ALIAS("host", fact->value)));
         else if (!strcmp(fact->key, PT_FACT_COMMAND))
             PT_TRY(pt_fact_set(to, fact->key, ALIAS("command", fact->value)));
+        else if (!strcmp(fact->key, PT_FACT_CASE))
+            PT_TRY(pt_fact_set(to, fact->key, ALIAS("case", fact->value)));
         else if (pt_public_fact(fact) || pt_redact_keeps_note(redactor->request, fact->key))
             PT_TRY(pt_fact_set(to, fact->key, fact->value));
         else if (!strcmp(fact->key, PT_FACT_TARGET))

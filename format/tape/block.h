@@ -22,9 +22,13 @@ enum {
     PT_BLOCK_MOST_BYTES = 64 << 20, /* stored, and decompressed */
 };
 
+enum pt_tape_feature {
+    PT_FEATURE_CASES = 1 << 0, /* required: runs of different cases must not be averaged */
+};
+
 struct pt_tape_header {
     uint32_t version;
-    uint64_t required, optional; /* feature bits; 48 of each, none defined yet */
+    uint64_t required, optional; /* feature bits; 48 of each */
     uint32_t id;
 };
 

@@ -369,8 +369,9 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         end_recording(reader);
         if (piece->header.version > PT_TAPE_VERSION)
             return too_new("format version", piece->header.version);
-        if (piece->header.required)
-            return too_new("feature", (uint64_t)__builtin_ctzll(piece->header.required));
+        uint64_t unknown = piece->header.required & ~(uint64_t)PT_FEATURE_CASES;
+        if (unknown)
+            return too_new("feature", (uint64_t)__builtin_ctzll(unknown));
     }
     uint8_t type = piece->kind == PT_PIECE_BLOCK ? piece->block.type : 0;
     reader->unfinished = type != PT_BLOCK_END;
@@ -397,6 +398,9 @@ static bool segment_is_over(const struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
     const struct segment *segment = &reader->segment;
+    if (segment->closing && reader->options->prompt_ends &&
+        pt_fact(&reader->schema, PT_FACT_EXIT_STATUS))
+        return true;
     /* Even a closed one waits for the next piece, which shows whether more of its run is lost. */
     if (!segment->open || !reader->has_piece)
         return false;

@@ -11,6 +11,7 @@
 #include "format/tape/block.h"
 #include "format/tape/tape.h"
 #include "lib/base/output.h"
+#include "lib/model/facts.h"
 
 #include <string.h>
 
@@ -24,6 +25,7 @@ struct writer {
     int fd;
     const char *name;
     struct pt_encoder *encoder;
+    uint64_t features;              /* that the recording's header requires */
     size_t short_blocks;            /* that flushing made, beyond the first of each segment */
     struct pt_block next;           /* the id, sequence, segment, schema and position to use */
     const struct pt_schema *schema; /* of the open segment */
@@ -189,6 +191,35 @@ static struct pt_error *close_segment(struct writer *writer)
     return NULL;
 }
 
+/* The header goes out with the first block. */
+static void begin_recording(struct writer *writer, uint64_t features)
+{
+    writer->next = (struct pt_block){.id = (uint32_t)pt_random_id()};
+    writer->features = features;
+    writer->copies = 0;
+    writer->out.len = 0;
+    pt_tape_header_put(&writer->out,
+                       &(struct pt_tape_header){PT_TAPE_VERSION, features, .id = writer->next.id});
+}
+
+static struct pt_error *end_recording(struct writer *writer)
+{
+    return write_block(writer, (struct pt_block){.type = PT_BLOCK_END,
+                                                 .start_ns = writer->time_ns,
+                                                 .end_ns = writer->time_ns});
+}
+
+/* A header cannot be changed once it is written, so a feature that comes late starts another. */
+static struct pt_error *require_features(struct writer *writer, const struct pt_schema *schema)
+{
+    if (writer->features || !pt_fact(schema, PT_FACT_CASE))
+        return NULL;
+    if (writer->next.sequence)
+        PT_TRY(end_recording(writer));
+    begin_recording(writer, PT_FEATURE_CASES);
+    return NULL;
+}
+
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
 {
     struct writer *writer = (struct writer *)sink;
@@ -197,6 +228,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
         return pt_fail(PT_ERROR_USAGE, "records are out of order");
     switch (record->kind) {
     case PT_RECORD_BEGIN:
+        PT_TRY(require_features(writer, record->schema));
         writer->schema = record->schema;
         writer->next.segment += writer->copies > 0;
         writer->next.position = writer->copies = 0;
@@ -209,9 +241,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     case PT_RECORD_END:
         return close_segment(writer);
     default:
-        return write_block(writer, (struct pt_block){.type = PT_BLOCK_END,
-                                                     .start_ns = writer->time_ns,
-                                                     .end_ns = writer->time_ns});
+        return end_recording(writer);
     }
 }
 
@@ -234,9 +264,7 @@ struct pt_error *pt_tape_writer_create(int fd, const char *name, bool live, stru
         return pt_fail_memory();
     *writer =
         (struct writer){.sink = {put, destroy}, .fd = fd, .name = name, .context.quick = live};
-    writer->next.id = (uint32_t)pt_random_id();
-    pt_tape_header_put(&writer->out,
-                       &(struct pt_tape_header){.version = PT_TAPE_VERSION, .id = writer->next.id});
+    begin_recording(writer, 0);
     struct pt_error *error = pt_encoder_create(live, &writer->encoder);
     if (error)
         destroy(&writer->sink);

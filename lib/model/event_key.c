@@ -53,6 +53,11 @@ uint32_t pt_modifiers_mode(uint32_t modifiers)
 /* The event's own `pmu` is left out, because perf's output has only what is in the name. */
 void pt_event_key(const struct pt_event *event, struct pt_buf *key)
 {
+    /* The context has one spelling, and many series in every run. */
+    if (event->flags & PT_EVENT_CONTEXT) {
+        pt_buf_puts(key, event->name);
+        return;
+    }
     struct pt_event_name name;
     pt_event_name_parse(&name, event->name, "");
     bool cut_short = strlen(event->name) >= PT_NAME_BYTES;

@@ -56,6 +56,12 @@ static bool starts_with(const char *chars, const char *start)
     return !strncmp(chars, start, strlen(start));
 }
 
+/* Names are parsed for every run, and snprintf would take half of that time. */
+static void copy_part(char *part, size_t size, const char *text)
+{
+    *(char *)mempcpy(part, text, strnlen(text, size - 1)) = '\0';
+}
+
 static void append(char *chars, size_t size, const char *more)
 {
     size_t used = strlen(chars);
@@ -130,7 +136,7 @@ static void split_terms(struct pt_event_name *name, char *chars)
         bool may_be_name = !value && (alone || !is_among(key, flags, PT_COUNT(flags)));
         from_zero &= !may_be_name;
         if (may_be_name && !encoded && !*name->spelling)
-            snprintf(name->spelling, sizeof name->spelling, "%s", key);
+            copy_part(name->spelling, sizeof name->spelling, key);
         else if (!value || (strcmp(key, "name") != 0 && strcmp(key, "period") != 0))
             terms[count++] = (struct term){key, value};
     }
@@ -158,7 +164,7 @@ static void set_key(struct pt_event_name *name)
     for (size_t i = 0; i < PT_COUNT(generic_names); i++)
         if (!strcmp(aliased.base, generic_names[i][0]))
             name->generic = generic_names[i][1];
-    snprintf(name->key, sizeof name->key, "%s", name->generic ? name->generic : aliased.base);
+    copy_part(name->key, sizeof name->key, name->generic ? name->generic : aliased.base);
     append(name->key, sizeof name->key, name->terms);
 }
 
@@ -173,7 +179,7 @@ static void set_pmu(struct pt_event_name *name, const char *pmu)
         pmu = "";
     if (!*pmu && is_among(name->spelling, of_msr, PT_COUNT(of_msr)))
         pmu = "msr";
-    snprintf(name->pmu, sizeof name->pmu, "%s", pmu);
+    copy_part(name->pmu, sizeof name->pmu, pmu);
 }
 
 void pt_event_name_parse(struct pt_event_name *name, const char *text, const char *pmu)

@@ -46,6 +46,15 @@
 #define PT_FACT_CUT "cut"                     /* "10,20": only these seconds were kept */
 #define PT_FACT_NOTE "note."                  /* followed by the user's key */
 
+/* A run of one of several cases, which are compared and never averaged: see docs/format.md. */
+#define PT_FACT_CASE "case"                     /* its name */
+#define PT_FACT_CASE_NUMBER "case_number"       /* from 1, which is the base */
+#define PT_FACT_ROUND "round"                   /* from 1 */
+#define PT_FACT_PLANNED_ROUNDS "planned_rounds" /* 0 if the results decided when to stop */
+#define PT_FACT_GATES "gates"                   /* as after --fail-on, a line each */
+#define PT_FACT_FORMULAS "formulas"             /* as after --metric, a line each */
+#define PT_FACT_IGNORE_FAILURE "ignore_failure" /* 1 */
+
 /* How the run ended: only in its last segment. */
 #define PT_FACT_EXIT_STATUS "exit_status"
 #define PT_FACT_STOPPED_BY "stopped_by"   /* "timeout" or "control": the recorder sent it TERM */

@@ -105,6 +105,7 @@ struct pt_frame {
     uint32_t runs;     /* how many went into it */
     const char *phase; /* "" before the first mark; NULL unless rows are by phase or interval */
     const char *scope;
+    const char *case_name; /* of a benchmark, whose cases are never averaged; or NULL */
     struct pt_place place; /* the ids that the scope has; `cpu_count` is its number of CPUs */
     bool is_others;        /* it is the sum of the scopes that --top leaves out */
     bool unplaced;         /* it has the series that the query's scope cannot place */
@@ -122,7 +123,8 @@ struct pt_frame {
     uint64_t duration_ns;      /* without gaps, pauses and other phases */
     double duration_stddev_ns; /* in a mean; else, or if unknown, negative */
 
-    const struct pt_schema *schema; /* the run's latest; of a mean, the last run's */
+    const struct pt_schema
+        *schema; /* the run's latest; of a mean, the last run's, or its case's first */
     /* An event keeps its index through a whole replay. A metric does so within a run. */
     size_t event_count, metric_count;
     const struct pt_event *events;

@@ -2,6 +2,7 @@
 #pragma once
 
 enum {
+    PT_MOST_CASES = 1000,
     PT_MOST_CPUS = 1 << 16,
     PT_MOST_EVENTS = 1 << 14,
     PT_MOST_PLACES = 1 << 18,

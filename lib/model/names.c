@@ -47,7 +47,7 @@ static void split_filtered(const char *text, const char *filter, struct pt_name 
 void pt_name_split(const char *text, struct pt_name *name)
 {
     char rest[2 * PT_NAME_BYTES], *base = rest;
-    snprintf(rest, sizeof rest, "%s", text);
+    *(char *)mempcpy(rest, text, strnlen(text, sizeof rest - 1)) = '\0';
     name->pmu[0] = name->modifiers[0] = '\0';
     const char *filter = strstr(text, PT_FILTER_TERM);
     if (filter && strchr(filter + 1, '/')) {

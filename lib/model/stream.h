@@ -46,6 +46,7 @@ struct pt_read_options {
     bool (*wait)(void *context);
     void *wait_context;
     struct pt_pipe_wait pipe_wait;
+    bool prompt_ends; /* a run ends without waiting to see whether damage follows it */
 
     /* Hints, which a source may ignore. What it leaves out is never taken for damage. */
     bool skip_snapshots, skip_samples;

@@ -17,36 +17,62 @@ struct cell {
 struct pt_counter {
     struct pt_kernel real;
     struct pt_event_list list;
-    uint32_t asked;       /* the first events of the list; the probe may add one */
+    /* For the first events of the list, which of the names it is. The probe may add another. */
+    PT_VEC(uint32_t) member_of_event;
+    size_t members;
     struct pt_keys pairs; /* of a CPU and a thread, numbered as `cells` */
     PT_VEC(struct cell) cells;
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
 };
 
+/* The events that a caller has named. */
+struct names {
+    const char *const *at;
+    size_t count;
+    bool group;
+};
+
 /* One name makes several events only on a hybrid machine: one for each type of core. */
-static bool is_one_event(const struct pt_event_list *list)
+static bool is_one_event(const struct pt_event_list *list, size_t event, size_t instance)
 {
     struct pt_name first, other;
-    pt_name_split(list->events.at[0].event.name, &first);
-    for (size_t i = 1; i < list->events.len; i++) {
-        const struct pt_event *event = &list->events.at[i].event;
-        pt_name_split(event->name, &other);
+    pt_name_split(list->events.at[event].event.name, &first);
+    for (size_t i = event + 1; i < list->events.len; i++) {
+        const struct pt_event *next = &list->events.at[i].event;
+        pt_name_split(next->name, &other);
         if (strcmp(first.base, other.base) != 0 ||
-            strcmp(event->pmu, list->events.at[i - 1].event.pmu) <= 0)
+            strcmp(next->pmu, list->events.at[i - 1].event.pmu) <= 0)
             return false;
     }
-    return list->instances.len && (list->events.len == 1 || list->instances.at[0].hybrid);
+    return list->instances.len > instance &&
+           (list->events.len == event + 1 || list->instances.at[instance].hybrid);
 }
 
-static struct pt_error *prepare(struct pt_counter *counter, const char *event,
+static struct pt_error *add_member(struct pt_counter *counter, const char *name, bool group)
+{
+    struct pt_event_list *list = &counter->list;
+    size_t event = list->events.len, instance = list->instances.len;
+    PT_TRY(pt_event_list_parse(list, name));
+    if (!is_one_event(list, event, instance))
+        return pt_fail(PT_ERROR_USAGE, "'%.200s' is not one event that the kernel counts", name);
+    for (; event < list->events.len; event++) {
+        PT_TRY(pt_vec_push(&counter->member_of_event, (uint32_t)counter->members));
+        if (group) {
+            list->events.at[event].asked_group = list->groups = 1;
+            list->events.at[event].weak = false;
+        }
+    }
+    counter->members++;
+    return NULL;
+}
+
+static struct pt_error *prepare(struct pt_counter *counter, struct names names,
                                 const struct pt_target *typical)
 {
     struct pt_event_list *list = &counter->list;
-    PT_TRY(pt_event_list_parse(list, event));
-    if (!is_one_event(list))
-        return pt_fail(PT_ERROR_USAGE, "'%.200s' is not one event that the kernel counts", event);
-    counter->asked = (uint32_t)list->events.len;
+    for (size_t i = 0; i < names.count; i++)
+        PT_TRY(add_member(counter, names.at[i], names.group));
     PT_TRY(pt_event_list_probe(list, typical, NULL));
     PT_EACH (listed, &list->events)
         if (listed->event.flags & PT_EVENT_NOT_SUPPORTED)
@@ -69,7 +95,7 @@ static struct pt_error *add_cell(struct pt_counter *counter, const struct pt_tar
     return pt_vec_resize(&cell->taken, pt_counters_count(cell->counters));
 }
 
-static struct pt_error *open_cells(struct pt_counter *counter, const char *event, const int *cpus,
+static struct pt_error *open_cells(struct pt_counter *counter, struct names names, const int *cpus,
                                    size_t cpu_count, const int *threads, size_t thread_count,
                                    bool inherit)
 {
@@ -83,18 +109,18 @@ static struct pt_error *open_cells(struct pt_counter *counter, const char *event
             if ((cpu_count && target.cpu < 0) || (thread_count && target.tid < 0))
                 return pt_fail(PT_ERROR_USAGE, "a CPU's or thread's number cannot be negative");
             if (!i && !k)
-                PT_TRY(prepare(counter, event, &target));
+                PT_TRY(prepare(counter, names, &target));
             PT_TRY(add_cell(counter, &target));
             counts |= pt_counters_descriptors(&counter->list, &target) > 0;
         }
     return counts ? NULL
                   : pt_fail(PT_ERROR_UNSUPPORTED, "%.200s counts on none of these CPUs and threads",
-                            event);
+                            *names.at);
 }
 
-struct pt_error *pt_counter_open_on(struct pt_kernel *kernel, const char *event, const int *cpus,
-                                    size_t cpu_count, const int *threads, size_t thread_count,
-                                    unsigned flags, struct pt_counter **result)
+static struct pt_error *create(struct pt_kernel *kernel, struct names names, const int *cpus,
+                               size_t cpu_count, const int *threads, size_t thread_count,
+                               unsigned flags, struct pt_counter **result)
 {
     if (flags & ~(unsigned)PT_COUNTER_INHERIT)
         return pt_fail(PT_ERROR_USAGE, "unknown flags %#x", flags);
@@ -106,13 +132,41 @@ struct pt_error *pt_counter_open_on(struct pt_kernel *kernel, const char *event,
     counter->real = pt_kernel_real();
     counter->list.kernel = kernel ? kernel : &counter->real;
     counter->list.no_fallback = true;
-    struct pt_error *error = open_cells(counter, event, cpus, cpu_count, threads, thread_count,
+    struct pt_error *error = open_cells(counter, names, cpus, cpu_count, threads, thread_count,
                                         flags & PT_COUNTER_INHERIT);
     if (error)
         pt_counter_destroy(counter);
     else
         *result = counter;
     return error;
+}
+
+struct pt_error *pt_counter_open_on(struct pt_kernel *kernel, const char *event, const int *cpus,
+                                    size_t cpu_count, const int *threads, size_t thread_count,
+                                    unsigned flags, struct pt_counter **counter)
+{
+    return create(kernel, (struct names){&event, 1}, cpus, cpu_count, threads, thread_count, flags,
+                  counter);
+}
+
+struct pt_error *pt_counter_open_group_on(struct pt_kernel *kernel, const char *const *events,
+                                          size_t event_count, const int *cpus, size_t cpu_count,
+                                          const int *threads, size_t thread_count, unsigned flags,
+                                          struct pt_counter **counter)
+{
+    if (!event_count)
+        return pt_fail(PT_ERROR_USAGE, "a group needs an event");
+    return create(kernel, (struct names){events, event_count, true}, cpus, cpu_count, threads,
+                  thread_count, flags, counter);
+}
+
+struct pt_error *pt_counter_open_group(const char *const *events, size_t event_count,
+                                       const int *cpus, size_t cpu_count, const int *threads,
+                                       size_t thread_count, unsigned flags,
+                                       struct pt_counter **counter)
+{
+    return pt_counter_open_group_on(NULL, events, event_count, cpus, cpu_count, threads,
+                                    thread_count, flags, counter);
 }
 
 struct pt_error *pt_counter_open(const char *event, const int *cpus, size_t cpu_count,
@@ -137,6 +191,7 @@ void pt_counter_destroy(struct pt_counter *counter)
     PT_EACH (cell, &counter->cells)
         close_cell(cell);
     pt_vec_deinit(&counter->cells);
+    pt_vec_deinit(&counter->member_of_event);
     pt_vec_deinit(&counter->readings);
     pt_vec_deinit(&counter->states);
     pt_keys_deinit(&counter->pairs);
@@ -200,23 +255,49 @@ static bool is_current(uint8_t state)
     return (state & (PT_LOADED | PT_BEHIND)) == PT_LOADED;
 }
 
-struct pt_error *pt_counter_read(struct pt_counter *counter, int cpu, int thread,
-                                 struct pt_reading *reading)
+/* The event of one of a cell's readings; NULL if that is not of this member. */
+static const struct pt_event *event_of(const struct pt_counter *counter, const struct cell *cell,
+                                       size_t index, size_t member)
 {
-    struct cell *cell;
-    PT_TRY(read_cell(counter, cpu, thread, &cell));
+    uint32_t event = pt_counters_event(cell->counters, index);
+    return event < counter->member_of_event.len && counter->member_of_event.at[event] == member
+               ? &counter->list.events.at[event].event
+               : NULL;
+}
+
+static struct pt_error *add_up(const struct pt_counter *counter, const struct cell *cell,
+                               size_t member, struct pt_reading *reading)
+{
     struct pt_reading sum = {0};
     for (size_t i = 0; i < cell->taken.len; i++) {
-        if (pt_counters_event(cell->counters, i) >= counter->asked)
+        const struct pt_event *event = event_of(counter, cell, i, member);
+        if (!event)
             continue;
         if (!is_current(counter->states.at[i]))
-            return pt_fail_errno(ENODATA, "cannot read %.200s",
-                                 counter->list.events.at->event.name);
+            return pt_fail_errno(ENODATA, "cannot read %.200s", event->name);
         sum.value += counter->readings.at[i].value;
         sum.enabled += counter->readings.at[i].enabled;
         sum.running += counter->readings.at[i].running;
     }
     *reading = sum;
+    return NULL;
+}
+
+struct pt_error *pt_counter_read(struct pt_counter *counter, int cpu, int thread,
+                                 struct pt_reading *reading)
+{
+    struct cell *cell;
+    PT_TRY(read_cell(counter, cpu, thread, &cell));
+    return add_up(counter, cell, 0, reading);
+}
+
+struct pt_error *pt_counter_read_group(struct pt_counter *counter, int cpu, int thread,
+                                       struct pt_reading *readings)
+{
+    struct cell *cell;
+    PT_TRY(read_cell(counter, cpu, thread, &cell));
+    for (size_t i = 0; i < counter->members; i++)
+        PT_TRY(add_up(counter, cell, i, &readings[i]));
     return NULL;
 }
 
@@ -234,27 +315,46 @@ static void add_delta(struct pt_sum *sum, struct pt_reading now, struct pt_readi
                    flags, false);
 }
 
-struct pt_error *pt_counter_delta(struct pt_counter *counter, int cpu, int thread, uint64_t *count,
-                                  enum pt_status *status)
+static void take_delta(const struct pt_counter *counter, struct cell *cell, size_t member,
+                       uint64_t *count, enum pt_status *status)
 {
-    struct cell *cell;
-    PT_TRY(read_cell(counter, cpu, thread, &cell));
     struct pt_sum sum = {.flags = PT_SUM_IDLE};
     for (size_t i = 0; i < cell->taken.len; i++) {
-        uint32_t event = pt_counters_event(cell->counters, i);
-        if (event >= counter->asked)
+        const struct pt_event *event = event_of(counter, cell, i, member);
+        if (!event)
             continue;
         if (!is_current(counter->states.at[i])) {
             sum.flags |= PT_SUM_MISSING;
             continue;
         }
-        add_delta(&sum, counter->readings.at[i], cell->taken.at[i],
-                  counter->list.events.at[event].event.flags);
+        add_delta(&sum, counter->readings.at[i], cell->taken.at[i], event->flags);
         cell->taken.at[i] = counter->readings.at[i];
     }
     if (sum.count > UINT64_MAX)
         sum.flags |= PT_SUM_MISSING;
+    size_t first = 0;
+    while (counter->member_of_event.at[first] != member)
+        first++;
     *count = (uint64_t)PT_MIN(sum.count, UINT64_MAX);
-    *status = pt_sum_cell(&sum, &counter->list.events.at->event, &(struct pt_schema){0}).status;
+    *status =
+        pt_sum_cell(&sum, &counter->list.events.at[first].event, &(struct pt_schema){0}).status;
+}
+
+struct pt_error *pt_counter_delta(struct pt_counter *counter, int cpu, int thread, uint64_t *count,
+                                  enum pt_status *status)
+{
+    struct cell *cell;
+    PT_TRY(read_cell(counter, cpu, thread, &cell));
+    take_delta(counter, cell, 0, count, status);
+    return NULL;
+}
+
+struct pt_error *pt_counter_delta_group(struct pt_counter *counter, int cpu, int thread,
+                                        uint64_t *counts, enum pt_status *statuses)
+{
+    struct cell *cell;
+    PT_TRY(read_cell(counter, cpu, thread, &cell));
+    for (size_t i = 0; i < counter->members; i++)
+        take_delta(counter, cell, i, &counts[i], &statuses[i]);
     return NULL;
 }

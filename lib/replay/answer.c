@@ -46,6 +46,7 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
         .run = answer->input->timeline.run,
         .runs = 1,
         .phase = window->phase,
+        .case_name = pt_fact(schema, PT_FACT_CASE),
         .has_time = window->open && !(schema->flags & PT_SCHEMA_NO_TIME),
         .whole_run = !pt_query_over_time(query) && !query->per_phase && !query->from_ns &&
                      !query->until_ns && !answer->input->run.headless &&

@@ -70,11 +70,18 @@ void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
         catalog->listings.at[catalog->of_run.at[--catalog->of_run.len]].in_run = false;
 }
 
+/* Matching names is slow, and is done for every run. */
+static bool may_mean(const struct pt_event_pattern *pattern, const char *name)
+{
+    return !pt_context_is_named(pattern->text) || pt_context_is_mentioned(name);
+}
+
 static bool choose(struct pt_selection *selection, const char *name)
 {
     bool chosen = !selection->patterns.len;
     for (size_t i = 0; i < selection->patterns.len; i++)
-        if (pt_event_pattern_means(&selection->patterns.at[i], name))
+        if (may_mean(&selection->patterns.at[i], name) &&
+            pt_event_pattern_means(&selection->patterns.at[i], name))
             chosen = selection->matched.at[i] = true;
     return chosen;
 }
@@ -172,7 +179,8 @@ static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_s
                                 catalog->of_segment.at + known));
     for (size_t i = known; i < count; i++)
         PT_EACH (pattern, &catalog->selection.patterns)
-            PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
+            if (may_mean(pattern, schema->events.at[i].name))
+                PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
     PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
     catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
     size_t witness = catalog->for_copy ? SIZE_MAX : find_witness(catalog, schema, known);

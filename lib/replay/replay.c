@@ -1,6 +1,7 @@
 #include "lib/replay/replay.h"
 
 #include "lib/base/parse.h"
+#include "lib/model/facts.h"
 #include "lib/replay/answer.h"
 #include "lib/replay/core_shares.h"
 #include "lib/replay/seen.h"
@@ -23,6 +24,8 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;  /* of the schema that the queries know, plus 1 */
     uint64_t latest_ns; /* the time of the segment's latest snapshot */
+    bool gets_all; /* of the segments, as far as it knows: those of a case may go to another replay
+                    */
     struct pt_seen_runs seen;
     struct pt_core_shares core_shares;
     struct pt_row_ids ids;
@@ -132,6 +135,7 @@ static struct pt_error *begin_segment(struct replay *replay, const struct pt_rec
     input->timeline = timeline;
     input->schema = schema;
     input->run.unfinished = false;
+    replay->gets_all = !pt_fact(schema, PT_FACT_CASE);
     input->run.on_clock |= on_clock;
     replay->revision = replay->latest_ns = 0;
     pt_core_shares_deinit(&replay->core_shares);
@@ -285,6 +289,11 @@ struct pt_error *pt_replay_listen(struct pt_sink *sink, struct pt_listener liste
     return pt_vec_push(&((struct replay *)sink)->listeners, listener);
 }
 
+struct pt_error *pt_replay_end_run(struct pt_sink *sink)
+{
+    return for_all((struct replay *)sink, pt_answer_end_run);
+}
+
 struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_log *log,
                                   struct pt_frame_sink out, struct pt_sink **sink)
 {
@@ -305,7 +314,7 @@ struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_
 static bool wants(void *context, const struct pt_schema *schema, uint32_t series)
 {
     const struct replay *replay = context;
-    if (pt_core_shares_uses(&replay->core_shares, schema, series))
+    if (!replay->gets_all || pt_core_shares_uses(&replay->core_shares, schema, series))
         return true;
     PT_EACH (query, &replay->queries) {
         const struct pt_layout *layout = &(*query)->answer.layout;
@@ -325,7 +334,7 @@ static bool wants_context(void *context, const struct pt_schema *schema)
             (layout->has_context || layout->slot_of_context.len < schema->context.len))
             return true;
     }
-    return false;
+    return !replay->gets_all;
 }
 
 /* Splits the groups so that all series of one have the same slot in this answer too. */
@@ -368,7 +377,8 @@ static struct pt_error *make_groups(struct replay *replay)
 static bool groups(void *context, struct pt_grouping *grouping)
 {
     struct replay *replay = context;
-    if (replay->revision != replay->input.schema->revision + 1 || replay->core_shares.needed)
+    if (!replay->gets_all || replay->revision != replay->input.schema->revision + 1 ||
+        replay->core_shares.needed)
         return false;
     /* A query that no series fits is refused at the next snapshot, and need not be served. */
     PT_EACH (query, &replay->queries) {

@@ -16,7 +16,7 @@ struct tally {
     uint32_t event;
 };
 
-/* One scope and phase on one host. */
+/* One case, scope and phase on one host. */
 struct line {
     struct pt_frame frame; /* of the first run, without its pointers to cells */
     struct pt_stats start, end, duration;
@@ -24,12 +24,21 @@ struct line {
     PT_VEC(struct tally) metrics;      /* by the number of their name */
     PT_VEC(struct pt_range) stretches; /* on a timeline: when its runs were, on the wall clock */
     uint32_t next_host; /* the line of the same scope and phase on another host, or PT_NONE */
+    uint32_t of_case;   /* in `cases`, or PT_NONE */
     uint32_t others;    /* if the query ranks: the line of "(others)" for its host and phase */
     uint32_t phase;     /* if the query ranks: it rises with each new phase; else 0 */
     bool has_scopes;    /* of "(others)": one has been added to it */
 };
 
+/* The runs of a benchmark's case. */
+struct case_runs {
+    uint64_t number;         /* in its benchmark */
+    struct pt_schema schema; /* of the first */
+};
+
 struct pt_runs {
+    struct pt_keys case_names;
+    PT_VEC(struct case_runs) cases;
     PT_VEC(struct line) lines;
     PT_VEC(uint32_t) first_line; /* for each of `rows` */
     struct pt_keys rows, line_keys, strings, metric_names, hosts;
@@ -55,6 +64,10 @@ void pt_runs_destroy(struct pt_runs *runs)
         pt_vec_deinit(&line->metrics);
         pt_vec_deinit(&line->stretches);
     }
+    PT_EACH (each, &runs->cases)
+        pt_schema_deinit(&each->schema);
+    pt_vec_deinit(&runs->cases);
+    pt_keys_deinit(&runs->case_names);
     pt_vec_deinit(&runs->lines);
     pt_vec_deinit(&runs->first_line);
     pt_vec_deinit(&runs->commands);
@@ -171,7 +184,7 @@ static struct pt_error *find_host(struct pt_runs *runs, const struct pt_frame *f
                                   const struct pt_log *log, uint32_t *host)
 {
     const char *name = pt_fact(frame->schema, PT_FACT_HOSTNAME);
-    const char *command = pt_fact(frame->schema, PT_FACT_COMMAND);
+    const char *command = frame->case_name ? NULL : pt_fact(frame->schema, PT_FACT_COMMAND);
     /* perf's text names no host, and is taken to come from the same one as its neighbours. */
     if (name && *name)
         PT_TRY(pt_keys_intern(&runs->hosts, &name, &runs->last_host));
@@ -191,6 +204,23 @@ static struct pt_error *find_host(struct pt_runs *runs, const struct pt_frame *f
     return NULL;
 }
 
+/* Points `name` at a lasting copy. Runs that are of no case have the number PT_NONE. */
+static struct pt_error *find_case(struct pt_runs *runs, const struct pt_schema *schema,
+                                  const char **name, uint32_t *number)
+{
+    *number = PT_NONE;
+    if (*name)
+        PT_TRY(pt_keys_intern(&runs->case_names, name, number));
+    if (*number != runs->cases.len)
+        return NULL;
+    if (*number == PT_MOST_CASES)
+        return pt_fail(PT_ERROR_LIMIT, "there are more than %d cases", PT_MOST_CASES);
+    PT_TRY(pt_vec_resize(&runs->cases, *number + 1));
+    struct case_runs *added = &runs->cases.at[*number];
+    pt_fact_number(schema, PT_FACT_CASE_NUMBER, &added->number);
+    return pt_schema_copy(&added->schema, schema);
+}
+
 /* Makes the line empty, with the frame as its first. */
 static struct pt_error *begin_line(struct pt_runs *runs, struct line *line,
                                    const struct pt_frame *frame)
@@ -201,6 +231,7 @@ static struct pt_error *begin_line(struct pt_runs *runs, struct line *line,
     line->events.len = line->metrics.len = 0;
     if (frame->schema->flags & PT_SCHEMA_MEAN)
         line->frame.run = 0;
+    PT_TRY(find_case(runs, frame->schema, &line->frame.case_name, &line->of_case));
     PT_TRY(keep(runs, &line->frame.phase));
     PT_TRY(keep(runs, &line->frame.scope));
     PT_TRY(keep(runs, &line->frame.host));
@@ -288,12 +319,13 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
         runs->left_out = frame->run;
         return NULL;
     }
-    uint32_t key[2], scope_and_phase[2], number;
+    uint32_t key[2], row[3], number;
     PT_TRY(find_host(runs, frame, log, &key[0]));
     const char *phase = frame->phase ? frame->phase : "";
-    PT_TRY(pt_row_ids_scope(frame->ids, frame->scope, &frame->place, &scope_and_phase[0]));
-    PT_TRY(pt_keys_intern(&runs->strings, &phase, &scope_and_phase[1]));
-    PT_TRY(pt_keys_add(&runs->rows, scope_and_phase, sizeof scope_and_phase, &key[1]));
+    PT_TRY(pt_row_ids_scope(frame->ids, frame->scope, &frame->place, &row[0]));
+    PT_TRY(pt_keys_intern(&runs->strings, &phase, &row[1]));
+    PT_TRY(find_case(runs, frame->schema, &(const char *){frame->case_name}, &row[2]));
+    PT_TRY(pt_keys_add(&runs->rows, row, sizeof row, &key[1]));
     PT_TRY(pt_keys_add(&runs->line_keys, key, sizeof key, &number));
     if (number == runs->lines.len)
         PT_TRY(add_line(runs, frame, key[1]));
@@ -458,6 +490,8 @@ static struct pt_error *load_line(const struct run_scopes *scopes, const struct 
         count_one_run(finisher->event_cells.at, frame->event_count);
         count_one_run(finisher->metric_cells.at, frame->metric_count);
     }
+    if (line->of_case != PT_NONE)
+        frame->schema = &runs->cases.at[line->of_case].schema;
     return NULL;
 }
 
@@ -513,12 +547,20 @@ static struct pt_error *load_others(void *context, const uint32_t *indices, size
     return load_line(scopes, &lines[first], frame);
 }
 
-static int by_phase(const void *left, const void *right, void *lines)
+static int by_case_and_phase(const void *left, const void *right, void *context)
 {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    uint32_t of_a = ((const struct line *)lines)[a].phase,
-             of_b = ((const struct line *)lines)[b].phase;
-    return of_a != of_b ? (of_a > of_b) - (of_a < of_b) : (a > b) - (a < b);
+    const struct pt_runs *runs = context;
+    uint64_t keys[2][4];
+    for (int i = 0; i < 2; i++) {
+        uint32_t index = *(const uint32_t *)(i ? right : left);
+        const struct line *line = &runs->lines.at[index];
+        uint64_t number = line->of_case == PT_NONE ? 0 : runs->cases.at[line->of_case].number;
+        memcpy(keys[i], (uint64_t[]){number, line->of_case, line->phase, index}, sizeof keys[i]);
+    }
+    for (size_t i = 0; i < PT_COUNT(keys[0]); i++)
+        if (keys[0][i] != keys[1][i])
+            return keys[0][i] < keys[1][i] ? -1 : 1;
+    return 0;
 }
 
 struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *schema,
@@ -533,7 +575,7 @@ struct pt_error *pt_runs_send(struct pt_runs *runs, const struct pt_schema *sche
         if (!lines[*first].frame.is_others)
             firsts[count++] = *first;
     if (count)
-        qsort_r(firsts, count, sizeof *firsts, by_phase, runs->lines.at);
+        qsort_r(firsts, count, sizeof *firsts, by_case_and_phase, runs);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && lines[firsts[end]].phase == lines[firsts[start]].phase)
             end++;

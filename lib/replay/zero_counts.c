@@ -26,6 +26,8 @@ static bool names_core_type(const struct pt_event *event)
 
 enum pt_zero pt_zero_meaning(const struct pt_event *event, bool some_cpus)
 {
+    if (event->flags & PT_EVENT_CONTEXT)
+        return PT_ZERO_IS_TRUE;
     struct pt_event_name name;
     pt_event_name_parse(&name, event->name, event->pmu);
     bool software = event->type == PERF_TYPE_SOFTWARE || event->type == PERF_TYPE_TRACEPOINT ||

@@ -26,6 +26,7 @@ struct pt_targets {
     struct pt_presence presence;
     struct pt_usage_check usage_check;
     bool command_ended, outlived;
+    uint64_t ended_ns; /* or 0 */
     PT_VEC(struct pt_part *) parts;
     uint64_t reads, skew_ns, carried_series; /* in this segment */
 };
@@ -273,6 +274,11 @@ struct pt_error *pt_targets_check_command(struct pt_targets *targets, const stru
     return pt_usage_check_finish(&targets->usage_check, usage);
 }
 
+void pt_targets_set_end(struct pt_targets *targets, uint64_t time_ns)
+{
+    targets->ended_ns = time_ns;
+}
+
 bool pt_targets_outlived(const struct pt_targets *targets)
 {
     return targets->outlived;
@@ -305,7 +311,10 @@ struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t
     targets->carried_series += counting->gone_series;
     targets->skew_ns += skew_ns;
     counting->before_ns = counting->now_ns;
-    counting->now_ns = *time_ns = first_ns + skew_ns / 2 - counting->origin_ns;
+    counting->now_ns = first_ns + skew_ns / 2 - counting->origin_ns;
+    if (targets->ended_ns > counting->before_ns)
+        counting->now_ns = targets->ended_ns;
+    *time_ns = counting->now_ns;
     if (last &&
         (targets->command_ended || (!counting->request->command && pt_targets_ended(targets))))
         PT_TRY(look_for_survivors(targets));

@@ -82,6 +82,8 @@ bool pt_targets_ended(const struct pt_targets *targets);
 
 /* Before the last read. `usage` is what waiting for the command gave, or NULL if it still runs. */
 struct pt_error *pt_targets_check_command(struct pt_targets *targets, const struct rusage *usage);
+/* The last reading gets this time, at which the command was found to have ended, not its own. */
+void pt_targets_set_end(struct pt_targets *targets, uint64_t time_ns);
 /* After the last read: whether processes that the command started have outlived it. */
 bool pt_targets_outlived(const struct pt_targets *targets);
 

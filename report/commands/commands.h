@@ -9,6 +9,7 @@ int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_bench(int argc, char **argv);
 int command_c2c(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_verify(int argc, char **argv);

@@ -1,15 +1,14 @@
 /* perftape diff: compares two recordings, and gates a job on the result. */
-#include "report/render/diff.h"
+#include "report/cli/comparison.h"
 #include "report/cli/destination.h"
 #include "report/cli/rows.h"
 #include "report/commands/commands.h"
 #include "report/diff/top.h"
-#include "report/html/html.h"
 
 #include <string.h>
 
 static const struct cli_help help = {
-    "perftape diff [OPTIONS] BASE NEW",
+    "perftape diff [OPTIONS] BASE NEW\n       perftape diff [OPTIONS] BENCHMARK",
     "Compares two recordings, perf.data files or saved perf stat outputs, run by run.",
     "  perftape diff before.ptape after.ptape\n"
     "  perftape diff --strict --fail-on instructions=+2% --format markdown main.ptape pr.ptape\n"
@@ -25,8 +24,8 @@ struct settings {
     struct inputs files;                /* both; each side is read as one of the request's */
     struct out_options output;
     struct diff_request request;
-    struct page_data pages[DIFF_SIDES];
-    struct diff_result result;
+    struct diff_plan plan;
+    diff_results results;
 };
 
 #define SETTING(member) offsetof(struct settings, member)
@@ -55,15 +54,52 @@ static bool has_range(const struct pt_query *query)
     return query->from_ns || query->until_ns || query->when.typed;
 }
 
+static struct pt_error *refuse_files(void)
+{
+    return pt_fail(PT_ERROR_USAGE,
+                   "diff needs two files, BASE and NEW; or one that bench saved; or "
+                   "one with --base-run and --new-run, or --base-time and --new-time");
+}
+
+/* A benchmark's gates and formulas apply again. Gates that are given here replace its own. */
+static struct pt_error *take_plan(struct settings *settings, const char *const *path)
+{
+    struct diff_request *request = &settings->request;
+    struct diff_plan *plan = &settings->plan;
+    if (request->runs[DIFF_BASE].first || request->runs[DIFF_NEW].first)
+        return refuse_files();
+    PT_TRY(diff_plan_read(plan, &(struct inputs){path, 1, settings->files.reading}));
+    if (!plan->cases.len)
+        return refuse_files();
+    request->plan = plan;
+    if (!request->limits.len)
+        PT_EACH (gate, &plan->gates)
+            PT_TRY(diff_set_limit(&request->limits, *gate));
+    request->strict |= request->limits.len > 0;
+    pt_strings *formulas = &settings->rows.query.metrics.formulas;
+    size_t given = formulas->len;
+    PT_EACH (formula, &plan->formulas) {
+        bool replaced = false;
+        for (size_t i = 0; i < given; i++)
+            replaced |= !strncmp(*formula, formulas->at[i], strcspn(*formula, "=") + 1);
+        if (!replaced)
+            PT_TRY(pt_vec_push(formulas, *formula));
+    }
+    return NULL;
+}
+
 static struct pt_error *settle(struct settings *settings)
 {
     const char *const *paths = settings->files.paths;
     size_t count = settings->files.count;
     bool ranged = has_range(&settings->ranges[DIFF_BASE]) || has_range(&settings->ranges[DIFF_NEW]);
     const struct diff_run_choice *runs = settings->request.runs;
-    if (count != 2 && !(count == 1 && (ranged || (runs[DIFF_BASE].first && runs[DIFF_NEW].first))))
-        return pt_fail(PT_ERROR_USAGE, "diff needs two files, BASE and NEW; or one, with "
-                                       "--base-run and --new-run, or --base-time and --new-time");
+    if (count != 1 && count != 2)
+        return refuse_files();
+    if (count == 1)
+        PT_TRY(inputs_keep_pipe(&paths));
+    if (count == 1 && !ranged && !(runs[DIFF_BASE].first && runs[DIFF_NEW].first))
+        PT_TRY(take_plan(settings, paths));
     if (count == 2 && !strcmp(paths[0], "-") && !strcmp(paths[1], "-"))
         return pt_fail(PT_ERROR_USAGE, "only one side can come from standard input");
     if (settings->request.strict && !settings->request.limits.len)
@@ -72,8 +108,6 @@ static struct pt_error *settle(struct settings *settings)
     PT_TRY(cli_rows_check_order(&settings->rows.query, true));
     settings->request.order = settings->rows.query.order;
     settings->rows.query.order = (struct pt_scope_order){0};
-    if (count == 1)
-        PT_TRY(inputs_keep_pipe(&paths));
     bool again = count == 2 && settings->request.order.top;
     if (again && inputs_is_pipe(paths[0]) && inputs_is_pipe(paths[1]))
         return pt_fail(PT_ERROR_USAGE, "--top reads each side twice, so only one can be a pipe");
@@ -93,59 +127,14 @@ static struct pt_error *settle(struct settings *settings)
     return NULL;
 }
 
-/* Standard error gets the warnings, and what CSV and JSON have no place for. */
-static void tell(const struct settings *settings, const struct diff_result *result)
-{
-    /* A page has its own places for these, so the output does not keep them. */
-    const struct pt_log *log = (const struct pt_log[]){cli_log()};
-    enum out_format format = settings->output.format;
-    bool machine = format == OUT_CSV || format == OUT_JSON;
-    PT_EACH (warning, &result->warnings)
-        pt_warn(log, "%s", *warning);
-    for (size_t i = 0; machine && i < result->differences.len; i++) {
-        const struct diff_difference *difference = &result->differences.at[i];
-        pt_warn(log, "%s differs: %s in base, %s in new", difference->what,
-                difference->values[DIFF_BASE], difference->values[DIFF_NEW]);
-    }
-    for (size_t i = 0; machine && i < result->remarks.len; i++)
-        pt_warn(log, "%s", result->remarks.at[i]);
-    /* A job's log should say why it failed, wherever the table goes. CSV has no verdict at all. */
-    const struct pt_log news = cli_plain_log();
-    PT_EACH (gate, &result->gates) {
-        bool passed = gate->outcome == DIFF_PASSED;
-        if (passed ? format == OUT_CSV : format != OUT_TEXT || settings->output.path)
-            pt_warn(passed ? &news : log, DIFF_GATE_FORMAT, gate->text,
-                    diff_outcome_name(gate->outcome), gate->reason);
-    }
-}
-
 static struct pt_error *diff(void *context, struct out *out)
 {
     struct settings *settings = context;
-    struct diff_result *result = &settings->result;
     PT_TRY(settle(settings));
-    enum out_format format = settings->output.format;
-    struct diff_request *request = &settings->request;
-    request->pages = format == OUT_HTML ? settings->pages : NULL;
-    PT_TRY(diff_compare(request, result));
-    PT_TRY(diff_rank(request, result));
-    tell(settings, result);
-    if (format == OUT_HTML)
-        return html_diff_page(out, result, request->pages);
-    return format == OUT_CSV || format == OUT_JSON ? diff_show_table(result, out, format)
-                                                   : diff_show_text(result, out, format);
-}
-
-static int status_of(const struct diff_request *request, const struct diff_result *result)
-{
-    bool incomplete =
-        request->files[DIFF_BASE].health.damaged || request->files[DIFF_NEW].health.damaged;
-    PT_EACH (gate, &result->gates) {
-        if (gate->outcome == DIFF_TRIPPED)
-            return CLI_NO;
-        incomplete |= gate->outcome == DIFF_UNJUDGED;
-    }
-    return incomplete ? CLI_INCOMPLETE : CLI_DONE;
+    settings->request.pages = settings->output.format == OUT_HTML;
+    PT_TRY(diff_compare(&settings->request, &settings->results));
+    PT_TRY(diff_rank(&settings->request, &settings->results));
+    return cli_show_comparison(&settings->results, &settings->output, out);
 }
 
 int command_diff(int argc, char **argv)
@@ -164,12 +153,13 @@ int command_diff(int argc, char **argv)
         &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, diff};
     int status = cli_run(&command, &settings, argc, argv);
     if (status == CLI_DONE)
-        status = status_of(&settings.request, &settings.result);
-    diff_result_deinit(&settings.result);
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        page_data_deinit(&settings.pages[side]);
+        status = cli_comparison_status(&settings.request, &settings.results);
+    else if (settings.plan.failure.status && !settings.results.len)
+        status = CLI_INCOMPLETE;
+    diff_results_deinit(&settings.results);
+    diff_plan_deinit(&settings.plan);
+    for (int side = 0; side < DIFF_SIDES; side++)
         cli_when_deinit(&settings.request.queries[side]);
-    }
     pt_vec_deinit(&settings.request.limits);
     cli_rows_deinit(&settings.rows);
     return status;

@@ -32,14 +32,14 @@ void diff_breakdown_deinit(struct diff_breakdown *breakdown)
 {
     for (size_t i = 0; i < DIFF_SPLITS; i++)
         diff_matching_deinit(&breakdown->splits[i].matching);
-    pt_vec_deinit(&breakdown->events);
+    for (int side = 0; side < DIFF_SIDES; side++)
+        pt_vec_deinit(&breakdown->events[side]);
     pt_arena_deinit(&breakdown->arena);
 }
 
-static struct pt_error *choose_events(struct diff_breakdown *breakdown, struct diff_names *names,
-                                      const struct pt_schema *schema)
+static struct pt_error *choose_events(struct diff_breakdown *breakdown, pt_strings *events,
+                                      struct diff_names *names, const struct pt_schema *schema)
 {
-    breakdown->events.len = 0;
     PT_EACH (event, &schema->events) {
         struct diff_identity identity;
         PT_TRY(diff_identify(names, event, &identity));
@@ -48,7 +48,7 @@ static struct pt_error *choose_events(struct diff_breakdown *breakdown, struct d
             if (strcmp(diff_base_name(names, identity), roles[role]) != 0)
                 continue;
             PT_TRY(pt_arena_keep(&breakdown->arena, &name));
-            PT_TRY(pt_vec_push(&breakdown->events, name));
+            PT_TRY(pt_vec_push(events, name));
         }
     }
     return NULL;
@@ -60,28 +60,29 @@ struct pt_error *diff_breakdown_attach(struct diff_breakdown *breakdown,
 {
     const struct diff_matching *rows = like->matching;
     breakdown->cpu_wide |= (schema->flags & PT_SCHEMA_CPU_WIDE) != 0;
-    PT_TRY(choose_events(breakdown, rows->names, schema));
+    pt_strings *events = &breakdown->events[like->side];
+    PT_TRY(choose_events(breakdown, events, rows->names, schema));
     for (size_t i = 0; i < DIFF_SPLITS; i++) {
         struct diff_split *split = &breakdown->splits[i];
         if (!split->matching.names)
-            split->matching =
-                (struct diff_matching){rows->names, rows->ids, rows->rates, rows->summary_runs};
+            split->matching = (struct diff_matching){rows->names, rows->ids, rows->rates,
+                                                     rows->summary_runs, rows->paired};
         /* The rates of phases do not add up to the rate of the whole. */
-        split->impossible |= !breakdown->events.len || (rows->rates && ways[i].per_phase);
+        split->impossible |= !events->len || (rows->rates && ways[i].per_phase);
         if (split->impossible)
             continue;
-        split->collector = (struct diff_collector){&split->matching,
-                                                   like->side,
-                                                   {.scope = ways[i].scope,
-                                                    .per_phase = ways[i].per_phase,
-                                                    .no_scale = like->query.no_scale,
-                                                    .events = breakdown->events,
-                                                    .cpus = like->query.cpus,
-                                                    .metrics.none = true}};
-        pt_query_take_time(&split->collector.query, &like->query);
-        const struct pt_query query = diff_collector_query(&split->collector);
-        PT_TRY(pt_replay_add(replay, &query,
-                             (struct pt_frame_sink){diff_collect_frame, &split->collector},
+        struct diff_collector *collector = &split->collectors[like->side];
+        *collector = (struct diff_collector){&split->matching,
+                                             like->side,
+                                             {.scope = ways[i].scope,
+                                              .per_phase = ways[i].per_phase,
+                                              .no_scale = like->query.no_scale,
+                                              .events = *events,
+                                              .cpus = like->query.cpus,
+                                              .metrics.none = true}};
+        pt_query_take_time(&collector->query, &like->query);
+        const struct pt_query query = diff_collector_query(collector);
+        PT_TRY(pt_replay_add(replay, &query, (struct pt_frame_sink){diff_collect_frame, collector},
                              &split->impossible));
     }
     return NULL;
@@ -133,11 +134,11 @@ static double ratio_of(const struct total *total)
     return total->means[DIFF_NEW] / total->means[DIFF_BASE];
 }
 
-static bool is_noise(const struct diff_entry *entry)
+static bool is_noise(const struct diff_matching *matching, const struct diff_entry *entry)
 {
     enum diff_evidence evidence;
     struct pt_change change;
-    return diff_tally_compare(entry->sides, &change, &evidence) && change.p >= PT_ALPHA;
+    return diff_entry_compare(matching, entry, &change, &evidence) && change.p >= PT_ALPHA;
 }
 
 /* Factors multiply, so each gets the share of the change that its logarithm has. */
@@ -177,7 +178,7 @@ static struct pt_error *gather_parts(const struct diff_split *split, const struc
                                      struct parts *parts)
 {
     PT_EACH (entry, &split->matching.entries) {
-        const char *name = split->collector.query.per_phase ? entry->row.phase : entry->row.scope;
+        const char *name = split->collectors->query.per_phase ? entry->row.phase : entry->row.scope;
         uint32_t number;
         if (!counts_toward(entry, whole->first))
             continue;
@@ -249,7 +250,8 @@ struct pt_error *diff_breakdown_report(const struct diff_breakdown *breakdown,
     while (measure < CYCLES && !totals[measure].first)
         measure++;
     const struct total *whole = &totals[measure];
-    if (breakdown->splits[0].impossible || !whole->first || is_noise(whole->first))
+    if (breakdown->splits[0].impossible || !whole->first ||
+        is_noise(&breakdown->splits[0].matching, whole->first))
         return NULL;
     double change_pct = pt_change_pct(whole->means[DIFF_BASE], whole->means[DIFF_NEW]);
     for (size_t i = 0; i < DIFF_SPLITS && fabs(change_pct) >= SMALLEST_CHANGE_PCT; i++) {

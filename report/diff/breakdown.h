@@ -11,12 +11,12 @@ enum {
 };
 
 struct diff_breakdown {
-    pt_strings events;
+    pt_strings events[DIFF_SIDES];
     struct pt_arena arena;
     bool cpu_wide;
     struct diff_split {
         struct diff_matching matching;
-        struct diff_collector collector;
+        struct diff_collector collectors[DIFF_SIDES];
         bool impossible; /* a side was not recorded that way */
     } splits[DIFF_SPLITS];
 };

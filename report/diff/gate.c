@@ -34,15 +34,20 @@ static bool is_beyond(const struct diff_limit *limit, double change_pct)
     return change_pct * limit->direction > limit->pct + SLACK_PCT;
 }
 
-static enum diff_outcome judge(const struct diff_limit *limit, const struct diff_row *row,
-                               bool strict)
+static bool is_unusable(const struct diff_row *row)
 {
-    if (row->verdict == DIFF_MISSING || row->unsound)
+    return row->verdict == DIFF_MISSING || row->unsound;
+}
+
+static enum diff_outcome judge(const struct diff_limit *limit, const struct diff_row *row,
+                               const struct diff_result *result)
+{
+    if (is_unusable(row) || (result->paired && !row->evidence))
         return DIFF_UNJUDGED;
     bool low = is_beyond(limit, row->ci_low_pct), high = is_beyond(limit, row->ci_high_pct);
     if (is_beyond(limit, row->change_pct))
         return !row->evidence || (low && high) ? DIFF_TRIPPED : DIFF_UNJUDGED;
-    return !strict || (row->evidence && !low && !high) ? DIFF_PASSED : DIFF_UNJUDGED;
+    return !result->strict || (row->evidence && !low && !high) ? DIFF_PASSED : DIFF_UNJUDGED;
 }
 
 static void explain_no_interval(struct pt_buf *reason, const struct diff_row *row,
@@ -56,11 +61,27 @@ static void explain_no_interval(struct pt_buf *reason, const struct diff_row *ro
                             : ", the estimate alone decides");
 }
 
-static void give_reason(struct pt_buf *reason, const struct diff_row *row,
-                        enum diff_outcome outcome)
+static void explain_undecided(struct pt_buf *reason, const struct diff_row *row, double limit_pct,
+                              enum pt_stopping stopping)
 {
+    if (row->evidence != DIFF_PAIRED) {
+        pt_buf_puts(reason, "; the limit is inside it, so more runs are needed");
+        return;
+    }
+    uint32_t rounds = row->sides[DIFF_BASE].runs;
+    const struct pt_change change = {row->change_pct, row->ci_low_pct, row->ci_high_pct};
+    double needed = pt_pairs_needed(change, rounds, stopping, limit_pct);
+    pt_buf_printf(reason, "; the limit is inside it after %u rounds, and it would take ", rounds);
+    diff_add_more_rounds(reason, needed - rounds);
+    pt_buf_puts(reason, " to decide");
+}
+
+static void give_reason(struct pt_buf *reason, const struct diff_row *row,
+                        const struct diff_gate *gate, const struct diff_result *result)
+{
+    enum diff_outcome outcome = gate->outcome;
     diff_add_place(reason, row);
-    if (row->verdict == DIFF_MISSING || row->unsound) {
+    if (is_unusable(row)) {
         pt_buf_printf(reason, "%s: %s", row->name, row->note);
         return;
     }
@@ -74,7 +95,7 @@ static void give_reason(struct pt_buf *reason, const struct diff_row *row,
                 row->evidence == DIFF_WITHIN_RUN ? ", within-run interval " : ", interval ");
     diff_add_interval(reason, row);
     if (outcome == DIFF_UNJUDGED)
-        pt_buf_puts(reason, "; the limit is inside it, so more runs are needed");
+        explain_undecided(reason, row, gate->limit_pct, result->stopping);
 }
 
 static struct pt_error *refuse(const struct diff_result *result, const char *name)
@@ -152,7 +173,13 @@ static struct pt_error *check_rows(const struct diff_limit *limit, const char *n
     PT_EACH (index, chosen) {
         struct diff_row *row = &result->rows.at[*index];
         row->gated = true;
-        enum diff_outcome outcome = judge(limit, row, result->strict);
+        enum diff_outcome outcome = judge(limit, row, result);
+        /* A benchmark stops as soon as a gate is sure, without waiting for the other rows. */
+        if (outcome == DIFF_TRIPPED && row->evidence == DIFF_PAIRED &&
+            row->verdict == DIFF_WITHIN_NOISE) {
+            row->verdict = limit->direction > 0 ? DIFF_UP : DIFF_DOWN;
+            row->p_adjusted = row->p;
+        }
         if (!worst || outcome > gate.outcome ||
             (outcome == gate.outcome &&
              (row->change_pct - worst->change_pct) * limit->direction > 0)) {
@@ -163,7 +190,8 @@ static struct pt_error *check_rows(const struct diff_limit *limit, const char *n
     if (!worst)
         return refuse(result, name);
     struct pt_buf reason = {0};
-    give_reason(&reason, worst, gate.outcome);
+    gate.wants_runs = gate.outcome == DIFF_UNJUDGED && !is_unusable(worst);
+    give_reason(&reason, worst, &gate, result);
     add_doubts(&gate, &reason, &result->doubts);
     if (result->strict)
         add_doubts(&gate, &reason, &result->strict_doubts);

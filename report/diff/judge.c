@@ -57,11 +57,12 @@ static double coverage_of(const struct diff_entry *entry)
     return 1 - fmax(entry->sides[DIFF_BASE].uncounted, entry->sides[DIFF_NEW].uncounted);
 }
 
-static void test(const struct diff_entry *entry, struct diff_row *row)
+static void test(const struct diff_matching *matching, const struct diff_entry *entry,
+                 struct diff_row *row)
 {
     enum diff_evidence evidence;
     struct pt_change change;
-    bool has_means = diff_tally_compare(entry->sides, &change, &evidence);
+    bool has_means = diff_entry_compare(matching, entry, &change, &evidence);
     row->change_pct = has_means ? change.pct : NAN;
     row->ci_low_pct = row->ci_high_pct = row->p = row->p_adjusted = NAN;
     row->verdict = has_means ? DIFF_UNTESTED : DIFF_MISSING;
@@ -75,7 +76,8 @@ static void test(const struct diff_entry *entry, struct diff_row *row)
     row->ci_high_pct = change.high_pct;
 }
 
-static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct diff_result *result)
+static struct pt_error *add_row(const struct diff_matching *matching, struct diff_entry *entry,
+                                bool unlike, struct diff_result *result)
 {
     for (int side = 0; side < DIFF_SIDES; side++)
         PT_TRY(diff_tally_finish(&entry->sides[side]));
@@ -86,9 +88,11 @@ static struct pt_error *add_row(struct diff_entry *entry, bool unlike, struct di
     if (row.unsound)
         pt_buf_puts(&note, entry->grows ? "not a rate: divide it by duration_time"
                                         : "counted in different modes");
-    for (int side = 0; side < DIFF_SIDES; side++)
+    for (int side = 0; side < DIFF_SIDES - result->one_case; side++)
         note_side(&note, entry, side, &row.unsound);
-    test(entry, &row);
+    test(matching, entry, &row);
+    if (result->one_case && entry->sides[DIFF_BASE].values.count)
+        row.verdict = DIFF_UNTESTED;
     if (unlike && row.kind == DIFF_EVENT && row.verdict == DIFF_MISSING) {
         next_note(&note);
         diff_add_mode(&note, entry->identity.mode);
@@ -147,6 +151,12 @@ static int by_weight(const void *left, const void *right)
     return 0;
 }
 
+void diff_sort_rows(struct diff_result *result)
+{
+    if (result->rows.len)
+        qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);
+}
+
 /* Of the rows with a flaw, one that knows why. A metric only repeats the flaws of its inputs. */
 static const struct diff_tally *find_flawed(const struct diff_matching *matching,
                                             enum diff_side side)
@@ -197,15 +207,34 @@ struct pt_error *diff_judge(struct diff_matching *matching, bool unlike, struct 
     PT_TRY(warn_of_coverage(matching, result));
     PT_EACH (entry, &matching->entries) {
         entry->row.order = (uint32_t)(entry - matching->entries.at);
-        PT_TRY(add_row(entry, unlike, result));
+        PT_TRY(add_row(matching, entry, unlike, result));
     }
     result->names = matching->strings;
     result->spellings = matching->spellings;
     matching->strings = (struct pt_keys){0};
     matching->spellings = (diff_spellings){0};
     PT_TRY(give_verdicts(result));
-    if (result->rows.len)
-        qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);
+    diff_sort_rows(result);
+    return NULL;
+}
+
+struct pt_error *diff_judge_so_far(const struct diff_matching *matching, struct diff_result *result)
+{
+    PT_EACH (entry, &matching->entries) {
+        struct diff_row row = entry->row;
+        row.note = "";
+        for (int side = 0; side < DIFF_SIDES; side++) {
+            const struct pt_stats *values = &entry->sides[side].values;
+            row.sides[side] = (struct diff_sample){.runs = values->count,
+                                                   .mean = values->count ? values->mean : NAN,
+                                                   .stddev = pt_stats_stddev(values)};
+            row.unsound |= diff_tally_flaw(&entry->sides[side]) != NULL;
+        }
+        test(matching, entry, &row);
+        PT_TRY(pt_vec_push(&result->rows, row));
+    }
+    PT_EACH (spelling, &matching->spellings)
+        PT_TRY(pt_vec_push(&result->spellings, *spelling));
     return NULL;
 }
 
@@ -214,7 +243,7 @@ struct pt_error *diff_add_remarks(struct diff_result *result)
     bool single = false, spreadless = false, within_run = false, corrected = false;
     PT_EACH (row, &result->rows) {
         bool alone = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
-        if (row->verdict == DIFF_UNTESTED && !row->unsound)
+        if (row->verdict == DIFF_UNTESTED && !row->unsound && !result->one_case)
             *(alone ? &single : &spreadless) = true;
         within_run |= row->evidence == DIFF_WITHIN_RUN;
         corrected |= row->verdict == DIFF_WITHIN_NOISE && row->p < PT_ALPHA;

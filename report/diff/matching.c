@@ -138,7 +138,22 @@ static struct pt_error *add_cell(struct visit *visit, enum diff_kind kind,
                     fabs(entry->interval_sum - cell->value) < 1e-6 * fabs(cell->value);
     entry->interval_sum = 0;
     entry->interval_count = 0;
-    return diff_tally_add(tally, cell, factor, &visit->origin);
+    PT_TRY(diff_tally_add(tally, cell, factor, &visit->origin));
+    if (matching->paired)
+        diff_pairing_update(&entry->pairing, entry->sides);
+    return NULL;
+}
+
+bool diff_entry_compare(const struct diff_matching *matching, const struct diff_entry *entry,
+                        struct pt_change *change, enum diff_evidence *evidence)
+{
+    uint32_t pairs = entry->pairing.pairs.from.count;
+    if (pairs < 2 ||
+        pairs < PT_MAX(entry->sides[DIFF_BASE].values.count, entry->sides[DIFF_NEW].values.count))
+        return diff_tally_compare(entry->sides, change, evidence);
+    *change = pt_pairs_compare(&entry->pairing.pairs, *matching->paired);
+    *evidence = DIFF_PAIRED;
+    return true;
 }
 
 static struct pt_error *add_resource(struct visit *visit, const char *name, const char *unit,

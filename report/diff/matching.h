@@ -19,14 +19,17 @@ struct diff_entry {
     uint32_t modes; /* of a metric: a bit for each mode in which it has had a value */
     bool grows;     /* a metric that adds up over time, which has no meaning among rates */
     struct diff_tally sides[DIFF_SIDES];
+    struct diff_pairing pairing;
 };
 
-/* Set the first four members and zero the rest. */
+/* Set the first five members and zero the rest. */
 struct diff_matching {
     struct diff_names *names;
     struct pt_row_ids *ids;
     bool rates;
     uint32_t summary_runs; /* for a perf stat summary that does not say */
+    const enum pt_stopping
+        *paired; /* set if runs of one number are a pair: how they came to an end */
     PT_VEC(struct diff_entry) entries;
     diff_spellings spellings;
     struct pt_keys keys, spelling_keys, strings;
@@ -48,6 +51,10 @@ void diff_matching_deinit(struct diff_matching *matching);
 /* Finds or adds a row that is about the whole machine or command, and is known by its name. */
 struct pt_error *diff_matching_find(struct diff_matching *matching, const struct diff_row *like,
                                     struct diff_entry **entry);
+
+/* As diff_tally_compare, but in pairs if the matching has them and every run has its partner. */
+bool diff_entry_compare(const struct diff_matching *matching, const struct diff_entry *entry,
+                        struct pt_change *change, enum diff_evidence *evidence);
 
 /* The query whose frames diff_collect_frame takes. */
 struct pt_query diff_collector_query(const struct diff_collector *collector);

@@ -1,11 +1,12 @@
 /*
  * A comparison of two sides: rows, verdicts, gates and warnings. It is complete before anything is
- * shown, so every format has the same numbers. Strings are never NULL.
+ * shown, so every format has the same numbers. Strings are not NULL, unless it says so.
  */
 #pragma once
 
 #include "lib/base/buf.h"
 #include "lib/base/keys.h"
+#include "lib/stats/paired.h"
 
 /* For people, the phase "". */
 #define DIFF_NO_PHASE "(before marks)"
@@ -39,6 +40,7 @@ enum diff_evidence {
     DIFF_NO_EVIDENCE,
     DIFF_BETWEEN_RUNS,
     DIFF_WITHIN_RUN,
+    DIFF_PAIRED, /* the differences within the rounds of a benchmark */
 };
 
 /* One run's value, or perf stat's mean of several. */
@@ -52,7 +54,7 @@ struct diff_value {
 struct diff_sample {
     PT_VEC(struct diff_value) values; /* empty if the side has no value */
     uint32_t runs;                    /* behind the mean; 0 if perf stat did not say */
-    double mean, stddev;              /* NaN if unknown */
+    double mean, median, stddev;      /* NaN if unknown */
     bool not_counted;                 /* some run has the row, but no value in it */
 };
 
@@ -129,14 +131,25 @@ struct diff_gate {
     double limit_pct; /* negative if it forbids a fall */
     enum diff_outcome outcome;
     const char *reason;
+    bool wants_runs; /* it is not judged, and more of them could change that */
 };
 
 struct diff_result {
     struct {
-        const char *label; /* the file, and its window */
+        const char *label; /* the file and its window, or the case */
         uint32_t runs;     /* 0 if perf stat did not say */
     } sides[DIFF_SIDES];
     bool rates, strict;
+    const char *case_name;   /* of the new side; NULL if the runs have no cases */
+    struct page_data *pages; /* one for each side; NULL unless they were asked for */
+
+    /* Of a benchmark: */
+    bool paired;
+    bool one_case;     /* there is only the base */
+    bool wants_rounds; /* to decide the gates, or without them to make the time precise */
+    enum pt_stopping stopping;
+    const char *summary; /* which is faster, in a sentence or two; or NULL */
+
     PT_VEC(struct diff_difference) differences;
     PT_VEC(struct diff_context) context;
     pt_strings warnings;          /* reasons to distrust the numbers */
@@ -153,6 +166,9 @@ struct diff_result {
 
 /* A zeroed result is empty. */
 void diff_result_deinit(struct diff_result *result);
+/* The row of the whole runs' elapsed time, or of another resource; NULL if there is none. */
+const struct diff_row *diff_result_duration(const struct diff_result *result);
+const struct diff_row *diff_result_resource(const struct diff_result *result, const char *name);
 /* Copies the text into the result, and deinits `buf`. */
 struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf,
                                   const char **text);
@@ -160,6 +176,20 @@ struct pt_error *diff_result_keep(struct diff_result *result, struct pt_buf *buf
 struct pt_error *diff_result_add(struct diff_result *result, pt_strings *list, struct pt_buf *buf);
 struct pt_error *diff_result_say(struct diff_result *result, pt_strings *list, const char *format,
                                  ...) PT_PRINTF(3);
+
+/* One result, or one for each case. */
+typedef PT_VEC(struct diff_result) diff_results;
+
+void diff_results_deinit(diff_results *results);
+/* Frees a result's `pages`. Accepts NULL. */
+void diff_pages_destroy(struct page_data *pages);
+/* Whether more rounds could still change the outcome: not once a gate has failed. */
+bool diff_results_want_rounds(const diff_results *results);
+/*
+ * Of several results, the first keeps the warnings and remarks that all share. Other warnings, and
+ * the gates' reasons, get the name of their case.
+ */
+struct pt_error *diff_results_name_cases(diff_results *results);
 
 /* The words of the machine output. */
 const char *diff_side_name(enum diff_side side);

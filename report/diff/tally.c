@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/stats/batch_means.h"
+#include "lib/stats/median.h"
 #include "lib/stats/outliers.h"
 
 #include <string.h>
@@ -124,13 +125,16 @@ bool diff_tally_compare(const struct diff_tally sides[DIFF_SIDES], struct pt_cha
     return isfinite(estimates[DIFF_BASE].mean) && isfinite(estimates[DIFF_NEW].mean);
 }
 
-static struct pt_error *mark_outliers(struct diff_value *values, size_t count)
+static struct pt_error *describe_values(struct diff_sample *sample)
 {
+    struct diff_value *values = sample->values.at;
+    size_t count = sample->values.len;
     double *numbers = calloc(count, sizeof *numbers);
     if (!numbers)
         return pt_fail_memory();
     for (size_t i = 0; i < count; i++)
         numbers[i] = values[i].value;
+    sample->median = pt_median(numbers, count);
     struct pt_usual_range usual = pt_usual_range(numbers, count);
     free(numbers);
     for (size_t i = 0; i < count; i++)
@@ -150,10 +154,24 @@ struct pt_error *diff_tally_finish(struct diff_tally *tally)
     struct diff_sample *sample = &tally->sample;
     sample->not_counted = tally->absence;
     sample->runs = tally->guessed ? 0 : tally->pooled.count;
-    sample->mean = stats->count ? stats->mean : NAN;
+    sample->median = sample->mean = stats->count ? stats->mean : NAN;
     sample->stddev = sample->runs > 1 && can_pool(tally) ? pt_stats_stddev(stats) : NAN;
     if (sample->values.len < 2)
         return NULL;
     qsort(sample->values.at, sample->values.len, sizeof *sample->values.at, by_run);
-    return mark_outliers(sample->values.at, sample->values.len);
+    return describe_values(sample);
+}
+
+void diff_pairing_update(struct diff_pairing *pairing, const struct diff_tally sides[DIFF_SIDES])
+{
+    const struct diff_sample *bases = &sides[DIFF_BASE].sample, *news = &sides[DIFF_NEW].sample;
+    size_t *next = pairing->next;
+    while (next[DIFF_BASE] < bases->values.len && next[DIFF_NEW] < news->values.len) {
+        const struct diff_value *base = &bases->values.at[next[DIFF_BASE]];
+        const struct diff_value *new = &news->values.at[next[DIFF_NEW]];
+        if (base->run == new->run)
+            pt_pairs_add(&pairing->pairs, base->value, new->value);
+        next[DIFF_BASE] += base->run <= new->run;
+        next[DIFF_NEW] += new->run <= base->run;
+    }
 }

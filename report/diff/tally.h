@@ -51,3 +51,13 @@ bool diff_tally_compare(const struct diff_tally sides[DIFF_SIDES], struct pt_cha
                         enum diff_evidence *evidence);
 /* Completes `sample`, and marks the runs that lie far from the others. */
 struct pt_error *diff_tally_finish(struct diff_tally *tally);
+
+/* The values that both sides of a row have for one run number. Zeroed, it is empty. */
+struct diff_pairing {
+    struct pt_pairs pairs;
+    size_t next[DIFF_SIDES];
+};
+
+/* Takes the values that have come since the last call. Each side's are in the order of their runs.
+ */
+void diff_pairing_update(struct diff_pairing *pairing, const struct diff_tally sides[DIFF_SIDES]);

@@ -13,6 +13,7 @@ struct scope {
 struct ranking {
     const struct diff_request *request;
     struct diff_result *result;
+    size_t index; /* of the result, among those of all cases */
     uint32_t key; /* the id of the rows that rank the scopes */
     struct pt_keys labels;
     PT_VEC(struct scope) scopes;
@@ -138,17 +139,17 @@ static struct pt_error *move_others(struct diff_result *from, struct diff_result
 static struct pt_error *add_others(struct ranking *self)
 {
     struct diff_request again = *self->request;
-    again.pages = NULL;
+    again.pages = false;
     for (int side = 0; side < DIFF_SIDES; side++) {
         again.queries[side].order = (struct pt_scope_order){.keeps = keeps, .context = self};
         again.files[side].reading = (struct pt_read_options){
             .decimal_mark = self->request->files[side].reading.decimal_mark};
     }
-    struct diff_result sums = {0};
+    diff_results sums = {0};
     struct pt_error *error = diff_compare(&again, &sums);
-    if (!error)
-        error = move_others(&sums, self->result);
-    diff_result_deinit(&sums);
+    if (!error && self->index < sums.len)
+        error = move_others(&sums.at[self->index], self->result);
+    diff_results_deinit(&sums);
     return error;
 }
 
@@ -206,11 +207,10 @@ static struct pt_error *rank(struct ranking *self)
     return NULL;
 }
 
-struct pt_error *diff_rank(const struct diff_request *request, struct diff_result *result)
+static struct pt_error *rank_result(const struct diff_request *request, diff_results *results,
+                                    size_t index)
 {
-    if (!request->order.sort && !request->order.top && !pt_query_by_process(request->queries))
-        return NULL;
-    struct ranking self = {request, result};
+    struct ranking self = {request, &results->at[index], index};
     struct pt_error *error = rank(&self);
     pt_keys_deinit(&self.labels);
     pt_keys_deinit(&self.names);
@@ -219,4 +219,13 @@ struct pt_error *diff_rank(const struct diff_request *request, struct diff_resul
     pt_vec_deinit(&self.name_list);
     pt_vec_deinit(&self.name_ids);
     return error;
+}
+
+struct pt_error *diff_rank(const struct diff_request *request, diff_results *results)
+{
+    if (!request->order.sort && !request->order.top && !pt_query_by_process(request->queries))
+        return NULL;
+    for (size_t i = 0; i < results->len; i++)
+        PT_TRY(rank_result(request, results, i));
+    return NULL;
 }

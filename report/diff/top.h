@@ -7,5 +7,5 @@
 
 #include "report/diff/compare.h"
 
-/* Puts the rows of a finished result in that order, and replaces the hidden ones. */
-struct pt_error *diff_rank(const struct diff_request *request, struct diff_result *result);
+/* Puts the rows of finished results in that order, and replaces the hidden ones. */
+struct pt_error *diff_rank(const struct diff_request *request, diff_results *results);

@@ -46,6 +46,27 @@ void diff_add_unit(struct pt_buf *buf, const struct diff_row *row)
         pt_buf_puts(buf, unit_of_metric(row->name, row->unit));
 }
 
+void diff_add_seconds(struct pt_buf *buf, double seconds, double like)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    size_t unit = 0;
+    for (; like < 1 && unit + 1 < PT_COUNT(units); unit++) {
+        like *= 1000;
+        seconds *= 1000;
+    }
+    if (!isnan(seconds))
+        pt_buf_printf(buf, "%.*f %s", like < 10 ? 3 : like < 100 ? 2 : 1, seconds, units[unit]);
+}
+
+void diff_add_more_rounds(struct pt_buf *buf, double rounds)
+{
+    /* It is a rough forecast, so it has two digits. */
+    double step = pow(10, fmax(0, floor(log10(fmax(rounds, 1))) - 1));
+    if (isfinite(rounds))
+        pt_buf_printf(buf, "about %.0f ", ceil(fmax(rounds, 1) / step) * step);
+    pt_buf_puts(buf, rounds <= 1 ? "more round" : "more rounds");
+}
+
 void diff_add_place(struct pt_buf *buf, const struct diff_row *row)
 {
     size_t start = buf->len;

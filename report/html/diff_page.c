@@ -26,7 +26,7 @@ static struct html_number unit_of(const struct diff_row *row)
 static void write_sides(struct pt_buf *buf, const struct diff_result *result)
 {
     pt_buf_puts(buf, "<ul class=\"legend sides\">");
-    for (int side = 0; side < DIFF_SIDES; side++) {
+    for (int side = 0; side < DIFF_SIDES - result->one_case; side++) {
         uint32_t runs = result->sides[side].runs;
         html_put(buf, "<li class=\"side%d\">%s: <b>%s</b>", side, diff_side_name(side),
                  result->sides[side].label);
@@ -35,6 +35,8 @@ static void write_sides(struct pt_buf *buf, const struct diff_result *result)
         pt_buf_puts(buf, "</li>");
     }
     pt_buf_puts(buf, "</ul>\n");
+    if (result->summary)
+        html_put(buf, "<p><b>%s</b></p>\n", result->summary);
     static const char *const tones[] = {
         [DIFF_PASSED] = "good", [DIFF_UNJUDGED] = "warn", [DIFF_TRIPPED] = "bad"};
     PT_EACH (gate, &result->gates)
@@ -134,15 +136,19 @@ static void write_row(struct pt_buf *buf, const struct diff_row *row, double axi
     if (row->has_window)
         html_window(buf, row->epoch_ns, row->start_ns, row->end_ns);
     pt_buf_puts(buf, "</small></th>");
-    for (int side = 0; side < DIFF_SIDES; side++)
-        html_put(buf, "<td class=\"number\">%s</td>", html_real(row->sides[side].mean).text);
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        html_put(buf, "<td class=\"number\">%s", html_real(row->sides[side].mean).text);
+        if (row->evidence == DIFF_PAIRED)
+            html_put(buf, "<br><small>median %s</small>", html_real(row->sides[side].median).text);
+        pt_buf_puts(buf, "</td>");
+    }
     write_change(buf, row, axis);
     write_dots(buf, row);
     html_put(buf, "<td><span class=\"tag %s\">%s</span> <small>%s</small></td></tr>\n",
              diff_verdict_name(row->verdict), diff_verdict_name(row->verdict), row->note);
 }
 
-static void write_changes(struct pt_buf *buf, const struct diff_result *result)
+static void write_changes(struct pt_buf *buf, const struct diff_result *result, size_t most_bytes)
 {
     double axis = axis_pct(result);
     html_put(buf,
@@ -154,7 +160,7 @@ static void write_changes(struct pt_buf *buf, const struct diff_result *result)
              "<th>Verdict</th></tr>\n",
              result->rates ? " in rates" : "", axis, axis);
     size_t shown = 0;
-    for (size_t start = buf->len; shown < result->rows.len && buf->len - start < MOST_TABLE_BYTES;)
+    for (size_t start = buf->len; shown < result->rows.len && buf->len - start < most_bytes;)
         write_row(buf, &result->rows.at[shown++], axis);
     pt_buf_puts(buf, "</table></div>\n");
     html_omitted(buf, result->rows.len - shown, "rows", "Use --format csv for all");
@@ -190,7 +196,7 @@ static void write_explanation(struct pt_buf *buf, const struct diff_explanation 
 
 static void write_differences(struct pt_buf *buf, const struct diff_result *result)
 {
-    if (!result->differences.len)
+    if (!result->differences.len || result->one_case)
         return;
     pt_buf_puts(buf, "<section>\n<h2>What else differs</h2>\n<table class=\"facts\">\n"
                      "<tr><th></th><th>Base</th><th>New</th></tr>\n");
@@ -224,16 +230,14 @@ static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *da
     return NULL;
 }
 
-struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
-                                struct page_data data[DIFF_SIDES])
+static struct pt_error *write_result(struct pt_buf *buf, const struct diff_result *result,
+                                     size_t table_bytes)
 {
-    struct pt_buf *buf = &out->buf, title = {0};
-    pt_buf_printf(&title, "%s → %s", result->sides[DIFF_BASE].label, result->sides[DIFF_NEW].label);
-    html_begin(out, "diff", pt_buf_text(&title), NULL);
-    buf->failed |= title.failed;
-    pt_buf_deinit(&title);
+    struct page_data *data = result->pages;
+    if (result->case_name && !result->paired)
+        html_put(buf, "<h2>Case %s</h2>\n", result->case_name);
     write_sides(buf, result);
-    write_changes(buf, result);
+    write_changes(buf, result, table_bytes);
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     PT_EACH (explanation, &result->explanations)
         write_explanation(buf, explanation);
@@ -241,12 +245,29 @@ struct pt_error *html_diff_page(struct out *out, const struct diff_result *resul
     write_differences(buf, result);
     PT_TRY(write_timelines(buf, data));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
-    for (int side = 0; side < DIFF_SIDES; side++) {
+    for (int side = 0; side < DIFF_SIDES - result->one_case; side++) {
         html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", diff_side_name(side));
         html_properties(buf, &data[side].about);
         pt_buf_puts(buf, "</section>\n");
     }
     pt_buf_puts(buf, "</div>\n");
+    return NULL;
+}
+
+struct pt_error *html_diff_page(struct out *out, const diff_results *results)
+{
+    const struct diff_result *first = results->at;
+    struct pt_buf *buf = &out->buf, title = {0};
+    pt_buf_puts(&title, first->sides[DIFF_BASE].label);
+    if (!first->one_case)
+        pt_buf_printf(&title, " → %s", first->sides[DIFF_NEW].label);
+    if (first->paired && results->len > 1)
+        pt_buf_printf(&title, " and %zu more", results->len - 1);
+    html_begin(out, "diff", pt_buf_text(&title), NULL);
+    buf->failed |= title.failed;
+    pt_buf_deinit(&title);
+    PT_EACH (result, results)
+        PT_TRY(write_result(buf, result, MOST_TABLE_BYTES / results->len));
     html_end(buf);
     return pt_buf_check(buf);
 }

@@ -20,7 +20,6 @@ struct pt_error *view_html_create(const struct view_setup *setup, const char *co
                                   struct view **view);
 
 /* Each appends a whole document. */
-struct pt_error *html_diff_page(struct out *out, const struct diff_result *result,
-                                struct page_data data[DIFF_SIDES]);
+struct pt_error *html_diff_page(struct out *out, const diff_results *results);
 struct pt_error *html_c2c_page(struct out *out, const struct c2c_result *result,
                                const struct properties *about, bool incomplete);

@@ -76,6 +76,8 @@ static struct pt_error *add_heading(struct html_view *page, const struct pt_fram
     const char *label;
     PT_TRY(pt_namesakes_label(&page->data.namesakes, frame, &label));
     html_put(buf, "<tr class=\"group\"><th colspan=\"3\">%s", label);
+    if (frame->case_name)
+        html_put(buf, " · case %s", frame->case_name);
     if (frame->runs > 1)
         html_put(buf, " · from %u runs", frame->runs);
     else if (frame->run && (page->setup.query->per_run || (frame->run > 1 && !frame->on_clock)))
@@ -118,7 +120,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
     struct html_view *page = (struct html_view *)view;
     const struct pt_query *query = page->setup.query;
     if (query->scope == PT_SCOPE_ALL && !pt_query_over_time(query) && !query->per_phase &&
-        !query->per_run)
+        !query->per_run && !frame->case_name)
         add_tiles(&page->tiles, frame);
     page->of_whole_runs = frame->whole_run && !query->per_run;
     reasons_collect(&page->reasons, frame);
@@ -243,8 +245,9 @@ static struct pt_error *write_runs(struct html_view *page)
         if (!chart_group_can_show(run) && !run->threads.count && !run->processes.count)
             continue;
         if (total > 1)
-            html_put(buf, "<details class=\"run\"%s><summary>%s %u of %u</summary>\n",
-                     any ? "" : " open", run->epoch_ns ? "Timeline" : "Run", i + 1, total);
+            html_put(buf, "<details class=\"run\"%s><summary>%s %u of %u%s%s</summary>\n",
+                     any ? "" : " open", run->epoch_ns ? "Timeline" : "Run", i + 1, total,
+                     run->case_name ? " · case " : "", run->case_name ? run->case_name : "");
         PT_TRY(write_run(page, i, count));
         pt_buf_puts(buf, total > 1 ? "</details>\n" : "");
         any = true;

@@ -11,8 +11,11 @@
 #define DIFF_GATE_FORMAT "Gate %s %s: %s."
 
 /* The documented columns, as CSV or JSON. JSON has the gates too. */
-struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
+struct pt_error *diff_show_table(const diff_results *results, struct out *out,
                                  enum out_format format);
 /* For people, as text or Markdown. Only Markdown repeats the warnings. */
-struct pt_error *diff_show_text(const struct diff_result *result, struct out *out,
+struct pt_error *diff_show_text(const diff_results *results, struct out *out,
                                 enum out_format format);
+/* A part of that, for a benchmark: a row for each case, with its elapsed time. */
+struct pt_error *diff_show_times(const diff_results *results, struct out *out,
+                                 enum out_format format);

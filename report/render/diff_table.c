@@ -3,17 +3,22 @@
 #include "report/render/table.h"
 
 static const char *const columns[] = {
-    "scope",      "kind",       "name",        "unit",        "base",       "new",
-    "change_pct", "ci_low_pct", "ci_high_pct", "p",           "verdict",    "p_adjusted",
-    "evidence",   "base_runs",  "new_runs",    "base_stddev", "new_stddev", "run",
-    "phase",      "start",      "end",         "note"};
+    "scope",      "kind",        "name",        "unit",      "base",       "new",      "change_pct",
+    "ci_low_pct", "ci_high_pct", "p",           "verdict",   "p_adjusted", "evidence", "base_runs",
+    "new_runs",   "base_stddev", "new_stddev",  "run",       "phase",      "start",    "end",
+    "note",       "case",        "base_median", "new_median"};
+
+enum {
+    CASE_COLUMNS = 3 /* the last ones, which only runs of cases have */
+};
 
 static struct value count_or_empty(uint32_t count)
 {
     return count ? value_count(count) : (struct value){0};
 }
 
-static struct pt_error *add_row(struct table *table, const struct diff_row *row)
+static struct pt_error *add_row(struct table *table, const char *case_name,
+                                const struct diff_row *row)
 {
     const struct diff_sample *base = &row->sides[DIFF_BASE], *new = &row->sides[DIFF_NEW];
     const struct value empty = {0};
@@ -40,6 +45,9 @@ static struct pt_error *add_row(struct table *table, const struct diff_row *row)
         row->has_window ? value_fixed(row->start_ns, 9) : empty,
         row->has_window ? value_fixed(row->end_ns, 9) : empty,
         value_text(row->note),
+        value_text(case_name),
+        value_real(base->median),
+        value_real(new->median),
     };
     return table_row(table, values);
 }
@@ -51,16 +59,18 @@ static void add_member(struct pt_buf *buf, const char *key, const char *text)
     pt_buf_puts(buf, "\",");
 }
 
-static void add_gates(struct pt_buf *buf, const struct diff_result *result)
+static void add_gates(struct pt_buf *buf, const struct diff_result *result, bool first)
 {
     static const char *const verdicts[] = {
         [DIFF_PASSED] = "passed", [DIFF_UNJUDGED] = "unjudged", [DIFF_TRIPPED] = "failed"};
     PT_EACH (gate, &result->gates) {
         char limit[PT_NUMBER_BYTES];
         *pt_print_real(limit, gate->limit_pct) = '\0';
-        pt_buf_puts(buf, gate == result->gates.at ? "\n{" : ",\n{");
+        pt_buf_puts(buf, first && gate == result->gates.at ? "\n{" : ",\n{");
         add_member(buf, "gate", gate->text);
         add_member(buf, "name", gate->name);
+        if (result->case_name)
+            add_member(buf, "case", result->case_name);
         add_member(buf, "verdict", verdicts[gate->outcome]);
         add_member(buf, "reason", gate->reason);
         pt_buf_printf(buf, "\"limit_pct\":%s,\"strict\":%s}", limit,
@@ -68,17 +78,20 @@ static void add_gates(struct pt_buf *buf, const struct diff_result *result)
     }
 }
 
-struct pt_error *diff_show_table(const struct diff_result *result, struct out *out,
+struct pt_error *diff_show_table(const diff_results *results, struct out *out,
                                  enum out_format format)
 {
     struct table table;
     struct pt_error *error = NULL;
-    table_begin(&table, out, format, "perftape.diff/1", columns, PT_COUNT(columns));
-    for (size_t i = 0; i < result->rows.len && !error; i++)
-        error = add_row(&table, &result->rows.at[i]);
-    if (format == OUT_JSON && result->gates.len) {
+    table_begin(&table, out, format, "perftape.diff/1", columns,
+                PT_COUNT(columns) - (results->at->case_name ? 0 : CASE_COLUMNS));
+    PT_EACH (result, results)
+        for (size_t i = 0; i < result->rows.len && !error; i++)
+            error = add_row(&table, result->case_name, &result->rows.at[i]);
+    if (format == OUT_JSON && results->at->gates.len) {
         table_begin_list(&table, "gates");
-        add_gates(&out->buf, result);
+        PT_EACH (result, results)
+            add_gates(&out->buf, result, result == results->at);
     }
     return table_end(&table, error);
 }

@@ -28,13 +28,20 @@ static struct pt_error *show_sides(const struct page *page)
     static const struct grid_column columns[] = {{"", false}, {"base", false}, {"new", false}};
     struct grid grid = {.columns = columns, .count = PT_COUNT(columns)};
     const struct diff_result *result = page->result;
-    grid_text(&grid, OUT_DIM, "file");
+    if (result->one_case)
+        return NULL;
+    if (result->case_name && !result->paired)
+        grid_say(page->out, page->format, OUT_BOLD, "Case '%s'", result->case_name);
+    grid_text(&grid, OUT_DIM, result->paired ? "case" : "file");
     for (int side = 0; side < DIFF_SIDES; side++)
         grid_text(&grid, OUT_PLAIN, result->sides[side].label);
     grid_text(&grid, OUT_DIM, "runs");
     for (int side = 0; side < DIFF_SIDES; side++)
         add_runs(&grid, result->sides[side].runs);
     PT_EACH (difference, &result->differences) {
+        if (!strcmp(difference->values[DIFF_BASE], result->sides[DIFF_BASE].label) &&
+            !strcmp(difference->values[DIFF_NEW], result->sides[DIFF_NEW].label))
+            continue;
         grid_text(&grid, OUT_YELLOW, difference->what);
         for (int side = 0; side < DIFF_SIDES; side++)
             grid_text(&grid, OUT_PLAIN, difference->values[side]);
@@ -43,17 +50,21 @@ static struct pt_error *show_sides(const struct page *page)
 }
 
 /* Both with four significant digits, or more for large counts, and with the same decimals. */
-static void add_means(struct grid *grid, const struct diff_row *row)
+static void add_means(const struct page *page, struct grid *grid, const struct diff_row *row)
 {
     double base = row->sides[DIFF_BASE].mean, new = row->sides[DIFF_NEW].mean;
     double size = fmax(fabs(base), fabs(new));
     bool whole = !(fmod(fabs(base), 1) > 0) && !(fmod(fabs(new), 1) > 0);
     unsigned decimals = whole ? 0 : (unsigned)fmax(0, 3 - floor(log10(size)));
     for (int side = 0; side < DIFF_SIDES; side++) {
-        char text[PT_NUMBER_BYTES] = "-";
-        if (!isnan(row->sides[side].mean))
-            pt_print_grouped(text, row->sides[side].mean, decimals);
-        grid_text(grid, OUT_PLAIN, text);
+        const struct diff_sample *sample = &row->sides[side];
+        char mean[PT_NUMBER_BYTES] = "-", median[PT_NUMBER_BYTES] = "";
+        if (!isnan(sample->mean))
+            pt_print_grouped(mean, sample->mean, decimals);
+        if (!isnan(sample->median) && page->result->paired)
+            pt_print_grouped(median, sample->median, decimals);
+        grid_text(grid, OUT_PLAIN, side && page->result->one_case ? "" : mean);
+        grid_text(grid, OUT_DIM, median);
     }
 }
 
@@ -81,7 +92,7 @@ static void add_row(const struct page *page, struct grid *grid, const struct dif
     add_place(page, grid, row);
     grid_text(grid, OUT_DIM, row->kind > DIFF_C2C ? diff_kind_name(row->kind) : "");
     grid_text(grid, OUT_PLAIN, row->name);
-    add_means(grid, row);
+    add_means(page, grid, row);
     if (row->kind < DIFF_C2C)
         diff_add_unit(&text, row);
     grid_buf(grid, OUT_DIM, &text);
@@ -89,18 +100,29 @@ static void add_row(const struct page *page, struct grid *grid, const struct dif
     grid_buf(grid, styles[row->verdict], &text);
     diff_add_interval(&text, row);
     grid_buf(grid, OUT_DIM, &text);
-    grid_text(grid, styles[row->verdict], diff_verdict_name(row->verdict));
+    grid_text(grid, styles[row->verdict],
+              page->result->one_case ? "" : diff_verdict_name(row->verdict));
     grid_text(grid, OUT_DIM, row->note);
 }
 
 static struct pt_error *show_rows(const struct page *page, const char *title, enum diff_kind first,
                                   enum diff_kind last)
 {
-    static const struct grid_column columns[] = {
-        {"run", true},   {"start", true},  {"phase", false},       {"scope", false},
-        {"", false},     {"name", false},  {"base", true},         {"new", true},
-        {"unit", false}, {"change", true}, {"95% interval", true}, {"verdict", false},
-        {"", false}};
+    const struct grid_column columns[] = {{"run", true},
+                                          {"start", true},
+                                          {"phase", false},
+                                          {"scope", false},
+                                          {"", false},
+                                          {"name", false},
+                                          {page->result->one_case ? "mean" : "base", true},
+                                          {"median", true},
+                                          {"new", true},
+                                          {"median", true},
+                                          {"unit", false},
+                                          {"change", true},
+                                          {"95% interval", true},
+                                          {"verdict", false},
+                                          {"", false}};
     struct grid grid = {.columns = columns, .count = PT_COUNT(columns)};
     PT_EACH (row, &page->result->rows) {
         bool idle = row->kind == DIFF_C2C && !row->gated && !(row->sides[DIFF_BASE].mean > 0) &&
@@ -108,7 +130,7 @@ static struct pt_error *show_rows(const struct page *page, const char *title, en
         if (row->kind >= first && row->kind <= last && !idle && !row->is_detail)
             add_row(page, &grid, row);
     }
-    if (grid.cells.len)
+    if (grid.cells.len && !page->result->one_case)
         grid_gap(page->out, page->format);
     if (grid.cells.len && title)
         grid_say(page->out, page->format, OUT_BOLD, "%s", title);
@@ -146,9 +168,9 @@ static struct pt_error *show_context(const struct page *page)
     static const struct grid_column columns[] = {{"context", false}, {"", false}, {"", false}};
     struct grid grid = {.columns = columns, .count = PT_COUNT(columns)};
     PT_EACH (context, &page->result->context) {
-        for (int side = 0; side < DIFF_SIDES; side++) {
+        for (int side = 0; side < DIFF_SIDES - page->result->one_case; side++) {
             grid_text(&grid, OUT_DIM, side ? "" : context->topic);
-            grid_text(&grid, OUT_DIM, diff_side_name(side));
+            grid_text(&grid, OUT_DIM, page->result->one_case ? "" : diff_side_name(side));
             grid_text(&grid, OUT_PLAIN, *context->lines[side] ? context->lines[side] : "-");
         }
     }
@@ -157,39 +179,66 @@ static struct pt_error *show_context(const struct page *page)
     return grid_write(&grid, page->out, page->format);
 }
 
-static void show_gates(const struct page *page)
-{
-    static const enum out_style styles[] = {OUT_GREEN, OUT_YELLOW, OUT_RED};
-    PT_EACH (gate, &page->result->gates)
-        grid_say(page->out, page->format, styles[gate->outcome], DIFF_GATE_FORMAT, gate->text,
-                 diff_outcome_name(gate->outcome), gate->reason);
-}
-
-struct pt_error *diff_show_text(const struct diff_result *result, struct out *out,
-                                enum out_format format)
+static struct pt_error *show_result(const struct diff_result *result, struct out *out,
+                                    enum out_format format)
 {
     struct page page = {.result = result, .out = out, .format = format};
     PT_EACH (row, &result->rows) {
         page.has_scopes |= strcmp(row->scope, "all") != 0;
         page.has_phases |= *row->phase != '\0';
     }
-    /* A comment is read from its top, and a terminal from its end. */
-    if (format == OUT_MARKDOWN) {
-        show_gates(&page);
-        PT_EACH (warning, &result->warnings)
-            grid_say(out, format, OUT_PLAIN, "Warning: %s.", *warning);
-    }
     PT_TRY(show_sides(&page));
     PT_TRY(show_rows(&page, NULL, DIFF_EVENT, DIFF_CONTEXT));
     PT_TRY(show_explanations(&page));
     PT_TRY(show_context(&page));
     PT_TRY(show_rows(&page, "Memory samples", DIFF_C2C, DIFF_C2C));
-    PT_TRY(show_rows(&page, "Contended loads", DIFF_VARIABLE, DIFF_FUNCTION));
-    if (result->remarks.len || result->gates.len)
+    return show_rows(&page, "Contended loads", DIFF_VARIABLE, DIFF_FUNCTION);
+}
+
+static void show_conclusions(const diff_results *results, struct out *out, enum out_format format)
+{
+    static const enum out_style styles[] = {OUT_GREEN, OUT_YELLOW, OUT_RED};
+    PT_EACH (result, results)
+        if (result->summary)
+            grid_say(out, format, OUT_BOLD, "%s", result->summary);
+    PT_EACH (result, results)
+        PT_EACH (gate, &result->gates)
+            grid_say(out, format, styles[gate->outcome], DIFF_GATE_FORMAT, gate->text,
+                     diff_outcome_name(gate->outcome), gate->reason);
+}
+
+static struct pt_error *show_top(const diff_results *results, struct out *out)
+{
+    show_conclusions(results, out, OUT_MARKDOWN);
+    PT_EACH (result, results)
+        PT_EACH (warning, &result->warnings)
+            grid_say(out, OUT_MARKDOWN, OUT_PLAIN, "Warning: %s.", *warning);
+    return results->at->paired ? diff_show_times(results, out, OUT_MARKDOWN) : NULL;
+}
+
+/* A comment is read from its top, and a terminal from its end. */
+struct pt_error *diff_show_text(const diff_results *results, struct out *out,
+                                enum out_format format)
+{
+    if (format == OUT_MARKDOWN)
+        PT_TRY(show_top(results, out));
+    bool has_more = false;
+    PT_EACH (result, results) {
+        if (result > results->at)
+            grid_gap(out, format);
+        PT_TRY(show_result(result, out, format));
+        has_more |= result->remarks.len || result->gates.len || result->summary;
+    }
+    if (format != OUT_MARKDOWN && results->at->paired) {
         grid_gap(out, format);
-    PT_EACH (remark, &result->remarks)
-        grid_say(out, format, OUT_PLAIN, "%s", *remark);
+        PT_TRY(diff_show_times(results, out, format));
+    }
+    if (has_more)
+        grid_gap(out, format);
+    PT_EACH (result, results)
+        PT_EACH (remark, &result->remarks)
+            grid_say(out, format, OUT_PLAIN, "%s", *remark);
     if (format != OUT_MARKDOWN)
-        show_gates(&page);
+        show_conclusions(results, out, format);
     return NULL;
 }

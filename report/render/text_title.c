@@ -19,7 +19,7 @@ static void add_subject(struct pt_buf *text, const struct pt_frame *frame)
     bool own_target = target && strcmp(target, "command") != 0;
     if (own_target)
         pt_buf_printf(text, " for %.*s", WIDEST, target);
-    if (command)
+    if (command && !(frame->case_name && !strcmp(command, frame->case_name)))
         pt_buf_printf(text, " %s '%.*s%s'", own_target ? "during" : "for", WIDEST, command,
                       strlen(command) > WIDEST ? "..." : "");
     if (host)
@@ -47,6 +47,8 @@ void text_title(struct pt_buf *text, const struct pt_query *query, const struct 
 {
     pt_buf_puts(text, " Counts");
     bool by_host = query->scope == PT_SCOPE_HOST;
+    if (frame->case_name)
+        pt_buf_printf(text, " of case '%.*s'", WIDEST, frame->case_name);
     if (fleet && !frame->run)
         pt_buf_puts(text, by_host ? " by host" : " of all hosts, added up");
     else

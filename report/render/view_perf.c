@@ -396,6 +396,10 @@ static struct pt_error *write_in_locale(struct perf_view *self, const struct pt_
 static struct pt_error *add_frame(struct view *view, const struct pt_frame *frame)
 {
     struct perf_view *self = (struct perf_view *)view;
+    if (frame->case_name)
+        return pt_fail(
+            PT_ERROR_USAGE,
+            "perf's layouts have no column for a benchmark's cases: use --format csv or json");
     return write_in_locale(self, frame, !pt_query_over_time(self->query));
 }
 

@@ -74,7 +74,8 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 {
     struct table_view *self = (struct table_view *)view;
     struct table *table = &self->table;
-    struct value row[COLUMNS] = {[PHASE] = value_text(frame->phase),
+    struct value row[COLUMNS] = {[CASE] = value_text(frame->case_name),
+                                 [PHASE] = value_text(frame->phase),
                                  [SCOPE] = value_text(frame->scope),
                                  [HOST] = value_text(frame->host)};
     if (frame->run)

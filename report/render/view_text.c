@@ -411,7 +411,8 @@ static struct pt_error *add_headings(struct text_view *self, const struct pt_fra
     bool over_time = pt_query_over_time(self->query), new_run = frame->run != self->section.run;
     bool new_phase = strcmp(phase, pt_buf_text(&self->phase)),
          joins = new_run && carries_on(self, frame);
-    bool new_section = !self->open || (new_run && !joins) || (new_phase && !over_time);
+    bool new_section = !self->open || (new_run && !joins) || (new_phase && !over_time) ||
+                       (!frame->run && frame->case_name != self->section.case_name);
     if (new_section)
         begin_section(self, frame);
     else if (joins)
@@ -486,7 +487,8 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
         return NULL;
     wide_add_legend(&self->wide, self->out);
     end_section(self);
-    if (self->section.whole_run && !self->query->per_run && summary->hosts.list.len < 2) {
+    if (self->section.whole_run && !self->query->per_run && summary->hosts.list.len < 2 &&
+        !summary->has_cases) {
         add_mean(self, &summary->user_ns, PT_SECOND, 6, "seconds user");
         add_mean(self, &summary->system_ns, PT_SECOND, 6, "seconds sys");
         add_mean(self, &summary->max_rss_kib, 1024, 1, "MiB peak memory");

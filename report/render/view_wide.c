@@ -23,6 +23,7 @@ struct wide_view {
     struct wide wide;
     struct pt_buf held;
     PT_VEC(struct held_line) lines;
+    bool has_cases;     /* a column for them follows the leading ones */
     bool started;       /* the header is written */
     size_t shown, seen; /* the columns in it, and those that have been warned of too */
 };
@@ -44,9 +45,10 @@ static const char *status_of(const struct wide *wide, size_t count)
     return pt_status_name(weakest < 0 ? PT_NOT_COUNTED : (enum pt_status)weakest);
 }
 
-static void add_line(struct pt_buf *buf, const struct pt_frame *frame, const struct wide *wide,
+static void add_line(struct pt_buf *buf, const struct pt_frame *frame, const struct wide_view *self,
                      size_t count)
 {
+    const struct wide *wide = &self->wide;
     const struct value empty = {0};
     const struct clock_text time = view_time(frame);
     const struct value first[PT_COUNT(leading)] = {
@@ -60,6 +62,8 @@ static void add_line(struct pt_buf *buf, const struct pt_frame *frame, const str
         value_text(status_of(wide, count))};
     for (size_t i = 0; i < PT_COUNT(first); i++)
         table_csv_cell(buf, i, first[i]);
+    if (self->has_cases)
+        table_csv_cell(buf, 1, value_text(frame->case_name));
     for (size_t i = 0; i < count; i++)
         table_csv_cell(buf, 1,
                        wide->columns.at[i].cell ? value_of_cell(wide->columns.at[i].cell) : empty);
@@ -74,6 +78,8 @@ static struct pt_error *start(struct wide_view *self)
     self->shown = self->seen = self->wide.columns.len;
     for (size_t i = 0; i < PT_COUNT(leading); i++)
         table_csv_cell(buf, i, value_text(leading[i]));
+    if (self->has_cases)
+        table_csv_cell(buf, 1, value_text("case"));
     PT_EACH (column, &self->wide.columns)
         table_csv_cell(buf, 1, value_text(column->name));
     pt_buf_byte(buf, '\n');
@@ -95,11 +101,17 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
 {
     struct wide_view *self = (struct wide_view *)view;
     struct wide *wide = &self->wide;
+    self->has_cases |= frame->case_name && !self->started && !self->lines.len;
+    if (frame->case_name && !self->has_cases)
+        return pt_fail(PT_ERROR_USAGE,
+                       "only some runs are of a benchmark's cases: leave out --wide");
     for (size_t i = wide->names.list.len; i < PT_COUNT(leading); i++)
         PT_TRY(wide_reserve(wide, leading[i]));
+    if (self->has_cases && wide->names.list.len == PT_COUNT(leading))
+        PT_TRY(wide_reserve(wide, "case"));
     PT_TRY(wide_take(wide, frame, is_present));
     if (!self->started) {
-        add_line(&self->held, frame, wide, wide->columns.len);
+        add_line(&self->held, frame, self, wide->columns.len);
         PT_TRY(pt_vec_push(&self->lines, (struct held_line){self->held.len, wide->columns.len}));
         return self->held.len > MOST_HELD_BYTES ? start(self) : NULL;
     }
@@ -108,7 +120,7 @@ static struct pt_error *add_frame(struct view *view, const struct pt_frame *fram
                 "%s comes after the header was written, and is left out; it is shown "
                 "without --wide",
                 wide->columns.at[self->seen].name);
-    add_line(&self->out->buf, frame, wide, self->shown);
+    add_line(&self->out->buf, frame, self, self->shown);
     pt_buf_byte(&self->out->buf, '\n');
     return NULL;
 }

@@ -88,7 +88,7 @@ static const struct pt_option output_options[] = {
 /* The recorder's options that mean something else here, or that only stat itself may give. */
 static bool is_withheld(const struct pt_option *option)
 {
-    static const char *const names[] = {"output", "append", "quiet", "version"};
+    static const char *const names[] = {"output", "append", "quiet", "version", "steps-fd"};
     for (size_t i = 0; i < PT_COUNT(names); i++)
         if (!strcmp(option->name, names[i]))
             return true;

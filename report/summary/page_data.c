@@ -288,6 +288,11 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     const char *command = pt_fact(announcement->schema, PT_FACT_COMMAND);
     if (command)
         PT_TRY(pt_keys_intern(&data->commands, &command, &(uint32_t){0}));
+    const char *case_name = pt_fact(announcement->schema, PT_FACT_CASE);
+    if (case_name && !announcement->on_clock && announcement->run <= PAGE_MOST_RUNS) {
+        PT_TRY(pt_arena_keep(&data->arena, &case_name));
+        data->runs[announcement->run - 1].case_name = case_name;
+    }
     if (announcement->run == 1)
         describe_segment(&data->about, announcement->schema, false);
     return properties_check(&data->about);

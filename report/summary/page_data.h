@@ -27,6 +27,7 @@ struct page_run {
     uint64_t shortest_ns; /* of its intervals */
     uint64_t started_ns;  /* the wall clock at time 0, if that is known; else 0 */
     uint64_t epoch_ns;    /* the wall clock at time 0, if it is on that; else 0 */
+    const char *case_name; /* or NULL */
 };
 
 /* Where a run of the input is drawn. */

@@ -44,7 +44,8 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
 {
     struct run_summary *summary = context;
     const struct pt_schema *schema = announcement->schema;
-    if (announcement->kind == PT_RUN_BEGINS && announcement->run == 1)
+    summary->has_cases |= announcement->kind == PT_RUN_BEGINS && pt_fact(schema, PT_FACT_CASE);
+    if (announcement->kind == PT_RUN_BEGINS && announcement->run == 1 && !summary->has_cases)
         return add_shapes(summary, announcement->on_clock);
     bool mean = !summary->query->per_run && !pt_query_over_time(summary->query);
     if (announcement->kind != PT_SEGMENT_ENDS ||

@@ -13,6 +13,7 @@ struct run_summary {
     const struct pt_query *query;
     struct pt_sink *replay;
     struct pt_stats user_ns, system_ns, max_rss_kib;
+    bool has_cases; /* those three then mix different commands */
     uint32_t failed_runs;
     uint64_t failed_status; /* the last that was not 0 */
     struct pt_keys hosts;   /* two at most */

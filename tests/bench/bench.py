@@ -3,7 +3,8 @@
 import importlib
 import sys
 
-PARTS = ["size", "recorder", "context", "stat_start", "replay", "importing", "c2c", "scaling"]
+PARTS = ["size", "recorder", "context", "stat_start", "rounds", "gate", "replay", "importing",
+         "c2c", "scaling"]
 
 
 def main() -> None:

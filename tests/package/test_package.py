@@ -118,6 +118,12 @@ class Package(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stdout, r"[1-9]\d+")
 
+    def test_cases_example(self):
+        need(can_count)
+        self.here(self.build("cases"))
+        self.assertIn("passed",
+                      self.here("perftape", "diff", "--fail-on", "page-faults=+1%", "cases.ptape"))
+
     def test_every_command_has_a_man_page(self):
         for command in re.findall(r"^  (\w+)  ", self.here("perftape", "--help"), re.MULTILINE):
             page = self.prefix / f"share/man/man1/perftape-{command}.1"

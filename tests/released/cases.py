@@ -23,6 +23,9 @@ NEW_SCRIPTS = {
     "context": THREADS + "context host.forks\ncontext task.rss flags=1\n"
                          "snap 1 5 1 | 3 9,1,12\nsnap 2 6 2 | - ?\nflush\nsnap 3 7 4 | 8,3 4\n",
     "caches": CPUS + "cpu 1 core=1 cluster=2 l2=1 l3=0\nsnap 1 10 7\nsnap 2 30 9\n",
+    "cases": "".join(f"run\nfact case {name}\nfact round 1\n{THREADS}snap 4 {n} 1\n"
+                     for n, name in enumerate("ab")),
+    "late-cases": f"run\n{THREADS}snap 4 5 1\nrun\nfact case a\n{THREADS}snap 4 9 1\n",
     "incident": THREADS + "snap 1 5 1\nincident 7 2 2\nsnap 2 6,2,2,3 2\n",
 }
 

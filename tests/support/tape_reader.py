@@ -493,7 +493,8 @@ def read_blocks(data: bytes) -> Iterator[Block]:
     while at < len(data):
         if is_header(data, at):
             _, version, features, _, recording, _ = HEADER.unpack_from(data, at)
-            require(version == 1 and not any(features), "written by a newer perftape")
+            unknown = int.from_bytes(features, "little") & ~1  # bit 0: runs have cases
+            require(version == 1 and not unknown, "written by a newer perftape")
             expected = 0
             at += HEADER.size
             continue

@@ -166,9 +166,57 @@ TEST(a_pipe_keeps_its_mode)
     close(ends[1]);
 }
 
+/* Run n counts 10 n jobs. Only the first has a phase. */
+static struct pt_reader *write_runs(const char *const *cases, size_t count)
+{
+    struct file file = {memfd_create("api", 0)};
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+    struct pt_writer *writer;
+    assert_ok(pt_writer_create(file.path, &writer));
+    assert_ok(pt_writer_add_series(writer, "jobs", NULL, 1, -1, -1));
+    assert_fails(pt_writer_begin_run(writer, ""), "name");
+    for (size_t i = 0; i < count; i++) {
+        assert_ok(pt_writer_begin_run(writer, cases[i]));
+        assert_fails(pt_writer_begin_run(writer, cases[i] ? NULL : "a"), "every run");
+        if (!i)
+            assert_ok(pt_writer_mark(writer, "first"));
+        assert_ok(pt_writer_set(writer, 0, &(struct pt_reading){10 * (i + 1), 1, 1}));
+        assert_ok(pt_writer_snapshot(writer, 100 - i));
+    }
+    assert_ok(pt_writer_finish(writer));
+    pt_writer_destroy(writer);
+    return open_file(&file);
+}
+
+TEST(runs_are_averaged_and_cases_are_not)
+{
+    struct pt_reader *reader = write_runs((const char *[]){NULL, NULL, NULL}, 3);
+    assert_string_equal(pt_row_case(expect(reader, "jobs", 20, PT_MEASURED)), "");
+    pt_reader_close(reader);
+    reader = write_runs((const char *[]){"a", "b", "a", "b"}, 4);
+    assert_string_equal(pt_row_case(expect(reader, "jobs", 20, PT_MEASURED)), "a");
+    assert_string_equal(pt_row_case(expect(reader, "jobs", 30, PT_MEASURED)), "b");
+    pt_reader_close(reader);
+    reader = write_runs((const char *[]){NULL, NULL}, 2);
+    assert_ok(pt_reader_set_split(reader, PT_SPLIT_PHASES, 0));
+    assert_string_equal(pt_row_phase(expect(reader, "jobs", 10, PT_MEASURED)), "first");
+    assert_string_equal(pt_row_phase(expect(reader, "jobs", 20, PT_MEASURED)), "");
+    pt_reader_close(reader);
+}
+
+TEST(a_mark_needs_a_name_but_no_recorder)
+{
+    unsetenv("PERFTAPE_MARK");
+    assert_ok(pt_recorder_mark("steady"));
+    assert_fails(pt_recorder_mark(NULL), "name");
+    assert_fails(pt_recorder_mark("two\nlines"), "one line");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_are_averaged_and_cases_are_not),
+        cmocka_unit_test(a_mark_needs_a_name_but_no_recorder),
         cmocka_unit_test(totals_and_a_metric),
         cmocka_unit_test(a_series_that_is_left_out_is_not_counted),
         cmocka_unit_test(a_window_and_a_scope),

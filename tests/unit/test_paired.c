@@ -13,12 +13,12 @@ enum {
     MOST_ROUNDS = 500
 };
 
-/* The values end with NAN. */
-static struct pt_change compare(const double *from, const double *to, enum pt_stopping stopping)
+static struct pt_change compare(const double *from, const double *to, size_t count,
+                                enum pt_stopping stopping)
 {
     struct pt_pairs pairs = {0};
-    while (!isnan(*from))
-        pt_pairs_add(&pairs, *from++, *to++);
+    for (size_t i = 0; i < count; i++)
+        pt_pairs_add(&pairs, from[i], to[i]);
     return pt_pairs_compare(&pairs, stopping);
 }
 
@@ -33,34 +33,34 @@ static void assert_change(struct pt_change got, struct pt_change wanted)
 /* The p-values are numerical integrals of the densities, and the ends are where they are 0.05. */
 TEST(agrees_with_the_definitions)
 {
-    const double from[] = {100, 120, 90, 140, 110, 95, 130, 105, NAN};
+    const double from[] = {100, 120, 90, 140, 110, 95, 130, 105};
     const double to[] = {108, 127, 99, 149, 116, 104, 141, 111};
-    assert_change(compare(from, to, PT_STOPPING_FIXED),
+    assert_change(compare(from, to, 8, PT_STOPPING_FIXED),
                   (struct pt_change){6500.0 / 890, 5.968905139, 8.805890471, 3.167000594e-6});
-    assert_change(compare(from, to, PT_STOPPING_SEQUENTIAL),
+    assert_change(compare(from, to, 8, PT_STOPPING_SEQUENTIAL),
                   (struct pt_change){6500.0 / 890, 4.973751689, 10.19823124, 0.001322860133});
-    const double below[] = {-100, -120, -90, -140, -110, -95, -130, -105, NAN};
+    const double below[] = {-100, -120, -90, -140, -110, -95, -130, -105};
     const double lower[] = {-108, -127, -99, -149, -116, -104, -141, -111};
-    assert_change(compare(below, lower, PT_STOPPING_FIXED),
+    assert_change(compare(below, lower, 8, PT_STOPPING_FIXED),
                   (struct pt_change){-6500.0 / 890, -8.805890471, -5.968905139, 3.167000594e-6});
 }
 
 TEST(constants_and_zeros)
 {
-    const double zeros[] = {0, 0, 0, NAN}, fours[] = {4, 4, 4, NAN}, fives[] = {5, 5, 5, NAN};
+    const double zeros[] = {0, 0, 0}, fours[] = {4, 4, 4}, fives[] = {5, 5, 5};
     const enum pt_stopping fixed = PT_STOPPING_FIXED;
-    assert_change(compare(fours, fives, fixed), (struct pt_change){25, 25, 25, 0});
-    assert_change(compare(fours, fours, fixed), (struct pt_change){0, 0, 0, 1});
-    assert_change(compare(zeros, zeros, fixed), (struct pt_change){0, 0, 0, 1});
-    assert_change(compare(fours, zeros, fixed), (struct pt_change){-100, -100, -100, 0});
-    assert_change(compare(zeros, fours, fixed),
+    assert_change(compare(fours, fives, 3, fixed), (struct pt_change){25, 25, 25, 0});
+    assert_change(compare(fours, fours, 3, fixed), (struct pt_change){0, 0, 0, 1});
+    assert_change(compare(zeros, zeros, 3, fixed), (struct pt_change){0, 0, 0, 1});
+    assert_change(compare(fours, zeros, 3, fixed), (struct pt_change){-100, -100, -100, 0});
+    assert_change(compare(zeros, fours, 3, fixed),
                   (struct pt_change){INFINITY, INFINITY, INFINITY, 0});
     /* Three equal results can be chance, to someone who has been waiting for them. */
-    assert_change(compare(fours, fives, PT_STOPPING_SEQUENTIAL),
+    assert_change(compare(fours, fives, 3, PT_STOPPING_SEQUENTIAL),
                   (struct pt_change){25, -INFINITY, INFINITY, 0.25});
-    struct pt_change change = compare((double[]){0, 1, 0, NAN}, (double[]){900, 910, 890}, fixed);
+    struct pt_change change = compare((double[]){0, 1, 0}, (double[]){900, 910, 890}, 3, fixed);
     assert_true(change.low_pct > 1000 && change.high_pct == INFINITY);
-    change = compare(fours + 2, fives, fixed);
+    change = compare(fours, fives, 1, fixed);
     assert_true(change.pct == 25 && isnan(change.p) && isnan(change.low_pct));
 }
 

@@ -46,6 +46,40 @@ TEST(each_type_of_core_is_scaled_by_itself)
     fixture_destroy(&fixture);
 }
 
+TEST(a_group_counts_together_or_is_refused)
+{
+    struct event_fixture fixture = fixture_create(FAKE_HYBRID);
+    const char *const events[] = {"r2", "r1", "r3"};
+    const int tid = FIXTURE_TID;
+    struct pt_kernel *kernel = &fixture.fake->kernel;
+    struct pt_counter *counter;
+    fixture.fake->counters = 2;
+    fake_rate(fixture.fake, FAKE_ATOM, 1, 100);
+    fake_rate(fixture.fake, FAKE_ATOM, 2, 30);
+    assert_fails(pt_counter_open_group_on(kernel, events, 3, NULL, 0, &tid, 1, 0, &counter),
+                 "group");
+    assert_fails(pt_counter_open_group_on(kernel, events, 0, NULL, 0, &tid, 1, 0, &counter),
+                 "needs an event");
+    assert_fails(pt_counter_open_group_on(kernel, (const char *[]){"r1", "r2,r3"}, 2, NULL, 0, &tid,
+                                          1, 0, &counter),
+                 "not one event");
+    assert_ok(pt_counter_open_group_on(kernel, events, 2, NULL, 0, &tid, 1, 0, &counter));
+    assert_ok(pt_counter_enable(counter, PT_ALL));
+    fake_task(fixture.fake, FIXTURE_TID, 4);
+    fake_advance(fixture.fake, PT_SECOND);
+    uint64_t counts[2];
+    enum pt_status statuses[2];
+    assert_ok(pt_counter_delta_group(counter, PT_ALL, tid, counts, statuses));
+    assert_true(counts[0] == 30 && counts[1] == 100 && statuses[1] == PT_MEASURED);
+    fake_advance(fixture.fake, PT_SECOND);
+    check_delta(counter, 30, PT_MEASURED);
+    struct pt_reading readings[2];
+    assert_ok(pt_counter_read_group(counter, PT_ALL, tid, readings));
+    assert_true(readings[0].value == 60 && readings[1].value == 200);
+    pt_counter_destroy(counter);
+    fixture_destroy(&fixture);
+}
+
 TEST(a_leader_that_was_added_is_not_in_the_sum)
 {
     struct event_fixture fixture = fixture_create(FAKE_SERVER);
@@ -80,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_of_core_is_scaled_by_itself),
+        cmocka_unit_test(a_group_counts_together_or_is_refused),
         cmocka_unit_test(a_leader_that_was_added_is_not_in_the_sum),
         cmocka_unit_test(what_cannot_be_opened),
     };

@@ -1,5 +1,5 @@
 /*
- * Counting one event on a set of CPUs and threads.
+ * Counting one event, or a group of them, on a set of CPUs and threads.
  *
  * A counter has a cell for each pair of a CPU and a thread that it was opened with. CPUs and
  * threads are named by their numbers, never by positions. One thread at a time may use a counter.
@@ -36,6 +36,14 @@ enum pt_counter_flag {
 PT_API struct pt_error *pt_counter_open(const char *event, const int *cpus, size_t cpu_count,
                                         const int *threads, size_t thread_count, unsigned flags,
                                         struct pt_counter **counter);
+/*
+ * The same for a group, as `-e '{A,B}'`: its events count together, so their ratios are exact. One
+ * that does not fit the PMU is refused. pt_counter_read and pt_counter_delta give its first event.
+ */
+PT_API struct pt_error *pt_counter_open_group(const char *const *events, size_t event_count,
+                                              const int *cpus, size_t cpu_count, const int *threads,
+                                              size_t thread_count, unsigned flags,
+                                              struct pt_counter **counter);
 /* Closes every cell and frees the counter. Accepts NULL. */
 PT_API void pt_counter_destroy(struct pt_counter *counter);
 
@@ -64,6 +72,11 @@ PT_API struct pt_error *pt_counter_read(struct pt_counter *counter, int cpu, int
  */
 PT_API struct pt_error *pt_counter_delta(struct pt_counter *counter, int cpu, int thread,
                                          uint64_t *count, enum pt_status *status);
+/* The same from one read of a group. The arrays have an item for each event, in their order. */
+PT_API struct pt_error *pt_counter_read_group(struct pt_counter *counter, int cpu, int thread,
+                                              struct pt_reading *readings);
+PT_API struct pt_error *pt_counter_delta_group(struct pt_counter *counter, int cpu, int thread,
+                                               uint64_t *counts, enum pt_status *statuses);
 
 #ifdef __cplusplus
 }

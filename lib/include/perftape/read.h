@@ -75,6 +75,7 @@ PT_API const char *pt_row_name(const struct pt_row *row);
 PT_API const char *pt_row_unit(const struct pt_row *row);
 PT_API const char *pt_row_scope(const struct pt_row *row);
 PT_API const char *pt_row_phase(const struct pt_row *row);
+PT_API const char *pt_row_case(const struct pt_row *row);
 PT_API int pt_row_is_metric(const struct pt_row *row);
 /* From 1; 0 for a mean over runs. */
 PT_API unsigned pt_row_run(const struct pt_row *row);
