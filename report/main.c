@@ -15,6 +15,7 @@ static const struct {
     {"explain", "when something happened, what changed, and who did it", command_explain},
     {"diff", "compare two recordings; gate a CI job", command_diff},
     {"bench", "run commands in turn until the comparison is sure", command_bench},
+    {"history", "many recordings: the trend, and the first bad one", command_history},
     {"c2c", "memory accesses by cache line", command_c2c},
     {"info", "what was recorded, where, and how it ended", command_info},
     {"verify", "check every byte", command_verify},

@@ -40,6 +40,9 @@ and warnings to standard error.
 *perftape-bench*(1)
 	Run commands in turn until the comparison is sure.
 
+*perftape-history*(1)
+	Many recordings: the trend, and the first bad one.
+
 *perftape-c2c*(1)
 	Memory accesses by cache line.
 

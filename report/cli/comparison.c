@@ -3,10 +3,19 @@
 #include "report/html/html.h"
 #include "report/render/diff.h"
 
+/* A job's log should say why it failed, wherever the table goes. CSV has no verdict at all. */
+void cli_tell_gate(const struct out_options *options, const struct diff_gate *gate)
+{
+    bool passed = gate->outcome == DIFF_PASSED;
+    const struct pt_log log = passed ? cli_plain_log() : cli_log();
+    if (passed ? options->format == OUT_CSV : options->format != OUT_TEXT || options->path)
+        pt_warn(&log, DIFF_GATE_FORMAT, gate->text, diff_outcome_name(gate->outcome), gate->reason);
+}
+
 /* Standard error gets the warnings, and what CSV and JSON have no place for. */
 static void tell(const struct out_options *options, const struct diff_result *result)
 {
-    const struct pt_log log = cli_log(), news = cli_plain_log();
+    const struct pt_log log = cli_log();
     enum out_format format = options->format;
     bool machine = format == OUT_CSV || format == OUT_JSON;
     PT_EACH (warning, &result->warnings)
@@ -19,13 +28,8 @@ static void tell(const struct out_options *options, const struct diff_result *re
     }
     for (size_t i = 0; machine && i < result->remarks.len; i++)
         pt_warn(&log, "%s", result->remarks.at[i]);
-    /* A job's log should say why it failed, wherever the table goes. CSV has no verdict at all. */
-    PT_EACH (gate, &result->gates) {
-        bool passed = gate->outcome == DIFF_PASSED;
-        if (passed ? format == OUT_CSV : format != OUT_TEXT || options->path)
-            pt_warn(passed ? &news : &log, DIFF_GATE_FORMAT, gate->text,
-                    diff_outcome_name(gate->outcome), gate->reason);
-    }
+    PT_EACH (gate, &result->gates)
+        cli_tell_gate(options, gate);
 }
 
 struct pt_error *cli_show_comparison(const diff_results *results, const struct out_options *options,

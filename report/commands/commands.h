@@ -11,6 +11,7 @@ int command_explain(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_bench(int argc, char **argv);
 int command_c2c(int argc, char **argv);
+int command_history(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_verify(int argc, char **argv);
 int command_convert(int argc, char **argv);

@@ -1,6 +1,5 @@
 #include "report/diff/comparison.h"
 
-#include "lib/model/context.h"
 #include "lib/model/facts.h"
 #include "report/diff/breakdown.h"
 #include "report/diff/conditions.h"
@@ -40,19 +39,6 @@ struct diff_comparison {
     struct pt_arena arena;
 };
 
-/* A gate, or --sort, asks for the context that it names. */
-static struct pt_error *find_gated_context(struct diff_comparison *self)
-{
-    PT_EACH (limit, &self->request->limits) {
-        if (!pt_context_is_named(limit->text))
-            continue;
-        const char *name = pt_arena_copy(&self->arena, limit->text, limit->name_size);
-        PT_TRY(name ? pt_vec_push(&self->gated_context, name) : pt_fail_memory());
-    }
-    const char *sort = self->request->order.sort;
-    return sort ? pt_vec_push(&self->gated_context, sort) : NULL;
-}
-
 struct pt_error *diff_comparison_create(const struct diff_request *request,
                                         struct diff_comparison **comparison)
 {
@@ -71,7 +57,9 @@ struct pt_error *diff_comparison_create(const struct diff_request *request,
     };
     if (request->pages && !(self->pages = calloc(DIFF_SIDES, sizeof *self->pages)))
         return pt_fail_memory();
-    return find_gated_context(self);
+    PT_TRY(diff_find_gated_context(&request->limits, &self->arena, &self->gated_context));
+    /* --sort asks for the context that it names too. */
+    return request->order.sort ? pt_vec_push(&self->gated_context, request->order.sort) : NULL;
 }
 
 void diff_comparison_destroy(struct diff_comparison *self)

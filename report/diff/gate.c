@@ -1,6 +1,7 @@
 #include "report/diff/gate.h"
 
 #include "lib/base/parse.h"
+#include "lib/model/context.h"
 #include "lib/model/event_pattern.h"
 #include "report/diff/words.h"
 
@@ -29,7 +30,19 @@ struct pt_error *diff_set_limit(void *limits, const char *argument)
     return pt_vec_push((diff_limits *)limits, limit);
 }
 
-static bool is_beyond(const struct diff_limit *limit, double change_pct)
+struct pt_error *diff_find_gated_context(const diff_limits *limits, struct pt_arena *arena,
+                                         pt_strings *names)
+{
+    PT_EACH (limit, limits) {
+        if (!pt_context_is_named(limit->text))
+            continue;
+        const char *name = pt_arena_copy(arena, limit->text, limit->name_size);
+        PT_TRY(name ? pt_vec_push(names, name) : pt_fail_memory());
+    }
+    return NULL;
+}
+
+bool diff_is_beyond(const struct diff_limit *limit, double change_pct)
 {
     return change_pct * limit->direction > limit->pct + SLACK_PCT;
 }
@@ -44,8 +57,9 @@ static enum diff_outcome judge(const struct diff_limit *limit, const struct diff
 {
     if (is_unusable(row) || (result->paired && !row->evidence))
         return DIFF_UNJUDGED;
-    bool low = is_beyond(limit, row->ci_low_pct), high = is_beyond(limit, row->ci_high_pct);
-    if (is_beyond(limit, row->change_pct))
+    bool low = diff_is_beyond(limit, row->ci_low_pct),
+         high = diff_is_beyond(limit, row->ci_high_pct);
+    if (diff_is_beyond(limit, row->change_pct))
         return !row->evidence || (low && high) ? DIFF_TRIPPED : DIFF_UNJUDGED;
     return !result->strict || (row->evidence && !low && !high) ? DIFF_PASSED : DIFF_UNJUDGED;
 }
@@ -133,7 +147,7 @@ static bool is_of_core_type(const char *text, char key[KEY_BYTES])
 struct choice {
     struct pt_event_pattern pattern;
     struct pt_keys ids, totals;
-    pt_ints rows;
+    pt_ints *rows;
 };
 
 static struct pt_error *choose_ids(const struct diff_result *result, struct choice *choice)
@@ -160,16 +174,28 @@ static struct pt_error *choose_rows(const struct diff_result *result, struct cho
         if (pt_keys_find(&choice->ids, &row->id, sizeof row->id) != PT_NONE &&
             !(is_of_core_type(row->name, key) &&
               pt_keys_find(&choice->totals, key, strlen(key)) != PT_NONE))
-            PT_TRY(pt_vec_push(&choice->rows, (int)(row - result->rows.at)));
+            PT_TRY(pt_vec_push(choice->rows, (int)(row - result->rows.at)));
     }
-    return NULL;
+    return choice->rows->len ? NULL : refuse(result, choice->pattern.text);
+}
+
+struct pt_error *diff_find_gated_rows(const struct diff_result *result, const char *name,
+                                      pt_ints *rows)
+{
+    struct choice choice = {.pattern.text = name, .rows = rows};
+    rows->len = 0;
+    struct pt_error *error = choose_rows(result, &choice);
+    pt_event_pattern_deinit(&choice.pattern);
+    pt_keys_deinit(&choice.ids);
+    pt_keys_deinit(&choice.totals);
+    return error;
 }
 
 static struct pt_error *check_rows(const struct diff_limit *limit, const char *name,
                                    const pt_ints *chosen, struct diff_result *result)
 {
     struct diff_gate gate = {limit->text, name, limit->pct * limit->direction};
-    const struct diff_row *worst = NULL;
+    const struct diff_row *worst = &result->rows.at[*chosen->at];
     PT_EACH (index, chosen) {
         struct diff_row *row = &result->rows.at[*index];
         row->gated = true;
@@ -180,15 +206,13 @@ static struct pt_error *check_rows(const struct diff_limit *limit, const char *n
             row->verdict = limit->direction > 0 ? DIFF_UP : DIFF_DOWN;
             row->p_adjusted = row->p;
         }
-        if (!worst || outcome > gate.outcome ||
+        if (outcome > gate.outcome ||
             (outcome == gate.outcome &&
              (row->change_pct - worst->change_pct) * limit->direction > 0)) {
             worst = row;
             gate.outcome = outcome;
         }
     }
-    if (!worst)
-        return refuse(result, name);
     struct pt_buf reason = {0};
     gate.wants_runs = gate.outcome == DIFF_UNJUDGED && !is_unusable(worst);
     give_reason(&reason, worst, &gate, result);
@@ -202,14 +226,11 @@ static struct pt_error *check_rows(const struct diff_limit *limit, const char *n
 static struct pt_error *check(const struct diff_limit *limit, struct diff_result *result)
 {
     const char *name = pt_arena_copy(&result->arena, limit->text, limit->name_size);
-    struct choice choice = {.pattern.text = name};
-    struct pt_error *error = name ? choose_rows(result, &choice) : pt_fail_memory();
+    pt_ints rows = {0};
+    struct pt_error *error = name ? diff_find_gated_rows(result, name, &rows) : pt_fail_memory();
     if (!error)
-        error = check_rows(limit, name, &choice.rows, result);
-    pt_event_pattern_deinit(&choice.pattern);
-    pt_keys_deinit(&choice.ids);
-    pt_keys_deinit(&choice.totals);
-    pt_vec_deinit(&choice.rows);
+        error = check_rows(limit, name, &rows, result);
+    pt_vec_deinit(&rows);
     return error;
 }
 

@@ -13,6 +13,9 @@
 /* The documented columns, as CSV or JSON. JSON has the gates too. */
 struct pt_error *diff_show_table(const diff_results *results, struct out *out,
                                  enum out_format format);
+/* An item of that list of gates. `case_name` may be NULL. */
+void diff_add_json_gate(struct pt_buf *buf, const struct diff_gate *gate, const char *case_name,
+                        bool strict, bool first);
 /* For people, as text or Markdown. Only Markdown repeats the warnings. */
 struct pt_error *diff_show_text(const diff_results *results, struct out *out,
                                 enum out_format format);

@@ -59,23 +59,21 @@ static void add_member(struct pt_buf *buf, const char *key, const char *text)
     pt_buf_puts(buf, "\",");
 }
 
-static void add_gates(struct pt_buf *buf, const struct diff_result *result, bool first)
+void diff_add_json_gate(struct pt_buf *buf, const struct diff_gate *gate, const char *case_name,
+                        bool strict, bool first)
 {
     static const char *const verdicts[] = {
         [DIFF_PASSED] = "passed", [DIFF_UNJUDGED] = "unjudged", [DIFF_TRIPPED] = "failed"};
-    PT_EACH (gate, &result->gates) {
-        char limit[PT_NUMBER_BYTES];
-        *pt_print_real(limit, gate->limit_pct) = '\0';
-        pt_buf_puts(buf, first && gate == result->gates.at ? "\n{" : ",\n{");
-        add_member(buf, "gate", gate->text);
-        add_member(buf, "name", gate->name);
-        if (result->case_name)
-            add_member(buf, "case", result->case_name);
-        add_member(buf, "verdict", verdicts[gate->outcome]);
-        add_member(buf, "reason", gate->reason);
-        pt_buf_printf(buf, "\"limit_pct\":%s,\"strict\":%s}", limit,
-                      result->strict ? "true" : "false");
-    }
+    char limit[PT_NUMBER_BYTES];
+    *pt_print_real(limit, gate->limit_pct) = '\0';
+    pt_buf_puts(buf, first ? "\n{" : ",\n{");
+    add_member(buf, "gate", gate->text);
+    add_member(buf, "name", gate->name);
+    if (case_name)
+        add_member(buf, "case", case_name);
+    add_member(buf, "verdict", verdicts[gate->outcome]);
+    add_member(buf, "reason", gate->reason);
+    pt_buf_printf(buf, "\"limit_pct\":%s,\"strict\":%s}", limit, strict ? "true" : "false");
 }
 
 struct pt_error *diff_show_table(const diff_results *results, struct out *out,
@@ -91,7 +89,9 @@ struct pt_error *diff_show_table(const diff_results *results, struct out *out,
     if (format == OUT_JSON && results->at->gates.len) {
         table_begin_list(&table, "gates");
         PT_EACH (result, results)
-            add_gates(&out->buf, result, result == results->at);
+            PT_EACH (gate, &result->gates)
+                diff_add_json_gate(&out->buf, gate, result->case_name, result->strict,
+                                   gate == results->at->gates.at);
     }
     return table_end(&table, error);
 }

@@ -7,6 +7,7 @@
 #include "report/base/value.h"
 #include "report/render/context_text.h"
 #include "report/render/reasons.h"
+#include "report/render/sparkline.h"
 #include "report/render/text_title.h"
 #include "report/render/view.h"
 #include "report/render/wide.h"
@@ -189,7 +190,6 @@ static void add_name(struct text_view *self, const char *unit, unsigned depth, c
 
 static void add_sparkline(struct text_view *self, const struct pt_frame_row *row)
 {
-    static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const struct pt_store *store = &self->summary.shapes;
     const struct pt_store_row *shape =
         pt_store_find(store, (struct pt_row_id){self->scope, row->id});
@@ -200,10 +200,8 @@ static void add_sparkline(struct text_view *self, const struct pt_frame_row *row
         highest = fmax(highest, pt_point_mean(*point));
     self->scratch.len = 0;
     for (size_t i = 0; i < store->slots.len; i++) {
-        /* A stretch that was not counted is a hole, not a low bar. */
         double mean = pt_point_mean(pt_store_point(shape, i));
-        double share = highest > 0 ? fmax(mean / highest, 0) : 0;
-        pt_buf_puts(&self->scratch, isnan(mean) ? " " : levels[lround(share * 7)]);
+        sparkline_add_bar(&self->scratch, mean / (highest > 0 ? highest : INFINITY));
     }
     pt_buf_puts(&self->out->buf, "  ");
     out_text(self->out, pt_buf_text(&self->scratch), 0, OUT_GREEN);

@@ -64,6 +64,11 @@ class Faults(Case):
             else:
                 self.assertEqual((done.returncode, out.exists()), (2, False), fault)
 
+    def test_history(self):
+        self.tape("".join(f"run\nfact note.n {n}\nevent cs\nplace\ngrid\nsnap 1 9\n"
+                          for n in range(2)))
+        self.check("history", "--by", "n", "perf.ptape")
+
     def test_info_and_export(self):
         self.tape(SCRIPT)
         self.check("info", "--format", "csv")

@@ -1,4 +1,4 @@
-"""The CI recipes of docs/bench.md and docs/diff.md, run on two builds of a workload."""
+"""The CI recipes of bench.md, diff.md and history.md, run on two builds of a workload."""
 
 import os
 import re
@@ -14,6 +14,8 @@ IN_CI = (ROOT / "docs/bench.md").read_text().partition("## In CI")[2]
 INTERLEAVED, ACTION = (
     textwrap.dedent(re.search(pattern, IN_CI, re.S)[1]).replace("task-clock", "page-faults")
     for pattern in (r"```sh\n(.*?)```", r"name: Compare\n +run: \|\n(.*?) +- uses"))
+HISTORY = textwrap.dedent(re.search(r"name: Record and judge\n +run: \|\n(.*?) +- uses",
+                                    (ROOT / "docs/history.md").read_text(), re.S)[1])
 
 
 class Recipe(Case):
@@ -62,3 +64,11 @@ class Recipe(Case):
         (self.dir / "artefact").mkdir()
         self.perftape("record", "-q", "-r", 5, "-o", "artefact/main.ptape", "base/bench")
         self.job(STORED, 0)
+
+    def test_the_history_fails_the_commit_with_the_regression(self):
+        self.build("new", 650)
+        action = HISTORY.replace("task-clock", "page-faults")
+        for n, build in enumerate(["base"] * 6 + ["new"]):
+            self.job(f"GITHUB_SHA=c{n} GITHUB_STEP_SUMMARY=summary\n"
+                     + action.replace("./benchmark", f"{build}/bench"), int(build == "new"))
+        self.assertRegex((self.dir / "history.md").read_text(), "FAILED: .* at c6")

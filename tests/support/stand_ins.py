@@ -87,5 +87,9 @@ def provide(case: Case, text: str) -> None:
         epoch = int(time.mktime((2026, 1, 5, 15, 52, 0, 0, 0, -1)))
         name = time.strftime("hours/host.ptape.%Y%m%d-%H%M%S.000", time.gmtime(epoch))
         case.tape(long_recording("host", epoch), str(place(name)))
+    if "perftape history" in text:
+        for n in range(6):
+            case.tape(long_recording(f"host\nfact note.commit c{n}", 1700000000 + n),
+                      str(place(f"results/{n}.ptape")))
     if "fleet.csv" in text:
         case.perftape("report", "--per-host", "--format=csv", "-o", "fleet.csv", "hosts/a.ptape")
