@@ -6,6 +6,7 @@
 #include "report/diff/contention.h"
 #include "report/diff/disturbance.h"
 #include "report/diff/judge.h"
+#include "report/diff/machine.h"
 #include "report/diff/timing.h"
 #include "report/diff/words.h"
 #include "report/summary/context_summary.h"
@@ -204,7 +205,10 @@ static struct pt_error *report_context(struct diff_comparison *self, struct diff
         if (*context.lines[DIFF_BASE] || *context.lines[DIFF_NEW])
             PT_TRY(pt_vec_push(&result->context, context));
     }
-    return NULL;
+    return diff_machine_report(
+        (const struct condition *[]){self->sides[DIFF_BASE].context.conditions,
+                                     self->sides[DIFF_NEW].context.conditions},
+        result);
 }
 
 static bool is_empty(const struct diff_row *row)

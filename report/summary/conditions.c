@@ -30,7 +30,7 @@ static struct measure rate_of(const struct pt_frame *frame, const char *name)
             !pt_cell_has_value(row->cell))
             continue;
         double seconds = (double)frame->duration_ns / PT_SECOND * row->cell->coverage;
-        if (seconds >= LEAST_SECONDS)
+        if (seconds * PT_MAX(frame->runs, 1) >= LEAST_SECONDS)
             return (struct measure){row->cell->value / seconds, name, row->cell->value / seconds};
     }
     return (struct measure){NAN, name, NAN};
@@ -157,6 +157,7 @@ static void judge(const struct rule *rule, struct measure measure, const char *s
                   const char *subject, struct condition *condition)
 {
     *condition = (struct condition){measure.figure >= rule->threshold,
+                                    measure.figure < rule->threshold / 2,
                                     rule->of_machine,
                                     rule->label,
                                     .unit = rule->unit,
@@ -172,16 +173,21 @@ static void judge(const struct rule *rule, struct measure measure, const char *s
              rule->after);
 }
 
+void conditions_judge(const struct pt_frame *totals, struct condition list[CONDITIONS])
+{
+    for (size_t i = 0; i < HOT_CPU; i++) {
+        struct measure measure = rules[i].measure(totals);
+        judge(&rules[i], measure, "all", measure.name, &list[i]);
+    }
+}
+
 static struct pt_error *add_totals(void *context, const struct pt_frame *frame)
 {
     struct conditions *conditions = context;
     PT_TRY(pt_vec_resize(&conditions->hosts, conditions->hosts.len + 1));
     struct host_conditions *host = &conditions->hosts.at[conditions->hosts.len - 1];
     snprintf(host->host, sizeof host->host, "%s", frame->host ? frame->host : "");
-    for (size_t i = 0; i < HOT_CPU; i++) {
-        struct measure measure = rules[i].measure(frame);
-        judge(&rules[i], measure, "all", measure.name, &host->list[i]);
-    }
+    conditions_judge(frame, host->list);
     return NULL;
 }
 

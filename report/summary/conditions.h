@@ -13,6 +13,7 @@ enum {
 
 struct condition {
     bool holds;
+    bool is_far_off;   /* its figure is known, and under half of the threshold */
     bool of_machine;   /* it says nothing about the program */
     const char *label; /* "starved of CPU" */
     char scope[64], name[128];
@@ -40,6 +41,8 @@ struct conditions {
     } hot;
 };
 
+/* Judges the totals of one host, by every rule but that of the hot CPU. */
+void conditions_judge(const struct pt_frame *totals, struct condition list[CONDITIONS]);
 /* Has the replay fill them in, for the mean of each host's runs. */
 struct pt_error *conditions_attach(struct conditions *conditions, const struct pt_query *query,
                                    struct pt_sink *replay);

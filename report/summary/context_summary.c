@@ -189,8 +189,10 @@ static struct pt_error *add_frame(void *context, const struct pt_frame *frame)
     if (summary->hosts++) {
         for (int topic = 0; topic < CONTEXT_TOPICS; topic++)
             lines[topic].len = 0;
+        memset(summary->conditions, 0, sizeof summary->conditions);
         return NULL;
     }
+    conditions_judge(frame, summary->conditions);
     bool has_tasks = cell_of(frame, "task.cpu_time");
     describe_machine(&lines[CONTEXT_OF_MACHINE], frame);
     describe_tasks(&lines[CONTEXT_OF_TASKS], frame);

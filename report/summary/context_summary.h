@@ -6,7 +6,7 @@
 #pragma once
 
 #include "lib/base/buf.h"
-#include "lib/replay/replay.h"
+#include "report/summary/conditions.h"
 
 enum context_topic {
     CONTEXT_OF_MACHINE,
@@ -19,6 +19,7 @@ enum context_topic {
 /* Zeroed, it is empty. */
 struct context_summary {
     struct pt_buf lines[CONTEXT_TOPICS]; /* one that has nothing to say is empty */
+    struct condition conditions[CONDITIONS];
 
     struct pt_query query;
     struct pt_sink *replay; /* until the first run begins */

@@ -237,6 +237,19 @@ class Conditions(Explain):
                 self.assertEqual((shape, series), ("condition", name))
                 self.assertIn(words, text)
 
+    def test_diff_says_when_the_machine_differed(self):
+        def side(name, seconds, waited, cpu):
+            return self.tape(f"fact user_time_ns {cpu * 10**9}\nfact system_time_ns 0\nevent cs\ngrid\n"
+                             "context task.cpu_time unit=sec\ncontext task.run_wait unit=sec\n"
+                             f"snap {seconds} 1 | {cpu} {waited}", name)
+        calm, nearly = side("calm", 10, 0, 10), side("nearly", 13, 3, 10)
+        starved, heavier = side("starved", 40, 30, 10), side("heavier", 80, 60, 20)
+        self.assertIn("The machine differed, and the program's CPU time hardly did. Only new was starved of CPU: "
+                      "work was ready, but waited for a CPU 75%", self.perftape("diff", calm, starved).stdout)
+        self.assertIn("not only the program. Only base was starved", self.perftape("diff", heavier, calm).stdout)
+        for base, new in (calm, calm), (starved, heavier), (nearly, starved):
+            self.assertNotIn("The machine", self.perftape("diff", base, new).stdout)
+
     def test_what_held_for_a_while_is_a_change(self):
         self.assertEqual(self.context(host_io_pressure=during([0.01] * 30, 10, 20, 0.95)),
                          [("burst", "host.io_pressure", "I/O pressure rose from 1% to 95%.")])
