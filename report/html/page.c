@@ -86,7 +86,9 @@ void html_json_number(struct pt_buf *buf, double value, int digits)
 
 void html_json_count(struct pt_buf *buf, double count)
 {
-    html_json_number(buf, count, count == floor(count) ? 15 : 9);
+    /* Sums of many are shown with two decimals. */
+    double digits = count == floor(count) ? 15 : ceil(log10(fabs(count))) + 5;
+    html_json_number(buf, count, (int)fmin(fmax(digits, 9), 15));
 }
 
 struct html_number html_short(double value)

@@ -64,7 +64,16 @@ export class Pointing {
             return;
         this.tooltip.hidden = true;
         this.group.element.classList.remove("hovering");
+        for (const {output} of this.group.charts)
+            output.style.height = "";
         this.group.summarise(this.ruler.view);
+    }
+
+    /** The texts beside the charts are about to change, and nothing may move under the pointer. */
+    holdLayout() {
+        const outputs = this.tooltip.hidden ? this.group.charts.map(chart => chart.output) : [];
+        const heights = outputs.map(output => output.getBoundingClientRect().height);
+        outputs.forEach((output, i) => output.style.height = `${heights[i]}px`);
     }
 
     /**
@@ -87,6 +96,7 @@ export class Pointing {
 
     /** @type {(figure: Figure, time: number, row: number, x: number, y: number) => void} */
     showTime(figure, time, row, x, y) {
+        this.holdLayout();
         for (const chart of this.group.charts)
             chart.output.textContent = chart.valuesAt(time, false);
         const lines = [figure.name, figure.describe(time, row), ...this.ruler.namesAt(time)];
@@ -96,6 +106,7 @@ export class Pointing {
     /** @type {(asked: import("./slots.js").Span, title: string, x: number, y: number) => void} */
     showRange(asked, title, x, y) {
         const range = this.group.snap(asked);
+        this.holdLayout();
         this.group.summarise(range);
         const totals = this.group.charts
             .filter(chart => chart.data.countUnit !== undefined && !chart.isContext &&

@@ -127,7 +127,10 @@ export class Ruler {
             const time = (first + i) * step + 0;
             const day = time >= DAY ? ` +${Math.floor(time / DAY)}d` : "";
             const text = isClock ? clockText(time, decimals) + day : `${grouped(time, decimals)} s`;
-            append(axis, "span", text).style.left = percent(this.shareOf(time - zero));
+            const share = this.shareOf(time - zero);
+            /* A time of day is too wide to stand at the very end. */
+            if (!isClock || (1 - share) * axis.clientWidth > CLOCK_TICK_PX / 3 || !axis.clientWidth)
+                append(axis, "span", text).style.left = percent(share);
         }
     }
 }

@@ -284,8 +284,10 @@ class InBrowser(Case):
         page = self.show("diff", "base", "new")
         dots = [page.texts(f"tr:nth-child(2) .dots .side{side} circle") for side in (0, 1)]
         self.assertEqual(list(map(len, dots)), [3, 2])
+        height = page.ask("document.body.offsetHeight")
         page.mouse("Moved", ".plot", 0.25)
         self.assertEqual(page.texts(".chart output"), ["base: 3.3 k\nnew: 6.6 k"])
+        self.assertEqual(page.ask("document.body.offsetHeight"), height)
 
     def test_diff_shows_a_small_sure_change_beside_noise(self):
         for name, work, noise in (("base", 1000000, 100), ("new", 1000400, 160)):
