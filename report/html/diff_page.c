@@ -206,6 +206,18 @@ static void write_differences(struct pt_buf *buf, const struct diff_result *resu
     pt_buf_puts(buf, "</table>\n</section>\n");
 }
 
+static void write_context(struct pt_buf *buf, const struct diff_result *result)
+{
+    if (!result->context.len)
+        return;
+    pt_buf_puts(buf, "<section>\n<h2>Context</h2>\n<table class=\"facts\">\n"
+                     "<tr><th></th><th>Base</th><th>New</th></tr>\n");
+    PT_EACH (context, &result->context)
+        html_put(buf, "<tr><th>%s</th><td>%s</td><td>%s</td></tr>\n", context->topic,
+                 context->lines[DIFF_BASE], context->lines[DIFF_NEW]);
+    pt_buf_puts(buf, "</table>\n</section>\n");
+}
+
 static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *data)
 {
     struct chart_group group = {.buf = buf, .side_count = DIFF_SIDES};
@@ -243,6 +255,7 @@ static struct pt_error *write_result(struct pt_buf *buf, const struct diff_resul
         write_explanation(buf, explanation);
     pt_buf_puts(buf, "</div>\n");
     write_differences(buf, result);
+    write_context(buf, result);
     PT_TRY(write_timelines(buf, data));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES - result->one_case; side++) {

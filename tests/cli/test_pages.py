@@ -411,6 +411,13 @@ class WithoutBrowser(Case):
         self.assertIn("<b>cs_per_second</b>", text)
         self.assertNotRegex(text, 'class="missing"( d="M|>)')
 
+    def test_the_context_is_summed_up_as_in_text(self):
+        self.tape("event cs\ngrid\ncontext task.cpu_time unit=sec decimals=2\n"
+                  "snap 1 1 | 25\nsnap 2 2 | 50\n")
+        for command in (["report"], ["diff", "perf.ptape", "perf.ptape"]):
+            self.assertIn(">running 25% of the time<",
+                          self.perftape(*command, "--format", "html").stdout)
+
     def test_a_mean_of_different_commands_is_not_named_after_one(self):
         text, _ = self.page(self.tape("".join(f"run\nfact command {name}\n{ramp()}"
                                               for name in ("make", "ninja"))))
