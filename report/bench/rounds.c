@@ -119,11 +119,10 @@ static struct pt_error *measure(struct bench_rounds *self)
 /* The result is still good if this fails. */
 static void clean_up(struct bench_rounds *self, size_t cases)
 {
-    const struct pt_log log = cli_log();
     for (size_t i = 0; i < cases && !self->recorder->gone; i++) {
         struct pt_error *error = run_helper(self, i, BENCH_CLEANUP);
         if (error)
-            pt_warn(&log, "%s", pt_error_message(error));
+            pt_warn(&self->log, "%s", pt_error_message(error));
         pt_error_destroy(error);
     }
 }

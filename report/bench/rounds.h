@@ -9,13 +9,14 @@
 #include "report/bench/recorder.h"
 #include "report/diff/cases.h"
 
-/* Set the first five members, and zero the rest. */
+/* Set the first six members, and zero the rest. */
 struct bench_rounds {
     const struct bench_options *options;
     const struct bench_cases *cases;
     struct bench_recorder *recorder;
     struct diff_cases *comparison; /* it gets every whole round */
     struct diff_plan *plan;        /* it gets the failure, if a run fails */
+    struct pt_log log;
 
     uint64_t count; /* of the whole rounds */
     bool stopped;   /* by a signal */

@@ -22,7 +22,7 @@ struct bench {
     bool recorder_said_why;
 };
 
-static struct pt_error *begin_comparison(struct bench *self)
+static struct pt_error *begin_comparison(struct bench *self, struct pt_log log)
 {
     const struct bench_options *options = &self->options;
     PT_EACH (made, &self->cases.list)
@@ -34,15 +34,15 @@ static struct pt_error *begin_comparison(struct bench *self)
                                           .pages = options->output.format == OUT_HTML,
                                           .plan = &self->plan};
     for (int side = 0; side < DIFF_SIDES; side++)
-        self->request.files[side].reading.log = cli_log();
+        self->request.files[side].reading.log = log;
     return diff_cases_begin(&self->comparison, &self->request);
 }
 
-static struct pt_error *measure(struct bench *self, struct bench_rounds *rounds)
+static struct pt_error *measure(struct bench *self, struct bench_rounds *rounds, struct pt_log log)
 {
     struct bench_recorder recorder = {&self->options};
-    *rounds = (struct bench_rounds){&self->options, &self->cases, &recorder, &self->comparison,
-                                    &self->plan};
+    *rounds = (struct bench_rounds){&self->options,    &self->cases, &recorder,
+                                    &self->comparison, &self->plan,  log};
     struct pt_error *error = bench_recorder_start(&recorder);
     if (!error)
         error = bench_rounds_run(rounds);
@@ -58,8 +58,8 @@ static struct pt_error *measure(struct bench *self, struct bench_rounds *rounds)
 static struct pt_error *bench(struct bench *self, struct out *out)
 {
     struct bench_rounds rounds;
-    PT_TRY(begin_comparison(self));
-    PT_TRY(measure(self, &rounds));
+    PT_TRY(begin_comparison(self, cli_log_for(out)));
+    PT_TRY(measure(self, &rounds, cli_log_for(out)));
     const struct pt_log log = cli_plain_log();
     if (rounds.stopped)
         pt_warn(&log, "stopped after %" PRIu64 " whole round%s", rounds.count,

@@ -218,7 +218,7 @@ static void write_context(struct pt_buf *buf, const struct diff_result *result)
     pt_buf_puts(buf, "</table>\n</section>\n");
 }
 
-static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *data)
+static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *data, size_t results)
 {
     struct chart_group group = {.buf = buf, .side_count = DIFF_SIDES};
     bool first_only = false;
@@ -226,7 +226,7 @@ static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *da
         struct page_run *run = data[side].runs;
         if (!chart_group_can_show(run))
             return NULL;
-        page_run_thin(run, DIFF_SIDES);
+        page_run_thin(run, DIFF_SIDES * results);
         group.sides[side] =
             (struct chart_side){run, diff_side_name(side), run->lines.slots.at->start_ns};
         first_only |= data[side].run_count > 1;
@@ -242,21 +242,22 @@ static struct pt_error *write_timelines(struct pt_buf *buf, struct page_data *da
     return NULL;
 }
 
+/* It is one of `results`, which share the room on the page. */
 static struct pt_error *write_result(struct pt_buf *buf, const struct diff_result *result,
-                                     size_t table_bytes)
+                                     size_t results)
 {
     struct page_data *data = result->pages;
     if (result->case_name && !result->paired)
         html_put(buf, "<h2>Case %s</h2>\n", result->case_name);
     write_sides(buf, result);
-    write_changes(buf, result, table_bytes);
+    write_changes(buf, result, MOST_TABLE_BYTES / results);
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     PT_EACH (explanation, &result->explanations)
         write_explanation(buf, explanation);
     pt_buf_puts(buf, "</div>\n");
     write_differences(buf, result);
     write_context(buf, result);
-    PT_TRY(write_timelines(buf, data));
+    PT_TRY(write_timelines(buf, data, results));
     pt_buf_puts(buf, "<div class=\"columns\">\n");
     for (int side = 0; side < DIFF_SIDES - result->one_case; side++) {
         html_put(buf, "<section>\n<h2>Machine and recording: %s</h2>\n", diff_side_name(side));
@@ -280,7 +281,7 @@ struct pt_error *html_diff_page(struct out *out, const diff_results *results)
     buf->failed |= title.failed;
     pt_buf_deinit(&title);
     PT_EACH (result, results)
-        PT_TRY(write_result(buf, result, MOST_TABLE_BYTES / results->len));
+        PT_TRY(write_result(buf, result, results->len));
     html_end(buf);
     return pt_buf_check(buf);
 }
