@@ -231,5 +231,6 @@ class Context(Recording):
         self.assertRegex(self.perftape(*count, "--context", "true").stderr, r"\d+,,host.forks")
         self.assertRegex(self.perftape(*count, "--metric", "x=host.forks + 1", "true").stderr,
                          r"[1-9]\d*\.\d+,x")
-        recorder = self.perftape(*count, "sh", "-c", "cat /proc/$PPID/cmdline").stdout
-        self.assertIn("--no-context", recorder)
+        open_files = "sh", "-c", "ls -l /proc/$PPID/fd"
+        self.assertIn("/proc/stat", self.perftape(*count, "--context", *open_files).stdout)
+        self.assertNotIn("/proc/stat", self.perftape(*count, *open_files).stdout)
