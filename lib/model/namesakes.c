@@ -14,7 +14,7 @@ struct pt_error *pt_namesakes_label(struct pt_namesakes *namesakes, const struct
                                     const char **label)
 {
     *label = frame->scope;
-    if (frame->place.tid < 0)
+    if (frame->place.tid < 0 && frame->place.pid < 0)
         return NULL;
     struct pt_buf *text = &namesakes->text;
     text->len = 0;

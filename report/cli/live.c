@@ -47,7 +47,7 @@ static void read_to_end(int number)
     catch_once(number, stop_reading);
 }
 
-static void catch_signals(const struct inputs *files, bool follow)
+static void catch_signals(const struct inputs *files, bool follow, const struct out *out)
 {
     struct sigaction before;
     sigaction(SIGINT, NULL, &before);
@@ -55,7 +55,10 @@ static void catch_signals(const struct inputs *files, bool follow)
         catch_once(SIGINT, stop_reading);
         catch_once(SIGTERM, stop_reading);
     }
-    if (inputs_have_pipe(files) && (follow || before.sa_handler == SIG_DFL))
+    /* The handler of a temporary output would only remove it, and end the program. */
+    bool is_fatal =
+        before.sa_handler == SIG_DFL || (out->file.temporary && before.sa_handler != SIG_IGN);
+    if (inputs_have_pipe(files) && (follow || is_fatal))
         sigaction(SIGINT, &(struct sigaction){.sa_handler = read_to_end}, NULL);
 }
 
@@ -135,7 +138,7 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
         error = view->attach(view, replay);
     if (!error) {
         pt_replay_hint(replay, live);
-        catch_signals(files, follow);
+        catch_signals(files, follow, out);
     }
     if (!error && view->reads_again && files->count == 1)
         error = inputs_keep_live_pipe(&files->paths, live->pipe_wait);

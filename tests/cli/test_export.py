@@ -200,8 +200,15 @@ class ReusedThreadId(Case):
 
     def test_the_page_has_a_row_for_each_thread(self):
         page = self.perftape("report", "--format", "html").stdout
-        self.assertEqual(re.findall(r'<th>(w-7[^<]*)</th>.*?"number">(\d+)', page),
+        self.assertEqual(re.findall(r'<th>(w-7[^<]*)</th>.*?"number"[^>]*>(\d+)', page),
                          [("w-7, born at 1.5 s", "50"), ("w-7", "10")])
+
+    def test_so_are_processes(self):
+        self.tape(f"run epoch={EPOCH}000000000\nevent cs\nplace pid=7 thread=w\n"
+                  "place pid=7 thread=w born=1500000000\ngrid\nsnap 1 10 -\nsnap 2 - 20\n")
+        self.assertIn("w-7, born at 1.5 s", self.perftape("report", "--per-process").stdout)
+        text = self.perftape("export", "--format", "openmetrics", "--per-process").stdout
+        self.assertRegex(text, r'perftape_run_value{.*born="1.5".*} 20 ')
 
     def test_text_tells_the_threads_apart(self):
         later = "w-7, born at 1.5 s"

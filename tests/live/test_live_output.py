@@ -33,6 +33,10 @@ class Pipeline(Recording):
             mask = next(line.split()[1] for line in status if line.startswith("SigCgt"))
         return int(mask, 16) & 1 << signal.SIGINT - 1
 
+    def is_reading(self, process):
+        with open(f"/proc/{process.pid}/status") as status:
+            return "S (sleeping)" in status.read() and self.catches_interrupts(process)
+
     def interrupt(self, recorder, reader):
         self.until(lambda: self.catches_interrupts(reader.process))
         os.killpg(recorder.pid, signal.SIGINT)
@@ -54,6 +58,14 @@ class Pipeline(Recording):
 
     def test_ctrl_c_gives_the_totals(self):
         self.interrupt(*self.pipeline())
+
+    def test_and_writes_them_to_a_file(self):
+        recorder, reader = self.pipeline("-o", "totals")
+        self.until(lambda: self.is_reading(reader.process))
+        os.killpg(recorder.pid, signal.SIGINT)
+        self.assertEqual(reader.finish(), "")
+        self.finish(recorder, 128 + signal.SIGINT)
+        self.assertRegex((self.dir / "totals").read_text(), rf"{EVENT},5\d\d\d,")
 
 
 class Following(Recording):
