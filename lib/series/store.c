@@ -164,7 +164,7 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
         if (!kept || kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
             kept->id.scope != scope)
             PT_TRY(find_row(store, frame, row, scope, &kept));
-        if (!kept || (store->skips_partial && cell->status == PT_PARTIAL))
+        if (!kept)
             continue;
         struct pt_point point = point_of(cell, kept->is_rate, seconds);
         if (store->adjust)

@@ -42,7 +42,6 @@ struct pt_store {
      * cover equal times, and a gap or a pause has none, which suits a time axis.
      */
     bool by_count;
-    bool skips_partial; /* a value that lacks counts is taken for none */
     /* Optional: changes the point that a frame's row adds. */
     struct pt_point (*adjust)(void *context, const struct pt_frame *frame,
                               const struct pt_frame_row *row, struct pt_point point);

@@ -1,5 +1,6 @@
 #include "lib/stats/changes.h"
 
+#include "lib/stats/excursions.h"
 #include "lib/stats/median.h"
 #include "lib/stats/periodic.h"
 #include "lib/stats/shapes.h"
@@ -14,14 +15,16 @@
 /* Even noise reaches further one way by chance, but not by this much over the root of the count. */
 #define SKEW 7
 #define MOST_SKEW 5
+#define FEWEST_CYCLES 2.7
 
 enum {
     FEWEST_VALUES = 6,
     MOST_ROUNDS = 3,
     FEWEST_FOR_SKEW = 50,
     BLOCK = 7,          /* values that are taken to share a level, to see the shape of the noise */
-    MANY_ALIKE = 6,     /* so many bursts of one size are usual */
-    FEWEST_REGULAR = 3, /* and so many, if they come like clockwork */
+    MANY_ALIKE = 6,     /* so many bursts of one size are usual, if most come at even gaps */
+    FEWEST_REGULAR = 3, /* and so many, if they all come like clockwork */
+    OFTEN_ONE_IN = 15,  /* or, however they come, one for every so many values */
     ALIKE_ONE_IN = 8,   /* bursts that dwarf the level are alike within this factor */
 };
 
@@ -122,7 +125,8 @@ static struct pt_error *find_waves(struct series *series, bool *found)
     }
     for (size_t i = 0; i < count; i++)
         series->steady[i] -= mean;
-    return pt_find_periodic(series->steady, count, series->waves, found);
+    double cycles = series->search->keeps_regular ? MANY_ALIKE + 0.5 : FEWEST_CYCLES;
+    return pt_find_periodic(series->steady, count, cycles, series->waves, found);
 }
 
 static struct pt_error *find_levels(struct series *series, size_t count)
@@ -167,7 +171,8 @@ static struct pt_error *separate(struct series *series)
         PT_TRY(find_levels(series, count));
         had_waves = has_waves;
     }
-    return NULL;
+    return pt_cut_out_excursions(series->steady, series->search->risk, series->least_scale,
+                                 &series->bounds);
 }
 
 /* Moves the values that are in no burst or dip to the front, and returns their number. */
@@ -216,8 +221,21 @@ static struct pt_error *look_between_bursts(struct series *series, pt_found_chan
 /* Where the series is as far out, for as long, as in one burst or dip. */
 struct occurrences {
     size_t count, first, last, shortest_gap, longest_gap;
-    double lowest, highest; /* of their heights */
+    size_t gaps[2], even_gaps; /* the last two, and how many were like one of the two before them */
+    double lowest, highest;    /* of their heights */
 };
+
+static void add_gap(struct occurrences *found, size_t gap)
+{
+    bool is_even = false;
+    for (size_t i = 0; i < PT_COUNT(found->gaps); i++)
+        is_even |= PT_MAX(gap, found->gaps[i]) - PT_MIN(gap, found->gaps[i]) <= 1 + gap / 10;
+    found->even_gaps += is_even;
+    found->gaps[1] = found->gaps[0];
+    found->gaps[0] = gap;
+    found->shortest_gap = PT_MIN(found->shortest_gap, gap);
+    found->longest_gap = PT_MAX(found->longest_gap, gap);
+}
 
 /* `sums` are running totals of the distance from the usual level. */
 static struct occurrences find_alike(const double *sums, size_t count, size_t length, double limit)
@@ -233,12 +251,10 @@ static struct occurrences find_alike(const double *sums, size_t count, size_t le
         }
         if (highest == 0)
             continue;
-        if (found.count++) {
-            found.shortest_gap = PT_MIN(found.shortest_gap, peak - found.last);
-            found.longest_gap = PT_MAX(found.longest_gap, peak - found.last);
-        } else {
+        if (found.count++)
+            add_gap(&found, peak - found.last);
+        else
             found.first = peak;
-        }
         found.last = peak;
         found.lowest = fmin(found.lowest, highest);
         found.highest = fmax(found.highest, highest);
@@ -246,7 +262,8 @@ static struct occurrences find_alike(const double *sums, size_t count, size_t le
     return found;
 }
 
-static bool is_usual(const struct series *series, const struct pt_found_change *change,
+/* Sets its `alike` too. */
+static bool is_usual(const struct series *series, struct pt_found_change *change,
                      const double *sums)
 {
     size_t count = series->search->count, length = change->end - change->first;
@@ -258,7 +275,15 @@ static bool is_usual(const struct series *series, const struct pt_found_change *
     bool regular = alike.count >= FEWEST_REGULAR && alike.highest <= 1.5 * alike.lowest &&
                    alike.longest_gap <= alike.shortest_gap + slack && alike.first <= gap &&
                    count - alike.last <= gap + length;
-    return alike.count >= MANY_ALIKE || regular;
+    change->is_regular = regular && series->search->keeps_regular && alike.count <= MANY_ALIKE;
+    if (alike.count < MANY_ALIKE || change->is_regular)
+        return regular && !change->is_regular;
+    change->alike = alike.count;
+    bool is_even = 3 * alike.even_gaps >= 2 * (alike.count - 2);
+    /* It is news that they have begun. */
+    if (is_even && alike.first > 3 * gap && change->first < alike.first + length)
+        return false;
+    return is_even || alike.count * PT_MAX(OFTEN_ONE_IN, 4 * length) > count;
 }
 
 static int by_start(const void *left, const void *right)

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FEWEST_CYCLES 2.7
 /* A peak has this many times the usual power, times the logarithm of the number of values. */
 #define PEAK 3
 
@@ -47,6 +46,7 @@ static void fourier(double complex *terms, size_t size)
 
 struct search {
     size_t count, size;
+    double fewest_cycles;
     double *rest;          /* the values, less the waves so far */
     double *power;         /* for each of size / 2 + 1 frequencies */
     double complex *terms; /* `size` of them */
@@ -77,7 +77,8 @@ static double find_peak(const struct search *search)
     for (size_t i = 0; i <= last; i++)
         power[i] = creal(search->terms[i] * conj(search->terms[i]));
     double needed = PEAK * log((double)search->count);
-    size_t first = (size_t)ceil(FEWEST_CYCLES * (double)search->size / (double)search->count);
+    size_t first =
+        (size_t)ceil(search->fewest_cycles * (double)search->size / (double)search->count);
     for (size_t i = first; i <= last; i++) {
         bool is_peak = power[i] >= power[i - 1] && (i == last || power[i] >= power[i + 1]);
         if (is_peak && (!best || power[i] > power[best]) &&
@@ -135,13 +136,14 @@ static bool find_waves(const struct search *search, double *waves)
     return found;
 }
 
-struct pt_error *pt_find_periodic(const double *values, size_t count, double *waves, bool *found)
+struct pt_error *pt_find_periodic(const double *values, size_t count, double fewest_cycles,
+                                  double *waves, bool *found)
 {
     memset(waves, 0, count * sizeof *waves);
     *found = false;
     if (count < FEWEST_VALUES)
         return NULL;
-    struct search search = {count, 1};
+    struct search search = {count, 1, fewest_cycles};
     while (search.size < 2 * count)
         search.size *= 2;
     search.rest = malloc(count * sizeof *search.rest);

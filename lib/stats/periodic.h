@@ -7,4 +7,5 @@
 #include "lib/base/error.h"
 
 /* Sets `waves` to that part of the values, which lie around 0. `found` says if there is any. */
-struct pt_error *pt_find_periodic(const double *values, size_t count, double *waves, bool *found);
+struct pt_error *pt_find_periodic(const double *values, size_t count, double fewest_cycles,
+                                  double *waves, bool *found);

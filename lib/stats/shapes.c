@@ -125,6 +125,35 @@ static struct level *shortest_unsettled(const struct search *search)
     return shortest;
 }
 
+/* Whether a burst or a dip that is known went from the one level to the other, for as long. */
+static const struct pt_found_change *find_like(const struct search *search,
+                                               const struct level *usual, const struct level *level)
+{
+    double slack = RETURNED * fabs(mean(level) - mean(usual));
+    PT_EACH (change, search->changes)
+        if (length(level) <= change->end - change->first + 1 &&
+            fabs(change->usual - mean(usual)) < slack && fabs(change->value - mean(level)) < slack)
+            return change;
+    return NULL;
+}
+
+/* A series can begin or end in the middle of one of its bursts. */
+static struct pt_error *settle_end(struct search *search, bool is_last)
+{
+    if (search->levels.len < 2)
+        return NULL;
+    struct level *pair = &search->levels.at[is_last ? search->levels.len - 2 : 0];
+    struct level *level = pair + is_last, *usual = pair + !is_last;
+    const struct pt_found_change *like =
+        length(usual) > length(level) ? find_like(search, usual, level) : NULL;
+    if (!like)
+        return NULL;
+    struct pt_found_change burst = change_between(usual, level, like->shape);
+    *level = (struct level){level->first, level->end};
+    join(search, pair, pair + 1);
+    return pt_vec_push(search->changes, burst);
+}
+
 /* What is very short at either end of the series cannot be said to have stayed. */
 static struct pt_error *add_shifts(const struct search *search)
 {
@@ -154,8 +183,11 @@ static struct pt_error *find(struct search *search, const double *values, const 
         }
         PT_TRY(pt_vec_push(&search->levels, level));
     }
-    for (struct level *level; (level = shortest_unsettled(search));)
+    for (struct level *level; (level = shortest_unsettled(search));) {
         PT_TRY(settle(search, level));
+        PT_TRY(settle_end(search, false));
+        PT_TRY(settle_end(search, true));
+    }
     return add_shifts(search);
 }
 

@@ -12,10 +12,13 @@
 #define LEAST_SHIFT 0.02
 /* In a series that is not known, so many counts more or fewer are a lot. */
 #define MANY_COUNTS 1000
+/* Fewer are hardly ever worth a look. */
+#define SOME_COUNTS 200
 
 enum {
     MOST_SLACK = 15, /* slots */
     LONG_SLOTS = 10,
+    FEW_ALIKE = 5,
 };
 
 /* One series, as the detector takes it. */
@@ -24,6 +27,7 @@ struct series {
     PT_VEC(struct pt_point) points;
     PT_VEC(double) values;
     double slot_seconds;
+    double least_partial; /* a value that lacks counts is left out, unless it is above this */
     pt_found_changes found;
 };
 
@@ -56,8 +60,20 @@ void changes_weigh(struct explain_row *row)
     double slots = (double)(row->span.end_ns - row->span.start_ns) / (double)row->slot_ns;
     double lasting = sqrt(fmin(1, slots / LONG_SLOTS));
     row->importance = size * (1 + log10(fmax(1, amount)) / 2) * (1 + 2 * lasting) / 3;
-    row->matters = size >= LEAST_SIZE || (!row->is_context && row->shape == EXPLAIN_SHIFT &&
+    bool is_count = row->is_rate && !*row->unit;
+    double counts = fabs(row->value - row->usual) * slots * (double)row->slot_ns / PT_SECOND;
+    bool is_sizable = !row->is_context && (!is_count || counts >= SOME_COUNTS);
+    row->is_clear = is_sizable && is_count && relative >= 0.4;
+    row->matters = size >= LEAST_SIZE || (is_sizable && row->shape == EXPLAIN_SHIFT &&
                                           relative >= LEAST_SHIFT && slots >= LONG_SLOTS);
+}
+
+/* What happens again and again says less each time, and much of the context is like that. */
+static void weigh_as_one_of(struct explain_row *row, size_t alike)
+{
+    row->importance *= FEW_ALIKE / (double)alike;
+    row->is_clear = !row->is_context && row->matters;
+    row->matters = false;
 }
 
 static struct pt_error *find_usual_slot(struct series *series, const struct pt_store_row *row)
@@ -71,16 +87,44 @@ static struct pt_error *find_usual_slot(struct series *series, const struct pt_s
     return NULL;
 }
 
+static bool is_partial(struct pt_point point)
+{
+    return point.flags & PT_POINT_MISSING;
+}
+
+/*
+ * A count that lacks a part can still show a rise. And where tasks come and go all the time, nearly
+ * every value lacks a little, so none can be spared.
+ */
+static struct pt_error *find_least_partial(struct series *series, const struct pt_store_row *row)
+{
+    size_t partial = 0;
+    series->values.len = 0;
+    PT_EACH (point, &row->points) {
+        if (point->seconds > 0 && is_partial(*point))
+            partial++;
+        else if (point->seconds > 0)
+            PT_TRY(pt_vec_push(&series->values, pt_point_mean(*point)));
+    }
+    size_t whole = series->values.len;
+    series->least_partial = partial >= whole ? -INFINITY
+                            : row->is_metric ? INFINITY
+                                             : pt_median(series->values.at, whole);
+    return NULL;
+}
+
 /* Marks and the last snapshot leave slivers of time, which are noisier. Each joins a neighbour. */
 static struct pt_error *gather(struct series *series, const struct pt_store *store,
                                const struct pt_store_row *row)
 {
     PT_TRY(find_usual_slot(series, row));
+    PT_TRY(find_least_partial(series, row));
     series->spans.len = series->points.len = 0;
     for (size_t i = 0; i < row->points.len; i++) {
         struct pt_point point = row->points.at[i];
         size_t last = series->points.len - 1;
-        if (!(point.seconds > 0))
+        if (!(point.seconds > 0) ||
+            (is_partial(point) && pt_point_mean(point) <= series->least_partial))
             continue;
         bool joins =
             series->points.len && series->spans.at[last].end_ns == store->slots.at[i].start_ns &&
@@ -107,6 +151,23 @@ static uint64_t slack_of(const struct pt_found_change *change, uint64_t slot_ns)
 {
     double weakness = change->noise / (change->value - change->usual);
     return (uint64_t)(fmin(MOST_SLACK, 2 + 30 * weakness * weakness) * (double)slot_ns);
+}
+
+static double partial_share(const struct series *series, size_t first, size_t end)
+{
+    size_t partial = 0;
+    for (size_t i = first; i < end; i++)
+        partial += is_partial(series->points.at[i]);
+    return (double)partial / (double)(end - first);
+}
+
+/* Whether the change may only be that counts went missing, or ceased to. */
+static bool is_loss(const struct series *series, const struct pt_found_change *change,
+                    bool is_metric)
+{
+    double more = partial_share(series, change->first, change->end) -
+                  partial_share(series, change->usual_first, change->usual_end);
+    return fabs(more) > 0.5 && (is_metric || (more > 0) == (change->value < change->usual));
 }
 
 static bool is_covered(const explain_rows *rows, size_t first, struct pt_span span)
@@ -138,10 +199,15 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
                                               : pt_point_mean(point);
     }
     double grain = like.known->grain / (like.is_rate ? series->slot_seconds : 1);
+    const struct explain_result *result = search->timelines->result;
     const struct pt_change_search wanted = {series->values.at, series->values.len, search->risk,
-                                            *like.unit && !*like.known->name ? 0 : grain};
+                                            *like.unit && !*like.known->name ? 0 : grain,
+                                            .keeps_regular =
+                                                result->task_option && !result->scope_option};
     PT_TRY(pt_find_changes(&wanted, &series->found));
     PT_EACH (change, &series->found) {
+        if (is_loss(series, change, like.is_metric))
+            continue;
         struct explain_row row = like;
         row.shape = change->shape == PT_SHIFT ? EXPLAIN_SHIFT
                     : change->shape == PT_DIP ? EXPLAIN_DIP
@@ -161,6 +227,9 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
             row.usual = pt_point_mean(usual);
         }
         changes_weigh(&row);
+        row.is_regular = change->is_regular;
+        if (change->alike)
+            weigh_as_one_of(&row, change->alike);
         PT_TRY(pt_vec_push(search->rows, row));
     }
     return NULL;

@@ -18,6 +18,21 @@ enum {
     MOST_DETAILED = 40,
 };
 
+static const char *const scope_options[PT_SCOPE_COUNT] = {
+    [PT_SCOPE_CPU] = "-A",
+    [PT_SCOPE_CORE] = "--per-core",
+    [PT_SCOPE_CLUSTER] = "--per-cluster",
+    [PT_SCOPE_CACHE] = "--per-cache",
+    [PT_SCOPE_DIE] = "--per-die",
+    [PT_SCOPE_SOCKET] = "--per-socket",
+    [PT_SCOPE_NODE] = "--per-node",
+    [PT_SCOPE_THREAD] = "--per-thread",
+    [PT_SCOPE_PROCESS] = "--per-process",
+    [PT_SCOPE_PROCESS_NAME] = "--per-comm",
+    [PT_SCOPE_CGROUP] = "--per-cgroup",
+    [PT_SCOPE_HOST] = "--per-host",
+};
+
 struct detail {
     uint32_t timeline;
     struct timing timing;
@@ -31,7 +46,8 @@ struct explainer {
     struct pt_keys unmatched;
     /* Of the totals, of the context, and of each task or cgroup. */
     struct pt_query counts, context, tasks;
-    bool has_context, has_tasks;
+    struct pt_query figures; /* the context of each process, which a scope of threads lacks */
+    bool has_context, has_tasks, has_figures;
 
     struct pt_sink *replay; /* of the first pass, until the first run begins */
     struct timelines timelines;
@@ -62,15 +78,16 @@ static enum pt_scope task_scope(const struct pt_schema *schema)
 static struct pt_error *add_queries(struct explainer *explainer, const struct pt_schema *schema,
                                     struct pt_sink *replay)
 {
-    static const char *const options[PT_SCOPE_COUNT] = {[PT_SCOPE_THREAD] = "--per-thread",
-                                                        [PT_SCOPE_PROCESS] = "--per-process",
-                                                        [PT_SCOPE_CGROUP] = "--per-cgroup"};
     const struct pt_query *asked = explainer->request->query;
     explainer->tasks = (struct pt_query){
         .scope = task_scope(schema), .intervals = true, .cpus = asked->cpus, .metrics.none = true};
     bool has_pids = schema->places.len && schema->places.at[schema->places.len - 1].pid >= 0;
-    explainer->result->task_option = options[has_pids ? PT_SCOPE_PROCESS : explainer->tasks.scope];
+    explainer->result->task_option =
+        scope_options[has_pids ? PT_SCOPE_PROCESS : explainer->tasks.scope];
     explainer->has_tasks = explainer->result->task_option && asked->scope == PT_SCOPE_ALL;
+    PT_EACH (event, &schema->events)
+        explainer->has_figures |= explainer->has_tasks && (event->flags & PT_EVENT_OF_PROCESS) &&
+                                  explainer->tasks.scope == PT_SCOPE_THREAD;
     if (explainer->has_tasks && !asked->events.len)
         PT_TRY(pt_replay_add(replay, &explainer->tasks,
                              (struct pt_frame_sink){silence_add, &explainer->silence}, NULL));
@@ -198,7 +215,8 @@ static struct pt_error *add_conditions(struct explainer *explainer)
 enum detail_kind {
     OF_COUNTS,
     OF_CONTEXT,
-    OF_TASK
+    OF_TASK,
+    OF_FIGURES
 };
 
 static struct pt_error *add_detail(struct explainer *explainer, const struct pt_frame *frame,
@@ -209,8 +227,12 @@ static struct pt_error *add_detail(struct explainer *explainer, const struct pt_
     PT_EACH (detail, &explainer->details) {
         if (detail->timeline != timeline)
             continue;
-        PT_TRY(kind == OF_TASK ? who_add(&detail->who, &explainer->drivers, frame, span)
-                               : timing_add(&detail->timing, frame, span, kind == OF_CONTEXT));
+        if (kind == OF_TASK)
+            PT_TRY(who_add(&detail->who, &explainer->drivers, frame, span));
+        else if (kind == OF_FIGURES)
+            PT_TRY(who_add_figures(&detail->who, &explainer->drivers, frame, span));
+        else
+            PT_TRY(timing_add(&detail->timing, frame, span, kind == OF_CONTEXT));
     }
     return NULL;
 }
@@ -230,6 +252,24 @@ static struct pt_error *add_task(void *explainer, const struct pt_frame *frame)
     return add_detail(explainer, frame, OF_TASK);
 }
 
+static struct pt_error *add_figures(void *explainer, const struct pt_frame *frame)
+{
+    return add_detail(explainer, frame, OF_FIGURES);
+}
+
+static struct pt_error *ask_for_figures(struct explainer *explainer, struct pt_sink *replay)
+{
+    struct pt_query *figures = &explainer->figures;
+    *figures = (struct pt_query){.scope = PT_SCOPE_PROCESS,
+                                 .intervals = true,
+                                 .unmatched = &explainer->unmatched,
+                                 .metrics.none = true};
+    for (enum known_driver driver = 0; driver < DRIVERS; driver++)
+        if (known_figure(driver))
+            PT_TRY(pt_vec_push(&figures->events, known_figure(driver)));
+    return pt_replay_add(replay, figures, (struct pt_frame_sink){add_figures, explainer}, NULL);
+}
+
 /* It repeats no warnings. */
 static struct pt_error *second_pass(struct explainer *explainer, struct inputs files)
 {
@@ -245,6 +285,8 @@ static struct pt_error *second_pass(struct explainer *explainer, struct inputs f
     if (!error && explainer->has_tasks)
         error = pt_replay_add(replay, &explainer->tasks,
                               (struct pt_frame_sink){add_task, explainer}, NULL);
+    if (!error && explainer->has_figures)
+        error = ask_for_figures(explainer, replay);
     return play(&files, replay, error);
 }
 
@@ -254,7 +296,6 @@ static struct pt_error *look_closely(struct explainer *explainer, const struct i
     bool needed = false;
     PT_EACH (finding, &result->findings) {
         const struct explain_row *lead = finding->rows.at;
-        finding->who = lead->who;
         if (lead->shape == EXPLAIN_CONDITION || explainer->details.len == MOST_DETAILED ||
             !(lead->matters || explainer->request->all))
             continue;
@@ -264,13 +305,13 @@ static struct pt_error *look_closely(struct explainer *explainer, const struct i
         needed |= explainer->has_tasks || detail.timing.around.end_ns;
         PT_TRY(pt_vec_push(&explainer->details, detail));
     }
-    if (!needed)
-        return NULL;
-    PT_TRY(pt_error_at(second_pass(explainer, *files), "reading the input a second time"));
+    if (needed)
+        PT_TRY(pt_error_at(second_pass(explainer, *files), "reading the input a second time"));
     PT_EACH (detail, &explainer->details) {
         timing_finish(&detail->timing);
         PT_TRY(who_finish(&detail->who, &result->arena));
     }
+    findings_drop_regular(result);
     return findings_join_by_who(result);
 }
 
@@ -312,6 +353,8 @@ struct pt_error *explain(struct inputs *files, const struct explain_request *req
 {
     struct explainer explainer = {request, result, .counts = *request->query,
                                   .timelines.result = result};
+    result->query = request->query;
+    result->scope_option = scope_options[request->query->scope];
     explainer.counts.intervals = !explainer.counts.window_ns;
     explainer.counts.ids = &explainer.ids;
     explainer.silence = (struct silence){&explainer.timelines, &explainer.rows};
@@ -324,6 +367,7 @@ struct pt_error *explain(struct inputs *files, const struct explain_request *req
     pt_vec_deinit(&explainer.drivers.of_row);
     pt_vec_deinit(&explainer.rows);
     pt_vec_deinit(&explainer.context.events);
+    pt_vec_deinit(&explainer.figures.events);
     conditions_deinit(&explainer.conditions);
     silence_deinit(&explainer.silence);
     timelines_deinit(&explainer.timelines);

@@ -1,6 +1,11 @@
 #include "report/explain/findings.h"
 
+#include "lib/base/parse.h"
+
 #include <string.h>
+
+/* A clear change is shown if it has this share of the importance of the greatest. */
+#define DWARFED 0.3
 
 static int order(double a, double b)
 {
@@ -14,7 +19,15 @@ static int rows_by_importance(const void *left, const void *right)
     result = result ? result : order(b->importance, a->importance);
     result = result ? result : order((double)a->span.start_ns, (double)b->span.start_ns);
     result = result ? result : strcmp(a->name, b->name);
-    return result ? result : strcmp(a->scope, b->scope);
+    result = result ? result : strcmp(a->scope, b->scope);
+    return result ? result : order(a->timeline, b->timeline);
+}
+
+static int rows_by_timeline(const void *left, const void *right)
+{
+    const struct explain_row *a = left, *b = right;
+    int result = order(a->timeline, b->timeline);
+    return result ? result : rows_by_importance(a, b);
 }
 
 static int findings_by_importance(const void *left, const void *right)
@@ -37,14 +50,18 @@ static uint64_t length(const struct explain_row *row)
 
 static bool is_same_moment(const struct explain_row *lead, const struct explain_row *row)
 {
-    if (lead->timeline != row->timeline || lead->shape == EXPLAIN_CONDITION ||
-        row->shape == EXPLAIN_CONDITION)
+    if (lead->shape == EXPLAIN_CONDITION || row->shape == EXPLAIN_CONDITION)
         return false;
-    /* A task that stops may show as a fall, and two that stop are two findings. */
+    /* Two tasks that stop are two findings, unless they are of one program. */
+    if (lead->is_silence && row->is_silence)
+        return (!strcmp(lead->who.name, row->who.name) ||
+                (lead->who.pid > 0 && lead->who.pid == row->who.pid)) &&
+               distance(lead->span.start_ns, row->span.start_ns) <=
+                   PT_MAX(PT_SECOND, PT_MAX(lead->slack_ns, row->slack_ns));
+    /* One that stops may show as a fall. */
     const struct explain_row *other = lead->is_silence ? row : lead;
     if ((lead->is_silence || row->is_silence) &&
-        (other->is_silence || (other->value > other->usual) != other->known->opposite) &&
-        lead->who.pid != row->who.pid)
+        (other->value > other->usual) != other->known->opposite)
         return false;
     uint64_t slack_ns = PT_MAX(lead->slack_ns, row->slack_ns);
     if (distance(lead->span.start_ns, row->span.start_ns) <= slack_ns)
@@ -74,12 +91,26 @@ static void rank(struct explain_result *result)
               findings_by_importance);
 }
 
+static void admit_clear_changes(explain_rows *rows)
+{
+    double greatest = 0;
+    PT_EACH (row, rows)
+        if (row->matters && row->shape != EXPLAIN_CONDITION)
+            greatest = PT_MAX(greatest, row->importance);
+    PT_EACH (row, rows)
+        row->matters |= row->is_clear && row->importance >= DWARFED * greatest;
+}
+
 struct pt_error *findings_join(explain_rows *rows, struct explain_result *result)
 {
+    admit_clear_changes(rows);
     if (rows->len)
-        qsort(rows->at, rows->len, sizeof *rows->at, rows_by_importance);
+        qsort(rows->at, rows->len, sizeof *rows->at, rows_by_timeline);
+    size_t first = 0; /* of the findings on the row's timeline */
     PT_EACH (row, rows) {
-        size_t index = 0;
+        if (row > rows->at && row->timeline != row[-1].timeline)
+            first = result->findings.len;
+        size_t index = first;
         while (index < result->findings.len &&
                !is_same_moment(result->findings.at[index].rows.at, row))
             index++;
@@ -88,6 +119,41 @@ struct pt_error *findings_join(explain_rows *rows, struct explain_result *result
     }
     rank(result);
     return NULL;
+}
+
+static bool does_it_again(const struct explain_result *result, const struct explain_row *row)
+{
+    PT_EACH (finding, &result->findings)
+        PT_EACH (other, &finding->rows)
+            if (other != row && other->is_regular && other->timeline == row->timeline &&
+                other->name == row->name && other->who.name &&
+                !strcmp(other->who.name, row->who.name))
+                return true;
+    return false;
+}
+
+void findings_drop_regular(struct explain_result *result)
+{
+    PT_EACH (finding, &result->findings)
+        PT_EACH (row, &finding->rows)
+            row->is_usual = row->is_regular && (!row->who.name || does_it_again(result, row));
+    size_t findings = 0;
+    PT_EACH (finding, &result->findings) {
+        size_t rows = 0;
+        PT_EACH (row, &finding->rows)
+            if (!row->is_usual)
+                finding->rows.at[rows++] = *row;
+        finding->rows.len = rows;
+        finding->who = (struct explain_who){0};
+        PT_EACH (row, &finding->rows)
+            if (!finding->who.name && row->matters == finding->rows.at->matters)
+                finding->who = row->who;
+        if (rows)
+            result->findings.at[findings++] = *finding;
+        else
+            pt_vec_deinit(&finding->rows);
+    }
+    result->findings.len = findings;
 }
 
 /* What a shift says is all at its start. */

@@ -8,6 +8,8 @@
 
 /* Appends findings that are made of all the rows, and ranks them. It reorders the rows. */
 struct pt_error *findings_join(explain_rows *rows, struct explain_result *result);
+/* Drops the rows that repeat, unless each time is another task's. Sets each finding's `who`. */
+void findings_drop_regular(struct explain_result *result);
 /* Joins findings that touch and that one task accounts for, and ranks them again. */
 struct pt_error *findings_join_by_who(struct explain_result *result);
 /* Leaves out those that do not matter, and all after the first `most`. */

@@ -65,3 +65,11 @@ const struct known_series *known_series(const char *name, bool is_metric)
             return &table[i];
     return &event;
 }
+
+const char *known_figure(enum known_driver driver)
+{
+    static const char *const names[DRIVERS] = {[DRIVER_MEMORY] = "task.rss",
+                                               [DRIVER_READ] = "task.disk_read",
+                                               [DRIVER_WRITTEN] = "task.disk_written"};
+    return names[driver];
+}

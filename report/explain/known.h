@@ -37,3 +37,5 @@ struct known_series {
 };
 
 const struct known_series *known_series(const char *name, bool is_metric);
+/* The context of each process that is this driver; NULL if it is none. */
+const char *known_figure(enum known_driver driver);

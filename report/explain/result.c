@@ -14,6 +14,14 @@ void explain_result_deinit(struct explain_result *result)
     pt_arena_deinit(&result->arena);
 }
 
+const struct explain_row *explain_clearest_of_who(const struct explain_finding *finding)
+{
+    PT_EACH (row, &finding->rows)
+        if (row->who.name == finding->who.name)
+            return row;
+    return finding->rows.at;
+}
+
 const char *explain_shape_name(enum explain_shape shape)
 {
     static const char *const names[] = {"burst", "dip", "shift", "condition"};

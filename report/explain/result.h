@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/replay/query.h"
 #include "lib/series/store.h"
 #include "report/explain/known.h"
 
@@ -37,7 +38,10 @@ struct explain_row {
     double usual, value;
 
     double importance;
-    bool matters; /* it is large enough to be shown without --all */
+    bool matters;    /* it is large enough to be shown without --all */
+    bool is_clear;   /* it is shown too, unless other changes dwarf it */
+    bool is_regular; /* a few like it come at even gaps */
+    bool is_usual;   /* and they are not known to be the work of different tasks */
     struct explain_who who;
     const char *text, *advice; /* of a condition */
 };
@@ -79,12 +83,16 @@ struct explain_result {
     PT_VEC(struct explain_finding) findings; /* the most important first */
     size_t left_out;                         /* smaller ones, which --all would show */
     size_t series, intervals;                /* that were searched */
-    const char *task_option; /* "--per-process" or the like, if the input can say who it was */
+    const char *task_option;  /* "--per-process" or the like, if the input can say who it was */
+    const char *scope_option; /* the one that was asked for, or NULL */
+    const struct pt_query *query;
     PT_VEC(struct explain_timeline) timelines;
     struct pt_arena arena;
 };
 
 void explain_result_deinit(struct explain_result *result);
+/* The row from which the finding has its `who`; without one, its first. */
+const struct explain_row *explain_clearest_of_who(const struct explain_finding *finding);
 const char *explain_shape_name(enum explain_shape shape);
 struct explain_time explain_time_of(const struct explain_result *result,
                                     const struct explain_row *row);

@@ -60,9 +60,9 @@ static bool is_steady(const struct silence *silence, const struct silence_task *
 static bool is_too_long(const struct silence *silence, const struct silence_task *task,
                         uint64_t gap)
 {
-    double gaps = (double)task->active - 1, times = (double)gap / (double)(task->longest_gap + 1);
+    double gaps = (double)task->active - 1, times = (double)gap / (double)task->longest_gap;
     return times >= 2 && log_choose(gaps + times, gaps) >=
-                             log(gaps * (double)silence->tasks.len * 10 / EXPLAIN_RISK);
+                             log(gaps * (double)silence->candidates * 10 / EXPLAIN_RISK);
 }
 
 /* `until_ns` is when it worked again, or the run's end. */
@@ -92,7 +92,6 @@ static struct pt_error *judge(struct silence *silence, const struct silence_task
         .who = {task->name, task->pid, task->tid, .share = 1},
     };
     changes_weigh(&row);
-    row.importance = 0.75 + row.importance / 2;
     row.matters = true;
     struct pt_arena *arena = &silence->timelines->result->arena;
     PT_TRY(pt_arena_keep(arena, &row.scope));
@@ -107,16 +106,20 @@ struct pt_error *silence_finish(struct silence *silence)
     PT_EACH (task, &silence->tasks)
         PT_TRY(
             judge(silence, task, silence->interval - task->last, silence->now.end_ns, &(bool){0}));
-    double least_ns =
-        fmin(STEADY_NS, SHARE_OF_RUN * (double)(silence->now.end_ns - silence->first.start_ns));
+    double run_ns = (double)(silence->now.end_ns - silence->first.start_ns);
     explain_rows *rows = silence->rows;
     size_t kept = silence->earlier_rows;
-    for (size_t i = kept; i < rows->len; i++)
-        if ((double)(rows->at[i].usual_span.end_ns - rows->at[i].usual_span.start_ns) >= least_ns)
-            rows->at[kept++] = rows->at[i];
+    for (size_t i = kept; i < rows->len; i++) {
+        struct explain_row row = rows->at[i];
+        double worked_ns = (double)(row.usual_span.end_ns - row.usual_span.start_ns);
+        /* The longer it had worked, the less it looks like a job that was done. */
+        row.importance = row.importance / 2 + 0.3 + 0.7 * worked_ns / run_ns;
+        if (worked_ns >= fmin(STEADY_NS, SHARE_OF_RUN * run_ns))
+            rows->at[kept++] = row;
+    }
     rows->len = silence->earlier_rows = kept;
     pt_keys_deinit(&silence->keys);
-    silence->tasks.len = 0;
+    silence->tasks.len = silence->candidates = 0;
     return NULL;
 }
 
@@ -228,7 +231,7 @@ struct pt_error *silence_add(void *context, const struct pt_frame *frame)
         task->longest_gap = PT_MAX(task->longest_gap, gap);
     if (task->active < FEWEST_ACTIVE)
         PT_TRY(name_task(silence, frame, work, task));
-    task->active++;
+    silence->candidates += ++task->active == FEWEST_ACTIVE;
     task->last = silence->interval;
     task->span.end_ns = span.end_ns;
     task->sum +=

@@ -16,6 +16,7 @@ struct silence {
     uint32_t run, timeline;
     uint64_t interval; /* how many of the run's have begun */
     struct pt_span first, now;
+    size_t candidates; /* tasks that have worked often enough to be judged */
     size_t most_tasks; /* before some are forgotten */
     struct pt_keys keys;
     PT_VEC(struct silence_task) tasks; /* for each of `keys` */

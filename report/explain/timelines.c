@@ -27,7 +27,7 @@ static uint32_t find_host(const struct explain_result *result, const char *host)
 
 static struct pt_error *add_timeline(struct explain_result *result, const char *host, bool on_clock)
 {
-    const struct pt_store store = {MOST_SLOTS, MOST_ROWS, .skips_partial = true};
+    const struct pt_store store = {MOST_SLOTS, MOST_ROWS};
     if (host)
         PT_TRY(pt_arena_keep(&result->arena, &host));
     PT_TRY(pt_vec_push(&result->timelines,

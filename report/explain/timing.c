@@ -15,7 +15,7 @@ void timing_init(struct timing *timing, struct explain_finding *finding,
                  const struct explain_timeline *timeline)
 {
     const struct explain_row *lead = finding->rows.at;
-    const struct pt_store store = {MOST_SLOTS, .most_points = MOST_POINTS, .skips_partial = true};
+    const struct pt_store store = {MOST_SLOTS, .most_points = MOST_POINTS};
     *timing = (struct timing){finding, .counts = store, .context = store};
     if (!timeline->counts.grain_ns && !timeline->context.grain_ns)
         return;

@@ -10,9 +10,10 @@
 #define MOST 0.5 /* of a change */
 #define SHORT_LIFE_NS PT_SECOND
 
-enum {
+enum side {
     DURING,
-    USUAL
+    USUAL,
+    NEITHER
 };
 
 enum {
@@ -58,24 +59,18 @@ void who_deinit(struct who *who)
 
 static enum known_driver driver_of(const struct pt_frame_row *row)
 {
-    static const char *const names[DRIVERS] = {[DRIVER_MEMORY] = "task.rss",
-                                               [DRIVER_READ] = "task.disk_read",
-                                               [DRIVER_WRITTEN] = "task.disk_written"};
     for (enum known_driver driver = 0; driver < DRIVERS; driver++)
-        if (names[driver] && !strcmp(row->name, names[driver]))
+        if (known_figure(driver) && !strcmp(row->name, known_figure(driver)))
             return driver;
     struct pt_event_name name;
     pt_event_name_parse(&name, row->name, "");
-    bool is_time = pt_event_name_is_clock(&name) || !strcmp(row->name, "task.cpu_time");
-    return is_time ? DRIVER_CPU_TIME : DRIVER_NONE;
+    return pt_event_name_is_clock(&name) ? DRIVER_CPU_TIME : DRIVER_NONE;
 }
 
 /* What a task adds to each driver in one interval. A level counts for as long as it lasted. */
 static struct pt_error *read_drivers(struct who_drivers *drivers, const struct pt_frame *frame,
                                      double amounts[DRIVERS])
 {
-    uint64_t born_ns = frame->place.born_ns;
-    amounts[DRIVER_BIRTHS] = born_ns > frame->start_ns && born_ns <= frame->end_ns;
     PT_EACH (row, &frame->rows) {
         if (!row->event || !pt_cell_has_value(row->cell))
             continue;
@@ -143,16 +138,17 @@ static bool contains(struct pt_span range, struct pt_span span)
     return middle_ns >= range.start_ns && middle_ns < range.end_ns;
 }
 
-struct pt_error *who_add(struct who *who, struct who_drivers *drivers, const struct pt_frame *frame,
-                         struct pt_span span)
+static enum side side_of(const struct who *who, const struct pt_frame *frame, struct pt_span span)
 {
-    int side = contains(who->during, span) ? DURING : USUAL;
-    if (!who_is_somebody(&frame->place) || (side == USUAL && !contains(who->usual, span)))
-        return NULL;
-    if (span.end_ns > who->seen_until_ns)
-        who->seconds[side] += (double)frame->duration_ns / PT_SECOND;
-    who->seen_until_ns = span.end_ns;
-    double amounts[DRIVERS] = {0};
+    if (!who_is_somebody(&frame->place))
+        return NEITHER;
+    return contains(who->during, span) ? DURING : contains(who->usual, span) ? USUAL : NEITHER;
+}
+
+static struct pt_error *add(struct who *who, struct who_drivers *drivers,
+                            const struct pt_frame *frame, enum side side, bool is_born)
+{
+    double amounts[DRIVERS] = {[DRIVER_BIRTHS] = is_born};
     PT_TRY(read_drivers(drivers, frame, amounts));
     const explain_rows *rows = &who->finding->rows;
     /* A thread counts for itself, and for its process. */
@@ -164,6 +160,26 @@ struct pt_error *who_add(struct who *who, struct who_drivers *drivers, const str
             task->sums[k][side] += amount_of(&rows->at[k], frame, amounts);
     }
     return NULL;
+}
+
+struct pt_error *who_add(struct who *who, struct who_drivers *drivers, const struct pt_frame *frame,
+                         struct pt_span span)
+{
+    enum side side = side_of(who, frame, span);
+    if (side == NEITHER)
+        return NULL;
+    if (span.end_ns > who->seen_until_ns)
+        who->seconds[side] += (double)frame->duration_ns / PT_SECOND;
+    who->seen_until_ns = span.end_ns;
+    uint64_t born_ns = frame->place.born_ns;
+    return add(who, drivers, frame, side, born_ns > frame->start_ns && born_ns <= frame->end_ns);
+}
+
+struct pt_error *who_add_figures(struct who *who, struct who_drivers *drivers,
+                                 const struct pt_frame *frame, struct pt_span span)
+{
+    enum side side = side_of(who, frame, span);
+    return side == NEITHER ? NULL : add(who, drivers, frame, side, false);
 }
 
 static bool is_part_of_process(const struct who_task *task)
@@ -213,6 +229,23 @@ static double find_parts(struct who *who, size_t index)
     return whole;
 }
 
+/* The machine's figures also move with tasks that were not recorded, and ours always move a little.
+ */
+static bool could_account(const struct explain_row *row, double whole)
+{
+    static const double least[DRIVERS] = {[DRIVER_CPU_TIME] = 50, /* ms a second */
+                                          [DRIVER_MEMORY] = 20e6,
+                                          [DRIVER_READ] = 1e5,
+                                          [DRIVER_WRITTEN] = 1e5};
+    const struct known_series *known = row->known;
+    if (!row->is_context)
+        return true;
+    bool same_unit =
+        known->driver == DRIVER_BIRTHS ||
+        (known->style == STYLE_BYTES && row->is_rate == (known->driver != DRIVER_MEMORY));
+    return whole >= (same_unit ? fabs(row->value - row->usual) / 4 : least[known->driver]);
+}
+
 /* Of those with most of it, the smallest: a thread before its process, a child before its parent.
  */
 static struct explain_who choose(const struct who *who, double whole)
@@ -240,12 +273,11 @@ struct pt_error *who_finish(struct who *who, struct pt_arena *arena)
     for (size_t i = 0; i < PT_MIN(finding->rows.len, WHO_MOST_ROWS); i++) {
         struct explain_row *row = &finding->rows.at[i];
         if (can_compare && !row->is_silence) {
-            row->who = choose(who, find_parts(who, i));
+            double whole = find_parts(who, i);
+            row->who = choose(who, could_account(row, whole) ? whole : 0);
             if (row->who.name)
                 PT_TRY(pt_arena_keep(arena, &row->who.name));
         }
-        if (!finding->who.name)
-            finding->who = row->who;
     }
     return NULL;
 }

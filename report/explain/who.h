@@ -36,5 +36,8 @@ void who_deinit(struct who *who);
 /* Takes one interval of one task, at that time on the finding's timeline. */
 struct pt_error *who_add(struct who *who, struct who_drivers *drivers, const struct pt_frame *frame,
                          struct pt_span span);
-/* Sets the `who` of the finding and of its first rows. */
+/* The same for a process's memory and disk traffic, where the tasks are its threads. */
+struct pt_error *who_add_figures(struct who *who, struct who_drivers *drivers,
+                                 const struct pt_frame *frame, struct pt_span span);
+/* Sets the `who` of the finding's first rows. */
 struct pt_error *who_finish(struct who *who, struct pt_arena *arena);

@@ -4,28 +4,30 @@
 #include <string.h>
 
 enum {
-    MOST_IN_SENTENCE = 3
+    MOST_IN_SENTENCE = 3,
+    PREFIXES = 7,
 };
 
 static void add_scaled(struct pt_buf *text, double value, int digits, double step,
-                       const char *const prefixes[5])
+                       const char *const prefixes[PREFIXES])
 {
     size_t prefix = 0;
-    for (; prefix < 4 && fabs(value) >= 999.5; prefix++)
+    for (; prefix + 1 < PREFIXES && fabs(value) >= 999.5; prefix++)
         value /= step;
     pt_buf_printf(text, "%.*g%s", digits, value, prefixes[prefix]);
 }
 
 static void add_value(struct pt_buf *text, const struct explain_row *row, double value, int digits)
 {
-    static const char *const counts[] = {"", "k", "M", "G", "T"};
-    static const char *const bytes[] = {" B", " KiB", " MiB", " GiB", " TiB"};
+    static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E"};
+    static const char *const bytes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
     enum known_style style = row->known->style;
     if (value == 0) {
         pt_buf_puts(text, "0");
     } else if (style == STYLE_CPUS) {
         double cpus = strcmp(row->unit, "msec") ? value : value / 1000;
-        pt_buf_printf(text, "%.*f CPUs", digits - 1 + (cpus > 0 && cpus < 0.0095), cpus);
+        int zeros = cpus > 0 && cpus < 0.0095 ? (int)fmin(6, -log10(cpus / 0.95) - 1) : 0;
+        pt_buf_printf(text, "%.*f CPUs", digits - 1 + zeros, cpus);
     } else if (style == STYLE_SHARE) {
         pt_buf_printf(text, "%.*f%%", digits - 3, 100 * value);
     } else {
@@ -60,17 +62,24 @@ static void add_subject(struct pt_buf *text, const struct explain_row *row)
         pt_buf_printf(text, " of %s", row->scope);
 }
 
-static void add_clause(struct pt_buf *text, const struct explain_row *row,
+static void add_silence(struct pt_buf *text, const struct explain_finding *finding,
+                        const struct explain_row *row)
+{
+    add_task(text, &row->who);
+    pt_buf_puts(text, " fell silent, after a steady ");
+    words_value(text, row, row->usual);
+    if (row->known->style != STYLE_CPUS)
+        pt_buf_printf(text, " of %s", row->name);
+    size_t others = 0;
+    PT_EACH (other, &finding->rows)
+        others += other->is_silence && other != row;
+    if (others)
+        pt_buf_printf(text, ", as did %zu other task%s", others, others == 1 ? "" : "s");
+}
+
+static void add_change(struct pt_buf *text, const struct explain_row *row,
                        const struct explain_row *before)
 {
-    if (row->is_silence) {
-        add_task(text, &row->who);
-        pt_buf_puts(text, " fell silent, after a steady ");
-        words_value(text, row, row->usual);
-        pt_buf_printf(text, "%s%s", row->known->style == STYLE_CPUS ? "" : " of ",
-                      row->known->style == STYLE_CPUS ? "" : row->name);
-        return;
-    }
     bool rose = row->value > row->usual;
     add_subject(text, row);
     if (!before || before->is_silence || rose != (before->value > before->usual))
@@ -89,7 +98,7 @@ static bool is_told(const struct explain_row *const *told, size_t count,
             !strcmp(told[i]->name, row->name) ||
             (row->known->driver > DRIVER_NONE && told[i]->known->driver == row->known->driver &&
              told[i]->known->style == row->known->style);
-        if (same && !(row->is_silence && told[i]->is_silence))
+        if (row->is_silence ? told[i]->is_silence : same)
             return true;
     }
     return false;
@@ -105,16 +114,17 @@ static void add_sentence(struct pt_buf *text, const struct explain_finding *find
             told[count++] = row;
     for (size_t i = 0; i < count; i++) {
         pt_buf_puts(text, !i ? "" : i + 1 < count ? ", " : ", and ");
-        add_clause(text, told[i], i ? told[i - 1] : NULL);
+        if (told[i]->is_silence)
+            add_silence(text, finding, told[i]);
+        else
+            add_change(text, told[i], i ? told[i - 1] : NULL);
     }
     pt_buf_puts(text, ".");
 }
 
 static void add_who(struct pt_buf *text, const struct explain_finding *finding)
 {
-    const struct explain_row *row = finding->rows.at;
-    while (row->who.name != finding->who.name)
-        row++;
+    const struct explain_row *row = explain_clearest_of_who(finding);
     if (row->is_silence)
         return;
     add_task(text, &row->who);

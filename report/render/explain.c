@@ -62,17 +62,29 @@ static struct pt_error *write_table(const struct explain_result *result, struct 
     return table_end(&table, error);
 }
 
-/* Enough to tell one interval from the next. */
-static int decimals_for(const struct explain_row *row)
-{
-    uint64_t step_ns = PT_MIN(row->slot_ns, row->span.end_ns - row->span.start_ns);
-    return step_ns >= 950 * PT_MS ? 0 : step_ns >= 95 * PT_MS ? 1 : step_ns >= 9 * PT_MS ? 2 : 3;
-}
-
 static uint64_t round_to(uint64_t ns, int decimals)
 {
     uint64_t step = pt_power_of_ten(9 - (unsigned)decimals);
     return (ns + step / 2) / step * step;
+}
+
+static bool rounds_well(uint64_t ns, int decimals, uint64_t step_ns)
+{
+    uint64_t rounded = round_to(ns, decimals);
+    return PT_MAX(ns, rounded) - PT_MIN(ns, rounded) <= PT_MIN(step_ns, PT_SECOND) / 8;
+}
+
+/* Enough to tell one interval from the next, and to give 5.25 s as that. */
+static int decimals_for(const struct explain_row *row, const struct explain_time *time)
+{
+    uint64_t step_ns = PT_MIN(row->slot_ns, row->span.end_ns - row->span.start_ns);
+    int decimals = step_ns >= 950 * PT_MS  ? 0
+                   : step_ns >= 95 * PT_MS ? 1
+                   : step_ns >= 9 * PT_MS  ? 2
+                                           : 3;
+    bool is_enough = rounds_well(time->start_ns, decimals, step_ns) &&
+                     (row->shape == EXPLAIN_SHIFT || rounds_well(time->end_ns, decimals, step_ns));
+    return decimals + (!is_enough && !time->on_clock);
 }
 
 static void add_time(struct pt_buf *text, const struct explain_time *time, uint64_t ns,
@@ -112,10 +124,10 @@ void explain_when(struct pt_buf *text, const struct explain_result *result,
     pt_buf_puts(text, lasts ? "from " : row->shape == EXPLAIN_SHIFT ? "at " : "");
     if (time.on_clock && spans_days(timeline))
         pt_buf_printf(text, "%.10s ", clock_text_day(time.epoch_ns + time.start_ns).text);
-    add_time(text, &time, time.start_ns, decimals_for(row));
+    add_time(text, &time, time.start_ns, decimals_for(row, &time));
     if (row->shape != EXPLAIN_SHIFT) {
         pt_buf_puts(text, " to ");
-        add_time(text, &time, time.end_ns, decimals_for(row));
+        add_time(text, &time, time.end_ns, decimals_for(row, &time));
     }
     pt_buf_printf(text, "%s%s", time.on_clock ? "" : " s", lasts ? " on" : "");
 }
@@ -126,7 +138,7 @@ static void add_range(struct pt_buf *text, const struct explain_result *result,
     struct explain_time time = explain_time_of(result, row);
     bool dated = time.on_clock && spans_days(&result->timelines.at[row->timeline]);
     /* On the clock, intervals start at any fraction of a second. */
-    int decimals = decimals_for(row) + time.on_clock;
+    int decimals = decimals_for(row, &time) + time.on_clock;
     pt_buf_puts(text, " --time ");
     for (int end = 0; end < 2; end++) {
         uint64_t ns = end ? time.end_ns : time.start_ns;
@@ -138,6 +150,52 @@ static void add_range(struct pt_buf *text, const struct explain_result *result,
     }
 }
 
+static void add_each(struct pt_buf *text, const char *option, const pt_strings *values)
+{
+    PT_EACH (value, values) {
+        pt_quote_word(text, option);
+        pt_quote_word(text, *value);
+    }
+}
+
+/* The tasks, the one that matters first. False if they cannot show this row. */
+static bool add_tasks(struct pt_buf *text, const struct explain_result *result,
+                      const struct explain_row *row)
+{
+    if (!result->task_option || result->scope_option || (row->is_context && !row->who.name))
+        return false;
+    bool is_thread = row->who.tid > 0 && row->who.tid != row->who.pid;
+    pt_quote_word(text, is_thread && !known_figure(row->known->driver) ? "--per-thread"
+                                                                       : result->task_option);
+    if (row->is_silence)
+        return true;
+    pt_buf_puts(text, " --top 10");
+    const char *figure = row->is_context ? known_figure(row->known->driver) : row->name;
+    if (figure && !row->is_metric) {
+        pt_buf_puts(text, row->is_context ? " --context --sort" : " --sort");
+        pt_quote_word(text, figure);
+    }
+    return true;
+}
+
+/* Without what chose the series, report would not show it. */
+static void add_series(struct pt_buf *text, const struct explain_result *result,
+                       const struct explain_row *row)
+{
+    const struct pt_query *query = result->query;
+    if (!add_tasks(text, result, row) && row->is_context)
+        pt_buf_puts(text, " --context");
+    if (result->scope_option)
+        pt_quote_word(text, result->scope_option);
+    if (query->cache_level)
+        pt_buf_printf(text, "=L%d", query->cache_level);
+    PT_EACH (cpu, &query->cpus)
+        pt_buf_printf(text, cpu == query->cpus.at ? " -C %d" : ",%d", *cpu);
+    add_each(text, "-e", &query->events);
+    add_each(text, "-M", &query->metrics.names);
+    add_each(text, "--metric", &query->metrics.formulas);
+}
+
 void explain_next_step(struct pt_buf *text, const struct explain_result *result,
                        const struct explain_finding *finding, const struct inputs *files)
 {
@@ -146,16 +204,8 @@ void explain_next_step(struct pt_buf *text, const struct explain_result *result,
         pt_buf_puts(text, row->advice);
         return;
     }
-    bool is_thread = finding->who.tid > 0 && finding->who.tid != finding->who.pid;
     pt_buf_puts(text, "perftape report");
-    if (result->task_option)
-        pt_buf_printf(text, " %s --top 10", is_thread ? "--per-thread" : result->task_option);
-    else if (row->is_context)
-        pt_buf_puts(text, " --context");
-    if (result->task_option && !row->is_context && !row->is_metric) {
-        pt_buf_puts(text, " --sort");
-        pt_quote_word(text, row->name);
-    }
+    add_series(text, result, explain_clearest_of_who(finding));
     if (result->timelines.len > 1)
         pt_buf_puts(text, explain_time_of(result, row).on_clock ? "" : " --per-run");
     add_range(text, result, row);
@@ -174,8 +224,9 @@ void explain_conclusion(struct pt_buf *text, const struct explain_result *result
                       "longer, or with a shorter -I.",
                       result->intervals, result->intervals == 1 ? "" : "s");
     else if (!result->findings.len)
-        pt_buf_printf(text, "None of %zu series %s.", result->series,
-                      result->left_out ? "changed much" : "changed by more than its noise");
+        pt_buf_printf(text, "No series %s (%zu searched).",
+                      result->left_out ? "changed much" : "had a burst, a dip or a shift",
+                      result->series);
     if (result->left_out)
         pt_buf_printf(text, "%s--all shows %zu smaller finding%s.", text->len ? " " : "",
                       result->left_out, result->left_out == 1 ? "" : "s");

@@ -97,7 +97,15 @@ def top_of_many(file: Path) -> Row:
             f"{top.seconds / total.seconds:.1f}x the time")
 
 
+def explain_a_day(folder: Path) -> Row:
+    """Of 86,400 snapshots, beside reading them for their totals."""
+    tape = synthesize(folder / "other", "tape", 8, 86400)
+    ours, totals = cost(3, PERFTAPE, "explain", tape), cost(3, PERFTAPE, "report", tape)
+    return ("explain, 8 CPUs x 32 events x 86,400", str(ours), f"report: {totals}",
+            f"{ours.seconds / totals.seconds:.1f}x the time")
+
+
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         return [*rows(Path(folder)), minute_of_a_day(Path(folder) / "day"),
-                top_of_many(Path(folder) / "many")]
+                top_of_many(Path(folder) / "many"), explain_a_day(Path(folder))]

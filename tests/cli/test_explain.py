@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 
 from harness import Case
 
@@ -77,7 +78,7 @@ class Changes(Explain):
     def test_with_nothing_to_say_it_says_so(self):
         log = self.log({f"event{i}": noise(100, 1000, i) for i in range(50)})
         self.assertEqual(self.rows("explain", "--all", log), [])
-        self.assertIn("Nothing stands out. None of 50 series", self.perftape("explain", log).stdout)
+        self.assertIn("Nothing stands out. No series had a burst, a dip or a shift (50 searched).", self.perftape("explain", log).stdout)
         self.assertIn("too little", self.perftape("explain", self.log({"cs": [1, 2]})).stdout)
 
     def test_a_gap_is_not_a_dip(self):
@@ -103,6 +104,46 @@ class Changes(Explain):
         self.assertEqual((len(self.found(log)), len(self.found("--all", log))), (10, 13))
         self.assertEqual(self.found("--all", log)[-1]["name"], "cs")
         self.assertIn("--all shows 3 smaller", self.perftape("explain", log).stdout)
+
+    def test_a_clear_change_is_shown_unless_it_is_dwarfed(self):
+        small = {"page-faults": during(noise(100, 200), 40, 50, 2000)}
+        self.assertEqual(self.brief(self.log(small)), [("burst", "40", "50", "page-faults")])
+        self.assertEqual(self.brief(self.log({**small, "cs": during(noise(100, 900), 70, 80, 10**6)})),
+                         [("burst", "70", "80", "cs")])
+        self.assertEqual(self.brief(self.log({"cs": [2] * 30 + [3] * 30})), [])
+
+    def test_bursts_are_usual_only_if_they_are_regular(self):
+        def starts(times):
+            values = noise(400, 10**9)
+            for at in times:
+                values = during(values, at, at + 4, 5 * 10**9)
+            return sorted(int(row["start"]) for row in self.found(self.log({"cycles": values})))
+        self.assertEqual(starts([20, 70, 100, 190, 260, 300, 370]), [20, 70, 100, 190, 260, 300, 370])
+        self.assertEqual(starts(range(20, 400, 50)), [])
+        self.assertEqual(starts(range(210, 400, 30)), [210])
+
+    def test_times_are_not_rounded_to_another_interval(self):
+        log = self.log({"cycles": during(noise(60, 10**9), 21, 25, 10**10)}, period=1.5)
+        self.assertIn(" 31.5 to 37.5 s ", self.perftape("explain", log).stdout)
+
+    def test_the_suggested_command_shows_the_series(self):
+        self.tape("event cs\nplace cpu=0\nplace cpu=1\ngrid\n" +
+                  snaps([noise(60, 1000), during(noise(60, 1000, 2), 30, 35, 90000)]))
+        text = self.perftape("explain", "-A", "--metric", "twice=2 * cs").stdout
+        rows = self.rows(*shlex.split(text.splitlines()[1])[1:])
+        self.assertEqual(float(self.row(rows, scope="CPU1", name="twice")["value"]), 900000)
+
+    def test_partial_counts_show_a_rise_but_no_dip(self):
+        def changes(values, partial):
+            lines = snaps([values, [0] * 100]).splitlines()
+            self.tape("event cs\nplace cpu=0\nplace cpu=1\ngrid\n" + "\n".join(
+                line[:-1] + "?" if i in partial else line for i, line in enumerate(lines)))
+            return self.brief("--all")
+        steady = noise(100, 10**5)
+        for partial in range(40, 49), range(5, 100):
+            self.assertEqual(changes(during(steady, 40, 50, 10**6), partial), [("burst", "40", "50", "cs")])
+        self.assertEqual(changes(during(steady, 40, 50, 10), range(40, 50)), [])
+        self.assertEqual(changes(during(steady, 30, 100, 10), range(30, 100)), [])
 
     def test_a_long_input_is_timed_exactly(self):
         log = self.log({"page-faults": during(noise(40000, 1000), 12345, 12347, 500000),
@@ -182,6 +223,44 @@ class Who(Explain):
             return [(row["who"], row["who_pid"], row["who_tid"]) for row in self.found()]
         self.assertEqual(threads([40000, 40000, 40000]), [("main", "5", "")])
         self.assertEqual(threads([10, 10, 90000]), [("w2", "5", "7")])
+
+    def test_faults_at_even_gaps_are_usual_only_if_one_program_has_them(self):
+        def named(names):
+            self.machine([self.steady("pid=10 thread=load", 1), *(
+                (f"pid={20 + i} thread={name}", during([0] * 100, 15 + 20 * i, 20 + 20 * i, 1000), [0] * 100)
+                for i, name in enumerate(names))])
+            return sorted((row["who"], row["start"]) for row in self.found("--all"))
+        self.assertEqual(named("abcd"), [("a", "15"), ("b", "35"), ("c", "55"), ("d", "75")])
+        self.assertEqual(named("aaaa"), [])
+
+    def test_disk_traffic_is_divided_among_processes_of_threads(self):
+        def writers(own):
+            self.tape(f"event {CLOCK}\nevent task.disk_written unit=bytes flags=16384\n"
+                      "place pid=5 tid=5 thread=dd\nplace pid=5 thread=dd\nseries 0 0\nseries 1 1\n"
+                      "context host.disk_written unit=bytes\n" +
+                      snaps([noise(100, 10**8), during([0] * 100, 50, 55, own)],
+                            [during([0] * 100, 50, 55, 10**8)]))
+            return self.row(self.rows("explain"), name="host.disk_written")["who"]
+        self.assertEqual(writers(10**8), "dd")
+        self.assertEqual(writers(4096), "")  # the writer was not recorded
+
+    def test_the_processes_of_one_program_fall_silent_together(self):
+        self.machine([self.steady("pid=10 thread=load", 1),
+                      *((f"pid={pid} thread=web", during([1] * 100, 60, 100, 0), [0] * 100) for pid in (3, 4, 5))])
+        self.assertEqual([row["text"] for row in self.found()],
+                         ["web (pid 3) fell silent, after a steady 0.001 CPUs, as did 2 other tasks."])
+
+    def test_names_stay_text(self):
+        self.machine([self.steady("pid=10 thread=load", 1),
+                      ("pid=7 thread==%1b[2J%0a*<b>%ff", [0] * 100, during([0] * 100, 50, 54, 70000))])
+        shown = {name: self.perftape("explain", "--format", name).stdout
+                 for name in ("text", "markdown", "csv", "json")}
+        for name, text in shown.items():
+            self.assertNotIn("\x1b", text, name)
+            self.assertNotIn("\n*", text, name)
+        self.assertNotIn("<b>", shown["markdown"])
+        self.assertNotIn(",=", shown["csv"])
+        self.assertTrue(json.loads(shown["json"])["rows"][0]["who"].startswith("=\x1b[2J\n*<b>"))
 
     def test_a_cgroup(self):
         self.machine([self.steady("cpu=0 cgroup=/web", 1),

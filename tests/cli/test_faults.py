@@ -79,6 +79,14 @@ class Faults(Case):
                   "snap 1 5 | 3 4096\nsnap 2 7 | 9 8192\n")
         self.check("report", "--context")
 
+    def test_explain(self):
+        """A burst that one process accounts for, and another process that falls silent."""
+        self.tape("event cs\nplace pid=1 thread=a\nplace pid=2 thread=b\ngrid\n"
+                  "context host.io_pressure unit=sec\n" +
+                  "".join(f"snap {n} {10**6 * (n > 8)} {min(n, 20)} | {n}\n" for n in range(1, 41)))
+        self.assertEqual({row["shape"] for row in self.rows("explain")}, {"burst", "shift", "condition"})
+        self.check("explain")
+
     def test_c2c(self):
         # Without its paths, or each run would read this machine's debug information.
         self.perftape("convert", "--redact", GOLDEN / "samples.ptape", "-o", "perf.ptape")

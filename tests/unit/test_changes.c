@@ -217,6 +217,56 @@ TEST(a_burst_that_dwarfs_the_usual_ones_is_found)
     pt_vec_deinit(&changes);
 }
 
+TEST(short_noise_seldom_has_a_change)
+{
+    static const enum kind kinds[] = {WHITE, MEMORY_HALF, MEMORY_HIGH, HEAVY, SKEWED};
+    pt_found_changes changes = {0};
+    for (size_t k = 0; k < PT_COUNT(kinds); k++) {
+        struct random random = {{9, 10, (unsigned short)k}};
+        int count = trials(200), alarms = 0;
+        for (int trial = 0; trial < count; trial++) {
+            double values[COUNT];
+            make_noise(&random, kinds[k], values);
+            find(values, 20 + (size_t)trial % 41, RISK, &changes);
+            alarms += changes.len > 0;
+        }
+        printf("%-20s %.1f%% had a change\n", names[kinds[k]], 100.0 * alarms / count);
+        assert_in_range(alarms, 0, count * (kinds[k] == MEMORY_HIGH ? 10 : 5) / 100);
+    }
+    pt_vec_deinit(&changes);
+}
+
+TEST(a_smooth_hill_and_one_wild_value_are_found)
+{
+    double values[COUNT];
+    pt_found_changes changes = {0};
+    make_noise(&(struct random){{7}}, WHITE, values);
+    for (size_t i = 0; i < 10; i++)
+        add(values, 50 + i, 70 - i, MEAN);
+    find(values, 100, RISK / 50, &changes);
+    assert_int_equal(changes.len, 1);
+    assert_change(changes.at, PT_BURST, 50, 70, 6.5 * MEAN);
+    values[10] = 3 * MEAN;
+    find(values, 20, RISK, &changes);
+    assert_int_equal(changes.len, 1);
+    assert_change(changes.at, PT_BURST, 10, 11, 3 * MEAN);
+    pt_vec_deinit(&changes);
+}
+
+TEST(a_series_may_begin_in_one_of_its_usual_bursts)
+{
+    double values[COUNT];
+    make_noise(&(struct random){{8}}, WHITE, values);
+    for (size_t i = 0; i < COUNT; i += 20)
+        add(values, i, i + 5, 10 * MEAN);
+    add(values, 110, 114, 100 * MEAN);
+    pt_found_changes changes = {0};
+    find(values, COUNT, RISK, &changes);
+    assert_int_equal(changes.len, 1);
+    assert_change(changes.at, PT_BURST, 110, 114, 101 * MEAN);
+    pt_vec_deinit(&changes);
+}
+
 TEST(short_and_flat_series)
 {
     pt_found_changes changes = {0};
@@ -249,6 +299,9 @@ int main(void)
         cmocka_unit_test(each_change_has_its_shape),
         cmocka_unit_test(an_uneven_burst_is_one),
         cmocka_unit_test(a_burst_that_dwarfs_the_usual_ones_is_found),
+        cmocka_unit_test(short_noise_seldom_has_a_change),
+        cmocka_unit_test(a_smooth_hill_and_one_wild_value_are_found),
+        cmocka_unit_test(a_series_may_begin_in_one_of_its_usual_bursts),
         cmocka_unit_test(short_and_flat_series),
         cmocka_unit_test(median_of_odd_and_even_counts),
     };
