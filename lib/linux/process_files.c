@@ -4,8 +4,6 @@
 #include "lib/linux/fields.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 static int read_of_process(struct pt_kept_files *files, const struct pt_process_files *process,
@@ -23,34 +21,20 @@ static int read_of_thread(struct pt_kept_files *files, const struct pt_process_f
     return status == -ENOENT ? -ESRCH : status;
 }
 
-/* A field of stat as proc(5) numbers them, among those after the name. */
-#define FIELD(number) (1ULL << ((number)-3))
-/* Among the flags. */
-#define EXITING 4
-#define OF_KERNEL 0x200000
-
 int pt_process_stat(struct pt_kept_files *files, struct pt_process_files *process,
-                    struct pt_process_stat *stat)
+                    struct pt_task_state *stat)
 {
     int status = read_of_process(files, process, &process->stat, "stat");
     if (status)
         return status;
-    /* The name can hold any character. */
-    const char *at = strrchr(files->text.at, ')');
-    uint64_t parent, flags, ticks, ignored;
-    if (!at++ || !pt_fields_sum(at, FIELD(4), &parent) || !pt_fields_sum(at, FIELD(9), &flags) ||
-        !pt_fields_sum(at, FIELD(10) | FIELD(12), &stat->faults) ||
-        !pt_fields_sum(at, FIELD(11) | FIELD(13), &stat->children_faults) ||
-        !pt_fields_sum(at, FIELD(16) | FIELD(17), &ticks) ||
-        !pt_fields_sum(at, FIELD(20), &stat->threads) ||
-        !pt_fields_sum(at, FIELD(22), &stat->started) || !stat->threads)
-        return -ESRCH;
-    stat->ending = flags & EXITING;
-    stat->of_kernel = flags & OF_KERNEL;
-    stat->ignores_children = pt_fields_sum(at, FIELD(33), &ignored) && ignored >> (SIGCHLD - 1) & 1;
-    stat->parent = (int)parent;
-    stat->children_cpu_ns = ticks * (PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
-    return 0;
+    pt_task_state_parse(files->text.at, stat);
+    return stat->threads ? 0 : -ESRCH;
+}
+
+uint64_t pt_process_children_cpu_ns(const struct pt_task_state *stat)
+{
+    return (stat->children_user_ticks + stat->children_system_ticks) *
+           (PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
 int pt_process_memory(struct pt_kept_files *files, struct pt_process_files *process,

@@ -8,23 +8,13 @@
 
 #include "lib/base/vec.h"
 #include "lib/linux/kept_file.h"
+#include "lib/linux/task_state.h"
 
 /* Set the first two, and zero the rest. */
 struct pt_process_files {
     const char *procfs;
     int pid;
     struct pt_kept_file stat, status, io;
-};
-
-struct pt_process_stat {
-    bool ending;           /* its first thread is ending, or has ended */
-    bool ignores_children; /* they leave nothing to it, because it ignores SIGCHLD */
-    bool of_kernel;        /* it is one of the kernel's own threads */
-    int parent;
-    uint64_t threads;
-    uint64_t started; /* in clock ticks since boot: it tells apart processes with one pid */
-    uint64_t faults;
-    uint64_t children_faults, children_cpu_ns; /* of those that it has waited for */
 };
 
 struct pt_process_memory {
@@ -37,7 +27,8 @@ struct pt_process_io {
 };
 
 int pt_process_stat(struct pt_kept_files *files, struct pt_process_files *process,
-                    struct pt_process_stat *stat);
+                    struct pt_task_state *stat);
+uint64_t pt_process_children_cpu_ns(const struct pt_task_state *stat);
 /* -ENODATA if it has no memory of its own: it is ending, or is a thread of the kernel. */
 int pt_process_memory(struct pt_kept_files *files, struct pt_process_files *process,
                       struct pt_process_memory *memory);

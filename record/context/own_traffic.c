@@ -26,7 +26,7 @@ int own_traffic_read(struct own_traffic *traffic, struct pt_kept_files *files, c
     if (!status && traffic->stat.started && now.stat.started != traffic->stat.started)
         return -ESRCH;
     status = status ? status : pt_process_io(files, &process, &now.all);
-    struct pt_process_stat after = now.stat;
+    struct pt_task_state after = now.stat;
     if (!status && !same(now.all, traffic->all)) {
         char threads[PATH_MAX];
         snprintf(threads, sizeof threads, "%s/%d/task", procfs, pid);

@@ -16,7 +16,7 @@ struct own_traffic {
     uint64_t totals[OWN_TRAFFIC_FIGURES];
     bool has_base; /* the rest is what the last reading found; zeros stand for the birth */
     struct pt_process_io all, first_thread;
-    struct pt_process_stat stat;
+    struct pt_task_state stat;
 };
 
 /*

@@ -19,7 +19,7 @@ enum {
 struct process {
     struct pt_process_files files;
     struct thread_waits waits;
-    struct pt_process_stat stat;
+    struct pt_task_state stat;
     struct pt_process_memory memory;
     uint64_t totals[TASKS_INHERITED], bases[TASKS_INHERITED];
     uint64_t new_faults;  /* what it has inherited since the last result, less what is explained */
@@ -65,7 +65,7 @@ static struct pt_error *add(struct tasks *tasks, int pid, int parent, bool outsi
 /* False if it is gone, or another process has its pid. */
 static bool read_stat(struct tasks *tasks, struct process *process)
 {
-    struct pt_process_stat stat;
+    struct pt_task_state stat;
     int status = pt_process_stat(tasks->files, &process->files, &stat);
     if (status == -ESRCH || (!status && process->seen && stat.started != process->stat.started))
         return false;
@@ -157,7 +157,7 @@ static struct pt_error *read_all(struct tasks *tasks, bool *changed)
         *changed |= process->gone;
         if (process->gone || process->outside)
             continue;
-        process->totals[TASKS_CPU_NS] = cpu_ns + process->stat.children_cpu_ns;
+        process->totals[TASKS_CPU_NS] = cpu_ns + pt_process_children_cpu_ns(&process->stat);
         if (tasks->supported & DISK)
             read_io(tasks, process);
         if (!process->visited)
@@ -259,7 +259,7 @@ static bool knows_disk_traffic(struct tasks *tasks)
         if (process->io_failures == 1 ||
             (process->io_failures && process->files.pid == tasks->command))
             known = false;
-        else if (process->io_failures == 2 || (process->io_failures && !process->stat.ending))
+        else if (process->io_failures == 2 || (process->io_failures && !process->stat.exiting))
             tasks->lost |= DISK;
     }
     return known;
@@ -311,10 +311,10 @@ static void take_usage(struct tasks *tasks, struct process *command, const struc
 bool tasks_is_there(struct tasks *tasks, int pid, bool *ending)
 {
     struct process *process = find(tasks, pid);
-    struct pt_process_stat stat;
+    struct pt_task_state stat;
     if (!process || pt_process_stat(tasks->files, &process->files, &stat))
         return false;
-    *ending = stat.ending;
+    *ending = stat.exiting;
     return stat.started == process->stat.started;
 }
 

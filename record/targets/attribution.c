@@ -12,8 +12,9 @@ enum {
 struct source {
     struct pt_counter_set *set;
     struct pt_slices slices;
-    int switches; /* the event that reports who starts and stops running; or -1 */
-    int timer;    /* samples once when asked, to name the task that is running */
+    int switches;           /* the event that reports who starts and stops running; or -1 */
+    int timer;              /* samples once when asked, to name the task that is running */
+    PT_VEC(uint64_t) words; /* room for a read of its first group */
 };
 
 /* An event that writes to a ring. */
@@ -91,7 +92,36 @@ static void ask_who_runs(struct pt_kernel *kernel, struct source *source)
     source->slices.asks_who_runs = false;
 }
 
-/* Whoever writes a CPU's first record after the read was running at the read. */
+static bool has_switched_since_read(struct pt_kernel *kernel, const struct source *source,
+                                    const struct pt_counter_group *group)
+{
+    size_t size = source->words.len * sizeof *source->words.at;
+    return kernel->read(kernel, group->sampler, source->words.at, size) != (ssize_t)size ||
+           source->words.at[source->words.len - 1] != group->sampled;
+}
+
+/*
+ * Whoever writes a CPU's first record after the read was running at the read, unless a task without
+ * records came first. Only a reading shows that, by its count of switches. False if it is too early
+ * to tell.
+ */
+static bool find_writer(struct pt_attribution *attribution, size_t ring,
+                        const struct source *source, const struct pt_cpu_record **record)
+{
+    const struct pt_counter_group group = pt_counters_group(source->set->counters, 0);
+    const struct pt_cpu_record *next;
+    while ((next = pt_cpu_rings_peek(&attribution->rings, ring)) && next->kind == PT_CPU_RUNNING &&
+           attribution->series.omits_tasks &&
+           has_switched_since_read(attribution->counting->kernel, source, &group))
+        pt_cpu_rings_skip(&attribution->rings, ring);
+    if (!next)
+        return false;
+    bool skipped = next->kind == PT_CPU_READING && next->head->members == group.count + 1 &&
+                   next->values[group.count] > group.sampled + 1;
+    *record = skipped || next->kind == PT_CPU_LOST ? NULL : next;
+    return true;
+}
+
 static struct pt_error *find_who_ran(struct pt_attribution *attribution, bool ask, bool *unknown)
 {
     *unknown = false;
@@ -99,14 +129,15 @@ static struct pt_error *find_who_ran(struct pt_attribution *attribution, bool as
         struct source *source = without_switches(&attribution->cpus.at[i]);
         if (!source || source->slices.knows_running)
             continue;
-        const struct pt_cpu_record *next = pt_cpu_rings_peek(&attribution->rings, i);
-        if (next && next->kind != PT_CPU_LOST) {
+        const struct pt_cpu_record *next = NULL;
+        bool answered = find_writer(attribution, i, source, &next);
+        if (next) {
             const struct pt_cpu_record running = {PT_CPU_RUNNING, .task = next->task};
             PT_TRY(pt_slices_take(&source->slices, &running, 0));
         }
-        if (!next && ask)
+        if (!answered && ask)
             ask_who_runs(attribution->counting->kernel, source);
-        *unknown |= !next;
+        *unknown |= !answered;
     }
     return NULL;
 }
@@ -192,6 +223,7 @@ static void destroy_source(struct pt_kernel *kernel, struct source *source)
     if (source->timer >= 0)
         kernel->close(kernel, source->timer);
     pt_slices_deinit(&source->slices);
+    pt_vec_deinit(&source->words);
     free(source);
 }
 
@@ -261,6 +293,9 @@ static struct pt_error *start_source(struct pt_attribution *attribution, size_t 
     struct perf_event_attr timer = pt_cpu_rings_attr(PERF_COUNT_SW_CPU_CLOCK);
     timer.sample_period = ASK_AFTER_NS;
     PT_TRY(pt_slices_init(&source->slices, counters));
+    if (source->slices.groups.len)
+        PT_TRY(pt_vec_resize(&source->words, sizeof(struct pt_group_head) / sizeof(uint64_t) +
+                                                 source->slices.groups.at[0].count + 1));
     PT_TRY(open_helper(kernel, timer, target, &source->timer));
     PT_TRY(add_writer(attribution, ring, source->timer, (struct writer){.source = source}));
     for (size_t i = 0; i < pt_counters_groups(counters); i++)

@@ -206,6 +206,11 @@ const struct pt_cpu_record *pt_cpu_rings_peek(struct pt_cpu_rings *rings, size_t
     return fetch(&rings->list.at[ring], UINT64_MAX) ? &rings->list.at[ring].next : NULL;
 }
 
+void pt_cpu_rings_skip(struct pt_cpu_rings *rings, size_t ring)
+{
+    rings->list.at[ring].has_next = false;
+}
+
 static void sift_down(struct pt_cpu_ring **heap, size_t count, size_t i)
 {
     for (size_t child; (child = 2 * i + 1) < count; i = child) {

@@ -62,6 +62,8 @@ struct pt_error *pt_cpu_rings_join(const struct pt_cpu_rings *rings, size_t ring
 
 /* The first record that draining has left in a ring, or NULL if there is none yet. */
 const struct pt_cpu_record *pt_cpu_rings_peek(struct pt_cpu_rings *rings, size_t ring);
+/* Drops that record. */
+void pt_cpu_rings_skip(struct pt_cpu_rings *rings, size_t ring);
 /* Hands on all records up to a time that has passed. Each lasts until `take` returns. */
 struct pt_error *pt_cpu_rings_drain(struct pt_cpu_rings *rings, uint64_t until_ns,
                                     struct pt_error *(*take)(void *context,

@@ -1,6 +1,7 @@
 #include "record/targets/procfs.h"
 
 #include "lib/linux/proc_tasks.h"
+#include "lib/linux/process_files.h"
 #include "lib/linux/small_file.h"
 #include "record/targets/descendants.h"
 #include "record/targets/request.h"
@@ -109,40 +110,6 @@ bool pt_tasks_grew(const pt_tasks *before, const pt_tasks *after)
     return false;
 }
 
-static void parse_state(const char *text, struct pt_task_state *state)
-{
-    /* The fields after the name, which can hold any character, as proc(5) numbers them. */
-    enum {
-        LETTER = 3,
-        PARENT,
-        FLAGS = 9,
-        MINOR_FAULTS,
-        MAJOR_FAULTS = 12,
-        TICKS = 14,
-        FIELDS = TICKS + 4,
-        PF_EXITING = 4
-    };
-    uint64_t fields[FIELDS] = {0};
-    char *at = strrchr(text, ')');
-    const char *name = strchr(text, '('), *name_end = at;
-    if (!name || !at || at < name || strlen(at) < strlen(") R "))
-        return;
-    char letter = at[2];
-    at += strlen(") R");
-    for (int i = LETTER + 1; i < FIELDS; i++)
-        fields[i] = strtoull(at, &at, 10);
-    *state = (struct pt_task_state){letter,
-                                    fields[FLAGS] & PF_EXITING,
-                                    fields[MINOR_FAULTS] + fields[MAJOR_FAULTS],
-                                    fields[TICKS],
-                                    fields[TICKS + 1],
-                                    fields[MINOR_FAULTS + 1] + fields[MAJOR_FAULTS + 1],
-                                    fields[TICKS + 2],
-                                    fields[TICKS + 3],
-                                    (int)fields[PARENT]};
-    memcpy(state->name, name + 1, PT_MIN((size_t)(name_end - name - 1), sizeof state->name - 1));
-}
-
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
                                  struct pt_task_state *state)
 {
@@ -154,9 +121,22 @@ struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task 
                      ? pt_read_text(&text, "%s/%d/task/%d/stat", kernel->procfs, task.pid, task.tid)
                      : pt_read_text(&text, "%s/%d/stat", kernel->procfs, task.pid);
     if (!status)
-        parse_state(pt_buf_text(&text), state);
+        pt_task_state_parse(pt_buf_text(&text), state);
     pt_buf_deinit(&text);
     return status == -ENOMEM ? pt_fail_memory() : NULL;
+}
+
+bool pt_procfs_cpu_time(struct pt_kernel *kernel, struct pt_task task, uint64_t *ns)
+{
+    if (task.tid == PT_ANY)
+        return !kernel->process_cpu_ns(kernel, task.pid, ns);
+    struct pt_kept_files files = {0};
+    struct pt_thread_times times = {0};
+    int status = pt_thread_times(&files, &(struct pt_process_files){kernel->procfs, task.pid},
+                                 &(struct pt_thread_files){task.tid}, &times);
+    pt_buf_deinit(&files.text);
+    *ns = times.run_ns;
+    return !status;
 }
 
 bool pt_procfs_exists(const struct pt_kernel *kernel, int tid)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/linux/task_record.h"
+#include "lib/linux/task_state.h"
 #include "record/targets/targets.h"
 
 struct pt_task {
@@ -27,20 +27,11 @@ struct pt_error *pt_procfs_targets(const struct pt_kernel *kernel,
 /* Whether `after` has a thread that `before` lacks. */
 bool pt_tasks_grew(const pt_tasks *before, const pt_tasks *after);
 
-/* What the kernel's accounts say of a thread. Times are in clock ticks. */
-struct pt_task_state {
-    char letter; /* as ps shows it; 0 if the thread is gone, or nothing is known */
-    bool exiting;
-    uint64_t faults, user_ticks, system_ticks;
-    uint64_t children_faults, children_user_ticks,
-        children_system_ticks; /* of those that were waited for */
-    int parent;
-    char name[PT_COMM_BYTES];
-};
-
 /* With a `tid` of 0, it is of the whole process. */
 struct pt_error *pt_procfs_state(const struct pt_kernel *kernel, struct pt_task task,
                                  struct pt_task_state *state);
+/* Of a thread, or with a `tid` of PT_ANY of a process. False if it is gone, or that is not kept. */
+bool pt_procfs_cpu_time(struct pt_kernel *kernel, struct pt_task task, uint64_t *ns);
 /* Whether there is such a thread, even as a zombie. */
 bool pt_procfs_exists(const struct pt_kernel *kernel, int tid);
 /* Whether the recorder is in another pid namespace than the first. */

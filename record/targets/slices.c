@@ -101,6 +101,8 @@ static struct pt_error *find_account(struct pt_slices *slices, struct pt_task id
     bool reaped = pt_task_list_id(&series->tasks, ids) < 0 || ids.tid == slices->last_exited.tid;
     if (!task && !reaped)
         PT_TRY(pt_task_list_add_unannounced(&series->tasks, ids, &task));
+    if (task)
+        task->unseen = false;
     if (task && task->exited)
         slices->last_exited = ids;
     return pt_task_series_account(series, task, slices->scope, account);
@@ -114,6 +116,7 @@ static struct pt_error *give_to_remainder(struct pt_slices *slices, struct pt_sl
     if (account) {
         account->doubtful = true;
         slices->series->losses.at[slices->scope].unattributed |= group->lossy;
+        slices->series->unnamed |= !group->lossy;
     }
     give(slices, group, totals, account);
     return NULL;
@@ -176,7 +179,9 @@ static struct pt_error *take_sample(struct pt_slices *slices, struct pt_slice_gr
     group->sampled = true;
     if (totals.switches <= group->switches)
         return NULL;
-    return give_to_running(slices, group, &totals, totals.switches > group->switches + 1);
+    bool skipped = totals.switches > group->switches + 1;
+    slices->series->omits_tasks |= skipped && !group->lossy && group->always_runs;
+    return give_to_running(slices, group, &totals, skipped);
 }
 
 static struct pt_error *end_slice(struct pt_slices *slices, uint64_t time_ns)

@@ -6,7 +6,7 @@
  *
  * The last member of each group counts the switches, so a gap in that count shows that samples are
  * missing. The difference then goes to the remainder. If the ring was full, it may be any task's.
- * If not, the kernel keeps some task out of samples, and only the task after it is affected.
+ * If not, the kernel keeps some task out of samples, which affects only that and the task after it.
  *
  * A multiplexed group is not sampled while it waits for a counter, so its next difference can be of
  * several tasks. That difference is left out, and each of those tasks is told that the group did

@@ -155,6 +155,22 @@ struct pt_error *pt_task_list_recheck(struct pt_task_list *list)
     return NULL;
 }
 
+void pt_task_list_watch_unseen(struct pt_task_list *list)
+{
+    PT_EACH (task, &list->all)
+        (*task)->unseen =
+            pt_procfs_cpu_time(list->counting->kernel, (*task)->ids, &(*task)->cpu_ns);
+}
+
+bool pt_task_list_ran_unseen(const struct pt_task_list *list, struct pt_listed_task *task)
+{
+    uint64_t before_ns = task->cpu_ns;
+    if (!task->unseen || task->exited)
+        return false;
+    task->exited = !pt_procfs_cpu_time(list->counting->kernel, task->ids, &task->cpu_ns);
+    return task->exited || task->cpu_ns != before_ns;
+}
+
 static bool has_series(const struct pt_listed_task *task)
 {
     for (const struct pt_account *account = task->accounts; account; account = account->next)

@@ -25,9 +25,11 @@ struct pt_listed_task {
     int parent;
     uint64_t born_ns;
     char name[PT_COMM_BYTES];
-    bool announced; /* the kernel reported its birth */
-    bool exited;    /* of a process: its first thread has */
-    bool gone;      /* it cannot run any more */
+    bool announced;  /* the kernel reported its birth */
+    bool exited;     /* of a process: its first thread has */
+    bool gone;       /* it cannot run any more */
+    bool unseen;     /* it was there at the start, and no record has shown it running since */
+    uint64_t cpu_ns; /* while `unseen`: its CPU time in the kernel's accounts, at the last look */
     struct pt_account *accounts;
 };
 
@@ -58,5 +60,9 @@ struct pt_error *pt_task_list_apply(struct pt_task_list *list, const struct pt_t
                                     uint64_t time_ns);
 /* After records were lost: finds the tasks that have exited, and the others' names. */
 struct pt_error *pt_task_list_recheck(struct pt_task_list *list);
+/* Once the CPUs are sampled: notes every task's CPU time, for the next function. */
+void pt_task_list_watch_unseen(struct pt_task_list *list);
+/* Whether a task that no record has shown has run since the last look. */
+bool pt_task_list_ran_unseen(const struct pt_task_list *list, struct pt_listed_task *task);
 /* After a snapshot: frees the tasks that are gone, once their series have ended. */
 struct pt_error *pt_task_list_prune(struct pt_task_list *list);

@@ -167,6 +167,9 @@ static struct pt_error *describe_task(struct pt_task_series *series, struct pt_l
 struct pt_error *pt_task_series_describe(struct pt_task_series *series)
 {
     series->counting->schema->flags |= PT_SCHEMA_TASKS_ADD_UP;
+    if (!series->described)
+        pt_task_list_watch_unseen(&series->tasks);
+    series->described = true;
     /* A cgroup in which nothing runs has counted 0, which takes a series to say. */
     for (size_t i = series->counting->cgroups.list.len; i--;)
         PT_TRY(find_account(series, &series->remainder, (uint32_t)i, &(struct pt_account *){0}));
@@ -219,6 +222,8 @@ static struct pt_error *publish_task(struct pt_task_series *series, struct pt_li
                                      bool *doubtful)
 {
     PT_TRY(open_first_account(series, task));
+    if (series->unnamed && task->accounts && pt_task_list_ran_unseen(&series->tasks, task))
+        task->accounts->counted = task->accounts->doubtful = true;
     for (struct pt_account *account = task->accounts; account; account = account->next) {
         PT_TRY(publish_account(series, task, account));
         *doubtful |= account->doubtful;
@@ -247,6 +252,7 @@ struct pt_error *pt_task_series_publish(struct pt_task_series *series)
             *losses = (struct pt_scope_losses){.last_ns = counting->now_ns};
     }
     counting->waiting_series = 0;
+    series->unnamed = false;
     PT_TRY(pt_task_list_prune(&series->tasks));
     if (!doubtful)
         return NULL;

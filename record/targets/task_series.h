@@ -21,7 +21,9 @@ struct pt_task_series {
     struct pt_listed_task idle, remainder;
     PT_VEC(struct pt_scope_losses) losses; /* for each scope */
     size_t events;                         /* how many series an account has */
-    bool warned;
+    bool unnamed;     /* in this interval, a task has run that no record names */
+    bool omits_tasks; /* the kernel has left out a sample, though the ring had room */
+    bool described, warned;
 };
 
 /* Deinit even after a failure. */

@@ -51,6 +51,8 @@ class Processes(Recording):
         self.assertGreaterEqual(len(expected), 180 if self.missed() else 200)
         self.assertEqual({scope: (rows[scope]["value"], rows[scope]["status"])
                           for scope in expected}, expected)
+        for pid, faults in map(str.split, done.stdout.splitlines()):
+            self.assertLessEqual(int(rows[f"child-{pid}"]["value"] or 0), int(faults))
         total = self.row(self.rows("report"), name="page-faults")
         self.assertEqual((int(total["value"]), total["status"]),
                          (sum(int(row["value"] or 0) for row in rows.values()), "measured"))
@@ -209,7 +211,7 @@ class Machine(Processes):
         self.assertEqual((own[8], own[14]), (0, os.getppid()))
 
     def test_descriptors_do_not_grow_with_threads(self):
-        limit = 256 + 8 * os.cpu_count()
+        limit = max(256, 16 * os.cpu_count())
         self.record("-a", "--per-thread", THREADS, "hold", *["t:10"] * 2000, "release",
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit)))
         rows = [row for row in self.named("t", "--per-thread") if MISSED not in row["reason"]]

@@ -31,7 +31,7 @@ struct machine {
     struct fake_cpu {
         struct sampled_group groups[MOST_GROUPS];
         size_t group_count;
-        int tracker, switches;
+        int tracker, switches, timer;
     } cpus[CPUS];
     struct pt_reading readings[MOST_SERIES];
     uint8_t states[MOST_SERIES];
@@ -126,15 +126,17 @@ static void find_events(struct machine *machine)
         struct fake_cpu *cpu = &machine->cpus[opened->cpu];
         if (opened->attr.sample_type & PERF_SAMPLE_READ)
             cpu->groups[cpu->group_count++].fd = opened->result;
+        if (opened->attr.sample_period > 1)
+            cpu->timer = opened->result;
         cpu->tracker = opened->attr.task ? opened->result : cpu->tracker;
         cpu->switches = opened->attr.context_switch ? opened->result : cpu->switches;
     }
 }
 
-static struct machine *start(enum fake_machine kind, const char *events)
+static struct machine *start_on(struct fake_kernel *fake, const char *events)
 {
     struct machine *machine = test_calloc(1, sizeof *machine);
-    machine->fake = fake_kernel_create(kind);
+    machine->fake = fake;
     machine->list.kernel = &machine->fake->kernel;
     machine->request = (struct pt_targets_request){.all_cpus = true, .per_process = true};
     machine->log = (struct pt_log){ignore};
@@ -150,6 +152,11 @@ static struct machine *start(enum fake_machine kind, const char *events)
     assert_ok(pt_targets_describe(machine->targets, &machine->schema));
     assert_ok(pt_targets_start(machine->targets, machine->fake->now_ns));
     return machine;
+}
+
+static struct machine *start(enum fake_machine kind, const char *events)
+{
+    return start_on(fake_kernel_create(kind), events);
 }
 
 static void snapshot(struct machine *machine)
@@ -271,6 +278,65 @@ TEST(a_task_without_samples_spoils_the_next_and_throttling_spoils_all)
     }
 }
 
+TEST(a_process_that_ran_without_samples_is_not_idle)
+{
+    struct fake_kernel *fake = fake_kernel_create(FAKE_VIRTUAL);
+    for (int pid = 8; pid <= 9; pid++) {
+        fake_write(fake, pid == 8 ? "8 (sleeps) S 1" : "9 (unsampled) S 1", "proc/%d/task/%d/stat",
+                   pid, pid);
+        fake_write(fake, "5000", "proc/%d/cpu_ns", pid);
+    }
+    struct machine *machine = start_on(fake, "page-faults");
+    create(machine, 0, 71, "after");
+    for (int runs = 1; runs >= 0; runs--) {
+        fake_write(fake, "6000", "proc/9/cpu_ns");
+        run(machine, 0, runs ? 9 : 10, 20, UNSAMPLED);
+        run(machine, 0, 71, 300, ALWAYS);
+        snapshot(machine);
+        expect(machine, 0, "unsampled", READING(0), PT_LOADED | (runs ? PT_INCOMPLETE : 0));
+        expect(machine, 0, "sleeps", READING(0), PT_LOADED);
+    }
+    stop(machine);
+}
+
+static void leave_after_the_read(struct fake_kernel *fake, uint64_t deadline_ns)
+{
+    (void)deadline_ns;
+    fake->on_wait = NULL;
+    run(fake->context, 0, 9, 5000, UNSAMPLED);
+    run(fake->context, 0, 71, 3, ALWAYS);
+}
+
+static void answer_after_a_switch(struct fake_kernel *fake, uint64_t deadline_ns)
+{
+    (void)deadline_ns;
+    int timer = ((struct machine *)fake->context)->cpus[0].timer;
+    fake->on_wait = NULL;
+    fake_rate(fake, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, 1000000);
+    fake_advance(fake, 1000);
+    const uint64_t words[] = {fake_id(fake, timer), 71ULL << 32 | 71, fake->now_ns};
+    assert_true(fake_push(fake, timer, PERF_RECORD_SAMPLE, 0, words, sizeof words));
+}
+
+TEST(what_a_task_without_samples_had_counted_at_a_read_is_not_the_next_ones)
+{
+    for (int timed = 0; timed < 2; timed++) {
+        struct machine *machine = start(FAKE_VIRTUAL, "page-faults");
+        create(machine, 1, 71, "after");
+        run(machine, 1, 9, 0, UNSAMPLED);
+        run(machine, 1, 1, 0, ALWAYS);
+        fake_rate(machine->fake, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1000);
+        fake_advance(machine->fake, PT_SECOND);
+        machine->fake->on_wait = timed ? answer_after_a_switch : leave_after_the_read;
+        machine->fake->context = machine;
+        snapshot(machine);
+        assert_null(machine->fake->on_wait);
+        assert_int_equal(machine->readings[find(machine, 0, "after")].value, 0);
+        assert_int_equal(machine->readings[find(machine, 0, PT_NAME_UNATTRIBUTED)].value, 1000);
+        stop(machine);
+    }
+}
+
 TEST(a_loss_also_spoils_those_whose_exit_or_birth_it_hid)
 {
     struct machine *machine = start(FAKE_VIRTUAL, "page-faults");
@@ -339,6 +405,8 @@ int main(void)
         cmocka_unit_test(a_pid_that_is_used_again_on_another_cpu_is_another_process),
         cmocka_unit_test(a_process_that_was_reaped_keeps_its_last_counts_and_is_then_forgotten),
         cmocka_unit_test(a_task_without_samples_spoils_the_next_and_throttling_spoils_all),
+        cmocka_unit_test(a_process_that_ran_without_samples_is_not_idle),
+        cmocka_unit_test(what_a_task_without_samples_had_counted_at_a_read_is_not_the_next_ones),
         cmocka_unit_test(a_loss_also_spoils_those_whose_exit_or_birth_it_hid),
         cmocka_unit_test(counts_that_multiplexing_has_mixed_go_to_neither_task),
         cmocka_unit_test(each_type_of_core_has_only_the_time_spent_on_it),
