@@ -23,7 +23,9 @@ enum {
 };
 
 enum pt_tape_feature {
-    PT_FEATURE_CASES = 1 << 0, /* required: runs of different cases must not be averaged */
+    PT_FEATURE_CASES = 1 << 0,          /* required: runs of different cases must not be averaged */
+    PT_FEATURE_PROCESS_LEVELS = 1 << 1, /* required: a sum must leave out processes that ended */
+    PT_FEATURES_KNOWN = PT_FEATURE_CASES | PT_FEATURE_PROCESS_LEVELS,
 };
 
 struct pt_tape_header {

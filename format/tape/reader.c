@@ -369,7 +369,7 @@ static struct pt_error *read_piece(struct reader *reader, struct pt_record *reco
         end_recording(reader);
         if (piece->header.version > PT_TAPE_VERSION)
             return too_new("format version", piece->header.version);
-        uint64_t unknown = piece->header.required & ~(uint64_t)PT_FEATURE_CASES;
+        uint64_t unknown = piece->header.required & ~(uint64_t)PT_FEATURES_KNOWN;
         if (unknown)
             return too_new("feature", (uint64_t)__builtin_ctzll(unknown));
     }

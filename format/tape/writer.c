@@ -209,14 +209,24 @@ static struct pt_error *end_recording(struct writer *writer)
                                                  .end_ns = writer->time_ns});
 }
 
+static uint64_t features_of(const struct pt_schema *schema)
+{
+    uint64_t features = pt_fact(schema, PT_FACT_CASE) ? PT_FEATURE_CASES : 0;
+    PT_EACH (event, &schema->events)
+        if (event->flags & PT_EVENT_OF_PROCESS && event->flags & PT_EVENT_GAUGE)
+            features |= PT_FEATURE_PROCESS_LEVELS;
+    return features;
+}
+
 /* A header cannot be changed once it is written, so a feature that comes late starts another. */
 static struct pt_error *require_features(struct writer *writer, const struct pt_schema *schema)
 {
-    if (writer->features || !pt_fact(schema, PT_FACT_CASE))
+    uint64_t features = writer->features | features_of(schema);
+    if (features == writer->features)
         return NULL;
     if (writer->next.sequence)
         PT_TRY(end_recording(writer));
-    begin_recording(writer, PT_FEATURE_CASES);
+    begin_recording(writer, features);
     return NULL;
 }
 

@@ -99,8 +99,12 @@ class Files(Versions):
 
     def test_it_reads_processes_as_their_total(self):
         need(can_count_cpus)
-        self.perftape("record", "-a", "--per-process", "-e", "page-faults", "-o", "live", "true")
-        old = [row for row in self.numbers(OLD, "live") if not row[6].startswith("task.")]
+        self.perftape("record", "-a", "--per-process", "-e", "page-faults", "-o", "whole", "true")
+        # It would add up the last memory of every process, even of those that have ended.
+        self.perftape("convert", "whole", "-I", 1000, "-o", "copy")
+        self.assertEqual([self.numbers(OLD, name) for name in ("whole", "copy")], [None, None])
+        self.perftape("convert", "whole", "-e", "page-faults,cpu-clock", "-o", "live")
+        old = self.numbers(OLD, "live")
         # It does not know that a sum with a remainder is exact, so its statuses may be weaker.
         self.assertEqual([row[:-1] for row in old],
                          [row[:-1] for row in self.numbers(PERFTAPE, "live")])

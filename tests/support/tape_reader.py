@@ -493,7 +493,7 @@ def read_blocks(data: bytes) -> Iterator[Block]:
     while at < len(data):
         if is_header(data, at):
             _, version, features, _, recording, _ = HEADER.unpack_from(data, at)
-            unknown = int.from_bytes(features, "little") & ~1  # bit 0: runs have cases
+            unknown = int.from_bytes(features, "little") & ~3  # cases; levels of processes
             require(version == 1 and not unknown, "written by a newer perftape")
             expected = 0
             at += HEADER.size
