@@ -68,7 +68,8 @@ static void prepare(struct fit *fit)
     double largest = 0;
     fit->logarithms = true;
     for (size_t i = 0; i < fit->count; i++) {
-        fit->logarithms &= values[i] > 0;
+        /* Below the grain, a value may be any share of another by chance. */
+        fit->logarithms &= values[i] > 0 && values[i] >= fit->series->grain;
         largest = fmax(largest, fabs(values[i]));
     }
     memcpy(fit->scratch, values, fit->count * sizeof *values);

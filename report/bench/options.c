@@ -53,6 +53,18 @@ static struct pt_error *set_seconds(void *field, const char *argument)
     return NULL;
 }
 
+static struct pt_error *refuse_export(void *field, const char *argument)
+{
+    (void)field;
+    return pt_fail(PT_ERROR_USAGE, "use --format csv, json or markdown, with -o %s", argument);
+}
+
+static struct pt_error *refuse_scan(void *field, const char *name)
+{
+    (void)field;
+    return pt_fail(PT_ERROR_USAGE, "list the values instead, as in -L %s $(seq -s, 1 8)", name);
+}
+
 #define AT(member) offsetof(struct bench_options, member)
 
 static const struct pt_option case_options[] = {
@@ -73,6 +85,11 @@ static const struct pt_option case_options[] = {
     {"show-output", 0, NULL, "let the commands print", pt_set_flag, AT(show_output)},
     {"ignore-failure", 'i', NULL, "go on after a command has failed", pt_set_flag,
      AT(ignore_failure)},
+    /* Those of hyperfine that are spelt otherwise here. */
+    {"parameter-scan", 'P', "VAR", NULL, refuse_scan},
+    {"export-csv", 0, "FILE", NULL, refuse_export},
+    {"export-json", 0, "FILE", NULL, refuse_export},
+    {"export-markdown", 0, "FILE", NULL, refuse_export},
     {0},
 };
 
@@ -141,6 +158,17 @@ static struct pt_error *settle_input(struct bench_options *options)
     return NULL;
 }
 
+/* To hyperfine, these words say where the commands print. Here the result would vanish. */
+static struct pt_error *check_output(const char *path)
+{
+    if (!path || (strcmp(path, "null") != 0 && strcmp(path, "pipe") != 0 && strcmp(path, "inherit") != 0))
+        return NULL;
+    return pt_fail(PT_ERROR_USAGE,
+                   "--output names a file for the result, so write ./%s if you mean that; the "
+                   "commands print to /dev/null unless you add --show-output",
+                   path);
+}
+
 static struct pt_error *settle(struct bench_options *options, const struct pt_arguments *arguments)
 {
     pt_buf_text(&options->typed);
@@ -151,6 +179,7 @@ static struct pt_error *settle(struct bench_options *options, const struct pt_ar
         return pt_fail(PT_ERROR_USAGE, "bench needs commands, each in quotes (see --help)");
     if (options->save && !strcmp(options->save, "-"))
         return pt_fail(PT_ERROR_USAGE, "--save needs a file, not standard output");
+    PT_TRY(check_output(options->output.path));
     PT_TRY(settle_bounds(options));
     PT_TRY(settle_input(options));
     return cli_rows_load(&options->rows, (const struct pt_log[]){cli_log()});

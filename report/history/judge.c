@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* The kernel splits CPU time into user and system time by ticks, which are commonly this long. */
+#define TICK_SECONDS 0.004
+
 struct place {
     uint32_t stretch, point;
 };
@@ -44,12 +47,18 @@ static struct pt_error *prepare(struct judging *self)
     return pt_vec_resize(&self->trend, count);
 }
 
+static double grain_of(const struct diff_row *row)
+{
+    if (row->kind != DIFF_METRIC && !*row->unit)
+        return 1;
+    return !strcmp(row->name, "user_time") || !strcmp(row->name, "system_time") ? TICK_SECONDS : 0;
+}
+
 /* The values of the stretch that begins at `*next` in the order, which then moves past it. */
 static struct pt_trend_series gather(struct judging *self, const struct history_series *series,
                                      size_t *next)
 {
-    bool counts = series->row.kind != DIFF_METRIC && !*series->row.unit;
-    struct pt_trend_series gathered = {self->values.at, 0, counts};
+    struct pt_trend_series gathered = {self->values.at, 0, grain_of(&series->row)};
     const struct place *order = self->order.at;
     for (size_t first = *next;
          *next < self->order.len && order[*next].stretch == order[first].stretch; ++*next) {
@@ -192,6 +201,11 @@ static struct pt_error *add_gate(struct judging *self, const struct diff_limit *
     gate.outcome = worst.outcome;
     if (history->strict && history->always_fails && gate.outcome == DIFF_PASSED) {
         pt_buf_puts(&reason, "; but the command failed, which --strict does not allow");
+        gate.outcome = DIFF_UNJUDGED;
+    }
+    if (history->revisited && gate.outcome == DIFF_PASSED) {
+        pt_buf_printf(&reason, "; but the last file is of %s, which is not the newest point",
+                      history->revisited);
         gate.outcome = DIFF_UNJUDGED;
     }
     PT_TRY(history_keep(history, &reason, &gate.reason));

@@ -7,6 +7,12 @@
 
 #include <string.h>
 
+struct numbered_case {
+    struct history_case *series;
+    uint64_t number; /* its position in its benchmark, whose runs come in a random order */
+    uint32_t name;
+};
+
 struct reading {
     struct history *history;
     const struct inputs *files;
@@ -14,7 +20,7 @@ struct reading {
     struct history_shared shared;
     struct history_machines machines;
     struct pt_keys case_names, labels, warnings;
-    PT_VEC(struct history_case *) cases; /* for each of `case_names` */
+    PT_VEC(struct numbered_case) cases; /* for each of `case_names`, until they are sorted */
     PT_VEC(size_t) labelled;             /* the point of each of `labels` */
     struct pt_error *first_error;
     bool any_read;
@@ -65,7 +71,7 @@ static struct pt_error *find_point(struct reading *self, const char *label, size
 static struct pt_error *close_cases(struct reading *self, struct pt_error *error)
 {
     PT_EACH (each, &self->cases)
-        error = pt_error_first(error, history_case_close(*each, error != NULL));
+        error = pt_error_first(error, history_case_close(each->series, error != NULL));
     return error;
 }
 
@@ -80,10 +86,14 @@ static struct pt_error *choose_case(struct reading *self, const struct pt_schema
     PT_TRY(pt_keys_intern(&self->case_names, &name, &number));
     if (number == self->cases.len) {
         PT_TRY(pt_vec_reserve(&self->cases, number + 1));
-        PT_TRY(history_case_create(&self->shared, name, &self->cases.at[number]));
+        struct numbered_case *added = &self->cases.at[number];
+        *added = (struct numbered_case){.name = number};
+        if (!pt_fact_number(schema, PT_FACT_CASE_NUMBER, &added->number))
+            added->number = 0;
+        PT_TRY(history_case_create(&self->shared, name, &added->series));
         self->cases.len++;
     }
-    self->current = self->cases.at[number];
+    self->current = self->cases.at[number].series;
     return NULL;
 }
 
@@ -158,6 +168,23 @@ static struct pt_error *read_file(struct reading *self, const char *path)
     return failure;
 }
 
+/* The last file is what a job has just recorded, so its gate must not pass on other runs. */
+static const char *find_revisited(const struct reading *self)
+{
+    PT_EACH (index, &self->points)
+        if (*index == self->history->points.len - 1)
+            return NULL;
+    return self->history->points.at[self->points.at[self->points.len - 1]].label;
+}
+
+static int by_number(const void *left, const void *right)
+{
+    const struct numbered_case *a = left, *b = right;
+    if (a->number != b->number)
+        return a->number < b->number ? -1 : 1;
+    return (a->name > b->name) - (a->name < b->name);
+}
+
 static struct pt_error *read_all(struct reading *self, const pt_strings *paths)
 {
     if (self->by &&
@@ -174,8 +201,11 @@ static struct pt_error *read_all(struct reading *self, const pt_strings *paths)
         return pt_fail(PT_ERROR_USAGE, "--by: no run has a note '%s'; record with --note %s=VALUE",
                        self->by, self->by);
     PT_TRY(history_shared_check(&self->shared));
+    self->history->revisited = find_revisited(self);
+    if (self->cases.len)
+        qsort(self->cases.at, self->cases.len, sizeof *self->cases.at, by_number);
     PT_EACH (each, &self->cases)
-        PT_TRY(history_case_report(*each, self->history));
+        PT_TRY(history_case_report(each->series, self->history));
     return history_machines_report(&self->machines, self->history);
 }
 
@@ -191,7 +221,7 @@ struct pt_error *history_read(const struct inputs *files, const struct pt_query 
         error = read_all(&self, &list.paths);
     pt_file_list_deinit(&list);
     PT_EACH (each, &self.cases)
-        history_case_destroy(*each);
+        history_case_destroy(each->series);
     pt_vec_deinit(&self.cases);
     pt_vec_deinit(&self.labelled);
     pt_vec_deinit(&self.points);

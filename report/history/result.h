@@ -43,6 +43,7 @@ struct history {
     PT_VEC(struct history_series) series;
     diff_spellings spellings;
     PT_VEC(struct diff_gate) gates;
+    const char *revisited; /* the label of an older point, if the last file is of that; or NULL */
     bool strict;
     bool always_fails; /* the command did, in the same way at every point */
     bool incomplete;   /* a file could not be read, or only in part */

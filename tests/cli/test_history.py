@@ -116,6 +116,21 @@ class Points(History):
         self.perftape("history", status=2)
 
 
+class Series(History):
+    def test_cases_are_in_the_order_of_their_benchmark(self):
+        files = self.files(run(1, case="new", case_number=2) + run(1, case="old", case_number=1))
+        self.assertEqual([row["case"] for row in self.series(*files)], ["old", "new"])
+
+    def test_one_tick_of_user_time_is_no_step(self):
+        def verdicts(microseconds):
+            files = self.files(*[run(1, user_time_ns=1000 * each, system_time_ns=0)
+                                 for each in microseconds])
+            return self.verdicts(self.series(*files, name="user_time"))
+
+        self.assertEqual(verdicts([3257, 127, 144, 3500, 3650, 118, 120, 131, 3600, 3700, 108]), {})
+        self.assertEqual(verdicts([100 * each for each in QUIET + HIGH]), {7: "up"})
+
+
 class Machines(History):
     def test_a_new_machine_is_no_step(self):
         files = self.files(*QUIET, *[run(count, kernel="6.2") for count in HIGH])
@@ -157,6 +172,13 @@ class Gate(History):
         self.gate(self.files(*[50] * 6, 51), 1, "--fail-on", "cs=+0%")
         self.gate(self.files(*[50] * 7), 0, "--fail-on", "cs=+0%")
         self.gate(self.files(50, 50, 51, 50, 50, 50, 51, 50, 50, 51), 0, "--fail-on", "cs=+0%")
+
+    def test_a_last_file_of_an_older_point_does_not_pass_as_the_newest(self):
+        points = [run(count, note_commit=f"c{n}") for n, count in enumerate(QUIET + QUIET)]
+        words = "--by", "commit", *GATE
+        self.gate(self.files(*points, run(1000, note_commit="c11")), 0, *words)
+        self.assertIn("the last file is of c2",
+                      self.gate(self.files(*points, run(5000, note_commit="c2")), 3, *words))
 
     def test_a_case_that_is_gone_holds_up_one_point(self):
         files = self.files(*[run(count, case="a") + run(9, case="b") for count in QUIET],
