@@ -49,6 +49,7 @@ void pt_catalog_deinit(struct pt_catalog *catalog)
         pt_event_pattern_deinit(pattern);
     pt_vec_deinit(&catalog->selection.patterns);
     pt_vec_deinit(&catalog->selection.matched);
+    pt_vec_deinit(&catalog->selection.chosen);
     pt_core_totals_deinit(&catalog->totals);
     pt_event_numbers_deinit(&catalog->numbers);
     pt_keys_deinit(&catalog->needed);
@@ -62,26 +63,18 @@ void pt_catalog_begin(struct pt_catalog *catalog, bool new_run)
     catalog->of_segment.len = catalog->of_context.len = catalog->of_context_name.len = 0;
     pt_keys_deinit(&catalog->context_names);
     pt_event_numbers_begin(&catalog->numbers);
-    PT_EACH (pattern, &catalog->selection.patterns)
-        pt_event_pattern_deinit(pattern);
+    catalog->selection.offered = false;
     if (new_run)
         pt_core_totals_deinit(&catalog->totals);
     while (new_run && catalog->of_run.len)
         catalog->listings.at[catalog->of_run.at[--catalog->of_run.len]].in_run = false;
 }
 
-/* Matching names is slow, and is done for every run. */
-static bool may_mean(const struct pt_event_pattern *pattern, const char *name)
-{
-    return !pt_context_is_named(pattern->text) || pt_context_is_mentioned(name);
-}
-
 static bool choose(struct pt_selection *selection, const char *name)
 {
     bool chosen = !selection->patterns.len;
     for (size_t i = 0; i < selection->patterns.len; i++)
-        if (may_mean(&selection->patterns.at[i], name) &&
-            pt_event_pattern_means(&selection->patterns.at[i], name))
+        if (pt_event_pattern_means(&selection->patterns.at[i], name))
             chosen = selection->matched.at[i] = true;
     return chosen;
 }
@@ -142,28 +135,71 @@ static bool is_of_some_cpus(const struct pt_query *query, const struct pt_schema
            (schema->flags & PT_SCHEMA_CPU_WIDE && !(target && !strcmp(target, "all CPUs")));
 }
 
+static bool has_same_names(const struct pt_selection *selection, const struct pt_schema *schema,
+                           size_t count)
+{
+    bool same = selection->chosen_at_once && selection->chosen.len == count;
+    for (size_t i = 0; same && i < count; i++)
+        same = !strcmp(selection->chosen.at[i].name, schema->events.at[i].name);
+    return same;
+}
+
+/* Matching names is slow, and most segments have the same events as the one before. */
+static struct pt_error *choose_events(struct pt_catalog *catalog, const struct pt_schema *schema,
+                                      size_t known, size_t count)
+{
+    struct pt_selection *selection = &catalog->selection;
+    bool first = !selection->offered;
+    selection->offered = true;
+    if (!known && has_same_names(selection, schema, count))
+        return NULL;
+    selection->chosen_at_once = !known;
+    PT_TRY(pt_vec_resize(&selection->chosen, count));
+    PT_EACH (pattern, &selection->patterns) {
+        if (first)
+            pt_event_pattern_deinit(pattern);
+        for (size_t i = known; i < count; i++)
+            PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
+    }
+    for (size_t i = known; i < count; i++) {
+        const char *name = schema->events.at[i].name;
+        PT_TRY(pt_keys_intern(&catalog->strings, &name, &(uint32_t){0}));
+        selection->chosen.at[i] = (struct pt_chosen){name, choose(selection, name)};
+    }
+    return NULL;
+}
+
+static bool can_witness(const struct pt_event *event, enum pt_zero zero)
+{
+    return zero >= PT_ZERO_IS_PASSING &&
+           !(event->flags & (PT_EVENT_NOT_SUPPORTED | PT_EVENT_OF_PROCESS));
+}
+
 /*
  * Whether an event such as cache-misses truly read 0 is told from one such as cycles, the witness.
  * This gives the first of those from `first` on, if the query needs one and shows none.
  */
 static size_t find_witness(struct pt_catalog *catalog, const struct pt_schema *schema, size_t first)
 {
-    size_t witness = SIZE_MAX;
+    struct pt_selection *selection = &catalog->selection;
     bool needed = false;
-    for (size_t i = first; catalog->selection.patterns.len && i < schema->events.len; i++) {
+    for (size_t i = first; selection->patterns.len && i < schema->events.len; i++) {
         const struct pt_event *event = &schema->events.at[i];
-        if (event->flags & PT_EVENT_OF_PROCESS)
+        if (event->flags & PT_EVENT_OF_PROCESS ||
+            !(i < selection->chosen.len ? selection->chosen.at[i].shown
+                                        : choose(selection, event->name)))
             continue;
         enum pt_zero zero = pt_zero_meaning(event, catalog->some_cpus);
-        bool shown = choose(&catalog->selection, event->name);
-        needed |= shown && zero == PT_ZERO_IS_POSSIBLE;
-        if (zero < PT_ZERO_IS_PASSING || event->flags & PT_EVENT_NOT_SUPPORTED)
-            continue;
-        if (shown)
+        if (can_witness(event, zero))
             return SIZE_MAX;
-        witness = PT_MIN(witness, i);
+        needed |= zero == PT_ZERO_IS_POSSIBLE;
     }
-    return needed ? witness : SIZE_MAX;
+    for (size_t i = first; needed && i < schema->events.len; i++) {
+        const struct pt_event *event = &schema->events.at[i];
+        if (can_witness(event, pt_zero_meaning(event, catalog->some_cpus)))
+            return i;
+    }
+    return SIZE_MAX;
 }
 
 /* As far as the next that is context. */
@@ -177,18 +213,14 @@ static struct pt_error *add_events(struct pt_catalog *catalog, const struct pt_s
     PT_TRY(pt_vec_resize(&catalog->of_segment, count));
     PT_TRY(pt_event_numbers_add(&catalog->numbers, schema->events.at + known, count - known,
                                 catalog->of_segment.at + known));
-    for (size_t i = known; i < count; i++)
-        PT_EACH (pattern, &catalog->selection.patterns)
-            if (may_mean(pattern, schema->events.at[i].name))
-                PT_TRY(pt_event_pattern_offer(pattern, schema->events.at[i].name));
+    PT_TRY(choose_events(catalog, schema, known, count));
     PT_TRY(pt_core_totals_survey(&catalog->totals, schema->events.at + known, count - known));
     catalog->some_cpus = is_of_some_cpus(catalog->query, schema);
     size_t witness = catalog->for_copy ? SIZE_MAX : find_witness(catalog, schema, known);
     for (size_t i = known; i < count; i++) {
         const struct pt_event *event = &schema->events.at[i];
         uint32_t *number = &catalog->of_segment.at[i];
-        PT_TRY(
-            add(catalog, *event, choose(&catalog->selection, event->name), i == witness, number));
+        PT_TRY(add(catalog, *event, catalog->selection.chosen.at[i].shown, i == witness, number));
         if (*number != PT_NONE)
             PT_TRY(add_total(catalog, *number));
     }

@@ -23,6 +23,11 @@ struct pt_listing {
     const char *shown_as; /* its name in the latest run that showed it, or NULL */
 };
 
+struct pt_chosen {
+    const char *name;
+    bool shown;
+};
+
 struct pt_catalog {
     PT_VEC(struct pt_event) events;
     PT_VEC(struct pt_listing) listings;
@@ -38,6 +43,9 @@ struct pt_catalog {
     struct pt_selection {
         PT_VEC(struct pt_event_pattern) patterns; /* offered the segment's events */
         PT_VEC(bool) matched;
+        PT_VEC(struct pt_chosen) chosen; /* for each event of the latest segment that had any */
+        bool chosen_at_once; /* they all came together, so they serve for the same names again */
+        bool offered;        /* the current segment has had events */
     } selection;
     struct pt_event_numbers numbers;  /* of all events, needed or not */
     struct pt_keys context_names;     /* of the segment */

@@ -5,8 +5,10 @@
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SIGNALLED = 128 /* plus the signal's number, in an exit status */
@@ -91,6 +93,9 @@ static struct pt_error *open_output(struct bench_options *options, struct out *o
 
 static int run(struct bench *self)
 {
+    /* The recorder's pipe takes the place of standard input, so the output must not be there. */
+    if (fcntl(STDIN_FILENO, F_GETFD) < 0)
+        open("/dev/null", O_RDONLY);
     struct out out = {.file.fd = -1};
     struct pt_error *error = bench_cases_make(&self->cases, &self->options);
     if (!error)

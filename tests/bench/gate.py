@@ -30,7 +30,8 @@ def build(source: Path, folder: Path) -> None:
 def ours(folder: Path, commands: list[str]) -> tuple[int, float, int]:
     """The status, the change in CPU time, and the rounds."""
     done = subprocess.run([PERFTAPE, "bench", "-w", "1", "--fail-on", f"cpu_time=+{LIMIT_PCT}%",
-                           "--format", "json", *commands], cwd=folder, capture_output=True)
+                           "--max-time", "5m", "--format", "json", *commands],
+                          cwd=folder, capture_output=True)
     row = next(row for row in json.loads(done.stdout)["rows"] if row["name"] == "cpu_time")
     return done.returncode, row["change_pct"], row["new_runs"]
 

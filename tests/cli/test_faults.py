@@ -37,6 +37,12 @@ class Faults(Case):
         self.tape(SCRIPT + "run\n" + SCRIPT)
         self.check("report", "--per-socket", "--metric", "twice=2 * cycles")
 
+    def test_a_benchmark(self):
+        self.tape("".join(f"run\nfact case {name}\nfact round {n}\nfact gates cs=+50%\n"
+                          f"event cs\nplace\ngrid\nsnap 1 9{n}\n" for n in (1, 2)
+                          for name in "abc"))
+        self.check("diff", "perf.ptape")
+
     def test_a_folder_by_the_clock(self):
         (self.dir / "d").mkdir()
         for second in 10, 20:

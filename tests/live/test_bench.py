@@ -111,6 +111,10 @@ class Commands(Bench):
         self.perftape(*words, "--input", "in")
         self.assertEqual(self.log(), ["word", "word"])
 
+    def test_standard_input_may_be_closed(self):
+        self.assertIn("slower", self.perftape("bench", "-r", 1, "true", "true",
+                                              preexec_fn=lambda: os.close(0)).stdout)
+
     def test_preparing_is_not_counted(self):
         self.assertLess(float(self.faults("-r", 2, "-p", f"{WORKLOADS}/faults 5000", FEW)["base"]),
                         700)
