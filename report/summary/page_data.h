@@ -24,9 +24,9 @@ struct page_run {
     struct pt_store totals;         /* those rows and the context, with a slot for each run */
     struct pt_marks phases, breaks; /* a break is a "gap" or a "pause" */
     struct threads processes, threads;
-    uint64_t shortest_ns; /* of its intervals */
-    uint64_t started_ns;  /* the wall clock at time 0, if that is known; else 0 */
-    uint64_t epoch_ns;    /* the wall clock at time 0, if it is on that; else 0 */
+    uint64_t shortest_ns;  /* of its intervals */
+    uint64_t started_ns;   /* the wall clock at time 0, if that is known; else 0 */
+    uint64_t epoch_ns;     /* the wall clock at time 0, if it is on that; else 0 */
     const char *case_name; /* or NULL */
 };
 

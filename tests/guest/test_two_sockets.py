@@ -108,9 +108,10 @@ class TwoSockets(Guest):
     def test_cgroup_by_process(self):
         rows = self.rows("report", "--per-comm", "-e", "instructions:u")
         # This kernel has a cgroup's hardware event wait for a moment, so its value may be scaled.
-        self.assertEqual([(row["scope"], int(row["raw"]) // 100_000)
+        # The shell runs a little in the cgroup too, before it becomes the loop.
+        self.assertEqual([(row["scope"], int(row["raw"]) // 500_000)
                           for row in rows if row["kind"] == "event"],
-                         [("(unattributed)", 0), ("inside", 200)])
+                         [("(unattributed)", 0), ("inside", 40)])
 
     @in_guest(f"""echo 0 >{ONLINE.format(5)}
         perftape record -a -I 50 -e page-faults -- sh -c '
