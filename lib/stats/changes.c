@@ -10,7 +10,7 @@
 
 /* Values that differ by less than this share are as good as equal. */
 #define FINEST 1e-4
-/* Before looking for waves, values are cut off at this many times their spread. */
+/* Values beyond this many times their spread say nothing of waves, or of the shape of the noise. */
 #define WILD 4
 /* Even noise reaches further one way by chance, but not by this much over the root of the count. */
 #define SKEW 7
@@ -50,20 +50,30 @@ static double compress(const struct series *series, double excess)
     return knee * log1p(curved / knee) + (excess - curved) * knee / (knee + curved);
 }
 
-/* Noise that reaches further up than down gets the curve that evens out its tenths. */
-static void allow_for_skew(struct series *series)
+/* Sets `scratch` to the noise around the usual level, and returns the number of its values. */
+static size_t find_usual_noise(struct series *series, double spread)
 {
-    size_t count = series->search->count, blocks = (count + BLOCK - 1) / BLOCK;
-    double *noise = series->scratch;
-    memcpy(noise, series->search->values, count * sizeof *noise);
+    size_t all = series->search->count, blocks = (all + BLOCK - 1) / BLOCK, count = 0;
     for (size_t k = 0; k < blocks; k++) {
-        size_t first = k * count / blocks, end = (k + 1) * count / blocks;
-        double level = pt_median(noise + first, end - first);
-        for (size_t i = first; i < end; i++)
-            noise[i] -= level;
+        size_t first = k * all / blocks, length = (k + 1) * all / blocks - first;
+        double *block = series->scratch + count;
+        memcpy(block, series->search->values + first, length * sizeof *block);
+        double level = pt_median(block, length);
+        for (size_t i = 0; i < length; i++)
+            block[i] -= level;
+        count += fabs(level - series->middle) <= WILD * spread ? length : 0;
     }
-    double down = -pt_value_of_rank(noise, count, count / 10);
-    double up = pt_value_of_rank(noise, count, count - 1 - count / 10);
+    return count;
+}
+
+/* Noise that reaches further up than down gets the curve that evens out its tenths. */
+static void allow_for_skew(struct series *series, double spread)
+{
+    size_t count = find_usual_noise(series, spread);
+    if (count < FEWEST_FOR_SKEW)
+        return;
+    double down = -pt_value_of_rank(series->scratch, count, count / 10);
+    double up = pt_value_of_rank(series->scratch, count, count - 1 - count / 10);
     if (down < 4 * series->least_scale || up < (1 + SKEW / sqrt((double)count)) * down)
         return;
     up = fmin(up, MOST_SKEW * down);
@@ -94,8 +104,7 @@ static void prepare(struct series *series)
     double added = fmax(series->search->grain / 2, finest);
     series->least_scale = added / 2;
     series->knee = 2 * fabs(series->middle) + 3 * spread + 10 * added;
-    if (count >= FEWEST_FOR_SKEW)
-        allow_for_skew(series);
+    allow_for_skew(series, spread);
     for (size_t i = 0; i < count; i++)
         series->compressed[i] = compress(series, values[i] - series->middle) + added * dither(i);
 }
@@ -192,6 +201,21 @@ static size_t leave_out_bursts(struct series *series, const pt_found_changes *ch
     return kept;
 }
 
+/* From places among the values that were kept, to the longest part that no burst interrupts. */
+static void find_usual_part(const size_t *indexes, struct pt_found_change *change)
+{
+    size_t first = change->usual_first, end = change->usual_end;
+    change->usual_first = change->usual_end = 0;
+    for (size_t i = first; i < end; i++) {
+        if (indexes[i] - indexes[first] != i - first)
+            first = i;
+        if (i + 1 - first >= change->usual_end - change->usual_first) {
+            change->usual_first = indexes[first];
+            change->usual_end = indexes[i] + 1;
+        }
+    }
+}
+
 /* Bursts leave short stretches between them, in which a small shift does not show. */
 static struct pt_error *look_between_bursts(struct series *series, pt_found_changes *changes)
 {
@@ -210,8 +234,7 @@ static struct pt_error *look_between_bursts(struct series *series, pt_found_chan
         change->first = indexes[change->first];
         change->end =
             change->shape == PT_SHIFT ? indexes[change->end] : indexes[change->end - 1] + 1;
-        change->usual_first = indexes[change->usual_first];
-        change->usual_end = indexes[change->usual_end - 1] + 1;
+        find_usual_part(indexes, change);
         error = error ? error : pt_vec_push(changes, *change);
     }
     pt_vec_deinit(&more);

@@ -11,98 +11,158 @@
 #define DOUBT 6.0
 /* One wild value of noise echoes in the next ones, which together can be this many times as far. */
 #define ECHO 2
-#define EDGE 3 /* spreads from the level, at which an excursion begins */
+#define EDGE 3      /* spreads from the level, at which an excursion begins */
+#define WELL_OUT 10 /* spreads */
 
 enum {
     FEWEST_VALUES = 10,
     BESIDE = 16, /* values on each side that must be calm too */
+    LASTING = 5, /* so many values that are well out are no echo of one */
+    STRIDE = 4,  /* values that are compared with the same ones before them */
 };
 
-struct stretch {
-    const double *values; /* of the whole series */
-    size_t first, end;
-    double level, spread;
+struct search {
+    const double *values;
+    size_t count;
+    double least_scale;
     double far; /* in spreads */
     double *scratch;
 };
 
+/* Part of the series, and what is usual in it. */
+struct stretch {
+    const struct search *search;
+    size_t first, end;
+    double level, spread, doubt;
+};
+
+static double *copy_of(const struct search *search, size_t first, size_t end)
+{
+    return memcpy(search->scratch, search->values + first, (end - first) * sizeof(double));
+}
+
 static double spread_of(const struct stretch *stretch, size_t first, size_t end)
 {
-    memcpy(stretch->scratch, stretch->values + first, (end - first) * sizeof(double));
-    return pt_median_spread(stretch->scratch, end - first, stretch->level);
+    return pt_median_spread(copy_of(stretch->search, first, end), end - first, stretch->level);
+}
+
+static void take_as_usual(struct stretch *stretch, size_t first, size_t end)
+{
+    stretch->level = pt_median(copy_of(stretch->search, first, end), end - first);
+    stretch->spread = fmax(stretch->search->least_scale, spread_of(stretch, first, end));
+    stretch->doubt = 1 + DOUBT / (double)(end - first);
+}
+
+static size_t first_beside(const struct stretch *stretch, size_t index)
+{
+    return index - PT_MIN(BESIDE, index - stretch->first);
 }
 
 /* The noise may be larger in one part of the stretch than in the rest. */
 static double spread_beside(const struct stretch *stretch, size_t first, size_t end)
 {
     double spread = stretch->spread;
-    if (first >= stretch->first + BESIDE)
-        spread = fmax(spread, spread_of(stretch, first - BESIDE, first));
-    if (end + BESIDE <= stretch->end)
-        spread = fmax(spread, spread_of(stretch, end, end + BESIDE));
+    if (first >= stretch->first + FEWEST_VALUES)
+        spread = fmax(spread, spread_of(stretch, first_beside(stretch, first), first));
+    if (end + FEWEST_VALUES <= stretch->end)
+        spread = fmax(spread, spread_of(stretch, end, PT_MIN(end + BESIDE, stretch->end)));
     return spread;
 }
 
 static bool is_out(const struct stretch *stretch, size_t index, double sign)
 {
-    return sign * (stretch->values[index] - stretch->level) > EDGE * stretch->spread;
+    return sign * (stretch->search->values[index] - stretch->level) > EDGE * stretch->spread;
 }
 
-/* One that goes on in another stretch is the way from one level to the next. */
-static struct pt_error *cut(const struct stretch *stretch, size_t count, pt_bounds *bounds)
+static bool is_far(const struct stretch *stretch, size_t first, size_t end, double spread)
 {
-    for (size_t first = stretch->first, end; first < stretch->end; first = PT_MAX(end, first + 1)) {
-        double sign = stretch->values[first] > stretch->level ? 1 : -1, peak = 0, area = 0;
-        for (end = first; end < stretch->end && is_out(stretch, end, sign); end++) {
-            double distance = sign * (stretch->values[end] - stretch->level);
-            peak = fmax(peak, distance);
-            area += distance - EDGE * stretch->spread;
+    double peak = 0, area = 0;
+    size_t well_out = 0;
+    spread *= stretch->doubt;
+    for (size_t i = first; i < end; i++) {
+        double distance = fabs(stretch->search->values[i] - stretch->level);
+        peak = fmax(peak, distance);
+        area += distance - EDGE * stretch->spread;
+        well_out += distance > WELL_OUT * spread;
+    }
+    return well_out >= LASTING || fmax(peak, area / ECHO) > stretch->search->far * spread;
+}
+
+/* Sets where the values cease to be out. One that goes on in another stretch is only the way from
+ * one level to the next. */
+static bool is_excursion(const struct stretch *stretch, size_t first, size_t *end)
+{
+    double sign = stretch->search->values[first] > stretch->level ? 1 : -1;
+    *end = first;
+    if (first && is_out(stretch, first - 1, sign))
+        return false;
+    while (*end < stretch->end && is_out(stretch, *end, sign))
+        ++*end;
+    return is_far(stretch, first, *end, stretch->spread) &&
+           !(*end < stretch->search->count && is_out(stretch, *end, sign)) &&
+           is_far(stretch, first, *end, spread_beside(stretch, first, *end));
+}
+
+static struct pt_error *add_bounds(const struct stretch *stretch, size_t first, size_t end,
+                                   pt_bounds *bounds)
+{
+    if (first > bounds->at[bounds->len - 1])
+        PT_TRY(pt_vec_push(bounds, first));
+    return end < stretch->end ? pt_vec_push(bounds, end) : NULL;
+}
+
+static struct pt_error *cut_by_all_values(struct stretch *stretch, pt_bounds *bounds)
+{
+    take_as_usual(stretch, stretch->first, stretch->end);
+    for (size_t first = stretch->first, end; first < stretch->end; first = PT_MAX(end, first + 1))
+        if (is_excursion(stretch, first, &end))
+            PT_TRY(add_bounds(stretch, first, end, bounds));
+    return NULL;
+}
+
+/* Where half of a stretch is unusual, only the values on both sides can tell what is usual. */
+static struct pt_error *cut_by_neighbours(struct stretch *stretch, pt_bounds *bounds)
+{
+    size_t usual_end = 0;
+    for (size_t first = stretch->first + FEWEST_VALUES, end; first < stretch->end; first++) {
+        if (first >= usual_end + STRIDE) {
+            usual_end = first;
+            take_as_usual(stretch, first_beside(stretch, first), first);
         }
-        double size = fmax(peak, area / ECHO);
-        if (size <= stretch->far * stretch->spread || (first && is_out(stretch, first - 1, sign)) ||
-            (end < count && is_out(stretch, end, sign)) ||
-            size <= stretch->far * spread_beside(stretch, first, end))
+        if (!is_excursion(stretch, first, &end) || end + FEWEST_VALUES > stretch->end)
             continue;
-        if (first > bounds->at[bounds->len - 1])
-            PT_TRY(pt_vec_push(bounds, first));
-        if (end < stretch->end)
-            PT_TRY(pt_vec_push(bounds, end));
+        PT_TRY(add_bounds(stretch, first, end, bounds));
+        first = end;
     }
     return NULL;
 }
 
-static struct pt_error *cut_all(struct stretch stretch, double least_scale, const pt_bounds *old,
-                                pt_bounds *bounds)
+typedef struct pt_error *cutter(struct stretch *stretch, pt_bounds *bounds);
+
+static struct pt_error *cut_each(const struct search *search, cutter *cut, pt_bounds *bounds)
 {
-    size_t count = old->at[old->len - 1];
-    double far = stretch.far;
-    for (size_t k = 0; k + 1 < old->len; k++) {
-        stretch.first = old->at[k];
-        stretch.end = old->at[k + 1];
-        size_t length = stretch.end - stretch.first;
-        PT_TRY(pt_vec_push(bounds, stretch.first));
-        if (length < FEWEST_VALUES)
-            continue;
-        memcpy(stretch.scratch, stretch.values + stretch.first, length * sizeof(double));
-        stretch.level = pt_median(stretch.scratch, length);
-        stretch.spread = fmax(least_scale, spread_of(&stretch, stretch.first, stretch.end));
-        stretch.far = far * (1 + DOUBT / (double)length);
-        PT_TRY(cut(&stretch, count, bounds));
+    pt_bounds old = *bounds;
+    *bounds = (pt_bounds){0};
+    struct pt_error *error = NULL;
+    for (size_t k = 0; !error && k < old.len; k++) {
+        error = pt_vec_push(bounds, old.at[k]);
+        if (!error && k + 1 < old.len && old.at[k + 1] - old.at[k] >= FEWEST_VALUES)
+            error = cut(&(struct stretch){search, old.at[k], old.at[k + 1]}, bounds);
     }
-    return pt_vec_push(bounds, count);
+    pt_vec_deinit(&old);
+    return error;
 }
 
 struct pt_error *pt_cut_out_excursions(const double *values, double risk, double least_scale,
                                        pt_bounds *bounds)
 {
-    pt_bounds old = *bounds;
-    size_t count = old.at[old.len - 1];
-    const struct stretch stretch = {values, .far = cbrt(TAIL * (double)count / risk),
-                                    .scratch = calloc(count, sizeof(double))};
-    *bounds = (pt_bounds){0};
-    struct pt_error *error =
-        stretch.scratch ? cut_all(stretch, least_scale, &old, bounds) : pt_fail_memory();
-    free(stretch.scratch);
-    pt_vec_deinit(&old);
+    size_t count = bounds->at[bounds->len - 1];
+    const struct search search = {values, count, least_scale, cbrt(TAIL * (double)count / risk),
+                                  calloc(count, sizeof(double))};
+    if (!search.scratch)
+        return pt_fail_memory();
+    struct pt_error *error = cut_each(&search, cut_by_all_values, bounds);
+    error = error ? error : cut_each(&search, cut_by_neighbours, bounds);
+    free(search.scratch);
     return error;
 }

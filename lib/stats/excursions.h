@@ -1,7 +1,7 @@
 /*
  * Finds where a stretch of steady values goes far out and comes back. To the search for levels, one
  * wild value in a short series is a heavy tail, and a smooth hill is noise with a long memory. Here
- * only the distance counts, against the spread of all the other values.
+ * only the distance counts, against the spread of the other values.
  */
 #pragma once
 

@@ -229,9 +229,11 @@ static double find_parts(struct who *who, size_t index)
     return whole;
 }
 
-/* The machine's figures also move with tasks that were not recorded, and ours always move a little.
+/*
+ * What the tasks' parts are shares of, or 0. The machine's figures also move with tasks that were
+ * not recorded, and ours always move a little.
  */
-static bool could_account(const struct explain_row *row, double whole)
+static double whole_change(const struct explain_row *row, double of_tasks)
 {
     static const double least[DRIVERS] = {[DRIVER_CPU_TIME] = 50, /* ms a second */
                                           [DRIVER_MEMORY] = 20e6,
@@ -239,11 +241,11 @@ static bool could_account(const struct explain_row *row, double whole)
                                           [DRIVER_WRITTEN] = 1e5};
     const struct known_series *known = row->known;
     if (!row->is_context)
-        return true;
-    bool same_unit =
-        known->driver == DRIVER_BIRTHS ||
-        (known->style == STYLE_BYTES && row->is_rate == (known->driver != DRIVER_MEMORY));
-    return whole >= (same_unit ? fabs(row->value - row->usual) / 4 : least[known->driver]);
+        return of_tasks;
+    if (known->driver == DRIVER_BIRTHS ||
+        (known->style == STYLE_BYTES && row->is_rate == (known->driver != DRIVER_MEMORY)))
+        return fmax(of_tasks, fabs(row->value - row->usual));
+    return of_tasks >= least[known->driver] ? of_tasks : 0;
 }
 
 /* Of those with most of it, the smallest: a thread before its process, a child before its parent.
@@ -273,8 +275,7 @@ struct pt_error *who_finish(struct who *who, struct pt_arena *arena)
     for (size_t i = 0; i < PT_MIN(finding->rows.len, WHO_MOST_ROWS); i++) {
         struct explain_row *row = &finding->rows.at[i];
         if (can_compare && !row->is_silence) {
-            double whole = find_parts(who, i);
-            row->who = choose(who, could_account(row, whole) ? whole : 0);
+            row->who = choose(who, whole_change(row, find_parts(who, i)));
             if (row->who.name)
                 PT_TRY(pt_arena_keep(arena, &row->who.name));
         }

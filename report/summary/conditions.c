@@ -168,9 +168,10 @@ static void judge(const struct rule *rule, struct measure measure, const char *s
         return;
     snprintf(condition->scope, sizeof condition->scope, "%s", scope);
     snprintf(condition->name, sizeof condition->name, "%s", measure.name);
+    /* The kernel's clocks and ours differ a little, but a share is at most the whole. */
+    double figure = *rule->after == '%' ? fmin(1, measure.figure) : measure.figure;
     snprintf(condition->text, sizeof condition->text, "%.128s%s%.0f%s.",
-             *rule->before == ' ' ? subject : "", rule->before, rule->factor * measure.figure,
-             rule->after);
+             *rule->before == ' ' ? subject : "", rule->before, rule->factor * figure, rule->after);
 }
 
 void conditions_judge(const struct pt_frame *totals, struct condition list[CONDITIONS])

@@ -223,7 +223,7 @@ TEST(short_noise_seldom_has_a_change)
     pt_found_changes changes = {0};
     for (size_t k = 0; k < PT_COUNT(kinds); k++) {
         struct random random = {{9, 10, (unsigned short)k}};
-        int count = trials(200), alarms = 0;
+        int count = trials(2000), alarms = 0;
         for (int trial = 0; trial < count; trial++) {
             double values[COUNT];
             make_noise(&random, kinds[k], values);
@@ -250,6 +250,27 @@ TEST(a_smooth_hill_and_one_wild_value_are_found)
     find(values, 20, RISK, &changes);
     assert_int_equal(changes.len, 1);
     assert_change(changes.at, PT_BURST, 10, 11, 3 * MEAN);
+    pt_vec_deinit(&changes);
+}
+
+TEST(several_long_bursts_do_not_hide_each_other)
+{
+    static const size_t firsts[] = {30, 57, 91, 120}, heights[] = {7, 3, 10, 2};
+    double values[COUNT];
+    make_noise(&(struct random){{9}}, WHITE, values);
+    for (size_t i = 0; i < PT_COUNT(firsts); i++)
+        add(values, firsts[i], firsts[i] + 12, (double)heights[i] * MEAN);
+    add(values, 148, COUNT, -0.5 * MEAN);
+    pt_found_changes changes = {0};
+    find(values, 178, RISK / 2000, &changes);
+    assert_int_equal(changes.len, 5);
+    for (size_t i = 0; i < PT_COUNT(firsts); i++)
+        assert_change(&changes.at[i], PT_BURST, firsts[i], firsts[i] + 12,
+                      (double)(heights[i] + 1) * MEAN);
+    assert_change(&changes.at[4], PT_SHIFT, 148, 178, 0.5 * MEAN);
+    /* Who did it is told by comparing with this time, so it must hold no burst. */
+    assert_int_equal(changes.at[4].usual_first, 0);
+    assert_int_equal(changes.at[4].usual_end, 30);
     pt_vec_deinit(&changes);
 }
 
@@ -301,6 +322,7 @@ int main(void)
         cmocka_unit_test(a_burst_that_dwarfs_the_usual_ones_is_found),
         cmocka_unit_test(short_noise_seldom_has_a_change),
         cmocka_unit_test(a_smooth_hill_and_one_wild_value_are_found),
+        cmocka_unit_test(several_long_bursts_do_not_hide_each_other),
         cmocka_unit_test(a_series_may_begin_in_one_of_its_usual_bursts),
         cmocka_unit_test(short_and_flat_series),
         cmocka_unit_test(median_of_odd_and_even_counts),
