@@ -268,13 +268,33 @@ static struct explain_who choose(const struct who *who, double whole)
                                 fmin(1, best->with_children / whole)};
 }
 
+static bool covers_most(struct pt_span range, struct pt_span span, double share)
+{
+    double shared =
+        (double)PT_MIN(range.end_ns, span.end_ns) - (double)PT_MAX(range.start_ns, span.start_ns);
+    return shared >= share * (double)(span.end_ns - span.start_ns);
+}
+
+/*
+ * The times that are compared are those of the first row. Another row may be of a later moment; and
+ * if it was not calm in the usual time, a fall would be put down to whoever had a burst then.
+ */
+static bool fits_times(const struct who *who, const struct explain_row *row)
+{
+    bool is_fall = (row->value > row->usual) == row->known->opposite;
+    return row == who->finding->rows.at ||
+           ((covers_most(row->span, who->during, MOST) ||
+             covers_most(who->during, row->span, MOST)) &&
+            (!is_fall || covers_most(row->usual_span, who->usual, 0.9)));
+}
+
 struct pt_error *who_finish(struct who *who, struct pt_arena *arena)
 {
     struct explain_finding *finding = who->finding;
     bool can_compare = who->seconds[DURING] > 0 && who->seconds[USUAL] > 0;
     for (size_t i = 0; i < PT_MIN(finding->rows.len, WHO_MOST_ROWS); i++) {
         struct explain_row *row = &finding->rows.at[i];
-        if (can_compare && !row->is_silence) {
+        if (can_compare && !row->is_silence && fits_times(who, row)) {
             row->who = choose(who, whole_change(row, find_parts(who, i)));
             if (row->who.name)
                 PT_TRY(pt_arena_keep(arena, &row->who.name));
