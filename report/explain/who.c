@@ -11,8 +11,8 @@
 #define SHORT_LIFE_NS PT_SECOND
 
 enum side {
-    DURING,
-    USUAL,
+    USUAL, /* its first part */
+    DURING = WHO_USUAL_PARTS,
     NEITHER
 };
 
@@ -27,7 +27,7 @@ struct who_task {
     char name[64];
     int32_t pid, tid, parent;
     bool is_short_lived, is_idle, is_outside;
-    double sums[WHO_MOST_ROWS][2];
+    double sums[WHO_MOST_ROWS][NEITHER];
     /* Of the row that is being divided. */
     double own, with_children;
     uint32_t children;
@@ -142,7 +142,13 @@ static enum side side_of(const struct who *who, const struct pt_frame *frame, st
 {
     if (!who_is_somebody(&frame->place))
         return NEITHER;
-    return contains(who->during, span) ? DURING : contains(who->usual, span) ? USUAL : NEITHER;
+    if (contains(who->during, span))
+        return DURING;
+    uint64_t part_ns = (who->usual.end_ns - who->usual.start_ns) / WHO_USUAL_PARTS;
+    enum side side = USUAL;
+    while (side + 1 < DURING && span.start_ns >= who->usual.start_ns + (side + 1) * part_ns)
+        side++;
+    return contains(who->usual, span) ? side : NEITHER;
 }
 
 static struct pt_error *add(struct who *who, struct who_drivers *drivers,
@@ -187,23 +193,34 @@ static bool is_part_of_process(const struct who_task *task)
     return task->tid > 0 && task->pid > 0;
 }
 
+static bool is_fall(const struct explain_row *row)
+{
+    return (row->value > row->usual) == row->known->opposite;
+}
+
+static double sum_of(const double *values, enum side first, enum side end)
+{
+    double sum = 0;
+    for (enum side side = first; side < end; side++)
+        sum += values[side];
+    return sum;
+}
+
 /*
- * Sets each task's part of the row's change, and returns the whole. Another figure than the row's
- * own may be taken from other tasks, as CPU time is on a full machine. Then only gains are added
- * up.
+ * Sets each task's part of the row's change against those parts of the usual time, and returns the
+ * whole. Another figure than the row's own may be taken from other tasks, as CPU time is on a full
+ * machine. Then only gains are added up.
  */
-static double find_parts(struct who *who, size_t index)
+static double find_parts(struct who *who, size_t index, enum side first, enum side end)
 {
     const struct explain_row *row = &who->finding->rows.at[index];
-    double sign = (row->value > row->usual) != row->known->opposite ? 1 : -1, whole = 0;
+    double sign = is_fall(row) ? -1 : 1, whole = 0, seconds = sum_of(who->seconds, first, end);
     bool is_own = row->known->driver == DRIVER_SAME || !row->is_context;
     PT_EACH (task, &who->tasks) {
         const double *sums = task->sums[index];
         bool idles = task->is_idle || (task->is_outside && row->known->driver == DRIVER_CPU_TIME);
-        task->own =
-            idles
-                ? 0
-                : sign * (sums[DURING] / who->seconds[DURING] - sums[USUAL] / who->seconds[USUAL]);
+        double change = sums[DURING] / who->seconds[DURING] - sum_of(sums, first, end) / seconds;
+        task->own = idles ? 0 : sign * change;
         task->with_children = task->own;
         task->children = 0;
     }
@@ -250,7 +267,7 @@ static double whole_change(const struct explain_row *row, double of_tasks)
 
 /* Of those with most of it, the smallest: a thread before its process, a child before its parent.
  */
-static struct explain_who choose(const struct who *who, double whole)
+static const struct who_task *choose(const struct who *who, double whole)
 {
     const struct who_task *best = NULL;
     PT_EACH (task, &who->tasks) {
@@ -262,43 +279,56 @@ static struct explain_who choose(const struct who *who, double whole)
         if (smaller > 0 || (!smaller && task->with_children > best->with_children))
             best = task;
     }
-    if (!best)
+    return best;
+}
+
+/* A task that only had a burst in the usual time does not account for a fall. */
+static bool was_steady(struct who *who, size_t index, const struct who_task *task)
+{
+    double least = task->with_children / 4;
+    for (enum side part = USUAL; part < DURING; part++) {
+        if (!(who->seconds[part] > 0))
+            continue;
+        find_parts(who, index, part, part + 1);
+        if (task->with_children < least)
+            return false;
+    }
+    return true;
+}
+
+static struct explain_who find_who(struct who *who, size_t index)
+{
+    const struct explain_row *row = &who->finding->rows.at[index];
+    double whole = whole_change(row, find_parts(who, index, USUAL, DURING));
+    const struct who_task *task = choose(who, whole);
+    if (!task)
         return (struct explain_who){0};
-    return (struct explain_who){best->name, best->pid, best->tid, best->children,
-                                fmin(1, best->with_children / whole)};
+    const struct explain_who found = {task->name, task->pid, task->tid, task->children,
+                                      fmin(1, task->with_children / whole)};
+    return is_fall(row) && !was_steady(who, index, task) ? (struct explain_who){0} : found;
 }
 
-static bool covers_most(struct pt_span range, struct pt_span span, double share)
+/* The time that is compared is that of the first row, and another may be of a later moment. */
+static bool is_at_same_time(const struct who *who, struct pt_span span)
 {
+    struct pt_span during = who->during;
     double shared =
-        (double)PT_MIN(range.end_ns, span.end_ns) - (double)PT_MAX(range.start_ns, span.start_ns);
-    return shared >= share * (double)(span.end_ns - span.start_ns);
-}
-
-/*
- * The times that are compared are those of the first row. Another row may be of a later moment; and
- * if it was not calm in the usual time, a fall would be put down to whoever had a burst then.
- */
-static bool fits_times(const struct who *who, const struct explain_row *row)
-{
-    bool is_fall = (row->value > row->usual) == row->known->opposite;
-    return row == who->finding->rows.at ||
-           ((covers_most(row->span, who->during, MOST) ||
-             covers_most(who->during, row->span, MOST)) &&
-            (!is_fall || covers_most(row->usual_span, who->usual, 0.9)));
+        (double)PT_MIN(during.end_ns, span.end_ns) - (double)PT_MAX(during.start_ns, span.start_ns);
+    return shared >=
+           MOST * (double)PT_MIN(during.end_ns - during.start_ns, span.end_ns - span.start_ns);
 }
 
 struct pt_error *who_finish(struct who *who, struct pt_arena *arena)
 {
     struct explain_finding *finding = who->finding;
-    bool can_compare = who->seconds[DURING] > 0 && who->seconds[USUAL] > 0;
-    for (size_t i = 0; i < PT_MIN(finding->rows.len, WHO_MOST_ROWS); i++) {
+    bool can_compare = who->seconds[DURING] > 0 && sum_of(who->seconds, USUAL, DURING) > 0;
+    for (size_t i = 0; can_compare && i < PT_MIN(finding->rows.len, WHO_MOST_ROWS); i++) {
         struct explain_row *row = &finding->rows.at[i];
-        if (can_compare && !row->is_silence && fits_times(who, row)) {
-            row->who = choose(who, whole_change(row, find_parts(who, i)));
-            if (row->who.name)
-                PT_TRY(pt_arena_keep(arena, &row->who.name));
-        }
+        if (row->is_silence || (i && !is_at_same_time(who, row->span)))
+            continue;
+        row->who = find_who(who, i);
+        if (row->who.name)
+            PT_TRY(pt_arena_keep(arena, &row->who.name));
     }
     return NULL;
 }

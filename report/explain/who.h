@@ -8,7 +8,8 @@
 #include "report/explain/result.h"
 
 enum {
-    WHO_MOST_ROWS = 8
+    WHO_MOST_ROWS = 8,
+    WHO_USUAL_PARTS = 3,
 };
 
 /* Which of the frames' rows are the drivers. Zeroed, it is empty. */
@@ -19,7 +20,8 @@ struct who_drivers {
 struct who {
     struct explain_finding *finding;
     struct pt_span during, usual;
-    double seconds[2]; /* that were recorded, of those two */
+    double seconds[WHO_USUAL_PARTS +
+                   1]; /* that were recorded: in each part of `usual`, and `during` */
     uint64_t seen_until_ns;
     struct pt_keys keys;
     PT_VEC(struct who_task) tasks; /* for each of `keys` */

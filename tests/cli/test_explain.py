@@ -203,6 +203,14 @@ class Who(Explain):
                       for pid in (5, 6, 7)])
         self.assertEqual([row["who"] for row in self.found()], [""])
 
+    def test_a_fall_is_not_put_down_to_a_task_that_had_stopped_before(self):
+        def named(handover):
+            self.machine([("pid=5 thread=early", noise(100, 100), during([10] * 100, 0, handover, 50000)),
+                          ("pid=6 thread=late", noise(100, 100, 2), during([10] * 100, handover, 70, 50000))])
+            return [(row["start"], row["who"]) for row in self.found()]
+        self.assertEqual(named(5), [("70", "late")])
+        self.assertEqual(named(48), [("70", "")])
+
     def test_a_swarm_is_put_down_to_its_parent(self):
         def child(number):
             at = 40 + number // 5
