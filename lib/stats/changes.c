@@ -66,19 +66,28 @@ static size_t find_usual_noise(struct series *series, double spread)
     return count;
 }
 
-/* Noise that reaches further up than down gets the curve that evens out its tenths. */
-static void allow_for_skew(struct series *series, double spread)
+/*
+ * Noise that reaches further up than down gets the curve that evens out its tenths. But that would
+ * flatten a plateau, which no noise makes.
+ */
+static struct pt_error *allow_for_skew(struct series *series, double spread)
 {
     size_t count = find_usual_noise(series, spread);
     if (count < FEWEST_FOR_SKEW)
-        return;
+        return NULL;
     double down = -pt_value_of_rank(series->scratch, count, count / 10);
     double up = pt_value_of_rank(series->scratch, count, count - 1 - count / 10);
     if (down < 4 * series->least_scale || up < (1 + SKEW / sqrt((double)count)) * down)
-        return;
-    up = fmin(up, MOST_SKEW * down);
-    series->knee = fmin(series->knee, down * up / (up - down));
-    series->lowest = -down;
+        return NULL;
+    bool has_plateau;
+    PT_TRY(pt_has_plateau(series->search->values, series->search->count, series->least_scale,
+                          &has_plateau));
+    if (!has_plateau) {
+        up = fmin(up, MOST_SKEW * down);
+        series->knee = fmin(series->knee, down * up / (up - down));
+        series->lowest = -down;
+    }
+    return NULL;
 }
 
 /* A fixed stand-in for noise, with a standard deviation of 1. */
@@ -91,7 +100,7 @@ static double dither(size_t index)
 }
 
 /* Equal values would look like a series without any noise, so they are moved apart a little. */
-static void prepare(struct series *series)
+static struct pt_error *prepare(struct series *series)
 {
     const double *values = series->search->values;
     size_t count = series->search->count;
@@ -104,9 +113,10 @@ static void prepare(struct series *series)
     double added = fmax(series->search->grain / 2, finest);
     series->least_scale = added / 2;
     series->knee = 2 * fabs(series->middle) + 3 * spread + 10 * added;
-    allow_for_skew(series, spread);
+    PT_TRY(allow_for_skew(series, spread));
     for (size_t i = 0; i < count; i++)
         series->compressed[i] = compress(series, values[i] - series->middle) + added * dither(i);
+    return NULL;
 }
 
 /* Sets `steady` to the distance of each value from its stretch's level. */
@@ -344,7 +354,7 @@ static double noise_around(const struct series *series, const struct pt_found_ch
 
 static struct pt_error *find(struct series *series, double *sums, pt_found_changes *changes)
 {
-    prepare(series);
+    PT_TRY(prepare(series));
     if (series->least_scale == 0)
         return NULL;
     PT_TRY(separate(series));

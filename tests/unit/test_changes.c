@@ -274,6 +274,23 @@ TEST(several_long_bursts_do_not_hide_each_other)
     pt_vec_deinit(&changes);
 }
 
+TEST(noise_of_two_values_does_not_flatten_a_burst)
+{
+    double values[COUNT];
+    make_noise(&(struct random){{10}}, WHITE, values);
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] = MEAN + (values[i] - MEAN) / 5 + (i % 3 ? 0 : 100);
+    add(values, 30, 42, 7 * MEAN);
+    add(values, 91, 103, 10 * MEAN);
+    add(values, 148, COUNT, -0.5 * MEAN);
+    pt_found_changes changes = {0};
+    find(values, 178, RISK / 30, &changes);
+    assert_int_equal(changes.len, 3);
+    assert_change(&changes.at[0], PT_BURST, 30, 42, 8 * MEAN);
+    assert_change(&changes.at[1], PT_BURST, 91, 103, 11 * MEAN);
+    pt_vec_deinit(&changes);
+}
+
 TEST(a_series_may_begin_in_one_of_its_usual_bursts)
 {
     double values[COUNT];
@@ -323,6 +340,7 @@ int main(void)
         cmocka_unit_test(short_noise_seldom_has_a_change),
         cmocka_unit_test(a_smooth_hill_and_one_wild_value_are_found),
         cmocka_unit_test(several_long_bursts_do_not_hide_each_other),
+        cmocka_unit_test(noise_of_two_values_does_not_flatten_a_burst),
         cmocka_unit_test(a_series_may_begin_in_one_of_its_usual_bursts),
         cmocka_unit_test(short_and_flat_series),
         cmocka_unit_test(median_of_odd_and_even_counts),
