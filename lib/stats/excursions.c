@@ -11,14 +11,17 @@
 #define DOUBT 6.0
 /* One wild value of noise echoes in the next ones, which together can be this many times as far. */
 #define ECHO 2
-#define EDGE 3      /* spreads from the level, at which an excursion begins */
-#define WELL_OUT 10 /* spreads */
+#define EDGE 3            /* spreads from the level, at which an excursion begins */
+#define WELL_OUT 10       /* spreads of a few values */
+#define WELL_OUT_OF_ALL 4 /* spreads of all values, if the noise has no memory */
 
 enum {
     FEWEST_VALUES = 10,
     BESIDE = 16, /* values on each side that must be calm too */
     LASTING = 5, /* so many values that are well out are no echo of one */
-    STRIDE = 4,  /* values that are compared with the same ones before them */
+    LAG = 4,     /* values, after which noise has forgotten most of itself */
+    FEWEST_FOR_NOISE = 32,
+    STRIDE = 4, /* values that are compared with the same ones before them */
 };
 
 struct search {
@@ -27,6 +30,8 @@ struct search {
     double least_scale;
     double far; /* in spreads */
     double *scratch;
+    /* Of the whole series, or 0. Where the noise is like that, it tells what is well out. */
+    double noise, well_out;
 };
 
 /* Part of the series, and what is usual in it. */
@@ -46,10 +51,17 @@ static double spread_of(const struct stretch *stretch, size_t first, size_t end)
     return pt_median_spread(copy_of(stretch->search, first, end), end - first, stretch->level);
 }
 
+static bool is_like_all(const struct search *search, double spread)
+{
+    return spread < 2 * search->noise;
+}
+
 static void take_as_usual(struct stretch *stretch, size_t first, size_t end)
 {
     stretch->level = pt_median(copy_of(stretch->search, first, end), end - first);
     stretch->spread = fmax(stretch->search->least_scale, spread_of(stretch, first, end));
+    if (is_like_all(stretch->search, stretch->spread))
+        stretch->spread = fmin(stretch->spread, stretch->search->noise);
     stretch->doubt = 1 + DOUBT / (double)(end - first);
 }
 
@@ -78,14 +90,17 @@ static bool is_far(const struct stretch *stretch, size_t first, size_t end, doub
 {
     double peak = 0, area = 0;
     size_t well_out = 0;
-    spread *= stretch->doubt;
+    double limit = WELL_OUT * spread * stretch->doubt;
+    if (is_like_all(stretch->search, spread))
+        limit = fmin(limit, stretch->search->well_out);
     for (size_t i = first; i < end; i++) {
         double distance = fabs(stretch->search->values[i] - stretch->level);
         peak = fmax(peak, distance);
         area += distance - EDGE * stretch->spread;
-        well_out += distance > WELL_OUT * spread;
+        well_out += distance > limit;
     }
-    return well_out >= LASTING || fmax(peak, area / ECHO) > stretch->search->far * spread;
+    return well_out >= LASTING ||
+           fmax(peak, area / ECHO) > stretch->search->far * spread * stretch->doubt;
 }
 
 /* Sets where the values cease to be out. One that goes on in another stretch is only the way from
@@ -137,6 +152,23 @@ static struct pt_error *cut_by_neighbours(struct stretch *stretch, pt_bounds *bo
     return NULL;
 }
 
+static double spread_by_steps(const struct search *search, size_t lag)
+{
+    size_t steps = search->count - lag;
+    for (size_t i = 0; i < steps; i++)
+        search->scratch[i] = search->values[i + lag] - search->values[i];
+    return fmax(search->least_scale, pt_median_spread(search->scratch, steps, 0) / M_SQRT2);
+}
+
+/* Changes of level hardly move the usual step. With memory, longer steps go further than short. */
+static void find_noise(struct search *search)
+{
+    search->noise = spread_by_steps(search, LAG);
+    double for_memory = fmax(1, search->noise / spread_by_steps(search, 1));
+    double doubt = 1 + 2 * DOUBT / (double)search->count;
+    search->well_out = WELL_OUT_OF_ALL * for_memory * doubt * search->noise;
+}
+
 typedef struct pt_error *cutter(struct stretch *stretch, pt_bounds *bounds);
 
 static struct pt_error *cut_each(const struct search *search, cutter *cut, pt_bounds *bounds)
@@ -157,11 +189,13 @@ struct pt_error *pt_cut_out_excursions(const double *values, double risk, double
                                        pt_bounds *bounds)
 {
     size_t count = bounds->at[bounds->len - 1];
-    const struct search search = {values, count, least_scale, cbrt(TAIL * (double)count / risk),
-                                  calloc(count, sizeof(double))};
+    struct search search = {values, count, least_scale, cbrt(TAIL * (double)count / risk),
+                            calloc(count, sizeof(double))};
     if (!search.scratch)
         return pt_fail_memory();
     struct pt_error *error = cut_each(&search, cut_by_all_values, bounds);
+    if (count >= FEWEST_FOR_NOISE)
+        find_noise(&search);
     error = error ? error : cut_each(&search, cut_by_neighbours, bounds);
     free(search.scratch);
     return error;

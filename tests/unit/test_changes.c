@@ -157,6 +157,31 @@ TEST(shifts_of_two_sigma_are_placed)
     pt_vec_deinit(&changes);
 }
 
+TEST(short_bursts_of_five_sigma_are_found_among_others)
+{
+    static const enum kind kinds[] = {WHITE, MEMORY_HALF, HEAVY};
+    pt_found_changes changes = {0};
+    for (size_t k = 0; k < PT_COUNT(kinds); k++) {
+        struct random random = {{11, 12, (unsigned short)k}};
+        int count = trials(50), found = 0;
+        for (int trial = 0; trial < count; trial++) {
+            static const size_t firsts[] = {20, 47, 105, 143};
+            double values[COUNT];
+            make_noise(&random, kinds[k], values);
+            for (size_t i = 0; i < PT_COUNT(firsts); i++)
+                add(values, firsts[i], firsts[i] + 12, SIGMA * (5 + 5 * uniform(&random)));
+            find(values, 178, RISK / 30, &changes);
+            PT_EACH (change, &changes)
+                for (size_t i = 0; i < PT_COUNT(firsts); i++)
+                    found += change->shape == PT_BURST && change->first + 2 >= firsts[i] &&
+                             change->first <= firsts[i] + 2 && change->end <= firsts[i] + 14;
+        }
+        printf("%-20s %.1f%% were found\n", names[kinds[k]], 25.0 * found / count);
+        assert_in_range(found, count * (kinds[k] == MEMORY_HALF ? 1 : 3), 4 * count);
+    }
+    pt_vec_deinit(&changes);
+}
+
 static void assert_change(const struct pt_found_change *change, enum pt_shape shape, size_t first,
                           size_t end, double value)
 {
@@ -334,6 +359,7 @@ int main(void)
         cmocka_unit_test(noise_alone_seldom_has_a_change),
         cmocka_unit_test(so_does_a_recording_of_many_series),
         cmocka_unit_test(shifts_of_two_sigma_are_placed),
+        cmocka_unit_test(short_bursts_of_five_sigma_are_found_among_others),
         cmocka_unit_test(each_change_has_its_shape),
         cmocka_unit_test(an_uneven_burst_is_one),
         cmocka_unit_test(a_burst_that_dwarfs_the_usual_ones_is_found),
