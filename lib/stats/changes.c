@@ -15,6 +15,7 @@
 /* Even noise reaches further one way by chance, but not by this much over the root of the count. */
 #define SKEW 7
 #define MOST_SKEW 5
+#define PLATEAU 3 /* times as high as the top tenth of the noise */
 #define FEWEST_CYCLES 2.7
 
 enum {
@@ -51,9 +52,10 @@ static double compress(const struct series *series, double excess)
 }
 
 /* Sets `scratch` to the noise around the usual level, and returns the number of its values. */
-static size_t find_usual_noise(struct series *series, double spread)
+static size_t find_usual_noise(struct series *series, double spread, double *highest_level)
 {
     size_t all = series->search->count, blocks = (all + BLOCK - 1) / BLOCK, count = 0;
+    *highest_level = series->middle;
     for (size_t k = 0; k < blocks; k++) {
         size_t first = k * all / blocks, length = (k + 1) * all / blocks - first;
         double *block = series->scratch + count;
@@ -61,6 +63,7 @@ static size_t find_usual_noise(struct series *series, double spread)
         double level = pt_median(block, length);
         for (size_t i = 0; i < length; i++)
             block[i] -= level;
+        *highest_level = fmax(*highest_level, level);
         count += fabs(level - series->middle) <= WILD * spread ? length : 0;
     }
     return count;
@@ -70,24 +73,20 @@ static size_t find_usual_noise(struct series *series, double spread)
  * Noise that reaches further up than down gets the curve that evens out its tenths. But that would
  * flatten a plateau, which no noise makes.
  */
-static struct pt_error *allow_for_skew(struct series *series, double spread)
+static void allow_for_skew(struct series *series, double spread)
 {
-    size_t count = find_usual_noise(series, spread);
+    double highest;
+    size_t count = find_usual_noise(series, spread, &highest);
     if (count < FEWEST_FOR_SKEW)
-        return NULL;
+        return;
     double down = -pt_value_of_rank(series->scratch, count, count / 10);
     double up = pt_value_of_rank(series->scratch, count, count - 1 - count / 10);
-    if (down < 4 * series->least_scale || up < (1 + SKEW / sqrt((double)count)) * down)
-        return NULL;
-    bool has_plateau;
-    PT_TRY(pt_has_plateau(series->search->values, series->search->count, series->least_scale,
-                          &has_plateau));
-    if (!has_plateau) {
-        up = fmin(up, MOST_SKEW * down);
-        series->knee = fmin(series->knee, down * up / (up - down));
-        series->lowest = -down;
-    }
-    return NULL;
+    if (down < 4 * series->least_scale || up < (1 + SKEW / sqrt((double)count)) * down ||
+        highest - series->middle > PLATEAU * up)
+        return;
+    up = fmin(up, MOST_SKEW * down);
+    series->knee = fmin(series->knee, down * up / (up - down));
+    series->lowest = -down;
 }
 
 /* A fixed stand-in for noise, with a standard deviation of 1. */
@@ -100,7 +99,7 @@ static double dither(size_t index)
 }
 
 /* Equal values would look like a series without any noise, so they are moved apart a little. */
-static struct pt_error *prepare(struct series *series)
+static void prepare(struct series *series)
 {
     const double *values = series->search->values;
     size_t count = series->search->count;
@@ -113,10 +112,9 @@ static struct pt_error *prepare(struct series *series)
     double added = fmax(series->search->grain / 2, finest);
     series->least_scale = added / 2;
     series->knee = 2 * fabs(series->middle) + 3 * spread + 10 * added;
-    PT_TRY(allow_for_skew(series, spread));
+    allow_for_skew(series, spread);
     for (size_t i = 0; i < count; i++)
         series->compressed[i] = compress(series, values[i] - series->middle) + added * dither(i);
-    return NULL;
 }
 
 /* Sets `steady` to the distance of each value from its stretch's level. */
@@ -354,7 +352,7 @@ static double noise_around(const struct series *series, const struct pt_found_ch
 
 static struct pt_error *find(struct series *series, double *sums, pt_found_changes *changes)
 {
-    PT_TRY(prepare(series));
+    prepare(series);
     if (series->least_scale == 0)
         return NULL;
     PT_TRY(separate(series));

@@ -200,15 +200,3 @@ struct pt_error *pt_cut_out_excursions(const double *values, double risk, double
     free(search.scratch);
     return error;
 }
-
-struct pt_error *pt_has_plateau(const double *values, size_t count, double least_scale, bool *found)
-{
-    double scratch[BESIDE];
-    const struct search search = {values, count, least_scale, INFINITY, scratch};
-    pt_bounds bounds = {0};
-    struct pt_error *error = pt_vec_push(&bounds, 0);
-    error = error ? error : cut_by_neighbours(&(struct stretch){&search, 0, count}, &bounds);
-    *found = bounds.len > 1;
-    pt_vec_deinit(&bounds);
-    return error;
-}

@@ -10,6 +10,3 @@
 /* Adds a bound at each end of each one. The other arguments are those of pt_find_levels. */
 struct pt_error *pt_cut_out_excursions(const double *values, double risk, double least_scale,
                                        pt_bounds *bounds);
-/* Whether several values in a row are well out, between calm ones. */
-struct pt_error *pt_has_plateau(const double *values, size_t count, double least_scale,
-                                bool *found);
