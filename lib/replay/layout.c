@@ -123,7 +123,8 @@ static struct pt_error *place_series(struct pt_layout *layout, const struct pt_c
     *slot = PT_NONE;
     if (*scope == PT_NONE) {
         struct pt_place located = pt_schema_locate(schema, place, query->cache_level);
-        if (query->cpus.len && !pt_list_has(&query->cpus, located.cpu))
+        if ((query->cpus.len && !pt_list_has(&query->cpus, located.cpu)) ||
+            (query->only_tasks && !located.pid))
             return NULL;
         layout->has_cpu = true;
         pt_processes_widen(&layout->processes, place, &located);

@@ -48,6 +48,7 @@ struct pt_query {
     bool context;   /* all of it. Else `events` can name some */
     pt_strings context_names; /* globs that add more of it, if the input has any that match */
     pt_ints cpus;
+    bool only_tasks; /* leaves out the places with pid 0, such as idle time */
     struct pt_metric_request metrics;
     uint32_t last_run; /* if set, later runs are left out; not for the first query of a replay */
     /* If set in the first query, it numbers the rows, so that they match another replay's. */

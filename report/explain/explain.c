@@ -47,6 +47,7 @@ struct explainer {
     /* Of the totals, of the context, and of each task or cgroup. */
     struct pt_query counts, context, tasks;
     struct pt_query figures; /* the context of each process, which a scope of threads lacks */
+    struct pt_query busy;    /* the CPU time of all tasks, where the total has idle time too */
     bool has_context, has_tasks, has_figures;
 
     struct pt_sink *replay; /* of the first pass, until the first run begins */
@@ -75,6 +76,38 @@ static enum pt_scope task_scope(const struct pt_schema *schema)
     return scope;
 }
 
+static struct pt_frame as_busy(const struct pt_frame *frame)
+{
+    struct pt_frame named = *frame;
+    named.scope = "all processes";
+    return named;
+}
+
+static struct pt_error *store_busy(void *timelines, const struct pt_frame *frame)
+{
+    return timelines_add_counts(timelines, (const struct pt_frame[]){as_busy(frame)});
+}
+
+/* The machine's own figure is in ticks, which is too rough for short intervals. */
+static struct pt_error *ask_for_busy(struct explainer *explainer, const struct pt_schema *schema,
+                                     struct pt_sink *replay)
+{
+    bool has_idle = false;
+    PT_EACH (place, &schema->places)
+        has_idle |=
+            !place->pid && place->tid < 0 && strcmp(place->thread, PT_NAME_UNATTRIBUTED) != 0;
+    if (!has_idle)
+        return NULL;
+    explainer->busy = (struct pt_query){.intervals = explainer->counts.intervals,
+                                        .window_ns = explainer->counts.window_ns,
+                                        .unmatched = &explainer->unmatched,
+                                        .only_tasks = true,
+                                        .metrics.none = true};
+    PT_TRY(pt_vec_push(&explainer->busy.events, "cpu-clock,task-clock"));
+    return pt_replay_add(replay, &explainer->busy,
+                         (struct pt_frame_sink){store_busy, &explainer->timelines}, NULL);
+}
+
 static struct pt_error *add_queries(struct explainer *explainer, const struct pt_schema *schema,
                                     struct pt_sink *replay)
 {
@@ -88,9 +121,11 @@ static struct pt_error *add_queries(struct explainer *explainer, const struct pt
     PT_EACH (event, &schema->events)
         explainer->has_figures |= explainer->has_tasks && (event->flags & PT_EVENT_OF_PROCESS) &&
                                   explainer->tasks.scope == PT_SCOPE_THREAD;
-    if (explainer->has_tasks && !asked->events.len)
+    if (explainer->has_tasks && !asked->events.len) {
         PT_TRY(pt_replay_add(replay, &explainer->tasks,
                              (struct pt_frame_sink){silence_add, &explainer->silence}, NULL));
+        PT_TRY(ask_for_busy(explainer, schema, replay));
+    }
     explainer->has_context = schema->context.len && !asked->events.len;
     if (!explainer->has_context)
         return NULL;
@@ -242,6 +277,11 @@ static struct pt_error *add_counts(void *explainer, const struct pt_frame *frame
     return add_detail(explainer, frame, OF_COUNTS);
 }
 
+static struct pt_error *add_busy(void *explainer, const struct pt_frame *frame)
+{
+    return add_detail(explainer, (const struct pt_frame[]){as_busy(frame)}, OF_COUNTS);
+}
+
 static struct pt_error *add_context(void *explainer, const struct pt_frame *frame)
 {
     return add_detail(explainer, frame, OF_CONTEXT);
@@ -281,6 +321,9 @@ static struct pt_error *second_pass(struct explainer *explainer, struct inputs f
     if (explainer->has_context)
         error = pt_replay_add(replay, &explainer->context,
                               (struct pt_frame_sink){add_context, explainer}, NULL);
+    if (!error && explainer->busy.only_tasks)
+        error = pt_replay_add(replay, &explainer->busy, (struct pt_frame_sink){add_busy, explainer},
+                              NULL);
     explainer->tasks.context = true;
     if (!error && explainer->has_tasks)
         error = pt_replay_add(replay, &explainer->tasks,
@@ -368,6 +411,7 @@ struct pt_error *explain(struct inputs *files, const struct explain_request *req
     pt_vec_deinit(&explainer.rows);
     pt_vec_deinit(&explainer.context.events);
     pt_vec_deinit(&explainer.figures.events);
+    pt_vec_deinit(&explainer.busy.events);
     conditions_deinit(&explainer.conditions);
     silence_deinit(&explainer.silence);
     timelines_deinit(&explainer.timelines);

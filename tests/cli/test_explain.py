@@ -211,6 +211,16 @@ class Who(Explain):
         self.assertEqual(named(5), [("70", "late")])
         self.assertEqual(named(48), [("70", "")])
 
+    def test_a_hog_shows_although_the_machines_clock_is_steady(self):
+        hog, load = during([0] * 100, 40, 46, 900), noise(100, 100)
+        idle = [2000 - a - b for a, b in zip(hog, load)]
+        self.machine([(place, cpu, [0] * 100) for place, cpu in (
+            ("pid=0 thread=(idle)", idle), ("pid=5 thread=load", load), ("pid=6 thread=hog", hog))])
+        (row,) = self.found()
+        self.assertEqual([row[column] for column in ("start", "end", "scope", "who")],
+                         ["40", "46", "all processes", "hog"])
+        self.assertAlmostEqual(float(row["value"]), 1000, delta=5)
+
     def test_a_swarm_is_put_down_to_its_parent(self):
         def child(number):
             at = 40 + number // 5
