@@ -86,12 +86,14 @@ static int take_word(const char **text, const struct word *words, size_t count)
 bool pt_cache_event_parse(const char *name, uint64_t *config)
 {
     int cache = take_word(&name, caches, PT_COUNT(caches));
+    if (cache < 0)
+        return false;
     int operation = take_word(&name, operations, PT_COUNT(operations));
     int result = take_word(&name, results, PT_COUNT(results));
     if (operation < 0)
         operation = take_word(&name, operations, PT_COUNT(operations));
     operation = PT_MAX(operation, 0);
-    if (cache < 0 || *name || !(caches[cache].operations >> operation & 1))
+    if (*name || !(caches[cache].operations >> operation & 1))
         return false;
     *config = cache_config(cache, operation, PT_MAX(result, 0));
     return true;

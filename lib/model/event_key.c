@@ -80,17 +80,25 @@ void pt_event_numbers_begin(struct pt_event_numbers *numbers)
     numbers->list++;
 }
 
-/* Leaves the key in the first `key_size` bytes of `scratch`, and the spelling in all of it. */
-static struct pt_error *spell(struct pt_event_numbers *numbers, const struct pt_event *event,
-                              size_t *key_size)
+/* Each of these two leaves its bytes in `scratch`. A spelling is known without parsing the name. */
+static struct pt_error *spell(struct pt_event_numbers *numbers, const struct pt_event *event)
+{
+    struct pt_buf *scratch = &numbers->scratch;
+    uint32_t flags = event->flags & (PT_EVENT_CONTEXT | PT_EVENT_NO_USER | PT_EVENT_NO_KERNEL);
+    scratch->len = 0;
+    pt_buf_add(scratch, &flags, sizeof flags);
+    pt_buf_add(scratch, event->unit, strlen(event->unit) + 1);
+    pt_buf_puts(scratch, event->name);
+    return pt_buf_check(scratch);
+}
+
+static struct pt_error *make_key(struct pt_event_numbers *numbers, const struct pt_event *event)
 {
     struct pt_buf *scratch = &numbers->scratch;
     scratch->len = 0;
     pt_event_key(event, scratch);
     pt_buf_add(scratch, "", 1);
-    pt_buf_add(scratch, event->unit, strlen(event->unit) + 1);
-    *key_size = scratch->len;
-    pt_buf_puts(scratch, event->name);
+    pt_buf_puts(scratch, event->unit);
     return pt_buf_check(scratch);
 }
 
@@ -101,11 +109,12 @@ static bool take(struct pt_event_numbers *numbers, uint32_t number)
     return is_free;
 }
 
-static struct pt_error *take_by_key(struct pt_event_numbers *numbers, size_t key_size,
+static struct pt_error *take_by_key(struct pt_event_numbers *numbers, const struct pt_event *event,
                                     uint32_t *number)
 {
     uint32_t key;
-    PT_TRY(pt_keys_add(&numbers->keys, numbers->scratch.at, key_size, &key));
+    PT_TRY(make_key(numbers, event));
+    PT_TRY(pt_keys_add(&numbers->keys, numbers->scratch.at, numbers->scratch.len, &key));
     if (key == numbers->repeats.len)
         PT_TRY(pt_vec_push(&numbers->repeats, (struct pt_key_repeats){PT_NONE, PT_NONE, PT_NONE}));
     struct pt_key_repeats *repeats = &numbers->repeats.at[key];
@@ -130,9 +139,8 @@ struct pt_error *pt_event_numbers_add(struct pt_event_numbers *numbers,
                                       const struct pt_event *events, size_t count, uint32_t *result)
 {
     const struct pt_buf *scratch = &numbers->scratch;
-    size_t key_size;
     for (size_t i = 0; i < count; i++) {
-        PT_TRY(spell(numbers, &events[i], &key_size));
+        PT_TRY(spell(numbers, &events[i]));
         uint32_t spelling = pt_keys_find(&numbers->spellings, scratch->at, scratch->len);
         bool taken = spelling != PT_NONE && take(numbers, numbers->of_spelling.at[spelling]);
         result[i] = taken ? numbers->of_spelling.at[spelling] : PT_NONE;
@@ -141,8 +149,8 @@ struct pt_error *pt_event_numbers_add(struct pt_event_numbers *numbers,
         if (result[i] != PT_NONE)
             continue;
         uint32_t spelling;
-        PT_TRY(spell(numbers, &events[i], &key_size));
-        PT_TRY(take_by_key(numbers, key_size, &result[i]));
+        PT_TRY(take_by_key(numbers, &events[i], &result[i]));
+        PT_TRY(spell(numbers, &events[i]));
         PT_TRY(pt_keys_add(&numbers->spellings, scratch->at, scratch->len, &spelling));
         if (spelling == numbers->of_spelling.len)
             PT_TRY(pt_vec_push(&numbers->of_spelling, result[i]));

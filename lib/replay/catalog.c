@@ -86,18 +86,19 @@ static bool choose(struct pt_selection *selection, const char *name)
 static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, bool shown,
                             bool witness, uint32_t *number)
 {
-    enum pt_zero zero = pt_zero_meaning(&event, catalog->some_cpus);
     uint32_t among_all = *number, unused;
     PT_TRY(pt_keys_intern(&catalog->names, &event.name, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.unit, &unused));
     PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
     *number = PT_NONE;
-    if (!shown && !metrics->names.len && !metrics->formulas.len && !catalog->query->order.sort) {
-        if (!witness)
-            return NULL;
+    bool is_used =
+        shown || metrics->names.len || metrics->formulas.len || catalog->query->order.sort;
+    if (!is_used && !witness)
+        return NULL;
+    enum pt_zero zero = pt_zero_meaning(&event, catalog->some_cpus);
+    if (!is_used)
         event.name = "";
-    }
     PT_TRY(pt_keys_add(&catalog->needed, &among_all, sizeof among_all, number));
     if (*number >= PT_MOST_EVENTS)
         return pt_fail(PT_ERROR_LIMIT, "more than %d different events", PT_MOST_EVENTS);
