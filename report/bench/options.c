@@ -161,7 +161,8 @@ static struct pt_error *settle_input(struct bench_options *options)
 /* To hyperfine, these words say where the commands print. Here the result would vanish. */
 static struct pt_error *check_output(const char *path)
 {
-    if (!path || (strcmp(path, "null") != 0 && strcmp(path, "pipe") != 0 && strcmp(path, "inherit") != 0))
+    if (!path ||
+        (strcmp(path, "null") != 0 && strcmp(path, "pipe") != 0 && strcmp(path, "inherit") != 0))
         return NULL;
     return pt_fail(PT_ERROR_USAGE,
                    "--output names a file for the result, so write ./%s if you mean that; the "

@@ -396,7 +396,7 @@ struct pt_error *explain(struct inputs *files, const struct explain_request *req
 {
     struct explainer explainer = {request, result, .counts = *request->query,
                                   .timelines.result = result};
-    result->query = request->query;
+    result->query = *request->query;
     result->scope_option = scope_options[request->query->scope];
     explainer.counts.intervals = !explainer.counts.window_ns;
     explainer.counts.ids = &explainer.ids;

@@ -85,7 +85,7 @@ struct explain_result {
     size_t series, intervals;                /* that were searched */
     const char *task_option;  /* "--per-process" or the like, if the input can say who it was */
     const char *scope_option; /* the one that was asked for, or NULL */
-    const struct pt_query *query;
+    struct pt_query query;    /* a copy that owns nothing */
     PT_VEC(struct explain_timeline) timelines;
     struct pt_arena arena;
 };

@@ -21,7 +21,7 @@ struct reading {
     struct history_machines machines;
     struct pt_keys case_names, labels, warnings;
     PT_VEC(struct numbered_case) cases; /* for each of `case_names`, until they are sorted */
-    PT_VEC(size_t) labelled;             /* the point of each of `labels` */
+    PT_VEC(size_t) labelled;            /* the point of each of `labels` */
     struct pt_error *first_error;
     bool any_read;
 

@@ -182,7 +182,7 @@ static bool add_tasks(struct pt_buf *text, const struct explain_result *result,
 static void add_series(struct pt_buf *text, const struct explain_result *result,
                        const struct explain_row *row)
 {
-    const struct pt_query *query = result->query;
+    const struct pt_query *query = &result->query;
     if (!add_tasks(text, result, row) && row->is_context)
         pt_buf_puts(text, " --context");
     if (result->scope_option)

@@ -66,24 +66,29 @@ class Changes(Explain):
         self.assertAlmostEqual(float(first["usual"]), 1200, delta=20)
         self.assertRegex(first["text"], r"^page faults rose from 1\.2\d?k/s to 310k/s\.$")
         self.assertRegex(self.perftape("explain", log).stdout,
-                         r" 1\. 50 to 54 s  page faults rose .*\n +perftape report --time 50,54 log\n")
+                         r" 1\. 50 to 54 s  page faults rose .*\n"
+                         r" +perftape report --time 50,54 log\n")
 
     def test_one_moment_is_one_finding(self):
-        log = self.log({"cycles": noise(120, 10**9), "cs": during(noise(120, 900, 3), 61, 70, 90000),
+        log = self.log({"cycles": noise(120, 10**9),
+                        "cs": during(noise(120, 900, 3), 61, 70, 90000),
                         "instructions": during(noise(120, 2 * 10**9, 4), 60, 70, 5 * 10**8)})
         rows = self.rows("explain", log)
         self.assertEqual({row["finding"] for row in rows}, {"1"})
-        self.assertCountEqual([row["name"] for row in rows], ["cs", "instructions", "insn_per_cycle"])
+        self.assertCountEqual([row["name"] for row in rows],
+                              ["cs", "instructions", "insn_per_cycle"])
 
     def test_with_nothing_to_say_it_says_so(self):
         log = self.log({f"event{i}": noise(100, 1000, i) for i in range(50)})
         self.assertEqual(self.rows("explain", "--all", log), [])
-        self.assertIn("Nothing stands out. No series had a burst, a dip or a shift (50 searched).", self.perftape("explain", log).stdout)
+        self.assertIn("Nothing stands out. No series had a burst, a dip or a shift (50 searched).",
+                      self.perftape("explain", log).stdout)
         self.assertIn("too little", self.perftape("explain", self.log({"cs": [1, 2]})).stdout)
 
     def test_a_gap_is_not_a_dip(self):
         self.assertEqual(self.rows("explain", "--all",
-                                   self.log({"cycles": during(noise(100, 10**9), 40, 55, None)})), [])
+                                   self.log({"cycles": during(noise(100, 10**9), 40, 55, None)})),
+                         [])
         lines = snaps([during(noise(100, 10**6), 40, 55, 0)]).splitlines()
         for flags in (1, 2):  # lost, and paused
             gap = lines[54].replace("snap 55.000", f"snap 55.000 flags={flags}")
@@ -97,7 +102,8 @@ class Changes(Explain):
         self.assertEqual(self.rows("explain", "--all"), [])
 
     def test_small_findings_need_all(self):
-        series = {f"event{i}": during(noise(400, 10**6, i), 20 + 30 * i, 25 + 30 * i, 10**7 * (i + 1))
+        series = {f"event{i}": during(noise(400, 10**6, i), 20 + 30 * i, 25 + 30 * i,
+                                      10**7 * (i + 1))
                   for i in range(12)}
         series["cs"] = during(noise(400, 100), 390, 395, 200)
         log = self.log(series)
@@ -108,7 +114,8 @@ class Changes(Explain):
     def test_a_clear_change_is_shown_unless_it_is_dwarfed(self):
         small = {"page-faults": during(noise(100, 200), 40, 50, 2000)}
         self.assertEqual(self.brief(self.log(small)), [("burst", "40", "50", "page-faults")])
-        self.assertEqual(self.brief(self.log({**small, "cs": during(noise(100, 900), 70, 80, 10**6)})),
+        self.assertEqual(self.brief(self.log({**small,
+                                              "cs": during(noise(100, 900), 70, 80, 10**6)})),
                          [("burst", "70", "80", "cs")])
         self.assertEqual(self.brief(self.log({"cs": [2] * 30 + [3] * 30})), [])
 
@@ -118,7 +125,8 @@ class Changes(Explain):
             for at in times:
                 values = during(values, at, at + 4, 5 * 10**9)
             return sorted(int(row["start"]) for row in self.found(self.log({"cycles": values})))
-        self.assertEqual(starts([20, 70, 100, 190, 260, 300, 370]), [20, 70, 100, 190, 260, 300, 370])
+        self.assertEqual(starts([20, 70, 100, 190, 260, 300, 370]),
+                         [20, 70, 100, 190, 260, 300, 370])
         self.assertEqual(starts(range(20, 400, 50)), [])
         self.assertEqual(starts(range(210, 400, 30)), [210])
 
@@ -141,7 +149,8 @@ class Changes(Explain):
             return self.brief("--all")
         steady = noise(100, 10**5)
         for partial in range(40, 49), range(5, 100):
-            self.assertEqual(changes(during(steady, 40, 50, 10**6), partial), [("burst", "40", "50", "cs")])
+            self.assertEqual(changes(during(steady, 40, 50, 10**6), partial),
+                             [("burst", "40", "50", "cs")])
         self.assertEqual(changes(during(steady, 40, 50, 10), range(40, 50)), [])
         self.assertEqual(changes(during(steady, 30, 100, 10), range(30, 100)), [])
 
@@ -153,12 +162,14 @@ class Changes(Explain):
             rows = self.rows("explain", "--all", *words, **options)
             burst, shift, dip = (self.row(rows, name=name)
                                  for name in ("page-faults", "instructions", "cycles"))
-            self.assertEqual((burst["start"], burst["end"], burst["value"]), ("12345", "12347", "500000"))
+            self.assertEqual((burst["start"], burst["end"], burst["value"]),
+                             ("12345", "12347", "500000"))
             self.assertEqual((shift["start"], shift["end"]), ("30001", "40000"))
             self.assertEqual((dip["shape"], dip["start"], dip["end"]), ("dip", "5003", "5004"))
 
     def test_a_hosts_runs_on_the_clock(self):
-        self.tape("".join(f"run id={n + 1} epoch={EPOCH + n * 100 * 10**9}\nfact hostname h\nevent cycles\ngrid\n" +
+        self.tape("".join(f"run id={n + 1} epoch={EPOCH + n * 100 * 10**9}\n"
+                          "fact hostname h\nevent cycles\ngrid\n" +
                           snaps([noise(60, (n + 1) * 10**9, n)]) for n in range(2)))
         self.assertEqual(self.rows("explain"), [])
         row = self.row(self.rows("explain", "--clock"), shape="shift")
@@ -174,7 +185,8 @@ class Changes(Explain):
         self.assertEqual(list(document["rows"][0])[:14],
                          "finding shape start end time scope name unit usual value who who_pid "
                          "who_share text".split())
-        self.assertIn("1. **30 to 35 s** a\\|\\*b rose", self.perftape("explain", "--format", "markdown", log).stdout)
+        self.assertIn("1. **30 to 35 s** a\\|\\*b rose",
+                      self.perftape("explain", "--format", "markdown", log).stdout)
 
 
 class Who(Explain):
@@ -182,7 +194,8 @@ class Who(Explain):
         """Each task is its place, and its CPU time in ms and page faults for each interval."""
         columns = [[value if value is None else value * factor for value in values]
                    for _, cpu, faults in tasks for values, factor in ((cpu, 10**6), (faults, 1))]
-        self.tape(f"event {CLOCK}\nevent page-faults\n" + "".join(f"place {task[0]}\n" for task in tasks) +
+        self.tape(f"event {CLOCK}\nevent page-faults\n" +
+                  "".join(f"place {task[0]}\n" for task in tasks) +
                   "grid\n" + snaps(columns))
 
     def steady(self, place, seed):
@@ -199,14 +212,17 @@ class Who(Explain):
         self.assertNotIn("cause", text)
 
     def test_nobody_is_named_for_a_change_that_many_share(self):
-        self.machine([(f"pid={pid} thread=w", noise(100, 100, pid), during(noise(100, 900, pid), 50, 60, 50000))
+        self.machine([(f"pid={pid} thread=w", noise(100, 100, pid),
+                       during(noise(100, 900, pid), 50, 60, 50000))
                       for pid in (5, 6, 7)])
         self.assertEqual([row["who"] for row in self.found()], [""])
 
     def test_a_fall_is_not_put_down_to_a_task_that_had_stopped_before(self):
         def named(handover):
-            self.machine([("pid=5 thread=early", noise(100, 100), during([10] * 100, 0, handover, 50000)),
-                          ("pid=6 thread=late", noise(100, 100, 2), during([10] * 100, handover, 70, 50000))])
+            self.machine([("pid=5 thread=early", noise(100, 100),
+                           during([10] * 100, 0, handover, 50000)),
+                          ("pid=6 thread=late", noise(100, 100, 2),
+                           during([10] * 100, handover, 70, 50000))])
             return [(row["start"], row["who"]) for row in self.found()]
         self.assertEqual(named(5), [("70", "late")])
         self.assertEqual(named(48), [("70", "")])
@@ -236,7 +252,8 @@ class Who(Explain):
 
     def test_threads_count_for_their_process(self):
         def threads(sizes):
-            self.machine([(f"pid=5 tid={5 + i} thread={name}", noise(100, 100, i), during([10] * 100, 20, 30, size))
+            self.machine([(f"pid=5 tid={5 + i} thread={name}", noise(100, 100, i),
+                           during([10] * 100, 20, 30, size))
                           for i, (name, size) in enumerate(zip(("main", "w1", "w2"), sizes))])
             return [(row["who"], row["who_pid"], row["who_tid"]) for row in self.found()]
         self.assertEqual(threads([40000, 40000, 40000]), [("main", "5", "")])
@@ -245,7 +262,8 @@ class Who(Explain):
     def test_faults_at_even_gaps_are_usual_only_if_one_program_has_them(self):
         def named(names):
             self.machine([self.steady("pid=10 thread=load", 1), *(
-                (f"pid={20 + i} thread={name}", during([0] * 100, 15 + 20 * i, 20 + 20 * i, 1000), [0] * 100)
+                (f"pid={20 + i} thread={name}", during([0] * 100, 15 + 20 * i, 20 + 20 * i, 1000),
+                 [0] * 100)
                 for i, name in enumerate(names))])
             return sorted((row["who"], row["start"]) for row in self.found("--all"))
         self.assertEqual(named("abcd"), [("a", "15"), ("b", "35"), ("c", "55"), ("d", "75")])
@@ -264,13 +282,16 @@ class Who(Explain):
 
     def test_the_processes_of_one_program_fall_silent_together(self):
         self.machine([self.steady("pid=10 thread=load", 1),
-                      *((f"pid={pid} thread=web", during([1] * 100, 60, 100, 0), [0] * 100) for pid in (3, 4, 5))])
+                      *((f"pid={pid} thread=web", during([1] * 100, 60, 100, 0), [0] * 100)
+                        for pid in (3, 4, 5))])
         self.assertEqual([row["text"] for row in self.found()],
-                         ["web (pid 3) fell silent, after a steady 0.001 CPUs, as did 2 other tasks."])
+                         ["web (pid 3) fell silent, after a steady 0.001 CPUs, "
+                          "as did 2 other tasks."])
 
     def test_names_stay_text(self):
         self.machine([self.steady("pid=10 thread=load", 1),
-                      ("pid=7 thread==%1b[2J%0a*<b>%ff", [0] * 100, during([0] * 100, 50, 54, 70000))])
+                      ("pid=7 thread==%1b[2J%0a*<b>%ff", [0] * 100,
+                       during([0] * 100, 50, 54, 70000))])
         shown = {name: self.perftape("explain", "--format", name).stdout
                  for name in ("text", "markdown", "csv", "json")}
         for name, text in shown.items():
@@ -296,7 +317,8 @@ class Who(Explain):
 
     def test_passing_jobs_and_rare_wakers_are_not_silent(self):
         source = random.Random(5)
-        wakers = [(f"pid={pid} thread=w", [int(source.random() < 0.3) for _ in range(100)], [0] * 100)
+        wakers = [(f"pid={pid} thread=w", [int(source.random() < 0.3) for _ in range(100)],
+                   [0] * 100)
                   for pid in range(100, 200)]
         job = during([None] * 100, 50, 65, 1)
         self.machine([self.steady("pid=10 thread=load", 1), *wakers,
@@ -309,7 +331,8 @@ class Conditions(Explain):
         """Seconds a second, or bytes, throughout or for each interval."""
         names = [name.replace("_", ".", 1) for name in rates]
         columns = [[round(value * (1 if "swap" in name else 10**6)) for value in
-                    (rate if isinstance(rate, list) else [rate] * 30)] for name, rate in rates.items()]
+                    (rate if isinstance(rate, list) else [rate] * 30)] for name,
+                   rate in rates.items()]
         self.tape("run period=1000000000\nevent cs\ngrid\n" + "".join(
             f"context {name} " + ("unit=bytes\n" if "swap" in name else "unit=sec decimals=6\n")
             for name in names) + snaps([noise(30, 100)], columns))
@@ -318,16 +341,20 @@ class Conditions(Explain):
     def test_each_rule_has_its_threshold(self):
         for name, words, calm, bad in (
                 ("task.run_wait", "Starved of CPU: work was ready, but waited for a CPU 75%",
-                 dict(task_cpu_time=0.9, task_run_wait=0.1), dict(task_cpu_time=0.25, task_run_wait=0.75)),
-                ("host.cpu_pressure", "Starved", dict(host_cpu_pressure=0.2), dict(host_cpu_pressure=0.9)),
+                 dict(task_cpu_time=0.9, task_run_wait=0.1),
+                 dict(task_cpu_time=0.25, task_run_wait=0.75)),
+                ("host.cpu_pressure", "Starved", dict(host_cpu_pressure=0.2),
+                 dict(host_cpu_pressure=0.9)),
                 ("cgroup.throttled", "Throttled: the cgroup's CPU limit stopped its tasks 80%",
                  dict(cgroup_throttled=0.01),
-                 dict(cgroup_throttled=0.8, task_cpu_time=0.2, task_run_wait=0.8, host_cpu_pressure=0.8)),
+                 dict(cgroup_throttled=0.8, task_cpu_time=0.2, task_run_wait=0.8,
+                      host_cpu_pressure=0.8)),
                 ("host.cpu_steal", "took 25%", dict(host_cpu_busy=3, host_cpu_steal=0.1),
                  dict(host_cpu_busy=3, host_cpu_steal=1)),
                 ("host.swap_out", "moved 12 MiB", dict(host_swap_in=4096, host_swap_out=0),
                  dict(host_swap_in=4 * 2**20, host_swap_out=8 * 2**20)),
-                ("host.io_pressure", "Waiting on disk", dict(host_io_pressure=0.1), dict(host_io_pressure=0.6))):
+                ("host.io_pressure", "Waiting on disk", dict(host_io_pressure=0.1),
+                 dict(host_io_pressure=0.6))):
             with self.subTest(name):
                 self.assertEqual(self.context(**calm), [])
                 [(shape, series, text)] = self.context(**bad)
@@ -336,14 +363,18 @@ class Conditions(Explain):
 
     def test_diff_says_when_the_machine_differed(self):
         def side(name, seconds, waited, cpu):
-            return self.tape(f"fact user_time_ns {cpu * 10**9}\nfact system_time_ns 0\nevent cs\ngrid\n"
+            return self.tape(f"fact user_time_ns {cpu * 10**9}\nfact system_time_ns 0\n"
+                             "event cs\ngrid\n"
                              "context task.cpu_time unit=sec\ncontext task.run_wait unit=sec\n"
                              f"snap {seconds} 1 | {cpu} {waited}", name)
         calm, nearly = side("calm", 10, 0, 10), side("nearly", 13, 3, 10)
         starved, heavier = side("starved", 40, 30, 10), side("heavier", 80, 60, 20)
-        self.assertIn("The machine differed, and the program's CPU time hardly did. Only new was starved of CPU: "
-                      "work was ready, but waited for a CPU 75%", self.perftape("diff", calm, starved).stdout)
-        self.assertIn("not only the program. Only base was starved", self.perftape("diff", heavier, calm).stdout)
+        self.assertIn("The machine differed, and the program's CPU time hardly did. "
+                      "Only new was starved of CPU: "
+                      "work was ready, but waited for a CPU 75%",
+                      self.perftape("diff", calm, starved).stdout)
+        self.assertIn("not only the program. Only base was starved",
+                      self.perftape("diff", heavier, calm).stdout)
         for base, new in (calm, calm), (starved, heavier), (nearly, starved):
             self.assertNotIn("The machine", self.perftape("diff", base, new).stdout)
 
@@ -355,12 +386,16 @@ class Conditions(Explain):
         def texts(script):
             self.tape(script)
             return " ".join(row["text"] for row in self.found())
-        cpus = "run flags=4\nevent cycles\n" + "".join(f"place cpu={cpu}\n" for cpu in range(4)) + "grid\nsnap 1 "
-        self.assertIn("CPU2 was one hot CPU: it did 30 times", texts(cpus + f"{10**8} {10**8} {3 * 10**9} {10**8}"))
+        cpus = "run flags=4\nevent cycles\n" + "".join(f"place cpu={cpu}\n"
+                                                       for cpu in range(4)) + "grid\nsnap 1 "
+        self.assertIn("CPU2 was one hot CPU: it did 30 times",
+                      texts(cpus + f"{10**8} {10**8} {3 * 10**9} {10**8}"))
         self.assertEqual(texts(cpus + f"{10**9} {10**9} {3 * 10**9} {10**9}"), "")
         self.assertIn("cycles is too multiplexed to trust: it was not counted 90%",
                       texts("event cycles\ngrid\nsnap 1 500,1000,100"))
         self.assertEqual(texts("event cycles\ngrid\nsnap 1 500,1000,500"), "")
-        topdown = "".join(f"event topdown-{name}\n" for name in ("retiring", "bad-spec", "fe-bound", "be-bound"))
-        self.assertIn("tma_backend_bound is the bottleneck: it took 60%", texts(topdown + "grid\nsnap 1 20 10 10 60"))
+        topdown = "".join(f"event topdown-{name}\n"
+                          for name in ("retiring", "bad-spec", "fe-bound", "be-bound"))
+        self.assertIn("tma_backend_bound is the bottleneck: it took 60%",
+                      texts(topdown + "grid\nsnap 1 20 10 10 60"))
         self.assertEqual(texts(topdown + "grid\nsnap 1 60 10 10 20"), "")

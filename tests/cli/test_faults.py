@@ -90,7 +90,8 @@ class Faults(Case):
         self.tape("event cs\nplace pid=1 thread=a\nplace pid=2 thread=b\ngrid\n"
                   "context host.io_pressure unit=sec\n" +
                   "".join(f"snap {n} {10**6 * (n > 8)} {min(n, 20)} | {n}\n" for n in range(1, 41)))
-        self.assertEqual({row["shape"] for row in self.rows("explain")}, {"burst", "shift", "condition"})
+        self.assertEqual({row["shape"] for row in self.rows("explain")},
+                         {"burst", "shift", "condition"})
         self.check("explain")
 
     def test_c2c(self):

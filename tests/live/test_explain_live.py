@@ -9,7 +9,8 @@ from permissions import can_count_cpus, need
 class Incident(Case):
     def wrong(self):
         """Records an incident, and returns what explain got wrong about it."""
-        printed = self.perftape("record", "-q", "--per-process", "--", WORKLOADS / "incident").stdout
+        printed = self.perftape("record", "-q", "--per-process",
+                                "--", WORKLOADS / "incident").stdout
         rows, text = self.rows("explain"), self.perftape("explain").stdout
         # Other programs on this machine can give true findings in its context.
         ours = {row["finding"] for row in rows if not row["name"].startswith(("host.", "cgroup."))}
