@@ -15,6 +15,7 @@ from harness import PERFTAPE
 Result = tuple[str, str, str, str]
 RECORD = [str(PERFTAPE), "record", "-q", "-e", "page-faults:u"]
 SADC = shutil.which("sadc", path="/usr/lib/sysstat:/usr/lib64/sa:/usr/lib/sa")
+OPTIONS: dict[str, list[str]] = {"with": [], "without": ["--no-context"]}
 SECONDS, PEER_READINGS = 60, 10
 # A service that is at work a third of the time.
 WORK = [sys.executable, "-c", "import time\nwhile True: sorted(map(str, range(10**5))); "
@@ -36,7 +37,7 @@ def rows(folder: Path, *words: str) -> list[dict[str, str]]:
 def ours(folder: Path, pid: int) -> tuple[float, float, float]:
     """The CPU time and the bytes that the context adds to a snapshot, and its values there."""
     cost = {}
-    for name, options in (("with", []), ("without", ["--no-context"])):
+    for name, options in OPTIONS.items():
         command = [*RECORD, *options, "-p", str(pid), "-o", name, "--timeout", f"{SECONDS}s"]
         cost[name] = cpu_us(folder, command), (folder / name).stat().st_size
     values = rows(folder, "report", "--intervals", "-e", "host.*,task.*,cgroup.*", "with")
@@ -59,11 +60,11 @@ def peer(folder: Path, command: list[str]) -> tuple[float, float]:
 def start_up(folder: Path) -> Result:
     times: list[list[float]] = [[], []]
     for _ in range(101):
-        for options, taken in zip(([], ["--no-context"]), times):
+        for options, taken in zip(OPTIONS.values(), times):
             start = time.perf_counter()
             cpu_us(folder, [*RECORD, *options, "true"])
             taken.append(1000 * (time.perf_counter() - start))
-    with_ms, without_ms = map(statistics.median, times)
+    with_ms, without_ms = (statistics.median(taken) for taken in times)
     return ("Start-up: recording true", f"{with_ms:.2f} ms", f"--no-context: {without_ms:.2f} ms",
             f"{with_ms / without_ms:.2f}x")
 
