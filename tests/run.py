@@ -45,7 +45,8 @@ def run(source: Path) -> tuple[int, int, int]:
 def chosen(patterns: list[str], words: list[str]) -> list[Path]:
     files = [file for pattern in patterns for file in sorted(TESTS.glob(pattern))]
     return [file for file in files
-            if not words or any(word in str(file.relative_to(TESTS.parent)) for word in words)]
+            if (not words or any(word in str(file.relative_to(TESTS.parent)) for word in words))
+            and file.stem not in os.environ.get("WITHOUT", "").split()]
 
 
 def main() -> int:

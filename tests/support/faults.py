@@ -8,6 +8,10 @@ from typing import Iterator, Optional
 
 from harness import BUILD
 
+# After the first calls, only every so many fail. That suits a build with sanitizers, which is slow.
+STEP = int(os.environ.get("FAULT_STEP", 1))
+FIRST = 30
+
 
 def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe short",
                made: Optional[Path] = None
@@ -18,7 +22,7 @@ def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe
     """
     command = [str(BUILD / "tests" / "faulty" / "perftape"), *map(str, words)]
     for kind in kinds.split():
-        for call in itertools.count():
+        for call in itertools.chain(range(FIRST), itertools.count(FIRST, STEP)):
             fault = f"{kind} {call}"
             if made:
                 made.unlink(missing_ok=True)
