@@ -10,8 +10,8 @@ perftape-explain - when something happened, what changed, and who did it
 
 # DESCRIPTION
 
-Searches the events, metrics and context of a recording, or of saved *perf stat
--I* output, for bursts, dips and shifts that noise does not explain. It also
+Searches the events, metrics and context of a recording, or saved output of
+*perf stat -I*, for bursts, dips and shifts that noise does not explain. It also
 reports conditions that held throughout, such as being starved of CPU. The
 changes of one moment are one finding, and the ten most important are shown.
 
