@@ -60,8 +60,7 @@ static bool is_same_moment(const struct explain_row *lead, const struct explain_
                    PT_MAX(PT_SECOND, PT_MAX(lead->slack_ns, row->slack_ns));
     /* One that stops may show as a fall. */
     const struct explain_row *other = lead->is_silence ? row : lead;
-    if ((lead->is_silence || row->is_silence) &&
-        (other->value > other->usual) != other->known->opposite)
+    if ((lead->is_silence || row->is_silence) && !explain_is_fall(other))
         return false;
     uint64_t slack_ns = PT_MAX(lead->slack_ns, row->slack_ns);
     if (distance(lead->span.start_ns, row->span.start_ns) <= slack_ns)

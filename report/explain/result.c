@@ -14,6 +14,11 @@ void explain_result_deinit(struct explain_result *result)
     pt_arena_deinit(&result->arena);
 }
 
+bool explain_is_fall(const struct explain_row *row)
+{
+    return (row->value > row->usual) == row->known->opposite;
+}
+
 const struct explain_row *explain_clearest_of_who(const struct explain_finding *finding)
 {
     PT_EACH (row, &finding->rows)

@@ -91,6 +91,8 @@ struct explain_result {
 };
 
 void explain_result_deinit(struct explain_result *result);
+/* Whether the tasks did less. For a series such as available memory, that is a rise. */
+bool explain_is_fall(const struct explain_row *row);
 /* The row from which the finding has its `who`; without one, its first. */
 const struct explain_row *explain_clearest_of_who(const struct explain_finding *finding);
 const char *explain_shape_name(enum explain_shape shape);

@@ -193,11 +193,6 @@ static bool is_part_of_process(const struct who_task *task)
     return task->tid > 0 && task->pid > 0;
 }
 
-static bool is_fall(const struct explain_row *row)
-{
-    return (row->value > row->usual) == row->known->opposite;
-}
-
 static double sum_of(const double *values, enum side first, enum side end)
 {
     double sum = 0;
@@ -214,7 +209,8 @@ static double sum_of(const double *values, enum side first, enum side end)
 static double find_parts(struct who *who, size_t index, enum side first, enum side end)
 {
     const struct explain_row *row = &who->finding->rows.at[index];
-    double sign = is_fall(row) ? -1 : 1, whole = 0, seconds = sum_of(who->seconds, first, end);
+    double sign = explain_is_fall(row) ? -1 : 1, whole = 0,
+           seconds = sum_of(who->seconds, first, end);
     bool is_own = row->known->driver == DRIVER_SAME || !row->is_context;
     PT_EACH (task, &who->tasks) {
         const double *sums = task->sums[index];
@@ -305,7 +301,7 @@ static struct explain_who find_who(struct who *who, size_t index)
         return (struct explain_who){0};
     const struct explain_who found = {task->name, task->pid, task->tid, task->children,
                                       fmin(1, task->with_children / whole)};
-    return is_fall(row) && !was_steady(who, index, task) ? (struct explain_who){0} : found;
+    return explain_is_fall(row) && !was_steady(who, index, task) ? (struct explain_who){0} : found;
 }
 
 /* The time that is compared is that of the first row, and another may be of a later moment. */

@@ -20,8 +20,8 @@ struct who_drivers {
 struct who {
     struct explain_finding *finding;
     struct pt_span during, usual;
-    double seconds[WHO_USUAL_PARTS +
-                   1]; /* that were recorded: in each part of `usual`, and `during` */
+    /* That were recorded: in each part of `usual`, and in `during`. */
+    double seconds[WHO_USUAL_PARTS + 1];
     uint64_t seen_until_ns;
     struct pt_keys keys;
     PT_VEC(struct who_task) tasks; /* for each of `keys` */
