@@ -83,10 +83,13 @@ static uint64_t place_bound(const struct bound *bound, uint64_t start_ns, uint64
 
 static struct pt_range place_bounds(const struct bounds *bounds, uint64_t end_ns)
 {
-    uint64_t from_ns = place_bound(&bounds->start, 0, end_ns);
-    return (struct pt_range){from_ns, bounds->end.kind == OPEN
-                                          ? UINT64_MAX
-                                          : place_bound(&bounds->end, from_ns, end_ns)};
+    const struct bound *start = &bounds->start, *end = &bounds->end;
+    uint64_t from_ns = place_bound(start, 0, end_ns);
+    uint64_t until_ns = end->kind == OPEN ? UINT64_MAX : place_bound(end, from_ns, end_ns);
+    /* A length counts from START even if that is before the run began. */
+    if (start->kind == BEFORE_END && end->kind == LENGTH)
+        until_ns = place_bound(start, 0, end_ns + end->ns);
+    return (struct pt_range){from_ns, PT_MAX(from_ns, until_ns)};
 }
 
 struct pt_error *cli_set_time(void *field, const char *argument)
@@ -96,7 +99,8 @@ struct pt_error *cli_set_time(void *field, const char *argument)
     PT_TRY(parse(argument, &bounds));
     bool plain = !has(&bounds, CLOCK) && !has(&bounds, BEFORE_END);
     query->when.typed = plain ? NULL : argument;
-    const struct pt_range range = place_bounds(&bounds, INT64_MAX);
+    /* In the run that suits the range best: a short one for "-5m,10", and otherwise a long one. */
+    const struct pt_range range = place_bounds(&bounds, bounds.end.kind == OF_RUN ? 0 : INT64_MAX);
     if (!has(&bounds, CLOCK) && range.until_ns <= range.from_ns)
         return ends_too_early(argument);
     query->from_ns = plain ? range.from_ns : 0;

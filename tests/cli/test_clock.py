@@ -139,6 +139,13 @@ class Times(Timeline):
                 self.assertEqual(self.span(time)[1], value)
         self.assertEqual(self.total("--time", "15:05,15:11", "d")["status"], "measured")
 
+    def test_a_range_from_the_end_can_begin_before_the_run(self):
+        self.tape(self.script(moment("2026-12-25T15:00:00"), 0, 60))
+        for time, value in (("-80,+30", "10"), ("-80,-50", "10"), ("-5m,+1m", ""),
+                            ("-30,+20", "20"), ("-30,50", "20"), ("-30,20", "")):
+            with self.subTest(time):
+                self.assertEqual(self.total("--time", time)["value"], value)
+
     def test_midnight_and_several_days(self):
         self.rotated("2026-12-24T12:00:00", 2, seconds=86400, step=3600)
         self.assertEqual(self.span("2026-12-24T23:00,01:00"), ("2026-12-24T23:00:00", "7200"))
