@@ -23,6 +23,31 @@ static void begin_field(struct perf_writer *self, const char *key)
     pt_buf_puts(buf, "\" : ");
 }
 
+/* A spreadsheet would run it, or take it for a quoted cell and run what is inside. */
+static bool starts_like_formula(const char *text)
+{
+    text += strspn(text, " ");
+    return *text && strchr("=+-@\"", *text);
+}
+
+/* perf quotes nothing. A separator stays in an event's name, unless a formula would follow it. */
+static void add_unquoted(struct pt_buf *buf, const char *separator, enum field_kind kind,
+                         const char *text)
+{
+    if (starts_like_formula(text))
+        pt_buf_byte(buf, '\'');
+    size_t start = buf->len, size = strlen(separator);
+    pt_escape(buf, text, PT_ESCAPE_TERMINAL);
+    pt_buf_text(buf);
+    for (size_t i = start; i < buf->len && !buf->failed; i++) {
+        char *at = &buf->at[i];
+        if (*at == *separator &&
+            ((kind == LABEL && strchr(",;| ", *at)) ||
+             (!strncmp(at, separator, size) && starts_like_formula(at + size))))
+            *at = '_';
+    }
+}
+
 /* A NULL `text` is an empty column, or no key. */
 static void field(struct perf_writer *self, const char *key, enum field_kind kind, const char *text)
 {
@@ -41,14 +66,7 @@ static void field(struct perf_writer *self, const char *key, enum field_kind kin
         pt_escape(buf, text, PT_ESCAPE_JSON);
         pt_buf_byte(buf, '"');
     } else {
-        /* A spreadsheet would run it. */
-        if (*text && strchr("=+-@", *text))
-            pt_buf_byte(buf, '\'');
-        size_t start = buf->len;
-        pt_escape(buf, text, PT_ESCAPE_TERMINAL);
-        for (size_t i = start; kind == LABEL && i < buf->len && !buf->failed; i++)
-            if (buf->at[i] == *self->style.separator && strchr(",;| ", buf->at[i]))
-                buf->at[i] = '_';
+        add_unquoted(buf, self->style.separator, kind, text);
     }
 }
 

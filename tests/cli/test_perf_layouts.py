@@ -49,6 +49,14 @@ class Layouts(Case):
     def test_names_add_no_columns_and_run_no_formulas(self):
         self.tape("event r1\nplace tid=7 thread=%3Da,b%0A\ngrid\nsnap 1 5,1,1")
         self.assertEqual(self.lines("-x,", "--per-thread"), ["'=a_b\\x0a-7,5,,r1,1,100.00,,"])
+        for thread, event, separator, start in (
+                ("%22=1%22", "r1", ",", "'\"=1\"-7,5,,r1,"), ("%20=1", "r1", ",", "' =1-7,5,,r1,"),
+                ("a", "cpu/a=1,b=2/", ",", "a-7,5,,cpu/a=1,b=2/,"),
+                ("a", "b,=1,%22c", ",", "a-7,5,,b_=1_\"c,"), ("a:1:@b", "r1", ":", "a:1_@b-7:5:")):
+            with self.subTest(start):
+                self.tape(f"event {event}\nplace tid=7 thread={thread}\ngrid\nsnap 1 5,1,1")
+                self.assertEqual(self.lines("-x" + separator, "--per-thread")[0][:len(start)],
+                                 start)
 
     def test_reading_back_gives_the_same_counts(self):
         def counts(*words):
