@@ -300,15 +300,25 @@ static const char *without_root(const char *cgroup)
     return cgroup + strspn(cgroup, "/");
 }
 
-/* perf takes -e a,b -G x,y to mean a in x, and b in y. */
-static bool is_for_other_cgroup(const struct perf_view *self, const struct pt_frame *frame,
-                                const struct pt_frame_row *row)
+static bool is_counter(const struct pt_frame_row *row)
+{
+    return row->event && !pt_row_is_context(row);
+}
+
+/* perf takes -e a,b -G x,y to mean a in x, and b in y. Gives each counter's cgroup, or NULL. */
+static const char *const *paired_cgroups(const struct perf_view *self, const struct pt_frame *frame)
 {
     const pt_strings *cgroups = &self->writer.style.cgroup_of_event;
-    if (!row->event || cgroups->len != frame->event_count || !*frame->place.cgroup)
-        return false;
-    const char *own = cgroups->at[row->event - frame->events];
-    return strcmp(without_root(own), without_root(frame->place.cgroup)) != 0;
+    if (!cgroups->len || !*frame->place.cgroup)
+        return NULL;
+    size_t counters = 0;
+    PT_EACH (row, &frame->rows) {
+        /* With several types of core, the rows are not the events of -e. */
+        if (row->event && row->event->flags & PT_EVENT_TOTAL)
+            return NULL;
+        counters += is_counter(row);
+    }
+    return counters == cgroups->len ? cgroups->at : NULL;
 }
 
 static bool is_left_out(const struct perf_view *self, const struct pt_frame_row *row, size_t index)
@@ -326,10 +336,13 @@ static struct pt_error *add_rows(struct perf_view *self, const struct pt_frame *
 {
     const struct perf_line blank = {.place = place, .mean = is_mean(self, frame)};
     bool by_event = self->is_stat && place->scope && !place->has_cpu_count;
+    const char *const *cgroup = paired_cgroups(self, frame);
     for (size_t i = 0; i < frame->rows.len; i++) {
         const struct pt_frame_row *row = &frame->rows.at[i];
         size_t start = self->writer.out->buf.len;
-        if (is_left_out(self, row, i) || is_for_other_cgroup(self, frame, row))
+        bool elsewhere = cgroup && is_counter(row) &&
+                         strcmp(without_root(*cgroup++), without_root(frame->place.cgroup)) != 0;
+        if (elsewhere || is_left_out(self, row, i))
             continue;
         if (row->event)
             add_event(self, frame, row, blank);

@@ -194,6 +194,20 @@ class Layouts(Case):
             with self.subTest(words):
                 self.assertEqual(sorted(self.words(script, *words.split())[1:-1]), rows)
 
+    def test_only_the_named_events_are_paired_with_cgroups(self):
+        places = "".join(f"place cpu=0 cgroup={name}\n" for name in "abc") + "grid\n"
+        script = f"event cs\nevent faults\nevent r1\n{places}context host.forks\n"
+        script += "snap 1 1 2 3 4 5 6 7 8 9 | 10"
+        paired = ["1 cs a", "5 faults b", "9 r1 c"]
+        for words, more in ((["--context"], ["10 host.forks"]), (["--metric=x=host.forks"], [])):
+            lines = self.words(script, "-e", "cs,faults,r1", "-G", "a,b,c", *words)[1:-1]
+            self.assertEqual([line for line in lines if line[0] != "#"], paired + more)
+        # One event has as many rows here as there are cgroups.
+        script = "".join(f"event {pmu}/cycles/ pmu={pmu} flags=16\n"
+                         for pmu in ("cpu_atom", "cpu_core")) + places + "snap 1 1 2 3 4 5 6"
+        self.assertEqual(self.words(script, "-e", "cycles", "-G", "a,b,c", "--hybrid-merge")[1:-1],
+                         ["3 cycles a", "7 cycles b", "11 cycles c"])
+
     def test_an_interrupted_run_is_left_out_of_the_mean(self):
         cut = "run\nfact interrupted 1\nfact user_time_ns 5\nevent cs\ngrid\nsnap 0.1 3\n"
         warning = "perftape: warning: run {} was interrupted, and is left out"
