@@ -1,6 +1,6 @@
 /* perftape export: writes the rows over time for other programs. */
 #include "report/export/export.h"
-#include "format/open.h"
+#include "format/file_list.h"
 #include "lib/base/parse.h"
 #include "report/cli/destination.h"
 #include "report/cli/live.h"
@@ -57,15 +57,19 @@ static const struct pt_option options[] = {
 };
 
 /* When the newest file was changed; now, for a pipe. */
-static uint64_t saved_ns(const struct inputs *files)
+static struct pt_error *find_saved_time(const struct inputs *files, uint64_t *saved_ns)
 {
+    struct pt_file_list list;
+    struct pt_error *error = pt_file_list_init(&list, files->paths, files->count);
     time_t newest = 0;
-    for (size_t i = 0; i < PT_MAX(files->count, 1); i++) {
+    PT_EACH (path, &list.paths) {
         struct stat status;
-        if (!stat(files->count ? files->paths[i] : PT_DEFAULT_FILE, &status))
+        if (!stat(*path, &status))
             newest = PT_MAX(newest, status.st_mtime);
     }
-    return (uint64_t)(newest ? newest : time(NULL)) * PT_SECOND;
+    pt_file_list_deinit(&list);
+    *saved_ns = (uint64_t)(newest ? newest : time(NULL)) * PT_SECOND;
+    return error;
 }
 
 static struct pt_error *export_files(void *context, struct out *out)
@@ -80,8 +84,8 @@ static struct pt_error *export_files(void *context, struct out *out)
     PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));
     PT_TRY(cli_when_settle(query, &settings->files));
     PT_TRY(export_top_choose(&settings->top, &settings->files, query));
-    const struct view_setup setup = {out, query, .log = &settings->files.reading.log,
-                                     .saved_ns = saved_ns(&settings->files)};
+    struct view_setup setup = {out, query, .log = &settings->files.reading.log};
+    PT_TRY(find_saved_time(&settings->files, &setup.saved_ns));
     struct view *view;
     PT_TRY(settings->format->create(&setup, &view));
     return cli_show(&settings->files, query, false, view, out);

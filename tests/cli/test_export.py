@@ -128,6 +128,12 @@ class OpenMetrics(Case):
         self.assertIn("when it was recorded", self.perftape("export", "--format=openmetrics",
                                                             "in").stderr)
 
+    def test_a_folder_ends_when_its_newest_file_did(self):
+        (self.dir / "d").mkdir()
+        os.utime(self.tape("event cs\ngrid\nsnap 1 5", "d/a.ptape"), (EPOCH, EPOCH))
+        self.assertEqual(self.export("d")['perftape_event_total{event="cs",run="1"}'],
+                         [(-1, 0), (0, 5)])
+
     def serve(self):
         """Starts Prometheus on loopback over the blocks, and returns its address."""
         with socket.socket() as probe:
