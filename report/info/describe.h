@@ -6,7 +6,5 @@
 
 #include "report/info/properties.h"
 
-/* Adds a finished segment to its run's properties. Without `full`, lists that can be long are left
- * out.
- */
+/* Adds a finished segment to its run's properties. Only `full` has the lists that can be long. */
 void describe_segment(struct properties *run, const struct pt_schema *schema, bool full);

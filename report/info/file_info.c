@@ -35,15 +35,25 @@ static void add_snapshot(struct file_info *file_info, const struct pt_snapshot *
 static void add_samples(struct file_info *file_info, const struct pt_record *record)
 {
     const struct pt_range range = pt_timeline_range(&file_info->timeline, file_info->query);
-    for (size_t i = 0; i < record->sample_count; i++)
-        file_info->times.samples += pt_range_has(range, record->samples[i].time_ns);
+    struct run_times *times = &file_info->times;
+    for (size_t i = 0; i < record->sample_count; i++) {
+        uint64_t time_ns = record->samples[i].time_ns;
+        if (!pt_range_has(range, time_ns))
+            continue;
+        times->first_sample_ns =
+            times->samples++ ? PT_MIN(times->first_sample_ns, time_ns) : time_ns;
+        times->last_sample_ns = PT_MAX(times->last_sample_ns, time_ns);
+    }
 }
 
 static void describe_times(struct properties *run, const struct file_info *file_info)
 {
     const struct run_times *times = &file_info->times;
     bool narrowed = file_info->query->from_ns || file_info->query->until_ns;
-    uint64_t span_ns = times->end_ns - times->start_ns;
+    /* A perf.data file with samples has no snapshots. */
+    bool counted = times->intervals || times->gaps;
+    uint64_t start_ns = counted ? times->start_ns : times->first_sample_ns;
+    uint64_t end_ns = counted ? times->end_ns : times->last_sample_ns, span_ns = end_ns - start_ns;
     const struct {
         const char *name;
         uint64_t digits;
@@ -51,7 +61,7 @@ static void describe_times(struct properties *run, const struct file_info *file_
         bool always;
     } rows[] = {
         {"intervals", times->intervals, 0, true},
-        {"start_s", times->start_ns, 9, false},
+        {"start_s", start_ns, 9, false},
         {"duration_s", span_ns, 9, !file_info->timeless},
         {"paused_s", times->paused_ns, 9, false},
         {"gaps", times->gaps, 0, false},
@@ -61,11 +71,10 @@ static void describe_times(struct properties *run, const struct file_info *file_
     for (size_t i = 0; i < PT_COUNT(rows); i++)
         if (rows[i].digits || rows[i].always)
             properties_set(run, rows[i].name, value_fixed(rows[i].digits, rows[i].decimals));
-    if (times->epoch_ns && times->intervals) {
+    if (times->epoch_ns && (times->intervals || times->samples)) {
         properties_set(run, "start_time",
-                       value_text(clock_text_utc(times->epoch_ns + times->start_ns).text));
-        properties_set(run, "end_time",
-                       value_text(clock_text_utc(times->epoch_ns + times->end_ns).text));
+                       value_text(clock_text_utc(times->epoch_ns + start_ns).text));
+        properties_set(run, "end_time", value_text(clock_text_utc(times->epoch_ns + end_ns).text));
     }
     struct value cost = properties_get(run, PT_FACT_RECORDER_CPU_NS);
     if (cost.kind == VALUE_FIXED && span_ns && !narrowed && !properties_get(run, PT_FACT_CUT).kind)

@@ -21,6 +21,7 @@ struct file_info {
     struct run_times {
         uint64_t intervals, gaps, samples;
         uint64_t start_ns, end_ns, paused_ns, lost_ns;
+        uint64_t first_sample_ns, last_sample_ns;
         uint64_t epoch_ns; /* 0 unless clock times are shown */
         bool rotated;
     } times; /* of the current run */

@@ -35,5 +35,5 @@ void properties_add(struct properties *properties, const char *name, uint64_t co
 void properties_list(struct properties *properties, const char *name, const char *format, ...)
     PT_PRINTF(3);
 
-/* Empty if there is no such name. A text is valid until the properties changes. */
+/* Empty if there is no such name. A text is valid until the properties change. */
 struct value properties_get(const struct properties *properties, const char *name);

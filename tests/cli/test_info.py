@@ -3,6 +3,7 @@
 import json
 
 from harness import Case
+from perfdata import PerfData
 
 RUN = """run id={run} epoch=1700000000000000000 period=500000000
 fact hostname alpha
@@ -64,6 +65,20 @@ class Info(Case):
         info = self.info()
         self.assertRegex(info["threads"], r"^cc-1, cc-2, .{1900,2100}, cc, ld$")
         self.assertRegex(info["pids"], r"^1, 2, .{,2000}, \.\.\.$")
+
+    def test_the_facts_of_a_benchmark_are_known(self):
+        self.tape("fact case old\nfact round 2\nfact gates cs=+1\nevent cs\ngrid\nsnap 1 1")
+        self.assertEqual([self.info().get(name) for name in ("case", "round", "gates")],
+                         ["old", "2", "cs=+1"])
+
+    def test_samples_alone_show_the_time(self):
+        data = PerfData()
+        for seconds in 5, 6, 8:
+            data.sample(10, 10, 0, 0x1000, 0x2000, 0, time=seconds * 10**9)
+        data.write(self.dir / "perf.data")
+        for words, times in (([], [None, "3"]), (["--time", "0.5,"], ["1", "2"])):
+            info = {row["name"]: row["value"] for row in self.rows("info", "perf.data", *words)}
+            self.assertEqual([info.get("start_s"), info["duration_s"]], times)
 
     def test_health(self):
         path = self.tape("event cycles\ngrid\nsnap 1 1\nflush\nsnap 2 2\nkill")
