@@ -8,13 +8,13 @@
 
 struct subset {
     struct pt_schema schema;
-    PT_VEC(uint32_t) series; /* for each of its series: the index in the original */
+    PT_VEC(uint32_t) series;  /* for each of its series: the index in the original */
+    PT_VEC(uint32_t) context; /* the same for each series of the context */
 
     struct pt_catalog catalog;
     struct pt_layout layout;
-    PT_VEC(uint32_t) context; /* the same for each series of the context */
-    PT_VEC(uint32_t) events;  /* for each original event that stays: its new index */
-    uint64_t revision;        /* of the original, plus 1 */
+    PT_VEC(uint32_t) events; /* for each original event that stays: its new index */
+    uint64_t revision;       /* of the original, plus 1 */
 };
 
 /* `query` is borrowed. Deinit even after a failure. */

@@ -1,5 +1,4 @@
-/* What the context adds to a report for people: the lines of its summary, and its levels' ranges.
- */
+/* What the context adds to a text report: the lines of its summary, and its levels' ranges. */
 #pragma once
 
 #include "report/render/out.h"

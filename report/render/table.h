@@ -15,8 +15,7 @@ struct table {
     uint64_t rows;
     /* Set it before a row to promise that its first cells, but not all, are those of the last. */
     size_t same;
-    /* Optional: cells after those, `first` to `last`, that are the same whenever `same` is not 0.
-     */
+    /* Optional: later cells, `first` to `last`, that are the same whenever `same` is not 0. */
     struct {
         size_t first, last;
         struct pt_buf text;

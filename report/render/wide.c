@@ -23,6 +23,7 @@ void wide_deinit(struct wide *wide)
     pt_vec_deinit(&wide->columns);
     pt_keys_deinit(&wide->ids);
     pt_keys_deinit(&wide->names);
+    pt_vec_deinit(&wide->repeats);
     pt_arena_deinit(&wide->arena);
 }
 
@@ -34,10 +35,13 @@ struct pt_error *wide_reserve(struct wide *wide, const char *name)
 static struct pt_error *add_column(struct wide *wide, const struct pt_frame_row *row)
 {
     struct wide_column column = {row->name, row->unit, row->metric != NULL};
-    for (unsigned repeat = 2;
-         pt_keys_find(&wide->names, column.name, strlen(column.name)) != PT_NONE; repeat++)
+    uint32_t plain = pt_keys_find(&wide->names, row->name, strlen(row->name));
+    PT_TRY(pt_vec_resize(&wide->repeats, wide->names.list.len));
+    while (pt_keys_find(&wide->names, column.name, strlen(column.name)) != PT_NONE) {
+        unsigned repeat = 2 + wide->repeats.at[plain]++;
         if (!(column.name = pt_arena_printf(&wide->arena, "%s#%u", row->name, repeat)))
             return pt_fail_memory();
+    }
     PT_TRY(pt_keys_intern(&wide->names, &column.name, &(uint32_t){0}));
     if (row->metric)
         column.unit = unit_of_metric(row->name, row->unit);

@@ -19,6 +19,7 @@ struct wide_column {
 struct wide {
     PT_VEC(struct wide_column) columns;
     struct pt_keys ids, names;
+    PT_VEC(uint32_t) repeats; /* for each of `names`: how many numbers have been tried after it */
     struct pt_arena arena;
     bool marks[PT_NOT_SUPPORTED]; /* in text: the statuses that have been shown */
 };
