@@ -50,7 +50,10 @@ static struct pt_error *take(struct reading *reading, const struct pt_record *re
     reading->done = enough || record->kind == PT_RECORD_NONE;
     if (!enough && record->kind != PT_RECORD_END)
         return NULL;
-    return reading->visitor->visit(reading->visitor->context, &reading->outline);
+    const struct pt_outline_visitor *visitor = reading->visitor;
+    PT_TRY(visitor->visit(visitor->context, &reading->outline));
+    reading->done |= visitor->enough && *visitor->enough;
+    return NULL;
 }
 
 static struct pt_error *unless_unreadable(struct pt_error *error)
@@ -81,7 +84,7 @@ struct pt_error *pt_outline_file(const char *path, enum pt_decimal_mark decimal_
     if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
         return pt_fail(PT_ERROR_USAGE, "%s can be read only once",
                        strcmp(path, "-") ? path : "standard input");
-    struct reading reading = {path, visitor, {.decimal_mark = decimal_mark}};
+    struct reading reading = {path, visitor, {.decimal_mark = decimal_mark, .wants = pt_wants_no_series}};
     struct pt_input input;
     struct pt_source *source = NULL;
     struct pt_error *error = pt_input_init(&input, path);

@@ -1,6 +1,6 @@
 /*
  * Finds out when a file was recorded, without reading its counts. In a recording that takes the
- * first block of snapshots, and the headers of the others.
+ * times in the first block of snapshots, and the headers of the others.
  */
 #pragma once
 
@@ -17,6 +17,7 @@ struct pt_outline_visitor {
     struct pt_error *(*visit)(void *context, const struct pt_outline *outline);
     void *context;
     bool start_only; /* stop at the file's first snapshot, which is then also the `end_ns` */
+    const bool *enough; /* optional: once a visit has set it, there are no more */
 };
 
 /*

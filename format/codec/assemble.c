@@ -32,6 +32,27 @@ void pt_assemble_row(struct pt_lanes_view bundle, size_t row, struct pt_row_view
             (above.states[bundle.series[lane]] + states[lane]) & PT_STATE_MASK;
 }
 
+void pt_assemble_growth(struct pt_lanes_view bundle, size_t rows, struct pt_reading *readings)
+{
+    const size_t lanes = bundle.columns->lanes;
+    uint64_t sums[PT_FIELDS][PT_MOST_LANES];
+    for (int field = PT_FIELD_ENABLED; field < PT_FIELDS; field++) {
+        const uint64_t *x = bundle.columns[field].x;
+        memset(sums[field], 0, lanes * sizeof *x);
+        for (size_t row = 0; row < rows; row++, x += lanes) {
+#pragma omp simd
+            for (size_t lane = 0; lane < lanes; lane++)
+                sums[field][lane] += x[lane];
+        }
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        struct pt_reading *reading = &readings[bundle.series[lane]];
+        reading->value += sums[PT_FIELD_VALUE][lane];
+        reading->enabled += sums[PT_FIELD_ENABLED][lane];
+        reading->running += sums[PT_FIELD_RUNNING][lane];
+    }
+}
+
 bool pt_assemble_is_plain(struct pt_lanes_view bundle)
 {
     const struct pt_column *columns = bundle.columns;

@@ -25,6 +25,8 @@ void pt_assemble_bases(struct pt_lanes_view bundle, struct pt_row_view to);
 /* Adds one row of deltas to the row above. States that never change are not written. */
 void pt_assemble_row(struct pt_lanes_view bundle, size_t row, struct pt_row_view above,
                      struct pt_row_view to);
+/* Adds `rows` rows of deltas to the readings, in place. */
+void pt_assemble_growth(struct pt_lanes_view bundle, size_t rows, struct pt_reading *readings);
 /* Whether its states and bases let its deltas be subtotalled. */
 bool pt_assemble_is_plain(struct pt_lanes_view bundle);
 /* Adds `rows` rows to as many rows of subtotals. False if one of the deltas is not ordinary. */

@@ -27,10 +27,14 @@ struct pt_decoder;
 /* A `portable` one uses no optional instructions, even where the CPU has them. */
 struct pt_error *pt_decoder_create(bool portable, struct pt_decoder **decoder);
 void pt_decoder_destroy(struct pt_decoder *decoder);
-/* `payload` is borrowed until the last row has been taken, or pt_decoder_stop. */
+/*
+ * `payload` and `grouping` are borrowed until the last row has been taken, or pt_decoder_stop. With
+ * a grouping, which may be NULL, rows come as subtotals where they can.
+ */
 struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
                                   struct pt_cursor payload, const struct pt_schema *schema,
-                                  const struct pt_read_options *options);
+                                  const struct pt_read_options *options,
+                                  const struct pt_grouping *grouping);
 /*
  * Sets the record's snapshot and subtotals, until the next call, to row 0 and then to each of the
  * block's `count` snapshots. Row 0 is a `repeat` of the snapshot before, and after subtotals any

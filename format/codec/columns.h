@@ -6,7 +6,12 @@
 #pragma once
 
 #include "format/codec/assemble.h"
+#include "format/codec/rows.h"
 #include "lib/model/stream.h"
+
+enum {
+    PT_THREADED_READINGS = 1 << 15 /* fewer are not worth handing to another thread */
+};
 
 /* Zeroed, it is empty. */
 struct pt_columns {
@@ -27,6 +32,13 @@ struct pt_error *pt_columns_read(struct pt_columns *columns, uint32_t rows,
                                  const struct pt_read_options *options);
 
 #define pt_columns_malformed() pt_fail(PT_ERROR_DATA, "a block of snapshots is malformed")
+
+/* What a row of the head columns says. */
+static inline struct pt_row_head pt_columns_head(const uint64_t row[PT_HEAD_COLUMNS])
+{
+    return (struct pt_row_head){row[PT_COLUMN_TIME], row[PT_COLUMN_FLAGS] & PT_SNAPSHOT_MASK,
+                                (uint32_t)row[PT_COLUMN_PHASE]};
+}
 
 static inline struct pt_lanes_view pt_columns_bundle(const struct pt_columns *columns, size_t first)
 {

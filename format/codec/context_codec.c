@@ -85,7 +85,7 @@ struct pt_error *pt_context_decoder_start(struct pt_context_decoder *decoder, ui
         counters += 1 + is_level(schema, i);
     PT_TRY(describe_counters(&decoder->counters, counters));
     PT_TRY(pt_vec_reserve(&decoder->readings, schema->context.len));
-    PT_TRY(pt_decoder_start(decoder->decoder, count, in, &decoder->counters, &everything));
+    PT_TRY(pt_decoder_start(decoder->decoder, count, in, &decoder->counters, &everything, NULL));
     decoder->schema = schema;
     decoder->has_row = false;
     return NULL;

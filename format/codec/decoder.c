@@ -5,21 +5,17 @@
  * full.
  */
 #include "format/codec/codec.h"
-#include "format/codec/columns.h"
+#include "format/codec/job_groups.h"
 #include "lib/base/thread_pool.h"
 
 #include <stdatomic.h>
-
-enum {
-    THREADED_READINGS = 1 << 15
-};
 
 struct chunk {
     size_t rows;
     PT_VEC(uint64_t) heads; /* PT_HEAD_COLUMNS for each row */
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
-    PT_VEC(struct pt_subtotal) subtotals; /* by job, then row, then group */
+    PT_VEC(struct pt_subtotal) subtotals; /* by job, then row, then the job's group */
 };
 
 struct pt_decoder {
@@ -32,7 +28,8 @@ struct pt_decoder {
     const struct pt_schema *schema;
     const struct pt_read_options *options;
     struct pt_columns columns;
-    struct pt_grouping grouping; /* with a `count`, rows are subtotalled */
+    struct pt_job_groups job_groups;
+    PT_VEC(struct pt_subtotal) subtotals; /* of the latest row; empty if rows have readings */
 
     size_t undecoded, before; /* rows not yet started on, and those of the chunk before */
     struct chunk chunks[2], *reading, *making;
@@ -72,6 +69,8 @@ void pt_decoder_destroy(struct pt_decoder *decoder)
         return;
     pt_thread_pool_deinit(&decoder->pool);
     pt_columns_deinit(&decoder->columns);
+    pt_job_groups_deinit(&decoder->job_groups);
+    pt_vec_deinit(&decoder->subtotals);
     for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
         pt_vec_deinit(&chunk->heads);
         pt_vec_deinit(&chunk->readings);
@@ -96,8 +95,9 @@ static struct pt_row_view row_of(const struct pt_decoder *decoder, const struct 
 static struct pt_subtotal *subtotals_of(const struct pt_decoder *decoder, const struct chunk *chunk,
                                         size_t job, size_t row)
 {
-    return chunk->subtotals.at +
-           (job * decoder->columns.chunk_rows + row) * decoder->grouping.count;
+    const struct pt_job_groups *groups = &decoder->job_groups;
+    return chunk->subtotals.at + groups->starts.at[job] * decoder->columns.chunk_rows +
+           row * pt_job_grouping(groups, job).count;
 }
 
 /* There are too many streams for the hardware to see what comes next. */
@@ -148,11 +148,12 @@ static void make_subtotals(void *context, size_t job)
     const struct pt_columns *columns = &decoder->columns;
     struct pt_subtotal *subtotals = subtotals_of(decoder, decoder->making, job, 0);
     size_t rows = decoder->making->rows;
-    memset(subtotals, 0, rows * decoder->grouping.count * sizeof *subtotals);
+    const struct pt_grouping grouping = pt_job_grouping(&decoder->job_groups, job);
+    memset(subtotals, 0, rows * grouping.count * sizeof *subtotals);
     for (size_t i = columns->jobs.at[job]; i < columns->jobs.at[job + 1]; i += PT_FIELDS) {
         decode_columns(decoder, i, i + PT_FIELDS);
         if (columns->list.at[i].wanted &&
-            !pt_assemble_subtotals(pt_columns_bundle(columns, i), rows, &decoder->grouping,
+            !pt_assemble_subtotals(pt_columns_bundle(columns, i), rows, &grouping,
                                    subtotals))
             decoder->odd = true;
     }
@@ -176,22 +177,27 @@ static void start_chunk(struct pt_decoder *decoder, size_t before)
         if (heads[PT_COLUMN_FLAGS] & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP))
             decoder->odd = true;
     }
-    pt_thread_pool_start(&decoder->pool, decoder->grouping.count ? make_subtotals : make_readings,
+    pt_thread_pool_start(&decoder->pool, decoder->subtotals.len ? make_subtotals : make_readings,
                          decoder, job_count(decoder),
-                         decoder->columns.series * decoder->count >= THREADED_READINGS);
+                         decoder->columns.series * decoder->count >= PT_THREADED_READINGS);
 }
 
-static bool may_subtotal(struct pt_decoder *decoder)
+/* Subtotals pay only if they are far fewer than the readings. */
+static struct pt_error *choose_subtotals(struct pt_decoder *decoder,
+                                         const struct pt_grouping *grouping)
 {
     const struct pt_columns *columns = &decoder->columns;
-    const struct pt_read_options *options = decoder->options;
-    if (!options->groups || !options->groups(options->context, &decoder->grouping) ||
-        2 * job_count(decoder) * decoder->grouping.count > columns->series)
-        return false;
+    decoder->subtotals.len = 0;
+    if (!grouping || 2 * grouping->count > columns->series)
+        return NULL;
     for (size_t i = PT_HEAD_COLUMNS; i < columns->list.len; i += PT_FIELDS)
         if (columns->list.at[i].wanted && !pt_assemble_is_plain(pt_columns_bundle(columns, i)))
-            return false;
-    return true;
+            return NULL;
+    PT_TRY(pt_job_groups_make(&decoder->job_groups, columns, grouping));
+    size_t count = decoder->job_groups.groups.len;
+    return count && 2 * count <= columns->series
+               ? pt_vec_resize(&decoder->subtotals, grouping->count)
+               : NULL;
 }
 
 /* Row 0 goes to the first row of `reading`. States seldom change, so they go to every row. */
@@ -204,27 +210,26 @@ static void fill_in_bases(struct pt_decoder *decoder)
     for (size_t i = PT_HEAD_COLUMNS; i < columns->list.len; i += PT_FIELDS)
         pt_assemble_bases(pt_columns_bundle(columns, i), row_of(decoder, first, 0));
     for (struct chunk *chunk = decoder->chunks;
-         chunk < decoder->chunks + 2 && !decoder->grouping.count; chunk++)
+         chunk < decoder->chunks + 2 && !decoder->subtotals.len; chunk++)
         for (size_t row = chunk == first; row < columns->chunk_rows; row++)
             memcpy(row_of(decoder, chunk, row).states, first->states.at, columns->series);
 }
 
-static struct pt_error *start(struct pt_decoder *decoder, bool subtotal)
+static struct pt_error *start(struct pt_decoder *decoder, const struct pt_grouping *grouping)
 {
     const struct pt_columns *columns = &decoder->columns;
     pt_decoder_stop(decoder);
     PT_TRY(pt_columns_read(&decoder->columns, decoder->count, decoder->payload, decoder->schema,
                            decoder->options));
-    if (!subtotal || !may_subtotal(decoder))
-        decoder->grouping.count = 0;
+    PT_TRY(choose_subtotals(decoder, grouping));
     size_t rows = columns->chunk_rows,
-           readings = (decoder->grouping.count ? 1 : rows) * columns->series;
+           readings = (decoder->subtotals.len ? 1 : rows) * columns->series,
+           subtotals = decoder->subtotals.len ? rows * decoder->job_groups.groups.len : 0;
     for (struct chunk *chunk = decoder->chunks; chunk < decoder->chunks + 2; chunk++) {
         PT_TRY(pt_vec_resize(&chunk->heads, rows * PT_HEAD_COLUMNS));
         PT_TRY(pt_vec_resize(&chunk->readings, readings));
         PT_TRY(pt_vec_resize(&chunk->states, readings));
-        PT_TRY(
-            pt_vec_resize(&chunk->subtotals, job_count(decoder) * rows * decoder->grouping.count));
+        PT_TRY(pt_vec_resize(&chunk->subtotals, subtotals));
     }
     decoder->reading = &decoder->chunks[0];
     decoder->making = &decoder->chunks[1];
@@ -239,26 +244,26 @@ static struct pt_error *start(struct pt_decoder *decoder, bool subtotal)
 
 struct pt_error *pt_decoder_start(struct pt_decoder *decoder, uint32_t count,
                                   struct pt_cursor payload, const struct pt_schema *schema,
-                                  const struct pt_read_options *options)
+                                  const struct pt_read_options *options,
+                                  const struct pt_grouping *grouping)
 {
     pt_decoder_stop(decoder);
     decoder->count = count;
     decoder->payload = payload;
     decoder->schema = schema;
     decoder->options = options;
-    return start(decoder, true);
+    return start(decoder, grouping);
 }
 
 static const struct pt_subtotal *add_jobs(const struct pt_decoder *decoder, size_t row)
 {
-    struct pt_subtotal *sums = subtotals_of(decoder, decoder->reading, 0, row);
-    for (size_t job = 1; job < job_count(decoder); job++) {
+    const struct pt_job_groups *groups = &decoder->job_groups;
+    struct pt_subtotal *sums = decoder->subtotals.at;
+    memset(sums, 0, decoder->subtotals.len * sizeof *sums);
+    for (size_t job = 0; job < job_count(decoder); job++) {
         const struct pt_subtotal *part = subtotals_of(decoder, decoder->reading, job, row);
-        for (size_t i = 0; i < decoder->grouping.count; i++)
-            sums[i] =
-                (struct pt_subtotal){sums[i].raw + part[i].raw, sums[i].enabled + part[i].enabled,
-                                     sums[i].running + part[i].running,
-                                     sums[i].count + part[i].count, sums[i].flags | part[i].flags};
+        for (size_t i = groups->starts.at[job]; i < groups->starts.at[job + 1]; i++)
+            pt_subtotal_merge(&sums[groups->groups.at[i]], part++);
     }
     return sums;
 }
@@ -270,7 +275,7 @@ static struct pt_error *fall_back(struct pt_decoder *decoder, struct pt_record *
                                   bool *repeat)
 {
     size_t given = decoder->given;
-    PT_TRY(start(decoder, false));
+    PT_TRY(start(decoder, NULL));
     while (decoder->given < given)
         PT_TRY(pt_decoder_next(decoder, record, repeat));
     *repeat = true;
@@ -283,7 +288,7 @@ struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *r
         pt_thread_pool_finish(&decoder->pool);
         if (decoder->failed)
             return pt_columns_malformed();
-        if (decoder->odd && decoder->grouping.count)
+        if (decoder->odd && decoder->subtotals.len)
             return fall_back(decoder, record, repeat);
         struct chunk *made = decoder->making;
         decoder->making = decoder->reading;
@@ -298,10 +303,9 @@ struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *r
     *repeat = !decoder->given++;
     struct pt_snapshot *snapshot = &record->snapshot;
     record->subtotals = NULL;
-    *snapshot = (struct pt_snapshot){.time_ns = heads[PT_COLUMN_TIME],
-                                     .flags = heads[PT_COLUMN_FLAGS] & PT_SNAPSHOT_MASK,
-                                     .phase = (uint32_t)heads[PT_COLUMN_PHASE]};
-    if (decoder->grouping.count && !*repeat) {
+    const struct pt_row_head head = pt_columns_head(heads);
+    *snapshot = (struct pt_snapshot){head.time_ns, head.flags, head.phase};
+    if (decoder->subtotals.len && !*repeat) {
         record->subtotals = add_jobs(decoder, row);
         return NULL;
     }

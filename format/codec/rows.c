@@ -32,6 +32,17 @@ bool pt_rows_full(const struct pt_rows *rows, size_t series)
            (count && readings > MOST_READINGS);
 }
 
+bool pt_rows_rise(const struct pt_rows *rows)
+{
+    const uint64_t *words = (const uint64_t *)rows->readings.at;
+    size_t stride = 3 * rows->stride, count = rows->heads.len * stride;
+    uint64_t bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (size_t i = stride; i < count; i++)
+        bits |= words[i - stride] | words[i] | (words[i] - words[i - stride]);
+    return !(bits >> 63);
+}
+
 static void spread(void *items, size_t count, size_t from_bytes, size_t to_bytes)
 {
     for (char *at = items; count--;) {

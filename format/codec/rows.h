@@ -30,6 +30,8 @@ void pt_rows_deinit(struct pt_rows *rows);
 size_t pt_rows_count(const struct pt_rows *rows);
 /* Whether a snapshot of `series` series belongs in the next block. */
 bool pt_rows_full(const struct pt_rows *rows, size_t series);
+/* Whether every reading is below 2^63, and none is less than the one above it. */
+bool pt_rows_rise(const struct pt_rows *rows);
 /* A reading that is not loaded is stored as the one above it. */
 struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *snapshot);
 /* Starts the next block: the last row becomes row 0. */

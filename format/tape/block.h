@@ -45,6 +45,7 @@ enum pt_block_flag {
     PT_BLOCK_REQUIRED = 1 << 0, /* a reader that does not know the type must stop */
     PT_BLOCK_ZSTD = 1 << 1,
     PT_BLOCK_CLOSES = 1 << 2, /* the last block of its segment */
+    PT_BLOCK_RISES = 1 << 3,  /* no reading in it goes backwards, or reaches 2^63 */
 };
 
 struct pt_block {

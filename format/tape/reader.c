@@ -2,13 +2,15 @@
  * The source that reads a recording. The scanner finds the intact blocks, format/codec decodes
  * them, and this file turns them into records. Snapshots that are missing between two blocks become
  * a gap, and a lost schema is replaced by a later copy. Blocks that the caller's hints rule out,
- * such as those outside a time range, are not decoded.
+ * such as those outside a time range, are not decoded. Readings that the caller may not need are
+ * deferred.
  */
 #include "format/codec/codec.h"
 #include "format/codec/context_codec.h"
 #include "format/codec/sample_codec.h"
 #include "format/codec/schema_codec.h"
 #include "format/tape/damage.h"
+#include "format/tape/deferring.h"
 #include "format/tape/order.h"
 #include "format/tape/scanner.h"
 #include "format/tape/tape.h"
@@ -40,8 +42,11 @@ struct reader {
     struct pt_damage damage;
 
     struct pt_decoder *decoder;
+    bool decoding; /* the block's rows come from the decoder, and not only from `deferring` */
+    struct pt_deferring deferring;
     struct pt_context_decoder context;
     uint32_t rows_left, repeat_flags;
+    bool at_row_0;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf plain, plain_schema;
 };
@@ -77,7 +82,7 @@ static void give_mark(struct reader *reader, struct pt_record *record, uint32_t 
 {
     give(reader, record, PT_RECORD_SNAPSHOT);
     record->snapshot = (struct pt_snapshot){.time_ns = reader->segment.time_ns, .flags = flags};
-    reader->segment.skipped = false;
+    reader->segment.skipped = reader->deferring.owed = false;
 }
 
 static bool has_schema(const struct reader *reader, const struct pt_block *block)
@@ -194,6 +199,26 @@ static struct pt_error *unpack(struct reader *reader, struct pt_cursor *payload)
                            &reader->plain, payload);
 }
 
+/* `rest` is what follows the counters. */
+static struct pt_error *start_counters(struct reader *reader, struct pt_cursor payload,
+                                       struct pt_cursor *rest)
+{
+    const struct pt_block *block = &reader->piece.block;
+    const struct pt_read_options *options = reader->options;
+    struct pt_deferring *deferring = &reader->deferring;
+    deferring->on = false;
+    if (block->position == reader->segment.position && !reader->segment.skipped)
+        PT_TRY(pt_deferring_start(deferring, block, payload, &reader->schema));
+    struct pt_grouping grouping;
+    bool grouped = options->groups && options->groups(options->context, deferring->on, &grouping);
+    reader->decoding = grouped || !deferring->on;
+    if (reader->decoding)
+        PT_TRY(pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, options,
+                                grouped ? &grouping : NULL));
+    *rest = reader->decoding ? pt_decoder_rest(reader->decoder) : deferring->decoder->rest;
+    return NULL;
+}
+
 static struct pt_error *start_rows(struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
@@ -203,14 +228,12 @@ static struct pt_error *start_rows(struct reader *reader)
         return pt_fail(PT_ERROR_DATA, "its time goes backwards");
     if (!block->count || block->count > PT_BLOCK_MOST_SNAPSHOTS)
         return pt_fail(PT_ERROR_DATA, "it claims %u snapshots", block->count);
-    struct pt_cursor payload;
+    struct pt_cursor payload, rest;
     PT_TRY(unpack(reader, &payload));
-    PT_TRY(
-        pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, reader->options));
+    PT_TRY(start_counters(reader, payload, &rest));
     const struct pt_read_options *options = reader->options;
     if (!options->wants_context || options->wants_context(options->context, &reader->schema))
-        PT_TRY(pt_context_decoder_start(&reader->context, block->count,
-                                        pt_decoder_rest(reader->decoder), &reader->schema));
+        PT_TRY(pt_context_decoder_start(&reader->context, block->count, rest, &reader->schema));
     reader->repeat_flags = segment->skipped ? PT_SNAPSHOT_BASE : 0;
     if (block->position != segment->position) {
         reader->repeat_flags = PT_SNAPSHOT_GAP;
@@ -221,6 +244,7 @@ static struct pt_error *start_rows(struct reader *reader)
     segment->position = block->position;
     segment->skipped = false;
     reader->rows_left = block->count;
+    reader->at_row_0 = true;
     reader->in_use = true;
     return NULL;
 }
@@ -229,8 +253,14 @@ static struct pt_error *next_row(struct reader *reader, struct pt_record *record
 {
     const struct pt_block *block = &reader->piece.block;
     struct pt_snapshot *snapshot = &record->snapshot;
-    bool repeat = false;
-    struct pt_error *error = pt_decoder_next(reader->decoder, record, &repeat);
+    struct pt_deferring *deferring = &reader->deferring;
+    bool repeat = reader->at_row_0;
+    reader->at_row_0 = false;
+    struct pt_error *error = NULL;
+    if (reader->decoding)
+        error = pt_decoder_next(reader->decoder, record, &repeat);
+    else
+        *snapshot = pt_deferring_snapshot(deferring, reader->segment.position + !repeat);
     if (!error)
         error = pt_context_decoder_next(&reader->context, repeat, snapshot);
     if (!error &&
@@ -244,11 +274,14 @@ static struct pt_error *next_row(struct reader *reader, struct pt_record *record
     reader->segment.time_ns = snapshot->time_ns;
     if (repeat) {
         snapshot->flags = reader->repeat_flags;
-        reader->repeat_flags = PT_SNAPSHOT_BASE;
+        reader->repeat_flags = deferring->on ? 0 : PT_SNAPSHOT_BASE;
     } else {
         reader->rows_left--;
-        reader->segment.skipped = record->subtotals;
+        reader->segment.skipped = record->subtotals && !deferring->on;
         reader->segment.position++;
+        deferring->owed = deferring->on && (record->subtotals || !reader->decoding);
+        if (deferring->owed)
+            record->deferred = pt_deferring_offer(deferring, reader->segment.position);
         reader->source.health.snapshots +=
             !(snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP));
     }
@@ -342,7 +375,7 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
     }
     PT_TRY(pt_damage_move_incidents(&reader->damage, &reader->schema, segment->time_ns,
                                     segment->closing));
-    segment->open = segment->closing = false;
+    segment->open = segment->closing = reader->deferring.owed = false;
     give(reader, record, PT_RECORD_END);
     return NULL;
 }
@@ -447,6 +480,7 @@ static void destroy(struct pt_source *source)
 {
     struct reader *reader = (struct reader *)source;
     pt_decoder_destroy(reader->decoder);
+    pt_deferring_deinit(&reader->deferring);
     pt_context_decoder_deinit(&reader->context);
     pt_schema_deinit(&reader->schema);
     pt_vec_deinit(&reader->damage.incidents);
@@ -476,6 +510,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         return error;
     }
     reader->scanner.pool = pt_decoder_thread_pool(reader->decoder);
+    pt_deferring_init(&reader->deferring, options, reader->scanner.pool, input->name);
     *source = &reader->source;
     return NULL;
 }

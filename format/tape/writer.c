@@ -99,9 +99,10 @@ static struct pt_error *write_rows(struct writer *writer)
     PT_TRY(pt_context_encode(&writer->context, &writer->payload));
     /* Only the columns' plans compress, and in a large block they are too small a part. */
     bool small = writer->payload.len < (1 << 20);
+    uint8_t flags = (small ? PT_BLOCK_ZSTD : 0) | (pt_rows_rise(rows) ? PT_BLOCK_RISES : 0);
     writer->time_ns = rows->heads.at[count].time_ns;
     PT_TRY(write_block(writer, (struct pt_block){.type = PT_BLOCK_SNAPSHOTS,
-                                                 .flags = small ? PT_BLOCK_ZSTD : 0,
+                                                 .flags = flags,
                                                  .count = count,
                                                  .start_ns = rows->heads.at[0].time_ns,
                                                  .end_ns = writer->time_ns}));

@@ -104,6 +104,23 @@ char *pt_print_real(char *out, double value)
     }
 }
 
+/* As printf's %.*f, which rounds a tie to even, but exactly in integers. False outside its range. */
+static bool print_rounded(char *out, long double value, unsigned decimals)
+{
+    double near = (double)value;
+    if (!(near >= 0x1p-10 && near < 0x1p40 && near == value) || decimals > 6)
+        return false;
+    int exponent;
+    pt_u128 scaled = (pt_u128)(uint64_t)(frexp(near, &exponent) * 0x1p53) * pt_power_of_ten(decimals);
+    unsigned shift = (unsigned)(53 - exponent);
+    uint64_t odd = (uint64_t)(scaled >> shift) & 1, unit = pt_power_of_ten(decimals);
+    uint64_t digits = (uint64_t)((scaled + (1ULL << (shift - 1)) - 1 + odd) >> shift);
+    char *point = print_whole(out, digits / unit);
+    *print_whole(point, unit + digits % unit) = '\0';
+    *point = decimals ? '.' : '\0';
+    return true;
+}
+
 char *pt_print_grouped(char *out, long double value, unsigned decimals)
 {
     if (!(fabsl(value) < 1e30L))
@@ -112,7 +129,7 @@ char *pt_print_grouped(char *out, long double value, unsigned decimals)
     /* Most values are counts, which printf is slow to round. */
     if (!decimals && value >= 1 && value < 0x1p63L && (long double)(int64_t)value == value)
         pt_print_fixed(plain, (uint64_t)value, 0);
-    else
+    else if (!print_rounded(plain, value, decimals))
         snprintf(plain, sizeof plain, "%.*Lf", (int)PT_MIN(decimals, PT_MOST_DECIMALS), value);
     const char *at = plain;
     if (*at == '-')

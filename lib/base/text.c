@@ -30,6 +30,12 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
+static bool is_always_plain(uint8_t byte)
+{
+    return (byte >= '+' && byte <= ';') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+           byte == ' ' || byte == '(' || byte == ')' || byte == '%';
+}
+
 /* Returns false if the character can stand as it is. */
 static bool add_escaped(struct pt_buf *buf, uint32_t code, enum pt_escape style)
 {
@@ -60,6 +66,14 @@ void pt_escape(struct pt_buf *buf, const char *text, enum pt_escape style)
 {
     const uint8_t *start = (const uint8_t *)text;
     for (const uint8_t *at = start; *at;) {
+        /* Most text is plain, and is copied a run at a time. */
+        size_t plain = 0;
+        while (is_always_plain(at[plain]))
+            plain++;
+        pt_buf_add(buf, at, plain);
+        at += plain;
+        if (!*at)
+            break;
         uint32_t code;
         size_t size = decode(at, &code);
         /* Markdown leaves an underscore inside a word alone, and names are full of them. */

@@ -121,6 +121,7 @@ struct pt_frame {
     uint64_t epoch_ns;  /* the wall clock at time 0; 0 if unknown, or in a mean or a sum of hosts */
     uint64_t start_ns, end_ns;
     uint64_t duration_ns;      /* without gaps, pauses and other phases */
+    uint64_t intervals;        /* over time: how many it adds up, a gap being one */
     double duration_stddev_ns; /* in a mean; else, or if unknown, negative */
 
     const struct pt_schema

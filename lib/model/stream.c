@@ -21,3 +21,11 @@ struct pt_error *pt_copy_records(struct pt_source *source, struct pt_sink *sink)
     } while (record.kind != PT_RECORD_NONE);
     return NULL;
 }
+
+bool pt_wants_no_series(void *context, const struct pt_schema *schema, uint32_t series)
+{
+    (void)context;
+    (void)schema;
+    (void)series;
+    return false;
+}

@@ -18,6 +18,22 @@ enum pt_record_kind {
     PT_RECORD_END,
 };
 
+/*
+ * Stands for the readings of a snapshot that comes without them. Its states are those of the
+ * snapshot before, and each of its readings is at least what it was there, and below 2^63. So one
+ * snapshot's readings are enough to add up all the deferred intervals before it.
+ */
+struct pt_deferred {
+    /*
+     * Sets the count, readings and states of `snapshot`, until the next call or record. It can be
+     * asked for this snapshot also during the next record, but then before it is asked for that.
+     */
+    struct pt_error *(*fetch)(void *context, uint32_t position, struct pt_snapshot *snapshot);
+    void *context;
+    uint32_t position;
+    bool starts_batch; /* fetching the snapshot before it costs next to nothing */
+};
+
 /* All of it is borrowed until the next record. */
 struct pt_record {
     enum pt_record_kind kind;
@@ -28,6 +44,7 @@ struct pt_record {
     size_t sample_count;
     /* Only with the hint `groups`: the snapshot has no readings, and this is its interval. */
     const struct pt_subtotal *subtotals;
+    const struct pt_deferred *deferred; /* only with the hint `defers` */
     bool rotated; /* in BEGIN: record --rotate wrote the segment */
 };
 
@@ -57,13 +74,19 @@ struct pt_read_options {
     bool (*wants)(void *context, const struct pt_schema *schema, uint32_t series);
     /*
      * If this gives a grouping, which lasts until the schema changes, the source may scale and add
-     * up each interval itself. It then gives a base before the next snapshot that has readings.
+     * up each interval itself. Unless the readings are `deferred` too, it then gives a base before
+     * the next snapshot that has readings.
      */
-    bool (*groups)(void *context, struct pt_grouping *grouping);
+    bool (*groups)(void *context, bool deferred, struct pt_grouping *grouping);
+    /* If this agrees, the source may defer the readings of a batch of so many intervals. */
+    bool (*defers)(void *context, uint32_t intervals, uint64_t duration_ns);
     /* If this turns it down, snapshots may come without their context. */
     bool (*wants_context)(void *context, const struct pt_schema *schema);
-    void *context; /* of those three */
+    void *context; /* of those four */
 };
+
+/* A `wants` for a reader that needs only the times. */
+bool pt_wants_no_series(void *context, const struct pt_schema *schema, uint32_t series);
 
 /* What a source has found out so far. */
 struct pt_health {

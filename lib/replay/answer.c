@@ -31,6 +31,7 @@ static struct pt_error *fold(struct pt_answer *answer)
         return NULL;
     answer->pending = false;
     struct pt_window_sums *window = &answer->windows.at[answer->current];
+    PT_TRY(pt_shared_deltas_catch_up(answer->shared));
     PT_TRY(pt_window_sums_add(window, &answer->shared->deltas, &answer->layout,
                               answer->input->schema, answer->query.no_scale));
     answer->shared->folded = true;
@@ -62,6 +63,7 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
         .start_ns = window->start_ns,
         .end_ns = window->end_ns,
         .duration_ns = window->duration_ns,
+        .intervals = window->intervals,
         .duration_stddev_ns = -1,
         .schema = schema,
         .ids = answer->input->ids,
@@ -269,7 +271,7 @@ static struct pt_error *choose_window(struct pt_answer *answer, uint64_t window,
 {
     const struct pt_query *query = &answer->query;
     bool over_time = pt_query_over_time(query);
-    bool named = query->per_phase || (over_time && !query->window_ns);
+    bool named = query->per_phase || (over_time && !query->window_ns && !query->coarse.most_ns);
     if (answer->pending && window == answer->window && (!named || phase == answer->phase))
         return NULL;
     PT_TRY(fold(answer));
@@ -314,6 +316,13 @@ static struct pt_error *add_context(struct pt_answer *answer, struct pt_window_s
                : NULL;
 }
 
+/* Whether the interval shares a window with the rest of its deferred batch. */
+static bool takes_whole_batch(const struct pt_answer *answer)
+{
+    return answer->query.coarse.most_ns && answer->input->record->deferred &&
+           !answer->shared->per_interval;
+}
+
 struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
 {
     const struct pt_position *input = answer->input;
@@ -323,8 +332,10 @@ struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
         return fold(answer);
     }
     answer->previous = answer->current;
-    return choose_window(answer, pt_step_window(&input->step, answer->query.window_ns),
-                         input->record->snapshot.phase);
+    uint64_t window = takes_whole_batch(answer)
+                          ? input->batch
+                          : pt_step_window(&input->step, answer->query.window_ns);
+    return choose_window(answer, window, input->record->snapshot.phase);
 }
 
 static struct pt_error *add_subtotals(struct pt_answer *answer, struct pt_window_sums *window,
@@ -347,7 +358,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     PT_TRY(add_context(answer, window));
     if (!window->open) {
         window->start_ns = step->start_ns;
-        window->duration_ns = 0;
+        window->duration_ns = window->intervals = 0;
         answer->gap_ns = UINT64_MAX;
     }
     if (!answer->pending) {
@@ -356,8 +367,9 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     }
     window->open = true;
     window->end_ns = step->end_ns;
-    answer->pending = !record->subtotals;
-    if (record->subtotals)
+    window->intervals++;
+    answer->pending = !pt_shared_deltas_are_bypassed(answer->shared, record);
+    if (!answer->pending)
         PT_TRY(add_subtotals(answer, window, record->subtotals));
     if (step->kind == PT_STEP_GAP) {
         pt_window_sums_add_gap(window);
@@ -375,7 +387,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     /* No later interval can have its midpoint in a window that this one reaches the end of. */
     bool over = query->window_ns
                     ? (step->shift_ns + step->end_ns) / query->window_ns > answer->window
-                    : query->intervals;
+                    : query->intervals && !takes_whole_batch(answer);
     return over ? close_window(answer) : NULL;
 }
 

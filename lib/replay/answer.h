@@ -11,7 +11,7 @@
 #include "lib/replay/frame_rows.h"
 #include "lib/replay/incidents.h"
 #include "lib/replay/runs.h"
-#include "lib/replay/timeline.h"
+#include "lib/replay/shared_deltas.h"
 #include "lib/replay/window_sums.h"
 
 /* Where the input is. */
@@ -26,6 +26,7 @@ struct pt_position {
     } run;
     struct pt_row_ids *ids;
     bool counted, has_events, has_context, has_samples; /* in any run so far */
+    uint64_t batch; /* how many batches of deferred snapshots have begun */
     /* From a snapshot until the next record: */
     const struct pt_record *record;
     struct pt_step step;
@@ -36,11 +37,6 @@ static inline bool pt_can_be_on_clock(const struct pt_schema *schema)
 {
     return schema->epoch_ns && !(schema->flags & (PT_SCHEMA_NO_TIME | PT_SCHEMA_MEAN));
 }
-
-struct pt_shared_deltas {
-    struct pt_deltas deltas;
-    bool folded; /* they have gone into windows, and the replay has to clear them */
-};
 
 /* Set the first five members, zero the rest, and init it. */
 struct pt_answer {

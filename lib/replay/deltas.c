@@ -41,7 +41,7 @@ static void keep_states(struct pt_deltas *deltas, const struct pt_snapshot *snap
 
 /* The usual case, over flat arrays: all is loaded, nothing went backwards, nothing can overflow. */
 static bool add_plainly(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, size_t from,
-                        size_t count)
+                        size_t count, uint32_t intervals)
 {
     const uint64_t *now = (const uint64_t *)(snapshot->readings + from);
     uint64_t *last = (uint64_t *)(deltas->last.at + from),
@@ -67,13 +67,13 @@ static bool add_plainly(struct pt_deltas *deltas, const struct pt_snapshot *snap
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         marks[i] |= PT_LOADED;
-        loads[i]++;
+        loads[i] += intervals;
     }
     return true;
 }
 
 static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, size_t from,
-                          size_t count)
+                          size_t count, uint32_t intervals)
 {
     struct pt_reading *restrict last = deltas->last.at, *restrict sums = deltas->sums.at;
     uint8_t *restrict marks = deltas->marks.at;
@@ -98,7 +98,7 @@ static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *sn
             } else {
                 sums[i].enabled += now.enabled - before.enabled;
                 sums[i].running += now.running - before.running;
-                loads[i]++;
+                loads[i] += intervals;
             }
         }
         marks[i] |= state;
@@ -109,18 +109,26 @@ static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *sn
     }
 }
 
-void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot)
+void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, uint32_t intervals)
 {
     enum {
         BATCH = 256
     }; /* small enough to stay in the cache between the passes */
-    deltas->intervals++;
+    deltas->intervals += intervals;
     for (size_t from = 0; from < snapshot->count; from += BATCH) {
         size_t count = PT_MIN(BATCH, snapshot->count - from);
-        if (!add_plainly(deltas, snapshot, from, count))
-            add_carefully(deltas, snapshot, from, count);
+        if (!add_plainly(deltas, snapshot, from, count, intervals))
+            add_carefully(deltas, snapshot, from, count, intervals);
     }
     keep_states(deltas, snapshot);
+}
+
+bool pt_deltas_have_room(const struct pt_deltas *deltas)
+{
+    uint64_t bits = 0;
+    PT_EACH (sum, &deltas->sums)
+        bits |= sum->value;
+    return !(bits >> 63);
 }
 
 bool pt_deltas_level_ends(const struct pt_deltas *deltas, const struct pt_snapshot *snapshot,

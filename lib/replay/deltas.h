@@ -38,8 +38,11 @@ struct pt_deltas {
 void pt_deltas_deinit(struct pt_deltas *deltas);
 /* Makes room for the schema's series. Call it before the others whenever there may be new ones. */
 struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema *schema);
-/* Adds the interval that ends at `snapshot` to the window. */
-void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot);
+/* Adds so many intervals, which end at `snapshot`. Several must be as struct pt_deferred says. */
+void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
+                   uint32_t intervals);
+/* Whether no sum can overflow in deferred intervals, where it would matter in which. */
+bool pt_deltas_have_room(const struct pt_deltas *deltas);
 /* Moves on to `snapshot` without counting. With `lost`, every series misses that interval. */
 void pt_deltas_skip(struct pt_deltas *deltas, const struct pt_snapshot *snapshot, bool lost);
 /* Whether a gauge that was read at the window's end is not read at `snapshot`. */

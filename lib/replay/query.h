@@ -36,6 +36,14 @@ struct pt_query {
     int32_t cache_level; /* of PT_SCOPE_CACHE; 0 is the last */
     struct pt_scope_order order;
     bool intervals;
+    /*
+     * Optional, for a picture of the intervals: a frame may add up a batch of them that is no
+     * longer than this says. It is called only when a source has such a batch.
+     */
+    struct pt_coarseness {
+        uint64_t (*most_ns)(void *context);
+        void *context;
+    } coarse;
     uint64_t window_ns;
     uint64_t from_ns,
         until_ns; /* an interval's midpoint is in [from, until); `until_ns` 0 is the end */

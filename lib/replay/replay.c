@@ -1,44 +1,6 @@
-#include "lib/replay/replay.h"
-
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
-#include "lib/replay/answer.h"
-#include "lib/replay/core_shares.h"
-#include "lib/replay/seen.h"
-
-struct query {
-    struct pt_answer answer;
-    struct pt_shared_deltas deltas; /* unused if it shares those of an earlier query */
-    bool *refused;
-    bool over; /* it gets no more records */
-};
-
-struct replay {
-    struct pt_sink sink;
-    struct pt_log log;
-    PT_VEC(struct query *) queries;
-    PT_VEC(struct pt_shared_deltas *) deltas; /* those that some query still uses */
-    PT_VEC(struct pt_listener) listeners;
-
-    struct pt_position input;
-    struct pt_schema kept;
-    uint64_t revision;  /* of the schema that the queries know, plus 1 */
-    uint64_t latest_ns; /* the time of the segment's latest snapshot */
-    bool gets_all; /* of the segments, as far as it knows: those of a case may go to another replay
-                    */
-    struct pt_seen_runs seen;
-    struct pt_core_shares core_shares;
-    struct pt_row_ids ids;
-
-    /* Series are in one group if every query puts them in one slot. Empty until a source asks. */
-    PT_VEC(uint32_t) group_of_series;
-    size_t group_count;
-};
-
-static const struct pt_answer *first_answer(const struct replay *replay)
-{
-    return &replay->queries.at[0]->answer;
-}
+#include "lib/replay/replay_state.h"
 
 static void end_query(struct replay *replay, struct query *ended)
 {
@@ -140,7 +102,7 @@ static struct pt_error *begin_segment(struct replay *replay, const struct pt_rec
     replay->revision = replay->latest_ns = 0;
     pt_core_shares_deinit(&replay->core_shares);
     PT_EACH (shared, &replay->deltas)
-        pt_deltas_deinit(&(*shared)->deltas);
+        pt_shared_deltas_deinit(*shared);
     PT_TRY(for_all(replay, pt_answer_begin_segment));
     return grow(replay);
 }
@@ -203,17 +165,22 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
     input->counted |= wanted;
     input->run.has_gap |= lost;
     PT_TRY(for_all(replay, pt_answer_begin_step));
-    PT_EACH (shared, &replay->deltas) {
-        struct pt_deltas *deltas = &(*shared)->deltas;
-        deltas->backwards = 0;
-        if (record->subtotals)
-            continue;
-        if (wanted && !lost)
-            pt_deltas_add(deltas, snapshot);
-        else
-            pt_deltas_skip(deltas, snapshot, lost);
-    }
+    PT_EACH (shared, &replay->deltas)
+        PT_TRY(pt_shared_deltas_add(*shared, record, &input->step));
     return wanted ? for_all(replay, pt_answer_end_step) : NULL;
+}
+
+/* Counting starts again from a base or a gap, so its readings are needed in any case. */
+static struct pt_error *take_deferred(struct replay *replay, struct pt_record *record)
+{
+    const struct pt_deferred *deferred = record->deferred;
+    replay->input.batch += deferred->starts_batch;
+    if (!(record->snapshot.flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP)))
+        return NULL;
+    PT_EACH (shared, &replay->deltas)
+        PT_TRY(pt_shared_deltas_catch_up(*shared));
+    record->deferred = NULL;
+    return deferred->fetch(deferred->context, deferred->position, &record->snapshot);
 }
 
 static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record)
@@ -229,6 +196,8 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
     if (record->kind == PT_RECORD_END)
         return end_segment(replay);
     struct pt_record corrected = *record;
+    if (record->deferred)
+        PT_TRY(take_deferred(replay, &corrected));
     pt_core_shares_correct(&replay->core_shares, replay->input.schema, &corrected.snapshot);
     return add_snapshot(replay, &corrected);
 }
@@ -238,7 +207,7 @@ static void destroy(struct pt_sink *sink)
     struct replay *replay = (struct replay *)sink;
     PT_EACH (query, &replay->queries) {
         pt_answer_deinit(&(*query)->answer);
-        pt_deltas_deinit(&(*query)->deltas.deltas);
+        pt_shared_deltas_deinit(&(*query)->deltas);
         free(*query);
     }
     pt_vec_deinit(&replay->queries);
@@ -258,7 +227,7 @@ static bool have_same_windows(const struct pt_query *a, const struct pt_query *b
 {
     if (a->window_ns || b->window_ns || !(a->intervals || b->intervals))
         return a->window_ns == b->window_ns && a->per_phase == b->per_phase;
-    return a->intervals == b->intervals;
+    return a->intervals == b->intervals && !a->coarse.most_ns && !b->coarse.most_ns;
 }
 
 struct pt_error *pt_replay_add(struct pt_sink *sink, const struct pt_query *asked,
@@ -309,100 +278,4 @@ struct pt_error *pt_replay_create(const struct pt_query *query, const struct pt_
     else
         *sink = &replay->sink;
     return error;
-}
-
-static bool wants(void *context, const struct pt_schema *schema, uint32_t series)
-{
-    const struct replay *replay = context;
-    if (!replay->gets_all || pt_core_shares_uses(&replay->core_shares, schema, series))
-        return true;
-    PT_EACH (query, &replay->queries) {
-        const struct pt_layout *layout = &(*query)->answer.layout;
-        if (!(*query)->over &&
-            (series >= layout->slot_of_series.len || layout->slot_of_series.at[series] != PT_NONE))
-            return true;
-    }
-    return false;
-}
-
-static bool wants_context(void *context, const struct pt_schema *schema)
-{
-    const struct replay *replay = context;
-    PT_EACH (query, &replay->queries) {
-        const struct pt_layout *layout = &(*query)->answer.layout;
-        if (!(*query)->over &&
-            (layout->has_context || layout->slot_of_context.len < schema->context.len))
-            return true;
-    }
-    return !replay->gets_all;
-}
-
-/* Splits the groups so that all series of one have the same slot in this answer too. */
-static struct pt_error *split_groups(struct replay *replay, const struct pt_answer *answer,
-                                     struct pt_keys *pairs)
-{
-    for (size_t i = 0; i < replay->group_of_series.len; i++) {
-        uint32_t *group = &replay->group_of_series.at[i];
-        const uint32_t pair[] = {*group, answer->layout.slot_of_series.at[i]};
-        if (pair[0] != PT_NONE || pair[1] != PT_NONE)
-            PT_TRY(pt_keys_add(pairs, pair, sizeof pair, group));
-    }
-    replay->group_count = pairs->list.len;
-    return NULL;
-}
-
-static struct pt_error *make_groups(struct replay *replay)
-{
-    PT_TRY(pt_vec_resize(&replay->group_of_series, replay->input.schema->series.len));
-    PT_EACH (group, &replay->group_of_series)
-        *group = PT_NONE;
-    PT_EACH (query, &replay->queries) {
-        struct pt_keys pairs = {0};
-        struct pt_error *error =
-            (*query)->over ? NULL : split_groups(replay, &(*query)->answer, &pairs);
-        pt_keys_deinit(&pairs);
-        PT_TRY(error);
-    }
-    PT_EACH (query, &replay->queries) {
-        struct pt_answer *answer = &(*query)->answer;
-        PT_TRY(pt_vec_resize(&answer->slot_of_group, replay->group_count));
-        for (size_t i = 0; i < replay->group_of_series.len && !(*query)->over; i++)
-            if (replay->group_of_series.at[i] != PT_NONE)
-                answer->slot_of_group.at[replay->group_of_series.at[i]] =
-                    answer->layout.slot_of_series.at[i];
-    }
-    return NULL;
-}
-
-static bool groups(void *context, struct pt_grouping *grouping)
-{
-    struct replay *replay = context;
-    if (!replay->gets_all || replay->revision != replay->input.schema->revision + 1 ||
-        replay->core_shares.needed)
-        return false;
-    /* A query that no series fits is refused at the next snapshot, and need not be served. */
-    PT_EACH (query, &replay->queries) {
-        const struct pt_answer *answer = &(*query)->answer;
-        bool doomed = answer->layout.has_cpu && !answer->layout.fits;
-        if (!(*query)->over && !doomed && !pt_answer_takes_subtotals(answer))
-            return false;
-    }
-    /* Without memory for groups, the readings still give the same frames. */
-    struct pt_error *error = replay->group_of_series.len ? NULL : make_groups(replay);
-    if (error)
-        replay->group_of_series.len = 0;
-    pt_error_destroy(error);
-    *grouping = (struct pt_grouping){replay->group_of_series.at, replay->group_count};
-    return replay->group_of_series.len > 0;
-}
-
-void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
-{
-    const struct pt_query *query = &first_answer((struct replay *)sink)->query;
-    options->skip_samples = true;
-    pt_query_hint_time(query, options);
-    options->wants = query->events.len || query->cpus.len ? wants : NULL;
-    options->groups = query->intervals && !query->window_ns ? groups : NULL;
-    options->wants_context = wants_context;
-    options->context = sink;
 }

@@ -18,7 +18,7 @@ struct pt_window_sums {
     bool joins;        /* the stretch to be added starts where the last one ended */
     bool open;         /* it has had an interval */
     uint32_t incident; /* the kind that explains what it lacks, or 0 */
-    uint64_t start_ns, end_ns, duration_ns;
+    uint64_t start_ns, end_ns, duration_ns, intervals;
     uint64_t stretch_ns;         /* where its latest stretch started */
     PT_VEC(struct pt_sum) slots; /* for each slot */
     PT_VEC(struct pt_subtotal) subtotals;

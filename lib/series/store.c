@@ -72,20 +72,41 @@ void pt_store_thin(struct pt_store *store, size_t parts)
     }
 }
 
-/* Makes the last slot the one that takes the interval. */
-static struct pt_error *advance(struct pt_store *store, struct pt_span span)
+static void double_slots(struct pt_store *store)
 {
-    struct pt_span *last = store->slots.len ? &store->slots.at[store->slots.len - 1] : NULL;
-    /* By time, the scopes of one interval come one after another. */
-    if (store->by_count ? store->intervals++ >> store->doublings < store->slots.len
-                        : last && (span.end_ns <= last->end_ns ||
-                                   pt_same_grain(*last, span, store->grain_ns))) {
+    store->doublings++;
+    if (store->slots.len)
+        coarsen(store);
+}
+
+/* Several intervals that come as one go to the slot of their middle, and must fit in a slot. */
+static bool count_into_last_slot(struct pt_store *store, uint64_t intervals)
+{
+    while (intervals > 1ULL << store->doublings)
+        double_slots(store);
+    uint64_t slot = (store->intervals + intervals / 2) >> store->doublings;
+    store->intervals += intervals;
+    if (slot < store->slots.len)
+        return true;
+    if (store->slots.len == store->most_slots)
+        double_slots(store);
+    return false;
+}
+
+/* By time, the scopes of one interval come one after another. */
+static bool is_in_last_slot(const struct pt_store *store, struct pt_span span)
+{
+    const struct pt_span *last = store->slots.len ? &store->slots.at[store->slots.len - 1] : NULL;
+    return last && (span.end_ns <= last->end_ns || pt_same_grain(*last, span, store->grain_ns));
+}
+
+/* Makes the last slot the one that takes the intervals. */
+static struct pt_error *advance(struct pt_store *store, struct pt_span span, uint64_t intervals)
+{
+    if (store->by_count ? count_into_last_slot(store, intervals) : is_in_last_slot(store, span)) {
+        struct pt_span *last = &store->slots.at[store->slots.len - 1];
         last->end_ns = PT_MAX(last->end_ns, span.end_ns);
         return NULL;
-    }
-    if (store->by_count && store->slots.len == store->most_slots) {
-        store->doublings++;
-        coarsen(store);
     }
     PT_TRY(pt_vec_push(&store->slots, span));
     if (!store->by_count)
@@ -111,7 +132,7 @@ struct pt_error *pt_store_add_point(struct pt_store *store, struct pt_span span,
         PT_TRY(pt_vec_reserve(&store->rows.at->points, store->most_slots));
         PT_TRY(pt_vec_reserve(&store->slots, store->most_slots));
     }
-    PT_TRY(advance(store, span));
+    PT_TRY(advance(store, span, 1));
     return add_to_last_slot(store, store->rows.at, point);
 }
 
@@ -183,7 +204,8 @@ struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_fram
         scope = store->rows.at->id.scope;
     else
         PT_TRY(pt_frame_scope_id(frame, &scope));
-    PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}));
+    bool batch = store->takes_batches && frame->intervals;
+    PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}, batch ? frame->intervals : 1));
     size_t events = frame->rows.len - frame->metric_count;
     PT_TRY(add_rows(store, frame, scope, events, frame->rows.len));
     return add_rows(store, frame, scope, 0, events);

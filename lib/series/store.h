@@ -42,6 +42,7 @@ struct pt_store {
      * cover equal times, and a gap or a pause has none, which suits a time axis.
      */
     bool by_count;
+    bool takes_batches; /* by count: a frame counts for all its `intervals`, and not for one */
     /* Optional: changes the point that a frame's row adds. */
     struct pt_point (*adjust)(void *context, const struct pt_frame *frame,
                               const struct pt_frame_row *row, struct pt_point point);

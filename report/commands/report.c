@@ -45,7 +45,8 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
                                settings->output.format,
                                settings->separator,
                                &settings->files.reading.log,
-                               .wide = settings->wide};
+                               .wide = settings->wide,
+.files = &settings->files};
     int layouts = !!settings->separator + settings->perf_json;
     if (layouts + (setup.format != OUT_TEXT) > 1)
         return pt_fail(PT_ERROR_USAGE, "choose one of -x, -j and --format");

@@ -132,7 +132,7 @@ static struct pt_error *add_snapshot(struct cut *cut, const struct pt_snapshot *
     cut->based = step.kind != PT_STEP_SKIP;
     cut->kept |= cut->based;
     if (step.kind == PT_STEP_COUNT) {
-        pt_deltas_add(&cut->deltas, snapshot);
+        pt_deltas_add(&cut->deltas, snapshot, 1);
         context_cut_add(&cut->context, &cut->subset, snapshot, step.end_ns - step.start_ns);
         cut->piece = piece;
         return cut->query->window_ns ? NULL : close_piece(cut);

@@ -6,6 +6,7 @@
 
 #include "lib/replay/replay.h"
 #include "report/base/clock_time.h"
+#include "report/base/inputs.h"
 #include "report/render/out.h"
 
 #include <string.h>
@@ -33,6 +34,7 @@ struct view_setup {
     const struct pt_log *log;
     uint64_t saved_ns; /* for exports: when the input was last written, since 1970 */
     bool wide;         /* for text */
+    const struct inputs *files; /* for text and pages, which may read them again */
 };
 
 /* Gives a copy of `filled`, which is an implementation of that size. */

@@ -12,6 +12,7 @@
 #include "report/render/view.h"
 #include "report/render/wide.h"
 #include "report/summary/run_summary.h"
+#include "report/summary/sparklines.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,7 +31,9 @@ struct text_view {
     struct view view;
     struct out *out;
     const struct pt_query *query;
+    const struct inputs *files;
     struct run_summary summary;
+    struct sparklines sparklines;
     struct context_summary context;
     struct reasons reasons;
     struct pt_namesakes namesakes;
@@ -128,6 +131,16 @@ static void add_value(struct out *out, const struct pt_cell *cell, bool fraction
         add_number(out, value, fraction ? 2 : 0, VALUE_WIDTH, OUT_BOLD);
 }
 
+/* Every row of multiplexed counts has this, so it is spared printf. */
+static void add_coverage(struct pt_buf *text, double coverage)
+{
+    char number[PT_NUMBER_BYTES];
+    pt_print_grouped(number, fmin(100 * coverage, 99.99), 2);
+    pt_buf_puts(text, "  (");
+    pt_buf_puts(text, number);
+    pt_buf_puts(text, "%)");
+}
+
 static void add_notes(struct text_view *self, const struct pt_cell *cell, bool coverage)
 {
     struct pt_buf *text = &self->scratch;
@@ -137,7 +150,7 @@ static void add_notes(struct text_view *self, const struct pt_cell *cell, bool c
     out_text(self->out, pt_buf_text(text), 0, OUT_PLAIN);
     text->len = 0;
     if (coverage && pt_cell_has_value(cell) && cell->coverage < 1)
-        pt_buf_printf(text, "  (%.2f%%)", fmin(100 * cell->coverage, 99.99));
+        add_coverage(text, cell->coverage);
     if (cell->status == PT_PARTIAL || cell->status == PT_IDLE ||
         (cell->status == PT_SCALED && !(coverage && cell->coverage < 1)))
         pt_buf_printf(text, "  (%s)", pt_status_name(cell->status));
@@ -166,7 +179,8 @@ static void add_side_metric(struct text_view *self, const struct pt_metric *metr
     out_text(out, "  # ", 0, OUT_DIM);
     add_number(out, value, fabs(value) < 1e5 ? 3 : 0, METRIC_WIDTH,
                cell->flagged ? OUT_RED : OUT_PLAIN);
-    pt_buf_printf(&out->buf, " %s", prefix);
+    pt_buf_byte(&out->buf, ' ');
+    pt_buf_puts(&out->buf, prefix);
     out_text(out, label, -(self->label_width - (int)strlen(prefix)), OUT_PLAIN);
 }
 
@@ -190,7 +204,7 @@ static void add_name(struct text_view *self, const char *unit, unsigned depth, c
 
 static void add_sparkline(struct text_view *self, const struct pt_frame_row *row)
 {
-    const struct pt_store *store = &self->summary.shapes;
+    const struct pt_store *store = &self->sparklines.store;
     const struct pt_store_row *shape =
         pt_store_find(store, (struct pt_row_id){self->scope, row->id});
     if (!shape)
@@ -235,7 +249,7 @@ static void add_event(struct text_view *self, const struct pt_frame_row *row)
 static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *frame)
 {
     self->scope = PT_NONE;
-    if (frame->runs == 1 && self->summary.shapes.intervals >= FEWEST_BARS)
+    if (frame->runs == 1 && self->sparklines.store.intervals >= FEWEST_BARS)
         PT_TRY(pt_frame_scope_id(frame, &self->scope));
     bool gap = !pt_query_over_time(self->query) && self->query->scope == PT_SCOPE_ALL;
     PT_EACH (row, &frame->rows) {
@@ -511,6 +525,7 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
 {
     struct text_view *self = (struct text_view *)view;
     PT_TRY(context_summary_attach(&self->context, self->query, replay));
+    PT_TRY(sparklines_attach(&self->sparklines, self->query, self->files, replay));
     return run_summary_attach(&self->summary, self->query, replay);
 }
 
@@ -518,6 +533,7 @@ static void deinit(struct view *view)
 {
     struct text_view *self = (struct text_view *)view;
     run_summary_deinit(&self->summary);
+    sparklines_deinit(&self->sparklines);
     context_summary_deinit(&self->context);
     pt_namesakes_deinit(&self->namesakes);
     wide_deinit(&self->wide);
@@ -537,6 +553,7 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
     const struct text_view self = {.view = {add_frame, finish, deinit, attach},
                                    .out = setup->out,
                                    .query = setup->query,
+.files = setup->files,
                                    .is_wide = setup->wide,
                                    .names_unsupported = setup->wide ||
                                                         pt_query_over_time(setup->query) ||

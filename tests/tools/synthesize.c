@@ -2,7 +2,7 @@
  * Writes a made-up recording of multiplexed, noisy hardware counters to standard output, in our
  * format or as the perf.data of `perf stat record -a --per-socket` (or -A), with the same counts.
  *
- * usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS
+ * usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]
  */
 #include "format/tape/tape.h"
 #include "lib/base/buf.h"
@@ -16,12 +16,11 @@
 
 enum {
     SOCKETS = 2,
-    PERIOD_NS = 100 * PT_MS,
     COUNTERS = 8
 };
 
 struct machine {
-    uint64_t cpus, events, snapshots, seed, time_ns;
+    uint64_t cpus, events, snapshots, period_ns, seed, time_ns;
     PT_VEC(struct pt_reading) readings; /* CPU by CPU */
     PT_VEC(uint8_t) states;
 };
@@ -37,7 +36,7 @@ static double noise(uint64_t *seed)
 /* Every counter is read on its own, so all three of its numbers have noise of their own. */
 static void advance(struct machine *m)
 {
-    double elapsed = PERIOD_NS + 50000 * noise(&m->seed);
+    double elapsed = (double)m->period_ns + 50000 * noise(&m->seed);
     m->time_ns += (uint64_t)elapsed;
     for (size_t cpu = 0; cpu < m->cpus; cpu++) {
         double load = 1 + 0.3 * noise(&m->seed);
@@ -73,7 +72,7 @@ static struct pt_cpu locate(const struct machine *m, int cpu)
 
 static void write_tape(struct machine *m)
 {
-    struct pt_schema schema = {.flags = PT_SCHEMA_CPU_WIDE, .period_ns = PERIOD_NS};
+    struct pt_schema schema = {.flags = PT_SCHEMA_CPU_WIDE, .period_ns = m->period_ns};
     for (size_t event = 0; event < m->events; event++) {
         char name[32];
         name_event(name, event);
@@ -137,7 +136,7 @@ static void put_stat_records(struct machine *m, bool by_socket, struct pt_buf *d
     };
     WORDS(data, 8, head(THREAD_MAP, 40), 1, -1ULL, 0, 0);
     WORDS(data, 8, head(CPU_MAP, 16), 2 | (m->cpus - 1) << 48);
-    WORDS(data, 8, head(STAT_CONFIG, 64), 3, 0, by_socket ? 2 : 0, 1, PERIOD_NS / PT_MS, 2, 1);
+    WORDS(data, 8, head(STAT_CONFIG, 64), 3, 0, by_socket ? 2 : 0, 1, m->period_ns / PT_MS, 2, 1);
     for (size_t i = 0; i < m->snapshots; i++) {
         advance(m);
         for (size_t event = 0; event < m->events; event++) {
@@ -207,11 +206,13 @@ static void write_perf_data(struct machine *m, bool by_socket)
 int main(int argc, char **argv)
 {
     struct machine m = {0};
-    if (argc != 5 || !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
+    uint64_t period_ms = 100;
+    if (argc < 5 || (argc > 5 && !pt_parse_u64(argv[5], &period_ms)) || !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
         !pt_parse_u64(argv[4], &m.snapshots) || !m.cpus || !m.events) {
-        fputs("usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS\n", stderr);
+        fputs("usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n", stderr);
         return 2;
     }
+    m.period_ns = period_ms * PT_MS;
     assert_ok(pt_vec_resize(&m.readings, m.cpus * m.events));
     assert_ok(pt_vec_resize(&m.states, m.readings.len));
     memset(m.states.at, PT_LOADED, m.states.len);

@@ -94,7 +94,7 @@ static void expect_rows(const struct block *block, struct pt_decoder *decoder,
     const struct pt_rows *rows = &block->rows;
     assert_ok(pt_decoder_start(decoder, pt_rows_count(rows),
                                pt_cursor_over(block->payload.at, block->payload.len),
-                               &block->schema, options));
+                               &block->schema, options, NULL));
     for (size_t row = 0; row < rows->heads.len; row++) {
         struct pt_record record;
         bool repeat;
