@@ -58,6 +58,7 @@ static struct pt_error *add_metric(struct binder *binder, const struct pt_bound_
     metric.mode = pt_modifiers_mode(bound->variant.modifiers);
     metric.is_rate = definition->rate_of != PT_NONE;
     metric.uses_facts = bound->term.uses_facts;
+    metric.facts = bound->term.facts;
     PT_TRY(keep(binder, &metric.unit));
     PT_TRY(keep(binder, &metric.description));
     metric.label = metric.event == PT_NONE ? metric.unit : definition->label;

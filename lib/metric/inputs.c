@@ -79,7 +79,7 @@ static struct pt_error *constant(struct pt_compiler *compiler, double value,
                                  struct pt_compiled *term)
 {
     PT_TRY(pt_program_number(&compiler->program, value, term));
-    term->uses_facts = true;
+    pt_compiled_use_fact(term, value);
     return NULL;
 }
 
@@ -91,7 +91,7 @@ static struct pt_error *compile_note(struct pt_compiler *compiler, const char *n
     if (end > text && !end[strspn(end, " \t")] && isfinite(value))
         return constant(compiler, value, term);
     PT_TRY(compile_missing(compiler, "#", name, "is a note, but not a plain number", term));
-    term->uses_facts = true;
+    pt_compiled_use_fact(term, NAN);
     return NULL;
 }
 
@@ -224,10 +224,11 @@ static struct pt_error *compile_count(struct pt_compiler *compiler, enum pt_orig
     const struct pt_candidate *candidate = &compiler->matcher.candidates.at[index];
     if (candidate->clock)
         return compile_clock(compiler, index, variant.core_type, term);
-    if (origin == PT_ORIGIN_BUILTIN &&
-        counts_whole_core(&compiler->matcher.events[index], candidate))
+    const struct pt_event *event = &compiler->matcher.events[index];
+    if (origin == PT_ORIGIN_BUILTIN && counts_whole_core(event, candidate))
         return compile_of_core(compiler, index, term);
-    return origin == PT_ORIGIN_USER || origin == PT_ORIGIN_BUILTIN
+    return origin == PT_ORIGIN_USER || origin == PT_ORIGIN_BUILTIN ||
+                   event->flags & PT_EVENT_CONTEXT
                ? read_event(compiler, index, 1, term)
                : compile_raw(compiler, index, term);
 }
@@ -299,7 +300,7 @@ static struct pt_error *compile_time(struct pt_compiler *compiler, const struct 
                                      .reason =
                                          "user and system time are only known for a whole run"};
         PT_TRY(pt_program_leaf(program, step, &parts[0]));
-        parts[0].uses_facts = true;
+        pt_compiled_use_fact(&parts[0], step.number);
     }
     PT_TRY(pt_program_number(program, 1e9, &parts[1]));
     PT_TRY(pt_program_apply(program, PT_OP_DIVIDE, parts));

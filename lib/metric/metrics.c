@@ -2,6 +2,8 @@
 
 #include "lib/base/buf.h"
 #include "lib/metric/binding.h"
+#include "lib/model/context.h"
+#include "lib/model/facts.h"
 
 #include <string.h>
 
@@ -89,6 +91,28 @@ struct pt_error *pt_metrics_bind(struct pt_metrics *metrics, const struct pt_sch
         PT_TRY(rebind(metrics, schema, events, event_count));
     *list = metrics->binding.list.at;
     *count = metrics->binding.list.len;
+    return NULL;
+}
+
+static bool mention_context(const struct pt_formula *formulas, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pt_context_is_mentioned(formulas[i].expression) ||
+            (formulas[i].threshold && pt_context_is_mentioned(formulas[i].threshold)))
+            return true;
+    return false;
+}
+
+struct pt_error *pt_metric_files_use_context(const struct pt_metric_request *request,
+                                             const struct pt_schema *schema, bool *uses)
+{
+    *uses = !request->none && mention_context(schema->formulas.at, schema->formulas.len);
+    if (*uses || request->none || !request->library)
+        return NULL;
+    const char *cpu_id = pt_fact(schema, PT_FACT_CPU_ID);
+    const struct pt_metric_set *set;
+    PT_TRY(request->library->load(request->library, cpu_id ? cpu_id : "", &set));
+    *uses = mention_context(set->formulas.at, set->formulas.len);
     return NULL;
 }
 

@@ -30,6 +30,9 @@ void pt_metrics_destroy(struct pt_metrics *metrics);
 struct pt_error *pt_metrics_bind(struct pt_metrics *metrics, const struct pt_schema *schema,
                                  const struct pt_event *events, size_t event_count,
                                  const struct pt_metric **list, size_t *count);
+/* Whether a formula in the request's files, or in the recording, has a name of the context. */
+struct pt_error *pt_metric_files_use_context(const struct pt_metric_request *request,
+                                             const struct pt_schema *schema, bool *uses);
 /* After binding: sets `named` for each of those events that --metric or -M names. */
 void pt_metrics_mark_named(const struct pt_metrics *metrics, bool *named);
 /* Fills a cell for each metric in the list, from the frame's events. */

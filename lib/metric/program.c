@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     MOST_STEPS = 1 << 20
@@ -206,10 +207,17 @@ struct pt_error *pt_program_number(struct pt_program *program, double number,
     return pt_program_leaf(program, step, term);
 }
 
+void pt_compiled_use_fact(struct pt_compiled *term, double value)
+{
+    term->facts = (uint32_t)crc32_z(term->facts, (const Bytef *)&value, sizeof value);
+    term->uses_facts = true;
+}
+
 static void merge_input(struct pt_compiled *term, const struct pt_compiled *input)
 {
     term->lacks += input->lacks;
-    term->uses_facts |= input->uses_facts;
+    if (input->uses_facts)
+        pt_compiled_use_fact(term, input->facts);
     term->unsupported |= input->unsupported;
     term->follows_type |= input->follows_type;
     if (term->event == PT_NONE)

@@ -34,6 +34,7 @@ struct pt_compiled {
     uint32_t event;    /* the first that it reads, or PT_NONE */
     double lacks;      /* how many of its inputs can never have a value */
     const char *fault; /* why a definition that it uses is wrong, or NULL */
+    uint32_t facts;    /* a checksum of their values, if it `uses_facts` */
     bool uses_facts, unsupported;
     bool follows_type; /* an event was chosen for the type of core of its variant */
 };
@@ -56,6 +57,8 @@ struct pt_error *pt_program_leaf(struct pt_program *program, struct pt_step step
                                  struct pt_compiled *term);
 struct pt_error *pt_program_number(struct pt_program *program, double number,
                                    struct pt_compiled *term);
+/* Notes that the term depends on a note or a fact, which has this value. */
+void pt_compiled_use_fact(struct pt_compiled *term, double value);
 /* Replaces the first of `terms` with the operator's result on them. */
 struct pt_error *pt_program_apply(struct pt_program *program, enum pt_op op,
                                   struct pt_compiled *terms);

@@ -67,6 +67,7 @@ struct pt_metric {
     uint32_t event;    /* the index of that event; PT_NONE for a metric that stands alone */
     uint32_t depth;    /* in a tree of metrics, listed parents first */
     uint32_t mode;     /* of the events that it takes: see event_key.h */
+    uint32_t facts;    /* a checksum of the values of the notes and facts that it uses */
     bool is_rate;      /* it is EVENT_per_second, and named after the event's spelling */
     bool uses_facts;   /* it depends on a note, or on the machine */
 };

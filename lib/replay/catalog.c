@@ -92,8 +92,8 @@ static struct pt_error *add(struct pt_catalog *catalog, struct pt_event event, b
     PT_TRY(pt_keys_intern(&catalog->strings, &event.pmu, &unused));
     const struct pt_metric_request *metrics = &catalog->query->metrics;
     *number = PT_NONE;
-    bool is_used =
-        shown || metrics->names.len || metrics->formulas.len || catalog->query->order.sort;
+    bool is_used = shown || metrics->names.len || metrics->formulas.len ||
+                   catalog->query->order.sort || event.flags & PT_EVENT_CONTEXT;
     if (!is_used && !witness)
         return NULL;
     enum pt_zero zero = pt_zero_meaning(&event, catalog->some_cpus);
@@ -248,19 +248,23 @@ static bool choose_context(struct pt_catalog *catalog, const char *name)
     return chosen;
 }
 
-/* Under other scopes the context makes a scope of its own, where every metric would get a row. */
-static bool metrics_may_use_context(const struct pt_query *query)
+/*
+ * A series that the query's scope cannot place makes a scope of its own, where every metric gets a
+ * row. Only the user's own formula is worth that.
+ */
+static bool metrics_may_use_context(const struct pt_catalog *catalog, bool in_scope)
 {
+    const struct pt_query *query = catalog->query;
     PT_EACH (formula, &query->metrics.formulas)
         if (pt_context_is_mentioned(*formula))
             return true;
-    return query->metrics.names.len &&
-           (query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST);
+    bool asked = query->metrics.names.len || query->metrics.formulas.len || !query->events.len;
+    return catalog->files_use_context && asked && in_scope && !catalog->for_copy;
 }
 
 /* Finds the number of a name, which is PT_NONE if the query does not need it. */
 static struct pt_error *find_context(struct pt_catalog *catalog, struct pt_event event,
-                                     uint32_t *result)
+                                     bool in_scope, uint32_t *result)
 {
     uint32_t name;
     PT_TRY(pt_keys_add(&catalog->context_names, event.name, strlen(event.name), &name));
@@ -268,12 +272,11 @@ static struct pt_error *find_context(struct pt_catalog *catalog, struct pt_event
         *result = catalog->of_context_name.at[name];
         return NULL;
     }
-    /* With a PMU of its own, it goes with events of any modifiers in a formula. */
-    event.pmu = "context";
+    event.pmu = PT_CONTEXT_PMU;
     event.flags |= PT_EVENT_CONTEXT;
     bool shown = choose_context(catalog, event.name);
     uint32_t number = PT_NONE;
-    if (shown || metrics_may_use_context(catalog->query)) {
+    if (shown || metrics_may_use_context(catalog, in_scope)) {
         PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &number));
         PT_TRY(add(catalog, event, shown, false, &number));
     }
@@ -288,7 +291,7 @@ static struct pt_error *add_of_process(struct pt_catalog *catalog, struct pt_eve
 {
     uint32_t number = PT_NONE;
     if (pt_query_by_process(catalog->query)) {
-        PT_TRY(find_context(catalog, event, &number));
+        PT_TRY(find_context(catalog, event, true, &number));
     } else if (catalog->for_copy &&
                (!catalog->selection.patterns.len || choose_context(catalog, event.name))) {
         PT_TRY(pt_event_numbers_add(&catalog->numbers, &event, 1, &number));
@@ -299,7 +302,11 @@ static struct pt_error *add_of_process(struct pt_catalog *catalog, struct pt_eve
 
 struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_schema *schema)
 {
+    const struct pt_query *query = catalog->query;
     PT_TRY(add_events(catalog, schema));
+    if (!catalog->context_names.list.len &&
+        (schema->context.len || catalog->of_segment.len < schema->events.len))
+        PT_TRY(pt_metric_files_use_context(&query->metrics, schema, &catalog->files_use_context));
     while (catalog->of_segment.len < schema->events.len) {
         PT_TRY(add_of_process(catalog, schema->events.at[catalog->of_segment.len]));
         PT_TRY(add_events(catalog, schema));
@@ -309,8 +316,10 @@ struct pt_error *pt_catalog_grow(struct pt_catalog *catalog, const struct pt_sch
         const struct pt_event event = {
             series->name, series->unit,
             .flags = series->flags & PT_CONTEXT_LEVEL ? PT_EVENT_GAUGE : 0, series->decimals};
+        bool in_scope = query->scope == PT_SCOPE_ALL || query->scope == PT_SCOPE_HOST ||
+                        (query->scope == PT_SCOPE_CGROUP && *series->cgroup);
         uint32_t number;
-        PT_TRY(find_context(catalog, event, &number));
+        PT_TRY(find_context(catalog, event, in_scope, &number));
         /* Where each process has a figure of its own, the command's is left out. */
         if (number != PT_NONE && catalog->events.at[number].flags & PT_EVENT_OF_PROCESS)
             number = PT_NONE;

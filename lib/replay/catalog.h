@@ -13,6 +13,9 @@
 #include "lib/replay/query.h"
 #include "lib/replay/zero_counts.h"
 
+/* With a PMU of its own, the context goes with events of any modifiers in a formula. */
+#define PT_CONTEXT_PMU "context"
+
 struct pt_listing {
     bool shown;       /* else only metrics use it */
     bool in_run;      /* the current run has it */
@@ -37,6 +40,7 @@ struct pt_catalog {
     struct pt_core_totals totals; /* of the current run */
     bool some_cpus;               /* the rows are of chosen CPUs or cgroups */
     bool for_copy;                /* the chosen series are copied, and not added up */
+    bool files_use_context;       /* the segment's stored metrics, or those of a file, may do so */
     uint64_t revision;            /* goes up when `events` changes */
 
     const struct pt_query *query;

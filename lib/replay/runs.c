@@ -14,6 +14,9 @@ struct tally {
     struct pt_cell cell; /* the runs added up */
     struct pt_stats stats;
     uint32_t event;
+    uint32_t last_run; /* of a metric, and in "(others)": the latest that it had, or 0 */
+    uint32_t facts;    /* of a metric: as in that run */
+    bool facts_differ; /* between its runs */
 };
 
 /* One case, scope and phase on one host. */
@@ -45,6 +48,7 @@ struct pt_runs {
     PT_VEC(const char *) commands; /* for each of `hosts`; NULL once it has been warned of */
     uint32_t count, last_run, last_host;
     uint32_t others, phase; /* for the next lines */
+    bool ranked;            /* there are lines of "(others)" */
     bool averaged;          /* some run is not on a timeline */
     uint32_t left_out;      /* the latest run that was, or 0 */
 };
@@ -145,6 +149,44 @@ static struct pt_error *add_events(struct line *line, const struct pt_frame *fra
         else if (latest || !tally->cell.present)
             tally->cell = frame->event_cells[i];
         tally->cell.range = range;
+    }
+    return NULL;
+}
+
+/* The mean of "(others)" is over the runs that counted the event, in whichever scope. */
+static struct pt_error *count_run_for_others(struct line *others, const struct pt_frame *frame)
+{
+    size_t position = 0;
+    PT_EACH (used, &frame->used_events) {
+        if (!pt_cell_has_value(&frame->event_cells[*used]))
+            continue;
+        PT_TRY(find_tally(others, *used, &position));
+        struct tally *tally = &others->events.at[position];
+        tally->stats.count += tally->last_run != frame->run;
+        tally->last_run = frame->run;
+        /* The spread of a sum does not follow from the spreads of its parts. */
+        tally->stats.squares = NAN;
+    }
+    return NULL;
+}
+
+static struct pt_error *add_metrics(struct pt_runs *runs, struct line *line,
+                                    const struct pt_frame *frame)
+{
+    for (size_t i = 0; i < frame->metric_count; i++) {
+        char room[RATE_KEY_BYTES];
+        const char *name = key_of(&frame->metrics[i], room);
+        uint32_t number;
+        PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
+        PT_TRY(pt_vec_resize(&line->metrics, runs->metric_names.list.len));
+        struct tally *tally = &line->metrics.at[number];
+        tally->facts_differ |= tally->last_run && tally->facts != frame->metrics[i].facts;
+        tally->facts = frame->metrics[i].facts;
+        tally->last_run = frame->run;
+        struct pt_cell cell = frame->metric_cells[i];
+        PT_TRY(keep(runs, &cell.reason));
+        tally->cell.flagged &= cell.flagged || !pt_cell_has_value(&cell);
+        tally_add(tally, &cell);
     }
     return NULL;
 }
@@ -332,6 +374,7 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
 
     struct line *line = &runs->lines.at[number];
     if (frame->is_others) {
+        runs->ranked = true;
         runs->others = number;
         runs->phase = key[1];
     }
@@ -358,16 +401,9 @@ struct pt_error *pt_runs_add(struct pt_runs *runs, const struct pt_frame *frame,
     if (!line->frame.incident)
         line->frame.incident = frame->incident;
     PT_TRY(add_events(line, frame, time_of(frame).until_ns == time_of(&line->frame).until_ns));
-    for (size_t i = 0; i < frame->metric_count && !frame->is_others; i++) {
-        char room[RATE_KEY_BYTES];
-        const char *name = key_of(&frame->metrics[i], room);
-        PT_TRY(pt_keys_intern(&runs->metric_names, &name, &number));
-        PT_TRY(pt_vec_resize(&line->metrics, runs->metric_names.list.len));
-        struct pt_cell cell = frame->metric_cells[i];
-        PT_TRY(keep(runs, &cell.reason));
-        tally_add(&line->metrics.at[number], &cell);
-    }
-    return NULL;
+    if (runs->ranked)
+        PT_TRY(count_run_for_others(&runs->lines.at[line->others], frame));
+    return add_metrics(runs, line, frame);
 }
 
 static uint64_t whole(double ns)
@@ -399,7 +435,8 @@ static void add_hosts(const struct pt_runs *runs, const struct line *first, stru
         pt_stats_add(&duration, line->duration.mean);
         PT_EACH (tally, &line->events) {
             struct pt_cell cell = tally_mean(tally, line);
-            pt_cell_add(&cells[tally->event], &cell);
+            if (cell.present)
+                pt_cell_add(&cells[tally->event], &cell);
         }
         if (line->next_host == PT_NONE)
             break;
@@ -433,7 +470,18 @@ static void mark_absences(const struct pt_runs *runs, const struct line *line, s
     }
 }
 
-/* Metrics come from the mean counts, unless they use notes or facts, which differ by run. */
+static struct pt_cell without_value(const char *reason)
+{
+    struct pt_cell cell = PT_CELL(PT_NOT_COUNTED);
+    cell.reason = reason;
+    return cell;
+}
+
+/*
+ * The cells come from the mean counts, and from the notes and facts of the input's last run. Those
+ * can differ by run, so a metric that uses them is the mean of its values instead. The runs of a
+ * timeline are added up, and there it has a value only if they all agree with the last.
+ */
 static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
                            const struct pt_frame *frame, struct pt_cell *cells)
 {
@@ -443,17 +491,22 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
         const char *name = key_of(metric, room);
         uint32_t number = pt_keys_find(&runs->metric_names, name, strlen(name));
         const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
-        bool one_host = line->next_host == PT_NONE && tally;
-        if (metric->uses_facts && line->next_host == PT_NONE && line->frame.stretches)
-            continue;
-        if (metric->uses_facts && one_host) {
+        bool differ = tally && tally->last_run &&
+                      (tally->facts_differ || tally->facts != metric->facts);
+        bool uses_facts = metric->uses_facts || differ, one_host = line->next_host == PT_NONE;
+        bool has_values = one_host && tally && !frame->is_others;
+        if (one_host && line->frame.stretches) {
+            if (differ && pt_cell_has_value(&cells[i]))
+                cells[i] = without_value("it depends on the run: use --per-run");
+        } else if (uses_facts && has_values) {
+            bool flagged = differ ? tally->cell.flagged : cells[i].flagged;
             cells[i] = tally_mean(tally, line);
-        } else if (metric->uses_facts && cells[i].present) {
-            cells[i] = PT_CELL(PT_NOT_COUNTED);
-            cells[i].reason = line->next_host == PT_NONE && frame->is_others
-                                  ? "it depends on the run: use --per-run"
-                                  : "it depends on the host: use --per-host";
-        } else if (one_host && line->frame.runs > 1 && pt_cell_has_value(&cells[i])) {
+            cells[i].flagged = flagged && pt_cell_has_value(&cells[i]);
+        } else if (uses_facts && cells[i].present) {
+            cells[i] = without_value(one_host && frame->is_others
+                                         ? "it depends on the run: use --per-run"
+                                         : "it depends on the host: use --per-host");
+        } else if (has_values && line->frame.runs > 1 && pt_cell_has_value(&cells[i])) {
             set_spread(&cells[i], &tally->stats);
         }
     }
@@ -503,7 +556,6 @@ static struct pt_error *load_scope(void *context, uint32_t index, struct pt_fram
     return load_line(scopes, &scopes->runs->lines.at[scopes->lines[index]], frame);
 }
 
-/* The mean of "(others)" is over all the runs, whichever of them each of its scopes was in. */
 static struct pt_error *add_to_others(struct line *others, const struct line *line,
                                       const struct pt_event *events)
 {
@@ -518,10 +570,7 @@ static struct pt_error *add_to_others(struct line *others, const struct line *li
         if (line->frame.runs > PT_MAX(part->stats.count, 1) && pt_cell_has_value(&cell))
             cell.status = PT_PARTIAL;
         PT_TRY(find_tally(others, part->event, &position));
-        struct tally *sum = &others->events.at[position];
-        pt_cell_add_scope(&sum->cell, &cell);
-        /* The spread of a sum does not follow from the spreads of its parts. */
-        sum->stats = (struct pt_stats){others->frame.runs, .squares = NAN};
+        pt_cell_add_scope(&others->events.at[position].cell, &cell);
     }
     return NULL;
 }

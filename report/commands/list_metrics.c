@@ -2,7 +2,7 @@
 #include "format/vendor/vendor.h"
 #include "lib/metric/variants.h"
 #include "lib/pmu/machine.h"
-#include "lib/replay/core_totals.h"
+#include "lib/replay/catalog.h"
 #include "report/cli/cli.h"
 #include "report/cli/destination.h"
 #include "report/commands/commands.h"
@@ -161,6 +161,18 @@ static struct pt_error *add_core_totals(struct pt_schema *schema)
     return error;
 }
 
+/* Formulas use the context as they use events. */
+static struct pt_error *add_context(struct pt_schema *schema)
+{
+    PT_EACH (event, &schema->events)
+        if (event->flags & PT_EVENT_OF_PROCESS)
+            event->pmu = PT_CONTEXT_PMU;
+    PT_EACH (series, &schema->context)
+        PT_TRY(pt_schema_add_event(schema, (struct pt_event){series->name, series->unit,
+                                                             PT_CONTEXT_PMU, PT_EVENT_CONTEXT}));
+    return NULL;
+}
+
 static struct pt_error *sort_operands(struct listing *listing, char **operands)
 {
     for (; *operands; operands++) {
@@ -203,6 +215,7 @@ static struct pt_error *list(struct listing *listing, struct out *out)
     PT_TRY(listing->file ? inputs_read(&listing->files, keep_schema, schema)
                          : pt_machine_describe(&kernel, schema));
     PT_TRY(add_core_totals(schema));
+    PT_TRY(add_context(schema));
     PT_TRY(pt_compiler_init(&listing->compiler, &listing->request, schema, schema->events.at,
                             schema->events.len));
     begin_table(listing, out);

@@ -72,6 +72,21 @@ class Restarts(Timeline):
         self.assertEqual([row["value"] for row in self.rows("report", "--per-run", "d")],
                          ["180", "12000"])
 
+    def test_a_metric_never_takes_the_notes_of_another_run(self):
+        def per_note(runs, *words):
+            self.tape("".join(
+                self.script(1000 * (i + 1), 0, 10, host=host).replace(
+                    "event", f"fact note.n {note}\nfact note.other {i}\nevent")
+                for i, (host, note) in enumerate(runs)))
+            rows = self.rows("report", "--clock", "--metric", "x=cs/n", *words)
+            return [row["value"] or row["reason"] for row in rows if row["name"] == "x"]
+
+        unknown = "it depends on the run: use --per-run"
+        self.assertEqual(per_note([("a", 4), ("a", 4)]), ["5"])
+        self.assertEqual(per_note([("a", 2), ("a", 4)]), [unknown])
+        self.assertEqual(per_note([("a", 2), ("a", 2), ("b", 5), ("c", 4), ("c", 4)], "--per-host"),
+                         [unknown, "2", "5"])
+
     def test_rows_over_time_keep_their_released_columns(self):
         self.restarted()
         rows = self.rows("report", "-I", "2m", "d")

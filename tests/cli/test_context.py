@@ -146,6 +146,32 @@ class Rows(Context):
         self.assertEqual({row["scope"] for row in self.rows("report", "-A", "--metric", "x=cs")},
                          {"CPU0", "CPU1"})
 
+    def test_formulas_in_a_file(self):
+        (self.dir / "m.json").write_text(json.dumps([
+            {"MetricName": "busy", "MetricExpr": "host.cpu_busy / cs"},
+            {"MetricName": "written", "MetricExpr": "task.disk_written / cs"}]))
+        file = "--metrics-file", "m.json"
+
+        def metrics(*words):
+            return [(row["scope"], row["name"], row["value"])
+                    for row in self.rows("report", *file, *words) if row["kind"] != "event"]
+
+        def statuses():
+            rows = self.rows("list", "metrics", *file, "perf.ptape")
+            return [self.row(rows, name=name)["status"] for name in ("busy", "written")]
+
+        self.tape(run())
+        for words in [], ["-M", "busy"], ["--per-phase"]:
+            self.assertEqual(metrics(*words), [("all", "busy", "0.5")])
+        self.assertIn(("all", "y", "1"), metrics("--metric", "y=2 * busy"))
+        self.assertEqual(metrics("-A") + metrics("-e", "cs"), [])
+        self.assertEqual(statuses(), ["available", "missing"])
+        self.tape("event cs:u\nevent task.disk_written unit=bytes flags=16384\n"
+                  "context host.cpu_busy\nplace pid=1 thread=a\ngrid\nsnap 1 4 80 | 1\n")
+        for words in [], ["-M", "written"]:
+            self.assertEqual(metrics("--per-process", *words), [("a-1", "written", "20")])
+        self.assertEqual(statuses(), ["available", "available"])
+
     def test_a_wide_recording_that_is_added_up_while_it_is_decoded(self):
         places = "".join(f"place cpu={n}\n" for n in range(200))
         snaps = "".join(f"snap {t} {('?' if t == 300 else str(t)) + f' {t}' * 199} | {t * t}\n"

@@ -243,6 +243,23 @@ class Language(Metrics):
                              "--metric", "z=label", "1.ptape", "2.ptape")
         self.assertEqual(values, {"x": 6, "y": 100, "z": None})
 
+    def test_a_run_without_the_note_is_left_out_wherever_it_comes(self):
+        self.counts({"cycles": 100}, "fact note.requests 10", "1.ptape")
+        self.counts({"cycles": 100}, name="2.ptape")
+        for files in ("1.ptape", "2.ptape"), ("2.ptape", "1.ptape"):
+            row = self.metrics("--metric", "x=cycles / requests", *files)["x"]
+            self.assertEqual((row["value"], row["status"]), ("10", "partial"))
+
+    def test_the_first_run_does_not_decide_whether_a_mean_is_over_its_threshold(self):
+        (self.dir / "m.json").write_text('[{"MetricName": "x", "MetricExpr": "cycles / #n", '
+                                         '"MetricThreshold": "x > 10"}]')
+        for runs, marked in ([(11, 1), (1, 1)], False), ([(9, 1), (99, 1)], True), (
+                [(11, 1), (2, 2)], False), ([(11, 1), (22, 2)], True):
+            files = [self.counts({"cycles": count}, f"fact note.n {note}", f"{i}.ptape")
+                     for i, (count, note) in enumerate(runs)]
+            text = self.perftape("report", "--metrics-file", "m.json", *files).stdout
+            self.assertEqual("threshold" in text, marked, runs)
+
     def test_syntax_errors_point_at_their_column(self):
         self.counts({"a": 1})
         for text, column in {"x=a + * 2": 7, "x=(a": 5, "x=a)": 4, "x=a $ 2": 5, "x=": 3,

@@ -99,6 +99,19 @@ class Report(Case):
                          [("a", "200", "measured", "3", "100"),
                           ("(others)", "20", "measured", "3", "")])
 
+    def test_a_run_that_did_not_count_an_event_is_no_zero_in_the_others(self):
+        counted = ("run\nevent a\nevent b\nplace pid=1 thread=p\nplace pid=2 thread=q\ngrid\n"
+                   "snap 1 9 100 1 40\n")
+        for event in "", "event b flags=1\n":
+            other = (f"run\nevent a\n{event}place pid=3 thread=p\nplace pid=4 thread=q\n"
+                     "grid\nsnap 1 2 1\n")
+            for script in counted + other, other + counted:
+                self.tape(script)
+                rows = self.rows("report", "--per-process", "--sort", "a", "--top", 1)
+                self.assertEqual([(row["name"], row["value"], row["status"], row["runs"])
+                                  for row in rows if row["scope"] == "(others)"],
+                                 [("a", "2", "measured", "2"), ("b", "40", "partial", "1")])
+
     def test_hosts_are_added_up(self):
         self.tape("".join(f"run\nfact hostname {host}\nevent cs\nplace\ngrid\nsnap 1 {count}\n"
                           for host, count in (("x", 1), ("y", 50), ("z", 20), ("x", 3))))
