@@ -20,6 +20,7 @@ void pt_ranking_deinit(struct pt_ranking *ranking)
     pt_vec_deinit(&ranking->ranked);
     pt_vec_deinit(&ranking->others);
     pt_keys_deinit(&ranking->cgroups);
+    pt_vec_deinit(&ranking->inner_cells);
     pt_buf_deinit(&ranking->key);
 }
 
@@ -133,44 +134,83 @@ static struct pt_error *load_zeros(struct pt_ranking *ranking, const struct pt_s
     return NULL;
 }
 
-/* What a cgroup counts, and then its path. Returns the size of the first part. */
-static size_t cgroup_key(struct pt_buf *key, const struct pt_frame *frame)
+static struct pt_error *set_cgroup_key(struct pt_buf *key, uint32_t event, const char *cgroup)
 {
     key->len = 0;
-    PT_EACH (event, &frame->used_events)
-        pt_buf_byte(key, frame->event_cells[*event].present &&
-                             !(frame->events[*event].flags & PT_EVENT_CONTEXT));
-    size_t size = key->len;
-    pt_cgroup_path(key, frame->place.cgroup);
-    return size;
+    pt_buf_add(key, &event, sizeof event);
+    pt_cgroup_path(key, cgroup);
+    return pt_buf_check(key);
 }
 
-/* A cgroup that is inside another of the window has been counted with that one. */
+/* As in a total (nested_cgroups.h), a counter that is a level is never taken to be in another. */
+static struct pt_error *list_cgroups(struct pt_ranking *ranking, const struct pt_scope_list *list)
+{
+    struct pt_buf *key = &ranking->key;
+    pt_keys_deinit(&ranking->cgroups);
+    PT_EACH (scope, &ranking->ranked) {
+        struct pt_frame frame;
+        PT_TRY(list->load(list->context, scope->index, &frame, &(bool){false}));
+        PT_EACH (event, &frame.used_events) {
+            uint32_t kind = frame.events[*event].flags & (PT_EVENT_GAUGE | PT_EVENT_CONTEXT);
+            if (frame.unplaced || !frame.event_cells[*event].present || kind == PT_EVENT_GAUGE)
+                continue;
+            PT_TRY(set_cgroup_key(key, *event, frame.place.cgroup));
+            PT_TRY(pt_keys_add(&ranking->cgroups, key->at, key->len, &(uint32_t){0}));
+        }
+    }
+    return NULL;
+}
+
+/* Takes away the cells that a cgroup around this one has too, and says whether there were any. */
+static struct pt_error *drop_counted_cells(struct pt_ranking *ranking, const struct pt_frame *frame,
+                                           bool *dropped)
+{
+    struct pt_buf *key = &ranking->key;
+    *dropped = false;
+    PT_EACH (event, &frame->used_events) {
+        struct pt_cell *cell = &ranking->finisher->event_cells.at[*event];
+        PT_TRY(set_cgroup_key(key, *event, frame->place.cgroup));
+        for (size_t size = sizeof *event + 1; cell->present && size < key->len; size++) {
+            cell->present = key->at[size - 1] != '/' ||
+                            pt_keys_find(&ranking->cgroups, key->at, size) == PT_NONE;
+            *dropped |= !cell->present;
+        }
+    }
+    return NULL;
+}
+
+/*
+ * A cgroup that is inside another of the window has been counted with that one, and leaves
+ * `others`. Its events that the outer one lacks go to `inner_cells`, which is else left empty.
+ */
 static struct pt_error *drop_inner_cgroups(struct pt_ranking *ranking,
                                            const struct pt_scope_list *list)
 {
-    struct pt_buf *key = &ranking->key;
-    struct pt_frame frame;
-    pt_keys_deinit(&ranking->cgroups);
-    PT_EACH (scope, &ranking->ranked) {
-        PT_TRY(list->load(list->context, scope->index, &frame, &(bool){false}));
-        cgroup_key(key, &frame);
-        PT_TRY(pt_buf_check(key));
-        if (!frame.unplaced)
-            PT_TRY(pt_keys_add(&ranking->cgroups, key->at, key->len, &(uint32_t){0}));
-    }
+    PT_TRY(list_cgroups(ranking, list));
     size_t kept = 0;
     PT_EACH (index, &ranking->others) {
+        struct pt_frame frame;
+        bool inner;
         PT_TRY(list->load(list->context, *index, &frame, &(bool){false}));
-        bool inner = false;
-        for (size_t size = cgroup_key(key, &frame) + 1; size < key->len; size++)
-            inner |= key->at[size - 1] == '/' &&
-                     pt_keys_find(&ranking->cgroups, key->at, size) != PT_NONE;
-        if (!inner)
+        PT_TRY(drop_counted_cells(ranking, &frame, &inner));
+        if (!inner) {
             ranking->others.at[kept++] = *index;
+        } else if (has_cells(&frame)) {
+            PT_TRY(pt_vec_resize(&ranking->inner_cells, frame.event_count));
+            PT_EACH (event, &frame.used_events)
+                pt_cell_add_scope(&ranking->inner_cells.at[*event], &frame.event_cells[*event]);
+        }
     }
     ranking->others.len = kept;
-    return pt_buf_check(key);
+    return NULL;
+}
+
+static void add_inner_cells(struct pt_ranking *ranking, const struct pt_frame *frame)
+{
+    PT_EACH (event, &frame->used_events)
+        pt_cell_add_scope(&ranking->finisher->event_cells.at[*event],
+                          &ranking->inner_cells.at[*event]);
+    pt_finisher_evaluate(ranking->finisher, frame);
 }
 
 static struct pt_error *send_others(struct pt_ranking *ranking, const struct pt_scope_list *list,
@@ -178,16 +218,19 @@ static struct pt_error *send_others(struct pt_ranking *ranking, const struct pt_
 {
     const struct pt_query *query = ranking->finisher->catalog->query;
     struct pt_frame frame;
+    ranking->inner_cells.len = 0;
     if (query->scope == PT_SCOPE_CGROUP && ranking->others.len)
         PT_TRY(drop_inner_cgroups(ranking, list));
     /* A run is of one host, and says nothing of the others. */
     bool is_always_there = query->order.keeps && query->scope != PT_SCOPE_HOST;
     if (ranking->others.len)
         PT_TRY(list->load_sum(list->context, ranking->others.at, ranking->others.len, &frame));
-    else if (shown && is_always_there)
+    else if (ranking->inner_cells.len || (shown && is_always_there))
         PT_TRY(load_zeros(ranking, list, ranking->ranked.at->index, &frame));
     else
         return NULL;
+    if (ranking->inner_cells.len)
+        add_inner_cells(ranking, &frame);
     return pt_finisher_send(ranking->finisher, &frame, &ranking->out);
 }
 

@@ -29,7 +29,8 @@ struct pt_ranking {
     bool has_had_key;
     PT_VEC(struct pt_ranked) ranked;
     PT_VEC(uint32_t) others;
-    struct pt_keys cgroups;
+    struct pt_keys cgroups; /* each event that a cgroup of the window has, and its path */
+    PT_VEC(struct pt_cell) inner_cells; /* for each event */
     struct pt_buf key;
 };
 

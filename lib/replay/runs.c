@@ -491,8 +491,8 @@ static void adjust_metrics(const struct pt_runs *runs, const struct line *line,
         const char *name = key_of(metric, room);
         uint32_t number = pt_keys_find(&runs->metric_names, name, strlen(name));
         const struct tally *tally = number < line->metrics.len ? &line->metrics.at[number] : NULL;
-        bool differ = tally && tally->last_run &&
-                      (tally->facts_differ || tally->facts != metric->facts);
+        bool differ =
+            tally && tally->last_run && (tally->facts_differ || tally->facts != metric->facts);
         bool uses_facts = metric->uses_facts || differ, one_host = line->next_host == PT_NONE;
         bool has_values = one_host && tally && !frame->is_others;
         if (one_host && line->frame.stretches) {

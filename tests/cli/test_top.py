@@ -85,6 +85,16 @@ class Report(Case):
         self.assertEqual([row[:2] for row in self.column("cs", "--per-cgroup", "--top", 1)],
                          [("x", "100"), ("(others)", "10")])
 
+    def test_an_inner_cgroup_adds_only_the_events_that_the_outer_one_lacks(self):
+        counts = {("a", "o"): 50, ("b", "o"): 7, ("a", "o/i"): 20, ("c", "o/i"): 3}
+        for more, others in ({}, [0, 0, 3]), ({("a", "x"): 100}, [50, 7, 3]):
+            (self.dir / "in").write_text("".join(
+                f"{count},,{event},{cgroup},1000,100.00,,\n"
+                for (event, cgroup), count in {**counts, **more}.items()))
+            rows = self.rows("report", "--per-cgroup", "--top", 1, "--metric", "m=c+b", "in")
+            self.assertEqual([int(row["value"]) for row in rows if row["scope"] == "(others)"],
+                             [*others, others[1] + others[2]])
+
     def test_a_level_that_has_ended_is_not_in_the_sum(self):
         self.tape("event cs\nevent size flags=4\nplace pid=1 thread=a\nplace pid=2 thread=b\n"
                   "place pid=3 thread=c\ngrid\nsnap 1 9 1 1 10 1 800\nsnap 2 9 2 1 20 - -\n")
