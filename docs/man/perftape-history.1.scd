@@ -34,7 +34,8 @@ and number of CPUs. A change in those is shown as a change of machine.
 
 *--strict*
 	A gate passes only if the newest point is within the limit by more than the
-	noise, and the command succeeded; otherwise the status is 3.
+	noise, its runs are of one build, and the command succeeded; otherwise the
+	status is 3.
 
 *--format* text|csv|json|markdown|html, *-o* _FILE_
 	How and where to write the result. With *--fail-on*, JSON has the verdicts

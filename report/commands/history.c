@@ -70,6 +70,9 @@ static void tell(const struct settings *settings)
     if (history->always_fails)
         pt_warn(&settings->files.reading.log,
                 "the command fails at every point, always with the same status");
+    if (history->several_builds)
+        pt_warn(&settings->files.reading.log,
+                "the runs of the newest point are of different builds, so its values mix them");
     PT_EACH (gate, &history->gates)
         cli_tell_gate(&settings->output, gate);
 }

@@ -12,6 +12,8 @@ struct cell {
 struct case_point {
     PT_VEC(struct cell) cells; /* for the entries that there were by then */
     struct diff_endings endings;
+    const char *build; /* the id of its first run's; equal ones have one address */
+    bool several_builds;
     const char *flaw;
 };
 
@@ -85,6 +87,17 @@ static struct pt_error *exchange(struct history_case *self)
     return NULL;
 }
 
+static struct pt_error *add_build(struct history_case *self, const char *build)
+{
+    struct case_point *point = &self->points.at[self->open];
+    if (!build)
+        return NULL;
+    PT_TRY(pt_keys_intern(&self->matching.strings, &build, &(uint32_t){0}));
+    point->build = point->build ? point->build : build;
+    point->several_builds |= point->build != build;
+    return NULL;
+}
+
 static struct pt_error *hear(void *context, const struct pt_announcement *announcement)
 {
     struct history_case *self = context;
@@ -92,8 +105,10 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     const struct pt_query *query = &self->shared->query;
     uint64_t status;
     self->has_events |= schema->events.len > 0;
-    if (announcement->kind != PT_SEGMENT_ENDS ||
-        !pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status))
+    if (announcement->kind != PT_SEGMENT_ENDS)
+        return NULL;
+    PT_TRY(add_build(self, pt_fact(schema, PT_FACT_BUILD_ID)));
+    if (!pt_fact_number(schema, PT_FACT_EXIT_STATUS, &status))
         return NULL;
     bool cut = query->from_ns || query->until_ns || pt_fact(schema, PT_FACT_CUT);
     diff_endings_add(&self->points.at[self->open].endings, DIFF_BASE, schema, status,
@@ -251,6 +266,8 @@ static struct pt_error *add_series(const struct history_case *self, size_t entry
 struct pt_error *history_case_report(struct history_case *self, struct history *history)
 {
     PT_TRY(judge_endings(self, history));
+    size_t newest = history->points.len - 1;
+    history->several_builds |= newest < self->points.len && self->points.at[newest].several_builds;
     for (size_t i = 0; i < self->matching.entries.len; i++)
         PT_TRY(add_series(self, i, history));
     PT_EACH (spelling, &self->matching.spellings) {

@@ -164,14 +164,43 @@ static void give_reason(struct pt_buf *reason, const struct history *history,
         pt_buf_puts(reason, "; that is over the limit, but within the noise");
 }
 
-/* A case or a thread that was gone before the newest point does not hold up the others. */
+static bool is_absent(const struct history_value *value)
+{
+    return value->flaw && !strcmp(value->flaw, HISTORY_ABSENT);
+}
+
+/*
+ * A case or a thread that was gone before the newest point does not hold up the others. A point
+ * that is left out for another reason does not show whether it was there.
+ */
 static bool is_gone(const struct history *history, const struct history_series *series)
 {
-    for (size_t i = history->points.len - PT_MIN(history->points.len, 2); i < history->points.len;
-         i++)
-        if (!series->values[i].flaw || strcmp(series->values[i].flaw, HISTORY_ABSENT) != 0)
-            return false;
-    return true;
+    size_t point = history->points.len - 1;
+    if (!is_absent(&series->values[point]))
+        return false;
+    while (point-- && series->values[point].flaw)
+        if (is_absent(&series->values[point]))
+            return true;
+    return false;
+}
+
+/* A gate that would pass does not, if the newest point is in doubt. */
+static void heed_doubts(const struct history *history, struct diff_gate *gate,
+                        struct pt_buf *reason)
+{
+    if (gate->outcome != DIFF_PASSED)
+        return;
+    if (history->revisited)
+        pt_buf_printf(reason, "; but the last run is of %s, which is not the newest point",
+                      history->revisited);
+    else if (history->strict && history->always_fails)
+        pt_buf_puts(reason, "; but the command failed, which --strict does not allow");
+    else if (history->strict && history->several_builds)
+        pt_buf_puts(reason,
+                    "; but its runs are of different builds, which --strict does not allow");
+    else
+        return;
+    gate->outcome = DIFF_UNJUDGED;
 }
 
 static struct pt_error *add_gate(struct judging *self, const struct diff_limit *limit)
@@ -199,15 +228,7 @@ static struct pt_error *add_gate(struct judging *self, const struct diff_limit *
     struct pt_buf reason = {0};
     give_reason(&reason, history, limit, &worst);
     gate.outcome = worst.outcome;
-    if (history->strict && history->always_fails && gate.outcome == DIFF_PASSED) {
-        pt_buf_puts(&reason, "; but the command failed, which --strict does not allow");
-        gate.outcome = DIFF_UNJUDGED;
-    }
-    if (history->revisited && gate.outcome == DIFF_PASSED) {
-        pt_buf_printf(&reason, "; but the last file is of %s, which is not the newest point",
-                      history->revisited);
-        gate.outcome = DIFF_UNJUDGED;
-    }
+    heed_doubts(history, &gate, &reason);
     PT_TRY(history_keep(history, &reason, &gate.reason));
     return pt_vec_push(&history->gates, gate);
 }

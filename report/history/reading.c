@@ -168,13 +168,11 @@ static struct pt_error *read_file(struct reading *self, const char *path)
     return failure;
 }
 
-/* The last file is what a job has just recorded, so its gate must not pass on other runs. */
+/* The last run is what a job has just recorded, so its gate must not pass on other runs. */
 static const char *find_revisited(const struct reading *self)
 {
-    PT_EACH (index, &self->points)
-        if (*index == self->history->points.len - 1)
-            return NULL;
-    return self->history->points.at[self->points.at[self->points.len - 1]].label;
+    size_t last = self->points.at[self->points.len - 1];
+    return last + 1 < self->history->points.len ? self->history->points.at[last].label : NULL;
 }
 
 static int by_number(const void *left, const void *right)

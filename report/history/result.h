@@ -43,10 +43,11 @@ struct history {
     PT_VEC(struct history_series) series;
     diff_spellings spellings;
     PT_VEC(struct diff_gate) gates;
-    const char *revisited; /* the label of an older point, if the last file is of that; or NULL */
+    const char *revisited; /* the label of an older point, if the last run is of that; or NULL */
     bool strict;
-    bool always_fails; /* the command did, in the same way at every point */
-    bool incomplete;   /* a file could not be read, or only in part */
+    bool always_fails;   /* the command did, in the same way at every point */
+    bool several_builds; /* the runs of one case at the newest point are not of one */
+    bool incomplete;     /* a file could not be read, or only in part */
     struct pt_arena arena;
 };
 

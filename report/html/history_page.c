@@ -185,7 +185,7 @@ static struct pt_error *add_body(struct page *page, struct out *out)
         add_picture(page, &history->series.at[i]);
         PT_TRY(out_drain(out));
     }
-    html_omitted(page->buf, history->series.len - shown, "series", "choose some with -e");
+    html_omitted(page->buf, history->series.len - shown, "series", "Choose some with -e");
     pt_buf_puts(page->buf, "</section>\n");
     html_end(page->buf);
     return pt_buf_check(&page->text);

@@ -173,18 +173,29 @@ class Gate(History):
         self.gate(self.files(*[50] * 7), 0, "--fail-on", "cs=+0%")
         self.gate(self.files(50, 50, 51, 50, 50, 50, 51, 50, 50, 51), 0, "--fail-on", "cs=+0%")
 
-    def test_a_last_file_of_an_older_point_does_not_pass_as_the_newest(self):
+    def test_a_last_run_of_an_older_point_does_not_pass_as_the_newest(self):
         points = [run(count, note_commit=f"c{n}") for n, count in enumerate(QUIET + QUIET)]
         words = "--by", "commit", *GATE
         self.gate(self.files(*points, run(1000, note_commit="c11")), 0, *words)
-        self.assertIn("the last file is of c2",
-                      self.gate(self.files(*points, run(5000, note_commit="c2")), 3, *words))
+        points.append(run(5000, note_commit="c2"))
+        for files in points, ["".join(points)]:
+            self.assertIn("the last run is of c2", self.gate(self.files(*files), 3, *words))
+
+    def test_strict_wants_the_newest_point_to_be_of_one_build(self):
+        mixed = run(900, build_id="aa") + run(1100, build_id="bb")
+        files = self.files(*QUIET, mixed, run(1000, build_id="cc") * 2)
+        self.assertIn("different builds", self.perftape("history", *GATE, *files[:7]).stderr)
+        self.assertIn("different builds", self.gate(files[:7], 3, "--strict", *GATE))
+        self.gate(files, 0, "--strict", *GATE)
 
     def test_a_case_that_is_gone_holds_up_one_point(self):
         files = self.files(*[run(count, case="a") + run(9, case="b") for count in QUIET],
                            *[run(1000, case="a")] * 2)
         self.gate(files[:7], 3)
         self.gate(files, 0)
+        (self.dir / "empty").touch()
+        self.gate([*files[:6], "empty", files[7]], 3)
+        self.gate([*files[:7], "empty", files[7]], 0)
 
 
 class Formats(History):
