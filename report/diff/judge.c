@@ -1,5 +1,7 @@
 #include "report/diff/judge.h"
 
+#include <string.h>
+
 /* Below this share of the time, an extrapolated count deserves a warning. */
 #define LOW_COVERAGE 0.5
 
@@ -28,23 +30,23 @@ static void note_outliers(struct pt_buf *note, enum diff_side side,
     }
 }
 
-static void add_flaw(struct pt_buf *text, enum diff_side side, const struct diff_tally *tally)
+static void add_flaw(struct pt_buf *text, enum diff_side side, const struct diff_tally *tally,
+                     bool with_reason)
 {
     pt_buf_printf(text, "%s %s", diff_side_name(side), diff_tally_flaw(tally));
-    if (tally->reason)
+    if (tally->reason && with_reason)
         pt_buf_printf(text, " (%s)", tally->reason);
 }
 
 static void note_side(struct pt_buf *note, const struct diff_entry *entry, enum diff_side side,
-                      bool *unsound)
+                      bool with_reason)
 {
     const struct diff_tally *tally = &entry->sides[side];
     const char *name = diff_side_name(side), *flaw = diff_tally_flaw(tally);
-    *unsound |= flaw != NULL;
     if (flaw || !tally->values.count)
         next_note(note);
     if (flaw)
-        add_flaw(note, side, tally);
+        add_flaw(note, side, tally, with_reason);
     else if (!tally->values.count && tally->absence && entry->row.kind != DIFF_RESOURCE)
         pt_buf_printf(note, "%s in %s", pt_status_name(tally->absence), name);
     else if (!tally->values.count)
@@ -76,32 +78,53 @@ static void test(const struct diff_matching *matching, const struct diff_entry *
     row->ci_high_pct = change.high_pct;
 }
 
+/* Why the values of the two sides do not mean the same, or NULL. */
+static const char *mismatch_of(const struct diff_entry *entry, bool unlike)
+{
+    if (entry->grows)
+        return "not a rate: divide it by duration_time";
+    bool mixed = (unlike && entry->row.kind == DIFF_METRIC) || __builtin_popcount(entry->modes) > 1;
+    return mixed ? "counted in different modes" : NULL;
+}
+
+static bool has_flaw(const struct diff_entry *entry)
+{
+    return diff_tally_flaw(&entry->sides[DIFF_BASE]) || diff_tally_flaw(&entry->sides[DIFF_NEW]);
+}
+
+static struct pt_error *make_note(const struct diff_entry *entry, bool unlike, bool with_reasons,
+                                  struct diff_result *result, struct diff_row *row)
+{
+    struct pt_buf note = {0};
+    const char *mismatch = mismatch_of(entry, unlike);
+    pt_buf_puts(&note, mismatch ? mismatch : "");
+    for (int side = 0; side < DIFF_SIDES - result->one_case; side++)
+        note_side(&note, entry, side, with_reasons);
+    if (unlike && row->kind == DIFF_EVENT && row->verdict == DIFF_MISSING) {
+        next_note(&note);
+        diff_add_mode(&note, entry->identity.mode);
+    }
+    if (row->kind == DIFF_EVENT && coverage_of(entry) < 0.99) {
+        next_note(&note);
+        pt_buf_printf(&note, "counted %.0f%% of the time", 100 * coverage_of(entry));
+    }
+    return diff_result_keep(result, &note, with_reasons ? &row->note : &row->short_note);
+}
+
 static struct pt_error *add_row(const struct diff_matching *matching, struct diff_entry *entry,
                                 bool unlike, struct diff_result *result)
 {
     for (int side = 0; side < DIFF_SIDES; side++)
         PT_TRY(diff_tally_finish(&entry->sides[side]));
     struct diff_row row = entry->row;
-    struct pt_buf note = {0};
-    row.unsound =
-        entry->grows || (unlike && row.kind == DIFF_METRIC) || __builtin_popcount(entry->modes) > 1;
-    if (row.unsound)
-        pt_buf_puts(&note, entry->grows ? "not a rate: divide it by duration_time"
-                                        : "counted in different modes");
-    for (int side = 0; side < DIFF_SIDES - result->one_case; side++)
-        note_side(&note, entry, side, &row.unsound);
+    row.unsound = mismatch_of(entry, unlike) || has_flaw(entry);
     test(matching, entry, &row);
     if (result->one_case && entry->sides[DIFF_BASE].values.count)
         row.verdict = DIFF_UNTESTED;
-    if (unlike && row.kind == DIFF_EVENT && row.verdict == DIFF_MISSING) {
-        next_note(&note);
-        diff_add_mode(&note, entry->identity.mode);
-    }
-    if (row.kind == DIFF_EVENT && coverage_of(entry) < 0.99) {
-        next_note(&note);
-        pt_buf_printf(&note, "counted %.0f%% of the time", 100 * coverage_of(entry));
-    }
-    PT_TRY(diff_result_keep(result, &note, &row.note));
+    PT_TRY(make_note(entry, unlike, true, result, &row));
+    row.short_note = row.note;
+    if (row.unsound)
+        PT_TRY(make_note(entry, unlike, false, result, &row));
     PT_TRY(pt_vec_reserve(&result->rows, result->rows.len + 1));
     for (int side = 0; side < DIFF_SIDES; side++) {
         row.sides[side] = entry->sides[side].sample;
@@ -157,32 +180,37 @@ void diff_sort_rows(struct diff_result *result)
         qsort(result->rows.at, result->rows.len, sizeof *result->rows.at, by_weight);
 }
 
-/* Of the rows with a flaw, one that knows why. A metric only repeats the flaws of its inputs. */
-static const struct diff_tally *find_flawed(const struct diff_matching *matching,
-                                            enum diff_side side)
+static struct pt_error *warn_of_flaw(const struct diff_tally *tally, enum diff_side side,
+                                     struct diff_result *result)
 {
-    const struct diff_tally *found = NULL;
-    PT_EACH (entry, &matching->entries) {
-        const struct diff_tally *tally = &entry->sides[side];
-        if (tally->reason)
-            return tally;
-        if (!found && entry->row.kind != DIFF_METRIC &&
-            (entry->row.kind == DIFF_RESOURCE ? tally->partial : diff_tally_flaw(tally) != NULL))
-            found = tally;
-    }
-    return found;
+    struct pt_buf text = {0};
+    add_flaw(&text, side, tally, true);
+    pt_buf_puts(&text, "; the rows that this affects are not tested");
+    return diff_result_add(result, &result->warnings, &text);
 }
 
+/* Once for each reason, or else for the first flaw. A metric only repeats those of its inputs. */
 static struct pt_error *warn_of_flaws(const struct diff_matching *matching, enum diff_side side,
                                       struct diff_result *result)
 {
-    const struct diff_tally *flawed = find_flawed(matching, side);
-    if (!flawed)
-        return NULL;
-    struct pt_buf text = {0};
-    add_flaw(&text, side, flawed);
-    pt_buf_puts(&text, "; the rows that this affects are not tested");
-    return diff_result_add(result, &result->warnings, &text);
+    const struct diff_tally *first = NULL;
+    struct pt_keys reasons = {0};
+    struct pt_error *error = NULL;
+    PT_EACH (entry, &matching->entries) {
+        const struct diff_tally *tally = &entry->sides[side];
+        size_t known = reasons.list.len;
+        if (!error && tally->reason)
+            error = pt_keys_add(&reasons, tally->reason, strlen(tally->reason), &(uint32_t){0});
+        if (!error && reasons.list.len > known)
+            error = warn_of_flaw(tally, side, result);
+        if (!first && entry->row.kind != DIFF_METRIC &&
+            (entry->row.kind == DIFF_RESOURCE ? tally->partial : diff_tally_flaw(tally) != NULL))
+            first = tally;
+    }
+    if (!error && first && !reasons.list.len)
+        error = warn_of_flaw(first, side, result);
+    pt_keys_deinit(&reasons);
+    return error;
 }
 
 static struct pt_error *warn_of_coverage(const struct diff_matching *matching,
@@ -222,13 +250,13 @@ struct pt_error *diff_judge_so_far(const struct diff_matching *matching, struct 
 {
     PT_EACH (entry, &matching->entries) {
         struct diff_row row = entry->row;
-        row.note = "";
+        row.note = row.short_note = "";
+        row.unsound = has_flaw(entry);
         for (int side = 0; side < DIFF_SIDES; side++) {
             const struct pt_stats *values = &entry->sides[side].values;
             row.sides[side] = (struct diff_sample){.runs = values->count,
                                                    .mean = values->count ? values->mean : NAN,
                                                    .stddev = pt_stats_stddev(values)};
-            row.unsound |= diff_tally_flaw(&entry->sides[side]) != NULL;
         }
         test(matching, entry, &row);
         PT_TRY(pt_vec_push(&result->rows, row));

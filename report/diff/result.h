@@ -83,6 +83,7 @@ struct diff_row {
     bool gated;       /* a gate looked at it */
     bool unsound;     /* counts are missing, or not alike: no verdict or gate may rest on it */
     const char *note; /* why it is untested or missing, which runs lie out; or "" */
+    const char *short_note; /* without the reasons for missing counts, which the warnings give */
 };
 
 /* A name of the rows with this `id`. Each side, and each run, may have its own. */

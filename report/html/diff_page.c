@@ -145,7 +145,7 @@ static void write_row(struct pt_buf *buf, const struct diff_row *row, double axi
     write_change(buf, row, axis);
     write_dots(buf, row);
     html_put(buf, "<td><span class=\"tag %s\">%s</span> <small>%s</small></td></tr>\n",
-             diff_verdict_name(row->verdict), diff_verdict_name(row->verdict), row->note);
+             diff_verdict_name(row->verdict), diff_verdict_name(row->verdict), row->short_note);
 }
 
 static void write_changes(struct pt_buf *buf, const struct diff_result *result, size_t most_bytes)

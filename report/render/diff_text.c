@@ -102,7 +102,7 @@ static void add_row(const struct page *page, struct grid *grid, const struct dif
     grid_buf(grid, OUT_DIM, &text);
     grid_text(grid, styles[row->verdict],
               page->result->one_case ? "" : diff_verdict_name(row->verdict));
-    grid_text(grid, OUT_DIM, row->note);
+    grid_text(grid, OUT_DIM, row->short_note);
 }
 
 static struct pt_error *show_rows(const struct page *page, const char *title, enum diff_kind first,
@@ -229,7 +229,7 @@ struct pt_error *diff_show_text(const diff_results *results, struct out *out,
         PT_TRY(show_result(result, out, format));
         has_more |= result->remarks.len || result->gates.len || result->summary;
     }
-    if (format != OUT_MARKDOWN && results->at->paired) {
+    if (format != OUT_MARKDOWN && results->at->paired && diff_result_duration(results->at)) {
         grid_gap(out, format);
         PT_TRY(diff_show_times(results, out, format));
     }

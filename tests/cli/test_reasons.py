@@ -62,6 +62,18 @@ class Reasons(Case):
                   "".join(f"snap {n} ? {n}\n" for n in seconds))
         self.assertEqual(self.reasons("--intervals"), [EXEC, DAEMON, ""] * 2000)
 
+    def test_a_diff_says_each_once(self):
+        usage = "fact user_time_ns 5\nfact system_time_ns 5\n"
+        self.tape(WHOLE, "base")
+        self.tape(usage + SCHEMA + "snap 1 1 1\nincident 6 1 2\nsnap 2 ? ?\nsnap 3 3 3\n"
+                  "incident 7 3 3\n", "new")
+        done = self.perftape("diff", "base", "new")
+        self.assertRegex(done.stdout, r"\na .* new lacks some counts\n")
+        for text in (done.stdout + done.stderr,
+                     self.perftape("diff", "--format", "markdown", "base", "new").stdout):
+            self.assertEqual((text.count("setuid"), text.count(DAEMON)), (1, 1))
+        self.assertIn(EXEC, self.row(self.rows("diff", "base", "new"), name="b")["note"])
+
     def test_text_and_pages_say_it_once(self):
         self.tape(SCHEMA + "incident 6 0 3\nsnap 1 ? ?\nsnap 2 ? ?\nsnap 3 3,3,3,3 3,3,3,3\n")
         for words in ([], ["--intervals"]):
