@@ -108,16 +108,14 @@ static void fieller(struct pt_estimate from, struct pt_estimate to, double *low_
     *high_pct = sign * 100 * (find_end(from, to, sign) - 1);
 }
 
-void pt_compare(const struct pt_estimate *sides, size_t count, struct pt_change *changes)
+struct pt_change pt_compare(struct pt_estimate from, struct pt_estimate to)
 {
-    for (size_t i = 1; i < count; i++) {
-        struct pt_change *change = &changes[i - 1];
-        *change = (struct pt_change){pt_change_pct(sides->mean, sides[i].mean), NAN, NAN, NAN};
-        if (!isfinite(sides->variance) || !isfinite(sides[i].variance))
-            continue;
-        change->p = welch(*sides, sides[i]);
-        fieller(*sides, sides[i], &change->low_pct, &change->high_pct);
-    }
+    struct pt_change change = {pt_change_pct(from.mean, to.mean), NAN, NAN, NAN};
+    if (!isfinite(from.variance) || !isfinite(to.variance))
+        return change;
+    change.p = welch(from, to);
+    fieller(from, to, &change.low_pct, &change.high_pct);
+    return change;
 }
 
 static int by_p(const void *left, const void *right)

@@ -1,7 +1,7 @@
 /*
- * Compares the means of any number of sides with that of the first. The sides may differ in
- * variance and in size, so the test is Welch's. The interval is of the ratio of two means
- * (Fieller's), and holds the changes that the same test would not reject.
+ * Compares the means of two sides. They may differ in variance and in size, so the test is Welch's.
+ * The interval is of the ratio of the means (Fieller's), and holds the changes that the same test
+ * would not reject.
  */
 #pragma once
 
@@ -27,7 +27,6 @@ struct pt_change {
 double pt_t_test(double t_squared, double freedom);
 /* The change from one mean to another in percent of the first; infinite from 0. */
 double pt_change_pct(double from, double to);
-/* Sets `count - 1` changes: from the first side to each of the others. */
-void pt_compare(const struct pt_estimate *sides, size_t count, struct pt_change *changes);
+struct pt_change pt_compare(struct pt_estimate from, struct pt_estimate to);
 /* Corrects p-values for their number (Holm's method), in place. It reorders the pointers. */
 void pt_holm(double **p, size_t count);

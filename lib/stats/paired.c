@@ -40,7 +40,8 @@ struct pt_change pt_pairs_compare(const struct pt_pairs *pairs, enum pt_stopping
     if (count < 2)
         return (struct pt_change){pct, NAN, NAN, NAN};
     double variance = difference->squares / (count - 1) / count;
-    double t_squared = pct == 0 ? 0 : difference->mean * difference->mean / variance;
+    /* Where both squares overflow, the ratio is NaN, and is no evidence. */
+    double t_squared = pct == 0 ? 0 : fmax(0, difference->mean * difference->mean / variance);
     struct pt_change change = {pct, -INFINITY, INFINITY, pt_stopping_p(stopping, t_squared, count)};
     double threshold = pt_stopping_threshold(stopping, count);
     if (isinf(threshold))

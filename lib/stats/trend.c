@@ -297,7 +297,8 @@ static double mean_of(const struct fit *fit, size_t k)
 
 static bool knows_noise(const struct fit *fit)
 {
-    return fit->count >= PT_TREND_FEWEST && fit->freedom >= FEWEST_FREEDOM;
+    return fit->count >= PT_TREND_FEWEST && fit->freedom >= FEWEST_FREEDOM &&
+           isfinite(fit->squares);
 }
 
 static double noise_in_percent(const struct fit *fit)
@@ -396,7 +397,6 @@ struct pt_error *pt_trend_compare(const struct pt_trend_series *series, double v
         size_t last = fit.levels.len - 1;
         double level = mean_of(&fit, last);
         *step = (struct pt_trend_step){true,
-                                       level,
                                        noise_in_percent(&fit),
                                        fit.levels.at[last].stats.count,
                                        pt_change_pct(level, value),

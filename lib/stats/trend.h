@@ -38,7 +38,7 @@ struct pt_error *pt_trend_find(const struct pt_trend_series *series, struct pt_t
 /* A further value, against the last level of a series. */
 struct pt_trend_step {
     bool known; /* false: the series is too short, and the rest is not set */
-    double level, noise_pct;
+    double noise_pct;
     size_t level_count;
     double pct;
     double low_pct, high_pct; /* the true change is beyond each with a chance of 4% */

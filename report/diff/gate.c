@@ -65,14 +65,17 @@ static enum diff_outcome judge(const struct diff_limit *limit, const struct diff
 }
 
 static void explain_no_interval(struct pt_buf *reason, const struct diff_row *row,
-                                enum diff_outcome outcome)
+                                enum diff_outcome outcome, bool paired)
 {
     bool single = row->sides[DIFF_BASE].runs == 1 || row->sides[DIFF_NEW].runs == 1;
     pt_buf_printf(reason, "; with %s", single ? "a single run" : "no known spread");
-    pt_buf_puts(reason, outcome == DIFF_UNJUDGED
-                            ? " there is no interval, which --strict needs, so record each side "
-                              "with -r 10"
-                            : ", the estimate alone decides");
+    if (outcome != DIFF_UNJUDGED)
+        pt_buf_puts(reason, ", the estimate alone decides");
+    else if (paired)
+        pt_buf_puts(reason, " there is no interval, which a benchmark's gate needs");
+    else
+        pt_buf_puts(reason,
+                    " there is no interval, which --strict needs, so record each side with -r 10");
 }
 
 static void explain_undecided(struct pt_buf *reason, const struct diff_row *row, double limit_pct,
@@ -94,6 +97,10 @@ static void give_reason(struct pt_buf *reason, const struct diff_row *row,
                         const struct diff_gate *gate, const struct diff_result *result)
 {
     enum diff_outcome outcome = gate->outcome;
+    if (result->one_case) {
+        pt_buf_puts(reason, "the benchmark has only one case, and nothing to compare it with");
+        return;
+    }
     diff_add_place(reason, row);
     if (is_unusable(row)) {
         pt_buf_printf(reason, "%s: %s", row->name, row->note);
@@ -102,7 +109,7 @@ static void give_reason(struct pt_buf *reason, const struct diff_row *row,
     pt_buf_printf(reason, "%s ", row->name);
     diff_add_change(reason, row->change_pct);
     if (!row->evidence) {
-        explain_no_interval(reason, row, outcome);
+        explain_no_interval(reason, row, outcome, result->paired);
         return;
     }
     pt_buf_puts(reason,

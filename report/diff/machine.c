@@ -12,10 +12,18 @@ static struct pt_error *remark(const struct condition *condition, enum diff_side
     const struct diff_row *work = diff_result_resource(result, "cpu_time");
     bool same_work = work && !work->unsound && fabs(work->change_pct) < SAME_WORK_PCT;
     const char *detail = strchr(condition->text, ':');
-    return diff_result_say(result, &result->remarks, "%s. Only %s was %s%s",
-                           same_work ? "The machine differed, and the program's CPU time hardly did"
-                                     : "The machine may have differed, and not only the program",
-                           diff_side_name(side), condition->label, detail ? detail : ".");
+    struct pt_buf text = {0};
+    pt_buf_puts(&text, same_work ? "The machine differed, and the program's CPU time hardly did"
+                                 : "The machine may have differed, and not only the program");
+    /* The remarks of all cases are shown together. */
+    if (result->paired)
+        pt_buf_printf(&text, ". Only '%s'", result->sides[side].label);
+    else
+        pt_buf_printf(&text, ". Only %s", diff_side_name(side));
+    if (result->case_name && !result->paired)
+        pt_buf_printf(&text, " of '%s'", result->case_name);
+    pt_buf_printf(&text, " was %s%s", condition->label, detail ? detail : ".");
+    return diff_result_add(result, &result->remarks, &text);
 }
 
 struct pt_error *diff_machine_report(const struct condition *const sides[DIFF_SIDES],

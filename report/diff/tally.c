@@ -121,7 +121,7 @@ bool diff_tally_compare(const struct diff_tally sides[DIFF_SIDES], struct pt_cha
     const struct pt_estimate estimates[] = {diff_tally_estimate(&sides[DIFF_BASE], &base),
                                             diff_tally_estimate(&sides[DIFF_NEW], &new)};
     *evidence = base && new ? PT_MAX(base, new) : DIFF_NO_EVIDENCE;
-    pt_compare(estimates, DIFF_SIDES, change);
+    *change = pt_compare(estimates[DIFF_BASE], estimates[DIFF_NEW]);
     return isfinite(estimates[DIFF_BASE].mean) && isfinite(estimates[DIFF_NEW].mean);
 }
 

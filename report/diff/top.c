@@ -127,7 +127,8 @@ static struct pt_error *move_others(struct diff_result *from, struct diff_result
     PT_EACH (row, &from->rows) {
         if (!row->is_others)
             continue;
-        const char **texts[] = {&row->phase, &row->scope, &row->name, &row->unit, &row->note, &row->short_note};
+        const char **texts[] = {&row->phase, &row->scope, &row->name,
+                                &row->unit,  &row->note,  &row->short_note};
         for (size_t i = 0; i < PT_COUNT(texts); i++)
             PT_TRY(pt_keys_intern(&to->names, texts[i], &(uint32_t){0}));
         PT_TRY(pt_vec_push(&to->rows, *row));

@@ -120,6 +120,21 @@ class Comparing(Case):
         self.assertNotIn("rounds of 'a'", text)
         self.assertRegex(text, r"\nb +12.50 s ")
 
+    def test_a_starved_case_is_named(self):
+        def cases(waited):
+            return "".join(run(name, number, 1, f"1 | 10 {wait}", 10 + wait).replace(
+                "grid\n", "grid\ncontext task.cpu_time unit=sec\ncontext task.run_wait unit=sec\n")
+                for number, (name, wait) in enumerate([("a", 0), ("b", 0), ("c", waited)], 1))
+        calm, busy = self.tape(cases(0), "calm"), self.tape(cases(30), "busy")
+        self.assertIn("Only 'c' was starved", self.perftape("diff", busy).stdout)
+        self.assertIn("Only new of 'c' was starved", self.perftape("diff", calm, busy).stdout)
+
+    def test_a_gate_says_what_it_lacks(self):
+        for script, reason in [(benchmark(OLD[:1]), "no interval, which a benchmark's gate needs"),
+                               (run("a", 1, 1, 5) + run("a", 1, 2, 5), "only one case")]:
+            self.assertIn(reason, self.perftape("diff", "--fail-on", "cs=+50%", self.tape(script),
+                                                status=3).stdout)
+
     def test_two_benchmarks_are_compared_case_by_case(self):
         self.tape(benchmark(), "monday")
         self.tape(benchmark(OLD, [2 * n for n in NEW]) + run("extra", 3, 8, 1), "tuesday")

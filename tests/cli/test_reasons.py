@@ -63,16 +63,16 @@ class Reasons(Case):
         self.assertEqual(self.reasons("--intervals"), [EXEC, DAEMON, ""] * 2000)
 
     def test_a_diff_says_each_once(self):
-        usage = "fact user_time_ns 5\nfact system_time_ns 5\n"
         self.tape(WHOLE, "base")
-        self.tape(usage + SCHEMA + "snap 1 1 1\nincident 6 1 2\nsnap 2 ? ?\nsnap 3 3 3\n"
-                  "incident 7 3 3\n", "new")
-        done = self.perftape("diff", "base", "new")
-        self.assertRegex(done.stdout, r"\na .* new lacks some counts\n")
+        self.tape(SCHEMA + "incident 6 0 1\nsnap 1 1,1,1,3 1,1,1,3\n"
+                  "snap 2 2,2,2,3 2,2,2,3\nincident 7 2 2\n", "new")
+        words = "--intervals", "base", "new"
+        done = self.perftape("diff", *words)
+        self.assertEqual(done.stdout.count(" new lacks some counts\n"), 4)
         for text in (done.stdout + done.stderr,
-                     self.perftape("diff", "--format", "markdown", "base", "new").stdout):
+                     self.perftape("diff", "--format", "markdown", *words).stdout):
             self.assertEqual((text.count("setuid"), text.count(DAEMON)), (1, 1))
-        self.assertIn(EXEC, self.row(self.rows("diff", "base", "new"), name="b")["note"])
+        self.assertIn(EXEC, self.row(self.rows("diff", *words), name="b", start="0")["note"])
 
     def test_text_and_pages_say_it_once(self):
         self.tape(SCHEMA + "incident 6 0 3\nsnap 1 ? ?\nsnap 2 ? ?\nsnap 3 3,3,3,3 3,3,3,3\n")

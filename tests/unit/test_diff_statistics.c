@@ -53,35 +53,22 @@ TEST(agrees_with_scipy)
          INFINITY},
     };
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
-        const struct pt_estimate sides[] = {estimate_of(cases[i].base), estimate_of(cases[i].new)};
-        struct pt_change change;
-        pt_compare(sides, PT_COUNT(sides), &change);
+        struct pt_change change = pt_compare(estimate_of(cases[i].base), estimate_of(cases[i].new));
         assert_near(change.p, cases[i].p, 1e-6);
         assert_near(change.low_pct, cases[i].low, 1e-6);
         assert_near(change.high_pct, cases[i].high, 1e-6);
     }
 }
 
-/* The second side is SciPy's first case; the third has no spread, and the fourth is the first. */
-TEST(every_side_is_compared_with_the_first)
+TEST(an_unknown_spread_and_no_change)
 {
     const struct pt_estimate first = estimate_of((double[]){100, 102, 98, 101, 99, NAN});
-    const struct pt_estimate sides[] = {
-        first,
-        estimate_of((double[]){105, 108, 103, 107, 110, 104, 106, NAN}),
-        {80, NAN, 0},
-        first};
-    struct pt_change changes[3] = {[2].p = -1};
-    pt_compare(sides, 3, changes);
-    assert_near(changes[0].pct, 43.0 / 7, 1e-12);
-    assert_near(changes[0].p, 0.0003372745260043549, 1e-6);
-    assert_near(changes[0].low_pct, 3.538665506487315, 1e-6);
-    assert_near(changes[1].pct, -20, 1e-12);
-    assert_true(isnan(changes[1].p) && isnan(changes[1].low_pct) && isnan(changes[1].high_pct));
-    assert_near(changes[2].p, -1, 0);
-    pt_compare(sides, 4, changes);
-    assert_near(changes[2].p, 1, 0);
-    assert_true(changes[2].low_pct < 0 && changes[2].high_pct > 0);
+    struct pt_change change = pt_compare(first, (struct pt_estimate){80, NAN, 0});
+    assert_near(change.pct, -20, 1e-12);
+    assert_true(isnan(change.p) && isnan(change.low_pct) && isnan(change.high_pct));
+    change = pt_compare(first, first);
+    assert_near(change.p, 1, 0);
+    assert_true(change.low_pct < 0 && change.high_pct > 0);
 }
 
 TEST(holm_by_hand)
@@ -188,9 +175,7 @@ static double band_coverage(double correlation, int intervals, uint64_t seed)
             diff_tally_end_intervals(&tally);
             sides[side] = tally.within_run;
         }
-        struct pt_change change;
-        pt_compare(sides, DIFF_SIDES, &change);
-        covered += change.p >= PT_ALPHA;
+        covered += pt_compare(sides[DIFF_BASE], sides[DIFF_NEW]).p >= PT_ALPHA;
     }
     print_message("correlation %.1f: covered %d of %d\n", correlation, covered, TRIALS);
     return (double)covered / TRIALS;
@@ -208,7 +193,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_scipy),
-        cmocka_unit_test(every_side_is_compared_with_the_first),
+        cmocka_unit_test(an_unknown_spread_and_no_change),
         cmocka_unit_test(holm_by_hand),
         cmocka_unit_test(equal_sides_rarely_differ),
         cmocka_unit_test(a_shift_is_found),

@@ -60,6 +60,7 @@ TEST(constants_and_zeros)
                   (struct pt_change){25, -INFINITY, INFINITY, 0.25});
     struct pt_change change = compare((double[]){0, 1, 0}, (double[]){900, 910, 890}, 3, fixed);
     assert_true(change.low_pct > 1000 && change.high_pct == INFINITY);
+    assert_near(compare(fours, (double[]){1e200, -1e200, 1e200}, 3, fixed).p, 1, 0);
     change = compare(fours, fives, 1, fixed);
     assert_true(change.pct == 25 && isnan(change.p) && isnan(change.low_pct));
 }

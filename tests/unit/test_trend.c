@@ -158,6 +158,9 @@ TEST(the_interval_is_students_prediction)
     assert_near(step.low_pct, 50 - 10 * 2.3329 * sqrt(2.5 * 1.2), 1e-3);
     assert_null(pt_trend_compare(&(struct pt_trend_series){values, 4}, -5, &step));
     assert_false(step.known);
+    const double huge[] = {-9e200, -12e200, -10e200, -8e200, -11e200};
+    assert_null(pt_trend_compare(&(struct pt_trend_series){huge, 5}, 1e210, &step));
+    assert_false(step.known);
 }
 
 int main(void)
