@@ -376,7 +376,8 @@ static double reach(const struct fit *fit, int direction)
     double share = 1 + 1.0 / fit->levels.at[fit->levels.len - 1].stats.count;
     double predicted = t_beyond(BEYOND_INTERVAL, fit->freedom) * noise_of(fit) * sqrt(share);
     /* Only a value beyond the earlier ones is unusual, and one that equals them is not. */
-    return fit->squares > 0 ? fmax(predicted, seen + fit->least_noise / 2) : 0;
+    bool exact = fit->squares == 0 && !fit->series->rounded;
+    return exact ? 0 : fmax(predicted, seen + fit->least_noise / 2);
 }
 
 static double without_noise(const struct fit *fit, double value, int direction)

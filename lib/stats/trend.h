@@ -16,6 +16,7 @@ struct pt_trend_series {
     const double *values; /* finite */
     size_t count;
     double grain; /* the step between values that are possible, such as one count; or 0 */
+    bool rounded; /* to the grain, so values that are all equal may still have differed */
 };
 
 enum pt_trend_verdict {

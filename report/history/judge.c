@@ -47,18 +47,19 @@ static struct pt_error *prepare(struct judging *self)
     return pt_vec_resize(&self->trend, count);
 }
 
-static double grain_of(const struct diff_row *row)
+static struct pt_trend_series empty_series(const double *values, const struct diff_row *row)
 {
     if (row->kind != DIFF_METRIC && !*row->unit)
-        return 1;
-    return !strcmp(row->name, "user_time") || !strcmp(row->name, "system_time") ? TICK_SECONDS : 0;
+        return (struct pt_trend_series){values, .grain = 1};
+    bool ticks = !strcmp(row->name, "user_time") || !strcmp(row->name, "system_time");
+    return (struct pt_trend_series){values, .grain = ticks ? TICK_SECONDS : 0, .rounded = ticks};
 }
 
 /* The values of the stretch that begins at `*next` in the order, which then moves past it. */
 static struct pt_trend_series gather(struct judging *self, const struct history_series *series,
                                      size_t *next)
 {
-    struct pt_trend_series gathered = {self->values.at, 0, grain_of(&series->row)};
+    struct pt_trend_series gathered = empty_series(self->values.at, &series->row);
     const struct place *order = self->order.at;
     for (size_t first = *next;
          *next < self->order.len && order[*next].stretch == order[first].stretch; ++*next) {

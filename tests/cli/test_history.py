@@ -173,6 +173,12 @@ class Gate(History):
         self.gate(self.files(*[50] * 7), 0, "--fail-on", "cs=+0%")
         self.gate(self.files(50, 50, 51, 50, 50, 50, 51, 50, 50, 51), 0, "--fail-on", "cs=+0%")
 
+    def test_a_time_that_was_always_zero_has_the_noise_of_a_tick(self):
+        for ms, status in (1, 0), (40, 1):
+            self.gate(self.files(*[run(1, user_time_ns=5, system_time_ns=each * 10**6)
+                                   for each in [0] * 6 + [ms]]),
+                      status, "--fail-on", "system_time=+5%")
+
     def test_a_last_run_of_an_older_point_does_not_pass_as_the_newest(self):
         points = [run(count, note_commit=f"c{n}") for n, count in enumerate(QUIET + QUIET)]
         words = "--by", "commit", *GATE
