@@ -297,7 +297,8 @@ static double mean_of(const struct fit *fit, size_t k)
 
 static bool knows_noise(const struct fit *fit)
 {
-    return fit->count >= PT_TREND_FEWEST && fit->freedom >= FEWEST_FREEDOM;
+    return fit->count >= PT_TREND_FEWEST && fit->freedom >= FEWEST_FREEDOM &&
+           isfinite(fit->squares);
 }
 
 static double noise_in_percent(const struct fit *fit)
@@ -375,7 +376,8 @@ static double reach(const struct fit *fit, int direction)
     double share = 1 + 1.0 / fit->levels.at[fit->levels.len - 1].stats.count;
     double predicted = t_beyond(BEYOND_INTERVAL, fit->freedom) * noise_of(fit) * sqrt(share);
     /* Only a value beyond the earlier ones is unusual, and one that equals them is not. */
-    return fit->squares > 0 ? fmax(predicted, seen + fit->least_noise / 2) : 0;
+    bool exact = fit->squares == 0 && !fit->series->rounded;
+    return exact ? 0 : fmax(predicted, seen + fit->least_noise / 2);
 }
 
 static double without_noise(const struct fit *fit, double value, int direction)
@@ -396,7 +398,6 @@ struct pt_error *pt_trend_compare(const struct pt_trend_series *series, double v
         size_t last = fit.levels.len - 1;
         double level = mean_of(&fit, last);
         *step = (struct pt_trend_step){true,
-                                       level,
                                        noise_in_percent(&fit),
                                        fit.levels.at[last].stats.count,
                                        pt_change_pct(level, value),
