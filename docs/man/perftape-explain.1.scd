@@ -29,8 +29,9 @@ a finding too.
 	JSON have a row for each series that shows a finding.
 
 The options for time, events, scope, metrics and input are those of
-*perftape-report*(1), and choose what is searched. With a scope such as *-A*, the series of each CPU are
-searched in place of the totals. *--per-run* and *--per-phase* do not apply.
+*perftape-report*(1), and choose what is searched. With a scope such as *-A*,
+the series of each CPU are searched in place of the totals. *--per-run*,
+*--per-phase*, *--sort* and *--top* do not apply.
 
 # EXIT STATUS
 

@@ -48,6 +48,10 @@ static struct pt_error *run(void *context, struct out *out)
     if (query->per_run || query->per_phase)
         return pt_fail(PT_ERROR_USAGE, "explain looks at each run over time, so --per-run and "
                                        "--per-phase do not apply; choose a part with --time");
+    if (pt_query_ranks(query))
+        return pt_fail(PT_ERROR_USAGE,
+                       "explain searches every scope and ranks the findings itself, "
+                       "so --sort and --top do not apply");
     if (files->count == 1)
         PT_TRY(inputs_keep_pipe(&files->paths));
     PT_TRY(cli_rows_load(&settings->rows, &settings->files.reading.log));

@@ -3,6 +3,7 @@
 #include "lib/base/parse.h"
 #include "lib/stats/changes.h"
 #include "lib/stats/median.h"
+#include "report/summary/page_points.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@
 enum {
     MOST_SLACK = 15, /* slots */
     LONG_SLOTS = 10,
+    SHORT_SLOTS = 3, /* a burst of so few may fill none of them */
     FEW_ALIKE = 5,
 };
 
@@ -27,6 +29,7 @@ struct series {
     PT_VEC(struct pt_point) points;
     PT_VEC(double) values;
     double slot_seconds;
+    bool is_rough;        /* its slots hold several intervals */
     double least_partial; /* a value that lacks counts is left out, unless it is above this */
     pt_found_changes found;
 };
@@ -119,6 +122,7 @@ static struct pt_error *gather(struct series *series, const struct pt_store *sto
 {
     PT_TRY(find_usual_slot(series, row));
     PT_TRY(find_least_partial(series, row));
+    series->is_rough = store->grain_ns;
     series->spans.len = series->points.len = 0;
     for (size_t i = 0; i < row->points.len; i++) {
         struct pt_point point = row->points.at[i];
@@ -187,17 +191,50 @@ enum part {
     LOWS
 };
 
+static double part_of(struct pt_point point, enum part part)
+{
+    if (part == MEANS || !page_point_has_peak(point))
+        return pt_point_mean(point);
+    return part == HIGHS ? point.high : point.low;
+}
+
+static struct pt_point merged(const struct series *series, size_t first, size_t end)
+{
+    struct pt_point all = {0};
+    for (size_t i = first; i < end; i++)
+        pt_point_merge(&all, series->points.at[i]);
+    return all;
+}
+
+/* As a whole; or if it is short, at its furthest. */
+static double reach_of(const struct series *series, const struct pt_found_change *change,
+                       const struct explain_row *row)
+{
+    double value = row->value;
+    if (change->shape != PT_SHIFT && change->end - change->first <= SHORT_SLOTS)
+        value = part_of(merged(series, change->first, change->end),
+                        row->value > row->usual ? HIGHS : LOWS);
+    return value - row->usual;
+}
+
+/* Lets the shift that ends at this one be timed alike. */
+static void tell_shift_before(explain_rows *rows, size_t first, const struct explain_row *next)
+{
+    for (struct explain_row *row = rows->at + first; row < rows->at + rows->len; row++) {
+        if (row->shape != EXPLAIN_SHIFT || row->span.end_ns != next->span.start_ns)
+            continue;
+        row->rough.next_reach = next->rough.reach;
+        row->rough.next_slack_ns = next->slack_ns;
+    }
+}
+
 /* `like` has what all rows of the series share. Those from `first` on are its own. */
 static struct pt_error *search_part(struct search *search, enum part part, struct explain_row like,
                                     size_t first)
 {
     struct series *series = &search->series;
-    for (size_t i = 0; i < series->points.len; i++) {
-        struct pt_point point = series->points.at[i];
-        series->values.at[i] = part == HIGHS  ? point.high
-                               : part == LOWS ? point.low
-                                              : pt_point_mean(point);
-    }
+    for (size_t i = 0; i < series->points.len; i++)
+        series->values.at[i] = part_of(series->points.at[i], part);
     double grain = like.known->grain / (like.is_rate ? series->slot_seconds : 1);
     const struct explain_result *result = search->timelines->result;
     const struct pt_change_search wanted = {series->values.at, series->values.len, search->risk,
@@ -220,12 +257,13 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
         row.slack_ns = slack_of(change, like.slot_ns);
         row.usual = change->usual;
         row.value = change->value;
-        if (part != MEANS) {
-            struct pt_point usual = {0};
-            for (size_t i = change->usual_first; i < change->usual_end; i++)
-                pt_point_merge(&usual, series->points.at[i]);
-            row.usual = pt_point_mean(usual);
-        }
+        if (part != MEANS)
+            row.usual = pt_point_mean(merged(series, change->usual_first, change->usual_end));
+        if (series->is_rough)
+            row.rough =
+                (struct explain_rough){reach_of(series, change, &row), series->least_partial};
+        if (row.shape == EXPLAIN_SHIFT && search->rows->len > first)
+            tell_shift_before(search->rows, first, &row);
         changes_weigh(&row);
         row.is_regular = change->is_regular;
         if (change->alike)
@@ -235,8 +273,13 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
     return NULL;
 }
 
-static bool is_searched(const struct search *search, const struct pt_store_row *row)
+static bool is_searched(const struct search *search, const struct explain_timeline *timeline,
+                        const struct pt_store_row *row)
 {
+    /* With --context, the counts have a copy of the context. */
+    const struct pt_store_row *of_context = pt_store_find(&timeline->context, row->id);
+    if (of_context && of_context != row)
+        return false;
     return !known_series(row->name, row->is_metric)->repeats ||
            (row->is_metric && search->all_metrics);
 }
@@ -252,7 +295,7 @@ static struct pt_error *search_store(struct search *search, uint32_t timeline,
 {
     struct explain_result *result = search->timelines->result;
     PT_EACH (row, &store->rows) {
-        if (!is_searched(search, row))
+        if (!is_searched(search, &result->timelines.at[timeline], row))
             continue;
         PT_TRY(gather(&search->series, store, row));
         const struct explain_row like = {
@@ -276,11 +319,12 @@ static struct pt_error *search_store(struct search *search, uint32_t timeline,
     return NULL;
 }
 
-static size_t count_searches(const struct search *search, const struct pt_store *store)
+static size_t count_searches(const struct search *search, const struct explain_timeline *timeline,
+                             const struct pt_store *store)
 {
     size_t count = 0;
     PT_EACH (row, &store->rows)
-        count += is_searched(search, row) ? last_part(store) + 1 : 0;
+        count += is_searched(search, timeline, row) ? last_part(store) + 1 : 0;
     return count;
 }
 
@@ -291,8 +335,8 @@ struct pt_error *changes_find(const struct timelines *timelines, bool all_metric
     const struct explain_result *result = timelines->result;
     size_t searches = 0;
     PT_EACH (timeline, &result->timelines)
-        searches += count_searches(&search, &timeline->counts) +
-                    count_searches(&search, &timeline->context);
+        searches += count_searches(&search, timeline, &timeline->counts) +
+                    count_searches(&search, timeline, &timeline->context);
     search.risk = EXPLAIN_RISK / (double)PT_MAX(searches, 1);
     struct pt_error *error = NULL;
     PT_EACH (timeline, &result->timelines) {

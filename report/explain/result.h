@@ -23,12 +23,22 @@ struct explain_who {
     double share;
 };
 
+/* What it takes to time a change that was found in slots of several intervals. Else all 0. */
+struct explain_rough {
+    double reach;         /* how far the series goes from its usual level */
+    double least_partial; /* a value that lacks counts is left out, unless it is above this */
+    /* Of the shift at which a shift ends. */
+    double next_reach;
+    uint64_t next_slack_ns;
+};
+
 struct explain_row {
     enum explain_shape shape;
     uint32_t timeline;
     struct pt_span span, usual_span;
     uint64_t slack_ns; /* how far off its start and end may be */
     uint64_t slot_ns;  /* the time that one value of its series covers */
+    struct explain_rough rough;
 
     const char *scope, *name, *unit;
     struct pt_row_id id;

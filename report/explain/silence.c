@@ -5,7 +5,6 @@
 #include "report/explain/who.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A task is steady if it has worked for these shares of the time, or for so long. */
@@ -21,19 +20,23 @@ enum {
 };
 
 struct silence_task {
-    char name[64], scope[96];
+    const char *name, *scope; /* NULL until it has worked often enough to be judged */
     const char *event, *unit;
+    uint32_t event_id;
     int32_t pid, tid;
     /* Of the stretch in which it has been working. Intervals are given by their number. */
     uint64_t active, last, longest_gap;
     struct pt_span span;
     double sum;
+    uint64_t summed_ns;  /* the time that `sum` is for */
+    uint64_t counted_ns; /* that of the run, when it last worked */
 };
 
 void silence_deinit(struct silence *silence)
 {
     pt_keys_deinit(&silence->keys);
     pt_vec_deinit(&silence->tasks);
+    pt_arena_deinit(&silence->labels);
     pt_keys_deinit(&silence->names);
     pt_buf_deinit(&silence->key);
 }
@@ -47,7 +50,7 @@ static double log_choose(double all, double some)
 static bool is_steady(const struct silence *silence, const struct silence_task *task)
 {
     uint64_t worked_ns = task->span.end_ns - task->span.start_ns;
-    return task->active >= FEWEST_ACTIVE &&
+    return task->active >= FEWEST_ACTIVE && task->summed_ns &&
            (worked_ns >= STEADY_NS ||
             (double)worked_ns >=
                 SHARE_SO_FAR * (double)(task->span.end_ns - silence->first.start_ns));
@@ -73,7 +76,7 @@ static struct pt_error *judge(struct silence *silence, const struct silence_task
               is_too_long(silence, task, gap);
     if (!*silent)
         return NULL;
-    uint64_t slot_ns = (silence->now.end_ns - silence->first.start_ns) / silence->interval + 1;
+    uint64_t slot_ns = silence->counted_ns / silence->interval + 1;
     struct explain_row row = {
         .shape = until_ns == silence->now.end_ns ? EXPLAIN_SHIFT : EXPLAIN_DIP,
         .timeline = silence->timeline,
@@ -88,7 +91,7 @@ static struct pt_error *judge(struct silence *silence, const struct silence_task
         .known = known_series(task->event, false),
         .is_rate = true,
         .is_silence = true,
-        .usual = task->sum * PT_SECOND / (double)(task->span.end_ns - task->span.start_ns),
+        .usual = task->sum * PT_SECOND / (double)task->summed_ns,
         .who = {task->name, task->pid, task->tid, .share = 1},
     };
     changes_weigh(&row);
@@ -119,27 +122,39 @@ struct pt_error *silence_finish(struct silence *silence)
     }
     rows->len = silence->earlier_rows = kept;
     pt_keys_deinit(&silence->keys);
+    pt_arena_deinit(&silence->labels);
     silence->tasks.len = silence->candidates = 0;
     return NULL;
+}
+
+static struct pt_error *keep_labels(struct silence *silence, struct silence_task *task)
+{
+    PT_TRY(pt_arena_keep(&silence->labels, &task->name));
+    return pt_arena_keep(&silence->labels, &task->scope);
 }
 
 static struct pt_error *forget_passing(struct silence *silence)
 {
     struct pt_keys all = silence->keys;
+    struct pt_arena labels = silence->labels;
     struct pt_error *error = NULL;
     size_t kept = 0;
     silence->keys = (struct pt_keys){0};
+    silence->labels = (struct pt_arena){0};
     for (size_t i = 0; !error && i < silence->tasks.len; i++) {
-        const struct silence_task *task = &silence->tasks.at[i];
+        struct silence_task *task = &silence->tasks.at[i];
         if (!is_steady(silence, task) && silence->interval - task->last > task->active)
             continue;
         error =
             pt_keys_add(&silence->keys, all.list.at[i].bytes, all.list.at[i].size, &(uint32_t){0});
+        if (!error && task->name)
+            error = keep_labels(silence, task);
         silence->tasks.at[kept++] = *task;
     }
     silence->tasks.len = kept;
     silence->most_tasks = 2 * kept;
     pt_keys_deinit(&all);
+    pt_arena_deinit(&labels);
     return error;
 }
 
@@ -183,31 +198,58 @@ static struct pt_error *advance(struct silence *silence, const struct pt_frame *
         PT_TRY(silence_finish(silence));
         silence->run = frame->run;
         silence->timeline = timeline;
-        silence->interval = 0;
+        silence->interval = silence->counted_ns = 0;
         silence->first = span;
     }
-    silence->interval += !silence->interval || span.end_ns > silence->now.end_ns;
+    if (!silence->interval || span.end_ns > silence->now.end_ns) {
+        silence->interval++;
+        silence->counted_ns += frame->duration_ns;
+    }
     silence->now = span;
     return NULL;
 }
 
-static struct pt_error *name_task(struct silence *silence, const struct pt_frame *frame,
-                                  const struct pt_frame_row *work, struct silence_task *task)
+/* Its rate will be given in the event that showed its first work. */
+static struct pt_error *begin_work(struct silence *silence, const struct pt_frame *frame,
+                                   const struct pt_frame_row *work, struct silence_task *task)
 {
-    const struct pt_place *place = &frame->place;
-    snprintf(task->name, sizeof task->name, "%s", *place->thread ? place->thread : frame->scope);
-    snprintf(task->scope, sizeof task->scope, "%s", frame->scope);
-    if (task->event)
-        return NULL;
-    task->event = work->name;
-    task->unit = work->unit;
+    *task = (struct silence_task){.event = work->name,
+                                  .unit = work->unit,
+                                  .event_id = work->id,
+                                  .pid = task->pid,
+                                  .tid = task->tid,
+                                  .span = silence->now,
+                                  .counted_ns = silence->counted_ns - frame->duration_ns};
     PT_TRY(pt_keys_intern(&silence->names, &task->event, &(uint32_t){0}));
     return pt_keys_intern(&silence->names, &task->unit, &(uint32_t){0});
+}
+
+static struct pt_error *add_work(struct silence *silence, const struct pt_frame *frame,
+                                 struct silence_task *task)
+{
+    /* It did nothing since it last worked. */
+    task->summed_ns += silence->counted_ns - frame->duration_ns - task->counted_ns;
+    PT_EACH (row, &frame->rows) {
+        if (row->id != task->event_id || !pt_cell_has_value(row->cell))
+            continue;
+        task->sum += row->cell->value;
+        task->summed_ns += frame->duration_ns;
+    }
+    task->counted_ns = silence->counted_ns;
+    task->last = silence->interval;
+    task->span.end_ns = silence->now.end_ns;
+    if (++task->active != FEWEST_ACTIVE)
+        return NULL;
+    silence->candidates++;
+    task->name = *frame->place.thread ? frame->place.thread : frame->scope;
+    task->scope = frame->scope;
+    return keep_labels(silence, task);
 }
 
 struct pt_error *silence_add(void *context, const struct pt_frame *frame)
 {
     struct silence *silence = context;
+    PT_TRY(timelines_admit(silence->timelines, frame));
     struct pt_span span;
     uint32_t timeline = timelines_locate(silence->timelines, frame, &span);
     if (timeline == PT_NONE || !frame->duration_ns)
@@ -226,15 +268,8 @@ struct pt_error *silence_add(void *context, const struct pt_frame *frame)
     if (!silent)
         PT_TRY(judge(silence, task, gap - 1, span.start_ns, &silent));
     if (silent)
-        *task = (struct silence_task){.pid = task->pid, .tid = task->tid, .span = span};
+        PT_TRY(begin_work(silence, frame, work, task));
     else
         task->longest_gap = PT_MAX(task->longest_gap, gap);
-    if (task->active < FEWEST_ACTIVE)
-        PT_TRY(name_task(silence, frame, work, task));
-    silence->candidates += ++task->active == FEWEST_ACTIVE;
-    task->last = silence->interval;
-    task->span.end_ns = span.end_ns;
-    task->sum +=
-        pt_cell_has_value(work->cell) && !strcmp(work->name, task->event) ? work->cell->value : 0;
-    return NULL;
+    return add_work(silence, frame, task);
 }

@@ -9,18 +9,20 @@
 
 /* Set the first two members, and zero the rest. */
 struct silence {
-    const struct timelines *timelines;
+    struct timelines *timelines;
     explain_rows *rows; /* empty at first; it appends to them */
 
     size_t earlier_rows; /* those of runs that are over */
     uint32_t run, timeline;
     uint64_t interval; /* how many of the run's have begun */
     struct pt_span first, now;
-    size_t candidates; /* tasks that have worked often enough to be judged */
-    size_t most_tasks; /* before some are forgotten */
+    uint64_t counted_ns; /* of the run so far, without pauses and gaps */
+    size_t candidates;   /* tasks that have worked often enough to be judged */
+    size_t most_tasks;   /* before some are forgotten */
     struct pt_keys keys;
     PT_VEC(struct silence_task) tasks; /* for each of `keys` */
-    struct pt_keys names;
+    struct pt_arena labels;            /* of `tasks` */
+    struct pt_keys names;              /* of events and units */
     struct pt_buf key;
 };
 

@@ -4,7 +4,6 @@
 #include "lib/model/event_name.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define MOST 0.5 /* of a change */
@@ -24,7 +23,7 @@ enum {
 
 /* A process, which includes its threads; or a thread; or a cgroup. */
 struct who_task {
-    char name[64];
+    const char *name;
     int32_t pid, tid, parent;
     bool is_short_lived, is_idle, is_outside;
     double sums[WHO_MOST_ROWS][NEITHER];
@@ -55,6 +54,7 @@ void who_deinit(struct who *who)
 {
     pt_keys_deinit(&who->keys);
     pt_vec_deinit(&who->tasks);
+    pt_keys_deinit(&who->names);
 }
 
 static enum known_driver driver_of(const struct pt_frame_row *row)
@@ -123,8 +123,11 @@ static struct pt_error *find_task(struct who *who, const struct pt_frame *frame,
     *task = &who->tasks.at[number];
     if (*(*task)->name && tid != place->tid && place->tid != place->pid)
         return NULL;
-    snprintf((*task)->name, sizeof(*task)->name, "%s",
-             *place->thread ? place->thread : frame->scope);
+    const char *name = *place->thread ? place->thread : frame->scope;
+    if (strcmp((*task)->name, name) != 0) {
+        PT_TRY(pt_keys_intern(&who->names, &name, &(uint32_t){0}));
+        (*task)->name = name;
+    }
     (*task)->parent = place->parent;
     (*task)->is_idle = !place->pid && !strcmp(place->thread, PT_NAME_IDLE);
     (*task)->is_outside = !place->pid && !strcmp(place->thread, PT_NAME_OUTSIDE);
@@ -261,8 +264,7 @@ static double whole_change(const struct explain_row *row, double of_tasks)
     return of_tasks >= least[known->driver] ? of_tasks : 0;
 }
 
-/* Of those with most of it, the smallest: a thread before its process, a child before its parent.
- */
+/* The smallest that has most of it: a thread before its process, a child before its parent. */
 static const struct who_task *choose(const struct who *who, double whole)
 {
     const struct who_task *best = NULL;

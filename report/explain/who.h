@@ -25,6 +25,7 @@ struct who {
     uint64_t seen_until_ns;
     struct pt_keys keys;
     PT_VEC(struct who_task) tasks; /* for each of `keys` */
+    struct pt_keys names;
 };
 
 /* A scope of tasks also has a place for what belongs to none, such as the machine's context. */

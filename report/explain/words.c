@@ -1,5 +1,7 @@
 #include "report/explain/words.h"
 
+#include "lib/base/buf.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ static void add_scaled(struct pt_buf *text, double value, int digits, double ste
     pt_buf_printf(text, "%.*g%s", digits, value, prefixes[prefix]);
 }
 
-static void add_value(struct pt_buf *text, const struct explain_row *row, double value, int digits)
+static void add_digits(struct pt_buf *text, const struct explain_row *row, double value, int digits)
 {
     static const char *const counts[] = {"", "k", "M", "G", "T", "P", "E"};
     static const char *const bytes[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
@@ -39,11 +41,11 @@ static void add_value(struct pt_buf *text, const struct explain_row *row, double
     }
 }
 
-/* With enough digits to tell the usual value from the new one. */
-void words_value(struct pt_buf *text, const struct explain_row *row, double value)
+/* Such as "310k/s", with enough digits to tell the usual value from the new one. */
+static void add_value(struct pt_buf *text, const struct explain_row *row, double value)
 {
     double share = fabs(row->value - row->usual) / fmax(fabs(row->value), fabs(row->usual));
-    add_value(text, row, value, share < 0.002 ? 5 : share < 0.02 ? 4 : 3);
+    add_digits(text, row, value, share < 0.002 ? 5 : share < 0.02 ? 4 : 3);
 }
 
 static void add_task(struct pt_buf *text, const struct explain_who *who)
@@ -67,7 +69,7 @@ static void add_silence(struct pt_buf *text, const struct explain_finding *findi
 {
     add_task(text, &row->who);
     pt_buf_puts(text, " fell silent, after a steady ");
-    words_value(text, row, row->usual);
+    add_value(text, row, row->usual);
     if (row->known->style != STYLE_CPUS)
         pt_buf_printf(text, " of %s", row->name);
     size_t others = 0;
@@ -85,9 +87,9 @@ static void add_change(struct pt_buf *text, const struct explain_row *row,
     if (!before || before->is_silence || rose != (before->value > before->usual))
         pt_buf_puts(text, rose ? " rose" : " fell");
     pt_buf_puts(text, " from ");
-    words_value(text, row, row->usual);
+    add_value(text, row, row->usual);
     pt_buf_puts(text, " to ");
-    words_value(text, row, row->value);
+    add_value(text, row, row->value);
 }
 
 static bool is_told(const struct explain_row *const *told, size_t count,

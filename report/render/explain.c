@@ -138,15 +138,16 @@ static void add_range(struct pt_buf *text, const struct explain_result *result,
     struct explain_time time = explain_time_of(result, row);
     bool dated = time.on_clock && spans_days(&result->timelines.at[row->timeline]);
     /* On the clock, intervals start at any fraction of a second. */
-    int decimals = decimals_for(row, &time) + time.on_clock;
+    int decimals = decimals_for(row, &time);
+    decimals = time.on_clock ? PT_MIN(decimals + 1, 3) : decimals;
     pt_buf_puts(text, " --time ");
     for (int end = 0; end < 2; end++) {
         uint64_t ns = end ? time.end_ns : time.start_ns;
         pt_buf_puts(text, end ? "," : "");
         if (dated)
             pt_buf_printf(text, "%.10sT",
-                          clock_text_day(round_to(time.epoch_ns + ns, PT_MIN(decimals, 3))).text);
-        add_time(text, &time, ns, PT_MIN(decimals, 3));
+                          clock_text_day(round_to(time.epoch_ns + ns, decimals)).text);
+        add_time(text, &time, ns, decimals);
     }
 }
 
@@ -191,6 +192,7 @@ static void add_series(struct pt_buf *text, const struct explain_result *result,
         pt_buf_printf(text, "=L%d", query->cache_level);
     PT_EACH (cpu, &query->cpus)
         pt_buf_printf(text, cpu == query->cpus.at ? " -C %d" : ",%d", *cpu);
+    pt_buf_puts(text, query->no_scale ? " --no-scale" : "");
     add_each(text, "-e", &query->events);
     add_each(text, "-M", &query->metrics.names);
     add_each(text, "--metric", &query->metrics.formulas);

@@ -121,8 +121,8 @@ static const struct rule {
     double factor;           /* turns it into the number in the sentence */
     const char *unit;
     bool of_machine;
-    const char *before,
-        *after; /* the number; the series' name comes first if `before` starts with a space */
+    /* Around the number. The series' name comes first if `before` starts with a space. */
+    const char *before, *after;
     const char *advice;
 } rules[CONDITIONS] = {
     {"starved of CPU", waiting, 0.3, 1, 100, "sec/sec", true,
@@ -182,14 +182,34 @@ void conditions_judge(const struct pt_frame *totals, struct condition list[CONDI
     }
 }
 
+/* In place of the sentence's full stop. */
+static void name_case(struct condition *condition, const char *case_name)
+{
+    size_t end = strlen(condition->text) - 1;
+    snprintf(condition->text + end, sizeof condition->text - end, " (case %.100s).", case_name);
+}
+
+/* A benchmark has totals for each case. */
 static struct pt_error *add_totals(void *context, const struct pt_frame *frame)
 {
     struct conditions *conditions = context;
-    PT_TRY(pt_vec_resize(&conditions->hosts, conditions->hosts.len + 1));
-    struct host_conditions *host = &conditions->hosts.at[conditions->hosts.len - 1];
-    snprintf(host->host, sizeof host->host, "%s", frame->host ? frame->host : "");
-    conditions_judge(frame, host->list);
-    return NULL;
+    struct host_conditions judged = {0};
+    snprintf(judged.host, sizeof judged.host, "%s", frame->host ? frame->host : "");
+    conditions_judge(frame, judged.list);
+    conditions->judged++;
+    for (size_t i = 0; frame->case_name && i < CONDITIONS; i++)
+        if (judged.list[i].holds)
+            name_case(&judged.list[i], frame->case_name);
+    PT_EACH (host, &conditions->hosts) {
+        if (strcmp(host->host, judged.host) != 0)
+            continue;
+        for (size_t i = 0; i < CONDITIONS; i++)
+            if (judged.list[i].holds &&
+                (!host->list[i].holds || judged.list[i].severity > host->list[i].severity))
+                host->list[i] = judged.list[i];
+        return NULL;
+    }
+    return pt_vec_push(&conditions->hosts, judged);
 }
 
 /* A CPU's clock runs while it is idle too, but its cycles and instructions do not. */
@@ -224,6 +244,9 @@ static struct pt_error *add_cpu(void *context, const struct pt_frame *frame)
     const struct pt_frame_row *row = find_work(frame, &least);
     if (!row || !frame->duration_ns || frame->place.cpu < 0 || (hot->count && row->id != hot->id))
         return NULL;
+    /* One that lacks counts only looks idle. A gap is the same for all. */
+    if (row->cell->status == PT_PARTIAL && !frame->has_gap)
+        return NULL;
     double rate = row->cell->value * PT_SECOND / (double)frame->duration_ns;
     hot->id = row->id;
     hot->least = least;
@@ -237,12 +260,12 @@ static struct pt_error *add_cpu(void *context, const struct pt_frame *frame)
     return NULL;
 }
 
-/* It is hot only if it did more than all the others together. Several hosts' CPUs are added up. */
+/* It is hot only if it did a third of all the work. Hosts and cases would mix their CPUs. */
 void conditions_finish(struct conditions *conditions)
 {
     const struct hot_cpu *hot = &conditions->hot;
     double others = hot->sum - hot->highest;
-    if (conditions->hosts.len != 1 || hot->count < FEWEST_CPUS || hot->highest < hot->least ||
+    if (conditions->judged != 1 || hot->count < FEWEST_CPUS || hot->highest < hot->least ||
         hot->highest < others / 2)
         return;
     double times = fmin(1000, hot->highest / (others / (hot->count - 1)));
@@ -253,8 +276,9 @@ void conditions_finish(struct conditions *conditions)
 struct pt_error *conditions_attach(struct conditions *conditions, const struct pt_query *query,
                                    struct pt_sink *replay)
 {
-    conditions->totals =
-        (struct pt_query){.scope = PT_SCOPE_HOST, .context = true, .metrics = query->metrics};
+    /* If events are chosen, the context is not searched, so a burst would pass for a condition. */
+    conditions->totals = (struct pt_query){
+        .scope = PT_SCOPE_HOST, .context = !query->events.len, .metrics = query->metrics};
     conditions->cpus = (struct pt_query){.scope = PT_SCOPE_CPU, .metrics.none = true};
     PT_TRY(pt_replay_add(replay, &conditions->totals,
                          (struct pt_frame_sink){add_totals, conditions}, NULL));

@@ -34,6 +34,7 @@ struct conditions {
     PT_VEC(struct host_conditions) hosts;
 
     struct pt_query totals, cpus;
+    size_t judged; /* totals: of each host and case */
     struct hot_cpu {
         uint32_t id, count;
         double sum, highest, least;
@@ -43,7 +44,7 @@ struct conditions {
 
 /* Judges the totals of one host, by every rule but that of the hot CPU. */
 void conditions_judge(const struct pt_frame *totals, struct condition list[CONDITIONS]);
-/* Has the replay fill them in, for the mean of each host's runs. */
+/* Has the replay fill them in, for the mean of each host's runs, or its worst case. */
 struct pt_error *conditions_attach(struct conditions *conditions, const struct pt_query *query,
                                    struct pt_sink *replay);
 /* Call it once the replay is over. */

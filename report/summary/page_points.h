@@ -19,9 +19,18 @@ struct page_pace {
     bool is_sliver; /* the latest interval */
 };
 
+/* Whether the frame's interval was cut short. Frames come in order of time. */
+bool page_pace_is_sliver(struct page_pace *pace, const struct pt_frame *frame);
 /* A store's `adjust`, with a struct page_pace as its context. */
-struct pt_point page_point_adjust(void *context, const struct pt_frame *frame,
+struct pt_point page_point_adjust(void *pace, const struct pt_frame *frame,
                                   const struct pt_frame_row *row, struct pt_point point);
+
+static inline struct pt_point page_point_without_peak(struct pt_point point)
+{
+    point.low = __builtin_inf();
+    point.high = -__builtin_inf();
+    return point;
+}
 
 /* False without a value, and if all its intervals were cut short. */
 static inline bool page_point_has_peak(struct pt_point point)

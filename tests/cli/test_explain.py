@@ -96,10 +96,11 @@ class Changes(Explain):
             self.assertEqual(self.rows("explain", "--all"), [])
 
     def test_a_sliver_of_time_is_no_burst(self):
-        lines = snaps([noise(100, 1000)]).splitlines()
-        lines.insert(50, f"snap 50.0001 {int(lines[49].split()[-1]) + 20}")
-        self.tape("\n".join(["event cs", "grid", *lines]))
-        self.assertEqual(self.rows("explain", "--all"), [])
+        for count in 100, 5000:
+            lines = snaps([noise(count, 1000)]).splitlines()
+            lines.insert(50, f"snap 50.0001 {int(lines[49].split()[-1]) + 20}")
+            self.tape("\n".join(["event cs", "grid", *lines]))
+            self.assertEqual(self.rows("explain", "--all"), [])
 
     def test_small_findings_need_all(self):
         series = {f"event{i}": during(noise(400, 10**6, i), 20 + 30 * i, 25 + 30 * i,
@@ -133,6 +134,11 @@ class Changes(Explain):
     def test_times_are_not_rounded_to_another_interval(self):
         log = self.log({"cycles": during(noise(60, 10**9), 21, 25, 10**10)}, period=1.5)
         self.assertIn(" 31.5 to 37.5 s ", self.perftape("explain", log).stdout)
+        log = self.log({"cycles": during(noise(60, 10**6), 21, 22, 10**7)}, period=0.0005)
+        self.assertIn(" --time 0.0105,0.0110 ", self.perftape("explain", log).stdout)
+
+    def test_scopes_are_not_ranked(self):
+        self.assertIn("do not apply", self.perftape("explain", "-A", "--top", 1, status=2).stderr)
 
     def test_the_suggested_command_shows_the_series(self):
         self.tape("event cs\nplace cpu=0\nplace cpu=1\ngrid\n" +
@@ -166,6 +172,30 @@ class Changes(Explain):
                              ("12345", "12347", "500000"))
             self.assertEqual((shift["start"], shift["end"]), ("30001", "40000"))
             self.assertEqual((dip["shape"], dip["start"], dip["end"]), ("dip", "5003", "5004"))
+
+    def test_long_changes_are_timed_exactly_at_both_ends(self):
+        def found(last):
+            return sorted(self.brief(self.log(
+                {"cs": noise(3003, 10**6) + noise(4004, 3 * 10**6) + noise(2993, last)})))
+        self.assertEqual(found(10**6), [("burst", "3003", "7007", "cs")])
+        self.assertEqual(found(9 * 10**6),
+                         [("shift", "3003", "7007", "cs"), ("shift", "7007", "10000", "cs")])
+
+    def test_partial_counts_do_not_lengthen_a_dip_in_a_long_input(self):
+        lines = snaps([during(noise(5000, 10**5), 2003, 2060, 100), [0] * 5000]).splitlines()
+        self.tape("event cs\nplace cpu=0\nplace cpu=1\ngrid\n" + "\n".join(
+            line[:-1] + "?" if 2040 <= i < 2060 else line for i, line in enumerate(lines)))
+        self.assertEqual(self.brief(), [("dip", "2003", "2040", "cs")])
+
+    def test_runs_that_overlap_or_go_back_are_searched_apart(self):
+        def run(number, at, values):
+            return (f"run id={number} epoch={EPOCH + at * 10**9}\nfact hostname h\n"
+                    f"event cycles\ngrid\n{snaps([values])}")
+        for at in 0, 200:
+            self.tape(run(1, at, noise(100, 10**9)) +
+                      run(2, 20, during(noise(60, 10**9), 30, 35, 10**10)))
+            self.assertEqual([(row["run"], row["start"], row["end"])
+                              for row in self.found("--clock")], [("2", "30", "35")])
 
     def test_a_hosts_runs_on_the_clock(self):
         self.tape("".join(f"run id={n + 1} epoch={EPOCH + n * 100 * 10**9}\n"
@@ -302,9 +332,26 @@ class Who(Explain):
         self.assertTrue(json.loads(shown["json"])["rows"][0]["who"].startswith("=\x1b[2J\n*<b>"))
 
     def test_a_cgroup(self):
-        self.machine([self.steady("cpu=0 cgroup=/web", 1),
-                      ("cpu=0 cgroup=/batch", during(noise(100, 50), 70, 80, 900), [0] * 100)])
-        self.assertEqual([(row["who"], row["who_pid"]) for row in self.found()], [("/batch", "")])
+        pod = "/kubepods.slice" * 10
+        self.machine([self.steady(f"cpu=0 cgroup={pod}/web", 1),
+                      (f"cpu=0 cgroup={pod}/batch", during(noise(100, 50), 70, 80, 900), [0] * 100),
+                      (f"cpu=0 cgroup={pod}/stops", during([1] * 100, 50, 100, 0), [0] * 100)])
+        self.assertEqual([(row["who"], row["who_pid"]) for row in self.found()],
+                         [(f"{pod}/batch", ""), (f"{pod}/stops", "")])
+
+    def test_the_usual_rate_of_a_silent_task(self):
+        def usual(lines):
+            self.tape(f"event page-faults\nevent {CLOCK}\nplace pid=10 thread=load\n"
+                      "place pid=3 thread=web\ngrid\n" + "\n".join(lines))
+            return float(self.row(self.found(), who="web")["usual"])
+
+        def lines(faults, cpu):
+            return snaps([[1000] * 100, [2 * 10**8] * 100, faults, cpu]).splitlines()
+        work = during([10**7] * 100, 60, 100, 0)
+        self.assertEqual(usual(lines(during([0] * 100, 1, 60, 1), work)), 10)
+        paused = lines([0] * 100, during(work, 10, 40, 0))
+        paused[10:40] = [paused[39].replace("40.000", "40.000 flags=2")]
+        self.assertEqual(usual(paused), 10)
 
     def test_a_small_service_that_falls_silent(self):
         for service, shape, end in ((during([1] * 100, 60, 100, None), "shift", "100"),
@@ -381,6 +428,16 @@ class Conditions(Explain):
     def test_what_held_for_a_while_is_a_change(self):
         self.assertEqual(self.context(host_io_pressure=during([0.01] * 30, 10, 20, 0.95)),
                          [("burst", "host.io_pressure", "I/O pressure rose from 1% to 95%.")])
+        for words in ["--context"], ["-e", "host.io_pressure"]:
+            self.assertEqual([row["shape"] for row in self.rows("explain", *words)], ["burst"])
+        self.assertEqual(self.rows("explain", "-e", "cs"), [])
+
+    def test_a_benchmark_has_a_condition_once_for_its_worst_case(self):
+        self.tape("".join(f"run id={n + 1}\nfact case {case}\nevent cs\ngrid\n"
+                          f"context host.io_pressure unit=sec\nsnap 10 1 | {stalled}\n"
+                          for n, (case, stalled) in enumerate(zip("abc", (5, 6, 4)))))
+        self.assertEqual([(row["scope"], row["text"]) for row in self.found()], [
+            ("all", "Waiting on disk: some task was stalled on I/O 60% of the time (case b).")])
 
     def test_rules_for_counts(self):
         def texts(script):
@@ -391,6 +448,7 @@ class Conditions(Explain):
         self.assertIn("CPU2 was one hot CPU: it did 30 times",
                       texts(cpus + f"{10**8} {10**8} {3 * 10**9} {10**8}"))
         self.assertEqual(texts(cpus + f"{10**9} {10**9} {3 * 10**9} {10**9}"), "")
+        self.assertEqual(texts(cpus + f"{10**9} " * 4 + f"\nsnap 10 {10**10} ? ? ?"), "")
         self.assertIn("cycles is too multiplexed to trust: it was not counted 90%",
                       texts("event cycles\ngrid\nsnap 1 500,1000,100"))
         self.assertEqual(texts("event cycles\ngrid\nsnap 1 500,1000,500"), "")
