@@ -10,7 +10,7 @@ PT_CPPFLAGS := -I. -Ilib/include -I$(BUILD)/gen -D_GNU_SOURCE -D_FILE_OFFSET_BIT
 PT_CFLAGS := -std=gnu11 -pthread -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 	-ffp-contract=off -fno-math-errno -fopenmp-simd $(WARNINGS)
 PT_LDFLAGS := -pthread -Wl,--gc-sections,--as-needed
-PT_LIBS := -lzstd -lz -ljansson -lelf -lm
+PT_LIBS := -lzstd -lz -ldeflate -ljansson -lelf -lm
 REPORT_LIBS := -ldl
 
 sources = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c)))

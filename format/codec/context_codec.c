@@ -58,10 +58,8 @@ struct pt_error *pt_context_encode(struct pt_context_encoder *encoder, struct pt
             PT_TRY(pt_encoder_create(encoder->quick, &encoder->encoder));
         PT_TRY(describe_counters(&encoder->counters, encoder->rows.series));
         PT_TRY(pt_encode(encoder->encoder, &encoder->rows, &encoder->counters, out));
-        pt_rows_start_next(&encoder->rows);
-    } else {
-        encoder->rows.heads.len = 1;
     }
+    pt_rows_start_next(&encoder->rows);
     return NULL;
 }
 

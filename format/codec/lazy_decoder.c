@@ -3,7 +3,6 @@
 void pt_lazy_decoder_deinit(struct pt_lazy_decoder *decoder)
 {
     pt_vec_deinit(&decoder->heads);
-    pt_buf_deinit(&decoder->payload);
     pt_columns_deinit(&decoder->columns);
     pt_vec_deinit(&decoder->readings);
     pt_vec_deinit(&decoder->states);
@@ -14,15 +13,13 @@ static size_t last_row(const struct pt_lazy_decoder *decoder)
     return decoder->heads.len - 1;
 }
 
-/* Goes back to row 0, with the columns that the options want. */
-static struct pt_error *read_columns(struct pt_lazy_decoder *decoder,
-                                     const struct pt_read_options *options)
+struct pt_error *pt_lazy_decoder_load(struct pt_lazy_decoder *decoder, struct pt_cursor payload,
+                                      const struct pt_read_options *options)
 {
     decoder->row = decoder->chunk_rows = 0;
     decoder->failed = false;
-    return pt_columns_read(&decoder->columns, (uint32_t)last_row(decoder),
-                           pt_cursor_over(decoder->payload.at, decoder->payload.len),
-                           decoder->schema, options);
+    return pt_columns_read(&decoder->columns, (uint32_t)last_row(decoder), payload, decoder->schema,
+                           options);
 }
 
 static void decode_columns(struct pt_lazy_decoder *decoder, size_t from, size_t to)
@@ -72,11 +69,8 @@ struct pt_error *pt_lazy_decoder_start(struct pt_lazy_decoder *decoder, uint32_t
         pt_rice_table_init(&decoder->table);
     }
     decoder->schema = schema;
-    decoder->payload.len = 0;
-    pt_buf_add(&decoder->payload, payload.at, payload.left);
-    PT_TRY(pt_buf_check(&decoder->payload));
     PT_TRY(pt_vec_resize(&decoder->heads, count + 1));
-    PT_TRY(read_columns(decoder, &(struct pt_read_options){.wants = pt_wants_no_series}));
+    PT_TRY(pt_lazy_decoder_load(decoder, payload, &(struct pt_read_options){.wants = pt_wants_no_series}));
     PT_TRY(decode_heads(decoder));
     decoder->row = 0;
     decoder->rest = columns->rest;
@@ -103,13 +97,12 @@ static void add_chunk(void *context, size_t job)
     }
 }
 
-struct pt_error *pt_lazy_decoder_get(struct pt_lazy_decoder *decoder, size_t row,
-                                     const struct pt_read_options *options,
-                                     struct pt_thread_pool *pool, struct pt_snapshot *snapshot)
+struct pt_error *pt_lazy_decoder_advance(struct pt_lazy_decoder *decoder, size_t row,
+                                         struct pt_thread_pool *pool)
 {
     const struct pt_columns *columns = &decoder->columns;
-    if (row && !decoder->row)
-        PT_TRY(read_columns(decoder, options));
+    if (row < decoder->row || row > last_row(decoder))
+        return pt_columns_malformed();
     while (decoder->row < row && !decoder->failed) {
         size_t jobs = columns->jobs.len - 1;
         begin_chunk(decoder, row);
@@ -119,8 +112,12 @@ struct pt_error *pt_lazy_decoder_get(struct pt_lazy_decoder *decoder, size_t row
                                  columns->series * decoder->chunk_rows >= PT_THREADED_READINGS);
         pt_thread_pool_finish(pool);
     }
+    return decoder->failed ? pt_columns_malformed() : NULL;
+}
+
+void pt_lazy_decoder_fill(const struct pt_lazy_decoder *decoder, struct pt_snapshot *snapshot)
+{
     snapshot->count = decoder->readings.len;
     snapshot->readings = decoder->readings.at;
     snapshot->states = decoder->states.at;
-    return decoder->failed ? pt_columns_malformed() : NULL;
 }

@@ -15,13 +15,12 @@ struct pt_lazy_decoder {
     PT_VEC(struct pt_row_head) heads; /* from row 0 */
     bool same_states;                 /* in every row */
     struct pt_cursor rest;            /* what follows the columns in the payload */
+    size_t row;                       /* whose readings it has */
 
     pt_column_decoder *decode;
     struct pt_rice_table table;
-    struct pt_buf payload;
     const struct pt_schema *schema;
     struct pt_columns columns;
-    size_t row; /* that `readings` are of */
     size_t chunk_rows, rows_before; /* being decoded, and in the chunk before */
     PT_VEC(struct pt_reading) readings;
     PT_VEC(uint8_t) states;
@@ -29,13 +28,14 @@ struct pt_lazy_decoder {
 };
 
 void pt_lazy_decoder_deinit(struct pt_lazy_decoder *decoder);
-/* Keeps a copy of the payload. The schema is borrowed until the next start, and may grow. */
+/* The schema is borrowed until the next start, and may grow. */
 struct pt_error *pt_lazy_decoder_start(struct pt_lazy_decoder *decoder, uint32_t count,
                                        struct pt_cursor payload, const struct pt_schema *schema);
-/*
- * Points the snapshot at the readings and states of a row, until the next call. Rows are asked for
- * in rising order, and any but row 0 only if the states are the same throughout.
- */
-struct pt_error *pt_lazy_decoder_get(struct pt_lazy_decoder *decoder, size_t row,
-                                     const struct pt_read_options *options,
-                                     struct pt_thread_pool *pool, struct pt_snapshot *snapshot);
+/* Before it leaves row 0: gives it the same payload again, which it now borrows. */
+struct pt_error *pt_lazy_decoder_load(struct pt_lazy_decoder *decoder, struct pt_cursor payload,
+                                      const struct pt_read_options *options);
+/* Moves on to a row. The states must be the same throughout. */
+struct pt_error *pt_lazy_decoder_advance(struct pt_lazy_decoder *decoder, size_t row,
+                                         struct pt_thread_pool *pool);
+/* Points the snapshot at the readings and states of the row that it is at. */
+void pt_lazy_decoder_fill(const struct pt_lazy_decoder *decoder, struct pt_snapshot *snapshot);

@@ -21,7 +21,7 @@ void pt_rows_deinit(struct pt_rows *rows)
 
 size_t pt_rows_count(const struct pt_rows *rows)
 {
-    return rows->heads.len ? rows->heads.len - 1 : 0;
+    return rows->heads.len ? rows->heads.len - 1 - rows->held_back : 0;
 }
 
 bool pt_rows_full(const struct pt_rows *rows, size_t series)
@@ -35,7 +35,7 @@ bool pt_rows_full(const struct pt_rows *rows, size_t series)
 bool pt_rows_rise(const struct pt_rows *rows)
 {
     const uint64_t *words = (const uint64_t *)rows->readings.at;
-    size_t stride = 3 * rows->stride, count = rows->heads.len * stride;
+    size_t stride = 3 * rows->stride, count = (pt_rows_count(rows) + 1) * stride;
     uint64_t bits = 0;
 #pragma omp simd reduction(| : bits)
     for (size_t i = stride; i < count; i++)
@@ -100,10 +100,14 @@ void pt_rows_start_next(struct pt_rows *rows)
     size_t last = pt_rows_count(rows), stride = rows->stride;
     if (!last)
         return;
-    rows->heads.at[0] = rows->heads.at[last];
-    memcpy(rows->readings.at, rows->readings.at + last * stride,
-           stride * sizeof *rows->readings.at);
-    memcpy(rows->states.at, rows->states.at + last * stride, stride);
-    rows->heads.len = 1;
-    rows->readings.len = rows->states.len = stride;
+    size_t kept = 1 + rows->held_back;
+    memmove(rows->heads.at, rows->heads.at + last, kept * sizeof *rows->heads.at);
+    if (stride) {
+        memmove(rows->readings.at, rows->readings.at + last * stride,
+                kept * stride * sizeof *rows->readings.at);
+        memmove(rows->states.at, rows->states.at + last * stride, kept * stride);
+    }
+    rows->heads.len = kept;
+    rows->readings.len = rows->states.len = kept * stride;
+    rows->held_back = 0;
 }

@@ -21,12 +21,13 @@ struct pt_row_head {
 struct pt_rows {
     PT_VEC(struct pt_row_head) heads;
     size_t series, stride;
+    size_t held_back; /* so many of the last rows are left for the next block */
     PT_VEC(struct pt_reading) readings; /* row by row, `stride` apart */
     PT_VEC(uint8_t) states;
 };
 
 void pt_rows_deinit(struct pt_rows *rows);
-/* The snapshots held, without row 0. */
+/* The snapshots of this block, without row 0. */
 size_t pt_rows_count(const struct pt_rows *rows);
 /* Whether a snapshot of `series` series belongs in the next block. */
 bool pt_rows_full(const struct pt_rows *rows, size_t series);
@@ -34,5 +35,5 @@ bool pt_rows_full(const struct pt_rows *rows, size_t series);
 bool pt_rows_rise(const struct pt_rows *rows);
 /* A reading that is not loaded is stored as the one above it. */
 struct pt_error *pt_rows_add(struct pt_rows *rows, const struct pt_snapshot *snapshot);
-/* Starts the next block: the last row becomes row 0. */
+/* Starts the next block: this one's last row becomes row 0. */
 void pt_rows_start_next(struct pt_rows *rows);

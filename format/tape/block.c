@@ -1,26 +1,23 @@
 #include "format/tape/block.h"
 
+#include "format/tape/checksum.h"
+
 #include <string.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum {
     ZSTD_LEVEL = 4,
     CRC_BYTES = 4,
-    CRC_PARTS = 16,
-    SHARED_CRC_BYTES = 1 << 20
+    /* In a large block, a gain of less than this part is not worth decompressing it for. */
+    LARGE_BYTES = 64 << 10,
+    LEAST_GAIN_ONE_IN = 128
 };
-
-static uint32_t checksum(uint32_t seed, const void *bytes, size_t size)
-{
-    return size ? (uint32_t)crc32_z(seed, bytes, size) : seed;
-}
 
 static void append_checksum(struct pt_buf *out, size_t start, uint32_t seed)
 {
     if (!out->failed)
-        pt_buf_le(out, checksum(seed, out->at + start, out->len - start), CRC_BYTES);
+        pt_buf_le(out, pt_checksum(seed, out->at + start, out->len - start), CRC_BYTES);
 }
 
 void pt_tape_header_put(struct pt_buf *out, const struct pt_tape_header *header)
@@ -43,7 +40,7 @@ bool pt_tape_header_get(const uint8_t *bytes, size_t size, struct pt_tape_header
     header->required = pt_cursor_le(&in, 6);
     header->optional = pt_cursor_le(&in, 6);
     header->id = (uint32_t)pt_cursor_le(&in, 4);
-    return pt_cursor_le(&in, CRC_BYTES) == checksum(0, bytes, PT_TAPE_HEADER_BYTES - CRC_BYTES);
+    return pt_cursor_le(&in, CRC_BYTES) == pt_checksum(0, bytes, PT_TAPE_HEADER_BYTES - CRC_BYTES);
 }
 
 static void put_header(struct pt_buf *out, const struct pt_block *block)
@@ -79,7 +76,7 @@ bool pt_block_get(const uint8_t *bytes, size_t size, struct pt_block *block)
     block->end_ns = pt_cursor_le(&in, 8);
     block->payload_crc = (uint32_t)pt_cursor_le(&in, CRC_BYTES);
     return pt_cursor_le(&in, CRC_BYTES) ==
-           checksum(block->id, bytes, PT_BLOCK_HEADER_BYTES - CRC_BYTES);
+           pt_checksum(block->id, bytes, PT_BLOCK_HEADER_BYTES - CRC_BYTES);
 }
 
 struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const void *payload,
@@ -98,7 +95,7 @@ struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const 
         packed = ZSTD_compress(stored, ZSTD_compressBound(size), payload, size, ZSTD_LEVEL);
     if (ZSTD_isError(packed)) /* with room for the worst case, only memory can fail */
         return pt_fail_memory();
-    if (packed >= size) {
+    if (packed + (size < LARGE_BYTES ? 0 : size / LEAST_GAIN_ONE_IN) >= size) {
         block->flags &= ~PT_BLOCK_ZSTD;
         packed = size;
         if (size)
@@ -106,38 +103,15 @@ struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const 
     }
     block->stored_bytes = (uint32_t)packed;
     block->plain_bytes = (uint32_t)size;
-    block->payload_crc = checksum(block->id, stored, packed);
+    block->payload_crc = pt_checksum(block->id, stored, packed);
     put_header(out, block);
     out->len += packed;
     return NULL;
 }
 
-struct parts {
-    const uint8_t *bytes;
-    size_t size;
-    uint32_t crcs[CRC_PARTS];
-};
-
-static void check_part(void *context, size_t part)
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored)
 {
-    struct parts *parts = context;
-    parts->crcs[part] = checksum(0, parts->bytes + part * parts->size, parts->size);
-}
-
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored,
-                     struct pt_thread_pool *pool)
-{
-    uint32_t crc = block->id;
-    struct parts parts = {
-        stored, block->stored_bytes < SHARED_CRC_BYTES ? 0 : block->stored_bytes / CRC_PARTS};
-    if (parts.size) {
-        pt_thread_pool_start(pool, check_part, &parts, CRC_PARTS, true);
-        pt_thread_pool_finish(pool);
-        for (size_t i = 0; i < CRC_PARTS; i++)
-            crc = (uint32_t)crc32_combine(crc, parts.crcs[i], (z_off_t)parts.size);
-    }
-    size_t done = CRC_PARTS * parts.size;
-    return checksum(crc, stored + done, block->stored_bytes - done) == block->payload_crc;
+    return pt_checksum(block->id, stored, block->stored_bytes) == block->payload_crc;
 }
 
 struct pt_error *pt_block_unpack(const struct pt_block *block, const uint8_t *stored,

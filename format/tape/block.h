@@ -8,7 +8,6 @@
 
 #include "lib/base/buf.h"
 #include "lib/base/cursor.h"
-#include "lib/base/thread_pool.h"
 
 #define PT_TAPE_MAGIC "\x89PTAPE\r\n"
 #define PT_TAPE_SYNC "\xa7PTB"
@@ -63,15 +62,12 @@ void pt_tape_header_put(struct pt_buf *out, const struct pt_tape_header *header)
 /* False unless the bytes begin with an intact header. */
 bool pt_tape_header_get(const uint8_t *bytes, size_t size, struct pt_tape_header *header);
 
-/* Appends a block, and fills in its sizes and checksum. Drops PT_BLOCK_ZSTD where it gains nothing.
- */
+/* Appends a block, and fills in its sizes and checksum. Drops PT_BLOCK_ZSTD if it gains little. */
 struct pt_error *pt_block_put(struct pt_buf *out, struct pt_block *block, const void *payload,
                               size_t size);
 /* False unless the bytes begin with an intact block header. */
 bool pt_block_get(const uint8_t *bytes, size_t size, struct pt_block *block);
-/* An idle `pool` shares the work on a large block. */
-bool pt_block_intact(const struct pt_block *block, const uint8_t *stored,
-                     struct pt_thread_pool *pool);
+bool pt_block_intact(const struct pt_block *block, const uint8_t *stored);
 /* Points `payload` at `stored`, or at its decompressed form in `scratch`. */
 struct pt_error *pt_block_unpack(const struct pt_block *block, const uint8_t *stored,
                                  struct pt_buf *scratch, struct pt_cursor *payload);

@@ -49,6 +49,7 @@ struct reader {
     bool at_row_0;
     PT_VEC(struct pt_sample) samples;
     struct pt_buf plain, plain_schema;
+    struct pt_cursor payload; /* of the piece, once it is unpacked */
 };
 
 /* A block whose checksums hold but whose content does not is damage like any other. */
@@ -82,7 +83,7 @@ static void give_mark(struct reader *reader, struct pt_record *record, uint32_t 
 {
     give(reader, record, PT_RECORD_SNAPSHOT);
     record->snapshot = (struct pt_snapshot){.time_ns = reader->segment.time_ns, .flags = flags};
-    reader->segment.skipped = reader->deferring.owed = false;
+    reader->segment.skipped = false;
 }
 
 static bool has_schema(const struct reader *reader, const struct pt_block *block)
@@ -120,7 +121,8 @@ static struct pt_error *drop_piece(struct reader *reader)
 {
     pt_decoder_stop(reader->decoder);
     pt_context_decoder_stop(&reader->context);
-    reader->has_piece = reader->in_use = false;
+    reader->has_piece = reader->in_use = reader->deferring.has_next = false;
+    reader->payload.at = NULL;
     return pt_scan_past(&reader->scanner, &reader->piece);
 }
 
@@ -195,8 +197,17 @@ static struct pt_error *use_later_schema(struct reader *reader, struct pt_record
 
 static struct pt_error *unpack(struct reader *reader, struct pt_cursor *payload)
 {
-    return pt_block_unpack(&reader->piece.block, reader->scanner.input->at + PT_BLOCK_HEADER_BYTES,
-                           &reader->plain, payload);
+    if (!reader->payload.at)
+        PT_TRY(pt_block_unpack(&reader->piece.block,
+                               reader->scanner.input->at + PT_BLOCK_HEADER_BYTES, &reader->plain,
+                               &reader->payload));
+    *payload = reader->payload;
+    return NULL;
+}
+
+static bool has_fair_count(const struct pt_block *block)
+{
+    return block->count && block->count <= PT_BLOCK_MOST_SNAPSHOTS;
 }
 
 /* `rest` is what follows the counters. */
@@ -206,16 +217,15 @@ static struct pt_error *start_counters(struct reader *reader, struct pt_cursor p
     const struct pt_block *block = &reader->piece.block;
     const struct pt_read_options *options = reader->options;
     struct pt_deferring *deferring = &reader->deferring;
-    deferring->on = false;
-    if (block->position == reader->segment.position && !reader->segment.skipped)
-        PT_TRY(pt_deferring_start(deferring, block, payload, &reader->schema));
+    bool follows = block->position == reader->segment.position && !reader->segment.skipped;
+    PT_TRY(pt_deferring_start(deferring, block, follows, payload, &reader->schema));
     struct pt_grouping grouping;
     bool grouped = options->groups && options->groups(options->context, deferring->on, &grouping);
     reader->decoding = grouped || !deferring->on;
     if (reader->decoding)
         PT_TRY(pt_decoder_start(reader->decoder, block->count, payload, &reader->schema, options,
                                 grouped ? &grouping : NULL));
-    *rest = reader->decoding ? pt_decoder_rest(reader->decoder) : deferring->decoder->rest;
+    *rest = reader->decoding ? pt_decoder_rest(reader->decoder) : deferring->current.rest;
     return NULL;
 }
 
@@ -226,7 +236,7 @@ static struct pt_error *start_rows(struct reader *reader)
     if (block->start_ns < segment->time_ns || block->end_ns < block->start_ns ||
         (int32_t)(block->position - segment->position) < 0)
         return pt_fail(PT_ERROR_DATA, "its time goes backwards");
-    if (!block->count || block->count > PT_BLOCK_MOST_SNAPSHOTS)
+    if (!has_fair_count(block))
         return pt_fail(PT_ERROR_DATA, "it claims %u snapshots", block->count);
     struct pt_cursor payload, rest;
     PT_TRY(unpack(reader, &payload));
@@ -249,45 +259,87 @@ static struct pt_error *start_rows(struct reader *reader)
     return NULL;
 }
 
-static struct pt_error *next_row(struct reader *reader, struct pt_record *record)
+/*
+ * The readings of a deferred block's last snapshot are in row 0 of the next block, so that is found
+ * before the snapshot is given. Copies of the schema that say nothing new may lie between them.
+ */
+static struct pt_error *look_ahead(struct reader *reader)
 {
     const struct pt_block *block = &reader->piece.block;
-    struct pt_snapshot *snapshot = &record->snapshot;
-    struct pt_deferring *deferring = &reader->deferring;
+    do {
+        PT_TRY(drop_piece(reader));
+        while (!reader->has_piece)
+            PT_TRY(find_piece(reader));
+        if (reader->piece.kind != PT_PIECE_BLOCK || !is_of_segment(reader, block) ||
+            !has_schema(reader, block))
+            return NULL;
+    } while (block->type == PT_BLOCK_SCHEMA && !(block->flags & PT_BLOCK_CLOSES));
+    if (block->type != PT_BLOCK_SNAPSHOTS || !wants(reader, block) || !has_fair_count(block))
+        return NULL;
+    struct pt_cursor payload;
+    struct pt_error *error = unpack(reader, &payload);
+    if (!error)
+        return pt_deferring_look_ahead(&reader->deferring, block, payload, &reader->schema);
+    /* It is found again when the block's turn comes. */
+    reader->payload.at = NULL;
+    pt_error_destroy(error);
+    return NULL;
+}
+
+/* Gives how many intervals the row stands for: none if it repeats the one before. */
+static struct pt_error *decode_row(struct reader *reader, struct pt_record *record,
+                                   uint32_t *intervals)
+{
+    const struct pt_read_options *options = reader->options;
+    uint32_t position = reader->segment.position;
     bool repeat = reader->at_row_0;
     reader->at_row_0 = false;
-    struct pt_error *error = NULL;
     if (reader->decoding)
-        error = pt_decoder_next(reader->decoder, record, &repeat);
-    else
-        *snapshot = pt_deferring_snapshot(deferring, reader->segment.position + !repeat);
-    if (!error)
-        error = pt_context_decoder_next(&reader->context, repeat, snapshot);
-    if (!error &&
-        (snapshot->time_ns < reader->segment.time_ns || snapshot->time_ns > block->end_ns))
-        error = pt_fail(PT_ERROR_DATA, "its time goes backwards");
+        PT_TRY(pt_decoder_next(reader->decoder, record, &repeat));
+    *intervals = !repeat;
+    if (!reader->decoding && !repeat && !reader->context.schema)
+        *intervals =
+            pt_deferring_alike(&reader->deferring, position, options->merges(options->context));
+    if (!reader->decoding)
+        record->snapshot = pt_deferring_snapshot(&reader->deferring, position + *intervals);
+    PT_TRY(pt_context_decoder_next(&reader->context, repeat, &record->snapshot));
+    uint64_t time_ns = record->snapshot.time_ns;
+    if (time_ns < reader->segment.time_ns || time_ns > reader->piece.block.end_ns)
+        return pt_fail(PT_ERROR_DATA, "its time goes backwards");
+    return NULL;
+}
+
+static struct pt_error *next_row(struct reader *reader, struct pt_record *record)
+{
+    struct pt_snapshot *snapshot = &record->snapshot;
+    struct segment *segment = &reader->segment;
+    bool defers = reader->deferring.on;
+    uint32_t intervals;
+    struct pt_error *error = decode_row(reader, record, &intervals);
     if (error) {
         reader->rows_left = 0;
         record->subtotals = NULL;
         return skip_if_malformed(reader, error);
     }
-    reader->segment.time_ns = snapshot->time_ns;
-    if (repeat) {
+    segment->time_ns = snapshot->time_ns;
+    if (!intervals) {
         snapshot->flags = reader->repeat_flags;
-        reader->repeat_flags = deferring->on ? 0 : PT_SNAPSHOT_BASE;
-    } else {
-        reader->rows_left--;
-        reader->segment.skipped = record->subtotals && !deferring->on;
-        reader->segment.position++;
-        deferring->owed = deferring->on && (record->subtotals || !reader->decoding);
-        if (deferring->owed)
-            record->deferred = pt_deferring_offer(deferring, reader->segment.position);
-        reader->source.health.snapshots +=
-            !(snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP));
+        reader->repeat_flags = defers ? 0 : PT_SNAPSHOT_BASE;
+        if (snapshot->flags)
+            give(reader, record, PT_RECORD_SNAPSHOT);
+        return NULL;
     }
-    if (!repeat || snapshot->flags)
-        give(reader, record, PT_RECORD_SNAPSHOT);
-    return NULL;
+    reader->rows_left -= intervals;
+    segment->position += intervals;
+    segment->skipped = record->subtotals && !defers;
+    if (!(snapshot->flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP)))
+        reader->source.health.snapshots += intervals;
+    give(reader, record, PT_RECORD_SNAPSHOT);
+    if (!defers || (reader->decoding && !record->subtotals))
+        return NULL;
+    record->deferred = pt_deferring_offer(&reader->deferring, segment->position, intervals);
+    /* A growing file's next block may be long in coming. */
+    return reader->rows_left || reader->wait ? NULL : look_ahead(reader);
 }
 
 static struct pt_error *read_samples(struct reader *reader, struct pt_record *record)
@@ -375,7 +427,7 @@ static struct pt_error *end_segment(struct reader *reader, struct pt_record *rec
     }
     PT_TRY(pt_damage_move_incidents(&reader->damage, &reader->schema, segment->time_ns,
                                     segment->closing));
-    segment->open = segment->closing = reader->deferring.owed = false;
+    segment->open = segment->closing = false;
     give(reader, record, PT_RECORD_END);
     return NULL;
 }
@@ -510,7 +562,7 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         return error;
     }
     reader->scanner.pool = pt_decoder_thread_pool(reader->decoder);
-    pt_deferring_init(&reader->deferring, options, reader->scanner.pool, input->name);
+    reader->deferring = (struct pt_deferring){input, options, reader->scanner.pool};
     *source = &reader->source;
     return NULL;
 }

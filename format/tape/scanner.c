@@ -1,5 +1,6 @@
 #include "format/tape/scanner.h"
 
+#include "format/tape/checksum.h"
 #include "format/tape/tape.h"
 
 #include <string.h>
@@ -58,9 +59,9 @@ static struct pt_error *check_payload(struct pt_scanner *scanner, const struct p
         if (*intact)
             return NULL;
     }
-    PT_TRY(pt_input_peek(input, block_bytes(block)));
-    *intact = input->ready >= block_bytes(block) &&
-              pt_block_intact(block, input->at + PT_BLOCK_HEADER_BYTES, scanner->pool);
+    uint32_t sum = block->id;
+    PT_TRY(pt_checksum_input(input, PT_BLOCK_HEADER_BYTES, block->stored_bytes, scanner->pool, &sum));
+    *intact = input->ready >= block_bytes(block) && sum == block->payload_crc;
     return NULL;
 }
 
@@ -167,7 +168,7 @@ struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_
         at += block_bytes(schema);
         PT_TRY(pt_input_peek(input, at));
         if (schema->type == PT_BLOCK_SCHEMA && input->ready >= at &&
-            pt_block_intact(schema, input->at + payload, scanner->pool)) {
+            pt_block_intact(schema, input->at + payload)) {
             *stored = input->at + payload;
             break;
         }

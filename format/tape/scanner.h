@@ -8,6 +8,7 @@
 
 #include "format/tape/block.h"
 #include "lib/base/input.h"
+#include "lib/base/thread_pool.h"
 
 enum pt_piece_kind {
     PT_PIECE_NONE, /* the end of the input */

@@ -11,13 +11,19 @@
 #include "format/tape/block.h"
 #include "format/tape/tape.h"
 #include "lib/base/output.h"
+#include "lib/base/parse.h"
 #include "lib/model/facts.h"
 
 #include <string.h>
 
-/* Another copy of the schema follows this many times its size in other blocks. */
+#define HOUR_NS (3600 * PT_SECOND)
+
 enum {
-    SCHEMA_SPACING = 256
+    SCHEMA_SPACING = 256, /* another copy follows this many times its size in other blocks */
+    /* With less than these before it, one more block would add too much to the size. */
+    LEAST_BLOCKS_IN_HOUR = 3,
+    LEAST_BYTES_FOR_SERIES = 2500,
+    LEAST_ROWS_TO_SPARE = 64
 };
 
 struct writer {
@@ -31,7 +37,8 @@ struct writer {
     const struct pt_schema *schema; /* of the open segment */
     uint64_t revision, time_ns;
     unsigned copies; /* of this revision */
-    uint64_t schema_bytes, bytes_since_schema;
+    uint64_t schema_bytes, bytes_since_schema, segment_bytes;
+    uint64_t hour, full_blocks; /* of the run, that the latest interval is in; and in that hour */
     struct pt_rows rows;
     struct pt_context_encoder context;
     PT_VEC(struct pt_sample) samples;
@@ -54,6 +61,7 @@ static struct pt_error *write_block(struct writer *writer, struct pt_block block
     PT_TRY(pt_block_put(&writer->out, &block, writer->payload.at, writer->payload.len));
     size_t size = writer->out.len;
     writer->bytes_since_schema += size;
+    writer->segment_bytes += size;
     writer->payload.len = writer->out.len = 0;
     return pt_write_all(writer->fd, writer->out.at, size, writer->name);
 }
@@ -153,6 +161,20 @@ bool pt_tape_fragmented(const struct pt_sink *writer)
     return ((const struct writer *)writer)->short_blocks > 0;
 }
 
+/* A report by the hour has to decode the blocks that lie across the hours, so few should. */
+static bool starts_block(struct writer *writer, const struct pt_snapshot *snapshot)
+{
+    const struct pt_rows *rows = &writer->rows;
+    uint64_t start_ns = rows->heads.len ? rows->heads.at[rows->heads.len - 1].time_ns : 0;
+    uint64_t hour = (start_ns + (snapshot->time_ns - start_ns) / 2) / HOUR_NS;
+    bool full = pt_rows_full(rows, snapshot->count) ||
+                pt_rows_full(&writer->context.rows, snapshot->context_count);
+    bool ends_hour = hour != writer->hour && writer->full_blocks >= LEAST_BLOCKS_IN_HOUR;
+    writer->full_blocks = hour == writer->hour ? writer->full_blocks + full : 0;
+    writer->hour = hour;
+    return full || ends_hour;
+}
+
 static struct pt_error *add_snapshot(struct writer *writer, const struct pt_snapshot *snapshot)
 {
     const struct pt_rows *rows = &writer->rows;
@@ -162,8 +184,7 @@ static struct pt_error *add_snapshot(struct writer *writer, const struct pt_snap
         return pt_fail(PT_ERROR_USAGE, "a snapshot does not match its schema");
     if (rows->heads.len && snapshot->time_ns < rows->heads.at[rows->heads.len - 1].time_ns)
         return pt_fail(PT_ERROR_USAGE, "a snapshot is earlier than the one before it");
-    if (pt_rows_full(rows, snapshot->count) ||
-        pt_rows_full(&writer->context.rows, snapshot->context_count))
+    if (starts_block(writer, snapshot))
         PT_TRY(write_rows(writer));
     PT_TRY(pt_context_encoder_add(&writer->context, writer->schema, snapshot));
     return pt_rows_add(&writer->rows, snapshot);
@@ -181,6 +202,12 @@ static struct pt_error *add_samples(struct writer *writer, const struct pt_recor
 
 static struct pt_error *close_segment(struct writer *writer)
 {
+    /* With the last snapshot in a block of its own, totals need not decode the rows before it. */
+    if (pt_rows_count(&writer->rows) >= LEAST_ROWS_TO_SPARE &&
+        writer->segment_bytes > LEAST_BYTES_FOR_SERIES * (writer->rows.series + writer->context.rows.series + 1)) {
+        writer->rows.held_back = writer->context.rows.held_back = 1;
+        PT_TRY(write_rows(writer));
+    }
     PT_TRY(write_rows(writer));
     PT_TRY(write_samples(writer));
     if (!writer->copies)
@@ -243,7 +270,7 @@ static struct pt_error *put(struct pt_sink *sink, const struct pt_record *record
         writer->schema = record->schema;
         writer->next.segment += writer->copies > 0;
         writer->next.position = writer->copies = 0;
-        writer->time_ns = 0;
+        writer->time_ns = writer->segment_bytes = writer->full_blocks = 0;
         return NULL;
     case PT_RECORD_SNAPSHOT:
         return add_snapshot(writer, &record->snapshot);

@@ -107,6 +107,23 @@ struct pt_error *pt_input_peek(struct pt_input *input, size_t want)
     return NULL;
 }
 
+bool pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size)
+{
+    if (input->fd >= 0)
+        return pread(input->fd, bytes, size, (off_t)(input->origin + offset)) == (ssize_t)size;
+    return offset + size <= input->size && memcpy(bytes, input->at - input->offset + offset, size);
+}
+
+struct pt_error *pt_input_make_room(struct pt_input *input, size_t want, uint8_t **bytes)
+{
+    *bytes = NULL;
+    if (input->fd < 0 || !input->seekable || input->offset + want > input->size)
+        return NULL;
+    PT_TRY(make_room(input, want));
+    *bytes = input->buffer + (input->at - input->buffer);
+    return NULL;
+}
+
 static void consume(struct pt_input *input, size_t size)
 {
     if (!size)

@@ -175,4 +175,5 @@ struct pt_announcement {
 struct pt_listener {
     struct pt_error *(*hear)(void *context, const struct pt_announcement *announcement);
     void *context;
+    bool each_interval; /* else neighbours that are alike may be announced as one */
 };

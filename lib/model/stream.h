@@ -25,13 +25,14 @@ enum pt_record_kind {
  */
 struct pt_deferred {
     /*
-     * Sets the count, readings and states of `snapshot`, until the next call or record. It can be
-     * asked for this snapshot also during the next record, but then before it is asked for that.
+     * Sets the count, readings and states of `snapshot`, until the next call or record. Unless it
+     * ends a batch, a snapshot can still be asked for during the next record, before that one is.
      */
     struct pt_error *(*fetch)(void *context, uint32_t position, struct pt_snapshot *snapshot);
     void *context;
     uint32_t position;
-    bool starts_batch; /* fetching the snapshot before it costs next to nothing */
+    uint32_t intervals; /* that the snapshot stands for; more than 1 only with the hint `merges` */
+    bool ends_batch;    /* fetching it usually costs next to nothing */
 };
 
 /* All of it is borrowed until the next record. */
@@ -80,9 +81,14 @@ struct pt_read_options {
     bool (*groups)(void *context, bool deferred, struct pt_grouping *grouping);
     /* If this agrees, the source may defer the readings of a batch of so many intervals. */
     bool (*defers)(void *context, uint32_t intervals, uint64_t duration_ns);
+    /*
+     * Comes with `defers`. Deferred intervals that end before the time that this gives may come as
+     * one, if they have the flags and the phase of the latest snapshot, and no context.
+     */
+    uint64_t (*merges)(void *context);
     /* If this turns it down, snapshots may come without their context. */
     bool (*wants_context)(void *context, const struct pt_schema *schema);
-    void *context; /* of those four */
+    void *context; /* of those five */
 };
 
 /* A `wants` for a reader that needs only the times. */

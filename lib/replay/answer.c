@@ -316,13 +316,6 @@ static struct pt_error *add_context(struct pt_answer *answer, struct pt_window_s
                : NULL;
 }
 
-/* Whether the interval shares a window with the rest of its deferred batch. */
-static bool takes_whole_batch(const struct pt_answer *answer)
-{
-    return answer->query.coarse.most_ns && answer->input->record->deferred &&
-           !answer->shared->per_interval;
-}
-
 struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
 {
     const struct pt_position *input = answer->input;
@@ -332,10 +325,8 @@ struct pt_error *pt_answer_begin_step(struct pt_answer *answer)
         return fold(answer);
     }
     answer->previous = answer->current;
-    uint64_t window = takes_whole_batch(answer)
-                          ? input->batch
-                          : pt_step_window(&input->step, answer->query.window_ns);
-    return choose_window(answer, window, input->record->snapshot.phase);
+    return choose_window(answer, pt_step_window(&input->step, answer->query.window_ns),
+                         input->record->snapshot.phase);
 }
 
 static struct pt_error *add_subtotals(struct pt_answer *answer, struct pt_window_sums *window,
@@ -347,6 +338,13 @@ static struct pt_error *add_subtotals(struct pt_answer *answer, struct pt_window
         if (answer->slot_of_group.at[i] != PT_NONE)
             pt_subtotal_merge(&answer->subtotals.at[answer->slot_of_group.at[i]], &groups[i]);
     return pt_window_sums_add_subtotals(window, answer->subtotals.at, answer->subtotals.len);
+}
+
+/* A coarse query has one window for a whole batch of deferred intervals. */
+static bool batch_goes_on(const struct pt_answer *answer)
+{
+    const struct pt_deferred *deferred = answer->input->record->deferred;
+    return deferred && !deferred->ends_batch && !answer->shared->per_interval;
 }
 
 struct pt_error *pt_answer_end_step(struct pt_answer *answer)
@@ -367,7 +365,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     }
     window->open = true;
     window->end_ns = step->end_ns;
-    window->intervals++;
+    window->intervals += record->deferred ? record->deferred->intervals : 1;
     answer->pending = !pt_shared_deltas_are_bypassed(answer->shared, record);
     if (!answer->pending)
         PT_TRY(add_subtotals(answer, window, record->subtotals));
@@ -387,7 +385,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
     /* No later interval can have its midpoint in a window that this one reaches the end of. */
     bool over = query->window_ns
                     ? (step->shift_ns + step->end_ns) / query->window_ns > answer->window
-                    : query->intervals && !takes_whole_batch(answer);
+                    : query->intervals && !batch_goes_on(answer);
     return over ? close_window(answer) : NULL;
 }
 
@@ -416,6 +414,18 @@ struct pt_error *pt_answer_finish(struct pt_answer *answer)
         return NULL;
     pt_catalog_join_runs(&answer->catalog);
     return pt_runs_send(answer->runs, input->schema, &answer->ranking);
+}
+
+uint64_t pt_answer_merges_until(const struct pt_answer *answer)
+{
+    const struct pt_step *step = &answer->input->step;
+    uint64_t window_ns = answer->query.window_ns;
+    if (answer->shared->per_interval)
+        return 0;
+    if (!window_ns)
+        return UINT64_MAX;
+    uint64_t left_ns = window_ns - (step->shift_ns + step->end_ns) % window_ns;
+    return step->end_ns + PT_MIN(left_ns, UINT64_MAX - step->end_ns);
 }
 
 bool pt_answer_takes_subtotals(const struct pt_answer *answer)

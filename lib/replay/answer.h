@@ -26,7 +26,6 @@ struct pt_position {
     } run;
     struct pt_row_ids *ids;
     bool counted, has_events, has_context, has_samples; /* in any run so far */
-    uint64_t batch; /* how many batches of deferred snapshots have begun */
     /* From a snapshot until the next record: */
     const struct pt_record *record;
     struct pt_step step;
@@ -87,5 +86,7 @@ struct pt_error *pt_answer_end_run(struct pt_answer *answer);
 /* Ends the last run, and sends the mean if there is one. */
 struct pt_error *pt_answer_finish(struct pt_answer *answer);
 
+/* Up to when, from the latest step on, intervals may come as one; 0 if they may not. */
+uint64_t pt_answer_merges_until(const struct pt_answer *answer);
 /* Whether intervals that a source has scaled and added up will do, for the schema as it is. */
 bool pt_answer_takes_subtotals(const struct pt_answer *answer);

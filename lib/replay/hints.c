@@ -119,6 +119,22 @@ static bool defers(void *context, uint32_t intervals, uint64_t duration_ns)
     return helps;
 }
 
+static uint64_t merges(void *context)
+{
+    struct replay *replay = context;
+    struct pt_position *input = &replay->input;
+    /* Only a counted interval of this segment shows that the range has begun. */
+    if (input->step.kind != PT_STEP_COUNT)
+        return 0;
+    uint64_t until_ns = pt_timeline_range(&input->timeline, &first_answer(replay)->query).until_ns;
+    PT_EACH (listener, &replay->listeners)
+        until_ns = listener->each_interval ? 0 : until_ns;
+    PT_EACH (query, &replay->queries)
+        if (!(*query)->over)
+            until_ns = PT_MIN(until_ns, pt_answer_merges_until(&(*query)->answer));
+    return until_ns;
+}
+
 static bool groups(void *context, bool deferred, struct pt_grouping *grouping)
 {
     struct replay *replay = context;
@@ -152,6 +168,7 @@ void pt_replay_hint(struct pt_sink *sink, struct pt_read_options *options)
     options->wants = query->events.len || query->cpus.len ? wants : NULL;
     options->groups = groups;
     options->defers = defers;
+    options->merges = merges;
     options->wants_context = wants_context;
     options->context = sink;
 }

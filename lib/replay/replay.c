@@ -96,6 +96,7 @@ static struct pt_error *begin_segment(struct replay *replay, const struct pt_rec
     pt_incident_index_begin(&input->incidents, new_run ? NULL : &replay->kept);
     input->timeline = timeline;
     input->schema = schema;
+    input->step = (struct pt_step){0};
     input->run.unfinished = false;
     replay->gets_all = !pt_fact(schema, PT_FACT_CASE);
     input->run.on_clock |= on_clock;
@@ -174,7 +175,6 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
 static struct pt_error *take_deferred(struct replay *replay, struct pt_record *record)
 {
     const struct pt_deferred *deferred = record->deferred;
-    replay->input.batch += deferred->starts_batch;
     if (!(record->snapshot.flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP)))
         return NULL;
     PT_EACH (shared, &replay->deltas)

@@ -30,12 +30,13 @@ struct pt_error *pt_shared_deltas_add(struct pt_shared_deltas *shared,
     shared->deltas.backwards = 0;
     if (record->deferred) {
         shared->latest = *record->deferred;
-        shared->deferred++;
+        shared->deferred += record->deferred->intervals;
         shared->counted = counted;
-    } else if (counted) {
-        pt_deltas_add(&shared->deltas, &record->snapshot, 1);
-    } else if (!bypassed) {
-        pt_deltas_skip(&shared->deltas, &record->snapshot, step->kind == PT_STEP_GAP);
+        return record->deferred->ends_batch ? pt_shared_deltas_catch_up(shared) : NULL;
     }
+    if (counted)
+        pt_deltas_add(&shared->deltas, &record->snapshot, 1);
+    else if (!bypassed)
+        pt_deltas_skip(&shared->deltas, &record->snapshot, step->kind == PT_STEP_GAP);
     return NULL;
 }

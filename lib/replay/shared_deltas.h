@@ -1,7 +1,7 @@
 /*
  * The deltas of all the queries whose windows end at the same moments. Where a source defers its
  * readings (struct pt_deferred), this only counts the intervals, and fetches the readings of the
- * last one when a window is added up.
+ * last one when a window is added up, or the batch ends.
  */
 #pragma once
 

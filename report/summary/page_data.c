@@ -317,7 +317,7 @@ struct pt_error *page_data_attach(struct page_data *data, const struct pt_query 
     lines->intervals = lines->per_run = true;
     lines->per_phase = false;
     lines->join_stretches = false;
-    return pt_replay_listen(replay, (struct pt_listener){hear, data});
+    return pt_replay_listen(replay, (struct pt_listener){hear, data, .each_interval = true});
 }
 
 void page_run_thin(struct page_run *run, size_t parts)
