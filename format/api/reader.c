@@ -1,5 +1,7 @@
 /* The public reader: replay, turned round so that the caller pulls the rows. */
 #include "format/api/row.h"
+#include "format/api/run_list.h"
+#include "format/file_list.h"
 #include "format/open.h"
 #include "lib/replay/replay.h"
 
@@ -10,18 +12,23 @@ struct pt_reader {
     struct pt_query query;
     struct pt_log log;
     struct pt_arena settings;
+    struct pt_buf early_warnings; /* from opening, when nobody could listen yet; each has its NUL */
 
     struct pt_source *source;
     struct pt_sink *replay;
     bool started, over;
-    PT_VEC(struct pt_row) rows; /* those that the last record gave */
+    struct pt_row_list rows; /* those that the last record gave */
     size_t next;
-    struct pt_keys text;
+    struct pt_run_list runs;
 };
 
 static void pass_warning(void *context, const char *message)
 {
-    pt_warn(&((struct pt_reader *)context)->log, "%s", message);
+    struct pt_reader *reader = context;
+    if (reader->started)
+        pt_warn(&reader->log, "%s", message);
+    else
+        pt_buf_add(&reader->early_warnings, message, strlen(message) + 1);
 }
 
 void pt_reader_on_warning(struct pt_reader *reader, void (*warn)(void *, const char *),
@@ -72,9 +79,10 @@ void pt_reader_close(struct pt_reader *reader)
     pt_vec_deinit(&reader->query.events);
     pt_vec_deinit(&reader->query.metrics.names);
     pt_vec_deinit(&reader->query.metrics.formulas);
-    pt_vec_deinit(&reader->rows);
+    pt_row_list_deinit(&reader->rows);
+    pt_run_list_deinit(&reader->runs);
     pt_arena_deinit(&reader->settings);
-    pt_keys_deinit(&reader->text);
+    pt_buf_deinit(&reader->early_warnings);
     free(reader);
 }
 
@@ -106,6 +114,25 @@ struct pt_error *pt_reader_set_time(struct pt_reader *reader, uint64_t from_ns, 
         return pt_fail(PT_ERROR_USAGE, "the time range ends before it starts");
     reader->query.from_ns = from_ns;
     reader->query.until_ns = until_ns;
+    reader->query.when.dated = false;
+    return NULL;
+}
+
+struct pt_error *pt_reader_set_clock(struct pt_reader *reader, uint64_t from_ns, uint64_t until_ns)
+{
+    PT_TRY(check_unstarted(reader));
+    if (from_ns || until_ns) {
+        PT_TRY(pt_reader_set_time(reader, from_ns, until_ns));
+        reader->query.when.dated = true;
+    }
+    reader->query.when.clock = true;
+    return NULL;
+}
+
+struct pt_error *pt_reader_add_context(struct pt_reader *reader)
+{
+    PT_TRY(check_unstarted(reader));
+    reader->query.context = true;
     return NULL;
 }
 
@@ -120,62 +147,144 @@ struct pt_error *pt_reader_add_metric(struct pt_reader *reader, const char *metr
     return add_text(reader, strchr(metric, '=') ? &metrics->formulas : &metrics->names, metric);
 }
 
-static struct pt_error *add_frame(void *context, const struct pt_frame *frame)
+static bool is_pipe(const char *path)
 {
-    struct pt_reader *reader = context;
-    PT_EACH (shown, &frame->rows) {
-        if (!shown->cell->present)
-            continue;
-        struct pt_row row = {*shown->cell,
-                             shown->name,
-                             shown->unit,
-                             frame->scope,
-                             .phase = frame->phase ? frame->phase : "",
-                             .case_name = frame->case_name ? frame->case_name : "",
-                             .run = frame->run,
-                             .metric = shown->metric != NULL,
-                             .has_time = frame->has_time,
-                             .start_ns = frame->start_ns,
-                             .end_ns = frame->end_ns};
-        const char **texts[] = {&row.name, &row.unit, &row.scope, &row.phase, &row.case_name};
-        for (size_t i = 0; i < PT_COUNT(texts); i++)
-            PT_TRY(pt_keys_intern(&reader->text, texts[i], &(uint32_t){0}));
-        PT_TRY(pt_vec_push(&reader->rows, row));
+    struct stat status;
+    return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
+}
+
+/* A source leaves out the rotated files that a range does not need, but only as it is opened. */
+static struct pt_error *reopen_for_range(struct pt_reader *reader)
+{
+    const pt_strings *paths = &reader->paths;
+    struct pt_file_list files;
+    struct pt_error *error = pt_file_list_init(&files, paths->at, paths->len);
+    bool several = files.paths.len > 1;
+    pt_file_list_deinit(&files);
+    if (error || !several || is_pipe(paths->at[0]))
+        return error;
+    struct pt_read_options options = {.log = {pass_warning, reader}};
+    pt_query_hint_time(&reader->query, &options);
+    struct pt_source *source;
+    reader->early_warnings.len = 0;
+    PT_TRY(pt_source_open(paths->at, paths->len, &options, &source));
+    pt_source_destroy(reader->source);
+    reader->source = source;
+    return NULL;
+}
+
+static struct pt_error *pass_early_warnings(struct pt_reader *reader)
+{
+    const struct pt_buf *early = &reader->early_warnings;
+    for (size_t at = 0; at < early->len; at += strlen(early->at + at) + 1)
+        pass_warning(reader, early->at + at);
+    return pt_buf_check(early);
+}
+
+static struct pt_error *start_replay(struct pt_reader *reader)
+{
+    reader->started = true;
+    if (reader->query.when.dated)
+        PT_TRY(reopen_for_range(reader));
+    PT_TRY(pass_early_warnings(reader));
+    PT_TRY(pt_replay_create(&reader->query, &(struct pt_log){pass_warning, reader},
+                            (struct pt_frame_sink){pt_row_list_add_frame, &reader->rows},
+                            &reader->replay));
+    pt_replay_hint(reader->replay, pt_source_options(reader->source));
+    return NULL;
+}
+
+/* Reads until there are rows, or else to the end. */
+static struct pt_error *read_records(struct pt_reader *reader)
+{
+    while (!reader->rows.list.len && !reader->over) {
+        struct pt_record record;
+        PT_TRY(reader->source->next(reader->source, &record));
+        reader->over = record.kind == PT_RECORD_NONE;
+        if (reader->replay)
+            PT_TRY(reader->replay->put(reader->replay, &record));
+        PT_TRY(pt_run_list_put(&reader->runs, &record));
     }
     return NULL;
 }
 
 static struct pt_error *refill(struct pt_reader *reader)
 {
-    if (!reader->started) {
-        reader->started = true;
-        PT_TRY(pt_replay_create(&reader->query, &(struct pt_log){pass_warning, reader},
-                                (struct pt_frame_sink){add_frame, reader}, &reader->replay));
-        pt_replay_hint(reader->replay, pt_source_options(reader->source));
-    }
-    reader->rows.len = reader->next = 0;
-    pt_keys_deinit(&reader->text);
-    while (!reader->rows.len && !reader->over) {
-        struct pt_record record;
-        PT_TRY(reader->source->next(reader->source, &record));
-        reader->over = record.kind == PT_RECORD_NONE;
-        PT_TRY(reader->replay->put(reader->replay, &record));
-    }
-    return NULL;
+    if (!reader->started)
+        PT_TRY(start_replay(reader));
+    pt_row_list_clear(&reader->rows);
+    reader->next = 0;
+    return read_records(reader);
 }
 
 struct pt_error *pt_reader_next(struct pt_reader *reader, const struct pt_row **row)
 {
-    struct pt_error *error = reader->next == reader->rows.len ? refill(reader) : NULL;
+    struct pt_row_list *rows = &reader->rows;
+    struct pt_error *error = reader->next == rows->list.len ? refill(reader) : NULL;
     if (error) {
         reader->over = true;
-        reader->rows.len = reader->next = 0;
+        rows->list.len = reader->next = 0;
     }
-    *row = reader->next < reader->rows.len ? &reader->rows.at[reader->next++] : NULL;
+    *row = reader->next < rows->list.len ? &rows->list.at[reader->next++] : NULL;
+    return error;
+}
+
+static bool wants_no_series(void *context, const struct pt_schema *schema, uint32_t series)
+{
+    (void)context, (void)schema, (void)series;
+    return false;
+}
+
+struct pt_error *pt_reader_scan(struct pt_reader *reader)
+{
+    PT_TRY(check_unstarted(reader));
+    reader->started = true;
+    pt_source_options(reader->source)->wants = wants_no_series;
+    struct pt_error *error = pass_early_warnings(reader);
+    if (!error)
+        error = read_records(reader);
+    reader->over = true;
     return error;
 }
 
 int pt_reader_was_whole(const struct pt_reader *reader)
 {
     return !reader->source->health.damaged && !reader->source->health.unfinished;
+}
+
+unsigned pt_reader_runs(const struct pt_reader *reader)
+{
+    return (unsigned)reader->runs.first_fact.len;
+}
+
+int pt_reader_fact_at(const struct pt_reader *reader, unsigned run, size_t index, const char **key,
+                      const char **value)
+{
+    const struct pt_fact fact = pt_run_list_fact(&reader->runs, run, index);
+    if (!fact.key)
+        return 0;
+    *key = fact.key;
+    *value = fact.value;
+    return 1;
+}
+
+const char *pt_reader_fact(const struct pt_reader *reader, unsigned run, const char *key)
+{
+    const char *found, *value;
+    for (size_t i = 0; pt_reader_fact_at(reader, run, i, &found, &value); i++)
+        if (!strcmp(found, key))
+            return value;
+    return NULL;
+}
+
+int pt_reader_event_at(const struct pt_reader *reader, size_t index, const char **name,
+                       const char **unit, unsigned *traits)
+{
+    if (index >= reader->runs.events.len)
+        return 0;
+    const struct pt_known_event *event = &reader->runs.events.at[index];
+    *name = event->name;
+    *unit = event->unit;
+    *traits = event->traits;
+    return 1;
 }

@@ -1,4 +1,5 @@
-# The two programs again, with tests/faults/inject.c between them and the C library.
+# The two programs and a user of the library again,
+# with tests/faults/inject.c between them and the C library.
 comma := ,
 WRAPPED := $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc strdup read pread64 write \
 	open64 linkat renameat2 unlink)
@@ -10,4 +11,7 @@ $(BUILD)/tests/faulty/perftape: $(REPORT_OBJECTS) $(RECORDER) $(INJECT) $(INTERN
 $(BUILD)/tests/faulty/perftape-record: $(RECORD_OBJECTS) $(INJECT) $(INTERNAL)
 	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(PT_LIBS) $(LDLIBS) -o $@
 
-test-programs: $(BUILD)/tests/faulty/perftape $(BUILD)/tests/faulty/perftape-record
+$(BUILD)/tests/faulty/library_rows: $(BUILD)/obj/tests/tools/library_rows.o $(INJECT) $(INTERNAL)
+	$(call SAY,LD) $(LINK) $(WRAPPED) $^ $(PT_LIBS) $(LDLIBS) -o $@
+
+test-programs: $(addprefix $(BUILD)/tests/faulty/,perftape perftape-record library_rows)

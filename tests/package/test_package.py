@@ -106,6 +106,12 @@ class Package(unittest.TestCase):
                              ["0.000 to 0.500 s  page-faults: 512, measured",
                               "0.000 to 0.500 s  faulted_mib: 2, measured"])
 
+    def test_describe_example(self):
+        (self.dir / "exact.csv").write_text(f"{2**53 + 1},,page-faults\n<not supported>,,cycles\n")
+        self.assertEqual(self.here(self.build("describe"), "exact.csv").splitlines(),
+                         [f"page-faults: {2**53 + 1}, measured", "cycles: no value, not-supported",
+                          "run 1: no command, exit status unknown", "the machine lacked cycles"])
+
     def test_write_example(self):
         self.here(self.build("write"))
         rows = self.report("--per-phase", "own.ptape")

@@ -14,13 +14,13 @@ FIRST = 30
 
 
 def each_fault(folder: Path, *words: object, kinds: str = "alloc read write pipe short",
-               made: Optional[Path] = None
+               made: Optional[Path] = None, program: str = "perftape"
                ) -> Iterator[tuple[str, "subprocess.CompletedProcess[bytes]"]]:
     """Yields the runs in which a fault was injected. None may crash, hang or leak.
 
     The file `made` is removed before each.
     """
-    command = [str(BUILD / "tests" / "faulty" / "perftape"), *map(str, words)]
+    command = [str(BUILD / "tests" / "faulty" / program), *map(str, words)]
     for kind in kinds.split():
         for call in itertools.chain(range(FIRST), itertools.count(FIRST, STEP)):
             fault = f"{kind} {call}"

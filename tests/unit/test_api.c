@@ -204,6 +204,42 @@ TEST(runs_are_averaged_and_cases_are_not)
     pt_reader_close(reader);
 }
 
+TEST(what_is_not_there_stores_nothing)
+{
+    struct file file = write_file(true);
+    struct pt_reader *reader = open_file(&file);
+    const char *first = NULL, *second = NULL;
+    uint64_t number = 7;
+    unsigned small = 7;
+    assert_int_equal(pt_reader_runs(reader), 0);
+    assert_null(pt_reader_fact(reader, 0, "note.size"));
+    const struct pt_row *row = expect(reader, "energy", 30, PT_SCALED);
+    assert_string_equal(pt_reader_fact(reader, 1, "note.size"), "4");
+    assert_null(pt_reader_fact(reader, 1, "size"));
+    assert_false(pt_reader_fact_at(reader, 2, 0, &first, &second));
+    assert_false(pt_reader_fact_at(reader, 1, SIZE_MAX, &first, &second));
+    assert_false(pt_reader_event_at(reader, 2, &first, &second, &small));
+    assert_false(pt_row_exact(row, &number, &small));
+    assert_false(pt_row_runs(row, &small));
+    assert_false(pt_row_scope_id(row, PT_ID_PID, &number));
+    assert_true(!first && !second && number == 7 && small == 7);
+    assert_fails(pt_reader_set_clock(reader, 0, 0), "already");
+    assert_fails(pt_reader_add_context(reader), "already");
+    assert_fails(pt_reader_scan(reader), "already");
+    pt_reader_close(reader);
+}
+
+TEST(a_recording_names_the_library_that_wrote_it)
+{
+    struct file file = write_file(true);
+    struct pt_reader *reader = open_file(&file);
+    char name[40];
+    snprintf(name, sizeof name, "libperftape %s", pt_version());
+    assert_ok(pt_reader_scan(reader));
+    assert_string_equal(pt_reader_fact(reader, 1, "recorder"), name);
+    expect_end(reader, true);
+}
+
 TEST(a_mark_needs_a_name_but_no_recorder)
 {
     unsetenv("PERFTAPE_MARK");
@@ -216,6 +252,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_are_averaged_and_cases_are_not),
+        cmocka_unit_test(what_is_not_there_stores_nothing),
+        cmocka_unit_test(a_recording_names_the_library_that_wrote_it),
         cmocka_unit_test(a_mark_needs_a_name_but_no_recorder),
         cmocka_unit_test(totals_and_a_metric),
         cmocka_unit_test(a_series_that_is_left_out_is_not_counted),

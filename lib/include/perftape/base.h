@@ -11,6 +11,9 @@ extern "C" {
 #define PT_VERSION "1.1.0"
 #define PT_API __attribute__((visibility("default")))
 
+/* The PT_VERSION of the library that is running, which can be later than the header's. */
+PT_API const char *pt_version(void);
+
 /* A function that can fail returns NULL on success, or an error that the caller destroys. */
 struct pt_error;
 
