@@ -26,6 +26,7 @@ struct threads {
     uint64_t dropped;     /* threads that the schema had no room for */
     uint64_t reported;    /* losses that are in incidents */
     bool incomplete;      /* some thread has ended without all its counts */
+    bool shifted;         /* in this interval, a new thread lacks its first counts or gets them */
     bool warned_of_descriptors;
 };
 
@@ -168,6 +169,7 @@ static struct pt_error *publish_thread(struct threads *threads, struct pt_thread
         PT_TRY(pt_schema_set_text(schema, name, thread->name));
     for (size_t i = 0; i < threads->slots.len; i++) {
         update_slot(threads, thread, i);
+        threads->shifted |= !thread->whole && thread->slots[i].state & (PT_SHIFTED | PT_INCOMPLETE);
         if (thread->ended)
             pt_reading_add(&threads->accounted.at[i], thread->slots[i].shown);
     }
@@ -256,11 +258,11 @@ static struct pt_error *publish_rest(struct threads *threads, bool last)
             threads->counting->log,
             "this kernel does not report a thread's counts when it exits (a bug that Linux 6.19 "
             "fixed), so the first moments of new threads are in the row '(unattributed)'");
-    if (sums && !lacking) {
-        const struct pt_incident incident = {PT_INCIDENT_UNATTRIBUTED, PT_ANY, 0,
-                                             threads->counting->now_ns, 0};
-        PT_TRY(pt_counting_add_incident(threads->counting, incident, &(uint32_t){0}));
-    }
+    /* One incident grows to cover them all, as threads can start in every interval. */
+    if ((sums || (threads->shifted && threads->counting->on_since_read)) && !lacking)
+        PT_TRY(pt_schema_note_loss(threads->counting->schema, PT_INCIDENT_UNATTRIBUTED, 0,
+                                   threads->counting->now_ns));
+    threads->shifted = false;
     if ((sums || lacking) && threads->rest_series == PT_NONE)
         PT_TRY(add_rest_series(threads));
     for (uint32_t i = 0; threads->rest_series != PT_NONE && i < threads->slots.len; i++) {

@@ -163,6 +163,9 @@ class PerThread(Targets):
         self.check_thread(self.record("-I", "20", "--", THREADS, "long:3000:300"), "long", 3000)
         rows = self.named(self.faults("--per-thread", "--intervals"), "long")
         self.assertEqual(rows[-1]["status"], "partial")
+        for row in rows + self.faults("--intervals"):
+            self.assertEqual("only known in sum" in row["reason"],
+                             row["status"] in ("partial", "not-counted"), row)
         self.assertGreater(sum(row["status"] == "measured" for row in rows), 2)
         self.assertIn(sum(int(row["raw"] or 0) for row in rows), range(3000, 3000 + SLACK))
 
