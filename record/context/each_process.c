@@ -10,7 +10,7 @@ enum {
     RESIDENT = OWN_TRAFFIC_FIGURES,
     FIGURES,
     FILES_OF_A_READING = 16, /* its three to five are opened each time, which costs as much */
-    MOST_SLEEPERS = 64,      /* whose memory is read at one time */
+    FEWEST_SLEEPERS = 64,    /* whose memory can be read at one time */
 };
 
 /* Memory can be reclaimed from a process that sleeps. */
@@ -21,6 +21,7 @@ struct watched_process {
     uint64_t born_ns;
     uint32_t place, series;          /* the first of its series, or PT_NONE */
     uint64_t activity, new_activity; /* the sum of its counters' enabled times */
+    uint64_t cpu_ns;                 /* at its last reading, unless everything is counted */
     bool exists, ran;                /* `ran`: since its last reading */
     bool unreadable;                 /* its traffic, at the last attempt */
     bool of_kernel;                  /* it has no memory of its own, and gets no series */
@@ -76,7 +77,7 @@ static struct pt_error *take_in_places(struct each_process *self, const struct p
             continue;
         struct watched_process process = {schema->places.at[place].pid,
                                           self->known.list.at[self->list.len].born_ns, .ran = true};
-        process.traffic.has_base = process.born_ns > self->segment_ns;
+        process.traffic.has_base = process.born_ns > self->stretch_ns;
         struct watched_process *earlier =
             self->earlier.len ? bsearch(&process, self->earlier.at, self->earlier.len,
                                         sizeof process, by_identity)
@@ -93,11 +94,12 @@ static struct pt_error *take_in_places(struct each_process *self, const struct p
     return NULL;
 }
 
+/* Of those that had no place in this segment, only the ones from the start are kept waiting. */
 static struct pt_error *carry_over(struct each_process *self)
 {
     size_t kept = 0;
     PT_EACH (process, &self->earlier)
-        if (process->exists)
+        if (process->exists && !process->born_ns)
             self->earlier.at[kept++] = *process;
     self->earlier.len = kept;
     PT_EACH (process, &self->list)
@@ -105,7 +107,7 @@ static struct pt_error *carry_over(struct each_process *self)
             PT_TRY(pt_vec_push(&self->earlier, *process));
     sort_earlier(self);
     self->list.len = 0;
-    self->segment_ns = self->time_ns;
+    self->stretch_ns = self->time_ns;
     pt_processes_deinit(&self->known);
     return NULL;
 }
@@ -135,7 +137,6 @@ static void read_memory(struct each_process *self, struct watched_process *proce
     struct pt_process_files files = {self->kernel->procfs, process->pid};
     struct pt_process_memory memory = {0};
     int status = pt_process_memory(&self->files, &files, &memory);
-    process->of_kernel |= process->traffic.stat.of_kernel;
     process->has_memory = !status;
     process->resident_bytes = memory.resident_bytes;
     process->memory_ns = self->time_ns;
@@ -144,9 +145,12 @@ static void read_memory(struct each_process *self, struct watched_process *proce
 /* Gives the state of its disk traffic. */
 static uint8_t read_process(struct each_process *self, struct watched_process *process, bool counts)
 {
+    if (!self->counts_everything)
+        self->kernel->process_cpu_ns(self->kernel, process->pid, &process->cpu_ns);
     bool exact;
     int status = own_traffic_read(&process->traffic, &self->files, self->kernel->procfs,
                                   process->pid, counts, &exact);
+    process->of_kernel |= process->traffic.stat.of_kernel;
     process->ran = false;
     process->has_memory = false;
     process->unreadable = status;
@@ -165,10 +169,14 @@ struct pt_error *each_process_start(struct each_process *self, const struct pt_s
     if (!self->kernel)
         return NULL;
     pt_ints pids = {0};
-    struct pt_error *error = everything ? pt_proc_processes(self->kernel->procfs, &pids) : NULL;
-    for (size_t i = 0; !error && !everything && i < schema->places.len; i++)
+    struct pt_error *error = NULL;
+    for (size_t i = 0; !error && i < schema->places.len; i++)
         if (schema->places.at[i].pid > 0)
             error = pt_vec_push(&pids, schema->places.at[i].pid);
+    /* With -C or -G, no process has a place yet. */
+    self->counts_everything = everything && pids.len;
+    if (!error && everything)
+        error = pt_proc_processes(self->kernel->procfs, &pids);
     pt_list_sort(&pids);
     for (size_t i = 0; !error && i < pids.len; i++) {
         struct watched_process process = {pids.at[i], .exists = true};
@@ -178,6 +186,14 @@ struct pt_error *each_process_start(struct each_process *self, const struct pt_s
     pt_vec_deinit(&pids);
     self->started = true;
     return error;
+}
+
+static bool ran_uncounted(const struct each_process *self, const struct watched_process *process)
+{
+    uint64_t cpu_ns;
+    return !self->counts_everything && !process->of_kernel &&
+           !self->kernel->process_cpu_ns(self->kernel, process->pid, &cpu_ns) &&
+           cpu_ns != process->cpu_ns;
 }
 
 /* Finds out from the counters which processes exist, and which have run. Gives how many have. */
@@ -201,7 +217,9 @@ static size_t look_at_counters(struct each_process *self, const struct pt_schema
     }
     size_t count = 0;
     PT_EACH (process, &self->list) {
-        process->ran |= process->exists && process->new_activity != process->activity;
+        if (process->exists && !process->ran)
+            process->ran =
+                process->new_activity != process->activity || ran_uncounted(self, process);
         process->activity = process->new_activity;
         count += process->exists && process->ran && !process->of_kernel;
     }
@@ -212,8 +230,10 @@ static void update(struct each_process *self, struct watched_process *process, b
                    bool counts)
 {
     if (!process->exists) {
-        /* It has taken its last traffic with it. */
-        process->traffic_state = process->traffic_state & PT_BEHIND ? PT_INCOMPLETE : 0;
+        /* Unless it was read as it ended, it has taken its last traffic with it. */
+        bool lost = process->traffic_state & PT_BEHIND ||
+                    (process->traffic_state & PT_LOADED && !process->traffic.stat.exiting);
+        process->traffic_state = lost ? PT_INCOMPLETE : 0;
         process->has_memory = process->ran = false;
     } else if (process->ran && due) {
         process->traffic_state = read_process(self, process, counts);
@@ -224,6 +244,22 @@ static void update(struct each_process *self, struct watched_process *process, b
     }
 }
 
+/* A process that gets its place later has no reading that tells the pause's traffic apart. */
+static void note_pause(struct each_process *self)
+{
+    self->stretch_ns = self->time_ns;
+    PT_EACH (process, &self->earlier)
+        process->traffic.has_base = false;
+}
+
+/* Enough that all have their turn, and no more, so that the turns spread out. */
+static size_t sleepers_to_read(struct each_process *self)
+{
+    uint64_t passed_ns = PT_MIN(self->time_ns - self->due_ns, SLEEPERS_EVERY_NS);
+    self->due_ns = self->time_ns;
+    return FEWEST_SLEEPERS + self->list.len * passed_ns / SLEEPERS_EVERY_NS;
+}
+
 struct pt_error *each_process_read(struct each_process *self, struct pt_schema *schema,
                                    const struct pt_snapshot *counters,
                                    enum context_occasion occasion, uint64_t time_ns)
@@ -232,16 +268,21 @@ struct pt_error *each_process_read(struct each_process *self, struct pt_schema *
         return NULL;
     self->time_ns = counters->time_ns;
     PT_TRY(take_in_places(self, schema));
+    bool paused = counters->flags & PT_SNAPSHOT_PAUSED;
+    if (paused)
+        note_pause(self);
     self->pace.file_count = FILES_OF_A_READING * look_at_counters(self, schema, counters);
     bool due = pace_is_due(&self->pace, occasion, time_ns);
-    size_t sleepers = 0;
+    size_t sleepers = due ? sleepers_to_read(self) : 0;
     PT_EACH (process, &self->list) {
         if (process->of_kernel)
             continue;
-        update(self, process, due, !(counters->flags & PT_SNAPSHOT_PAUSED));
-        if (due && process->has_memory && self->time_ns - process->memory_ns > SLEEPERS_EVERY_NS &&
-            sleepers++ < MOST_SLEEPERS)
+        update(self, process, due, !paused);
+        if (sleepers && process->has_memory &&
+            self->time_ns - process->memory_ns > SLEEPERS_EVERY_NS) {
+            sleepers--;
             read_memory(self, process);
+        }
         if (process->exists)
             PT_TRY(add_series(self, schema, process));
     }

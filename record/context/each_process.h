@@ -2,6 +2,7 @@
  * Records the memory and disk traffic of each process, for --per-process. Processes come and go, so
  * these are series of the processes' own places, beside their counters. The counters also tell
  * which have run, and only those are read; the memory of the others is looked at now and then.
+ * Where a process can run uncounted, as on a CPU that -C leaves out, its CPU clock tells that.
  *
  * Zeroed, it records nothing.
  */
@@ -19,9 +20,11 @@ struct each_process {
     struct pace pace;
     struct pt_kept_files files; /* keeps none open, so that descriptors do not grow */
     bool started;
+    bool counts_everything; /* the counters show each moment in which any process runs */
     uint32_t first_event;
-    uint64_t time_ns, segment_ns; /* of the last snapshot, and of the one that began this segment */
-    struct pt_processes known;    /* of this segment */
+    uint64_t time_ns, due_ns; /* of the last snapshot, and of the last at which any were read */
+    uint64_t stretch_ns; /* the start of this segment or, if later, the end of the last pause */
+    struct pt_processes known;           /* of this segment */
     PT_VEC(struct watched_process) list; /* for each of `known` */
     /* What was read of processes before they had a place in this segment, by pid. */
     PT_VEC(struct watched_process) earlier;

@@ -25,6 +25,8 @@ int own_traffic_read(struct own_traffic *traffic, struct pt_kept_files *files, c
     int status = pt_process_stat(files, &process, &now.stat);
     if (!status && traffic->stat.started && now.stat.started != traffic->stat.started)
         return -ESRCH;
+    /* The caller needs this even if the traffic is hidden. */
+    traffic->stat.of_kernel = now.stat.of_kernel;
     status = status ? status : pt_process_io(files, &process, &now.all);
     struct pt_task_state after = now.stat;
     if (!status && !same(now.all, traffic->all)) {

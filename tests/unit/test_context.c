@@ -2,6 +2,7 @@
 #include "lib/base/parse.h"
 #include "lib/model/facts.h"
 #include "record/context/context.h"
+#include "record/context/each_process.h"
 #include "tests/support/check.h"
 #include "tests/support/fake_kernel.h"
 
@@ -15,7 +16,8 @@ enum {
     READ = PT_CONTEXT_READ,
     LACKING = PT_CONTEXT_READ | PT_CONTEXT_INCOMPLETE,
     UNSUPPORTED = PT_CONTEXT_UNSUPPORTED,
-    ROOT = 100
+    ROOT = 100,
+    MOST_SERIES = 1024
 };
 
 struct trial {
@@ -27,6 +29,10 @@ struct trial {
     struct pt_snapshot snapshot;
     uint64_t tick_ns;
     char text[2 * PATH_MAX];
+
+    struct each_process each;
+    struct pt_reading readings[MOST_SERIES];
+    uint8_t states[MOST_SERIES];
 };
 
 #define TEXT(...) (snprintf(trial->text, sizeof trial->text, __VA_ARGS__), trial->text)
@@ -48,6 +54,7 @@ static int tear_down(void **state)
 {
     struct trial *trial = *state;
     context_close(trial->context);
+    each_process_deinit(&trial->each);
     pt_schema_deinit(&trial->schema);
     pt_vec_deinit(&trial->cgroups.list);
     pt_vec_deinit(&trial->request.pids);
@@ -242,6 +249,7 @@ static void write_process(struct trial *trial, struct made_up p)
                "proc/%d/status", p.pid);
     fake_write(fake, TEXT("read_bytes: 0\nwrite_bytes: %d\ncancelled_write_bytes: 9", p.written),
                "proc/%d/io", p.pid);
+    fake_write(fake, trial->text, "proc/%d/task/%d/io", p.pid, p.pid);
     fake_write(fake, TEXT("%d000000", p.cpu + p.other_cpu), "proc/%d/cpu_ns", p.pid);
     write_thread(trial, p.pid, p.pid, p.cpu, p.wait, p.children);
 }
@@ -530,6 +538,131 @@ TEST(cgroups_that_share_their_figures_are_marked)
     }
 }
 
+/* A segment of --per-process with one event, in which no process has run yet. */
+static void begin_processes(struct trial *trial)
+{
+    pt_schema_deinit(&trial->schema);
+    trial->each.kernel = &trial->fake->kernel;
+    trial->each.pace.period_ns = trial->request.period_ns;
+    assert_ok(pt_schema_add_event(&trial->schema, (struct pt_event){"cs", "", "software"}));
+    assert_ok(each_process_describe(&trial->each, &trial->schema));
+    if (!trial->each.started)
+        assert_ok(each_process_start(&trial->each, &trial->schema, true));
+}
+
+/* The process runs where it is counted, for the first time. Gives its counter's series. */
+static size_t count_process(struct trial *trial, int pid, uint64_t born_ns)
+{
+    struct pt_place place = PT_PLACE_ANYWHERE;
+    place.pid = pid;
+    place.born_ns = born_ns;
+    size_t series = trial->schema.series.len;
+    assert_ok(pt_schema_add_series(&trial->schema, 0, (uint32_t)trial->schema.places.len));
+    assert_ok(pt_schema_add_place(&trial->schema, place));
+    trial->readings[series].enabled = 1;
+    trial->states[series] = PT_LOADED;
+    return series;
+}
+
+static void tick_processes(struct trial *trial, uint32_t flags)
+{
+    trial->tick_ns += trial->request.period_ns;
+    const struct pt_snapshot counters = {trial->tick_ns,           flags,           0,
+                                         trial->schema.series.len, trial->readings, trial->states};
+    assert_ok(
+        each_process_read(&trial->each, &trial->schema, &counters, CONTEXT_TICK, trial->tick_ns));
+    assert_true(trial->schema.series.len <= MOST_SERIES);
+    each_process_fill(&trial->each, trial->readings, trial->states);
+}
+
+static void expect_of_process(const struct trial *trial, int pid, const char *name, uint64_t value,
+                              uint8_t state)
+{
+    const struct pt_schema *schema = &trial->schema;
+    size_t i = 0;
+    while (i < schema->series.len &&
+           (schema->places.at[schema->series.at[i].place].pid != pid ||
+            strcmp(schema->events.at[schema->series.at[i].event].name, name) != 0))
+        i++;
+    assert_true(i < schema->series.len);
+    assert_int_equal(trial->readings[i].value, value);
+    assert_int_equal(trial->states[i], state);
+}
+
+TEST(a_process_is_read_also_when_it_runs_where_it_is_not_counted)
+{
+    struct trial *trial = *state;
+    PROCESS(ROOT, .cpu = 1, .kib = 4, .written = 512);
+    begin_processes(trial);
+    size_t counter = count_process(trial, ROOT, 0);
+    tick_processes(trial, 0);
+    PROCESS(ROOT, .cpu = 2, .kib = 8, .written = 2048);
+    tick_processes(trial, 0);
+    expect_of_process(trial, ROOT, "task.disk_written", 1536, PT_LOADED);
+    expect_of_process(trial, ROOT, "task.rss", 8192, PT_LOADED);
+    GONE(ROOT);
+    trial->states[counter] = 0;
+    tick_processes(trial, 0);
+    expect_of_process(trial, ROOT, "task.disk_written", 1536, PT_INCOMPLETE);
+    tick_processes(trial, 0);
+    expect_of_process(trial, ROOT, "task.disk_written", 1536, 0);
+}
+
+TEST(a_process_that_is_first_counted_after_a_pause_lacks_the_traffic_of_the_pause)
+{
+    struct trial *trial = *state;
+    PROCESS(ROOT, .kib = 4);
+    begin_processes(trial);
+    for (int pid = ROOT; pid <= ROOT + 2; pid++)
+        PROCESS(pid, .kib = 4, .written = 512);
+    tick_processes(trial, PT_SNAPSHOT_PAUSED);
+    count_process(trial, ROOT, 0);
+    count_process(trial, ROOT + 1, trial->tick_ns - 1);
+    count_process(trial, ROOT + 2, trial->tick_ns + 1);
+    tick_processes(trial, 0);
+    expect_of_process(trial, ROOT, "task.disk_written", 0, PT_LOADED | PT_INCOMPLETE);
+    expect_of_process(trial, ROOT + 1, "task.disk_written", 0, PT_LOADED | PT_INCOMPLETE);
+    expect_of_process(trial, ROOT + 2, "task.disk_written", 512, PT_LOADED);
+}
+
+TEST(a_process_that_ends_with_its_segment_is_forgotten)
+{
+    struct trial *trial = *state;
+    for (int pid = ROOT; pid < ROOT + 5; pid++) {
+        begin_processes(trial);
+        assert_in_range(trial->each.earlier.len, 0, 1);
+        count_process(trial, pid, trial->tick_ns + 1);
+        tick_processes(trial, 0);
+    }
+}
+
+TEST(the_memory_of_every_sleeper_gets_its_turn)
+{
+    struct trial *trial = *state;
+    trial->request.period_ns = 11 * PT_SECOND;
+    begin_processes(trial);
+    for (int pid = ROOT; pid <= ROOT + 64; pid++) {
+        PROCESS(pid, .kib = 8);
+        count_process(trial, pid, 1);
+    }
+    tick_processes(trial, 0);
+    PROCESS(ROOT + 64, .kib = 4);
+    tick_processes(trial, 0);
+    expect_of_process(trial, ROOT + 64, "task.rss", 4096, PT_LOADED);
+}
+
+TEST(a_kernel_thread_has_no_rows_even_if_its_traffic_cannot_be_read)
+{
+    struct trial *trial = *state;
+    fake_write(trial->fake, "2 (kthreadd) S 0 0 0 0 -1 2129984 0 0 0 0 0 0 0 0 20 0 1 0 5",
+               "proc/2/stat");
+    fake_write(trial->fake, "", "proc/2/io/is_a_folder");
+    begin_processes(trial);
+    count_process(trial, 2, 0);
+    tick_processes(trial, 0);
+    assert_int_equal(trial->schema.series.len, 1);
+}
+
 #define TRIAL(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -549,6 +682,11 @@ int main(void)
         TRIAL(version_2_with_the_limit_above_and_a_move),
         TRIAL(version_1_in_a_container_that_sees_only_its_own),
         TRIAL(cgroups_that_share_their_figures_are_marked),
+        TRIAL(a_process_is_read_also_when_it_runs_where_it_is_not_counted),
+        TRIAL(a_process_that_is_first_counted_after_a_pause_lacks_the_traffic_of_the_pause),
+        TRIAL(a_process_that_ends_with_its_segment_is_forgotten),
+        TRIAL(the_memory_of_every_sleeper_gets_its_turn),
+        TRIAL(a_kernel_thread_has_no_rows_even_if_its_traffic_cannot_be_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
