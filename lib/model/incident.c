@@ -10,8 +10,7 @@ static const char *const reasons[] = {
     [PT_INCIDENT_DAMAGED_TEXT] = "some lines of perf's output could not be read",
     [PT_INCIDENT_DAMAGED_RECORDS] = "some records of a perf.data file could not be read",
     [PT_INCIDENT_UNATTRIBUTED] =
-        "what some new threads counted at first is only known in sum, at their exit or as "
-        "(unattributed)",
+        "what some new threads counted at first is only known in sum, at exit or as (unattributed)",
     [PT_INCIDENT_LOST_SWITCHES] =
         "some context switches were missed, so counts of that time are in (unattributed)",
     [PT_INCIDENT_CPU_JOINED] = "a CPU came online, and ran before it could be counted",
