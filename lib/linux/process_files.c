@@ -2,6 +2,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/linux/fields.h"
+#include "lib/linux/proc_tasks.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -37,18 +38,46 @@ uint64_t pt_process_children_cpu_ns(const struct pt_task_state *stat)
            (PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
+static bool parse_memory(const char *text, struct pt_process_memory *memory)
+{
+    uint64_t resident_kib, peak_kib;
+    if (!pt_fields_number(text, "VmRSS:", &resident_kib) ||
+        !pt_fields_number(text, "VmHWM:", &peak_kib))
+        return false;
+    *memory = (struct pt_process_memory){resident_kib << 10, peak_kib << 10};
+    return true;
+}
+
+/* Once the first thread has ended, only the others show the memory. */
+static int read_memory_of_threads(struct pt_kept_files *files,
+                                  const struct pt_process_files *process,
+                                  struct pt_process_memory *memory)
+{
+    pt_ints tids = {0};
+    struct pt_error *error = pt_proc_threads(process->procfs, process->pid, &tids);
+    int status = error ? -EIO : -ENODATA;
+    pt_error_destroy(error);
+    for (size_t i = 0; status && i < tids.len; i++) {
+        struct pt_kept_file file = {0};
+        if (!read_of_thread(files, process, tids.at[i], &file, "status") &&
+            parse_memory(files->text.at, memory))
+            status = 0;
+        pt_kept_close(files, &file);
+    }
+    pt_vec_deinit(&tids);
+    return status;
+}
+
 int pt_process_memory(struct pt_kept_files *files, struct pt_process_files *process,
                       struct pt_process_memory *memory)
 {
     int status = read_of_process(files, process, &process->status, "status");
-    uint64_t resident_kib, peak_kib;
-    if (status)
+    if (status || parse_memory(files->text.at, memory))
         return status;
-    if (!pt_fields_number(files->text.at, "VmRSS:", &resident_kib) ||
-        !pt_fields_number(files->text.at, "VmHWM:", &peak_kib))
-        return -ENODATA;
-    *memory = (struct pt_process_memory){resident_kib << 10, peak_kib << 10};
-    return 0;
+    uint64_t threads;
+    return pt_fields_number(files->text.at, "Threads:", &threads) && threads > 1
+               ? read_memory_of_threads(files, process, memory)
+               : -ENODATA;
 }
 
 int pt_process_io(struct pt_kept_files *files, struct pt_process_files *process,

@@ -99,16 +99,10 @@ static void read_io(struct tasks *tasks, struct process *process)
     process->totals[TASKS_WRITTEN_BYTES] = io.written_bytes;
 }
 
-/* If the first thread has ended, only `other_tid` still shows the memory. */
-static void read_memory(struct tasks *tasks, struct process *process, int other_tid)
+static void read_memory(struct tasks *tasks, struct process *process)
 {
     struct pt_process_memory memory = {0};
     int status = pt_process_memory(tasks->files, &process->files, &memory);
-    if (status == -ENODATA && other_tid) {
-        struct pt_process_files other = {tasks->kernel->procfs, other_tid};
-        status = pt_process_memory(tasks->files, &other, &memory);
-        pt_process_close(tasks->files, &other);
-    }
     if (status && status != -ENODATA && status != -ESRCH)
         tasks->lost |= RESIDENT;
     /* A new peak is from after the last reading, even if the memory has been freed since. */
@@ -127,7 +121,7 @@ static struct pt_error *visit(struct tasks *tasks, struct process *process, uint
     PT_TRY(thread_waits_read(&process->waits, &reading));
     tasks->totals[TASKS_WAIT_NS].value += reading.wait_ns;
     tasks->lost |= reading.lost ? WAIT : 0;
-    read_memory(tasks, process, reading.last_tid);
+    read_memory(tasks, process);
     process->visited = true;
     tasks->file_count += 3 + 2 * process->waits.threads.len;
     int pid = process->files.pid;

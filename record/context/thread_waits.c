@@ -84,8 +84,6 @@ struct pt_error *thread_waits_read(struct thread_waits *waits, struct thread_rea
         if (reading->has_times)
             read_times(thread, reading);
         run_ns += thread->times.run_ns;
-        reading->last_tid =
-            thread->files.tid == reading->process->pid ? reading->last_tid : thread->files.tid;
         if (pt_thread_children(reading->files, reading->process, &thread->files,
                                reading->children) == -ENOMEM)
             return pt_fail_memory();

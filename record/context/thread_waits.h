@@ -29,7 +29,6 @@ struct thread_reading {
 
     uint64_t wait_ns; /* since the last reading */
     bool lost;        /* and perhaps more */
-    int last_tid;
 };
 
 struct pt_error *thread_waits_read(struct thread_waits *waits, struct thread_reading *reading);

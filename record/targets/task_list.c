@@ -66,6 +66,11 @@ static struct pt_error *add(struct pt_task_list *list, struct pt_task ids, uint6
     return index_task(list, *task);
 }
 
+static bool has_other_threads(const struct pt_listed_task *task, const struct pt_task_state *state)
+{
+    return task->ids.tid == PT_ANY && state->exiting && state->threads > 1;
+}
+
 static struct pt_error *look_up(struct pt_task_list *list, struct pt_listed_task *task)
 {
     struct pt_task_state state;
@@ -73,6 +78,7 @@ static struct pt_error *look_up(struct pt_task_list *list, struct pt_listed_task
     const struct pt_task thread = {task->ids.pid, pt_task_list_id(list, task->ids)};
     PT_TRY(pt_procfs_state(list->counting->kernel, thread, &state));
     task->exited = !state.letter || state.exiting;
+    task->lives_on = has_other_threads(task, &state);
     if (!state.letter)
         return NULL;
     memcpy(task->name, state.name, sizeof task->name);
@@ -179,6 +185,17 @@ static bool has_series(const struct pt_listed_task *task)
     return false;
 }
 
+static struct pt_error *look_at_exited(struct pt_task_list *list, struct pt_listed_task *task)
+{
+    const struct pt_kernel *kernel = list->counting->kernel;
+    struct pt_task_state state = {0};
+    task->gone = !pt_procfs_exists(kernel, pt_task_list_id(list, task->ids));
+    if (!task->gone && task->ids.tid == PT_ANY)
+        PT_TRY(pt_procfs_state(kernel, (struct pt_task){task->ids.pid, task->ids.pid}, &state));
+    task->lives_on = has_other_threads(task, &state);
+    return NULL;
+}
+
 /* A task that /proc has just lost may have records in a ring, so it is freed the next time. */
 struct pt_error *pt_task_list_prune(struct pt_task_list *list)
 {
@@ -186,8 +203,6 @@ struct pt_error *pt_task_list_prune(struct pt_task_list *list)
     PT_EACH (each, &list->all) {
         struct pt_listed_task *task = *each;
         if (!task->gone || has_series(task)) {
-            task->gone |= task->exited && !pt_procfs_exists(list->counting->kernel,
-                                                            pt_task_list_id(list, task->ids));
             list->all.at[kept++] = task;
             continue;
         }
@@ -197,6 +212,9 @@ struct pt_error *pt_task_list_prune(struct pt_task_list *list)
         destroy(task);
     }
     list->all.len = kept;
+    PT_EACH (task, &list->all)
+        if ((*task)->exited && !(*task)->gone)
+            PT_TRY(look_at_exited(list, *task));
     if (list->ids.list.len < 2 * kept + MOST_UNUSED_IDS)
         return NULL;
     pt_keys_deinit(&list->ids);

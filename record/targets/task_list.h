@@ -27,6 +27,7 @@ struct pt_listed_task {
     char name[PT_COMM_BYTES];
     bool announced;  /* the kernel reported its birth */
     bool exited;     /* of a process: its first thread has */
+    bool lives_on;   /* but it had others at the last look */
     bool gone;       /* it cannot run any more */
     bool unseen;     /* it was there at the start, and no record has shown it running since */
     uint64_t cpu_ns; /* while `unseen`: its CPU time in the kernel's accounts, at the last look */
@@ -44,6 +45,11 @@ struct pt_task_list {
 struct pt_error *pt_task_list_init(struct pt_task_list *list, struct pt_counting *counting);
 void pt_task_list_deinit(struct pt_task_list *list);
 void pt_listed_task_free_accounts(struct pt_listed_task *task);
+
+static inline bool pt_listed_task_has_ended(const struct pt_listed_task *task)
+{
+    return task->gone || (task->exited && !task->lives_on);
+}
 
 /* The id by which the list knows a thread: its own, or that of its process. */
 static inline int pt_task_list_id(const struct pt_task_list *list, struct pt_task ids)

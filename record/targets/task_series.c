@@ -136,7 +136,7 @@ static struct pt_error *open_first_account(struct pt_task_series *series,
                                            struct pt_listed_task *task)
 {
     const struct pt_targets_request *request = series->counting->request;
-    if (task->accounts || task->exited || (request->cpus.len && task->ids.pid) ||
+    if (task->accounts || pt_listed_task_has_ended(task) || (request->cpus.len && task->ids.pid) ||
         request->cgroups.len || task == &series->remainder || !is_wanted(series, task))
         return NULL;
     return find_account(series, task, 0, &(struct pt_account *){0});
@@ -152,7 +152,7 @@ static struct pt_error *describe_task(struct pt_task_series *series, struct pt_l
     PT_TRY(open_first_account(series, task));
     for (struct pt_account *account = task->accounts; account; account = account->next) {
         account->place = PT_NONE;
-        account->ended = task->exited;
+        account->ended = pt_listed_task_has_ended(task);
         if (account->ended ||
             (task->ids.pid && !pt_counting_has_room(series->counting, series->events))) {
             forget_totals(series, account);
@@ -198,7 +198,7 @@ static struct pt_error *publish_account(struct pt_task_series *series,
     struct pt_counting *counting = series->counting;
     const struct pt_scope_losses *losses = &series->losses.at[account->scope];
     bool may_have_run = !account->ended && (losses->unattributed || losses->missing);
-    bool ended = task->exited && !account->counted && !may_have_run;
+    bool ended = pt_listed_task_has_ended(task) && !account->counted && !may_have_run;
     if (account->place != PT_NONE && ended != account->ended)
         counting->gone_series += ended ? series->events : -series->events;
     account->ended = ended;

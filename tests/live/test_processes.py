@@ -145,6 +145,17 @@ for line in sys.stdin:
         need(can_count_cpus)
         self.check("-a")
 
+    def test_a_sleeping_process_whose_first_thread_has_ended_has_memory(self):
+        need(can_count_cpus)
+        process = self.spawn(THREADS, "stay", "a:1", "leave-main")
+        process.stdout.readline()
+        recorder = self.start_with_orders("-a", "--per-process")
+        for order in "snapshot", "snapshot", "stop":
+            self.order(order)
+        self.finish(recorder)
+        rows = self.rows("report", "--per-process", "-e", "task.rss")
+        self.assertGreater(int(self.row(rows, pid=str(process.pid))["value"]), 1 << 16)
+
     def test_a_process_that_was_never_read_has_no_traffic_of_0(self):
         need(can_read_counts_at_exit)
         self.record("--per-process", "-I", 100000, CHILDREN, 3)
