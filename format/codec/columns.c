@@ -12,6 +12,7 @@ void pt_columns_deinit(struct pt_columns *columns)
     pt_vec_deinit(&columns->list);
     pt_vec_deinit(&columns->jobs);
     pt_vec_deinit(&columns->memory);
+    pt_vec_deinit(&columns->zeros);
 }
 
 /* Gives NULL once `memory` runs out, but goes on counting what a second pass will need. */
@@ -33,7 +34,7 @@ static void allocate_column(struct pt_columns *columns, struct pt_column *column
         return;
     }
     if (pt_plan_is_zero(plan)) {
-        column->x = columns->zeros;
+        column->x = columns->zeros.at + PT_MOST_LANES;
         return;
     }
     uint64_t *x = take(columns, (columns->chunk_rows + 1) * lanes * sizeof *x, lanes * sizeof *x);
@@ -107,9 +108,6 @@ static struct pt_error *read_columns(struct pt_columns *columns, struct pt_curso
         read_bases(columns, &in, &columns->list.at[i]);
     }
     mark_needs(columns, schema, options);
-    size_t zero_bytes = (columns->chunk_rows + 1) * PT_MOST_LANES * sizeof *columns->zeros;
-    uint64_t *zeros = take(columns, zero_bytes, zero_bytes);
-    columns->zeros = zeros ? zeros + PT_MOST_LANES : NULL;
     PT_EACH (column, &columns->list) {
         const struct pt_plan *plan = &column->plan;
         column->classes =
@@ -162,6 +160,8 @@ struct pt_error *pt_columns_read(struct pt_columns *columns, uint32_t rows, stru
     columns->chunk_rows =
         PT_MAX(1, PT_MIN(PT_MIN(rows, CHUNK_ROWS), CHUNK_READINGS / (series + 1)));
     PT_TRY(pt_bundles_make(&columns->bundles, schema, series, (uint32_t)width));
+    size_t zeros = PT_MOST_LANES + columns->chunk_rows * width;
+    PT_TRY(pt_vec_resize(&columns->zeros, PT_MAX(zeros, columns->zeros.len)));
     PT_TRY(read_columns(columns, in, schema, options));
     if (columns->used > columns->memory.cap) {
         PT_TRY(pt_vec_reserve(&columns->memory, columns->used));

@@ -21,7 +21,7 @@ struct pt_columns {
     /* The first column of each job, and the end of the last. No column refers to another job's. */
     PT_VEC(size_t) jobs;
     PT_VEC(uint64_t) memory;
-    uint64_t *zeros;       /* shared by the columns that never change */
+    PT_VEC(uint64_t) zeros; /* shared by the columns that never change */
     size_t used;           /* of `memory` */
     struct pt_cursor rest; /* what follows the last column's streams */
 };

@@ -258,6 +258,11 @@ struct pt_error *pt_replay_listen(struct pt_sink *sink, struct pt_listener liste
     return pt_vec_push(&((struct replay *)sink)->listeners, listener);
 }
 
+struct pt_row_ids *pt_replay_ids(struct pt_sink *sink)
+{
+    return ((struct replay *)sink)->input.ids;
+}
+
 struct pt_error *pt_replay_end_run(struct pt_sink *sink)
 {
     return for_all((struct replay *)sink, pt_answer_end_run);

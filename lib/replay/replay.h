@@ -25,6 +25,8 @@ struct pt_error *pt_replay_add(struct pt_sink *replay, const struct pt_query *qu
                                struct pt_frame_sink out, bool *refused);
 /* Call it before the first record. */
 struct pt_error *pt_replay_listen(struct pt_sink *replay, struct pt_listener listener);
+/* What numbers its rows. */
+struct pt_row_ids *pt_replay_ids(struct pt_sink *replay);
 /* Sends the latest run's frames now, rather than when the next begins. It must have no more. */
 struct pt_error *pt_replay_end_run(struct pt_sink *replay);
 /* Sets the hints that let a source skip, or add up by itself, what no query needs in detail. */

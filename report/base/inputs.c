@@ -22,6 +22,16 @@ struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *co
     return error;
 }
 
+static struct pt_error *put(void *sink, const struct pt_record *record)
+{
+    return ((struct pt_sink *)sink)->put(sink, record);
+}
+
+struct pt_error *inputs_put(struct inputs *files, struct pt_sink *sink)
+{
+    return inputs_read(files, put, sink);
+}
+
 bool inputs_is_pipe(const char *path)
 {
     struct stat status;

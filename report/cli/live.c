@@ -108,11 +108,6 @@ static struct pt_error *show_frame(void *context, const struct pt_frame *frame)
     return out_drain(showing->out);
 }
 
-static struct pt_error *put(void *replay, const struct pt_record *record)
-{
-    return ((struct pt_sink *)replay)->put(replay, record);
-}
-
 /* Only a recording shows by itself whether it was cut short. */
 static void warn_if_interrupted(const struct showing *showing, const struct inputs *files)
 {
@@ -143,7 +138,7 @@ struct pt_error *cli_show(struct inputs *files, const struct pt_query *query, bo
     if (!error && view->reads_again && files->count == 1)
         error = inputs_keep_live_pipe(&files->paths, live->pipe_wait);
     if (!error)
-        error = inputs_read(files, put, replay);
+        error = inputs_put(files, replay);
     error = pt_error_first(showing.failed, error);
     if (!error)
         warn_if_interrupted(&showing, files);

@@ -57,7 +57,7 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
     if (layouts)
         return view_perf_create(&setup, view);
     if (setup.format == OUT_HTML)
-        return view_html_create(&setup, "report", &settings->files, (struct explain_request){0},
+        return view_html_create(&setup, "report", (struct explain_request){0},
                                 view);
     /* "Who?" is answered best with one line for each. */
     setup.wide |= setup.query->order.top > 0;

@@ -43,11 +43,6 @@ static struct pt_error *keep(void *context, const struct pt_frame *frame)
     return pt_keys_add(&top->scopes, &key, sizeof key, &(uint32_t){0});
 }
 
-static struct pt_error *put(void *replay, const struct pt_record *record)
-{
-    return ((struct pt_sink *)replay)->put(replay, record);
-}
-
 struct pt_error *export_top_choose(struct export_top *top, struct inputs *files,
                                    struct pt_query *query)
 {
@@ -67,7 +62,7 @@ struct pt_error *export_top_choose(struct export_top *top, struct inputs *files,
     struct pt_sink *replay;
     PT_TRY(pt_replay_create(&totals, NULL, (struct pt_frame_sink){keep, top}, &replay));
     pt_replay_hint(replay, &quiet.reading);
-    struct pt_error *error = inputs_read(&quiet, put, replay);
+    struct pt_error *error = inputs_put(&quiet, replay);
     pt_sink_destroy(replay);
     query->order.top = 0;
     query->order.keeps = top->has_others ? keeps : NULL;

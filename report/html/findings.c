@@ -13,23 +13,17 @@ enum {
 
 void findings_deinit(struct findings *findings)
 {
+    explainer_deinit(&findings->explainer);
     explain_result_deinit(&findings->result);
     for (int i = 0; i < PAGE_MOST_RUNS; i++)
         pt_vec_deinit(&findings->of_run[i].list);
     pt_keys_deinit(&findings->series);
 }
 
-static void warn_if_new(void *context, const char *message)
+struct pt_error *findings_attach(struct findings *findings, const struct view_setup *setup,
+                                 struct explain_request request, struct pt_sink *replay)
 {
-    const struct view_setup *setup = context;
-    if (pt_keys_find(&setup->out->warnings, message, strlen(message)) == PT_NONE)
-        pt_warn(setup->log, "%s", message);
-}
-
-struct pt_error *findings_search(struct findings *findings, const struct view_setup *setup,
-                                 const struct inputs *files, struct explain_request request)
-{
-    if (inputs_have_pipe(files)) {
+    if (setup->files->count > 1 && inputs_have_pipe(setup->files)) {
         pt_warn(setup->log, "the page has no findings, because one of several inputs is a pipe; "
                             "save it to a file");
         return NULL;
@@ -39,13 +33,17 @@ struct pt_error *findings_search(struct findings *findings, const struct view_se
     totals.order = (struct pt_scope_order){0};
     totals.per_run = totals.per_phase = totals.context = false;
     request.query = request.query ? request.query : &totals;
-    struct inputs again = {files->paths, files->count,
-                           .reading = {.log = {warn_if_new, (void *)setup},
-                                       .decimal_mark = files->reading.decimal_mark}};
-    struct pt_error *error = explain(&again, &request, &findings->result);
-    findings->searched = !error;
+    findings->searched = true;
+    return explainer_attach(&findings->explainer, &request, replay, &findings->result);
+}
+
+struct pt_error *findings_finish(struct findings *findings, const struct view_setup *setup)
+{
+    struct pt_error *error =
+        findings->searched ? explainer_finish(&findings->explainer, setup->files) : NULL;
     if (!error || pt_error_kind(error) == PT_ERROR_MEMORY)
         return error;
+    findings->searched = false;
     pt_warn(setup->log, "the page has no findings: %s", pt_error_message(error));
     pt_error_destroy(error);
     return NULL;

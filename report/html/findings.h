@@ -8,6 +8,7 @@
 
 /* Zeroed, it has none. */
 struct findings {
+    struct explainer explainer;
     struct explain_result result;
     bool searched;
     /* For the charts: the bursts and dips of each run, and the names of the series that show any.
@@ -16,9 +17,11 @@ struct findings {
     struct pt_keys series;
 };
 
-/* Reads the input again, and repeats no warning. If it cannot be read again, that is a warning. */
-struct pt_error *findings_search(struct findings *findings, const struct view_setup *setup,
-                                 const struct inputs *files, struct explain_request request);
+/* A request without a query looks at the totals of the page's rows. */
+struct pt_error *findings_attach(struct findings *findings, const struct view_setup *setup,
+                                 struct explain_request request, struct pt_sink *replay);
+/* After the replay. It may read the input again; if it cannot, that is a warning. */
+struct pt_error *findings_finish(struct findings *findings, const struct view_setup *setup);
 /* It also fills in what the charts need. */
 struct pt_error *findings_write(struct findings *findings, struct pt_buf *buf,
                                 const struct inputs *files, const struct page_data *data);

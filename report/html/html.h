@@ -11,13 +11,11 @@
 #include "report/summary/page_data.h"
 
 /*
- * The page of report and explain, which `command` names. Once it has its rows, it reads `files`
- * again for the findings; a request without a query looks at the totals of those rows. All is
- * borrowed.
+ * The page of report and explain, which `command` names. It may read the input again for its
+ * findings; a request without a query looks at the totals of its rows. All is borrowed.
  */
 struct pt_error *view_html_create(const struct view_setup *setup, const char *command,
-                                  const struct inputs *files, struct explain_request request,
-                                  struct view **view);
+                                  struct explain_request request, struct view **view);
 
 /* Each appends a whole document. */
 struct pt_error *html_diff_page(struct out *out, const diff_results *results);

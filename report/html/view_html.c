@@ -23,7 +23,6 @@ struct html_view {
     struct view view;
     struct view_setup setup;
     const char *command;
-    const struct inputs *files;
     struct explain_request request;
     struct findings findings;
     struct page_data data;
@@ -141,7 +140,7 @@ static void write_head(struct html_view *page)
 {
     const struct properties *about = &page->data.about;
     const struct pt_keys *commands = &page->data.commands;
-    const struct inputs *files = page->files;
+    const struct inputs *files = page->setup.files;
     struct value known = properties_get(about, PT_FACT_COMMAND);
     known = known.kind ? known : properties_get(about, PT_FACT_TARGET);
     struct pt_buf title = {0}, *buf = &page->setup.out->buf;
@@ -264,10 +263,10 @@ static struct pt_error *finish(struct view *view, const struct pt_health *health
 {
     struct html_view *page = (struct html_view *)view;
     struct pt_buf *buf = &page->setup.out->buf;
-    PT_TRY(findings_search(&page->findings, &page->setup, page->files, page->request));
+    PT_TRY(findings_finish(&page->findings, &page->setup));
     write_head(page);
     write_notices(page, health);
-    PT_TRY(findings_write(&page->findings, buf, page->files, &page->data));
+    PT_TRY(findings_write(&page->findings, buf, page->setup.files, &page->data));
     pt_buf_printf(buf, "<div class=\"tiles\">%s</div>\n", pt_buf_text(&page->tiles));
     write_summary(page);
     PT_TRY(write_runs(page));
@@ -300,14 +299,15 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
     struct html_view *page = (struct html_view *)view;
     PT_TRY(run_summary_attach(&page->summary, page->setup.query, replay));
     PT_TRY(context_summary_attach(&page->context, page->setup.query, replay));
+    PT_TRY(findings_attach(&page->findings, &page->setup, page->request, replay));
     return page_data_attach(&page->data, page->setup.query, true, replay);
 }
 
 struct pt_error *view_html_create(const struct view_setup *setup, const char *command,
-                                  const struct inputs *files, struct explain_request request,
+                                  struct explain_request request,
                                   struct view **view)
 {
     const struct html_view page = {
-        {add_frame, finish, deinit, attach, .reads_again = true}, *setup, command, files, request};
+        {add_frame, finish, deinit, attach, .reads_again = true}, *setup, command, request};
     return view_create(&page, sizeof page, view);
 }

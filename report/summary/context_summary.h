@@ -6,7 +6,11 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/parse.h"
 #include "report/summary/conditions.h"
+
+/* The recorder reads the context no more often than this. */
+#define CONTEXT_PERIOD_NS (100 * PT_MS)
 
 enum context_topic {
     CONTEXT_OF_MACHINE,

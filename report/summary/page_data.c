@@ -5,10 +5,9 @@
 #include "lib/model/facts.h"
 #include "lib/replay/catalog.h"
 #include "report/info/describe.h"
+#include "report/summary/context_summary.h"
 
 #include <string.h>
-
-#define CONTEXT_PERIOD_NS (100 * PT_MS)
 
 enum {
     HEAT_EVENTS = 3
