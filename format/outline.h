@@ -17,6 +17,8 @@ struct pt_outline_visitor {
     struct pt_error *(*visit)(void *context, const struct pt_outline *outline);
     void *context;
     bool start_only; /* stop at the file's first snapshot, which is then also the `end_ns` */
+    /* Reads no snapshots, so a later segment of a run seems to start where it ends. */
+    bool ends_only;
     const bool *enough; /* optional: once a visit has set it, there are no more */
 };
 

@@ -44,7 +44,7 @@ struct pt_error *pt_decoder_next(struct pt_decoder *decoder, struct pt_record *r
                                  bool *repeat);
 /* After starting: the bytes of the payload that follow its columns. */
 struct pt_cursor pt_decoder_rest(const struct pt_decoder *decoder);
-/* Its threads, which are free for other work while it is stopped. */
+/* Its threads, which other work can share. */
 struct pt_thread_pool *pt_decoder_thread_pool(struct pt_decoder *decoder);
 /* Waits for the threads that decode ahead. */
 void pt_decoder_stop(struct pt_decoder *decoder);

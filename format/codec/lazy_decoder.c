@@ -106,7 +106,6 @@ struct pt_error *pt_lazy_decoder_advance(struct pt_lazy_decoder *decoder, size_t
     while (decoder->row < row && !decoder->failed) {
         size_t jobs = columns->jobs.len - 1;
         begin_chunk(decoder, row);
-        pt_thread_pool_finish(pool);
         pt_thread_pool_start(pool, add_chunk, decoder, jobs,
                              jobs > 1 &&
                                  columns->series * decoder->chunk_rows >= PT_THREADED_READINGS);

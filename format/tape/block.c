@@ -1,7 +1,6 @@
 #include "format/tape/block.h"
 
-#include "format/tape/checksum.h"
-
+#include <libdeflate.h>
 #include <string.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -13,6 +12,11 @@ enum {
     LARGE_BYTES = 64 << 10,
     LEAST_GAIN_ONE_IN = 128
 };
+
+uint32_t pt_checksum(uint32_t seed, const void *bytes, size_t size)
+{
+    return size ? libdeflate_crc32(seed, bytes, size) : seed;
+}
 
 static void append_checksum(struct pt_buf *out, size_t start, uint32_t seed)
 {

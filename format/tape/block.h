@@ -58,6 +58,15 @@ struct pt_block {
     uint32_t payload_crc;
 };
 
+/* With its header. */
+static inline size_t pt_block_bytes(const struct pt_block *block)
+{
+    return PT_BLOCK_HEADER_BYTES + (size_t)block->stored_bytes;
+}
+
+/* CRC-32, continued from `seed`. */
+uint32_t pt_checksum(uint32_t seed, const void *bytes, size_t size);
+
 void pt_tape_header_put(struct pt_buf *out, const struct pt_tape_header *header);
 /* False unless the bytes begin with an intact header. */
 bool pt_tape_header_get(const uint8_t *bytes, size_t size, struct pt_tape_header *header);

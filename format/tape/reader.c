@@ -119,7 +119,9 @@ static bool wants(void *context, const struct pt_block *block)
 
 static struct pt_error *drop_piece(struct reader *reader)
 {
-    pt_decoder_stop(reader->decoder);
+    if (reader->decoding)
+        pt_decoder_stop(reader->decoder);
+    reader->decoding = false;
     pt_context_decoder_stop(&reader->context);
     reader->has_piece = reader->in_use = reader->deferring.has_next = false;
     reader->payload.at = NULL;
@@ -531,6 +533,7 @@ static struct pt_error *next(struct pt_source *source, struct pt_record *record)
 static void destroy(struct pt_source *source)
 {
     struct reader *reader = (struct reader *)source;
+    pt_read_ahead_deinit(&reader->scanner.ahead);
     pt_decoder_destroy(reader->decoder);
     pt_deferring_deinit(&reader->deferring);
     pt_context_decoder_deinit(&reader->context);
@@ -561,8 +564,9 @@ struct pt_error *pt_tape_reader_create(struct pt_input *input,
         destroy(&reader->source);
         return error;
     }
-    reader->scanner.pool = pt_decoder_thread_pool(reader->decoder);
-    reader->deferring = (struct pt_deferring){input, options, reader->scanner.pool};
+    struct pt_thread_pool *pool = pt_decoder_thread_pool(reader->decoder);
+    reader->scanner.ahead = (struct pt_read_ahead){input, pool};
+    reader->deferring = (struct pt_deferring){input, options, pool};
     *source = &reader->source;
     return NULL;
 }

@@ -1,6 +1,5 @@
 #include "format/tape/scanner.h"
 
-#include "format/tape/checksum.h"
 #include "format/tape/tape.h"
 
 #include <string.h>
@@ -9,11 +8,6 @@ enum {
     SNIFF_BYTES = 1 << 20,
     LOOK_AHEAD_BYTES = 96 << 20
 };
-
-static size_t block_bytes(const struct pt_block *block)
-{
-    return PT_BLOCK_HEADER_BYTES + (size_t)block->stored_bytes;
-}
 
 static bool starts_like(const struct pt_input *input, const char *marker, size_t size)
 {
@@ -36,13 +30,28 @@ static struct pt_error *is_followed(struct pt_input *input, const struct pt_bloc
     uint64_t offset = input->offset;
     struct pt_block next;
     *yes = false;
-    if (offset + block_bytes(block) + PT_BLOCK_HEADER_BYTES > input->size)
+    if (offset + pt_block_bytes(block) + PT_BLOCK_HEADER_BYTES > input->size)
         return NULL;
-    PT_TRY(pt_input_seek(input, offset + block_bytes(block)));
+    PT_TRY(pt_input_seek(input, offset + pt_block_bytes(block)));
     PT_TRY(pt_input_peek(input, PT_BLOCK_HEADER_BYTES));
     *yes = pt_block_get(input->at, input->ready, &next) && next.id == block->id &&
            next.sequence == block->sequence + 1;
     return pt_input_seek(input, offset);
+}
+
+/* A copy of the schema may come first. */
+static struct pt_error *read_next_ahead(struct pt_scanner *scanner, uint64_t offset)
+{
+    uint8_t header[PT_BLOCK_HEADER_BYTES];
+    struct pt_block block;
+    for (int tries = 0; tries < 2; tries++, offset += pt_block_bytes(&block)) {
+        if (!pt_input_read_at(scanner->input, offset, header, sizeof header) ||
+            !pt_block_get(header, sizeof header, &block) || !scanner->wants(scanner->context, &block))
+            break;
+        if (pt_read_ahead_suits(scanner->input, &block, offset))
+            return pt_read_ahead_start(&scanner->ahead, &block, offset);
+    }
+    return NULL;
 }
 
 static struct pt_error *check_payload(struct pt_scanner *scanner, const struct pt_block *block,
@@ -53,15 +62,21 @@ static struct pt_error *check_payload(struct pt_scanner *scanner, const struct p
         return pt_fail(PT_ERROR_LIMIT,
                        "the block at byte %llu claims more than the limit of %d MiB",
                        (unsigned long long)input->offset, PT_BLOCK_MOST_BYTES >> 20);
-    if (input->seekable && input->ready < block_bytes(block) && scanner->wants &&
+    if (input->seekable && input->ready < pt_block_bytes(block) &&
         !scanner->wants(scanner->context, block)) {
         PT_TRY(is_followed(input, block, intact));
         if (*intact)
             return NULL;
     }
-    uint32_t sum = block->id;
-    PT_TRY(pt_checksum_input(input, PT_BLOCK_HEADER_BYTES, block->stored_bytes, scanner->pool, &sum));
-    *intact = input->ready >= block_bytes(block) && sum == block->payload_crc;
+    if (input->ready < pt_block_bytes(block) && pt_read_ahead_suits(input, block, input->offset)) {
+        PT_TRY(pt_read_ahead_start(&scanner->ahead, block, input->offset));
+        *intact = pt_read_ahead_finish(&scanner->ahead);
+        if (*intact)
+            return read_next_ahead(scanner, input->offset + pt_block_bytes(block));
+    }
+    PT_TRY(pt_input_peek(input, pt_block_bytes(block)));
+    *intact = input->ready >= pt_block_bytes(block) &&
+              pt_block_intact(block, input->at + PT_BLOCK_HEADER_BYTES);
     return NULL;
 }
 
@@ -85,7 +100,7 @@ static struct pt_error *identify(struct pt_scanner *scanner, struct pt_piece *pi
     if (!pt_block_get(input->at, input->ready, block) ||
         (scanner->has_id && block->id != scanner->id && block->sequence))
         return NULL;
-    *claimed = block_bytes(block);
+    *claimed = pt_block_bytes(block);
     bool intact;
     PT_TRY(check_payload(scanner, block, &intact));
     if (intact)
@@ -119,7 +134,7 @@ struct pt_error *pt_scan(struct pt_scanner *scanner, struct pt_piece *piece)
 
 size_t pt_piece_bytes(const struct pt_piece *piece)
 {
-    return piece->kind == PT_PIECE_HEADER ? PT_TAPE_HEADER_BYTES : block_bytes(&piece->block);
+    return piece->kind == PT_PIECE_HEADER ? PT_TAPE_HEADER_BYTES : pt_block_bytes(&piece->block);
 }
 
 struct pt_error *pt_scan_peek_after(struct pt_scanner *scanner, const struct pt_piece *piece,
@@ -152,7 +167,7 @@ struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_
 {
     struct pt_input *input = scanner->input;
     *stored = NULL;
-    size_t at = block_bytes(from);
+    size_t at = pt_block_bytes(from);
     for (*searched = at; at < LOOK_AHEAD_BYTES; *searched = at) {
         PT_TRY(pt_input_peek(input, at + PT_BLOCK_HEADER_BYTES));
         if (input->ready < at + PT_BLOCK_HEADER_BYTES)
@@ -165,7 +180,7 @@ struct pt_error *pt_scan_for_schema(struct pt_scanner *scanner, const struct pt_
             PT_MAX(schema->stored_bytes, schema->plain_bytes) > PT_BLOCK_MOST_BYTES)
             break;
         size_t payload = at + PT_BLOCK_HEADER_BYTES;
-        at += block_bytes(schema);
+        at += pt_block_bytes(schema);
         PT_TRY(pt_input_peek(input, at));
         if (schema->type == PT_BLOCK_SCHEMA && input->ready >= at &&
             pt_block_intact(schema, input->at + payload)) {

@@ -6,9 +6,7 @@
  */
 #pragma once
 
-#include "format/tape/block.h"
-#include "lib/base/input.h"
-#include "lib/base/thread_pool.h"
+#include "format/tape/read_ahead.h"
 
 enum pt_piece_kind {
     PT_PIECE_NONE, /* the end of the input */
@@ -27,7 +25,7 @@ struct pt_piece {
 
 struct pt_scanner {
     struct pt_input *input;
-    struct pt_thread_pool *pool;
+    struct pt_read_ahead ahead;
     bool has_id; /* then a block of another recording counts only if it is that one's first */
     uint32_t id;
     /* In a file, the payload of a block that this turns down is neither read nor checked. */

@@ -114,14 +114,13 @@ bool pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes
     return offset + size <= input->size && memcpy(bytes, input->at - input->offset + offset, size);
 }
 
-struct pt_error *pt_input_make_room(struct pt_input *input, size_t want, uint8_t **bytes)
+void pt_input_trade_buffer(struct pt_input *input, struct pt_buf *buffer, size_t size)
 {
-    *bytes = NULL;
-    if (input->fd < 0 || !input->seekable || input->offset + want > input->size)
-        return NULL;
-    PT_TRY(make_room(input, want));
-    *bytes = input->buffer + (input->at - input->buffer);
-    return NULL;
+    const struct pt_buf old = {.at = (char *)input->buffer, .cap = input->capacity};
+    input->at = input->buffer = (uint8_t *)buffer->at;
+    input->capacity = buffer->cap;
+    input->ready = size;
+    *buffer = old;
 }
 
 static void consume(struct pt_input *input, size_t size)

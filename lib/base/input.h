@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "lib/base/error.h"
+#include "lib/base/buf.h"
 
 #include <sys/stat.h>
 
@@ -52,11 +52,8 @@ void pt_input_deinit(struct pt_input *input);
 struct pt_error *pt_input_peek(struct pt_input *input, size_t want);
 /* Reads bytes of a seekable input from anywhere, in any thread. False unless it got them all. */
 bool pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size);
-/*
- * For a caller that reads `want` bytes of a file by itself, and then adds to `ready`. `*bytes` is
- * `at`, with room for them; or NULL if this is no file, or was not that long when it was opened.
- */
-struct pt_error *pt_input_make_room(struct pt_input *input, size_t want, uint8_t **bytes);
+/* For a file: takes a buffer that has the next `size` bytes, and leaves its old one there. */
+void pt_input_trade_buffer(struct pt_input *input, struct pt_buf *buffer, size_t size);
 /* Moves on by `size` bytes, or to the end: `offset` tells which. */
 struct pt_error *pt_input_skip(struct pt_input *input, uint64_t size);
 /* Only if `seekable`. */

@@ -84,6 +84,7 @@ static void start_threads(struct pt_thread_pool *pool)
 void pt_thread_pool_start(struct pt_thread_pool *pool, void (*work)(void *context, size_t job),
                           void *context, size_t jobs, bool threads)
 {
+    pt_thread_pool_finish(pool);
     if (threads && !pool->threads_started)
         start_threads(pool);
     pthread_mutex_lock(&pool->lock);

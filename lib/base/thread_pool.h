@@ -2,7 +2,7 @@
  * Runs a batch of numbered jobs on a few threads while the caller does something else. When the
  * caller wants the results, it runs any jobs that are left itself, so the pool also works with no
  * threads at all. Threads are created on first use, at most one for each spare CPU. There is one
- * batch at a time: finish it before starting the next.
+ * batch at a time: starting another finishes it first.
  */
 #pragma once
 

@@ -16,45 +16,47 @@ static double real(pt_u128 number)
     return number >> 63 ? (double)number : (double)(int64_t)number;
 }
 
-struct pt_cell pt_sum_cell(const struct pt_sum *sum, const struct pt_event *event,
-                           const struct pt_schema *schema)
+void pt_sum_cell(const struct pt_sum *sum, const struct pt_event *event,
+                           const struct pt_schema *schema, struct pt_cell *cell)
 {
+    /* There can be millions of these, and copying is quicker than clearing. */
+    static const struct pt_cell blanks[] = {{0}, PT_CELL_FIELDS(PT_MEASURED)};
+    *cell = blanks[sum->flags != 0];
     if (!sum->flags)
-        return (struct pt_cell){0};
+        return;
     bool printed = event->flags & PT_EVENT_PRINTED;
-    struct pt_cell cell = PT_CELL(status_of(sum->flags));
-    cell.exact = event->scale == 0 || event->scale == 1;
-    cell.decimals = (uint8_t)event->decimals;
-    cell.count = sum->count;
-    cell.value = pt_event_value(event, sum->count);
-    cell.has_raw = !printed && sum->loads;
-    cell.has_running =
-        printed ? sum->running && !(sum->flags & PT_SUM_RUNNING_DERIVED) : cell.has_raw;
-    cell.raw = sum->raw;
-    cell.enabled = sum->enabled;
-    cell.running = sum->running;
-    if (cell.status == PT_NOT_COUNTED)
-        cell.coverage = 0;
+    cell->status = status_of(sum->flags);
+    cell->exact = event->scale == 0 || event->scale == 1;
+    cell->decimals = (uint8_t)event->decimals;
+    cell->count = sum->count;
+    cell->value = pt_event_value(event, sum->count);
+    cell->has_raw = !printed && sum->loads;
+    cell->has_running =
+        printed ? sum->running && !(sum->flags & PT_SUM_RUNNING_DERIVED) : cell->has_raw;
+    cell->raw = sum->raw;
+    cell->enabled = sum->enabled;
+    cell->running = sum->running;
+    if (cell->status == PT_NOT_COUNTED)
+        cell->coverage = 0;
     else if (printed && sum->loads)
-        cell.coverage = fmax(0, 1 - real(sum->enabled) / (double)sum->loads / PT_PRINTED_WHOLE);
+        cell->coverage = fmax(0, 1 - real(sum->enabled) / (double)sum->loads / PT_PRINTED_WHOLE);
     else if (sum->running < sum->enabled && !(event->flags & PT_EVENT_NEVER_SCALE))
-        cell.coverage = real(sum->running) / real(sum->enabled);
-    if (cell.has_raw)
-        cell.able_ns = real(event->flags & PT_EVENT_NEVER_SCALE ? sum->running : sum->enabled);
-    else if (sum->running && cell.coverage > 0)
-        cell.able_ns = real(sum->running) / cell.coverage;
+        cell->coverage = real(sum->running) / real(sum->enabled);
+    if (cell->has_raw)
+        cell->able_ns = real(event->flags & PT_EVENT_NEVER_SCALE ? sum->running : sum->enabled);
+    else if (sum->running && cell->coverage > 0)
+        cell->able_ns = real(sum->running) / cell->coverage;
     if (sum->flags & PT_SUM_CORE_TIME_HIDDEN)
-        pt_cell_explain(&cell, PT_CAUSE_CORE_TIME_HIDDEN);
+        pt_cell_explain(cell, PT_CAUSE_CORE_TIME_HIDDEN);
 
     if (schema->flags & PT_SCHEMA_MEAN) {
-        cell.runs = schema->mean_runs;
+        cell->runs = schema->mean_runs;
         /* The spread of a sum does not follow from the spreads of its parts. */
         if (sum->series == 1 && sum->spread >= 0 && sum->spread < 1e100)
-            cell.stderr_of_mean = fabs(sum->spread * cell.value);
-        if (cell.stderr_of_mean >= 0 && cell.runs)
-            cell.stddev = cell.stderr_of_mean * sqrt(cell.runs);
+            cell->stderr_of_mean = fabs(sum->spread * cell->value);
+        if (cell->stderr_of_mean >= 0 && cell->runs)
+            cell->stddev = cell->stderr_of_mean * sqrt(cell->runs);
     }
-    return cell;
 }
 
 void pt_cell_add(struct pt_cell *sum, const struct pt_cell *part)

@@ -336,8 +336,9 @@ static void take_delta(const struct pt_counter *counter, struct cell *cell, size
     while (counter->member_of_event.at[first] != member)
         first++;
     *count = (uint64_t)PT_MIN(sum.count, UINT64_MAX);
-    *status =
-        pt_sum_cell(&sum, &counter->list.events.at[first].event, &(struct pt_schema){0}).status;
+    struct pt_cell total;
+    pt_sum_cell(&sum, &counter->list.events.at[first].event, &(struct pt_schema){0}, &total);
+    *status = total.status;
 }
 
 struct pt_error *pt_counter_delta(struct pt_counter *counter, int cpu, int thread, uint64_t *count,

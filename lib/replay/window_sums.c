@@ -244,9 +244,10 @@ bool pt_window_sums_cells(const struct pt_window_sums *window, const struct pt_l
         }
         const struct pt_sum sum = settle(window->slots.at[i], catalog->query, frame);
         const struct pt_event *what = &catalog->events.at[event];
-        cells[event] = pt_event_is_in_context_table(what->flags)
-                           ? pt_context_cell(&sum, what)
-                           : pt_sum_cell(&sum, what, frame->schema);
+        if (pt_event_is_in_context_table(what->flags))
+            cells[event] = pt_context_cell(&sum, what);
+        else
+            pt_sum_cell(&sum, what, frame->schema, &cells[event]);
         if (i < window->levels.len && layout->slots.at[i].is_level &&
             !(what->flags & PT_EVENT_THINNED))
             cells[event].range = pt_level_sum_range(&window->levels.at[i], what);

@@ -171,25 +171,28 @@ static struct pt_point point_of(const struct pt_cell *cell, bool is_rate, double
     return (struct pt_point){value, value, is_rate ? cell->value : value * seconds, seconds, flags};
 }
 
+static struct pt_store_row *likely_row(const struct pt_store *store)
+{
+    return store->rows.len ? &store->rows.at[store->next_row < store->rows.len ? store->next_row : 0] : NULL;
+}
+
 static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *frame,
                                  uint32_t scope, size_t first, size_t end)
 {
     double seconds = (double)frame->duration_ns / PT_SECOND;
-    struct pt_store_row *kept = NULL;
     for (const struct pt_frame_row *row = frame->rows.at + first; first < end; first++, row++) {
         const struct pt_cell *cell = row->cell;
         if (!cell->present || cell->status == PT_NOT_SUPPORTED)
             continue;
-        /* Rows mostly come in the order in which they came before. */
-        kept = kept ? kept + 1 : store->rows.at;
-        if (!kept || kept == store->rows.at + store->rows.len || kept->id.row != row->id ||
-            kept->id.scope != scope)
+        struct pt_store_row *kept = likely_row(store);
+        if (!kept || kept->id.row != row->id || kept->id.scope != scope)
             PT_TRY(find_row(store, frame, row, scope, &kept));
         if (!kept)
             continue;
+        store->next_row = (size_t)(kept + 1 - store->rows.at);
         struct pt_point point = point_of(cell, kept->is_rate, seconds);
         if (store->adjust)
-            point = store->adjust(store->adjust_context, frame, row, point);
+            store->adjust(store->adjust_context, frame, row, &point);
         PT_TRY(add_to_last_slot(store, kept, point));
     }
     return NULL;
@@ -200,8 +203,9 @@ struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_fram
     if (!store->by_count && (!frame->has_time || !frame->duration_ns))
         return NULL;
     uint32_t scope;
-    if (store->by_count && store->rows.len)
-        scope = store->rows.at->id.scope;
+    const struct pt_store_row *likely = likely_row(store);
+    if (likely && (store->by_count || (likely->cpu >= 0 && likely->cpu == frame->place.cpu)))
+        scope = likely->id.scope;
     else
         PT_TRY(pt_frame_scope_id(frame, &scope));
     bool batch = store->takes_batches && frame->intervals;

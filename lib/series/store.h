@@ -44,8 +44,8 @@ struct pt_store {
     bool by_count;
     bool takes_batches; /* by count: a frame counts for all its `intervals`, and not for one */
     /* Optional: changes the point that a frame's row adds. */
-    struct pt_point (*adjust)(void *context, const struct pt_frame *frame,
-                              const struct pt_frame_row *row, struct pt_point point);
+    void (*adjust)(void *context, const struct pt_frame *frame,
+                              const struct pt_frame_row *row, struct pt_point *point);
     void *adjust_context;
 
     PT_VEC(struct pt_span) slots;
@@ -55,6 +55,7 @@ struct pt_store {
     unsigned doublings; /* by count: a slot takes 2 to this power */
     bool full;          /* a row was turned away */
     struct pt_keys ids;
+    size_t next_row; /* rows mostly come in the order in which they came before */
 
     struct pt_arena strings;
 };
@@ -93,8 +94,12 @@ static inline struct pt_point pt_store_point(const struct pt_store_row *row, siz
 static inline void pt_point_merge(struct pt_point *into, struct pt_point point)
 {
     if (point.seconds > 0) {
-        into->low = into->seconds > 0 ? PT_MIN(into->low, point.low) : point.low;
-        into->high = into->seconds > 0 ? PT_MAX(into->high, point.high) : point.high;
+        if (!(into->seconds > 0)) {
+            into->low = point.low;
+            into->high = point.high;
+        }
+        into->low = into->low < point.low ? into->low : point.low;
+        into->high = into->high > point.high ? into->high : point.high;
     }
     into->sum += point.sum;
     into->seconds += point.seconds;

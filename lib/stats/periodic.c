@@ -52,18 +52,23 @@ struct search {
     double complex *terms; /* `size` of them */
 };
 
-/* On one side, `direction` being 1 or -1. The nearest frequency is part of the peak. */
-static double usual_power(const struct search *search, size_t peak, int direction)
+/*
+ * Whether a peak has more than so many `times` the usual power on one side, `direction` being 1 or
+ * -1. The nearest frequency is part of the peak.
+ */
+static bool stands_out(const struct search *search, size_t peak, int direction, double times)
 {
     double beside[BESIDE], spacing = (double)search->size / (double)search->count;
-    size_t used = 0;
+    size_t used = 0, low = 0;
     for (int i = 2; used < BESIDE; i++) {
         double index = rint((double)peak + direction * i * spacing);
         if (index < spacing / 2 || 2 * index > (double)search->size)
             break;
-        beside[used++] = search->power[(size_t)index];
+        beside[used] = search->power[(size_t)index];
+        low += search->power[peak] > times * beside[used++];
     }
-    return used ? pt_median(beside, used) : 0;
+    /* Most peaks are noise, and counting rules them out sooner than a median. */
+    return 2 * low >= used && search->power[peak] > (used ? times * pt_median(beside, used) : 0);
 }
 
 /* The strongest frequency that stands out, in radians from one value to the next; or 0. */
@@ -82,8 +87,7 @@ static double find_peak(const struct search *search)
     for (size_t i = first; i <= last; i++) {
         bool is_peak = power[i] >= power[i - 1] && (i == last || power[i] >= power[i + 1]);
         if (is_peak && (!best || power[i] > power[best]) &&
-            power[i] > needed * usual_power(search, i, 1) &&
-            power[i] > needed / 2 * usual_power(search, i, -1))
+            stands_out(search, i, 1, needed) && stands_out(search, i, -1, needed / 2))
             best = i;
     }
     return 2 * M_PI * (double)best / (double)search->size;

@@ -1,6 +1,7 @@
 #include "report/explain/changes.h"
 
 #include "lib/base/parse.h"
+#include "lib/base/thread_pool.h"
 #include "lib/stats/changes.h"
 #include "lib/stats/median.h"
 #include "report/summary/page_points.h"
@@ -21,6 +22,7 @@ enum {
     LONG_SLOTS = 10,
     SHORT_SLOTS = 3, /* a burst of so few may fill none of them */
     FEW_ALIKE = 5,
+    SHARES = 16,
 };
 
 /* One series, as the detector takes it. */
@@ -34,12 +36,16 @@ struct series {
     pt_found_changes found;
 };
 
+/* One thread's share of the series. */
 struct search {
     const struct timelines *timelines;
     bool all_metrics;
     double risk;
+    size_t from, to, passed; /* the searches that are its own, and those that it has got past */
     struct series series;
-    explain_rows *rows;
+    explain_rows rows;
+    size_t series_count, intervals;
+    struct pt_error *error;
 };
 
 /* How large a change is against what is a lot. One that is over within a second counts for less. */
@@ -251,7 +257,7 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
                                               : EXPLAIN_BURST;
         row.span = span_of(series, change->first, change->end);
         if (part != MEANS && (change->shape != (part == HIGHS ? PT_BURST : PT_DIP) ||
-                              is_covered(search->rows, first, row.span)))
+                              is_covered(&search->rows, first, row.span)))
             continue;
         row.usual_span = span_of(series, change->usual_first, change->usual_end);
         row.slack_ns = slack_of(change, like.slot_ns);
@@ -262,13 +268,13 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
         if (series->is_rough)
             row.rough =
                 (struct explain_rough){reach_of(series, change, &row), series->least_partial};
-        if (row.shape == EXPLAIN_SHIFT && search->rows->len > first)
-            tell_shift_before(search->rows, first, &row);
+        if (row.shape == EXPLAIN_SHIFT && search->rows.len > first)
+            tell_shift_before(&search->rows, first, &row);
         changes_weigh(&row);
         row.is_regular = change->is_regular;
         if (change->alike)
             weigh_as_one_of(&row, change->alike);
-        PT_TRY(pt_vec_push(search->rows, row));
+        PT_TRY(pt_vec_push(&search->rows, row));
     }
     return NULL;
 }
@@ -293,9 +299,12 @@ static enum part last_part(const struct pt_store *store)
 static struct pt_error *search_store(struct search *search, uint32_t timeline,
                                      const struct pt_store *store, bool is_context)
 {
-    struct explain_result *result = search->timelines->result;
+    const struct explain_result *result = search->timelines->result;
     PT_EACH (row, &store->rows) {
         if (!is_searched(search, &result->timelines.at[timeline], row))
+            continue;
+        search->passed += last_part(store) + 1;
+        if (search->passed <= search->from || search->passed > search->to)
             continue;
         PT_TRY(gather(&search->series, store, row));
         const struct explain_row like = {
@@ -310,11 +319,11 @@ static struct pt_error *search_store(struct search *search, uint32_t timeline,
             .is_metric = row->is_metric,
             .is_context = is_context,
         };
-        size_t first = search->rows->len;
+        size_t first = search->rows.len;
         for (enum part part = MEANS; part <= last_part(store); part++)
             PT_TRY(search_part(search, part, like, first));
-        result->series += search->series.points.len > 0;
-        result->intervals = PT_MAX(result->intervals, search->series.points.len);
+        search->series_count += search->series.points.len > 0;
+        search->intervals = PT_MAX(search->intervals, search->series.points.len);
     }
     return NULL;
 }
@@ -328,25 +337,45 @@ static size_t count_searches(const struct search *search, const struct explain_t
     return count;
 }
 
+static void search_share(void *searches, size_t share)
+{
+    struct search *search = (struct search *)searches + share;
+    const struct explain_result *result = search->timelines->result;
+    for (uint32_t i = 0; i < result->timelines.len && !search->error && search->from < search->to; i++) {
+        search->error = search_store(search, i, &result->timelines.at[i].counts, false);
+        if (!search->error)
+            search->error = search_store(search, i, &result->timelines.at[i].context, true);
+    }
+    pt_vec_deinit(&search->series.spans);
+    pt_vec_deinit(&search->series.points);
+    pt_vec_deinit(&search->series.values);
+    pt_vec_deinit(&search->series.found);
+}
+
 struct pt_error *changes_find(const struct timelines *timelines, bool all_metrics,
                               explain_rows *rows)
 {
-    struct search search = {timelines, all_metrics, .rows = rows};
-    const struct explain_result *result = timelines->result;
-    size_t searches = 0;
+    struct explain_result *result = timelines->result;
+    struct search shares[SHARES] = {{timelines, all_metrics}};
+    size_t count = 0;
     PT_EACH (timeline, &result->timelines)
-        searches += count_searches(&search, timeline, &timeline->counts) +
-                    count_searches(&search, timeline, &timeline->context);
-    search.risk = EXPLAIN_RISK / (double)PT_MAX(searches, 1);
+        count += count_searches(shares, timeline, &timeline->counts) +
+                 count_searches(shares, timeline, &timeline->context);
+    for (size_t i = 0; i < SHARES; i++)
+        shares[i] = (struct search){timelines, all_metrics, EXPLAIN_RISK / (double)PT_MAX(count, 1),
+                                    count * i / SHARES, count * (i + 1) / SHARES};
+    struct pt_thread_pool pool;
+    pt_thread_pool_init(&pool);
+    pt_thread_pool_start(&pool, search_share, shares, SHARES, count >= SHARES);
+    pt_thread_pool_deinit(&pool);
     struct pt_error *error = NULL;
-    PT_EACH (timeline, &result->timelines) {
-        uint32_t index = (uint32_t)(timeline - result->timelines.at);
-        error = error ? error : search_store(&search, index, &timeline->counts, false);
-        error = error ? error : search_store(&search, index, &timeline->context, true);
+    for (struct search *share = shares; share < shares + SHARES; share++) {
+        error = pt_error_first(error, share->error);
+        PT_EACH (row, &share->rows)
+            error = error ? error : pt_vec_push(rows, *row);
+        pt_vec_deinit(&share->rows);
+        result->series += share->series_count;
+        result->intervals = PT_MAX(result->intervals, share->intervals);
     }
-    pt_vec_deinit(&search.series.spans);
-    pt_vec_deinit(&search.series.points);
-    pt_vec_deinit(&search.series.values);
-    pt_vec_deinit(&search.series.found);
     return error;
 }

@@ -20,11 +20,12 @@ void timelines_deinit(struct timelines *timelines)
 }
 
 /* An interval that was cut short has a wild rate, which must not be its slot's extreme. */
-static struct pt_point adjust(void *pace, const struct pt_frame *frame,
-                              const struct pt_frame_row *row, struct pt_point point)
+static void adjust(void *pace, const struct pt_frame *frame,
+                              const struct pt_frame_row *row, struct pt_point *point)
 {
     (void)row;
-    return page_pace_is_sliver(pace, frame) ? page_point_without_peak(point) : point;
+    if (page_pace_is_sliver(pace, frame))
+        page_point_drop_peak(point);
 }
 
 static struct pt_error *add_timeline(struct timelines *timelines, const char *host, bool on_clock)

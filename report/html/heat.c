@@ -87,9 +87,14 @@ static struct pt_error *write_image(const struct chart_group *group, const struc
         return pt_fail_memory();
     struct png png = {.width = PIXELS, .height = (uint32_t)height, .rows = rows};
     fill_palette(&png);
-    for (size_t i = 0; i < height; i++)
-        paint_row(group, &heat->rows[i / lines], heat->top, i % lines == lines - 1,
-                  rows + i * (PIXELS + 1) + 1);
+    for (size_t i = 0; i < height; i++) {
+        uint8_t *pixels = rows + i * (PIXELS + 1) + 1;
+        bool with_bars = i % lines == lines - 1;
+        if (i % lines && !with_bars)
+            memcpy(pixels, pixels - (PIXELS + 1), PIXELS);
+        else
+            paint_row(group, &heat->rows[i / lines], heat->top, with_bars, pixels);
+    }
     html_put(group->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
              CHART_WIDTH, CHART_HEIGHT);
     struct pt_error *error = png_write_address(group->buf, &png);

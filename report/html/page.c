@@ -71,6 +71,13 @@ void html_json_text(struct pt_buf *buf, const char *text)
     pt_buf_byte(buf, '"');
 }
 
+/* A page has many thousands, so they are spared printf. */
+static void add_integer(struct pt_buf *buf, long value)
+{
+    char text[PT_NUMBER_BYTES] = "-";
+    pt_buf_add(buf, text, (size_t)(pt_print_fixed(text + (value < 0), (pt_u128)labs(value), 0) - text));
+}
+
 void html_json_number(struct pt_buf *buf, double value, int digits)
 {
     if (!isfinite(value) || fabs(value) < 1e-200) {
@@ -81,7 +88,11 @@ void html_json_number(struct pt_buf *buf, double value, int digits)
     long whole = lround(value / pow(10, exponent));
     for (; exponent < 0 && whole % 10 == 0; exponent++)
         whole /= 10;
-    pt_buf_printf(buf, exponent ? "%lde%d" : "%ld", whole, exponent);
+    add_integer(buf, whole);
+    if (exponent) {
+        pt_buf_byte(buf, 'e');
+        add_integer(buf, exponent);
+    }
 }
 
 void html_json_count(struct pt_buf *buf, double count)

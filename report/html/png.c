@@ -1,7 +1,11 @@
 #include "report/html/png.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
-#include <zlib.h>
+
+enum {
+    DEFLATE_LEVEL = 1
+};
 
 static void add_be32(struct pt_buf *buf, uint32_t value)
 {
@@ -13,7 +17,7 @@ static void add_chunk(struct pt_buf *file, const char *type, const void *bytes, 
     add_be32(file, (uint32_t)size);
     pt_buf_add(file, type, 4);
     pt_buf_add(file, bytes, size);
-    add_be32(file, (uint32_t)crc32_z(crc32(0, (const Bytef *)type, 4), bytes, size));
+    add_be32(file, libdeflate_crc32(libdeflate_crc32(0, type, 4), bytes, size));
 }
 
 static void add_base64(struct pt_buf *buf, const uint8_t *bytes, size_t size)
@@ -31,12 +35,15 @@ static void add_base64(struct pt_buf *buf, const uint8_t *bytes, size_t size)
 
 struct pt_error *png_write_address(struct pt_buf *buf, const struct png *png)
 {
-    uLong plain = (uLong)(png->width + 1) * png->height, size = compressBound(plain);
-    Bytef *packed = malloc(size);
-    if (!packed || compress(packed, &size, png->rows, plain) != Z_OK) {
-        free(packed);
+    size_t plain = (size_t)(png->width + 1) * png->height;
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+    size_t size = libdeflate_zlib_compress_bound(compressor, plain);
+    uint8_t *packed = compressor ? malloc(size) : NULL;
+    if (packed)
+        size = libdeflate_zlib_compress(compressor, png->rows, plain, packed, size);
+    libdeflate_free_compressor(compressor);
+    if (!packed)
         return pt_fail_memory();
-    }
     struct pt_buf header = {0}, file = {0};
     add_be32(&header, png->width);
     add_be32(&header, png->height);

@@ -17,6 +17,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* From here on, a value may need more than its usual width. */
+#define WIDE_VALUE 1e11
+
 enum {
     TIME_WIDTH = 10,
     CLOCK_WIDTH = 13,
@@ -38,7 +41,7 @@ struct text_view {
     struct reasons reasons;
     struct pt_namesakes namesakes;
     /* They only grow, so that streamed rows stay aligned. */
-    int scope_width, unit_width, name_width, label_width;
+    int scope_width, value_width, unit_width, name_width, label_width;
     struct pt_frame section; /* the first frame under the current heading, without its pointers */
     struct pt_buf scratch;
     bool open, is_wide, names_unsupported;
@@ -70,9 +73,31 @@ static bool is_unsupported(const struct pt_frame_row *row)
            (row->metric ? view_stands_alone(row) : row->event->flags & PT_EVENT_NOT_SUPPORTED);
 }
 
+static bool has_fraction(const struct pt_event *event)
+{
+    return event->decimals || event->scale != 0;
+}
+
+static const char *print_value(char text[PT_NUMBER_BYTES], const struct pt_cell *cell, bool fraction)
+{
+    long double value = cell->exact && !cell->decimals ? (long double)cell->count : cell->value;
+    /* Rounding must not make something look like nothing. */
+    const struct value small = value_real(cell->value);
+    if (value != 0 && fabsl(value) < (fraction ? 1 : 100) && value != floorl(value))
+        return value_for_people(&small, text);
+    pt_print_grouped(text, value, fraction ? 2 : 0);
+    return text;
+}
+
 static void measure(struct text_view *self, const struct pt_frame *frame)
 {
     widen(&self->scope_width, self->label, WIDEST_NAME);
+    PT_EACH (event, &frame->used_events) {
+        const struct pt_cell *cell = &frame->event_cells[*event];
+        char text[PT_NUMBER_BYTES];
+        if (pt_cell_has_value(cell) && cell->value >= WIDE_VALUE)
+            widen(&self->value_width, print_value(text, cell, has_fraction(&frame->events[*event])), WIDEST_NAME);
+    }
     for (; self->measured_events < frame->event_count; self->measured_events++) {
         const struct pt_event *event = &frame->events[self->measured_events];
         if (self->names_unsupported && event->flags & PT_EVENT_NOT_SUPPORTED)
@@ -114,21 +139,14 @@ static void begin_line(struct text_view *self)
     }
 }
 
-static void add_value(struct out *out, const struct pt_cell *cell, bool fraction)
+static void add_value(struct text_view *self, const struct pt_cell *cell, bool fraction)
 {
-    if (!pt_cell_has_value(cell)) {
-        out_text(out, cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>",
-                 VALUE_WIDTH, OUT_DIM);
-        return;
-    }
-    long double value = cell->exact && !cell->decimals ? (long double)cell->count : cell->value;
-    /* Rounding must not make something look like nothing. */
     char text[PT_NUMBER_BYTES];
-    const struct value small = value_real(cell->value);
-    if (value != 0 && fabsl(value) < (fraction ? 1 : 100) && value != floorl(value))
-        out_text(out, value_for_people(&small, text), VALUE_WIDTH, OUT_BOLD);
+    if (pt_cell_has_value(cell))
+        out_text(self->out, print_value(text, cell, fraction), self->value_width, OUT_BOLD);
     else
-        add_number(out, value, fraction ? 2 : 0, VALUE_WIDTH, OUT_BOLD);
+        out_text(self->out, cell->status == PT_NOT_SUPPORTED ? "<not supported>" : "<not counted>",
+                 self->value_width, OUT_DIM);
 }
 
 /* Every row of multiplexed counts has this, so it is spared printf. */
@@ -225,7 +243,7 @@ static void add_event(struct text_view *self, const struct pt_frame_row *row)
 {
     struct out *out = self->out;
     begin_line(self);
-    add_value(out, row->cell, row->event->decimals || row->event->scale != 0);
+    add_value(self, row->cell, has_fraction(row->event));
     add_name(self, row->unit, 0, row->name);
     const struct pt_frame_row *metric = view_next_metric(row);
     if (metric)
@@ -239,7 +257,7 @@ static void add_event(struct text_view *self, const struct pt_frame_row *row)
     end_event_line(out, metric);
     while (metric && (metric = view_next_metric(metric))) {
         begin_line(self);
-        pt_buf_repeat(&out->buf, ' ', VALUE_WIDTH);
+        pt_buf_repeat(&out->buf, ' ', (size_t)self->value_width);
         add_name(self, "", 0, "");
         add_side_metric(self, metric->metric, metric->cell);
         end_event_line(out, metric);
@@ -263,7 +281,7 @@ static struct pt_error *add_rows(struct text_view *self, const struct pt_frame *
             out_end_line(self->out);
         gap = false;
         begin_line(self);
-        add_value(self->out, row->cell, true);
+        add_value(self, row->cell, true);
         add_name(self, unit_of_metric(row->name, row->unit), row->metric->depth, row->name);
         add_notes(self, row->cell, false);
         out_end_line(self->out);
@@ -277,7 +295,7 @@ static void add_total(struct text_view *self, double value, unsigned decimals, c
     struct out *out = self->out;
     if (self->query->scope != PT_SCOPE_ALL)
         pt_buf_repeat(&out->buf, ' ', 1 + (size_t)self->scope_width);
-    add_number(out, value, decimals, VALUE_WIDTH, OUT_PLAIN);
+    add_number(out, value, decimals, self->value_width, OUT_PLAIN);
     pt_buf_printf(&out->buf, " %s", label);
     if (stddev >= 0 && value > 0 && runs > 1)
         pt_buf_printf(&out->buf, "  (+- %5.2f%%)", 100 * stddev / sqrt(runs) / value);
@@ -559,6 +577,7 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
                                                         pt_query_over_time(setup->query) ||
                                                         setup->query->scope != PT_SCOPE_ALL,
                                    .scope_width = scope_widths[setup->query->scope],
-                                   .unit_width = 4};
+                                   .value_width = VALUE_WIDTH,
+.unit_width = 4};
     return view_create(&self, sizeof self, view);
 }

@@ -12,20 +12,23 @@ enum {
 struct length {
     const struct sparklines *sparklines;
     struct pt_timeline timeline;
-    uint64_t ns;
+    uint64_t ns, end_ns; /* so far; of the latest segment */
     bool complete;
 };
 
 static struct pt_error *add_segment(void *context, const struct pt_outline *outline)
 {
     struct length *length = context;
-    PT_TRY(pt_timeline_begin(&length->timeline, NULL, outline->schema, &(bool){false}));
+    bool new_run;
+    PT_TRY(pt_timeline_begin(&length->timeline, NULL, outline->schema, &new_run));
+    bool goes_on = !new_run && !length->timeline.cut;
     length->complete = length->timeline.run > 1 && !length->sparklines->on_clock;
     const struct pt_range range =
         pt_query_range(length->sparklines->query, outline->schema, length->timeline.run);
-    uint64_t from_ns = PT_MAX(range.from_ns, outline->start_ns),
+    uint64_t from_ns = PT_MAX(range.from_ns, goes_on ? length->end_ns : outline->start_ns),
              until_ns = PT_MIN(range.until_ns, outline->end_ns);
     length->ns += !length->complete && until_ns > from_ns ? until_ns - from_ns : 0;
+    length->end_ns = outline->end_ns;
     return NULL;
 }
 
@@ -33,7 +36,7 @@ static struct pt_error *measure(struct length *length, struct pt_file_list *list
 {
     const struct inputs *files = length->sparklines->files;
     const struct pt_query *query = length->sparklines->query;
-    const struct pt_outline_visitor visitor = {add_segment, length, .enough = &length->complete};
+    const struct pt_outline_visitor visitor = {add_segment, length, .ends_only = true, .enough = &length->complete};
     PT_TRY(pt_file_list_init(list, files->paths, files->count));
     if (query->when.dated)
         PT_TRY(pt_file_list_narrow(
