@@ -84,7 +84,8 @@ struct pt_error *pt_outline_file(const char *path, enum pt_decimal_mark decimal_
     if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
         return pt_fail(PT_ERROR_USAGE, "%s can be read only once",
                        strcmp(path, "-") ? path : "standard input");
-    struct reading reading = {path, visitor, {.decimal_mark = decimal_mark, .wants = pt_wants_no_series}};
+    struct reading reading = {
+        path, visitor, {.decimal_mark = decimal_mark, .wants = pt_wants_no_series}};
     reading.options.from_ns = visitor->ends_only ? UINT64_MAX : 0;
     struct pt_input input;
     struct pt_source *source = NULL;

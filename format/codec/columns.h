@@ -22,8 +22,8 @@ struct pt_columns {
     PT_VEC(size_t) jobs;
     PT_VEC(uint64_t) memory;
     PT_VEC(uint64_t) zeros; /* shared by the columns that never change */
-    size_t used;           /* of `memory` */
-    struct pt_cursor rest; /* what follows the last column's streams */
+    size_t used;            /* of `memory` */
+    struct pt_cursor rest;  /* what follows the last column's streams */
 };
 
 void pt_columns_deinit(struct pt_columns *columns);

@@ -153,8 +153,7 @@ static void make_subtotals(void *context, size_t job)
     for (size_t i = columns->jobs.at[job]; i < columns->jobs.at[job + 1]; i += PT_FIELDS) {
         decode_columns(decoder, i, i + PT_FIELDS);
         if (columns->list.at[i].wanted &&
-            !pt_assemble_subtotals(pt_columns_bundle(columns, i), rows, &grouping,
-                                   subtotals))
+            !pt_assemble_subtotals(pt_columns_bundle(columns, i), rows, &grouping, subtotals))
             decoder->odd = true;
     }
 }

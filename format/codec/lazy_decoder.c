@@ -70,7 +70,8 @@ struct pt_error *pt_lazy_decoder_start(struct pt_lazy_decoder *decoder, uint32_t
     }
     decoder->schema = schema;
     PT_TRY(pt_vec_resize(&decoder->heads, count + 1));
-    PT_TRY(pt_lazy_decoder_load(decoder, payload, &(struct pt_read_options){.wants = pt_wants_no_series}));
+    PT_TRY(pt_lazy_decoder_load(decoder, payload,
+                                &(struct pt_read_options){.wants = pt_wants_no_series}));
     PT_TRY(decode_heads(decoder));
     decoder->row = 0;
     decoder->rest = columns->rest;

@@ -21,7 +21,7 @@ struct pt_row_head {
 struct pt_rows {
     PT_VEC(struct pt_row_head) heads;
     size_t series, stride;
-    size_t held_back; /* so many of the last rows are left for the next block */
+    size_t held_back;                   /* so many of the last rows are left for the next block */
     PT_VEC(struct pt_reading) readings; /* row by row, `stride` apart */
     PT_VEC(uint8_t) states;
 };

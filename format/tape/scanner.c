@@ -46,7 +46,8 @@ static struct pt_error *read_next_ahead(struct pt_scanner *scanner, uint64_t off
     struct pt_block block;
     for (int tries = 0; tries < 2; tries++, offset += pt_block_bytes(&block)) {
         if (!pt_input_read_at(scanner->input, offset, header, sizeof header) ||
-            !pt_block_get(header, sizeof header, &block) || !scanner->wants(scanner->context, &block))
+            !pt_block_get(header, sizeof header, &block) ||
+            !scanner->wants(scanner->context, &block))
             break;
         if (pt_read_ahead_suits(scanner->input, &block, offset))
             return pt_read_ahead_start(&scanner->ahead, &block, offset);

@@ -204,7 +204,8 @@ static struct pt_error *close_segment(struct writer *writer)
 {
     /* With the last snapshot in a block of its own, totals need not decode the rows before it. */
     if (pt_rows_count(&writer->rows) >= LEAST_ROWS_TO_SPARE &&
-        writer->segment_bytes > LEAST_BYTES_FOR_SERIES * (writer->rows.series + writer->context.rows.series + 1)) {
+        writer->segment_bytes >
+            LEAST_BYTES_FOR_SERIES * (writer->rows.series + writer->context.rows.series + 1)) {
         writer->rows.held_back = writer->context.rows.held_back = 1;
         PT_TRY(write_rows(writer));
     }

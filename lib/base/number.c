@@ -104,14 +104,16 @@ char *pt_print_real(char *out, double value)
     }
 }
 
-/* As printf's %.*f, which rounds a tie to even, but exactly in integers. False outside its range. */
+/* As printf's %.*f, which rounds a tie to even, but exactly in integers. False outside its range.
+ */
 static bool print_rounded(char *out, long double value, unsigned decimals)
 {
     double near = (double)value;
     if (!(near >= 0x1p-10 && near < 0x1p40 && near == value) || decimals > 6)
         return false;
     int exponent;
-    pt_u128 scaled = (pt_u128)(uint64_t)(frexp(near, &exponent) * 0x1p53) * pt_power_of_ten(decimals);
+    pt_u128 scaled =
+        (pt_u128)(uint64_t)(frexp(near, &exponent) * 0x1p53) * pt_power_of_ten(decimals);
     unsigned shift = (unsigned)(53 - exponent);
     uint64_t odd = (uint64_t)(scaled >> shift) & 1, unit = pt_power_of_ten(decimals);
     uint64_t digits = (uint64_t)((scaled + (1ULL << (shift - 1)) - 1 + odd) >> shift);

@@ -36,8 +36,11 @@ struct pt_cell {
 
 #define PT_REASON_DIVISION_BY_ZERO "division by zero"
 
-#define PT_CELL_FIELDS(its_status) \
-    {.present = true, .status = (its_status), .coverage = 1, .able_ns = -1, .stddev = -1, .stderr_of_mean = -1}
+#define PT_CELL_FIELDS(its_status)                                                                 \
+    {                                                                                              \
+        .present = true, .status = (its_status), .coverage = 1, .able_ns = -1, .stddev = -1,       \
+        .stderr_of_mean = -1                                                                       \
+    }
 #define PT_CELL(its_status) ((struct pt_cell)PT_CELL_FIELDS(its_status))
 
 static inline bool pt_cell_has_value(const struct pt_cell *cell)

@@ -46,7 +46,7 @@ struct pt_record {
     /* Only with the hint `groups`: the snapshot has no readings, and this is its interval. */
     const struct pt_subtotal *subtotals;
     const struct pt_deferred *deferred; /* only with the hint `defers` */
-    bool rotated; /* in BEGIN: record --rotate wrote the segment */
+    bool rotated;                       /* in BEGIN: record --rotate wrote the segment */
 };
 
 /* How a number in `perf stat` output is written. */

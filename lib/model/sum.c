@@ -17,7 +17,7 @@ static double real(pt_u128 number)
 }
 
 void pt_sum_cell(const struct pt_sum *sum, const struct pt_event *event,
-                           const struct pt_schema *schema, struct pt_cell *cell)
+                 const struct pt_schema *schema, struct pt_cell *cell)
 {
     /* There can be millions of these, and copying is quicker than clearing. */
     static const struct pt_cell blanks[] = {{0}, PT_CELL_FIELDS(PT_MEASURED)};

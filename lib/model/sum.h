@@ -52,6 +52,6 @@ static inline void pt_sum_add(struct pt_sum *sum, struct pt_reading delta, uint3
 
 /* Absent if the sum has no series. */
 void pt_sum_cell(const struct pt_sum *sum, const struct pt_event *event,
-                           const struct pt_schema *schema, struct pt_cell *cell);
+                 const struct pt_schema *schema, struct pt_cell *cell);
 /* Adds `part` to `sum`, which may be absent. Where only one has a value, the sum is partial. */
 void pt_cell_add(struct pt_cell *sum, const struct pt_cell *part);

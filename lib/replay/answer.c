@@ -297,8 +297,10 @@ static struct pt_error *choose_window(struct pt_answer *answer, uint64_t window,
 static void warn_backwards(struct pt_answer *answer, uint64_t time_ns)
 {
     const struct pt_schema *schema = answer->input->schema;
-    uint32_t series = answer->shared->deltas.backwards - 1;
-    if (answer->warned_backwards || answer->layout.slot_of_series.at[series] == PT_NONE)
+    uint32_t series = PT_NONE;
+    PT_EACH (one, &answer->shared->deltas.backwards)
+        series = answer->layout.slot_of_series.at[*one] == PT_NONE ? series : *one;
+    if (answer->warned_backwards || series == PT_NONE)
         return;
     answer->warned_backwards = true;
     pt_warn(&answer->log,
@@ -380,7 +382,7 @@ struct pt_error *pt_answer_end_step(struct pt_answer *answer)
             PT_TRY(pt_window_sums_add_levels(window, &answer->layout, &record->snapshot,
                                              step->end_ns - step->start_ns));
     }
-    if (answer->shared->deltas.backwards)
+    if (answer->shared->deltas.backwards.len)
         warn_backwards(answer, step->end_ns);
     /* No later interval can have its midpoint in a window that this one reaches the end of. */
     bool over = query->window_ns

@@ -11,6 +11,7 @@ void pt_deltas_deinit(struct pt_deltas *deltas)
     pt_vec_deinit(&deltas->states);
     pt_vec_deinit(&deltas->gauges);
     pt_vec_deinit(&deltas->levels);
+    pt_vec_deinit(&deltas->backwards);
     *deltas = (struct pt_deltas){0};
 }
 
@@ -25,6 +26,7 @@ struct pt_error *pt_deltas_grow(struct pt_deltas *deltas, const struct pt_schema
     PT_TRY(pt_vec_resize(&deltas->marks, count));
     PT_TRY(pt_vec_resize(&deltas->states, count));
     PT_TRY(pt_vec_resize(&deltas->levels, count));
+    PT_TRY(pt_vec_reserve(&deltas->backwards, count));
     PT_TRY(pt_vec_resize(&deltas->gauges, count));
     for (size_t i = known; i < count; i++) {
         deltas->gauges.at[i] =
@@ -89,7 +91,7 @@ static void add_carefully(struct pt_deltas *deltas, const struct pt_snapshot *sn
                 before.value = sums[i].value = 0;
             if (now.value < before.value || now.enabled < before.enabled ||
                 now.running < before.running) {
-                deltas->backwards = (uint32_t)i + 1;
+                deltas->backwards.at[deltas->backwards.len++] = (uint32_t)i;
                 state = PT_INCOMPLETE;
             } else if (__builtin_add_overflow(sums[i].value, now.value - before.value,
                                               &sums[i].value)) {
@@ -115,6 +117,7 @@ void pt_deltas_add(struct pt_deltas *deltas, const struct pt_snapshot *snapshot,
         BATCH = 256
     }; /* small enough to stay in the cache between the passes */
     deltas->intervals += intervals;
+    deltas->backwards.len = 0;
     for (size_t from = 0; from < snapshot->count; from += BATCH) {
         size_t count = PT_MIN(BATCH, snapshot->count - from);
         if (!add_plainly(deltas, snapshot, from, count, intervals))

@@ -32,7 +32,7 @@ struct pt_deltas {
     uint64_t intervals;    /* added so far, which gaps are not */
     uint64_t window_after; /* of those, the ones before the window */
 
-    uint32_t backwards; /* the last series that went backwards, plus 1; the caller resets it */
+    PT_VEC(uint32_t) backwards; /* the series that went backwards in the latest interval */
 };
 
 void pt_deltas_deinit(struct pt_deltas *deltas);

@@ -92,10 +92,12 @@ static struct pt_error *make_groups(struct replay *replay)
 static bool splits_batch(const struct query *query, uint64_t duration_ns)
 {
     const struct pt_coarseness *coarse = &query->answer.query.coarse;
-    return has_intervals(query) && !(coarse->most_ns && duration_ns < coarse->most_ns(coarse->context));
+    return has_intervals(query) &&
+           !(coarse->most_ns && duration_ns < coarse->most_ns(coarse->context));
 }
 
-/* It helps the queries with long windows, if those with a window for each interval take subtotals. */
+/* It helps the queries with long windows, if those with a window for each interval take subtotals.
+ */
 static bool defers(void *context, uint32_t intervals, uint64_t duration_ns)
 {
     struct replay *replay = context;

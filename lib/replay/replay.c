@@ -152,6 +152,13 @@ static struct pt_error *announce_interval(const struct replay *replay)
     return announce(replay, interval);
 }
 
+static struct pt_error *catch_up(struct replay *replay)
+{
+    PT_EACH (shared, &replay->deltas)
+        PT_TRY(pt_shared_deltas_catch_up(*shared));
+    return NULL;
+}
+
 static struct pt_error *add_snapshot(struct replay *replay, const struct pt_record *record)
 {
     struct pt_position *input = &replay->input;
@@ -168,6 +175,8 @@ static struct pt_error *add_snapshot(struct replay *replay, const struct pt_reco
     PT_TRY(for_all(replay, pt_answer_begin_step));
     PT_EACH (shared, &replay->deltas)
         PT_TRY(pt_shared_deltas_add(*shared, record, &input->step));
+    if (record->deferred && record->deferred->ends_batch)
+        PT_TRY(catch_up(replay));
     return wanted ? for_all(replay, pt_answer_end_step) : NULL;
 }
 
@@ -177,8 +186,7 @@ static struct pt_error *take_deferred(struct replay *replay, struct pt_record *r
     const struct pt_deferred *deferred = record->deferred;
     if (!(record->snapshot.flags & (PT_SNAPSHOT_BASE | PT_SNAPSHOT_GAP)))
         return NULL;
-    PT_EACH (shared, &replay->deltas)
-        PT_TRY(pt_shared_deltas_catch_up(*shared));
+    PT_TRY(catch_up(replay));
     record->deferred = NULL;
     return deferred->fetch(deferred->context, deferred->position, &record->snapshot);
 }

@@ -1,4 +1,5 @@
-/* What a replay holds. Only replay.c, which runs it, and hints.c, which describes its needs, see it. */
+/* What a replay holds. Only replay.c, which runs it, and hints.c, which describes its needs, see
+ * it. */
 #pragma once
 
 #include "lib/replay/answer.h"

@@ -27,12 +27,12 @@ struct pt_error *pt_shared_deltas_add(struct pt_shared_deltas *shared,
     bool counted = step->kind == PT_STEP_COUNT && !bypassed;
     if (!record->deferred || counted != shared->counted)
         PT_TRY(pt_shared_deltas_catch_up(shared));
-    shared->deltas.backwards = 0;
+    shared->deltas.backwards.len = 0;
     if (record->deferred) {
         shared->latest = *record->deferred;
         shared->deferred += record->deferred->intervals;
         shared->counted = counted;
-        return record->deferred->ends_batch ? pt_shared_deltas_catch_up(shared) : NULL;
+        return NULL;
     }
     if (counted)
         pt_deltas_add(&shared->deltas, &record->snapshot, 1);

@@ -173,7 +173,9 @@ static struct pt_point point_of(const struct pt_cell *cell, bool is_rate, double
 
 static struct pt_store_row *likely_row(const struct pt_store *store)
 {
-    return store->rows.len ? &store->rows.at[store->next_row < store->rows.len ? store->next_row : 0] : NULL;
+    return store->rows.len
+               ? &store->rows.at[store->next_row < store->rows.len ? store->next_row : 0]
+               : NULL;
 }
 
 static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *frame,
@@ -198,7 +200,8 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
     return NULL;
 }
 
-struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame)
+struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame,
+                                    struct pt_span span)
 {
     if (!store->by_count && (!frame->has_time || !frame->duration_ns))
         return NULL;
@@ -209,7 +212,7 @@ struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_fram
     else
         PT_TRY(pt_frame_scope_id(frame, &scope));
     bool batch = store->takes_batches && frame->intervals;
-    PT_TRY(advance(store, (struct pt_span){frame->start_ns, frame->end_ns}, batch ? frame->intervals : 1));
+    PT_TRY(advance(store, span, batch ? frame->intervals : 1));
     size_t events = frame->rows.len - frame->metric_count;
     PT_TRY(add_rows(store, frame, scope, events, frame->rows.len));
     return add_rows(store, frame, scope, 0, events);

@@ -44,8 +44,8 @@ struct pt_store {
     bool by_count;
     bool takes_batches; /* by count: a frame counts for all its `intervals`, and not for one */
     /* Optional: changes the point that a frame's row adds. */
-    void (*adjust)(void *context, const struct pt_frame *frame,
-                              const struct pt_frame_row *row, struct pt_point *point);
+    void (*adjust)(void *context, const struct pt_frame *frame, const struct pt_frame_row *row,
+                   struct pt_point *point);
     void *adjust_context;
 
     PT_VEC(struct pt_span) slots;
@@ -62,10 +62,11 @@ struct pt_store {
 
 void pt_store_deinit(struct pt_store *store);
 /*
- * Adds every row of a frame, the metrics first. Frames come in order of time. By count, each is an
- * interval, so all must be of one scope.
+ * Adds every row of a frame, the metrics first, at a time on the store's own axis. Frames come in
+ * order of that time. By count, each is an interval, so all must be of one scope.
  */
-struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame);
+struct pt_error *pt_store_add_frame(struct pt_store *store, const struct pt_frame *frame,
+                                    struct pt_span span);
 /* For a store of one row that has no name: adds an interval. */
 struct pt_error *pt_store_add_point(struct pt_store *store, struct pt_span span,
                                     struct pt_point point);

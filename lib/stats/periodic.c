@@ -86,8 +86,8 @@ static double find_peak(const struct search *search)
         (size_t)ceil(search->fewest_cycles * (double)search->size / (double)search->count);
     for (size_t i = first; i <= last; i++) {
         bool is_peak = power[i] >= power[i - 1] && (i == last || power[i] >= power[i + 1]);
-        if (is_peak && (!best || power[i] > power[best]) &&
-            stands_out(search, i, 1, needed) && stands_out(search, i, -1, needed / 2))
+        if (is_peak && (!best || power[i] > power[best]) && stands_out(search, i, 1, needed) &&
+            stands_out(search, i, -1, needed / 2))
             best = i;
     }
     return 2 * M_PI * (double)best / (double)search->size;

@@ -33,10 +33,11 @@ static const struct pt_option options[] = {
 static struct pt_error *show_page(struct settings *settings, struct out *out)
 {
     const struct pt_query *query = &settings->rows.query;
-    const struct view_setup setup = {out, query, OUT_HTML, .log = &settings->files.reading.log, .files = &settings->files};
+    const struct view_setup setup = {out, query, OUT_HTML, .log = &settings->files.reading.log,
+                                     .files = &settings->files};
     struct view *view;
-    PT_TRY(view_html_create(&setup, "explain",
-                            (struct explain_request){query, settings->all}, &view));
+    PT_TRY(
+        view_html_create(&setup, "explain", (struct explain_request){query, settings->all}, &view));
     return cli_show(&settings->files, query, false, view, out);
 }
 

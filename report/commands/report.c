@@ -46,7 +46,7 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
                                settings->separator,
                                &settings->files.reading.log,
                                .wide = settings->wide,
-.files = &settings->files};
+                               .files = &settings->files};
     int layouts = !!settings->separator + settings->perf_json;
     if (layouts + (setup.format != OUT_TEXT) > 1)
         return pt_fail(PT_ERROR_USAGE, "choose one of -x, -j and --format");
@@ -57,8 +57,7 @@ static struct pt_error *create_view(const struct settings *settings, struct out 
     if (layouts)
         return view_perf_create(&setup, view);
     if (setup.format == OUT_HTML)
-        return view_html_create(&setup, "report", (struct explain_request){0},
-                                view);
+        return view_html_create(&setup, "report", (struct explain_request){0}, view);
     /* "Who?" is answered best with one line for each. */
     setup.wide |= setup.query->order.top > 0;
     return setup.format == OUT_TEXT ? view_text_create(&setup, view)

@@ -341,7 +341,8 @@ static void search_share(void *searches, size_t share)
 {
     struct search *search = (struct search *)searches + share;
     const struct explain_result *result = search->timelines->result;
-    for (uint32_t i = 0; i < result->timelines.len && !search->error && search->from < search->to; i++) {
+    for (uint32_t i = 0; i < result->timelines.len && !search->error && search->from < search->to;
+         i++) {
         search->error = search_store(search, i, &result->timelines.at[i].counts, false);
         if (!search->error)
             search->error = search_store(search, i, &result->timelines.at[i].context, true);

@@ -72,8 +72,9 @@ struct pt_error *explainer_attach(struct explainer *explainer,
                                   struct explain_result *result)
 {
     init(explainer, request, result);
-    PT_TRY(explain_queries_add(&explainer->queries, QUERY_COUNTS, replay,
-                               (struct pt_frame_sink){timelines_add_counts, &explainer->timelines}));
+    PT_TRY(
+        explain_queries_add(&explainer->queries, QUERY_COUNTS, replay,
+                            (struct pt_frame_sink){timelines_add_counts, &explainer->timelines}));
     return listen_to(explainer, replay);
 }
 

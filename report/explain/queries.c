@@ -7,20 +7,20 @@
 
 const char *explain_scope_option(enum pt_scope scope)
 {
-static const char *const options[PT_SCOPE_COUNT] = {
-    [PT_SCOPE_CPU] = "-A",
-    [PT_SCOPE_CORE] = "--per-core",
-    [PT_SCOPE_CLUSTER] = "--per-cluster",
-    [PT_SCOPE_CACHE] = "--per-cache",
-    [PT_SCOPE_DIE] = "--per-die",
-    [PT_SCOPE_SOCKET] = "--per-socket",
-    [PT_SCOPE_NODE] = "--per-node",
-    [PT_SCOPE_THREAD] = "--per-thread",
-    [PT_SCOPE_PROCESS] = "--per-process",
-    [PT_SCOPE_PROCESS_NAME] = "--per-comm",
-    [PT_SCOPE_CGROUP] = "--per-cgroup",
-    [PT_SCOPE_HOST] = "--per-host",
-};
+    static const char *const options[PT_SCOPE_COUNT] = {
+        [PT_SCOPE_CPU] = "-A",
+        [PT_SCOPE_CORE] = "--per-core",
+        [PT_SCOPE_CLUSTER] = "--per-cluster",
+        [PT_SCOPE_CACHE] = "--per-cache",
+        [PT_SCOPE_DIE] = "--per-die",
+        [PT_SCOPE_SOCKET] = "--per-socket",
+        [PT_SCOPE_NODE] = "--per-node",
+        [PT_SCOPE_THREAD] = "--per-thread",
+        [PT_SCOPE_PROCESS] = "--per-process",
+        [PT_SCOPE_PROCESS_NAME] = "--per-comm",
+        [PT_SCOPE_CGROUP] = "--per-cgroup",
+        [PT_SCOPE_HOST] = "--per-host",
+    };
     return options[scope];
 }
 
@@ -33,7 +33,8 @@ struct pt_frame explain_busy_frame(const struct pt_frame *frame)
 
 void explain_queries_init(struct explain_queries *queries, const struct pt_query *asked)
 {
-    *queries = (struct explain_queries){.list[QUERY_COUNTS] = *asked, .applies[QUERY_COUNTS] = true};
+    *queries =
+        (struct explain_queries){.list[QUERY_COUNTS] = *asked, .applies[QUERY_COUNTS] = true};
     queries->list[QUERY_COUNTS].intervals = !asked->window_ns;
 }
 

@@ -20,7 +20,8 @@ static bool held_throughout(const struct explain_timeline *timeline,
 }
 
 static struct pt_error *add_condition(const struct conditions *conditions, const char *host,
- const struct condition *condition, struct explain_result *result, explain_rows *rows)
+                                      const struct condition *condition,
+                                      struct explain_result *result, explain_rows *rows)
 {
     struct explain_row row = {.shape = EXPLAIN_CONDITION,
                               .timeline = PT_NONE,
@@ -55,7 +56,8 @@ static struct pt_error *add_condition(const struct conditions *conditions, const
     return pt_vec_push(rows, row);
 }
 
-struct pt_error *throughout_find(const struct conditions *conditions, struct explain_result *result, explain_rows *rows)
+struct pt_error *throughout_find(const struct conditions *conditions, struct explain_result *result,
+                                 explain_rows *rows)
 {
     PT_EACH (host, &conditions->hosts)
         for (size_t i = 0; i < CONDITIONS; i++)

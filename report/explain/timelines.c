@@ -20,8 +20,8 @@ void timelines_deinit(struct timelines *timelines)
 }
 
 /* An interval that was cut short has a wild rate, which must not be its slot's extreme. */
-static void adjust(void *pace, const struct pt_frame *frame,
-                              const struct pt_frame_row *row, struct pt_point *point)
+static void adjust(void *pace, const struct pt_frame *frame, const struct pt_frame_row *row,
+                   struct pt_point *point)
 {
     (void)row;
     if (page_pace_is_sliver(pace, frame))
@@ -124,10 +124,7 @@ static struct pt_error *add(struct timelines *timelines, const struct pt_frame *
     timeline->span.end_ns = PT_MAX(timeline->span.end_ns, span.end_ns);
     struct pt_store *store = context ? &timeline->context : &timeline->counts;
     size_t rows = store->rows.len;
-    struct pt_frame moved = *frame;
-    moved.start_ns = span.start_ns;
-    moved.end_ns = span.end_ns;
-    PT_TRY(pt_store_add_frame(store, &moved));
+    PT_TRY(pt_store_add_frame(store, frame, span));
     if (store->rows.len == rows)
         return NULL;
     PT_TRY(pt_frame_scope_id(frame, &scope));

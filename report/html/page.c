@@ -71,11 +71,28 @@ void html_json_text(struct pt_buf *buf, const char *text)
     pt_buf_byte(buf, '"');
 }
 
-/* A page has many thousands, so they are spared printf. */
+/* A page has many thousands of numbers, so the usual ones are spared pow, log10 and printf. */
+static double power_of_ten(int exponent)
+{
+    return exponent <= PT_MOST_DECIMALS ? (double)(int64_t)pt_power_of_ten((unsigned)exponent)
+                                        : pow(10, exponent);
+}
+
+static int whole_digits(double size)
+{
+    if (size < 1 || size >= 1e18)
+        return (int)floor(log10(size)) + 1;
+    uint64_t whole = (uint64_t)(int64_t)size;
+    unsigned fewest =
+        (unsigned)(64 - __builtin_clzll(whole)) * 1233 >> 12; /* log10(2) in 4096ths */
+    return (int)(fewest + (whole >= pt_power_of_ten(fewest)));
+}
+
 static void add_integer(struct pt_buf *buf, long value)
 {
     char text[PT_NUMBER_BYTES] = "-";
-    pt_buf_add(buf, text, (size_t)(pt_print_fixed(text + (value < 0), (pt_u128)labs(value), 0) - text));
+    pt_buf_add(buf, text,
+               (size_t)(pt_print_fixed(text + (value < 0), (pt_u128)labs(value), 0) - text));
 }
 
 void html_json_number(struct pt_buf *buf, double value, int digits)
@@ -84,8 +101,9 @@ void html_json_number(struct pt_buf *buf, double value, int digits)
         pt_buf_puts(buf, isfinite(value) ? "0" : "null");
         return;
     }
-    int exponent = (int)floor(log10(fabs(value))) + 1 - digits;
-    long whole = lround(value / pow(10, exponent));
+    int exponent = whole_digits(fabs(value)) - digits;
+    long whole =
+        lround(exponent < 0 ? value * power_of_ten(-exponent) : value / power_of_ten(exponent));
     for (; exponent < 0 && whole % 10 == 0; exponent++)
         whole /= 10;
     add_integer(buf, whole);

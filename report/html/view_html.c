@@ -304,8 +304,7 @@ static struct pt_error *attach(struct view *view, struct pt_sink *replay)
 }
 
 struct pt_error *view_html_create(const struct view_setup *setup, const char *command,
-                                  struct explain_request request,
-                                  struct view **view)
+                                  struct explain_request request, struct view **view)
 {
     const struct html_view page = {
         {add_frame, finish, deinit, attach, .reads_again = true}, *setup, command, request};

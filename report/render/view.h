@@ -32,8 +32,8 @@ struct view_setup {
     enum out_format format;
     const char *separator; /* -x */
     const struct pt_log *log;
-    uint64_t saved_ns; /* for exports: when the input was last written, since 1970 */
-    bool wide;         /* for text */
+    uint64_t saved_ns;          /* for exports: when the input was last written, since 1970 */
+    bool wide;                  /* for text */
     const struct inputs *files; /* for text and pages, which may read them again */
 };
 

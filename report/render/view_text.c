@@ -78,7 +78,8 @@ static bool has_fraction(const struct pt_event *event)
     return event->decimals || event->scale != 0;
 }
 
-static const char *print_value(char text[PT_NUMBER_BYTES], const struct pt_cell *cell, bool fraction)
+static const char *print_value(char text[PT_NUMBER_BYTES], const struct pt_cell *cell,
+                               bool fraction)
 {
     long double value = cell->exact && !cell->decimals ? (long double)cell->count : cell->value;
     /* Rounding must not make something look like nothing. */
@@ -96,7 +97,8 @@ static void measure(struct text_view *self, const struct pt_frame *frame)
         const struct pt_cell *cell = &frame->event_cells[*event];
         char text[PT_NUMBER_BYTES];
         if (pt_cell_has_value(cell) && cell->value >= WIDE_VALUE)
-            widen(&self->value_width, print_value(text, cell, has_fraction(&frame->events[*event])), WIDEST_NAME);
+            widen(&self->value_width, print_value(text, cell, has_fraction(&frame->events[*event])),
+                  WIDEST_NAME);
     }
     for (; self->measured_events < frame->event_count; self->measured_events++) {
         const struct pt_event *event = &frame->events[self->measured_events];
@@ -571,13 +573,13 @@ struct pt_error *view_text_create(const struct view_setup *setup, struct view **
     const struct text_view self = {.view = {add_frame, finish, deinit, attach},
                                    .out = setup->out,
                                    .query = setup->query,
-.files = setup->files,
+                                   .files = setup->files,
                                    .is_wide = setup->wide,
                                    .names_unsupported = setup->wide ||
                                                         pt_query_over_time(setup->query) ||
                                                         setup->query->scope != PT_SCOPE_ALL,
                                    .scope_width = scope_widths[setup->query->scope],
                                    .value_width = VALUE_WIDTH,
-.unit_width = 4};
+                                   .unit_width = 4};
     return view_create(&self, sizeof self, view);
 }

@@ -46,12 +46,9 @@ static struct pt_span drawn_at(const struct page_data *data, const struct pt_fra
 }
 
 static struct pt_error *add_shifted(const struct page_data *data, struct pt_store *store,
-                                    struct pt_frame frame)
+                                    const struct pt_frame *frame)
 {
-    const struct pt_span time = drawn_at(data, &frame);
-    frame.start_ns = time.start_ns;
-    frame.end_ns = time.end_ns;
-    return pt_store_add_frame(store, &frame);
+    return pt_store_add_frame(store, frame, drawn_at(data, frame));
 }
 
 /* While a phase goes on, its slot is stretched to take each interval. */
@@ -67,7 +64,7 @@ static struct pt_error *add_to_phase(struct page_data *data, struct pt_store *st
     data->phase.len = 0;
     pt_buf_puts(&data->phase, frame->phase);
     PT_TRY(pt_buf_check(&data->phase));
-    return add_shifted(data, store, *frame);
+    return add_shifted(data, store, frame);
 }
 
 static struct pt_error *add_lines(void *data, const struct pt_frame *frame)
@@ -77,25 +74,25 @@ static struct pt_error *add_lines(void *data, const struct pt_frame *frame)
         return NULL;
     if (frame->phase && *frame->phase)
         PT_TRY(add_to_phase(data, &run->by_phase, frame));
-    return add_shifted(data, &run->lines, *frame);
+    return add_shifted(data, &run->lines, frame);
 }
 
 static struct pt_error *add_context(void *data, const struct pt_frame *frame)
 {
     struct page_run *run = run_of(data, frame->run);
-    return run ? add_shifted(data, &run->context, *frame) : NULL;
+    return run ? add_shifted(data, &run->context, frame) : NULL;
 }
 
 static struct pt_error *add_totals(void *data, const struct pt_frame *frame)
 {
     struct page_run *run = run_of(data, frame->run);
-    return run ? add_shifted(data, &run->totals, *frame) : NULL;
+    return run ? add_shifted(data, &run->totals, frame) : NULL;
 }
 
 static struct pt_error *add_heat(void *data, const struct pt_frame *frame)
 {
     struct page_run *run = run_of(data, frame->run);
-    return run && frame->place.cpu >= 0 ? add_shifted(data, &run->heat, *frame) : NULL;
+    return run && frame->place.cpu >= 0 ? add_shifted(data, &run->heat, frame) : NULL;
 }
 
 static struct pt_error *add_task(void *context, const struct pt_frame *frame)

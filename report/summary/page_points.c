@@ -18,8 +18,8 @@ bool page_pace_is_sliver(struct page_pace *pace, const struct pt_frame *frame)
     return pace->is_sliver;
 }
 
-void page_point_adjust(void *pace, const struct pt_frame *frame,
-                                  const struct pt_frame_row *row, struct pt_point *point)
+void page_point_adjust(void *pace, const struct pt_frame *frame, const struct pt_frame_row *row,
+                       struct pt_point *point)
 {
     const struct pt_cell *cell = row->cell;
     bool is_sliver = page_pace_is_sliver(pace, frame);
@@ -28,8 +28,9 @@ void page_point_adjust(void *pace, const struct pt_frame *frame,
             point->flags = PAGE_POINT_NO_DIVISOR;
     } else if (row->event && !pt_row_adds_up(row)) {
         if (cell->range.weight > 0)
-            *point = (struct pt_point){cell->range.low, cell->range.high,
-                                      cell->range.mean * point->seconds, point->seconds, point->flags};
+            *point =
+                (struct pt_point){cell->range.low, cell->range.high,
+                                  cell->range.mean * point->seconds, point->seconds, point->flags};
     } else if (is_sliver) {
         page_point_drop_peak(point);
     }

@@ -22,8 +22,8 @@ struct page_pace {
 /* Whether the frame's interval was cut short. Frames come in order of time. */
 bool page_pace_is_sliver(struct page_pace *pace, const struct pt_frame *frame);
 /* A store's `adjust`, with a struct page_pace as its context. */
-void page_point_adjust(void *pace, const struct pt_frame *frame,
-                                  const struct pt_frame_row *row, struct pt_point *point);
+void page_point_adjust(void *pace, const struct pt_frame *frame, const struct pt_frame_row *row,
+                       struct pt_point *point);
 
 static inline void page_point_drop_peak(struct pt_point *point)
 {

@@ -36,11 +36,13 @@ static struct pt_error *measure(struct length *length, struct pt_file_list *list
 {
     const struct inputs *files = length->sparklines->files;
     const struct pt_query *query = length->sparklines->query;
-    const struct pt_outline_visitor visitor = {add_segment, length, .ends_only = true, .enough = &length->complete};
+    const struct pt_outline_visitor visitor = {add_segment, length, .ends_only = true,
+                                               .enough = &length->complete};
     PT_TRY(pt_file_list_init(list, files->paths, files->count));
     if (query->when.dated)
         PT_TRY(pt_file_list_narrow(
-            list, (struct pt_range){query->from_ns, query->until_ns ? query->until_ns : UINT64_MAX}));
+            list,
+            (struct pt_range){query->from_ns, query->until_ns ? query->until_ns : UINT64_MAX}));
     for (size_t i = 0; i < list->paths.len && !length->complete; i++)
         PT_TRY(pt_outline_file(list->paths.at[i], files->reading.decimal_mark, &visitor));
     return NULL;
@@ -64,10 +66,9 @@ static uint64_t bar_ns(void *context)
 
 static struct pt_error *add_frame(void *store, const struct pt_frame *frame)
 {
-    struct pt_frame shifted = *frame;
-    shifted.start_ns += frame->epoch_ns;
-    shifted.end_ns += frame->epoch_ns;
-    return pt_store_add_frame(store, &shifted);
+    return pt_store_add_frame(
+        store, frame,
+        (struct pt_span){frame->epoch_ns + frame->start_ns, frame->epoch_ns + frame->end_ns});
 }
 
 static struct pt_error *hear(void *context, const struct pt_announcement *announcement)
@@ -92,8 +93,8 @@ struct pt_error *sparklines_attach(struct sparklines *sparklines, const struct p
     if (query->scope != PT_SCOPE_ALL || query->per_run || query->per_phase ||
         pt_query_over_time(query))
         return NULL;
-    *sparklines =
-        (struct sparklines){{.most_slots = MOST_BARS, .by_count = true, .takes_batches = true}, query, files, replay};
+    *sparklines = (struct sparklines){
+        {.most_slots = MOST_BARS, .by_count = true, .takes_batches = true}, query, files, replay};
     return pt_replay_listen(replay, (struct pt_listener){hear, sparklines});
 }
 

@@ -1,5 +1,6 @@
 # `make fuzz` runs each target for FUZZ_SECONDS; `make fuzz-tape` runs one.
 # tests/fuzz/inputs/NAME holds seeds and past failures, and tests/fuzz/NAME.dict useful words.
+# The golden recordings are the seeds of `tape`.
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ_BUILD ?= $(BUILD)/fuzz
@@ -20,6 +21,6 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
 	@$(FUZZ_BUILD)/fuzzers/$* $(FUZZ_FLAGS) -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/$*- \
 		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(FUZZ_BUILD)/corpus/$* \
-		$(wildcard tests/fuzz/inputs/$*) >$(FUZZ_BUILD)/$*.log 2>&1 || \
+		$(wildcard tests/fuzz/inputs/$*) $(if $(filter tape,$*),tests/data/golden) >$(FUZZ_BUILD)/$*.log 2>&1 || \
 		{ tail -n 60 $(FUZZ_BUILD)/$*.log; exit 1; }
 	@echo "fuzz $*: $$(tail -n 1 $(FUZZ_BUILD)/$*.log)"

@@ -19,10 +19,18 @@ static struct pt_error *check_frame(void *context, const struct pt_frame *frame)
     return ++*(size_t *)context > 3000 ? pt_fail(PT_ERROR_LIMIT, "enough") : NULL;
 }
 
+static uint64_t half_a_minute(void *context)
+{
+    (void)context;
+    return 30 * PT_SECOND;
+}
+
 static inline void replay_bytes(const void *bytes, size_t size, size_t choice)
 {
     static const struct pt_query queries[] = {
         {0},
+        {.scope = PT_SCOPE_CPU},
+        {.window_ns = 20 * PT_SECOND, .from_ns = 3 * PT_SECOND},
         {.intervals = true},
         {.scope = PT_SCOPE_THREAD, .per_phase = true},
         {.scope = PT_SCOPE_CORE, .window_ns = PT_SECOND, .per_phase = true},
@@ -39,6 +47,11 @@ static inline void replay_bytes(const void *bytes, size_t size, size_t choice)
     struct pt_error *error =
         pt_replay_create(&queries[choice % PT_COUNT(queries)], NULL,
                          (struct pt_frame_sink){check_frame, &frames}, &replay);
+    /* As the sparklines and the charts of a page do. */
+    const struct pt_query second = {.intervals = true,
+                                    .coarse = {choice & 16 ? half_a_minute : NULL}};
+    if (!error && choice & 32)
+        error = pt_replay_add(replay, &second, (struct pt_frame_sink){check_frame, &frames}, NULL);
     if (!error && choice % PT_COUNT(queries))
         pt_replay_hint(replay, &options);
     if (!error)

@@ -207,9 +207,11 @@ int main(int argc, char **argv)
 {
     struct machine m = {0};
     uint64_t period_ms = 100;
-    if (argc < 5 || (argc > 5 && !pt_parse_u64(argv[5], &period_ms)) || !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
+    if (argc < 5 || (argc > 5 && !pt_parse_u64(argv[5], &period_ms)) ||
+        !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
         !pt_parse_u64(argv[4], &m.snapshots) || !m.cpus || !m.events) {
-        fputs("usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n", stderr);
+        fputs("usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n",
+              stderr);
         return 2;
     }
     m.period_ns = period_ms * PT_MS;

@@ -46,7 +46,7 @@ static void add(struct pt_store *store, struct pt_row_ids *ids, const struct int
                                    .duration_ns = span->end_ns - span->start_ns,
                                    .rows = {rows, EVENTS},
                                    .ids = ids};
-    assert_ok(pt_store_add_frame(store, &frame));
+    assert_ok(pt_store_add_frame(store, &frame, (struct pt_span){frame.start_ns, frame.end_ns}));
 }
 
 static struct pt_point add_up(const struct interval *intervals, size_t count, size_t event,
