@@ -28,6 +28,7 @@ struct loop {
     struct timeline *timeline;
     bool warmup;
     uint64_t tick_at, enable_at, stop_at, flush_at;
+    uint64_t ticked_ns, sampled_ticks; /* when the last tick that it read was due; those since */
     uint64_t flushed_ns, ticks_left;
     bool over;
     const char *stopped_by; /* set if the command is to be ended */
@@ -43,11 +44,31 @@ static uint64_t now_ns(const struct loop *loop)
     return kernel->now_ns(kernel) - loop->timeline->origin_ns;
 }
 
-static struct pt_error *snapshot(struct loop *loop, enum snapshot_cause cause)
+/* How many ticks after one that was due at `due_ns` it takes to reach a time. */
+static uint64_t ticks_until(const struct loop *loop, uint64_t due_ns, uint64_t time_ns)
+{
+    return time_ns > due_ns ? (time_ns - due_ns - 1) / loop->settings->period_ns + 1 : 1;
+}
+
+/* Takes the ticks that the kernel has sampled, and then a snapshot of now. */
+static struct pt_error *read_counters(struct loop *loop, enum snapshot_cause cause)
 {
     struct timeline *timeline = loop->timeline;
+    /* Of a limited number of intervals, the last two are ended by reading. */
+    timeline->plan.most_sampled = !loop->settings->interval_count ? UINT64_MAX
+                                  : loop->ticks_left              ? loop->ticks_left - 1
+                                                                  : 0;
+    timeline->sampled_ticks = 0;
     PT_TRY(timeline_snapshot(timeline, cause));
-    loop->totals.snapshots++;
+    loop->totals.snapshots += 1 + timeline->sampled_ticks;
+    loop->sampled_ticks += timeline->sampled_ticks;
+    loop->ticks_left -= loop->ticks_left ? timeline->sampled_ticks : 0;
+    return NULL;
+}
+
+static struct pt_error *split_if_due(struct loop *loop)
+{
+    struct timeline *timeline = loop->timeline;
     bool rotate = timeline->time_ns >= timeline->rotate_ns;
     if (rotate) {
         uint64_t every_ns = loop->settings->output.rotate_ns;
@@ -55,6 +76,22 @@ static struct pt_error *snapshot(struct loop *loop, enum snapshot_cause cause)
         loop->flush_at = 0;
     }
     return rotate || timeline_wants_segment(timeline) ? timeline_split(timeline, rotate) : NULL;
+}
+
+static struct pt_error *read_between_ticks(struct loop *loop, enum snapshot_cause cause)
+{
+    loop->timeline->plan = (struct pt_tick_plan){loop->settings->period_ns, loop->tick_at};
+    return read_counters(loop, cause);
+}
+
+static struct pt_error *extra_snapshot(struct loop *loop)
+{
+    struct timeline *timeline = loop->timeline;
+    PT_TRY(read_between_ticks(loop, SNAPSHOT_EXTRA));
+    /* The kernel may have stopped taking ticks. */
+    if (pt_targets_ticks_until_read(timeline->targets, &timeline->plan) == 1)
+        loop->tick_at = PT_MIN(loop->tick_at, loop->ticked_ns + loop->settings->period_ns * ticks_until(loop, loop->ticked_ns, timeline->time_ns));
+    return split_if_due(loop);
 }
 
 /* Counting stops before the snapshot and starts after it, so a pause has no counts. */
@@ -65,36 +102,73 @@ static struct pt_error *switch_counting(struct loop *loop, bool on)
     if (on != timeline->paused)
         return NULL;
     if (on)
-        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
+        PT_TRY(extra_snapshot(loop));
     PT_TRY(pt_targets_enable(timeline->targets, on));
     PT_TRY(mem_capture_enable(timeline->capture, on));
     if (!on)
-        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
+        PT_TRY(extra_snapshot(loop));
     timeline->paused = !on;
     loop->enabled |= on;
     return NULL;
 }
 
+static uint64_t batch_ns_of(const struct loop *loop)
+{
+    return store_is_pipe(loop->session->store) ? PIPE_BATCH_NS : BATCH_NS;
+}
+
 static void plan_flush(struct loop *loop)
 {
-    uint64_t batch_ns = store_is_pipe(loop->session->store) ? PIPE_BATCH_NS : BATCH_NS;
-    if (loop->settings->stat_fd || loop->tick_at - loop->flushed_ns > batch_ns)
+    if (loop->settings->stat_fd || loop->tick_at - loop->flushed_ns > batch_ns_of(loop))
         loop->flush_at = 0;
+}
+
+/* After the tick that was due at `due_ns`: at which one the recorder next has work of its own. */
+static uint64_t ticks_until_work(const struct loop *loop, uint64_t due_ns)
+{
+    uint64_t period_ns = loop->settings->period_ns, rotate_ns = loop->timeline->rotate_ns;
+    if (rotate_ns <= due_ns)
+        rotate_ns += loop->settings->output.rotate_ns;
+    const uint64_t limits[] = {
+        batch_ns_of(loop) / period_ns,
+        ticks_until(loop, due_ns, rotate_ns),
+        ticks_until(loop, due_ns, loop->stop_at),
+        loop->timeline->context ? pace_ticks_until_due(period_ns, due_ns) : UINT64_MAX,
+        loop->ticks_left ? loop->ticks_left - 1 : UINT64_MAX,
+    };
+    uint64_t ticks = UINT64_MAX;
+    for (size_t i = 0; i < PT_COUNT(limits); i++)
+        ticks = PT_MIN(ticks, limits[i]);
+    return PT_MAX(ticks, 1);
+}
+
+static void count_missed(struct loop *loop, uint64_t due_ns)
+{
+    uint64_t between = (due_ns - loop->ticked_ns) / loop->settings->period_ns - 1;
+    loop->timeline->missed_ticks += between - loop->sampled_ticks;
+    loop->totals.missed_ticks += between - loop->sampled_ticks;
+    loop->ticked_ns = due_ns;
+    loop->sampled_ticks = 0;
 }
 
 static struct pt_error *tick(struct loop *loop, uint64_t now)
 {
-    uint64_t period_ns = loop->settings->period_ns, missed = (now - loop->tick_at) / period_ns;
-    loop->tick_at += (missed + 1) * period_ns;
-    loop->timeline->missed_ticks += missed;
-    loop->totals.missed_ticks += missed;
-    if (!loop->timeline->paused && loop->ticks_left && !--loop->ticks_left) {
+    struct timeline *timeline = loop->timeline;
+    uint64_t period_ns = loop->settings->period_ns, due_ns = now - (now - loop->tick_at) % period_ns;
+    if (!timeline->paused && loop->ticks_left && !--loop->ticks_left) {
+        count_missed(loop, due_ns);
         loop->over = true;
         return NULL;
     }
+    timeline->plan = (struct pt_tick_plan){period_ns, due_ns, ticks_until_work(loop, due_ns)};
+    PT_TRY(read_counters(loop, SNAPSHOT_TICK));
+    count_missed(loop, due_ns);
+    PT_TRY(split_if_due(loop));
+    /* The sampled ticks may have brought the end nearer. */
+    timeline->plan.wanted = ticks_until_work(loop, due_ns);
+    loop->tick_at = due_ns + period_ns * pt_targets_ticks_until_read(timeline->targets, &timeline->plan);
     plan_flush(loop);
-    loop->timeline->tick_ns = loop->tick_at - period_ns;
-    return snapshot(loop, SNAPSHOT_TICK);
+    return NULL;
 }
 
 static struct pt_error *keep_time(struct loop *loop, uint64_t now)
@@ -104,6 +178,8 @@ static struct pt_error *keep_time(struct loop *loop, uint64_t now)
         loop->stopped_by = "timeout";
     } else if (now >= loop->enable_at) {
         /* The first interval after a delay is a whole one. */
+        loop->ticked_ns = loop->enable_at;
+        loop->sampled_ticks = 0;
         loop->tick_at = loop->enable_at + loop->settings->period_ns;
         plan_flush(loop);
         return switch_counting(loop, true);
@@ -121,9 +197,9 @@ static struct pt_error *carry_out(struct loop *loop, const struct control_reques
         return switch_counting(loop, request->kind == CONTROL_ENABLE);
     case CONTROL_SNAPSHOT:
         loop->flush_at = 0;
-        return snapshot(loop, SNAPSHOT_EXTRA);
+        return extra_snapshot(loop);
     case CONTROL_MARK:
-        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
+        PT_TRY(extra_snapshot(loop));
         return timeline_mark(loop->timeline, request->text);
     case CONTROL_STOP:
         loop->over = loop->session->stopping = true;
@@ -170,7 +246,7 @@ static struct pt_error *handle_ready(struct loop *loop)
         PT_TRY(pt_targets_service(timeline->targets));
     /* At a slow period, threads or samples can fill a segment before the next tick. */
     if ((ready || fds[FD_SAMPLES].revents) && timeline_wants_segment(timeline))
-        PT_TRY(snapshot(loop, SNAPSHOT_EXTRA));
+        PT_TRY(extra_snapshot(loop));
     loop->over |= loop->settings->command
                       ? session->child.ended
                       : session->stopping || pt_targets_ended(timeline->targets);
@@ -243,8 +319,15 @@ static struct pt_error *run_until_over(struct loop *loop)
         if (!loop->over && now >= loop->flush_at)
             PT_TRY(flush(loop, now));
     }
-    loop->totals.snapshots++;
-    return timeline_snapshot(loop->timeline, SNAPSHOT_LAST);
+    return read_between_ticks(loop, SNAPSHOT_LAST);
+}
+
+bool loop_has_frequent_ticks(const struct settings *settings)
+{
+    /* perftape stat may print each interval as it ends. */
+    uint64_t ticks = settings->no_context ? BATCH_NS / settings->period_ns
+                                          : pace_ticks_until_due(settings->period_ns, 0);
+    return !settings->stat_fd && ticks >= PT_FEWEST_SAMPLED_TICKS;
 }
 
 struct pt_error *loop_run(struct session *session, struct timeline *timeline, bool warmup,

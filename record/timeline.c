@@ -109,7 +109,7 @@ static struct pt_error *read_context(struct timeline *timeline, enum snapshot_ca
     if (!timeline->context)
         return NULL;
     const struct child *child = timeline->tools.child;
-    uint64_t time_ns = cause == SNAPSHOT_TICK ? timeline->tick_ns : timeline->time_ns;
+    uint64_t time_ns = cause == SNAPSHOT_TICK ? timeline->plan.due_ns : timeline->time_ns;
     if (timeline->each_process.kernel) {
         struct pt_snapshot counters;
         PT_TRY(fill(timeline, timeline->paused ? PT_SNAPSHOT_PAUSED : 0, &counters));
@@ -120,15 +120,28 @@ static struct pt_error *read_context(struct timeline *timeline, enum snapshot_ca
                         child->ended ? &child->usage : NULL, timeline->schema);
 }
 
+static struct pt_error *put_sampled_tick(void *context, uint64_t time_ns)
+{
+    struct timeline *timeline = context;
+    tools_pass(&timeline->tools, time_ns - timeline->time_ns);
+    context_pass(timeline->context);
+    timeline->time_ns = time_ns;
+    timeline->sampled_ticks++;
+    return put_snapshot(timeline, 0);
+}
+
 struct pt_error *timeline_snapshot(struct timeline *timeline, enum snapshot_cause cause)
 {
     bool last = cause == SNAPSHOT_LAST;
-    uint64_t before_ns = timeline->time_ns;
     const struct child *child = timeline->tools.child;
     if (last)
         PT_TRY(pt_targets_check_command(timeline->targets, child->ended ? &child->usage : NULL));
-    PT_TRY(pt_targets_read(timeline->targets, last, &timeline->time_ns));
-    PT_TRY(tools_read(&timeline->tools, timeline->time_ns - before_ns, timeline->paused));
+    timeline->plan.take = put_sampled_tick;
+    timeline->plan.context = timeline;
+    uint64_t time_ns;
+    PT_TRY(pt_targets_read(timeline->targets, &timeline->plan, last, &time_ns));
+    PT_TRY(tools_read(&timeline->tools, time_ns - timeline->time_ns, timeline->paused));
+    timeline->time_ns = time_ns;
     PT_TRY(read_context(timeline, cause));
     if (pt_targets_outlived(timeline->targets)) {
         timeline->tools.cpu_state |= PT_INCOMPLETE;

@@ -32,7 +32,8 @@ struct timeline {
     /* The caller may change these. */
     bool paused;
     uint64_t missed_ticks; /* in this segment */
-    uint64_t tick_ns;      /* when the latest tick was due */
+    struct pt_tick_plan plan; /* of the next snapshot; its `take` is the timeline's own */
+    uint64_t sampled_ticks;   /* the timeline adds those that it puts */
     uint64_t rotate_ns;    /* a snapshot from this time on will end the segment */
 
     struct pt_schema schemas[2], *schema; /* the next is made while the last is still there */
@@ -48,7 +49,7 @@ void timeline_deinit(struct timeline *timeline);
 struct pt_error *timeline_begin(struct timeline *timeline);
 /* Time 0 is now, which is `origin_ns` on the kernel's clock. */
 void timeline_start(struct timeline *timeline, uint64_t origin_ns);
-/* Reads the counters before it does anything else. */
+/* Reads the counters before all else. The ticks that the kernel has taken since come first. */
 struct pt_error *timeline_snapshot(struct timeline *timeline, enum snapshot_cause cause);
 struct pt_error *timeline_drain_samples(struct timeline *timeline, bool last);
 /* Names the intervals after the last snapshot. */

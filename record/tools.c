@@ -66,6 +66,11 @@ static struct pt_error *read_cpu_times(struct tools *tools)
     return NULL;
 }
 
+void tools_pass(struct tools *tools, uint64_t interval_ns)
+{
+    tools->values[PT_TOOL_DURATION] += interval_ns;
+}
+
 struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused)
 {
     tools->values[PT_TOOL_DURATION] += paused ? 0 : interval_ns;

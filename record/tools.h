@@ -25,4 +25,6 @@ void tools_probe(struct pt_event_list *list, bool counts_command, const struct p
 struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema);
 /* Takes in the interval that has just ended. */
 struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
+/* The same for an interval that ended earlier, when the CPU times were not read. */
+void tools_pass(struct tools *tools, uint64_t interval_ns);
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states);

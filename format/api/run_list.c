@@ -8,7 +8,7 @@
 
 /* These are about one segment, and a run has their sum. */
 static const char *const summed_facts[PT_COUNT((struct pt_run_list){0}.sums)] = {
-    PT_FACT_MISSED_TICKS, PT_FACT_RECORDER_CPU_NS};
+    PT_FACT_MISSED_TICKS, PT_FACT_SAMPLED_TICKS, PT_FACT_RECORDER_CPU_NS};
 
 void pt_run_list_deinit(struct pt_run_list *list)
 {

@@ -24,7 +24,7 @@ struct pt_run_list {
     PT_VEC(size_t) first_fact; /* for each run */
     PT_VEC(uint32_t) common;   /* the pairs that all runs have; empty until the input ends */
     struct pt_keys keys;       /* of the latest run, in the order of its `facts` */
-    pt_u128 sums[2];           /* of the facts that add up over its segments */
+    pt_u128 sums[3];           /* of the facts that add up over its segments */
 
     struct pt_keys event_keys;
     PT_VEC(struct pt_known_event) events;

@@ -31,6 +31,7 @@ static const char *const number_facts[] = {
     PT_FACT_SYSTEM_NS,
     PT_FACT_MAX_RSS_KIB,
     PT_FACT_MISSED_TICKS,
+    PT_FACT_SAMPLED_TICKS,
     PT_FACT_ELAPSED_SPREAD,
     PT_FACT_READ_SKEW_NS,
     PT_FACT_RECORDER_CPU_NS,

@@ -66,6 +66,7 @@
 
 /* How well the recorder kept up, in this segment. */
 #define PT_FACT_MISSED_TICKS "missed_ticks"
+#define PT_FACT_SAMPLED_TICKS "sampled_ticks" /* that the kernel took, if any */
 #define PT_FACT_RECORDER_CPU_NS "recorder_cpu_ns"
 #define PT_FACT_READ_SKEW_NS                                                                       \
     "read_skew_ns" /* the mean time from a snapshot's first read to its last */

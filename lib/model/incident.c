@@ -14,6 +14,8 @@ static const char *const reasons[] = {
     [PT_INCIDENT_LOST_SWITCHES] =
         "some context switches were missed, so counts of that time are in (unattributed)",
     [PT_INCIDENT_CPU_JOINED] = "a CPU came online, and ran before it could be counted",
+    [PT_INCIDENT_THROTTLED] =
+        "the kernel stopped a CPU's counters for a time, because it was sampling them too often",
     [PT_CAUSE_CORE_TIME_HIDDEN] =
         "multiplexing hides how long the task ran on each type of core; count fewer events",
     [PT_CAUSE_TYPE_CANNOT_COUNT] = "one type of core cannot count this event",

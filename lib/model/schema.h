@@ -119,6 +119,7 @@ enum pt_incident_kind {
     PT_INCIDENT_UNATTRIBUTED,
     PT_INCIDENT_LOST_SWITCHES,
     PT_INCIDENT_CPU_JOINED,
+    PT_INCIDENT_THROTTLED,
     PT_INCIDENT_KINDS,
 
     /* These explain a cell in the same way, but the replay finds them, and no file has them. */

@@ -10,6 +10,7 @@
 
 enum {
     HEAD_WORDS = sizeof(struct pt_group_head) / sizeof(uint64_t),
+    MOST_SAMPLERS = 2,
     /* A group cannot be read while a task that inherits it is being created or is exiting. */
     MOST_OPENINGS = 8,
     MOST_READS = 100,
@@ -27,14 +28,17 @@ struct counter {
 
 struct group {
     size_t first, count; /* in `list` */
+    int leader;          /* its descriptor */
+    bool clock_leads;    /* and not the first counter */
     uint32_t core_time;  /* an index in `core_times`, or PT_NONE */
     bool always_runs;    /* wherever it can */
     bool uncontended;    /* it is expected to, and is its type of core's only group */
     bool behind;
     uint64_t waited_ns; /* for a counter, during the core time */
     uint64_t task_ns;   /* the kernel's enabled time */
-    int sampler;        /* or -1 */
-    uint64_t sampled;
+    int samplers[MOST_SAMPLERS]; /* the oldest first */
+    size_t sampler_count;
+    uint64_t sampled, oldest_sampled;
 };
 
 /*
@@ -78,6 +82,12 @@ static size_t core_time_size(const struct pt_event_list *list, const struct pt_i
     return target->cpu != PT_ANY ? 1 : instance->cpus.len;
 }
 
+/* Whether a group that starts with this instance is led by a clock instead. */
+static bool takes_clock(const struct pt_instance *instance, const struct pt_target *target)
+{
+    return target->clock_leads && instance->software && !instance->attr.pinned && !instance->attr.exclusive;
+}
+
 size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target)
 {
     size_t count = 0;
@@ -87,7 +97,7 @@ size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt
         leads |= instance->leads;
         if (!pt_instance_applies(instance, target))
             continue;
-        count += leads && target->sampler;
+        count += (leads && target->sampler) + (leads && takes_clock(instance, target));
         leads = false;
         size_t clocks = core_time_size(list, instance, target);
         count += 1 + (timed == instance->pmu ? 0 : clocks);
@@ -112,17 +122,40 @@ struct pt_error *pt_event_list_uncore_cpus(const struct pt_event_list *list, pt_
     return error;
 }
 
+int pt_counters_add_sampler(struct pt_counters *counters, size_t index, struct perf_event_attr attr,
+                            const struct pt_target *target)
+{
+    struct group *group = &counters->groups.at[index];
+    if (group->sampler_count == MOST_SAMPLERS)
+        return -ENOSPC;
+    int fd = pt_open(counters->kernel, attr, target, group->leader);
+    if (fd >= 0)
+        group->samplers[group->sampler_count++] = fd;
+    return fd;
+}
+
+void pt_counters_keep_samplers(struct pt_counters *counters, size_t index, size_t count)
+{
+    struct group *group = &counters->groups.at[index];
+    for (; group->sampler_count > count; group->sampler_count--) {
+        counters->kernel->close(counters->kernel, group->samplers[0]);
+        group->samplers[0] = group->samplers[1];
+    }
+}
+
 static void close_all(struct pt_counters *counters)
 {
     struct pt_kernel *kernel = counters->kernel;
     while (counters->clocks.len)
         kernel->close(kernel, counters->clocks.at[--counters->clocks.len]);
     /* Members go first: without their leader, each would begin to count by itself. */
-    PT_EACH (group, &counters->groups)
-        if (group->sampler >= 0)
-            kernel->close(kernel, group->sampler);
+    for (size_t i = 0; i < counters->groups.len; i++)
+        pt_counters_keep_samplers(counters, i, 0);
     while (counters->list.len)
         kernel->close(kernel, counters->list.at[--counters->list.len].fd);
+    PT_EACH (group, &counters->groups)
+        if (group->clock_leads)
+            kernel->close(kernel, group->leader);
     counters->groups.len = counters->core_times.len = 0;
 }
 
@@ -132,6 +165,22 @@ static struct pt_error *refused(const struct pt_counters *counters, int fd,
     return pt_open_error(counters->kernel, -fd,
                          counters->events->events.at[instance->event].event.name, &instance->attr,
                          target);
+}
+
+/* Sets `leader` if that is a clock. */
+static struct pt_error *begin_group(struct pt_counters *counters, const struct pt_instance *first,
+                                    const struct pt_target *target, int *leader)
+{
+    PT_TRY(pt_vec_push(&counters->groups,
+                       (struct group){counters->list.len, .core_time = PT_NONE, .always_runs = true}));
+    if (!takes_clock(first, target))
+        return NULL;
+    const struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK};
+    *leader = pt_open(counters->kernel, clock, target, -1);
+    struct group *group = &counters->groups.at[counters->groups.len - 1];
+    group->leader = *leader;
+    group->clock_leads = *leader >= 0;
+    return *leader < 0 ? refused(counters, *leader, first, target) : NULL;
 }
 
 static struct pt_error *open_groups(struct pt_counters *counters, const struct pt_target *target,
@@ -145,9 +194,7 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
         if (!pt_instance_applies(instance, target))
             continue;
         if (leader < 0)
-            PT_TRY(pt_vec_push(&counters->groups,
-                               (struct group){counters->list.len, .core_time = PT_NONE,
-                                              .always_runs = true, .sampler = -1}));
+            PT_TRY(begin_group(counters, instance, target, &leader));
         PT_TRY(pt_vec_reserve(&counters->list, counters->list.len + 1));
         int fd = pt_open(counters->kernel, instance->attr, target, leader);
         if (fd < 0)
@@ -157,21 +204,21 @@ static struct pt_error *open_groups(struct pt_counters *counters, const struct p
             (struct counter){fd, .instance = (uint32_t)(instance - events->instances.at)};
         PT_TRY(pt_filter_apply(events, instance, fd));
         struct group *group = &counters->groups.at[counters->groups.len - 1];
+        group->leader = leader;
         group->count++;
         group->always_runs &= instance->software;
         group->uncontended |= target->uncontended && instance->hybrid;
     }
-    return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len + 1);
+    return pt_vec_resize(&counters->words, HEAD_WORDS + counters->list.len + 1 + MOST_SAMPLERS);
 }
 
 static struct pt_error *open_samplers(struct pt_counters *counters, const struct pt_target *target)
 {
-    PT_EACH (group, &counters->groups) {
-        const struct counter *leader = &counters->list.at[group->first];
-        group->sampler = pt_open(counters->kernel, *target->sampler, target, leader->fd);
-        if (group->sampler < 0)
-            return refused(counters, group->sampler,
-                           &counters->events->instances.at[leader->instance], target);
+    for (size_t i = 0; i < counters->groups.len; i++) {
+        const struct counter *leader = &counters->list.at[counters->groups.at[i].first];
+        int fd = pt_counters_add_sampler(counters, i, *target->sampler, target);
+        if (fd < 0)
+            return refused(counters, fd, &counters->events->instances.at[leader->instance], target);
     }
     return NULL;
 }
@@ -224,7 +271,7 @@ static ssize_t read_words(struct pt_counters *counters, int fd)
 static bool is_partly_inherited(struct pt_counters *counters)
 {
     PT_EACH (group, &counters->groups)
-        if (group->count > 1 && read_words(counters, counters->list.at[group->first].fd) == -ECHILD)
+        if (group->count > 1 && read_words(counters, group->leader) == -ECHILD)
             return true;
     return false;
 }
@@ -314,8 +361,9 @@ size_t pt_counters_groups(const struct pt_counters *counters)
 struct pt_counter_group pt_counters_group(const struct pt_counters *counters, size_t index)
 {
     const struct group *group = &counters->groups.at[index];
-    return (struct pt_counter_group){group->first, group->count, group->always_runs, group->sampler,
-                                     group->sampled};
+    int sampler = group->sampler_count ? group->samplers[group->sampler_count - 1] : -1;
+    return (struct pt_counter_group){group->first, group->count, group->always_runs, group->clock_leads, sampler,
+                                     group->sampled, group->oldest_sampled};
 }
 
 static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
@@ -343,12 +391,12 @@ struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on)
         PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
     const struct group *first = first_uncontended(counters);
     if (first && !on)
-        PT_TRY(set_enabled(counters->kernel, counters->list.at[first->first].fd, on));
+        PT_TRY(set_enabled(counters->kernel, first->leader, on));
     PT_EACH (group, &counters->groups)
         if (group != first)
-            PT_TRY(set_enabled(counters->kernel, counters->list.at[group->first].fd, on));
+            PT_TRY(set_enabled(counters->kernel, group->leader, on));
     if (first && on)
-        PT_TRY(set_enabled(counters->kernel, counters->list.at[first->first].fd, on));
+        PT_TRY(set_enabled(counters->kernel, first->leader, on));
     for (size_t i = 0; on && i < counters->clocks.len; i++)
         PT_TRY(set_enabled(counters->kernel, counters->clocks.at[i], on));
     return NULL;
@@ -389,7 +437,7 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     const struct core_time *core_time =
         group->core_time == PT_NONE ? NULL : &counters->core_times.at[group->core_time];
     struct pt_group_head head = {0};
-    int status = read_group(counters, members->fd, group->count + (group->sampler >= 0), &head);
+    int status = read_group(counters, group->leader, group->clock_leads + group->count + group->sampler_count, &head);
     if (status == -ECHILD) {
         group->behind = true;
         return PT_LOADED | PT_SHIFTED | PT_BEHIND;
@@ -402,10 +450,11 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     group->task_ns = head.enabled;
     if (core_time || group->always_runs || group->uncontended)
         head.enabled = head.running + group->waited_ns;
+    const uint64_t *values = counters->words.at + HEAD_WORDS + group->clock_leads;
     for (size_t i = 0; i < group->count; i++)
-        members[i].last =
-            (struct pt_reading){counters->words.at[HEAD_WORDS + i], head.enabled, head.running};
-    group->sampled = counters->words.at[HEAD_WORDS + group->count];
+        members[i].last = (struct pt_reading){values[i], head.enabled, head.running};
+    group->oldest_sampled = values[group->count];
+    group->sampled = values[group->count + group->sampler_count - 1];
     bool was_behind = group->behind;
     group->behind = false;
     return PT_LOADED | (was_behind ? PT_SHIFTED : 0);

@@ -33,6 +33,12 @@ struct pt_target {
      * the group's values. Uncore events do not apply to such a target.
      */
     const struct perf_event_attr *sampler;
+    bool monotonic_clock; /* a group has one clock, which matters only to a member that samples */
+    /*
+     * Groups of software events get a cpu-clock as their leader. Since Linux 6.12, one that is added
+     * to a running group starts only if the leader is of its own kind, or a hardware event.
+     */
+    bool clock_leads;
 };
 
 /*
@@ -75,12 +81,18 @@ int pt_counters_fd(const struct pt_counters *counters, size_t index);
 struct pt_counter_group {
     size_t first, count; /* of the counters */
     bool always_runs;    /* it is never multiplexed */
-    int sampler;         /* its descriptor, if the target has one */
-    uint64_t sampled;    /* the sampler's own count, at the last read */
+    size_t leading;      /* values that come before the counters' in a sample */
+    int sampler;         /* the descriptor of its newest, if it has any */
+    uint64_t sampled, oldest_sampled; /* the samplers' own counts, at the last read */
 };
 
 size_t pt_counters_groups(const struct pt_counters *counters);
 struct pt_counter_group pt_counters_group(const struct pt_counters *counters, size_t index);
+/* Gives a group, which can have two, one more sampler. Returns its descriptor, or -errno. */
+int pt_counters_add_sampler(struct pt_counters *counters, size_t index, struct perf_event_attr attr,
+                            const struct pt_target *target);
+/* Closes all but so many of a group's newest samplers. */
+void pt_counters_keep_samplers(struct pt_counters *counters, size_t index, size_t count);
 
 struct pt_error *pt_counters_enable(struct pt_counters *counters, bool on);
 /*

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <time.h>
 
 static bool is_task(const struct pt_target *target)
 {
@@ -18,10 +19,9 @@ int pt_open(struct pt_kernel *kernel, struct perf_event_attr attr, const struct 
     attr.size = sizeof attr;
     if (!attr.sample_type)
         attr.sample_period = attr.freq = 0;
-    /* A group has one clock. */
-    if (target->sampler) {
-        attr.use_clockid = target->sampler->use_clockid;
-        attr.clockid = target->sampler->clockid;
+    if (target->monotonic_clock) {
+        attr.use_clockid = 1;
+        attr.clockid = CLOCK_MONOTONIC;
     }
     attr.read_format =
         PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;

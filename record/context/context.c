@@ -288,6 +288,12 @@ struct pt_error *context_read(struct context *context, enum context_occasion occ
     return read_series(context, due);
 }
 
+void context_pass(struct context *context)
+{
+    for (size_t i = 0; context && i < context->readings.len; i++)
+        context->readings.at[i].state &= PT_CONTEXT_UNSUPPORTED;
+}
+
 void context_tasks_outlived(struct context *context)
 {
     for (size_t i = 0; context && i < context->series.len; i++)

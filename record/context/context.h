@@ -44,6 +44,8 @@ void context_command_ends(void *context);
 struct pt_error *context_read(struct context *context, enum context_occasion occasion,
                               uint64_t time_ns, const struct rusage *usage,
                               struct pt_schema *schema);
+/* For a snapshot at which it cannot be read, because that lies in the past. */
+void context_pass(struct context *context);
 /* Marks the tasks' latest reading as incomplete: some of them were not seen to their end. */
 void context_tasks_outlived(struct context *context);
 /* Points the snapshot at the latest reading. */

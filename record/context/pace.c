@@ -31,3 +31,9 @@ bool pace_is_due(struct pace *pace, enum context_occasion occasion, uint64_t tim
     pace->read_ns = next_middle_ns;
     return true;
 }
+
+uint64_t pace_ticks_until_due(uint64_t period_ns, uint64_t time_ns)
+{
+    uint64_t left_ns = steps->every_ns - (time_ns + period_ns / 2) % steps->every_ns;
+    return (left_ns + period_ns - 1) / period_ns;
+}

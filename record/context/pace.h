@@ -26,3 +26,5 @@ struct pace {
 
 /* `time_ns` of a tick is when it should have been. */
 bool pace_is_due(struct pace *pace, enum context_occasion occasion, uint64_t time_ns);
+/* After a tick that was due at that time: in how many ticks any part can next be due. */
+uint64_t pace_ticks_until_due(uint64_t period_ns, uint64_t time_ns);

@@ -125,7 +125,8 @@ static void update_cells_retrying(struct pt_counter_set *set)
         continue;
 }
 
-void pt_counter_set_read_between(struct pt_counter_set *set)
+/* A read between snapshots, which no later one can make up for. */
+static void read_between(struct pt_counter_set *set)
 {
     if (!set->counters || set->paused)
         return;
@@ -133,6 +134,14 @@ void pt_counter_set_read_between(struct pt_counter_set *set)
     PT_EACH (cell, &set->cells) {
         cell->carried |= cell->state & (PT_SHIFTED | PT_INCOMPLETE);
         cell->carried |= cell->state & PT_BEHIND ? PT_INCOMPLETE : 0;
+    }
+}
+
+void pt_counter_set_mark_lost(struct pt_counter_set *set)
+{
+    PT_EACH (cell, &set->cells) {
+        cell->state |= PT_INCOMPLETE;
+        cell->carried |= PT_INCOMPLETE;
     }
 }
 
@@ -148,7 +157,7 @@ void pt_counter_set_read_again(struct pt_counter_set *set)
 {
     PT_EACH (cell, &set->cells)
         cell->carried = cell->state & (PT_SHIFTED | PT_INCOMPLETE);
-    pt_counter_set_read_between(set);
+    read_between(set);
     PT_EACH (cell, &set->cells)
         cell->state |= cell->carried;
 }
@@ -157,7 +166,7 @@ void pt_counter_set_pause(struct pt_counter_set *set, bool paused)
 {
     if (!set->counters || paused == set->paused)
         return;
-    pt_counter_set_read_between(set);
+    read_between(set);
     set->paused = paused;
     PT_EACH (cell, &set->cells)
         cell->resuming = !paused;

@@ -22,6 +22,7 @@ struct pt_counter_set {
     struct pt_counters *counters; /* NULL while closed */
     const struct pt_event_list *list;
     bool paused;
+    uint64_t unread_since_ns; /* if not 0, snapshots since then have lacked its readings */
     PT_VEC(struct pt_counter_set_cell) cells;
     PT_VEC(struct pt_reading) raw;
     PT_VEC(uint8_t) raw_states;
@@ -47,10 +48,11 @@ struct pt_error *pt_counter_set_enable(struct pt_counter_set *set, bool on);
 void pt_counter_set_pause(struct pt_counter_set *set, bool paused);
 /* Allocates nothing. Returns whether every cell is up to date. */
 bool pt_counter_set_read(struct pt_counter_set *set);
-/* A read between snapshots, which no later one can make up for. It tries for longer. */
-void pt_counter_set_read_between(struct pt_counter_set *set);
-/* The same, to bring the run's last snapshot up to date. */
+/* Brings the run's last snapshot up to date. No later read can, so it tries for longer. */
 void pt_counter_set_read_again(struct pt_counter_set *set);
+
+/* After a read: counts are missing from the interval that it ends, and from the next. */
+void pt_counter_set_mark_lost(struct pt_counter_set *set);
 
 bool pt_counter_set_is_behind(const struct pt_counter_set *set);
 

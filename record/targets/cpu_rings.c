@@ -43,9 +43,7 @@ struct perf_event_attr pt_cpu_rings_attr(uint64_t config)
 struct pt_error *pt_cpu_rings_join(const struct pt_cpu_rings *rings, size_t ring, int fd,
                                    uint64_t *id)
 {
-    PT_TRY(pt_shared_ring_join(&rings->list.at[ring].shared, fd));
-    int status = rings->kernel->ioctl(rings->kernel, fd, PERF_EVENT_IOC_ID, (unsigned long)id);
-    return status < 0 ? pt_fail_errno(-status, "cannot get the id of an event") : NULL;
+    return pt_shared_ring_join_with_id(&rings->list.at[ring].shared, fd, id);
 }
 
 struct pt_error *pt_cpu_rings_track(struct pt_cpu_rings *rings, size_t index)

@@ -221,7 +221,9 @@ static struct pt_error *close_offline_cpu(struct cpus *cpus, struct cpu *cpu)
         pt_counter_set_close(set);
     pt_hotplug_probe_close(&cpu->probe, counting->kernel);
     pt_warn(counting->log, "CPU %d went offline; counting resumes when it returns", cpu->number);
-    return begin_incident(counting, cpu, counting->before_ns);
+    uint64_t since_ns = cpu->sets.at->unread_since_ns;
+    cpu->sets.at->unread_since_ns = 0;
+    return begin_incident(counting, cpu, since_ns ? since_ns : counting->before_ns);
 }
 
 /* Trouble with one CPU is no reason to stop recording the others. */
@@ -398,10 +400,10 @@ static void close_all(struct pt_part *part)
     free(cpus);
 }
 
-static struct pt_error *choose_scopes(struct cpus *cpus)
+static struct pt_error *choose_scopes(struct cpus *cpus, bool has_timers)
 {
     const struct pt_targets_request *request = cpus->counting->request;
-    struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY};
+    struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY, .monotonic_clock = has_timers || cpus->attribution, .clock_leads = has_timers};
     target.uncore_only =
         request->cgroups.len || !pt_request_counts_cpus(request) || cpus->attribution;
     PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
@@ -472,7 +474,7 @@ static struct pt_error *open_online(struct cpus *cpus)
 }
 
 struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attribution *attribution,
-                              struct pt_part **part)
+                              struct pt_sampled_ticks *ticks, struct pt_part **part)
 {
     struct cpus *cpus = calloc(1, sizeof *cpus);
     if (!cpus)
@@ -483,8 +485,12 @@ struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attributio
     cpus->counting = counting;
     cpus->attribution = attribution;
     *part = &cpus->part;
-    PT_TRY(choose_scopes(cpus));
+    PT_TRY(choose_scopes(cpus, ticks));
     PT_TRY(pt_topology_list(counting->kernel, "online", &cpus->online));
     PT_TRY(choose_cpus(counting, &cpus->absent));
-    return open_online(cpus);
+    PT_TRY(open_online(cpus));
+    /* A CPU that comes online must be noticed within a tick, or snapshots would lack it unmarked. */
+    for (size_t i = 0; ticks && !cpus->absent.len && i < cpus->list.len; i++)
+        PT_TRY(pt_sampled_ticks_add(ticks, cpus->list.at[i].sets.at, cpus->list.at[i].number));
+    return NULL;
 }

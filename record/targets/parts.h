@@ -6,13 +6,16 @@
 #pragma once
 
 #include "record/targets/attribution.h"
+#include "record/targets/sampled_ticks.h"
 
 /*
  * Counts on each CPU that is asked for, as it comes and goes: everything, or each cgroup. Beside
  * tasks or cgroups it counts the uncore events, which can follow neither. With an `attribution`,
- * that publishes the counts of all other events.
+ * that publishes the counts of all other events. With `ticks`, which may be NULL too, the counters
+ * are added to that, unless some CPU is not online yet.
  */
 struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attribution *attribution,
+                              struct pt_sampled_ticks *ticks,
                               struct pt_part **part);
 
 /* These two count the threads that pt_attach() then gives them, and what those start. */

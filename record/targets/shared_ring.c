@@ -32,6 +32,14 @@ struct pt_error *pt_shared_ring_join(const struct pt_shared_ring *shared, int fd
     return status < 0 ? pt_fail_errno(-status, "cannot share a ring buffer between events") : NULL;
 }
 
+struct pt_error *pt_shared_ring_join_with_id(const struct pt_shared_ring *shared, int fd, uint64_t *id)
+{
+    struct pt_kernel *kernel = shared->ring.kernel;
+    PT_TRY(pt_shared_ring_join(shared, fd));
+    int status = kernel->ioctl(kernel, fd, PERF_EVENT_IOC_ID, (unsigned long)id);
+    return status < 0 ? pt_fail_errno(-status, "cannot get the id of an event") : NULL;
+}
+
 struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
                                      struct perf_event_attr attr, int tid, int *fd)
 {

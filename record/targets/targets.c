@@ -28,7 +28,8 @@ struct pt_targets {
     bool command_ended, outlived;
     uint64_t ended_ns; /* or 0 */
     PT_VEC(struct pt_part *) parts;
-    uint64_t reads, skew_ns, carried_series; /* in this segment */
+    struct pt_sampled_ticks ticks;
+    uint64_t reads, sampled_ticks, skew_ns, carried_series; /* in this segment */
 };
 
 static struct pt_error *check_online(const pt_ints *wanted, const pt_ints *online)
@@ -147,11 +148,14 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     struct pt_attribution *attribution = NULL;
     if (!on_cpus) {
         PT_TRY(open_tasks(targets, &parts[0]));
-        return two ? pt_cpus_open(counting, NULL, &parts[1]) : NULL;
+        return two ? pt_cpus_open(counting, NULL, NULL, &parts[1]) : NULL;
     }
     if (two)
         PT_TRY(pt_attribution_open(counting, &parts[1], &attribution));
-    return pt_cpus_open(counting, attribution, &parts[0]);
+    /* A timer runs only while its cgroup does, and cannot join a group of uncore events. */
+    bool may_sample = counting->request->frequent_ticks && !two && !uncore &&
+                      !counting->request->cgroups.len && !counting->request->samples;
+    return pt_cpus_open(counting, attribution, may_sample ? &targets->ticks : NULL, &parts[0]);
 }
 
 struct pt_error *pt_targets_open(const struct pt_targets_request *request,
@@ -166,6 +170,7 @@ struct pt_error *pt_targets_open(const struct pt_targets_request *request,
                                              .kernel = list->kernel,
                                              .log = log,
                                              .descriptors = list->held.len};
+    targets->ticks.counting = &targets->counting;
     struct pt_error *error = open_parts(targets);
     if (error)
         pt_targets_close(targets);
@@ -182,6 +187,7 @@ void pt_targets_close(struct pt_targets *targets)
         if (*part)
             (*part)->close(*part);
     pt_vec_deinit(&targets->parts);
+    pt_sampled_ticks_deinit(&targets->ticks);
     pt_presence_deinit(&targets->presence);
     pt_usage_check_deinit(&targets->usage_check);
     pt_watch_deinit(&targets->watch);
@@ -196,7 +202,7 @@ const struct pt_cgroups *pt_targets_cgroups(const struct pt_targets *targets)
 
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema)
 {
-    targets->reads = targets->skew_ns = targets->carried_series = 0;
+    targets->reads = targets->sampled_ticks = targets->skew_ns = targets->carried_series = 0;
     if (pt_targets_cpu_wide(targets->counting.request))
         schema->flags |= PT_SCHEMA_CPU_WIDE;
     PT_TRY(pt_request_describe(targets->counting.request, schema));
@@ -221,6 +227,8 @@ struct pt_error *pt_targets_end_segment(struct pt_targets *targets)
     pt_counting_close_lacks(&targets->counting);
     if (!targets->reads)
         return NULL;
+    if (targets->sampled_ticks)
+        PT_TRY(pt_fact_set_number(targets->counting.schema, PT_FACT_SAMPLED_TICKS, targets->sampled_ticks));
     return pt_fact_set_number(targets->counting.schema, PT_FACT_READ_SKEW_NS,
                               targets->skew_ns / targets->reads);
 }
@@ -299,19 +307,48 @@ static struct pt_error *look_for_survivors(struct pt_targets *targets)
     return NULL;
 }
 
-struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns)
+/* Moves on to a snapshot whose readings were taken between those times on the kernel's clock. */
+static void begin_snapshot(struct pt_targets *targets, uint64_t first_ns, uint64_t last_ns)
+{
+    struct pt_counting *counting = &targets->counting;
+    targets->reads++;
+    targets->carried_series += counting->gone_series;
+    targets->skew_ns += last_ns - first_ns;
+    counting->before_ns = counting->now_ns;
+    counting->now_ns = first_ns + (last_ns - first_ns) / 2 - counting->origin_ns;
+}
+
+static struct pt_error *take_sampled_ticks(struct pt_targets *targets, const struct pt_tick_plan *plan,
+                                           uint64_t read_start_ns, uint64_t read_end_ns)
+{
+    uint64_t first_ns, last_ns;
+    for (uint64_t left = plan->most_sampled;
+         left && pt_sampled_ticks_next(&targets->ticks, plan, read_start_ns, &first_ns, &last_ns); left--) {
+        begin_snapshot(targets, first_ns, last_ns);
+        targets->sampled_ticks++;
+        PT_TRY(plan->take(plan->context, targets->counting.now_ns));
+    }
+    return pt_sampled_ticks_settle(&targets->ticks, plan, read_start_ns, read_end_ns);
+}
+
+uint64_t pt_targets_ticks_until_read(struct pt_targets *targets, const struct pt_tick_plan *plan)
+{
+    return pt_sampled_ticks_until_read(&targets->ticks, plan);
+}
+
+struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan, bool last, uint64_t *time_ns)
 {
     struct pt_counting *counting = &targets->counting;
     PT_TRY(pt_presence_update(&targets->presence, 0));
+    if (plan)
+        pt_sampled_ticks_start(&targets->ticks, plan);
     uint64_t first_ns = counting->kernel->now_ns(counting->kernel);
     PT_EACH (part, &targets->parts)
         (*part)->read(*part);
-    uint64_t skew_ns = counting->kernel->now_ns(counting->kernel) - first_ns;
-    targets->reads++;
-    targets->carried_series += counting->gone_series;
-    targets->skew_ns += skew_ns;
-    counting->before_ns = counting->now_ns;
-    counting->now_ns = first_ns + skew_ns / 2 - counting->origin_ns;
+    uint64_t last_ns = counting->kernel->now_ns(counting->kernel);
+    if (plan)
+        PT_TRY(take_sampled_ticks(targets, plan, first_ns, last_ns));
+    begin_snapshot(targets, first_ns, last_ns);
     if (targets->ended_ns > counting->before_ns)
         counting->now_ns = targets->ended_ns;
     *time_ns = counting->now_ns;

@@ -32,6 +32,7 @@ struct pt_targets_request {
     bool no_inherit, per_thread, per_process;
     bool start_disabled; /* nothing counts until pt_targets_enable() */
     bool samples;        /* events are sampled too, which may take hardware counters */
+    bool frequent_ticks; /* so that it may pay to let the kernel take them */
     bool quiet;          /* warnings only, and no advice */
 };
 
@@ -63,7 +64,7 @@ const struct pt_cgroups *pt_targets_cgroups(const struct pt_targets *targets);
 struct pt_error *pt_targets_describe(struct pt_targets *targets, struct pt_schema *schema);
 /* Whether so many threads are gone that it is time for a new segment. */
 bool pt_targets_want_segment(const struct pt_targets *targets);
-/* Sets the facts that are known when a segment ends: the read skew. */
+/* Sets the facts that are known when a segment ends: the read skew, and the sampled ticks. */
 struct pt_error *pt_targets_end_segment(struct pt_targets *targets);
 
 /*
@@ -87,12 +88,32 @@ void pt_targets_set_end(struct pt_targets *targets, uint64_t time_ns);
 /* After the last read: whether processes that the command started have outlived it. */
 bool pt_targets_outlived(const struct pt_targets *targets);
 
+enum {
+    PT_FEWEST_SAMPLED_TICKS = 4 /* from one read to the next; fewer are not worth timers */
+};
+
+/* How a read fits among the ticks, of which the kernel can take some (sampled_ticks.h). */
+struct pt_tick_plan {
+    uint64_t period_ns;
+    uint64_t due_ns; /* of the tick that is read; between ticks, of the next that will be */
+    uint64_t wanted; /* ticks until the caller next has to read; 0 between ticks */
+    uint64_t most_sampled; /* that this read may bring */
+    /* Called for each sampled tick since the last read, which can then be filled in. */
+    struct pt_error *(*take)(void *context, uint64_t time_ns);
+    void *context;
+};
+
 /*
  * Reads every counter, allocating nothing until that is done, and then catches up with threads and
  * CPUs, which can add series. `time_ns` is the middle of the reads, since time 0. The `last` read
- * of a run also collects the counts that were still behind.
+ * of a run also collects the counts that were still behind. `plan` is NULL for all reads or none.
  */
-struct pt_error *pt_targets_read(struct pt_targets *targets, bool last, uint64_t *time_ns);
+struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan, bool last, uint64_t *time_ns);
+/*
+ * After a read: in how many ticks the next must come, the kernel taking those between. After one
+ * between ticks, that is either 1 or has not changed, which is given as UINT64_MAX.
+ */
+uint64_t pt_targets_ticks_until_read(struct pt_targets *targets, const struct pt_tick_plan *plan);
 /*
  * Copies out the latest read. The arrays have an item for each of the schema's series; the
  * caller's own series are left alone.

@@ -24,28 +24,41 @@ def run(folder: Path, command: list[str]) -> "subprocess.CompletedProcess[str]":
 
 
 def cost(folder: Path, command: list[str]) -> tuple[float, float]:
-    """CPU microseconds a snapshot, apart from starting; and peak MiB. `command` takes a count."""
-    few, many = 10, 1010
-    (short, _), (long, kib) = (
-        map(int, run(folder, [BARE, "usage", *command, str(count)]).stdout.split())
-        for count in (few, many))
-    return (long - short) / (many - few), kib / 1024
+    """Of a whole process that takes 500 snapshots: CPU microseconds for each, and peak MiB."""
+    count = 500
+    micros, kib = map(int, run(folder, [BARE, "usage", *command, str(count)]).stdout.split())
+    return micros / count, kib / 1024
 
 
 def steady(folder: Path) -> list[Result]:
     options = [*WIDE, "-I", "10", "--interval-count"]
-    commands = RECORD + options, PERF + options, [BARE, "ticks", "32", "10"]
-    # In turn, so that a machine whose speed drifts affects all three alike.
+    commands = (RECORD + ["--no-context"] + options, RECORD + options, PERF + options,
+                [BARE, "ticks", "32", "10"])
+    # In turn, so that a machine whose speed drifts affects all of them alike.
     rounds = [[cost(folder, command) for command in commands] for _ in range(3)]
-    (cpu, memory), (perf_cpu, perf_memory), (bare_cpu, _) = (
+    (cpu, memory), (default_cpu, default_memory), (perf_cpu, perf_memory), (bare_cpu, _) = (
         sorted(costs)[1] for costs in zip(*rounds))
     return [
-        ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms", f"{cpu:.0f} us",
-         f"{perf_cpu:.0f} us",
-         f"{perf_cpu / cpu:.1f}x less; {cpu / bare_cpu:.2f}x the bare reads ({bare_cpu:.0f} us)"),
-        ("Recorder memory: the same", f"{memory:.1f} MiB", f"{perf_memory:.1f} MiB",
-         f"{perf_memory / memory:.1f}x less"),
+        ("Recorder CPU a snapshot: 32 events on every CPU, 10 ms, 5 s, --no-context",
+         f"{cpu:.0f} us", f"{perf_cpu:.0f} us",
+         f"{perf_cpu / cpu:.1f}x less; the bare reads take {bare_cpu:.0f} us"),
+        ("The same with the context", f"{default_cpu:.0f} us", "",
+         f"{perf_cpu / default_cpu:.1f}x less"),
+        ("Recorder memory: without and with the context", f"{memory:.1f}; {default_memory:.1f} MiB",
+         f"{perf_memory:.1f} MiB", f"{perf_memory / memory:.1f}x less"),
     ]
+
+
+def taken_from_workload(folder: Path) -> Result:
+    """It counts interrupts too, which no process is charged for."""
+    work = [str(WORKLOADS / "spin_gaps"), "5000"]
+    options = [*WIDE, "-I", "1", *work]
+    commands = work, RECORD + ["--no-context"] + options, PERF + options
+    rounds = [[int(run(folder, command).stdout) for command in commands] for _ in range(3)]
+    alone, ours, perf = (statistics.median(ns) / 5e6 for ns in zip(*rounds))
+    return ("Time taken from a workload that spins on every CPU: the same at 1 ms",
+            f"{ours - alone:.0f} us a tick", f"{perf - alone:.0f} us",
+            f"{(perf - alone) / (ours - alone):.1f}x less; {alone:.0f} us are lost in any case")
 
 
 def elapsed_ms(folder: Path, command: list[str]) -> float:
@@ -99,8 +112,8 @@ def per_switch(folder: Path) -> Result:
 
 def measure() -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="perftape-") as name:
-        return [*steady(Path(name)), start_up(Path(name)), keeping_time(Path(name)),
-                per_switch(Path(name))]
+        return [*steady(Path(name)), taken_from_workload(Path(name)), start_up(Path(name)),
+                keeping_time(Path(name)), per_switch(Path(name))]
 
 
 if __name__ == "__main__":

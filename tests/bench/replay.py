@@ -35,26 +35,31 @@ def cost(runs: int, *words: object) -> Cost:
         return Cost(sorted(times)[runs // 2], int(peak.read()) / 1024)
 
 
-def synthesize(file: Path, kind: str, cpus: int, snapshots: int) -> Path:
+def synthesize(file: Path, kind: str, cpus: int, snapshots: int, events: int = 32,
+               period_ms: int = 100) -> Path:
     with open(file, "wb") as out:
-        subprocess.run([str(TOOLS / "synthesize"), kind, str(cpus), "32", str(snapshots)],
-                       stdout=out, check=True)
+        subprocess.run([str(word) for word in (TOOLS / "synthesize", kind, cpus, events, snapshots,
+                                               period_ms)], stdout=out, check=True)
         os.fsync(out.fileno())  # or writing it back would compete with what is timed
     return file
 
 
 def rows(folder: Path) -> list[Row]:
-    report = PERFTAPE, "report", "--intervals", "--format", "csv"
+    report = PERFTAPE, "report", "--intervals", "--format", "text"
     tape = synthesize(folder / "base", "tape", 192, 600)
     by_socket, every_row = cost(21, *report, "--per-socket", tape), cost(3, *report, "-A", tape)
     window = cost(21, *report, "--per-socket", "--time", "25,35", tape)
     result = []
-    for what, kind, ours, runs in [
-            ("Replay, 192 CPUs x 32 events x 600, by socket", "perf-socket", by_socket, 5),
-            ("Replay, every row (-A)", "perf-cpu", every_row, 1)]:
-        peer = cost(runs, "perf", "stat", "report", "-i",
-                    synthesize(folder / "other", kind, 192, 600))
-        result.append((what, str(ours), str(peer), f"{peer.seconds / ours.seconds:.1f}x faster"))
+    peer = cost(5, "perf", "stat", "report", "-i",
+                synthesize(folder / "other", "perf-socket", 192, 600))
+    for kind in "text", "csv", "html":
+        ours = cost(11, *report[:-1], kind, "--per-socket", tape)
+        result.append((f"Replay, 192 CPUs x 32 events x 600, by socket, as {kind}", str(ours),
+                       str(peer), f"{peer.seconds / ours.seconds:.1f}x faster"))
+    peer = cost(1, "perf", "stat", "report", "-i",
+                synthesize(folder / "other", "perf-cpu", 192, 600))
+    result.append(("Replay, every row (-A)", str(every_row), str(peer),
+                   f"{peer.seconds / every_row.seconds:.1f}x faster"))
     for what, cpus, snapshots in ("Ten times as wide", 1920, 600), ("Ten times as long", 192, 6000):
         large = synthesize(folder / "other", "tape", cpus, snapshots)
         ours = cost(5, *report, "--per-socket", large)
@@ -63,6 +68,24 @@ def rows(folder: Path) -> list[Row]:
     far = cost(21, *report, "--per-socket", "--time", "535,545", large)
     return [*result, ("Seek: 10 s of the long file", str(far), f"of the short one: {window}",
                       f"{far.seconds / window.seconds:.2f}x the time")]
+
+
+def day_at_a_glance(folder: Path) -> list[Row]:
+    """32 CPUs x 8 events at one second, beside `verify`, which decodes every reading."""
+    text = subprocess.Popen([TOOLS / "synthesize", "perf-text", "32", "8", "86400", "1000"],
+                            stdout=subprocess.PIPE)
+    subprocess.run([PERFTAPE, "convert", "-o", folder / "printed", "-"], stdin=text.stdout,
+                   stderr=subprocess.DEVNULL, check=True)
+    text.wait()
+    result = []
+    for what, tape in [("converted from perf's text", folder / "printed"),
+                       ("of raw readings", synthesize(folder / "other", "tape", 32, 86400, 8, 1000))]:
+        whole = cost(5, PERFTAPE, "verify", tape)
+        for how, options in ("totals", []), ("each hour and CPU", ["-I", "1h", "-A"]):
+            ours = cost(21, PERFTAPE, "report", *options, tape)
+            result.append((f"A day {what}, {tape.stat().st_size / 1e6:.0f} MB: {how}", str(ours),
+                           f"verify: {whole}", f"{whole.seconds / ours.seconds:.1f}x faster"))
+    return result
 
 
 def minute_of_a_day(folder: Path) -> Row:
@@ -107,5 +130,6 @@ def explain_a_day(folder: Path) -> Row:
 
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        return [*rows(Path(folder)), minute_of_a_day(Path(folder) / "day"),
-                top_of_many(Path(folder) / "many"), explain_a_day(Path(folder))]
+        return [*rows(Path(folder)), *day_at_a_glance(Path(folder)),
+                minute_of_a_day(Path(folder) / "day"), top_of_many(Path(folder) / "many"),
+                explain_a_day(Path(folder))]

@@ -1,8 +1,9 @@
 /*
  * Writes a made-up recording of multiplexed, noisy hardware counters to standard output, in our
  * format or as the perf.data of `perf stat record -a --per-socket` (or -A), with the same counts.
+ * It can also print those as `perf stat -x, -A -I` would if they had not been multiplexed.
  *
- * usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]
+ * usage: synthesize tape|perf-socket|perf-cpu|perf-text CPUS EVENTS SNAPSHOTS [PERIOD_MS]
  */
 #include "format/tape/tape.h"
 #include "lib/base/buf.h"
@@ -10,6 +11,7 @@
 #include "lib/base/parse.h"
 #include "tests/support/check.h"
 
+#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -101,6 +103,23 @@ static void write_tape(struct machine *m)
     assert_ok(sink->put(sink, &(struct pt_record){0}));
     pt_sink_destroy(sink);
     pt_schema_deinit(&schema);
+}
+
+static void write_text(struct machine *m)
+{
+    for (size_t i = 0; i < m->snapshots; i++) {
+        memset(m->readings.at, 0, m->readings.len * sizeof *m->readings.at);
+        advance(m);
+        for (size_t event = 0; event < m->events; event++) {
+            char name[32];
+            name_event(name, event);
+            for (size_t cpu = 0; cpu < m->cpus; cpu++) {
+                struct pt_reading r = m->readings.at[cpu * m->events + event];
+                printf("%6" PRIu64 ".%09" PRIu64 ",CPU%zu,%" PRIu64 ",,%s,%" PRIu64 ",100.00,,\n",
+                       (uint64_t)(m->time_ns / PT_SECOND), (uint64_t)(m->time_ns % PT_SECOND), cpu, r.value, name, r.enabled);
+            }
+        }
+    }
 }
 
 #define WORDS(buf, size, ...)                                                                      \
@@ -210,7 +229,7 @@ int main(int argc, char **argv)
     if (argc < 5 || (argc > 5 && !pt_parse_u64(argv[5], &period_ms)) ||
         !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
         !pt_parse_u64(argv[4], &m.snapshots) || !m.cpus || !m.events) {
-        fputs("usage: synthesize tape|perf-socket|perf-cpu CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n",
+        fputs("usage: synthesize tape|perf-socket|perf-cpu|perf-text CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n",
               stderr);
         return 2;
     }
@@ -220,6 +239,8 @@ int main(int argc, char **argv)
     memset(m.states.at, PT_LOADED, m.states.len);
     if (!strcmp(argv[1], "tape"))
         write_tape(&m);
+    else if (!strcmp(argv[1], "perf-text"))
+        write_text(&m);
     else
         write_perf_data(&m, !strcmp(argv[1], "perf-socket"));
     pt_vec_deinit(&m.readings);

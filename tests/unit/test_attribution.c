@@ -161,7 +161,7 @@ static struct machine *start(enum fake_machine kind, const char *events)
 
 static void snapshot(struct machine *machine)
 {
-    assert_ok(pt_targets_read(machine->targets, false, &(uint64_t){0}));
+    assert_ok(pt_targets_read(machine->targets, NULL, false, &(uint64_t){0}));
     assert_true(machine->schema.series.len <= MOST_SERIES);
     pt_targets_fill(machine->targets, machine->readings, machine->states);
 }

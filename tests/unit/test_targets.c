@@ -90,7 +90,7 @@ static struct pt_error *start(struct event_fixture *fixture, const char *events)
 static void second(struct event_fixture *fixture)
 {
     fake_advance(fixture->fake, PT_SECOND);
-    assert_ok(pt_targets_read(fixture->targets, false, &(uint64_t){0}));
+    assert_ok(pt_targets_read(fixture->targets, NULL, false, &(uint64_t){0}));
     assert_true(fixture->schema.series.len <= MOST_SERIES);
     pt_targets_fill(fixture->targets, fixture->readings, fixture->states);
 }
