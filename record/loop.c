@@ -142,11 +142,13 @@ static uint64_t ticks_until_work(const struct loop *loop, uint64_t due_ns)
     return PT_MAX(ticks, 1);
 }
 
+/* Of the ticks after the last that was read, and before the latest that was due at `due_ns`. */
 static void count_missed(struct loop *loop, uint64_t due_ns)
 {
-    uint64_t between = (due_ns - loop->ticked_ns) / loop->settings->period_ns - 1;
-    loop->timeline->missed_ticks += between - loop->sampled_ticks;
-    loop->totals.missed_ticks += between - loop->sampled_ticks;
+    uint64_t due = (due_ns - loop->ticked_ns) / loop->settings->period_ns;
+    uint64_t missed = due - PT_MIN(due, loop->sampled_ticks + 1);
+    loop->timeline->missed_ticks += missed;
+    loop->totals.missed_ticks += missed;
     loop->ticked_ns = due_ns;
     loop->sampled_ticks = 0;
 }
@@ -319,7 +321,9 @@ static struct pt_error *run_until_over(struct loop *loop)
         if (!loop->over && now >= loop->flush_at)
             PT_TRY(flush(loop, now));
     }
-    return read_between_ticks(loop, SNAPSHOT_LAST);
+    PT_TRY(read_between_ticks(loop, SNAPSHOT_LAST));
+    count_missed(loop, PT_MAX(loop->ticked_ns, PT_MIN(loop->tick_at, loop->timeline->time_ns)));
+    return NULL;
 }
 
 bool loop_has_frequent_ticks(const struct settings *settings)

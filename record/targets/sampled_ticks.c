@@ -8,7 +8,7 @@
 
 #define NEVER_NS UINT64_MAX
 /* After multiplexing, or timers that gave few ticks. */
-#define RETRY_NS (10 * PT_SECOND)
+#define RETRY_NS (60 * PT_SECOND)
 
 void pt_sampled_ticks_deinit(struct pt_sampled_ticks *ticks)
 {

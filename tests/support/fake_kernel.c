@@ -354,6 +354,8 @@ static int control_event(struct pt_kernel *kernel, int fd, unsigned long request
     for (event = group ? event->leader : event; event; event = group ? event->next : NULL) {
         event->on = request == PERF_EVENT_IOC_ENABLE;
         event->broken &= !event->on;
+        if (event->on)
+            fake_timer_enable(event);
     }
     fake_schedule(state);
     return 0;

@@ -65,6 +65,9 @@ struct fake_kernel {
     bool counts_stalls; /* stalled-cycles-frontend and -backend, as AMD's cores do */
     bool before_6_6;    /* Arm's PMUs refuse a generic event that has a PMU's type in its config */
     bool cap_perfmon;   /* the caller of fake_paranoid() keeps that, but not CAP_SYS_ADMIN */
+    uint64_t throttle_at; /* a timer's sample at which its group stops, as on an idle CPU; or 0 */
+    /* Called as a timer expires; true leaves out the sample, as when the interrupt comes late. */
+    bool (*skips_sample)(struct fake_kernel *fake, int cpu);
     /* Called before each open; a negative errno fails it. */
     int (*on_open)(struct fake_kernel *fake, const struct fake_opened *request);
     /* Called as each wait begins. */

@@ -20,6 +20,10 @@ struct fake_event {
     struct fake_event *leader, *next; /* a group, in the order of opening */
     pt_ints descendants;              /* living tasks that inherited it */
 
+    bool stopped;     /* of a leader: its group is throttled, and only its times go on */
+    bool unscheduled; /* of a timer: it never runs */
+    uint64_t timer_ns, samples;
+
     struct fake_event *output;
     struct perf_event_mmap_page *ring;
     uint64_t lost;
@@ -77,6 +81,12 @@ int fake_task_cpu(const struct fake_state *state, int tid);
 uint64_t fake_value(const struct fake_state *state, const struct fake_event *event);
 /* Puts pinned groups that find no counter in their error state. */
 void fake_schedule(struct fake_state *state);
+
+/* When an event has been enabled. */
+void fake_timer_enable(struct fake_event *event);
+/* How long until the next timer can expire. */
+uint64_t fake_timers_next_ns(const struct fake_state *state);
+void fake_timers_expire(struct fake_state *state);
 
 void fake_tree_create(struct fake_state *state);
 void fake_tree_online(struct fake_state *state);

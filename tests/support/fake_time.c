@@ -105,11 +105,14 @@ static unsigned presence(const struct fake_state *state, const struct fake_event
 static void count(const struct fake_state *state, struct fake_event *leader, uint64_t ns, bool runs)
 {
     for (struct fake_event *event = leader; event; event = event->next) {
-        if (!event->on)
+        if (!event->on || event->unscheduled)
             continue;
         event->enabled += ns;
         event->running += runs ? ns : 0;
-        event->billionths += runs ? (pt_u128)rate_of(state, &event->attr) * ns : 0;
+        if (!runs || leader->stopped)
+            continue;
+        event->billionths += (pt_u128)rate_of(state, &event->attr) * ns;
+        event->timer_ns += ns;
     }
 }
 
@@ -208,7 +211,9 @@ void fake_advance(struct fake_kernel *fake, uint64_t ns)
         }
     for (bool crowded = true; ns;) {
         uint64_t step = crowded ? PT_MIN(ns, PT_MS - fake->now_ns % PT_MS) : ns;
+        step = PT_MIN(step, fake_timers_next_ns(state));
         crowded = run(state, step);
+        fake_timers_expire(state);
         ns -= step;
     }
 }
