@@ -90,7 +90,10 @@ static struct pt_error *extra_snapshot(struct loop *loop)
     PT_TRY(read_between_ticks(loop, SNAPSHOT_EXTRA));
     /* The kernel may have stopped taking ticks. */
     if (pt_targets_ticks_until_read(timeline->targets, &timeline->plan) == 1)
-        loop->tick_at = PT_MIN(loop->tick_at, loop->ticked_ns + loop->settings->period_ns * ticks_until(loop, loop->ticked_ns, timeline->time_ns));
+        loop->tick_at =
+            PT_MIN(loop->tick_at,
+                   loop->ticked_ns + loop->settings->period_ns *
+                                         ticks_until(loop, loop->ticked_ns, timeline->time_ns));
     return split_if_due(loop);
 }
 
@@ -156,7 +159,8 @@ static void count_missed(struct loop *loop, uint64_t due_ns)
 static struct pt_error *tick(struct loop *loop, uint64_t now)
 {
     struct timeline *timeline = loop->timeline;
-    uint64_t period_ns = loop->settings->period_ns, due_ns = now - (now - loop->tick_at) % period_ns;
+    uint64_t period_ns = loop->settings->period_ns,
+             due_ns = now - (now - loop->tick_at) % period_ns;
     if (!timeline->paused && loop->ticks_left && !--loop->ticks_left) {
         count_missed(loop, due_ns);
         loop->over = true;
@@ -168,7 +172,8 @@ static struct pt_error *tick(struct loop *loop, uint64_t now)
     PT_TRY(split_if_due(loop));
     /* The sampled ticks may have brought the end nearer. */
     timeline->plan.wanted = ticks_until_work(loop, due_ns);
-    loop->tick_at = due_ns + period_ns * pt_targets_ticks_until_read(timeline->targets, &timeline->plan);
+    loop->tick_at =
+        due_ns + period_ns * pt_targets_ticks_until_read(timeline->targets, &timeline->plan);
     plan_flush(loop);
     return NULL;
 }

@@ -31,10 +31,10 @@ struct timeline {
 
     /* The caller may change these. */
     bool paused;
-    uint64_t missed_ticks; /* in this segment */
+    uint64_t missed_ticks;    /* in this segment */
     struct pt_tick_plan plan; /* of the next snapshot; its `take` is the timeline's own */
     uint64_t sampled_ticks;   /* the timeline adds those that it puts */
-    uint64_t rotate_ns;    /* a snapshot from this time on will end the segment */
+    uint64_t rotate_ns;       /* a snapshot from this time on will end the segment */
 
     struct pt_schema schemas[2], *schema; /* the next is made while the last is still there */
     size_t begun_with[PT_TABLE_COUNT];

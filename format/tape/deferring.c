@@ -57,10 +57,13 @@ static struct pt_error *read_again(struct pt_deferring *deferring, struct pt_cur
     uint8_t *stored = (uint8_t *)pt_buf_room(&deferring->stored, block->stored_bytes);
     if (!stored)
         return pt_fail_memory();
-    if (!pt_input_read_at(deferring->input, deferring->offset + PT_BLOCK_HEADER_BYTES, stored,
-                          block->stored_bytes) ||
-        !pt_block_intact(block, stored))
-        return pt_fail(PT_ERROR_DATA, "it could not be read a second time, or has changed");
+    int number = pt_input_read_at(deferring->input, deferring->offset + PT_BLOCK_HEADER_BYTES,
+                                  stored, block->stored_bytes);
+    if (number)
+        return pt_fail_errno(number, "cannot read %s", deferring->input->name);
+    if (!pt_block_intact(block, stored))
+        return pt_fail(PT_ERROR_SYSTEM, "%s has changed while it was being read",
+                       deferring->input->name);
     return pt_block_unpack(block, stored, &deferring->plain, payload);
 }
 
@@ -82,6 +85,8 @@ static struct pt_error *fetch(void *context, uint32_t position, struct pt_snapsh
     bool is_next = deferring->has_next && row == deferring->block.count;
     struct pt_error *error = is_next ? NULL : decode(deferring, row);
     pt_lazy_decoder_fill(is_next ? &deferring->next : &deferring->current, snapshot);
+    if (!error || pt_error_kind(error) != PT_ERROR_DATA)
+        return error;
     /* Its snapshots have been given already, so it is too late to call them lost. */
     return pt_error_at(error, "%s: the block at byte %llu ('perftape convert' saves the rest)",
                        deferring->input->name, (unsigned long long)deferring->offset);

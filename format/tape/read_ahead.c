@@ -31,7 +31,7 @@ static void read_part(void *context, size_t part)
 {
     struct pt_read_ahead *ahead = context;
     size_t start = start_of(ahead, part), end = start_of(ahead, part + 1), from = part ? start : 0;
-    if (pt_input_read_at(ahead->input, ahead->offset + from, ahead->bytes.at + from, end - from))
+    if (!pt_input_read_at(ahead->input, ahead->offset + from, ahead->bytes.at + from, end - from))
         ahead->sums[part] = pt_checksum(0, ahead->bytes.at + start, end - start);
     else
         ahead->failed = true;

@@ -45,7 +45,7 @@ static struct pt_error *read_next_ahead(struct pt_scanner *scanner, uint64_t off
     uint8_t header[PT_BLOCK_HEADER_BYTES];
     struct pt_block block;
     for (int tries = 0; tries < 2; tries++, offset += pt_block_bytes(&block)) {
-        if (!pt_input_read_at(scanner->input, offset, header, sizeof header) ||
+        if (pt_input_read_at(scanner->input, offset, header, sizeof header) ||
             !pt_block_get(header, sizeof header, &block) ||
             !scanner->wants(scanner->context, &block))
             break;

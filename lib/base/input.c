@@ -107,11 +107,20 @@ struct pt_error *pt_input_peek(struct pt_input *input, size_t want)
     return NULL;
 }
 
-bool pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size)
+int pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size)
 {
-    if (input->fd >= 0)
-        return pread(input->fd, bytes, size, (off_t)(input->origin + offset)) == (ssize_t)size;
-    return offset + size <= input->size && memcpy(bytes, input->at - input->offset + offset, size);
+    if (input->fd < 0 && offset + size > input->size)
+        return ENODATA;
+    if (input->fd < 0)
+        memcpy(bytes, input->at - input->offset + offset, size);
+    for (size_t done = 0; input->fd >= 0 && done < size;) {
+        ssize_t got = pread(input->fd, (char *)bytes + done, size - done,
+                            (off_t)(input->origin + offset + done));
+        if (!got || (got < 0 && errno != EINTR))
+            return got ? errno : ENODATA;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return 0;
 }
 
 void pt_input_trade_buffer(struct pt_input *input, struct pt_buf *buffer, size_t size)

@@ -50,8 +50,8 @@ void pt_input_deinit(struct pt_input *input);
 
 /* Makes `want` bytes ready, or all that is left. Memory grows only as bytes really arrive. */
 struct pt_error *pt_input_peek(struct pt_input *input, size_t want);
-/* Reads bytes of a seekable input from anywhere, in any thread. False unless it got them all. */
-bool pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size);
+/* Reads bytes of a seekable input from anywhere, in any thread. 0, or an errno. */
+int pt_input_read_at(const struct pt_input *input, uint64_t offset, void *bytes, size_t size);
 /* For a file: takes a buffer that has the next `size` bytes, and leaves its old one there. */
 void pt_input_trade_buffer(struct pt_input *input, struct pt_buf *buffer, size_t size);
 /* Moves on by `size` bytes, or to the end: `offset` tells which. */

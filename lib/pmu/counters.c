@@ -34,8 +34,8 @@ struct group {
     bool always_runs;    /* wherever it can */
     bool uncontended;    /* it is expected to, and is its type of core's only group */
     bool behind;
-    uint64_t waited_ns; /* for a counter, during the core time */
-    uint64_t task_ns;   /* the kernel's enabled time */
+    uint64_t waited_ns;          /* for a counter, during the core time */
+    uint64_t task_ns;            /* the kernel's enabled time */
     int samplers[MOST_SAMPLERS]; /* the oldest first */
     size_t sampler_count;
     uint64_t sampled, oldest_sampled;
@@ -85,7 +85,8 @@ static size_t core_time_size(const struct pt_event_list *list, const struct pt_i
 /* Whether a group that starts with this instance is led by a clock instead. */
 static bool takes_clock(const struct pt_instance *instance, const struct pt_target *target)
 {
-    return target->clock_leads && instance->software && !instance->attr.pinned && !instance->attr.exclusive;
+    return target->clock_leads && instance->software && !instance->attr.pinned &&
+           !instance->attr.exclusive;
 }
 
 size_t pt_counters_descriptors(const struct pt_event_list *list, const struct pt_target *target)
@@ -171,11 +172,12 @@ static struct pt_error *refused(const struct pt_counters *counters, int fd,
 static struct pt_error *begin_group(struct pt_counters *counters, const struct pt_instance *first,
                                     const struct pt_target *target, int *leader)
 {
-    PT_TRY(pt_vec_push(&counters->groups,
-                       (struct group){counters->list.len, .core_time = PT_NONE, .always_runs = true}));
+    PT_TRY(pt_vec_push(&counters->groups, (struct group){counters->list.len, .core_time = PT_NONE,
+                                                         .always_runs = true}));
     if (!takes_clock(first, target))
         return NULL;
-    const struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK};
+    const struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE,
+                                          .config = PERF_COUNT_SW_CPU_CLOCK};
     *leader = pt_open(counters->kernel, clock, target, -1);
     struct group *group = &counters->groups.at[counters->groups.len - 1];
     group->leader = *leader;
@@ -362,8 +364,9 @@ struct pt_counter_group pt_counters_group(const struct pt_counters *counters, si
 {
     const struct group *group = &counters->groups.at[index];
     int sampler = group->sampler_count ? group->samplers[group->sampler_count - 1] : -1;
-    return (struct pt_counter_group){group->first, group->count, group->always_runs, group->clock_leads, sampler,
-                                     group->sampled, group->oldest_sampled};
+    return (struct pt_counter_group){group->first,       group->count,         group->always_runs,
+                                     group->clock_leads, group->leader,        sampler,
+                                     group->sampled,     group->oldest_sampled};
 }
 
 static struct pt_error *set_enabled(struct pt_kernel *kernel, int fd, bool on)
@@ -437,7 +440,8 @@ static uint8_t update(struct pt_counters *counters, struct group *group)
     const struct core_time *core_time =
         group->core_time == PT_NONE ? NULL : &counters->core_times.at[group->core_time];
     struct pt_group_head head = {0};
-    int status = read_group(counters, group->leader, group->clock_leads + group->count + group->sampler_count, &head);
+    int status = read_group(counters, group->leader,
+                            group->clock_leads + group->count + group->sampler_count, &head);
     if (status == -ECHILD) {
         group->behind = true;
         return PT_LOADED | PT_SHIFTED | PT_BEHIND;

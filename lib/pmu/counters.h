@@ -35,8 +35,8 @@ struct pt_target {
     const struct perf_event_attr *sampler;
     bool monotonic_clock; /* a group has one clock, which matters only to a member that samples */
     /*
-     * Groups of software events get a cpu-clock as their leader. Since Linux 6.12, one that is added
-     * to a running group starts only if the leader is of its own kind, or a hardware event.
+     * Groups of software events get a cpu-clock as their leader. Since Linux 6.12, one that is
+     * added to a running group starts only if the leader is of its own kind, or a hardware event.
      */
     bool clock_leads;
 };
@@ -79,10 +79,10 @@ uint32_t pt_counters_instance(const struct pt_counters *counters, size_t index);
 int pt_counters_fd(const struct pt_counters *counters, size_t index);
 
 struct pt_counter_group {
-    size_t first, count; /* of the counters */
-    bool always_runs;    /* it is never multiplexed */
-    size_t leading;      /* values that come before the counters' in a sample */
-    int sampler;         /* the descriptor of its newest, if it has any */
+    size_t first, count;              /* of the counters */
+    bool always_runs;                 /* it is never multiplexed */
+    size_t leading;                   /* values that come before the counters' in a sample */
+    int leader, sampler;              /* descriptors; of its newest sampler, if it has any */
     uint64_t sampled, oldest_sampled; /* the samplers' own counts, at the last read */
 };
 

@@ -37,6 +37,7 @@ struct pt_error *pt_counter_set_open(struct pt_counter_set *set, const struct pt
     pt_counters_close(error ? counters : set->counters);
     if (!error)
         set->counters = counters;
+    set->openings += !error;
     set->list = list;
     return error;
 }

@@ -21,6 +21,7 @@ struct pt_counter_set_cell {
 struct pt_counter_set {
     struct pt_counters *counters; /* NULL while closed */
     const struct pt_event_list *list;
+    uint32_t openings; /* how often it has been opened */
     bool paused;
     uint64_t unread_since_ns; /* if not 0, snapshots since then have lacked its readings */
     PT_VEC(struct pt_counter_set_cell) cells;

@@ -403,7 +403,10 @@ static void close_all(struct pt_part *part)
 static struct pt_error *choose_scopes(struct cpus *cpus, bool has_timers)
 {
     const struct pt_targets_request *request = cpus->counting->request;
-    struct pt_target target = {.tid = PT_ANY, .cgroup_fd = PT_ANY, .monotonic_clock = has_timers || cpus->attribution, .clock_leads = has_timers};
+    struct pt_target target = {.tid = PT_ANY,
+                               .cgroup_fd = PT_ANY,
+                               .monotonic_clock = has_timers || cpus->attribution,
+                               .clock_leads = has_timers};
     target.uncore_only =
         request->cgroups.len || !pt_request_counts_cpus(request) || cpus->attribution;
     PT_TRY(pt_vec_push(&cpus->scopes, (struct scope){target, ""}));
@@ -489,7 +492,8 @@ struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attributio
     PT_TRY(pt_topology_list(counting->kernel, "online", &cpus->online));
     PT_TRY(choose_cpus(counting, &cpus->absent));
     PT_TRY(open_online(cpus));
-    /* A CPU that comes online must be noticed within a tick, or snapshots would lack it unmarked. */
+    /* A CPU that comes online must be noticed within a tick, or snapshots would lack it unmarked.
+     */
     for (size_t i = 0; ticks && !cpus->absent.len && i < cpus->list.len; i++)
         PT_TRY(pt_sampled_ticks_add(ticks, cpus->list.at[i].sets.at, cpus->list.at[i].number));
     return NULL;

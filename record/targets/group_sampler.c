@@ -38,11 +38,12 @@ static bool succeeds(struct pt_error *error)
 /* With two timers in the group. */
 static size_t sample_bytes(const struct pt_group_sampler *sampler)
 {
-    return sizeof(struct pt_group_sample) + (sampler->leading + sampler->count + 2) * sizeof(uint64_t);
+    return sizeof(struct pt_group_sample) +
+           (sampler->leading + sampler->count + 2) * sizeof(uint64_t);
 }
 
 bool pt_group_sampler_open(struct pt_group_sampler *sampler, struct pt_kernel *kernel,
-                                       uint64_t *samples)
+                           uint64_t *samples)
 {
     size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), pages = 1;
     while (pages * page_bytes < PT_MIN(*samples * sample_bytes(sampler), LARGEST_RING))
@@ -74,8 +75,14 @@ bool pt_group_sampler_prepare(struct pt_group_sampler *sampler, uint64_t period_
     };
     const struct pt_target target = {sampler->cpu, PT_ANY, PT_ANY, .adjust = start_disabled,
                                      .monotonic_clock = true};
+    /* Where throttling stops the whole group, it is the leader that tells of it. */
+    if (sampler->joined_opening != sampler->set->openings &&
+        !succeeds(pt_shared_ring_join(&sampler->shared, group_of(sampler).leader)))
+        return false;
+    sampler->joined_opening = sampler->set->openings;
     int fd = pt_counters_add_sampler(sampler->set->counters, sampler->group, attr, &target);
-    return fd >= 0 && succeeds(pt_shared_ring_join_with_id(&sampler->shared, fd, &sampler->next.id));
+    return fd >= 0 &&
+           succeeds(pt_shared_ring_join_with_id(&sampler->shared, fd, &sampler->next.id));
 }
 
 bool pt_group_sampler_start(struct pt_group_sampler *sampler)
@@ -146,8 +153,12 @@ void pt_group_sampler_publish(struct pt_group_sampler *sampler, struct pt_counti
         /* The times may be out by microseconds, which must not make them go backwards. */
         const struct pt_reading reading = {
             cell->base.value + sample->values[sampler->leading + i],
-            between(before.enabled, cell->base.enabled + sampler->timer.enabled_ns + sample->head.running, after.enabled),
-            between(before.running, cell->base.running + sampler->timer.running_ns + sample->head.running, after.running)};
+            between(before.enabled,
+                    cell->base.enabled + sampler->timer.enabled_ns + sample->head.running,
+                    after.enabled),
+            between(before.running,
+                    cell->base.running + sampler->timer.running_ns + sample->head.running,
+                    after.running)};
         pt_counting_set(counting, cell->series, reading, PT_LOADED);
         /* If it is opened again, it goes on from here. */
         if (!was_read)
@@ -206,8 +217,8 @@ enum pt_group_outcome pt_group_sampler_settle(struct pt_group_sampler *sampler, 
     while ((!runs || !sampler->sample || sampler->sample->time_ns <= read_ns) && advance(sampler))
         continue;
     /* Of throttling after the read, it is not known yet whether that has stopped the counters. */
-    bool may_be_throttled = sampler->throttled_ns || (sampler->overflowed && overdue);
-    has_stopped = (has_stopped && may_be_throttled) || sampler->throttled_ns > read_ns;
+    has_stopped =
+        (has_stopped && (sampler->throttled_ns || overdue)) || sampler->throttled_ns > read_ns;
     runs &= !sampler->throttled_ns;
     sampler->throttled_ns = sampler->overflowed = 0;
     return has_stopped ? PT_GROUP_STOPPED : runs ? PT_GROUP_SAMPLED : PT_GROUP_UNSAMPLED;

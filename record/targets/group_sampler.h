@@ -31,6 +31,7 @@ struct pt_group_sampler {
     size_t first, count, leading; /* as in its struct pt_counter_group */
 
     struct pt_shared_ring shared;
+    uint32_t joined_opening;           /* the set's opening whose leader writes to the ring too */
     struct pt_group_timer timer, next; /* the next is started before the other is done with */
     const struct pt_group_sample *sample; /* taken from the ring, and not yet used */
     bool was_full;                        /* and the records from before that are not all taken */
@@ -42,7 +43,7 @@ struct pt_group_sampler {
 
 /* Maps a ring that holds `*samples`, or lowers that to what it does hold. False if it cannot. */
 bool pt_group_sampler_open(struct pt_group_sampler *sampler, struct pt_kernel *kernel,
-                                       uint64_t *samples);
+                           uint64_t *samples);
 void pt_group_sampler_close(struct pt_group_sampler *sampler);
 
 /* These two make `next`, on an open set. They are apart so that CPUs can start close together. */
@@ -58,7 +59,8 @@ void pt_group_sampler_publish_lost(struct pt_group_sampler *sampler, struct pt_c
 
 /* The rest are for when the set has just been read. */
 bool pt_group_sampler_was_read(const struct pt_group_sampler *sampler);
-/* Whether the group has waited for a counter since this was last asked. Its timer then waits too. */
+/* Whether the group has waited for a counter since this was last asked. Its timer then waits too.
+ */
 bool pt_group_sampler_has_waited(struct pt_group_sampler *sampler);
 
 enum pt_group_outcome {
@@ -70,7 +72,7 @@ enum pt_group_outcome {
 /*
  * If sampling `goes_on`, `next` takes over where there is one; otherwise the timers are closed. It
  * drops the samples from before the read, which began at `read_ns`. A timer is `overdue` if it has
- * run for long enough to be throttled, which a ring that overflowed would not show.
+ * run for long enough to be throttled, of which a full ring would have no record.
  */
 enum pt_group_outcome pt_group_sampler_settle(struct pt_group_sampler *sampler, bool goes_on,
                                               uint64_t read_ns, bool overdue);

@@ -15,8 +15,7 @@
  * are added to that, unless some CPU is not online yet.
  */
 struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attribution *attribution,
-                              struct pt_sampled_ticks *ticks,
-                              struct pt_part **part);
+                              struct pt_sampled_ticks *ticks, struct pt_part **part);
 
 /* These two count the threads that pt_attach() then gives them, and what those start. */
 struct pt_error *pt_tasks_open(struct pt_counting *counting,

@@ -22,12 +22,14 @@ struct pt_error *pt_sampled_ticks_add(struct pt_sampled_ticks *ticks, struct pt_
 {
     for (size_t i = 0; i < pt_counters_groups(set->counters); i++) {
         const struct pt_counter_group group = pt_counters_group(set->counters, i);
-        PT_TRY(pt_vec_push(&ticks->groups, (struct pt_group_sampler){set, cpu, i, group.first, group.count, group.leading}));
+        PT_TRY(pt_vec_push(&ticks->groups, (struct pt_group_sampler){set, cpu, i, group.first,
+                                                                     group.count, group.leading}));
     }
     return NULL;
 }
 
-/* Half of what the kernel allows between two scheduler ticks. It can lower its limit at any time. */
+/* Half of what the kernel allows between two scheduler ticks. It can lower its limit at any time.
+ */
 static uint64_t most_samples(const struct pt_kernel *kernel)
 {
     int64_t rate;
@@ -206,8 +208,8 @@ struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
     struct pt_counting *counting = ticks->counting;
     uint64_t now_ns = end_ns - counting->origin_ns;
     bool has_timers = ticks->timers.on || ticks->next.on;
-    bool overdue = ticks->timers.on &&
-                   (now_ns - ticks->timers.due_ns) / ticks->period_ns >= 2 * ticks->timers.most_samples;
+    bool overdue = ticks->timers.on && (now_ns - ticks->timers.due_ns) / ticks->period_ns >=
+                                           2 * ticks->timers.most_samples;
     if (ticks->lacks_next)
         pt_counting_lack_since(counting, PT_INCIDENT_THROTTLED, counting->now_ns);
     ticks->lacks_next = false;
@@ -241,7 +243,8 @@ struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
     return NULL;
 }
 
-uint64_t pt_sampled_ticks_until_read(struct pt_sampled_ticks *ticks, const struct pt_tick_plan *plan)
+uint64_t pt_sampled_ticks_until_read(struct pt_sampled_ticks *ticks,
+                                     const struct pt_tick_plan *plan)
 {
     /* Publishing the read may have found that a CPU has been offline. */
     if (ticks->timers.on && !are_all_open(ticks))

@@ -52,4 +52,5 @@ struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
                                          const struct pt_tick_plan *plan, uint64_t start_ns,
                                          uint64_t end_ns);
 /* As pt_targets_ticks_until_read. */
-uint64_t pt_sampled_ticks_until_read(struct pt_sampled_ticks *ticks, const struct pt_tick_plan *plan);
+uint64_t pt_sampled_ticks_until_read(struct pt_sampled_ticks *ticks,
+                                     const struct pt_tick_plan *plan);

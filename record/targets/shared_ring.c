@@ -32,7 +32,8 @@ struct pt_error *pt_shared_ring_join(const struct pt_shared_ring *shared, int fd
     return status < 0 ? pt_fail_errno(-status, "cannot share a ring buffer between events") : NULL;
 }
 
-struct pt_error *pt_shared_ring_join_with_id(const struct pt_shared_ring *shared, int fd, uint64_t *id)
+struct pt_error *pt_shared_ring_join_with_id(const struct pt_shared_ring *shared, int fd,
+                                             uint64_t *id)
 {
     struct pt_kernel *kernel = shared->ring.kernel;
     PT_TRY(pt_shared_ring_join(shared, fd));

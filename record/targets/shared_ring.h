@@ -21,7 +21,8 @@ void pt_shared_ring_deinit(struct pt_shared_ring *shared);
 /* Has an event of the ring's CPU write to the ring. */
 struct pt_error *pt_shared_ring_join(const struct pt_shared_ring *shared, int fd);
 /* The same, and gives the id that the event's records have. */
-struct pt_error *pt_shared_ring_join_with_id(const struct pt_shared_ring *shared, int fd, uint64_t *id);
+struct pt_error *pt_shared_ring_join_with_id(const struct pt_shared_ring *shared, int fd,
+                                             uint64_t *id);
 /* Opens an event on a thread or on PT_ANY, for the ring's CPU, that writes to the ring. */
 struct pt_error *pt_shared_ring_open(const struct pt_shared_ring *shared,
                                      struct perf_event_attr attr, int tid, int *fd);

@@ -228,7 +228,8 @@ struct pt_error *pt_targets_end_segment(struct pt_targets *targets)
     if (!targets->reads)
         return NULL;
     if (targets->sampled_ticks)
-        PT_TRY(pt_fact_set_number(targets->counting.schema, PT_FACT_SAMPLED_TICKS, targets->sampled_ticks));
+        PT_TRY(pt_fact_set_number(targets->counting.schema, PT_FACT_SAMPLED_TICKS,
+                                  targets->sampled_ticks));
     return pt_fact_set_number(targets->counting.schema, PT_FACT_READ_SKEW_NS,
                               targets->skew_ns / targets->reads);
 }
@@ -318,12 +319,14 @@ static void begin_snapshot(struct pt_targets *targets, uint64_t first_ns, uint64
     counting->now_ns = first_ns + (last_ns - first_ns) / 2 - counting->origin_ns;
 }
 
-static struct pt_error *take_sampled_ticks(struct pt_targets *targets, const struct pt_tick_plan *plan,
-                                           uint64_t read_start_ns, uint64_t read_end_ns)
+static struct pt_error *take_sampled_ticks(struct pt_targets *targets,
+                                           const struct pt_tick_plan *plan, uint64_t read_start_ns,
+                                           uint64_t read_end_ns)
 {
     uint64_t first_ns, last_ns;
     for (uint64_t left = plan->most_sampled;
-         left && pt_sampled_ticks_next(&targets->ticks, plan, read_start_ns, &first_ns, &last_ns); left--) {
+         left && pt_sampled_ticks_next(&targets->ticks, plan, read_start_ns, &first_ns, &last_ns);
+         left--) {
         begin_snapshot(targets, first_ns, last_ns);
         targets->sampled_ticks++;
         PT_TRY(plan->take(plan->context, targets->counting.now_ns));
@@ -336,7 +339,8 @@ uint64_t pt_targets_ticks_until_read(struct pt_targets *targets, const struct pt
     return pt_sampled_ticks_until_read(&targets->ticks, plan);
 }
 
-struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan, bool last, uint64_t *time_ns)
+struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan,
+                                 bool last, uint64_t *time_ns)
 {
     struct pt_counting *counting = &targets->counting;
     PT_TRY(pt_presence_update(&targets->presence, 0));

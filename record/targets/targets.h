@@ -95,8 +95,8 @@ enum {
 /* How a read fits among the ticks, of which the kernel can take some (sampled_ticks.h). */
 struct pt_tick_plan {
     uint64_t period_ns;
-    uint64_t due_ns; /* of the tick that is read; between ticks, of the next that will be */
-    uint64_t wanted; /* ticks until the caller next has to read; 0 between ticks */
+    uint64_t due_ns;       /* of the tick that is read; between ticks, of the next that will be */
+    uint64_t wanted;       /* ticks until the caller next has to read; 0 between ticks */
     uint64_t most_sampled; /* that this read may bring */
     /* Called for each sampled tick since the last read, which can then be filled in. */
     struct pt_error *(*take)(void *context, uint64_t time_ns);
@@ -108,7 +108,8 @@ struct pt_tick_plan {
  * CPUs, which can add series. `time_ns` is the middle of the reads, since time 0. The `last` read
  * of a run also collects the counts that were still behind. `plan` is NULL for all reads or none.
  */
-struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan, bool last, uint64_t *time_ns);
+struct pt_error *pt_targets_read(struct pt_targets *targets, const struct pt_tick_plan *plan,
+                                 bool last, uint64_t *time_ns);
 /*
  * After a read: in how many ticks the next must come, the kernel taking those between. After one
  * between ticks, that is either 1 or has not changed, which is given as UINT64_MAX.

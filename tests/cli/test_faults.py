@@ -1,7 +1,9 @@
 """Under any fault a command gives its right answer, or part of it and an error."""
 
+import subprocess
+
 from faults import each_fault
-from harness import ROOT, Case
+from harness import ROOT, TOOLS, Case
 
 GOLDEN = ROOT / "tests/data/golden"
 SCRIPT = """
@@ -22,9 +24,9 @@ snap 2 1900 25,8,4 41 1700 70 90
 
 
 class Faults(Case):
-    def check(self, *words):
+    def check(self, *words, **options):
         clean = self.perftape(*words).stdout.encode()
-        for fault, done in each_fault(self.dir, *words):
+        for fault, done in each_fault(self.dir, *words, **options):
             if done.returncode == 0:
                 self.assertEqual(done.stdout, clean, fault)
             else:
@@ -36,6 +38,16 @@ class Faults(Case):
     def test_report(self):
         self.tape(SCRIPT + "run\n" + SCRIPT)
         self.check("report", "--per-socket", "--metric", "twice=2 * cycles")
+
+    def test_blocks_that_are_not_decoded(self):
+        self.check("report", GOLDEN / "rising.ptape")
+        self.check("report", "-I", "40s", "--time", "20,", "--format", "csv",
+                   GOLDEN / "rising.ptape")
+
+    def test_blocks_that_are_read_ahead(self):
+        (self.dir / "wide").write_bytes(
+            subprocess.check_output([TOOLS / "synthesize", "tape", "24", "2", "2100"]))
+        self.check("report", "--format", "csv", "wide", kinds="read short")
 
     def test_a_benchmark(self):
         self.tape("".join(f"run\nfact case {name}\nfact round {n}\nfact gates cs=+50%\n"

@@ -41,6 +41,33 @@ class OneCpu(Guest):
         self.assertGreater(len(intervals), 10)
         self.assertEqual(sum(int(row["raw"]) for row in intervals), loop_instructions(2))
 
+    @in_guest("""perftape record -a -I 10 --no-context -e instructions:u,cycles -- loop $(seq 9)
+        perftape record -a -o read.ptape --no-context -I 1000 -e instructions:u -- loop $(seq 9)""")
+    def test_ticks_that_the_kernel_takes(self):
+        rows = [row for row in self.rows("report", "--intervals") if row["kind"] == "event"]
+        self.assertEqual({row["status"] for row in rows}, {"measured"})
+        sampled = int(self.row(self.rows("info"), name="sampled_ticks")["value"])
+        self.assertGreater(sampled, len(rows) / 4)
+        counts = [int(row["value"]) for row in rows if row["name"] == "instructions:u"]
+        read = self.row(self.rows("report", "read.ptape"), name="instructions:u")
+        # The recorder's own instructions are counted too.
+        for total in sum(counts), int(read["value"]):
+            self.assertAlmostEqual(total / loop_instructions(9), 1.005, delta=0.005)
+        # The emulator runs the loop at a steady pace.
+        paces = sorted(int(row["value"]) / (float(row["end"]) - float(row["start"]))
+                       for row in rows if row["name"] == "instructions:u")
+        self.assertAlmostEqual(paces[len(paces) // 4] / paces[-1], 1, delta=0.01)
+
+    @in_guest(f"""perftape record -a -I 10 --no-context -e instructions:u -- sh -c '
+        loop $(seq 9); perftape record -q -a -o other -e {TEN} -- loop $(seq 29); loop $(seq 9)'""")
+    def test_multiplexing_takes_the_ticks_back(self):
+        self.assertGreater(int(self.row(self.rows("info"), name="sampled_ticks")["value"]), 5)
+        total = self.row(self.rows("report"), name="instructions:u")
+        self.assertEqual(total["status"], "scaled")
+        self.assertAlmostEqual(int(total["value"]) / loop_instructions(49), 1, delta=0.05)
+        rows = self.rows("report", "--intervals", "-e", "instructions:u")
+        self.assertEqual((rows[5]["status"], rows[-5]["status"]), ("measured", "measured"))
+
     @in_guest(f"perftape record -e {TEN} -- loop $(seq 29)")
     def test_multiplexed_events_are_scaled(self):
         rows = [row for row in self.rows("report") if row["kind"] == "event"]

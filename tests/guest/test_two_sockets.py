@@ -17,10 +17,10 @@ def in_cgroups(root):
         rmdir {root}/in {root}/idle"""
 
 
-def unplugging(options):
+def unplugging(options, wait=0.3):
     return f"""perftape record {options} -I 50 -- sh -c '
         taskset -c 3 faults 1000; sleep 0.3; echo 0 >{ONLINE.format(3)}; sleep 0.3
-        echo 1 >{ONLINE.format(3)}; sleep 0.3; taskset -c 3 faults 2000; sleep 0.1'"""
+        echo 1 >{ONLINE.format(3)}; sleep {wait}; taskset -c 3 faults 2000; sleep 0.1'"""
 
 
 def stretches(rows, **cells):
@@ -90,6 +90,11 @@ class TwoSockets(Guest):
     @in_guest(unplugging("-a -e page-faults"))
     def test_hotplug_of_a_lone_event(self):
         self.check_hotplug()
+
+    @in_guest(unplugging("-a --no-context -e page-faults,cpu-clock,cycles", wait=1.2))
+    def test_hotplug_while_the_kernel_takes_the_ticks(self):
+        self.check_hotplug()
+        self.assertGreater(int(self.row(self.rows("info"), name="sampled_ticks")["value"]), 5)
 
     @in_guest(unplugging("-a --per-process -e page-faults,cycles"))
     def test_hotplug_of_processes(self):

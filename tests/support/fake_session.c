@@ -71,7 +71,8 @@ void trial_record(struct trial *trial, const char *options)
 {
     char line[256], *words[32] = {line};
     int count = 1;
-    snprintf(line, sizeof line, "record -q %s%s -o", strstr(options, "-e ") ? "" : "-e page-faults ", options);
+    snprintf(line, sizeof line, "record -q %s%s -o",
+             strstr(options, "-e ") ? "" : "-e page-faults ", options);
     for (char *at = line; (at = strchr(at, ' ')); words[count++] = at)
         *at++ = '\0';
     words[count++] = trial->path;
@@ -90,8 +91,9 @@ static struct pt_error *keep_row(void *context, const struct pt_frame *frame)
     const struct pt_cell *cell = frame->event_cells;
     pt_fact_number(frame->schema, PT_FACT_MISSED_TICKS, &trial->missed_ticks);
     pt_fact_number(frame->schema, PT_FACT_SAMPLED_TICKS, &trial->sampled_ticks);
-    return pt_vec_push(&trial->rows, (struct row){frame->end_ns, frame->duration_ns,
-                                                  (uint64_t)cell->count, cell->status, cell->incident});
+    return pt_vec_push(&trial->rows,
+                       (struct row){frame->end_ns, frame->duration_ns, (uint64_t)cell->count,
+                                    cell->status, cell->incident});
 }
 
 struct row trial_replay(struct trial *trial, struct pt_query query)

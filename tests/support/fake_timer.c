@@ -10,7 +10,8 @@ static bool is_cpu_clock(const struct fake_event *event)
 static bool is_timer(const struct fake_event *event)
 {
     return event && event->on && !event->frozen && !event->unscheduled && is_cpu_clock(event) &&
-           event->attr.sample_type == (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_READ);
+           event->attr.sample_type ==
+               (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_READ);
 }
 
 void fake_timer_enable(struct fake_event *event)
@@ -40,7 +41,10 @@ static void expire(struct fake_state *state, struct fake_event *timer)
     struct fake_kernel *fake = &state->fake;
     if (++timer->samples == fake->throttle_at) {
         timer->leader->stopped = true;
-        fake_push(fake, timer->fd, PERF_RECORD_THROTTLE, 0, (uint64_t[3]){fake->now_ns}, 24);
+        /* As since Linux 6.16. */
+        if (timer->leader->output)
+            fake_push(fake, timer->leader->fd, PERF_RECORD_THROTTLE, 0, (uint64_t[3]){fake->now_ns},
+                      24);
     }
     if (fake->skips_sample && fake->skips_sample(fake, timer->cpu))
         return;

@@ -116,7 +116,8 @@ static void write_text(struct machine *m)
             for (size_t cpu = 0; cpu < m->cpus; cpu++) {
                 struct pt_reading r = m->readings.at[cpu * m->events + event];
                 printf("%6" PRIu64 ".%09" PRIu64 ",CPU%zu,%" PRIu64 ",,%s,%" PRIu64 ",100.00,,\n",
-                       (uint64_t)(m->time_ns / PT_SECOND), (uint64_t)(m->time_ns % PT_SECOND), cpu, r.value, name, r.enabled);
+                       (uint64_t)(m->time_ns / PT_SECOND), (uint64_t)(m->time_ns % PT_SECOND), cpu,
+                       r.value, name, r.enabled);
             }
         }
     }
@@ -229,7 +230,8 @@ int main(int argc, char **argv)
     if (argc < 5 || (argc > 5 && !pt_parse_u64(argv[5], &period_ms)) ||
         !pt_parse_u64(argv[2], &m.cpus) || !pt_parse_u64(argv[3], &m.events) ||
         !pt_parse_u64(argv[4], &m.snapshots) || !m.cpus || !m.events) {
-        fputs("usage: synthesize tape|perf-socket|perf-cpu|perf-text CPUS EVENTS SNAPSHOTS [PERIOD_MS]\n",
+        fputs("usage: synthesize tape|perf-socket|perf-cpu|perf-text CPUS EVENTS SNAPSHOTS "
+              "[PERIOD_MS]\n",
               stderr);
         return 2;
     }

@@ -1,4 +1,5 @@
-/* The ticks that the kernel takes, on the fake kernel, where they must equal those that are read. */
+/* The ticks that the kernel takes, on the fake kernel, where they must equal those that are read.
+ */
 #include "lib/base/parse.h"
 #include "tests/support/fake_session.h"
 
@@ -62,7 +63,8 @@ static void allow_timers(struct fake_kernel *fake)
     struct timespec tick;
     char rate[32];
     assert_int_equal(clock_getres(CLOCK_MONOTONIC_COARSE, &tick), 0);
-    snprintf(rate, sizeof rate, "%llu", THROTTLED_AT * (unsigned long long)PT_SECOND / tick.tv_nsec);
+    snprintf(rate, sizeof rate, "%llu",
+             THROTTLED_AT * (unsigned long long)PT_SECOND / tick.tv_nsec);
     fake_write(fake, rate, "proc/sys/kernel/perf_event_max_sample_rate");
     fake->throttle_at = THROTTLED_AT;
 }
@@ -199,7 +201,8 @@ TEST(a_cpu_that_goes_offline_spoils_only_its_own_ticks)
 TEST(multiplexing_that_begins_later_costs_ticks_but_no_counts)
 {
     const struct scene scene = {"-I 10 --no-context --timeout 3000 -e cycles",
-                                {{505, TAKE_COUNTERS, 4}, {705, TAKE_COUNTERS, 0}}, FAKE_SERVER};
+                                {{505, TAKE_COUNTERS, 4}, {705, TAKE_COUNTERS, 0}},
+                                FAKE_SERVER};
     struct trial *trial = record(&scene, true), *read = record(&scene, false);
     assert_in_range(trial->missed_ticks, 20, 95);
     assert_int_equal(trial->rows.len + trial->missed_ticks, 300);
@@ -234,8 +237,8 @@ TEST(a_tick_that_one_cpu_lacks_is_missed)
         assert_in_range(trial->missed_ticks, all ? 3 : 65, all ? 3 : 72);
         assert_int_equal(trial->rows.len + trial->missed_ticks, 500);
         PT_EACH (row, &trial->rows)
-            assert_same_row(*row, (struct row){row->end_ns, row->duration_ns,
-                                               2 * row->duration_ns / PT_MS});
+            assert_same_row(
+                *row, (struct row){row->end_ns, row->duration_ns, 2 * row->duration_ns / PT_MS});
         finish(trial);
     }
 }

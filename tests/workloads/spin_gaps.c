@@ -51,7 +51,8 @@ int main(int argc, char **argv)
         return 2;
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
         spinners[cpu] = (struct spinner){.cpu = cpu, .ns = strtoull(argv[1], NULL, 10) * 1000000};
-        if (CPU_ISSET(cpu, &cpus) && pthread_create(&spinners[cpu].thread, NULL, spin, &spinners[cpu]))
+        if (CPU_ISSET(cpu, &cpus) &&
+            pthread_create(&spinners[cpu].thread, NULL, spin, &spinners[cpu]))
             return 1;
     }
     uint64_t lost_ns = 0;
