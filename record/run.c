@@ -62,6 +62,7 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
     if (session->launch.hold_after_exec)
         PT_TRY(session_cannot_run(session, child_load(&session->child, &session->launch)));
     request->frequent_ticks = loop_has_frequent_ticks(session->settings);
+    request->warned_of = &session->warned_of;
     request->child = session->child.pid;
     request->child_loaded = session->child.loaded;
     const struct mem_program program = watched_program(session);

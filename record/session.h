@@ -31,9 +31,10 @@ struct session {
     struct store *copy; /* the pipe to perftape stat, if `store` is something else */
     struct pt_sink *writer;
     bool probed;
-    bool stopping; /* a signal or a request has asked for no more runs */
-    int status;    /* the first that was not 0 */
-    int failure;   /* the status after an error */
+    uint32_t warned_of; /* for the request of each run's targets */
+    bool stopping;      /* a signal or a request has asked for no more runs */
+    int status;         /* the first that was not 0 */
+    int failure;        /* the status after an error */
 
     /* Of the recorded runs so far. */
     uint64_t runs, snapshots, missed_ticks, recorded_ns;

@@ -14,6 +14,7 @@ struct pt_metric_library;
 struct pt_metric_request {
     pt_strings names;    /* -M: each a comma-separated list of metrics and groups */
     pt_strings formulas; /* --metric: NAME=EXPR */
+    pt_strings files;    /* --metrics-file, which the caller loads into `library` */
     struct pt_metric_library *library;
     bool none; /* no metrics at all */
 };

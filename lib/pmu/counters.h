@@ -35,7 +35,7 @@ struct pt_target {
     const struct perf_event_attr *sampler;
     bool monotonic_clock; /* a group has one clock, which matters only to a member that samples */
     /*
-     * Groups of software events get a cpu-clock as their leader. Since Linux 6.12, one that is
+     * Groups of software events get a cpu-clock as their leader. On newer kernels, one that is
      * added to a running group starts only if the leader is of its own kind, or a hardware event.
      */
     bool clock_leads;

@@ -121,6 +121,8 @@ struct pt_error *pt_scope_refuse(enum pt_scope scope, int32_t cache_level,
     for (size_t i = 0; i < PT_COUNT(by_size); i++)
         if ((ids & scopes[by_size[i]].needs) == scopes[by_size[i]].needs)
             finest = scopes[by_size[i]].noun;
-    return pt_fail(PT_ERROR_USAGE, "no rows by %s: the input was counted %s%s; record with %s",
-                   noun, ids ? "by " : "", finest, scopes[scope].advice);
+    bool needs_cpus = ids & PID && scopes[scope].needs & (CPU | SOCKET | NODE);
+    return pt_fail(PT_ERROR_USAGE, "no rows by %s: the input was counted %s%s; record with %s%s",
+                   noun, ids ? "by " : "", finest, scopes[scope].advice,
+                   needs_cpus ? ", and without --per-process or --per-thread" : "");
 }

@@ -117,9 +117,11 @@ struct pt_error *pt_counting_record_lacks(struct pt_counting *counting)
         lack->now = false;
         if (!adds)
             continue;
-        if (!lack->warned)
+        uint32_t *warned_of =
+            counting->request->warned_of ? counting->request->warned_of : &counting->warned_of;
+        if (!(*warned_of >> kind & 1))
             pt_warn(counting->log, "some counts are missing: %s", pt_incident_reason(kind));
-        lack->warned = true;
+        *warned_of |= 1U << kind;
         uint32_t index;
         PT_TRY(pt_counting_add_incident(counting, incident, &index));
         lack->incident = opens ? index + 1 : 0;

@@ -16,9 +16,8 @@
 
 /* Counts that are missing for one reason, which is a kind of incident. */
 struct pt_lack {
-    bool now;     /* from the interval that is about to be published */
-    bool lasting; /* from every interval to come */
-    bool warned;
+    bool now;                 /* from the interval that is about to be published */
+    bool lasting;             /* from every interval to come */
     uint64_t since_ns, count; /* for the incident */
     uint32_t incident;        /* that is still open in this segment, plus 1 */
 };
@@ -40,6 +39,7 @@ struct pt_counting {
     bool ever_paused;   /* after time 0 */
     bool sees_execs;    /* every program that gains privileges is noticed as it starts */
     struct pt_lack lacks[PT_INCIDENT_KINDS];
+    uint32_t warned_of;         /* a bit for each of those, unless the request keeps them */
     size_t descriptors;         /* how many have been budgeted for */
     size_t series, gone_series; /* of the targets, in this segment */
     size_t waiting_series;      /* of threads that have ended since the last read */

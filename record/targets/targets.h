@@ -33,7 +33,9 @@ struct pt_targets_request {
     bool start_disabled; /* nothing counts until pt_targets_enable() */
     bool samples;        /* events are sampled too, which may take hardware counters */
     bool frequent_ticks; /* so that it may pay to let the kernel take them */
-    bool quiet;          /* warnings only, and no advice */
+    uint32_t
+        *warned_of; /* optional: a bit for each kind of incident that an earlier run warned of */
+    bool quiet;     /* warnings only, and no advice */
 };
 
 /* Refuses options that do not go together. */

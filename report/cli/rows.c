@@ -94,7 +94,7 @@ struct pt_option_group cli_metric_options(struct cli_rows *rows)
         {"metric", 0, "NAME=EXPR", "a formula of your own", pt_set_texts,
          offsetof(struct cli_rows, query.metrics.formulas)},
         {"metrics-file", 0, "PATH", "a vendor's metric file, or a folder with a mapfile.csv",
-         pt_set_texts, offsetof(struct cli_rows, metric_files)},
+         pt_set_texts, offsetof(struct cli_rows, query.metrics.files)},
         {0},
     };
     return (struct pt_option_group){"Metrics", options, rows};
@@ -116,9 +116,10 @@ struct pt_error *cli_rows_load(struct cli_rows *rows, const struct pt_log *log)
 {
     struct pt_metric_request *request = &rows->query.metrics;
     /* The environment's files take time to read, and only serve names. */
-    if (request->library || !(rows->metric_files.len + request->names.len + request->formulas.len))
+    if (request->library ||
+        !(rows->query.metrics.files.len + request->names.len + request->formulas.len))
         return NULL;
-    return pt_metric_files_create(&rows->metric_files, log, &request->library);
+    return pt_metric_files_create(&rows->query.metrics.files, log, &request->library);
 }
 
 void cli_rows_deinit(struct cli_rows *rows)
@@ -129,5 +130,5 @@ void cli_rows_deinit(struct cli_rows *rows)
     pt_vec_deinit(&rows->query.cpus);
     pt_vec_deinit(&rows->query.metrics.names);
     pt_vec_deinit(&rows->query.metrics.formulas);
-    pt_vec_deinit(&rows->metric_files);
+    pt_vec_deinit(&rows->query.metrics.files);
 }

@@ -13,7 +13,6 @@
 /* Zeroed, it has the defaults. */
 struct cli_rows {
     struct pt_query query;
-    pt_strings metric_files;
 };
 
 /* --intervals, -I, --time, --clock, -e and -C: these make sense for convert too. */

@@ -150,7 +150,8 @@ int command_diff(int argc, char **argv)
         {0},
     };
     const struct cli_command command = {
-        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, diff};
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.query.metrics.files,
+        diff};
     int status = cli_run(&command, &settings, argc, argv);
     if (status == CLI_DONE)
         status = cli_comparison_status(&settings.request, &settings.results);

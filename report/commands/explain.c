@@ -81,7 +81,8 @@ int command_explain(int argc, char **argv)
         {0},
     };
     const struct cli_command command = {
-        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, run};
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.query.metrics.files,
+        run};
     int status = cli_run(&command, &settings, argc, argv);
     cli_rows_deinit(&settings.rows);
     return status;

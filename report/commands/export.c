@@ -103,7 +103,8 @@ int command_export(int argc, char **argv)
         {0},
     };
     const struct cli_command command = {
-        &help, groups, &settings.files, &settings.path, &settings.rows.metric_files, export_files};
+        &help,       groups, &settings.files, &settings.path, &settings.rows.query.metrics.files,
+        export_files};
     int status = cli_run(&command, &settings, argc, argv);
     export_top_deinit(&settings.top);
     cli_rows_deinit(&settings.rows);

@@ -118,7 +118,8 @@ int command_history(int argc, char **argv)
         {0},
     };
     const struct cli_command command = {
-        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, run};
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.query.metrics.files,
+        run};
     int status = cli_run(&command, &settings, argc, argv);
     if (status == CLI_DONE)
         status = status_of(&settings.history);

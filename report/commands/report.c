@@ -90,7 +90,8 @@ int command_report(int argc, char **argv)
         {0},
     };
     const struct cli_command command = {
-        &help, groups, &settings.files, &settings.output.path, &settings.rows.metric_files, report};
+        &help, groups, &settings.files, &settings.output.path, &settings.rows.query.metrics.files,
+        report};
     int status = cli_run(&command, &settings, argc, argv);
     cli_rows_deinit(&settings.rows);
     return status;

@@ -194,6 +194,7 @@ static void add_series(struct pt_buf *text, const struct explain_result *result,
         pt_buf_printf(text, cpu == query->cpus.at ? " -C %d" : ",%d", *cpu);
     pt_buf_puts(text, query->no_scale ? " --no-scale" : "");
     add_each(text, "-e", &query->events);
+    add_each(text, "--metrics-file", &query->metrics.files);
     add_each(text, "-M", &query->metrics.names);
     add_each(text, "--metric", &query->metrics.formulas);
 }

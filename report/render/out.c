@@ -78,7 +78,7 @@ void out_keep_warning(struct out *out, const char *message)
     pt_error_destroy(error);
 }
 
-void out_style(struct out *out, enum out_style style)
+static void out_style(struct out *out, enum out_style style)
 {
     static const char *const codes[] = {"\033[0m",  "\033[1m",  "\033[2m", "\033[31m",
                                         "\033[32m", "\033[33m", "\033[36m"};

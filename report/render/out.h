@@ -53,8 +53,6 @@ struct pt_error *out_drain(struct out *out);
 
 void out_keep_warning(struct out *out, const char *message);
 
-/* Does nothing without colour. */
-void out_style(struct out *out, enum out_style style);
 /* Text made safe for a terminal, padded to `width`: on the right if that is negative. */
 void out_text(struct out *out, const char *text, int width, enum out_style style);
 /* Drops the spaces at the end of the line, and ends it. */

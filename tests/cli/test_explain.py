@@ -146,6 +146,10 @@ class Changes(Explain):
         text = self.perftape("explain", "-A", "--metric", "twice=2 * cs").stdout
         rows = self.rows(*shlex.split(text.splitlines()[1])[1:])
         self.assertEqual(float(self.row(rows, scope="CPU1", name="twice")["value"]), 900000)
+        (self.dir / "m.json").write_text('[{"MetricName": "thrice", "MetricExpr": "3 * cs"}]')
+        text = self.perftape("explain", "-A", "--metrics-file", "m.json", "-M", "thrice").stdout
+        rows = self.rows(*shlex.split(text.splitlines()[1])[1:])
+        self.assertEqual(float(self.row(rows, scope="CPU1", name="thrice")["value"]), 1350000)
 
     def test_partial_counts_show_a_rise_but_no_dip(self):
         def changes(values, partial):

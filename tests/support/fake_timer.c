@@ -20,7 +20,7 @@ void fake_timer_enable(struct fake_event *event)
     event->leader->stopped &= event != event->leader;
     if (!is_timer(event) || event->enabled)
         return;
-    /* As since Linux 6.12. */
+    /* As on newer kernels. */
     event->unscheduled = !is_cpu_clock(event->leader) && !fake_group_pmu(event->leader, &counters);
     /* A real one has run for a moment by the time that it is read. */
     event->enabled = event->running = !event->unscheduled;
