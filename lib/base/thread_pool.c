@@ -1,6 +1,5 @@
 #include "lib/base/thread_pool.h"
 
-#include <sched.h>
 #include <signal.h>
 
 enum {
@@ -43,6 +42,8 @@ static void spin_until(struct pt_thread_pool *pool, const atomic_size_t *counter
 static void *thread_main(void *context)
 {
     struct pt_thread_pool *pool = context;
+    /* It was started away from its owner, and is free to move only now that it is there. */
+    sched_setaffinity(0, sizeof pool->cpus, &pool->cpus);
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         take_jobs(pool, false);
@@ -56,14 +57,13 @@ static void *thread_main(void *context)
 
 static void start_threads(struct pt_thread_pool *pool)
 {
-    cpu_set_t cpus;
-    bool known = !sched_getaffinity(0, sizeof cpus, &cpus);
-    size_t spare = known ? (size_t)CPU_COUNT(&cpus) - 1 : PT_MOST_POOL_THREADS;
+    bool known = !sched_getaffinity(0, sizeof pool->cpus, &pool->cpus);
+    size_t spare = known ? (size_t)CPU_COUNT(&pool->cpus) - 1 : PT_MOST_POOL_THREADS;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     /* Left alone, a new thread can share its owner's core for much of a short job. */
-    cpu_set_t others = cpus;
+    cpu_set_t others = pool->cpus;
     CPU_CLR((size_t)sched_getcpu(), &others);
     if (known && spare)
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
@@ -75,8 +75,6 @@ static void start_threads(struct pt_thread_pool *pool)
            !pthread_create(&pool->threads[pool->size], &attributes, thread_main, pool))
         pool->size++;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    for (size_t i = 0; known && i < pool->size; i++)
-        pthread_setaffinity_np(pool->threads[i], sizeof cpus, &cpus);
     pthread_attr_destroy(&attributes);
     pool->threads_started = true;
 }

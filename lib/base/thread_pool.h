@@ -9,6 +9,7 @@
 #include "lib/base/error.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 enum {
@@ -20,6 +21,7 @@ struct pt_thread_pool {
     pthread_cond_t wake, done;
     pthread_t threads[PT_MOST_POOL_THREADS];
     size_t size;
+    cpu_set_t cpus; /* that the owner may run on; empty if that is not known */
     bool threads_started, stopping;
     void (*work)(void *context, size_t job);
     void *context;

@@ -8,7 +8,8 @@
 #define LARGEST_VALUE 1e200
 
 enum {
-    FEWEST_SLOTS = 4
+    FEWEST_SLOTS = 4,
+    PREFETCHED_ROWS = 8
 };
 
 void pt_store_deinit(struct pt_store *store)
@@ -38,25 +39,33 @@ uint64_t pt_next_grain(uint64_t grain_ns, uint64_t time_ns, size_t most)
     return grain_ns > UINT64_MAX / 2 ? UINT64_MAX : 2 * grain_ns;
 }
 
+static bool starts_slot(const struct pt_store *store, size_t first, size_t index)
+{
+    const struct pt_span *slots = store->slots.at;
+    const struct pt_span merged = {slots[first].start_ns, slots[index - 1].end_ns};
+    return store->by_count ? index % 2 == 0 : !pt_same_grain(merged, slots[index], store->grain_ns);
+}
+
+/* A slot at a time, and in that a row at a time, since a row's points lie together. */
 static void coarsen(struct pt_store *store)
 {
     struct pt_span *slots = store->slots.at;
-    size_t last = 0;
-    for (size_t i = 1; i < store->slots.len; i++) {
-        if (store->by_count ? i % 2 == 0 : !pt_same_grain(slots[last], slots[i], store->grain_ns))
-            slots[++last] = slots[i];
-        slots[last].end_ns = slots[i].end_ns;
+    size_t count = 0;
+    for (size_t first = 0, end = 0; first < store->slots.len; first = end, count++) {
+        for (end = first + 1; end < store->slots.len && !starts_slot(store, first, end);)
+            end++;
+        slots[count] = (struct pt_span){slots[first].start_ns, slots[end - 1].end_ns};
         PT_EACH (row, &store->rows) {
-            if (i >= row->points.len)
-                continue;
-            struct pt_point point = row->points.at[i];
-            row->points.at[i] = (struct pt_point){0};
-            pt_point_merge(&row->points.at[last], point);
+            struct pt_point merged = {0};
+            for (size_t i = first; i < PT_MIN(end, row->points.len); i++)
+                pt_point_merge(&merged, row->points.at[i]);
+            if (count < row->points.len)
+                row->points.at[count] = merged;
         }
     }
-    store->slots.len = last + 1;
+    store->slots.len = count;
     PT_EACH (row, &store->rows)
-        row->points.len = PT_MIN(row->points.len, store->slots.len);
+        row->points.len = PT_MIN(row->points.len, count);
 }
 
 void pt_store_thin(struct pt_store *store, size_t parts)
@@ -75,8 +84,7 @@ void pt_store_thin(struct pt_store *store, size_t parts)
 static void double_slots(struct pt_store *store)
 {
     store->doublings++;
-    if (store->slots.len)
-        coarsen(store);
+    coarsen(store);
 }
 
 /* Several intervals that come as one go to the slot of their middle, and must fit in a slot. */
@@ -178,6 +186,13 @@ static struct pt_store_row *likely_row(const struct pt_store *store)
                : NULL;
 }
 
+/* Where the next point of the row at that index probably goes, or NULL. */
+static const void *last_point(const struct pt_store *store, size_t index)
+{
+    const struct pt_store_row *row = index < store->rows.len ? &store->rows.at[index] : NULL;
+    return row && row->points.len ? &row->points.at[row->points.len - 1].sum : NULL;
+}
+
 static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *frame,
                                  uint32_t scope, size_t first, size_t end)
 {
@@ -192,6 +207,8 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
         if (!kept)
             continue;
         store->next_row = (size_t)(kept + 1 - store->rows.at);
+        /* Each row's points are elsewhere, so with many rows they are seldom in the cache. */
+        __builtin_prefetch(last_point(store, store->next_row + PREFETCHED_ROWS));
         struct pt_point point = point_of(cell, kept->is_rate, seconds);
         if (store->adjust)
             store->adjust(store->adjust_context, frame, row, &point);

@@ -1,17 +1,16 @@
 #include "report/html/chart_group.h"
 
 #include "lib/base/parse.h"
-#include "lib/base/thread_pool.h"
 #include "report/base/clock_time.h"
 #include "report/base/unit.h"
 #include "report/html/busiest.h"
+#include "report/html/heat.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum {
     MOST_TICKS = 7,
-    THREADED_HEAT_ROWS = 64,
     LEAST_THREAD_BYTES = 40000,
     MOST_THREAD_BYTES = 900000,
 };
@@ -297,20 +296,23 @@ static void write_data(const struct chart_group *group)
     pt_buf_puts(buf, "]}</script>\n");
 }
 
-/* The context and the heat maps, which another thread can write meanwhile. */
-struct lower_part {
-    struct chart_group group;
-    struct pt_buf buf;
-    struct pt_error *error;
-};
-
-static void write_lower_part(void *context, size_t job)
+/* The threads come first on the page, but are written last, into the room that is left. */
+static struct pt_error *write_details(const struct chart_group *group, struct heat_maps *maps)
 {
-    (void)job;
-    struct lower_part *part = context;
-    part->group.buf = &part->buf;
-    chart_list_write(&part->group, true);
-    part->error = heat_write(&part->group);
+    struct pt_buf rest = {0};
+    struct chart_group below = *group;
+    below.buf = &rest;
+    if (group->side_count == 1)
+        chart_list_write(&below, true);
+    struct pt_error *error = heat_finish(maps, &rest);
+    size_t used = group->buf->len - group->offset + rest.len;
+    size_t left = group->most_bytes - PT_MIN(group->most_bytes, used);
+    if (!error && group->side_count == 1)
+        error = busiest_write(group, PT_MIN(PT_MAX(left, LEAST_THREAD_BYTES), MOST_THREAD_BYTES));
+    pt_buf_puts(group->buf, pt_buf_text(&rest));
+    group->buf->failed |= rest.failed;
+    pt_buf_deinit(&rest);
+    return error;
 }
 
 struct pt_error *chart_group_write(struct chart_group *group)
@@ -318,12 +320,8 @@ struct pt_error *chart_group_write(struct chart_group *group)
     struct pt_buf *buf = group->buf;
     group->offset = buf->len;
     measure(group);
-    bool is_alone = group->side_count == 1;
-    struct lower_part lower = {*group};
-    struct pt_thread_pool pool;
-    pt_thread_pool_init(&pool);
-    pt_thread_pool_start(&pool, write_lower_part, &lower, is_alone,
-                         is_alone && group->sides->run->heat.rows.len >= THREADED_HEAT_ROWS);
+    struct heat_maps maps;
+    struct pt_error *error = heat_start(&maps, group);
     html_put(buf, "<section class=\"chart-group\" data-group=\"%u\">\n<h2>Over time</h2>\n",
              group->id);
     write_legend(group);
@@ -331,16 +329,7 @@ struct pt_error *chart_group_write(struct chart_group *group)
     define_overlay(group);
     write_ruler(group);
     chart_list_write(group, false);
-    pt_thread_pool_deinit(&pool);
-    /* The tasks come before the lower part, but only get the room that is left. */
-    size_t left =
-        group->most_bytes - PT_MIN(group->most_bytes, buf->len - group->offset + lower.buf.len);
-    struct pt_error *error = lower.error;
-    if (!error && is_alone)
-        error = busiest_write(group, PT_MIN(PT_MAX(left, LEAST_THREAD_BYTES), MOST_THREAD_BYTES));
-    pt_buf_puts(buf, pt_buf_text(&lower.buf));
-    buf->failed |= lower.buf.failed;
-    pt_buf_deinit(&lower.buf);
+    error = pt_error_first(error, write_details(group, &maps));
     pt_buf_puts(buf, "</section>\n");
     return error;
 }

@@ -77,4 +77,3 @@ void chart_group_close_plot(const struct chart_group *group);
 
 /* The charts of the rows, or of the context. Those that say little are folded away. */
 void chart_list_write(const struct chart_group *group, bool of_context);
-struct pt_error *heat_write(const struct chart_group *group);

@@ -1,8 +1,5 @@
-/*
- * An event by CPU and time. A cell has its highest interval, so that a spike is never averaged. One
- * without a value is left clear, and the hatching behind the picture shows.
- */
-#include "report/html/chart_group.h"
+#include "report/html/heat.h"
+
 #include "report/html/png.h"
 
 #include <math.h>
@@ -10,6 +7,7 @@
 
 enum {
     PIXELS = 1280,
+    MOST_WIDE_ROWS = 128, /* more CPUs have few slots, for which half of the pixels will do */
     BRIGHTEST = 253,
     SCALED_COLOUR,
     PARTIAL_COLOUR,
@@ -17,6 +15,7 @@ enum {
     MOST_EXACT_POINTS = 10000,
     TALLEST_ROW = 18,
     USUAL_HEIGHT = 384,
+    THREADED_ROWS = 64,
 };
 
 /* Lighter all the way, so that it reads without colour vision. page.css has it for the key. */
@@ -28,6 +27,8 @@ struct heat {
     size_t count;
     double top;
     unsigned flags; /* of the cells that have a value */
+    struct pt_buf text;
+    struct pt_error *error;
 };
 
 static double highest(struct pt_point point)
@@ -58,7 +59,7 @@ static void fill_palette(struct png *png)
 }
 
 static void paint_row(const struct chart_group *group, const struct pt_store_row *row, double top,
-                      bool with_bars, uint8_t *pixels)
+                      bool with_bars, uint8_t *pixels, long width)
 {
     const struct chart_side *side = group->sides;
     for (size_t i = 0; i < row->points.len; i++) {
@@ -72,8 +73,8 @@ static void paint_row(const struct chart_group *group, const struct pt_store_row
         if (with_bars && point->flags)
             level = point->flags & PT_POINT_MISSING ? PARTIAL_COLOUR : SCALED_COLOUR;
         long left =
-            PT_MIN(chart_group_x(group, side, slot->start_ns) * PIXELS / CHART_WIDTH, PIXELS - 1);
-        long right = chart_group_x(group, side, slot->end_ns) * PIXELS / CHART_WIDTH;
+            PT_MIN(chart_group_x(group, side, slot->start_ns) * width / CHART_WIDTH, width - 1);
+        long right = chart_group_x(group, side, slot->end_ns) * width / CHART_WIDTH;
         for (long x = left; x < PT_MAX(right, left + 1); x++)
             pixels[x] = PT_MAX(pixels[x], level);
     }
@@ -82,18 +83,19 @@ static void paint_row(const struct chart_group *group, const struct pt_store_row
 static struct pt_error *write_image(const struct chart_group *group, const struct heat *heat)
 {
     size_t lines = heat->flags ? MARKED_LINES : 1, height = heat->count * lines;
-    uint8_t *rows = calloc(height, PIXELS + 1);
+    uint32_t width = heat->count > MOST_WIDE_ROWS ? PIXELS / 2 : PIXELS;
+    uint8_t *rows = calloc(height, width + 1);
     if (!rows)
         return pt_fail_memory();
-    struct png png = {.width = PIXELS, .height = (uint32_t)height, .rows = rows};
+    struct png png = {.width = width, .height = (uint32_t)height, .rows = rows};
     fill_palette(&png);
     for (size_t i = 0; i < height; i++) {
-        uint8_t *pixels = rows + i * (PIXELS + 1) + 1;
+        uint8_t *pixels = rows + i * (width + 1) + 1;
         bool with_bars = i % lines == lines - 1;
         if (i % lines && !with_bars)
-            memcpy(pixels, pixels - (PIXELS + 1), PIXELS);
+            memcpy(pixels, pixels - (width + 1), width);
         else
-            paint_row(group, &heat->rows[i / lines], heat->top, with_bars, pixels);
+            paint_row(group, &heat->rows[i / lines], heat->top, with_bars, pixels, width);
     }
     html_put(group->buf, "<image width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"",
              CHART_WIDTH, CHART_HEIGHT);
@@ -178,33 +180,56 @@ static struct pt_error *write_map(const struct chart_group *group, const struct 
     return NULL;
 }
 
-struct pt_error *heat_write(const struct chart_group *group)
+static void write_job(void *maps, size_t index)
+{
+    struct heat *heat = &((struct heat_maps *)maps)->list.at[index];
+    struct chart_group group = *((struct heat_maps *)maps)->group;
+    group.buf = &heat->text;
+    measure(heat);
+    heat->error = write_map(&group, heat);
+}
+
+struct pt_error *heat_start(struct heat_maps *maps, const struct chart_group *group)
 {
     const struct pt_store *store = &group->sides->run->heat;
-    size_t count = store->rows.len;
-    PT_VEC(struct pt_store_row) rows = {0};
-    PT_TRY(pt_vec_resize(&rows, count));
+    size_t count = group->side_count == 1 ? store->rows.len : 0;
+    *maps = (struct heat_maps){group};
+    pt_thread_pool_init(&maps->pool);
+    PT_TRY(pt_vec_resize(&maps->rows, count));
+    struct pt_store_row *rows = maps->rows.at;
     for (size_t i = 0; i < count; i++)
-        rows.at[i] = store->rows.at[i];
-    qsort(rows.at, count, sizeof *rows.at, by_event_and_cpu);
-    struct pt_error *error = NULL;
-    bool titled = false;
-    for (size_t i = 0; !error && i < count;) {
-        struct heat heat = {&rows.at[i]};
-        for (; i < count && rows.at[i].id.row == heat.rows->id.row; i++)
+        rows[i] = store->rows.at[i];
+    if (count)
+        qsort(rows, count, sizeof *rows, by_event_and_cpu);
+    for (size_t i = 0; i < count;) {
+        struct heat heat = {&rows[i]};
+        for (; i < count && rows[i].id.row == heat.rows->id.row; i++)
             heat.count++;
-        if (heat.count < 2)
-            continue;
-        measure(&heat);
-        if (!titled)
-            html_put(group->buf,
-                     "<h3>By CPU <small>%s%shatched: not counted; a bar below: scaled or partial; "
-                     "-e chooses the events</small></h3>\n",
-                     store->grain_ns ? "each cell has its highest interval; " : "",
-                     store->full ? "not all CPUs fit: see -C; " : "");
-        titled = true;
-        error = write_map(group, &heat);
+        if (heat.count > 1)
+            PT_TRY(pt_vec_push(&maps->list, heat));
     }
-    pt_vec_deinit(&rows);
+    pt_thread_pool_start(&maps->pool, write_job, maps, maps->list.len, count >= THREADED_ROWS);
+    return NULL;
+}
+
+struct pt_error *heat_finish(struct heat_maps *maps, struct pt_buf *buf)
+{
+    const struct pt_store *store = &maps->group->sides->run->heat;
+    struct pt_error *error = NULL;
+    pt_thread_pool_deinit(&maps->pool);
+    if (maps->list.len)
+        html_put(buf,
+                 "<h3>By CPU <small>%s%shatched: not counted; a bar below: scaled or partial; "
+                 "-e chooses the events</small></h3>\n",
+                 store->grain_ns ? "each cell has its highest interval; " : "",
+                 store->full ? "not all CPUs fit: see -C; " : "");
+    PT_EACH (heat, &maps->list) {
+        error = pt_error_first(error, heat->error);
+        pt_buf_add(buf, heat->text.at, heat->text.len);
+        buf->failed |= heat->text.failed;
+        pt_buf_deinit(&heat->text);
+    }
+    pt_vec_deinit(&maps->list);
+    pt_vec_deinit(&maps->rows);
     return error;
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    HEAT_EVENTS = 3
+    HEAT_EVENTS = 3,
+    MOST_HEAT_ROWS = 512 /* with more, the maps would have too few slots: fewer events are drawn */
 };
 
 /* With the limits on the tables, these keep a page under 3 MB. */
@@ -112,6 +113,14 @@ static struct pt_error *add_task(void *context, const struct pt_frame *frame)
     return NULL;
 }
 
+static bool may_have_tasks(const struct pt_schema *schema)
+{
+    PT_EACH (place, &schema->places)
+        if (place->cpu < 0 || place->pid >= 0 || place->tid >= 0)
+            return true;
+    return !schema->series.len;
+}
+
 /* The replay drops the queries that the input cannot answer. */
 static struct pt_error *add_task_queries(struct page_data *data, struct pt_query query)
 {
@@ -155,10 +164,11 @@ static struct pt_error *choose_heat_events(struct page_data *data, const struct 
     if (!error)
         error = pt_catalog_grow(&catalog, schema);
     pt_strings *names = &data->heat_events;
+    size_t most = PT_MAX(PT_MIN(MOST_HEAT_ROWS / PT_MAX(schema->cpus.len, 1), HEAT_EVENTS), 1);
     for (enum interest wanted = TELLING; wanted <= (names->len ? USUAL : FLAT); wanted++) {
         PT_EACH (event, &catalog.events) {
             const char *name = event->name;
-            if (error || names->len == HEAT_EVENTS || interest_of(event, schema) != wanted)
+            if (error || names->len == most || interest_of(event, schema) != wanted)
                 continue;
             error = pt_arena_keep(&data->arena, &name);
             if (!error)
@@ -192,7 +202,8 @@ static struct pt_error *add_details(struct page_data *data, const struct pt_sche
     struct pt_query heat = data->query;
     heat.context_names = (pt_strings){0};
     heat.metrics = (struct pt_metric_request){.none = true};
-    PT_TRY(add_task_queries(data, heat));
+    if (may_have_tasks(schema))
+        PT_TRY(add_task_queries(data, heat));
     PT_TRY(choose_heat_events(data, schema));
     heat.scope = PT_SCOPE_CPU;
     if (data->heat_events.len)
