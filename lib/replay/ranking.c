@@ -54,13 +54,27 @@ static int by_rank(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static struct pt_error *choose_key(struct pt_ranking *ranking, const struct pt_frame *frame)
+static struct pt_error *find_key(struct pt_ranking *ranking, const struct pt_frame *frame)
 {
     const struct pt_catalog *catalog = ranking->finisher->catalog;
     PT_TRY(pt_sort_key_find(catalog, frame, &ranking->event, &ranking->metric));
     ranking->has_had_key |= ranking->event != PT_NONE || ranking->metric != PT_NONE;
     return ranking->has_had_key || !catalog->query->order.sort ? NULL
                                                                : pt_sort_key_refuse(catalog, frame);
+}
+
+static struct pt_error *choose_key(struct pt_ranking *ranking, const struct pt_frame *frame)
+{
+    const struct pt_log *log = &ranking->finisher->catalog->query->order.unknown_sort;
+    struct pt_error *error = find_key(ranking, frame);
+    if (!error || !log->warn || pt_error_kind(error) != PT_ERROR_USAGE)
+        return error;
+    if (!ranking->has_warned)
+        pt_warn(log, "%s. The scopes are not sorted", pt_error_message(error));
+    pt_error_destroy(error);
+    ranking->has_warned = true;
+    ranking->event = ranking->metric = PT_NONE;
+    return NULL;
 }
 
 static struct pt_ranked rank(const struct pt_ranking *ranking, const struct pt_frame *frame,

@@ -26,7 +26,7 @@ struct pt_ranking {
     struct pt_frame_sink out;
 
     uint32_t event, metric; /* what ranks the scopes; the other is PT_NONE */
-    bool has_had_key;
+    bool has_had_key, has_warned;
     PT_VEC(struct pt_ranked) ranked;
     PT_VEC(uint32_t) others;
     struct pt_keys cgroups; /* each event that a cgroup of the window has, and its path */

@@ -69,7 +69,10 @@ static struct pt_error *check_formulas(const struct pt_query *query)
 static struct pt_error *show(const struct stat_options *options, struct inputs *pipe,
                              struct out *out)
 {
-    const struct view_setup setup = {out, &options->rows.query, .log = &pipe->reading.log};
+    /* Names are known only once the command runs, and a typing error must not cost its counts. */
+    struct pt_query query = options->rows.query;
+    query.order.unknown_sort = pipe->reading.log;
+    const struct view_setup setup = {out, &query, .log = &pipe->reading.log};
     struct view *view;
     PT_TRY(create_view(options, &setup, &view));
     PT_TRY(cli_show(pipe, setup.query, false, view, out));

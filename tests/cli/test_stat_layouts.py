@@ -162,6 +162,16 @@ class Layouts(Case):
         self.assertEqual(self.words(script, "-I1s", "--metric", "twice=2*cs", "job")[1:], [
             "1.000000000 <not counted> cs", "2.000000000 12 cs", "2.000000000 # 24.000 twice"])
 
+    def test_a_wrong_name_to_sort_by_does_not_cost_the_counts(self):
+        self.assertEqual([line.split()[0] for line in self.words(CPUS, "-aA", "--sort", "cs")[1:4]],
+                         ["CPU2", "CPU1", "CPU0"])
+        plain = self.words(CPUS, "-aA", "-I1s")
+        for name, cause in (("cz", "the names are cs, faults"), ("*s", "could be cs or faults")):
+            with self.subTest(name):
+                warning, *rest = self.words(CPUS, "-aA", "-I1s", "--sort", name)
+                self.assertRegex(warning, cause + ".*not sorted")
+                self.assertEqual(rest, plain)
+
     def test_scopes(self):
         self.assertEqual(self.words(CPUS, "-aA")[1:-1], [
             "CPU0 5 cs", "CPU1 6 cs", "CPU2 7 cs", "CPU0 50 faults", "CPU1 60 faults",
