@@ -11,7 +11,8 @@ struct reading {
     const struct pt_outline_visitor *visitor;
     struct pt_read_options options;
     struct pt_outline outline;
-    bool started; /* the segment has had a time */
+    uint64_t intervals_before; /* in the file's earlier segments */
+    bool started;              /* the segment has had a time */
     bool done;
 };
 
@@ -23,7 +24,8 @@ static void add_time(struct reading *reading, uint64_t time_ns)
     reading->started = true;
 }
 
-static struct pt_error *take(struct reading *reading, const struct pt_record *record)
+static struct pt_error *take(struct reading *reading, const struct pt_record *record,
+                             const struct pt_health *health)
 {
     if (record->kind == PT_RECORD_BEGIN) {
         reading->outline = (struct pt_outline){
@@ -50,6 +52,8 @@ static struct pt_error *take(struct reading *reading, const struct pt_record *re
     reading->done = enough || record->kind == PT_RECORD_NONE;
     if (!enough && record->kind != PT_RECORD_END)
         return NULL;
+    reading->outline.intervals = health->snapshots - reading->intervals_before;
+    reading->intervals_before = health->snapshots;
     const struct pt_outline_visitor *visitor = reading->visitor;
     PT_TRY(visitor->visit(visitor->context, &reading->outline));
     reading->done |= visitor->enough && *visitor->enough;
@@ -72,7 +76,7 @@ static struct pt_error *read_all(struct reading *reading, struct pt_source *sour
         struct pt_error *error = source->next(source, &record);
         if (error)
             return unless_unreadable(error);
-        PT_TRY(take(reading, &record));
+        PT_TRY(take(reading, &record, &source->health));
     }
     return NULL;
 }

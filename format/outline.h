@@ -10,7 +10,8 @@
 struct pt_outline {
     const struct pt_schema *schema;
     uint64_t start_ns, end_ns; /* in its run; the same if it has no snapshots or samples */
-    bool rotated;              /* record --rotate wrote it */
+    uint64_t intervals;
+    bool rotated; /* record --rotate wrote it */
 };
 
 struct pt_outline_visitor {

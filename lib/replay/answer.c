@@ -271,7 +271,7 @@ static struct pt_error *choose_window(struct pt_answer *answer, uint64_t window,
 {
     const struct pt_query *query = &answer->query;
     bool over_time = pt_query_over_time(query);
-    bool named = query->per_phase || (over_time && !query->window_ns && !query->coarse.most_ns);
+    bool named = query->per_phase || (over_time && !query->window_ns && !query->coarse.most);
     if (answer->pending && window == answer->window && (!named || phase == answer->phase))
         return NULL;
     PT_TRY(fold(answer));

@@ -89,20 +89,19 @@ static struct pt_error *make_groups(struct replay *replay)
 }
 
 /* Whether a deferred batch is a window for each interval. */
-static bool splits_batch(const struct query *query, uint64_t duration_ns)
+static bool splits_batch(const struct query *query, uint32_t intervals)
 {
     const struct pt_coarseness *coarse = &query->answer.query.coarse;
-    return has_intervals(query) &&
-           !(coarse->most_ns && duration_ns < coarse->most_ns(coarse->context));
+    return has_intervals(query) && !(coarse->most && intervals <= coarse->most(coarse->context));
 }
 
-/* It helps the queries with long windows, if those with a window for each interval take subtotals.
- */
+/* It helps the queries with long windows, if those that want each interval take subtotals. */
 static bool defers(void *context, uint32_t intervals, uint64_t duration_ns)
 {
     struct replay *replay = context;
     bool helps = false;
-    if (!is_ready(replay))
+    /* A short first batch is often its segment's only one, and would then be read twice. */
+    if (!is_ready(replay) || (!replay->latest_ns && intervals < FEWEST_DEFERRED_INTERVALS))
         return false;
     PT_EACH (query, &replay->queries) {
         const struct pt_answer *answer = &(*query)->answer;
@@ -112,7 +111,7 @@ static bool defers(void *context, uint32_t intervals, uint64_t duration_ns)
         if (answer->layout.level_series.len ||
             (window_ns && window_ns / FEWEST_DEFERRED_INTERVALS < duration_ns / intervals))
             return false;
-        answer->shared->per_interval = splits_batch(*query, duration_ns);
+        answer->shared->per_interval = splits_batch(*query, intervals);
         if (answer->shared->per_interval ? !pt_answer_takes_subtotals(answer)
                                          : !pt_deltas_have_room(&answer->shared->deltas))
             return false;

@@ -37,11 +37,11 @@ struct pt_query {
     struct pt_scope_order order;
     bool intervals;
     /*
-     * Optional, for a picture of the intervals: a frame may add up a batch of them that is no
-     * longer than this says. It is called only when a source has such a batch.
+     * Optional, for a picture of the intervals: a frame may add up a batch of them that has no
+     * more than this says. It is called only when a source has such a batch.
      */
     struct pt_coarseness {
-        uint64_t (*most_ns)(void *context);
+        uint64_t (*most)(void *context);
         void *context;
     } coarse;
     uint64_t window_ns;

@@ -235,7 +235,7 @@ static bool have_same_windows(const struct pt_query *a, const struct pt_query *b
 {
     if (a->window_ns || b->window_ns || !(a->intervals || b->intervals))
         return a->window_ns == b->window_ns && a->per_phase == b->per_phase;
-    return a->intervals == b->intervals && !a->coarse.most_ns && !b->coarse.most_ns;
+    return a->intervals == b->intervals && !a->coarse.most && !b->coarse.most;
 }
 
 struct pt_error *pt_replay_add(struct pt_sink *sink, const struct pt_query *asked,

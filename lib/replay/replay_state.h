@@ -1,5 +1,4 @@
-/* What a replay holds. Only replay.c, which runs it, and hints.c, which describes its needs, see
- * it. */
+/* What a replay holds, for replay.c, which runs it, and hints.c, which describes its needs. */
 #pragma once
 
 #include "lib/replay/answer.h"
@@ -25,8 +24,7 @@ struct replay {
     struct pt_schema kept;
     uint64_t revision;  /* of the schema that the queries know, plus 1 */
     uint64_t latest_ns; /* the time of the segment's latest snapshot */
-    bool gets_all; /* of the segments, as far as it knows: those of a case may go to another replay
-                    */
+    bool gets_all;      /* of the segments: those of a case may go to another replay */
     struct pt_seen_runs seen;
     struct pt_core_shares core_shares;
     struct pt_row_ids ids;

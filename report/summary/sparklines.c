@@ -9,25 +9,38 @@ enum {
     MOST_BARS = 24
 };
 
+/* Bars have equal numbers of intervals, so the time of gaps and pauses says nothing about them. */
 struct length {
     const struct sparklines *sparklines;
     struct pt_timeline timeline;
-    uint64_t ns, end_ns; /* so far; of the latest segment */
+    uint64_t intervals, end_ns; /* so far; of the latest segment */
     bool complete;
 };
+
+/* Where the range cuts the segment, its intervals are taken to be evenly spread. */
+static uint64_t intervals_in(struct pt_range range, const struct pt_outline *outline,
+                             uint64_t start_ns)
+{
+    if (!range.from_ns && range.until_ns >= outline->end_ns)
+        return outline->intervals;
+    uint64_t from_ns = PT_MAX(range.from_ns, start_ns),
+             until_ns = PT_MIN(range.until_ns, outline->end_ns);
+    if (from_ns >= until_ns)
+        return 0;
+    return (uint64_t)((pt_u128)outline->intervals * (until_ns - from_ns) /
+                      (outline->end_ns - start_ns));
+}
 
 static struct pt_error *add_segment(void *context, const struct pt_outline *outline)
 {
     struct length *length = context;
-    bool new_run;
+    bool new_run, is_next_part = outline->schema->part == length->timeline.part + 1;
     PT_TRY(pt_timeline_begin(&length->timeline, NULL, outline->schema, &new_run));
-    bool goes_on = !new_run && !length->timeline.cut;
     length->complete = length->timeline.run > 1 && !length->sparklines->on_clock;
     const struct pt_range range =
         pt_query_range(length->sparklines->query, outline->schema, length->timeline.run);
-    uint64_t from_ns = PT_MAX(range.from_ns, goes_on ? length->end_ns : outline->start_ns),
-             until_ns = PT_MIN(range.until_ns, outline->end_ns);
-    length->ns += !length->complete && until_ns > from_ns ? until_ns - from_ns : 0;
+    uint64_t start_ns = !new_run && is_next_part ? length->end_ns : outline->start_ns;
+    length->intervals += length->complete ? 0 : intervals_in(range, outline, start_ns);
     length->end_ns = outline->end_ns;
     return NULL;
 }
@@ -49,19 +62,19 @@ static struct pt_error *measure(struct length *length, struct pt_file_list *list
 }
 
 /* If the input cannot be read twice, as a pipe cannot, each interval is added by itself. */
-static uint64_t bar_ns(void *context)
+static uint64_t bar_intervals(void *context)
 {
     struct sparklines *sparklines = context;
     if (sparklines->measured)
-        return sparklines->bar_ns;
+        return sparklines->bar_intervals;
     struct length length = {sparklines};
     struct pt_file_list list;
     struct pt_error *error = measure(&length, &list);
     sparklines->measured = true;
-    sparklines->bar_ns = error ? 0 : length.ns / MOST_BARS;
+    sparklines->bar_intervals = error ? 0 : length.intervals / MOST_BARS;
     pt_file_list_deinit(&list);
     pt_error_destroy(error);
-    return sparklines->bar_ns;
+    return sparklines->bar_intervals;
 }
 
 static struct pt_error *add_frame(void *store, const struct pt_frame *frame)
@@ -80,7 +93,7 @@ static struct pt_error *hear(void *context, const struct pt_announcement *announ
     sparklines->on_clock = announcement->on_clock;
     struct pt_query query = *sparklines->query;
     query.intervals = true;
-    query.coarse = (struct pt_coarseness){bar_ns, sparklines};
+    query.coarse = (struct pt_coarseness){bar_intervals, sparklines};
     query.last_run = announcement->on_clock ? 0 : 1;
     query.metrics = (struct pt_metric_request){.none = true};
     return pt_replay_add(sparklines->replay, &query,

@@ -17,7 +17,7 @@ struct sparklines {
     const struct inputs *files;
     struct pt_sink *replay;
     bool on_clock, measured;
-    uint64_t bar_ns; /* the least that a bar will cover, once that is measured; 0 if unknown */
+    uint64_t bar_intervals; /* the fewest that a bar will have, once measured; 0 if unknown */
 };
 
 /* Has the replay of `query` fill them in, if that asks for one total of everything. */

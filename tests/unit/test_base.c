@@ -73,6 +73,41 @@ TEST(digits_are_grouped)
     assert_string_equal(text, "999");
 }
 
+static void assert_rounds_as_printf(long double value, unsigned decimals)
+{
+    char expected[PT_NUMBER_BYTES], text[PT_NUMBER_BYTES], *to = text;
+    snprintf(expected, sizeof expected, "%.*Lf", (int)decimals, value);
+    const char *end = pt_print_grouped(text, value, decimals);
+    for (const char *from = text; from <= end; from++)
+        if (*from != ',')
+            *to++ = *from;
+    assert_string_equal(text, expected);
+}
+
+TEST(grouped_numbers_round_as_printf_does)
+{
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 4000; round++) {
+        unsigned decimals = round % 8;
+        uint64_t bits = random_next(&seed), whole = bits >> (20 + random_next(&seed) % 44);
+        double unit = (double)pt_power_of_ten(decimals);
+        const double values[] = {
+            ldexp((double)bits, (int)(random_next(&seed) % 80) - 80),
+            ldexp((double)(whole | 1), -1 - (int)decimals),  /* an exact tie */
+            ((double)whole + 0.5) / unit,                    /* as near to one as a double gets */
+            (double)pt_power_of_ten(bits % 13) - 0.5 / unit, /* it may gain a digit */
+            ldexp(1, (int)(bits % 80) - 15),
+        };
+        for (size_t i = 0; i < PT_COUNT(values); i++) {
+            assert_rounds_as_printf(values[i], decimals);
+            assert_rounds_as_printf(nextafter(values[i], 0), decimals);
+            assert_rounds_as_printf(nextafter(values[i], INFINITY), decimals);
+        }
+        assert_rounds_as_printf(nextafterl(values[1], INFINITY), decimals);
+        assert_rounds_as_printf(-values[1], decimals);
+    }
+}
+
 TEST(lists_are_sorted_and_checked)
 {
     pt_ints list = {0};
@@ -107,9 +142,11 @@ TEST(text_stays_text)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(fixed_numbers_are_exact), cmocka_unit_test(reals_read_back_and_are_short),
-        cmocka_unit_test(digits_are_grouped), cmocka_unit_test(lists_are_sorted_and_checked),
-        cmocka_unit_test(text_stays_text)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(fixed_numbers_are_exact),
+                                       cmocka_unit_test(reals_read_back_and_are_short),
+                                       cmocka_unit_test(digits_are_grouped),
+                                       cmocka_unit_test(grouped_numbers_round_as_printf_does),
+                                       cmocka_unit_test(lists_are_sorted_and_checked),
+                                       cmocka_unit_test(text_stays_text)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

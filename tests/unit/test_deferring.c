@@ -309,6 +309,15 @@ TEST(the_short_way_equals_the_long_way)
     assert_true(records < snapshots * 3 / 4 && subtotalled > 1000);
 }
 
+TEST(a_short_run_is_not_read_twice)
+{
+    for (uint32_t rows = 3; rows <= 30; rows *= 10) {
+        int fd = make(&(struct maker){1, 2, rows, 0, 0, PERIOD_NS}, 1);
+        assert_int_equal(compare(fd, &(struct pt_query){0}, NULL).deferred, rows == 3 ? 0 : rows);
+        close(fd);
+    }
+}
+
 TEST(large_blocks_are_read_ahead_whatever_the_damage)
 {
     struct maker maker = {1, MOST_CPUS, 1000, 250, 0, PERIOD_NS};
@@ -381,6 +390,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_short_way_equals_the_long_way),
+        cmocka_unit_test(a_short_run_is_not_read_twice),
         cmocka_unit_test(large_blocks_are_read_ahead_whatever_the_damage),
         cmocka_unit_test(hours_and_totals_decode_only_the_last_snapshot),
     };

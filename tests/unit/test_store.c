@@ -13,6 +13,7 @@ enum {
 struct interval {
     struct pt_span span;
     struct pt_cell cells[EVENTS];
+    uint64_t batch; /* the recorded intervals that it stands for */
 };
 
 static struct interval random_interval(uint64_t *seed, uint64_t after_ns)
@@ -44,6 +45,7 @@ static void add(struct pt_store *store, struct pt_row_ids *ids, const struct int
                                    .start_ns = span->start_ns,
                                    .end_ns = span->end_ns,
                                    .duration_ns = span->end_ns - span->start_ns,
+                                   .intervals = interval->batch,
                                    .rows = {rows, EVENTS},
                                    .ids = ids};
     assert_ok(pt_store_add_frame(store, &frame, (struct pt_span){frame.start_ns, frame.end_ns}));
@@ -133,6 +135,41 @@ TEST(slots_by_count_have_equal_numbers_of_intervals)
     pt_store_deinit(&store);
 }
 
+TEST(batches_go_to_the_slot_of_their_middle)
+{
+    for (uint64_t round = 1; round <= 200; round++) {
+        uint64_t seed = round, total = 0, per_slot = 1;
+        struct interval batches[MOST_INTERVALS];
+        struct pt_row_ids ids = {0};
+        struct pt_store store = {.most_slots = 4 + 2 * (random_next(&seed) % 30),
+                                 .by_count = true,
+                                 .takes_batches = true};
+        size_t count = 1 + random_next(&seed) % MOST_INTERVALS;
+        for (size_t i = 0; i < count; i++) {
+            batches[i] = random_interval(&seed, i ? batches[i - 1].span.end_ns : 0);
+            batches[i].batch = random_next(&seed) % 3 ? 1 + random_next(&seed) % (5 * round) : 1;
+            add(&store, &ids, &batches[i]);
+            while (batches[i].batch > per_slot ||
+                   (total + batches[i].batch / 2) / per_slot >= store.most_slots)
+                per_slot *= 2;
+            total += batches[i].batch;
+        }
+        assert_int_equal(store.intervals, total);
+        uint64_t before = 0, slot = 0;
+        for (const struct interval *batch = batches; batch < batches + count; batch++) {
+            slot = (before + batch->batch / 2) / per_slot;
+            before += batch->batch;
+            assert_true(slot < store.slots.len);
+            assert_true(batch->span.start_ns >= store.slots.at[slot].start_ns &&
+                        batch->span.end_ns <= store.slots.at[slot].end_ns);
+        }
+        assert_int_equal(store.slots.len, slot + 1);
+        check_windows(&store, batches, count, &seed);
+        pt_store_deinit(&store);
+        pt_row_ids_deinit(&ids);
+    }
+}
+
 TEST(rows_beyond_the_limit_are_turned_away)
 {
     struct pt_row_ids ids = {0};
@@ -152,6 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows_agree_with_every_interval),
         cmocka_unit_test(slots_by_count_have_equal_numbers_of_intervals),
+        cmocka_unit_test(batches_go_to_the_slot_of_their_middle),
         cmocka_unit_test(rows_beyond_the_limit_are_turned_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
