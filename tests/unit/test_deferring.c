@@ -92,7 +92,7 @@ static void make_trouble(struct maker *maker)
                                      PT_LOADED | PT_SHIFTED,
                                      PT_LOADED | PT_SHIFTED | PT_BEHIND};
     struct pt_snapshot *snapshot = &maker->snapshot;
-    size_t series = below(maker, maker->schema.series.len);
+    size_t series = below(maker, PT_MAX(maker->schema.series.len, 1));
     snapshot->flags &= PT_SNAPSHOT_PAUSED;
     if (has_trouble(maker))
         snapshot->flags = below(maker, 2) ? PT_SNAPSHOT_GAP : PT_SNAPSHOT_BASE;
