@@ -229,17 +229,11 @@ struct pt_error *pt_reader_next(struct pt_reader *reader, const struct pt_row **
     return error;
 }
 
-static bool wants_no_series(void *context, const struct pt_schema *schema, uint32_t series)
-{
-    (void)context, (void)schema, (void)series;
-    return false;
-}
-
 struct pt_error *pt_reader_scan(struct pt_reader *reader)
 {
     PT_TRY(check_unstarted(reader));
     reader->started = true;
-    pt_source_options(reader->source)->wants = wants_no_series;
+    pt_source_options(reader->source)->wants = pt_wants_no_series;
     struct pt_error *error = pass_early_warnings(reader);
     if (!error)
         error = read_records(reader);

@@ -45,8 +45,8 @@ static void advance(struct machine *m)
         for (size_t event = 0; event < m->events; event++) {
             struct pt_reading *reading = &m->readings.at[cpu * m->events + event];
             double enabled = elapsed + 20000 * noise(&m->seed);
-            double share =
-                PT_MIN(1, (double)COUNTERS / (double)m->events * (1 + 0.2 * noise(&m->seed)));
+            double share = (double)COUNTERS / (double)m->events * (1 + 0.2 * noise(&m->seed));
+            share = PT_MIN(share, 1);
             double rate = 3.0 / (double)(1 + event * event) * load * (1 + 0.2 * noise(&m->seed));
             reading->enabled += (uint64_t)enabled;
             reading->running += (uint64_t)(enabled * share);

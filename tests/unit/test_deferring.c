@@ -32,7 +32,7 @@ struct maker {
 
 static uint64_t below(struct maker *maker, uint64_t limit)
 {
-    return random_next(&maker->seed) % limit;
+    return limit ? random_next(&maker->seed) % limit : 0;
 }
 
 static bool has_trouble(struct maker *maker)
