@@ -80,7 +80,7 @@ static struct pt_error *split_if_due(struct loop *loop)
 
 static struct pt_error *read_between_ticks(struct loop *loop, enum snapshot_cause cause)
 {
-    loop->timeline->plan = (struct pt_tick_plan){loop->settings->period_ns, loop->tick_at};
+    loop->timeline->plan = (struct pt_tick_plan){loop->tick_at};
     return read_counters(loop, cause);
 }
 
@@ -166,7 +166,7 @@ static struct pt_error *tick(struct loop *loop, uint64_t now)
         loop->over = true;
         return NULL;
     }
-    timeline->plan = (struct pt_tick_plan){period_ns, due_ns, ticks_until_work(loop, due_ns)};
+    timeline->plan = (struct pt_tick_plan){due_ns, ticks_until_work(loop, due_ns)};
     PT_TRY(read_counters(loop, SNAPSHOT_TICK));
     count_missed(loop, due_ns);
     PT_TRY(split_if_due(loop));

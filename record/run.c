@@ -61,7 +61,6 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
         PT_TRY(child_start(&session->child, &session->launch));
     if (session->launch.hold_after_exec)
         PT_TRY(session_cannot_run(session, child_load(&session->child, &session->launch)));
-    request->frequent_ticks = loop_has_frequent_ticks(session->settings);
     request->warned_of = &session->warned_of;
     request->child = session->child.pid;
     request->child_loaded = session->child.loaded;
@@ -73,6 +72,8 @@ static struct pt_error *open_counters(struct session *session, struct timeline *
                     &session->log);
         session->probed = true;
     }
+    if (loop_has_frequent_ticks(session->settings) && !tools_have_cpu_times(&session->list))
+        request->tick_ns = session->settings->period_ns;
     PT_TRY(pt_targets_open(request, &session->list, &session->log, &timeline->targets));
     return open_capture(session, timeline);
 }

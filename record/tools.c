@@ -21,6 +21,14 @@ void tools_probe(struct pt_event_list *list, bool counts_command, const struct p
     }
 }
 
+bool tools_have_cpu_times(const struct pt_event_list *list)
+{
+    PT_EACH (listed, &list->events)
+        if (counted(listed) && listed->tool != PT_TOOL_DURATION)
+            return true;
+    return false;
+}
+
 struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema)
 {
     tools->first_series = (uint32_t)schema->series.len;
@@ -75,10 +83,7 @@ struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paus
 {
     tools->values[PT_TOOL_DURATION] += paused ? 0 : interval_ns;
     tools->was_paused |= paused;
-    bool wanted = false;
-    PT_EACH (listed, &tools->list->events)
-        wanted |= counted(listed) && listed->tool != PT_TOOL_DURATION;
-    return wanted ? read_cpu_times(tools) : NULL;
+    return tools_have_cpu_times(tools->list) ? read_cpu_times(tools) : NULL;
 }
 
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states)

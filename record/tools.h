@@ -21,10 +21,12 @@ struct tools {
 
 /* User and system time are a command's, so they are not supported where none is counted. */
 void tools_probe(struct pt_event_list *list, bool counts_command, const struct pt_log *log);
+/* After the probe: whether user or system time is counted, which must be read at each tick. */
+bool tools_have_cpu_times(const struct pt_event_list *list);
 /* Adds their series to a schema that has the list's events. */
 struct pt_error *tools_describe(struct tools *tools, struct pt_schema *schema);
 /* Takes in the interval that has just ended. */
 struct pt_error *tools_read(struct tools *tools, uint64_t interval_ns, bool paused);
-/* The same for an interval that ended earlier, when the CPU times were not read. */
+/* The same for an interval that ended earlier, in a run without CPU times. */
 void tools_pass(struct tools *tools, uint64_t interval_ns);
 void tools_fill(const struct tools *tools, struct pt_reading *readings, uint8_t *states);

@@ -222,7 +222,6 @@ static struct pt_error *close_offline_cpu(struct cpus *cpus, struct cpu *cpu)
     pt_hotplug_probe_close(&cpu->probe, counting->kernel);
     pt_warn(counting->log, "CPU %d went offline; counting resumes when it returns", cpu->number);
     uint64_t since_ns = cpu->sets.at->unread_since_ns;
-    cpu->sets.at->unread_since_ns = 0;
     return begin_incident(counting, cpu, since_ns ? since_ns : counting->before_ns);
 }
 
@@ -360,6 +359,7 @@ static struct pt_error *publish(struct pt_part *part, bool last)
         if (is_online(cpu) && !(cpu->grouped && cpu->whole) &&
             !pt_hotplug_probe_intact(&cpu->probe, counting->kernel))
             PT_TRY(close_offline_cpu(cpus, cpu));
+        cpu->sets.at->unread_since_ns = 0;
         for (struct pt_counter_set *set = cpu->sets.at; set < cpu->sets.at + own_sets(cpus, cpu);
              set++) {
             bool missed = cpu->rejoined || cpus->scopes.at[set - cpu->sets.at].missed;

@@ -92,6 +92,11 @@ bool pt_group_sampler_start(struct pt_group_sampler *sampler)
     return !kernel->ioctl(kernel, group_of(sampler).sampler, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+bool pt_group_sampler_is_attached(const struct pt_group_sampler *sampler)
+{
+    return sampler->set->counters && sampler->joined_opening == sampler->set->openings;
+}
+
 static bool is_usable(const struct pt_group_sampler *sampler, const struct pt_group_sample *sample)
 {
     return sample->header.size >= sample_bytes(sampler) - sizeof(uint64_t) &&
@@ -100,20 +105,23 @@ static bool is_usable(const struct pt_group_sampler *sampler, const struct pt_gr
 
 static void take_record(struct pt_group_sampler *sampler, const struct perf_event_header *record)
 {
-    if (record->type == PERF_RECORD_THROTTLE && !sampler->throttled_ns)
-        sampler->throttled_ns = *(const uint64_t *)(record + 1);
+    sampler->throttled |= record->type == PERF_RECORD_THROTTLE;
     sampler->overflowed |= record->type == PERF_RECORD_LOST;
     bool is_sample = record->type == PERF_RECORD_SAMPLE && record->size >= sizeof *sampler->sample;
     sampler->sample = is_sample ? (const struct pt_group_sample *)record : NULL;
 }
 
+/* The kernel tells of a loss only with its next record, so a full ring counts as one. */
+static bool is_full(const struct pt_group_sampler *sampler)
+{
+    return pt_ring_room(&sampler->shared.ring) < 2 * sample_bytes(sampler);
+}
+
 /* False at the end of the ring. */
 static bool advance(struct pt_group_sampler *sampler)
 {
-    struct pt_ring *ring = &sampler->shared.ring;
-    /* The kernel tells of a loss only with its next record, so a full ring counts as one. */
-    sampler->was_full |= pt_ring_room(ring) < 2 * sample_bytes(sampler);
-    const struct perf_event_header *record = pt_ring_next(ring);
+    sampler->was_full |= is_full(sampler);
+    const struct perf_event_header *record = pt_ring_next(&sampler->shared.ring);
     sampler->sample = NULL;
     if (record)
         take_record(sampler, record);
@@ -127,7 +135,7 @@ uint64_t pt_group_sampler_peek(struct pt_group_sampler *sampler, uint64_t after_
 {
     do {
         const struct pt_group_sample *sample = sampler->sample;
-        if (sampler->throttled_ns || sampler->overflowed)
+        if (sampler->throttled || sampler->overflowed)
             return 0;
         if (sample && sample->time_ns > after_ns && is_usable(sampler, sample))
             return sample->time_ns;
@@ -140,11 +148,26 @@ static uint64_t between(uint64_t least, uint64_t value, uint64_t most)
     return PT_MAX(least, PT_MIN(value, most));
 }
 
+/* The timer's age at the sample, from the start of its count. That can take tens of µs to start. */
+static uint64_t age_at_sample(struct pt_group_sampler *sampler)
+{
+    const struct pt_group_sample *sample = sampler->sample;
+    size_t others = sampler->leading + sampler->count;
+    uint64_t running_ns = sample->head.running;
+    const uint64_t *count = &sample->values[others];
+    /* The timer before it may still have been there. */
+    count += sample->head.members > others + 1 && *count > running_ns + SLACK_NS;
+    if (!sampler->timer.lead_ns)
+        sampler->timer.lead_ns = running_ns - PT_MIN(*count, running_ns);
+    return running_ns - sampler->timer.lead_ns;
+}
+
 void pt_group_sampler_publish(struct pt_group_sampler *sampler, struct pt_counting *counting)
 {
     const struct pt_group_sample *sample = sampler->sample;
     struct pt_counter_set_cell *cells = sampler->set->cells.at + sampler->first;
     bool was_read = pt_group_sampler_was_read(sampler);
+    uint64_t age_ns = age_at_sample(sampler);
     for (size_t i = 0; i < sampler->count; i++) {
         struct pt_counter_set_cell *cell = &cells[i];
         const struct pt_reading before = counting->readings.at[cell->series],
@@ -153,11 +176,9 @@ void pt_group_sampler_publish(struct pt_group_sampler *sampler, struct pt_counti
         /* The times may be out by microseconds, which must not make them go backwards. */
         const struct pt_reading reading = {
             cell->base.value + sample->values[sampler->leading + i],
-            between(before.enabled,
-                    cell->base.enabled + sampler->timer.enabled_ns + sample->head.running,
+            between(before.enabled, cell->base.enabled + sampler->timer.enabled_ns + age_ns,
                     after.enabled),
-            between(before.running,
-                    cell->base.running + sampler->timer.running_ns + sample->head.running,
+            between(before.running, cell->base.running + sampler->timer.running_ns + age_ns,
                     after.running)};
         pt_counting_set(counting, cell->series, reading, PT_LOADED);
         /* If it is opened again, it goes on from here. */
@@ -188,11 +209,12 @@ bool pt_group_sampler_has_waited(struct pt_group_sampler *sampler)
     return sampler->waited_ns != before_ns;
 }
 
-/* A stopped timer does not count, while its group's time goes on. */
-static bool has_timer_stopped(const struct pt_group_sampler *sampler)
+/* Up to the read. A stopped timer does not count, while its group's time goes on. */
+static bool has_kept_counting(const struct pt_group_sampler *sampler)
 {
     uint64_t time_ns = sampler->set->raw.at[sampler->first].running - sampler->timer.running_ns;
-    return sampler->timer.id && time_ns > group_of(sampler).oldest_sampled + SLACK_NS;
+    return sampler->timer.id && pt_group_sampler_was_read(sampler) &&
+           time_ns <= group_of(sampler).oldest_sampled + SLACK_NS;
 }
 
 /* On some kernels, an event that joins a running group never runs. */
@@ -208,19 +230,21 @@ static bool take_next_timer(struct pt_group_sampler *sampler)
 }
 
 enum pt_group_outcome pt_group_sampler_settle(struct pt_group_sampler *sampler, bool goes_on,
-                                              uint64_t read_ns, bool overdue)
+                                              const struct pt_group_read *read)
 {
-    bool has_stopped = pt_group_sampler_was_read(sampler) && has_timer_stopped(sampler);
+    struct pt_kernel *kernel = kernel_of(sampler);
+    bool has_survived = read->start_ns >= read->overdue_ns && has_kept_counting(sampler);
     bool runs = goes_on && (!sampler->next.id || take_next_timer(sampler));
     if (!runs)
         pt_group_sampler_stop(sampler);
-    while ((!runs || !sampler->sample || sampler->sample->time_ns <= read_ns) && advance(sampler))
+    while ((!runs || !sampler->sample || sampler->sample->time_ns <= read->end_ns) &&
+           advance(sampler))
         continue;
-    /* Of throttling after the read, it is not known yet whether that has stopped the counters. */
-    has_stopped =
-        (has_stopped && (sampler->throttled_ns || overdue)) || sampler->throttled_ns > read_ns;
-    runs &= !sampler->throttled_ns;
-    sampler->throttled_ns = sampler->overflowed = 0;
+    /* A full ring has no record of throttling. The recorder may also have been held up just now. */
+    bool lacks_records = sampler->overflowed || sampler->was_full || is_full(sampler);
+    bool has_stopped = sampler->throttled || (lacks_records && !has_survived &&
+                                              kernel->now_ns(kernel) >= read->overdue_ns);
+    sampler->throttled = sampler->overflowed = false;
     return has_stopped ? PT_GROUP_STOPPED : runs ? PT_GROUP_SAMPLED : PT_GROUP_UNSAMPLED;
 }
 

@@ -21,6 +21,7 @@ struct pt_group_timer {
     uint64_t started_ns; /* on the kernel's clock */
     /* Its own count is the time since it started. These are the group's times before that. */
     uint64_t enabled_ns, running_ns;
+    uint64_t lead_ns; /* by which its own times started before its count; 0 until that is known */
 };
 
 /* Set the first six, and zero the rest. */
@@ -36,8 +37,7 @@ struct pt_group_sampler {
     const struct pt_group_sample *sample; /* taken from the ring, and not yet used */
     bool was_full;                        /* and the records from before that are not all taken */
     /* Since the last read. No sample after these is used. */
-    bool overflowed;
-    uint64_t throttled_ns;
+    bool overflowed, throttled;
     uint64_t waited_ns; /* for a hardware counter, up to the last read */
 };
 
@@ -49,6 +49,9 @@ void pt_group_sampler_close(struct pt_group_sampler *sampler);
 /* These two make `next`, on an open set. They are apart so that CPUs can start close together. */
 bool pt_group_sampler_prepare(struct pt_group_sampler *sampler, uint64_t period_ns);
 bool pt_group_sampler_start(struct pt_group_sampler *sampler);
+
+/* Whether the set still has the counters that the last timer was added to. */
+bool pt_group_sampler_is_attached(const struct pt_group_sampler *sampler);
 
 /* The time of the timer's oldest sample after `after_ns`, or 0. It drops those before that. */
 uint64_t pt_group_sampler_peek(struct pt_group_sampler *sampler, uint64_t after_ns);
@@ -69,12 +72,17 @@ enum pt_group_outcome {
     PT_GROUP_STOPPED, /* the kernel has stopped its counters for a time */
 };
 
+/* On the kernel's clock. */
+struct pt_group_read {
+    uint64_t start_ns, end_ns;
+    uint64_t overdue_ns; /* from when the oldest timer can be throttled */
+};
+
 /*
  * If sampling `goes_on`, `next` takes over where there is one; otherwise the timers are closed. It
- * drops the samples from before the read, which began at `read_ns`. A timer is `overdue` if it has
- * run for long enough to be throttled, of which a full ring would have no record.
+ * drops the samples up to the end of the read. It can be called again, to close them after all.
  */
 enum pt_group_outcome pt_group_sampler_settle(struct pt_group_sampler *sampler, bool goes_on,
-                                              uint64_t read_ns, bool overdue);
+                                              const struct pt_group_read *read);
 /* Closes its timers. */
 void pt_group_sampler_stop(struct pt_group_sampler *sampler);

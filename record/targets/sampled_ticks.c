@@ -9,6 +9,12 @@
 #define NEVER_NS UINT64_MAX
 /* After multiplexing, or timers that gave few ticks. */
 #define RETRY_NS (60 * PT_SECOND)
+/* After the recorder was held up while it started them. */
+#define RETRY_SOON_NS PT_SECOND
+
+enum {
+    READS_IN_A_START = 8 /* starting a timer can take as long as so many reads of its group */
+};
 
 void pt_sampled_ticks_deinit(struct pt_sampled_ticks *ticks)
 {
@@ -28,6 +34,20 @@ struct pt_error *pt_sampled_ticks_add(struct pt_sampled_ticks *ticks, struct pt_
     return NULL;
 }
 
+void pt_sampled_ticks_map(struct pt_sampled_ticks *ticks, uint64_t period_ns)
+{
+    struct pt_counting *counting = ticks->counting;
+    counting->descriptors += PT_GROUP_SAMPLER_DESCRIPTORS * ticks->groups.len;
+    bool works = pt_descriptors_allow(counting->descriptors);
+    ticks->period_ns = period_ns;
+    ticks->ring_samples = 2 * PT_SECOND / period_ns;
+    PT_EACH (group, &ticks->groups)
+        works = works && pt_group_sampler_open(group, counting->kernel, &ticks->ring_samples);
+    /* What they hold may be needed for something else. */
+    if (!works)
+        pt_sampled_ticks_deinit(ticks);
+}
+
 /* Half of what the kernel allows between two scheduler ticks. It can lower its limit at any time.
  */
 static uint64_t most_samples(const struct pt_kernel *kernel)
@@ -38,6 +58,11 @@ static uint64_t most_samples(const struct pt_kernel *kernel)
         clock_getres(CLOCK_MONOTONIC_COARSE, &scheduler_tick))
         return 0;
     return (uint64_t)rate * (uint64_t)scheduler_tick.tv_nsec / PT_SECOND / 2;
+}
+
+static void put_off(struct pt_sampled_ticks *ticks, uint64_t until_ns)
+{
+    ticks->retry_ns = PT_MAX(ticks->retry_ns, until_ns);
 }
 
 static bool are_all_open(const struct pt_sampled_ticks *ticks)
@@ -70,17 +95,21 @@ void pt_sampled_ticks_start(struct pt_sampled_ticks *ticks, const struct pt_tick
         plan->due_ns < ticks->retry_ns || !are_all_open(ticks))
         return;
     /* Every tick of a timer is as late as its start. */
-    if (kernel->now_ns(kernel) - ticks->counting->origin_ns > plan->due_ns + plan->period_ns / 4)
+    if (kernel->now_ns(kernel) - ticks->counting->origin_ns > plan->due_ns + ticks->period_ns / 4)
         return;
-    ticks->period_ns = plan->period_ns;
     ticks->next = (struct pt_tick_timers){true, plan->due_ns, most_samples(kernel)};
     bool works = ticks->next.most_samples >= PT_FEWEST_SAMPLED_TICKS;
     PT_EACH (group, &ticks->groups)
-        works = works && pt_group_sampler_prepare(group, plan->period_ns);
-    PT_EACH (group, &ticks->groups)
+        works = works && pt_group_sampler_prepare(group, ticks->period_ns);
+    ticks->started_ns = kernel->now_ns(kernel);
+    /* If that took whole periods, they are taken to have started that much earlier. */
+    uint64_t late_ns = ticks->started_ns - ticks->counting->origin_ns - plan->due_ns;
+    PT_EACH (group, &ticks->groups) {
         works = works && pt_group_sampler_start(group);
+        group->next.started_ns -= late_ns - late_ns % ticks->period_ns;
+    }
     if (!works)
-        ticks->retry_ns = plan->due_ns + RETRY_NS;
+        put_off(ticks, plan->due_ns + RETRY_NS);
 }
 
 /* When the tick of a group's sample at that time was due. A timer never expires early. */
@@ -100,16 +129,19 @@ static uint64_t find_sample(const struct pt_sampled_ticks *ticks, struct pt_grou
     return time_ns < before_ns ? time_ns : 0;
 }
 
-/* The next tick that has a sample of every group that could be read just now, or NEVER_NS. */
+/*
+ * The next tick that has a sample of every group, or NEVER_NS. A group that could not be read just
+ * now, as on a CPU that is offline, is left out after its last sample.
+ */
 static uint64_t find_tick(struct pt_sampled_ticks *ticks, uint64_t read_ns)
 {
     uint64_t due_ns = ticks->done_ns + ticks->period_ns;
     for (bool agreed = false; !agreed;) {
         agreed = true;
         PT_EACH (group, &ticks->groups) {
-            if (!pt_group_sampler_was_read(group))
-                continue;
             uint64_t time_ns = find_sample(ticks, group, due_ns, read_ns);
+            if (!time_ns && !pt_group_sampler_was_read(group))
+                continue;
             if (!time_ns)
                 return NEVER_NS;
             agreed &= due_of(ticks, group, time_ns) == due_ns;
@@ -117,14 +149,6 @@ static uint64_t find_tick(struct pt_sampled_ticks *ticks, uint64_t read_ns)
         }
     }
     return due_ns;
-}
-
-/* The time of the group's sample of that very tick, or 0. */
-static uint64_t sample_of(const struct pt_sampled_ticks *ticks, struct pt_group_sampler *group,
-                          uint64_t due_ns, uint64_t read_ns)
-{
-    uint64_t time_ns = find_sample(ticks, group, due_ns, read_ns);
-    return time_ns && due_of(ticks, group, time_ns) == due_ns ? time_ns : 0;
 }
 
 bool pt_sampled_ticks_next(struct pt_sampled_ticks *ticks, const struct pt_tick_plan *plan,
@@ -136,7 +160,7 @@ bool pt_sampled_ticks_next(struct pt_sampled_ticks *ticks, const struct pt_tick_
     *first_ns = UINT64_MAX;
     *last_ns = 0;
     PT_EACH (group, &ticks->groups) {
-        uint64_t time_ns = sample_of(ticks, group, due_ns, read_ns);
+        uint64_t time_ns = find_sample(ticks, group, due_ns, read_ns);
         if (!time_ns) {
             pt_group_sampler_publish_lost(group, ticks->counting);
             continue;
@@ -160,11 +184,9 @@ static void stop(struct pt_sampled_ticks *ticks)
 
 /* Turning a group off and on ends its throttling, which could otherwise last for long. */
 static struct pt_error *end_throttling(struct pt_sampled_ticks *ticks,
-                                       struct pt_group_sampler *group, bool has_stopped)
+                                       struct pt_group_sampler *group)
 {
     struct pt_counting *counting = ticks->counting;
-    if (!has_stopped)
-        return NULL;
     pt_counting_lack_since(counting, PT_INCIDENT_THROTTLED, counting->now_ns);
     ticks->retry_ns = NEVER_NS;
     ticks->lacks_next = true;
@@ -179,26 +201,60 @@ static void judge(struct pt_sampled_ticks *ticks, uint64_t due_ns)
     bool gave_most = 2 * ticks->taken > ticks->expected;
     if (ticks->expected >= PT_FEWEST_SAMPLED_TICKS - 1) {
         if (!gave_most && !ticks->proven)
-            ticks->retry_ns = PT_MAX(ticks->retry_ns, due_ns + RETRY_NS);
+            put_off(ticks, due_ns + RETRY_NS);
         ticks->proven = gave_most;
     }
     ticks->done_ns = due_ns;
     ticks->expected = ticks->taken = 0;
 }
 
-static void map_rings(struct pt_sampled_ticks *ticks, const struct pt_tick_plan *plan)
+/*
+ * Every sample of a timer is as late as its start, so the groups must have started about as close
+ * together as they can be read.
+ */
+static bool have_started_together(const struct pt_sampled_ticks *ticks,
+                                  const struct pt_group_read *read)
 {
-    struct pt_counting *counting = ticks->counting;
-    counting->descriptors += PT_GROUP_SAMPLER_DESCRIPTORS * ticks->groups.len;
-    bool works = pt_descriptors_allow(counting->descriptors);
-    ticks->ring_samples = 2 * PT_SECOND / plan->period_ns;
-    PT_EACH (group, &ticks->groups)
-        works = works && pt_group_sampler_open(group, counting->kernel, &ticks->ring_samples);
-    if (works)
-        return;
-    /* What they hold may be needed for something else. */
-    pt_sampled_ticks_deinit(ticks);
-    ticks->ready = false;
+    uint64_t skew_ns = read->start_ns - ticks->started_ns;
+    return skew_ns <=
+           PT_MAX(ticks->period_ns / 4, READS_IN_A_START * (read->end_ns - read->start_ns));
+}
+
+static struct pt_error *settle_groups(struct pt_sampled_ticks *ticks, bool goes_on,
+                                      const struct pt_group_read *read)
+{
+    PT_EACH (group, &ticks->groups) {
+        enum pt_group_outcome outcome = pt_group_sampler_settle(group, goes_on, read);
+        if (outcome == PT_GROUP_STOPPED)
+            PT_TRY(end_throttling(ticks, group));
+        else if (goes_on && outcome == PT_GROUP_UNSAMPLED)
+            put_off(ticks, read->end_ns - ticks->counting->origin_ns + RETRY_NS);
+    }
+    return NULL;
+}
+
+/* Lets the timers go on, hands over to the next ones, or stops them all. */
+static struct pt_error *settle_timers(struct pt_sampled_ticks *ticks,
+                                      const struct pt_tick_plan *plan, uint64_t start_ns,
+                                      uint64_t end_ns)
+{
+    uint64_t origin_ns = ticks->counting->origin_ns, now_ns = end_ns - origin_ns;
+    const struct pt_tick_timers *oldest = ticks->timers.on ? &ticks->timers : &ticks->next;
+    const struct pt_group_read read = {
+        start_ns, end_ns, origin_ns + oldest->due_ns + 2 * oldest->most_samples * ticks->period_ns};
+    if (ticks->next.on && !have_started_together(ticks, &read))
+        put_off(ticks, now_ns + RETRY_SOON_NS);
+    if (ticks->next.on)
+        ticks->timers = ticks->next;
+    ticks->next.on = false;
+    bool are_wanted = ticks->ready && (!plan->wanted || reach_of(ticks, plan->due_ns));
+    if (are_wanted && now_ns >= ticks->retry_ns)
+        PT_TRY(settle_groups(ticks, true, &read));
+    if (are_wanted && now_ns >= ticks->retry_ns)
+        return NULL;
+    PT_TRY(settle_groups(ticks, false, &read));
+    stop(ticks);
+    return NULL;
 }
 
 struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
@@ -206,10 +262,6 @@ struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
                                          uint64_t end_ns)
 {
     struct pt_counting *counting = ticks->counting;
-    uint64_t now_ns = end_ns - counting->origin_ns;
-    bool has_timers = ticks->timers.on || ticks->next.on;
-    bool overdue = ticks->timers.on && (now_ns - ticks->timers.due_ns) / ticks->period_ns >=
-                                           2 * ticks->timers.most_samples;
     if (ticks->lacks_next)
         pt_counting_lack_since(counting, PT_INCIDENT_THROTTLED, counting->now_ns);
     ticks->lacks_next = false;
@@ -220,35 +272,18 @@ struct pt_error *pt_sampled_ticks_settle(struct pt_sampled_ticks *ticks,
     PT_EACH (group, &ticks->groups) {
         ticks->ready &= pt_group_sampler_was_read(group);
         if (pt_group_sampler_has_waited(group))
-            ticks->retry_ns = PT_MAX(ticks->retry_ns, now_ns + RETRY_NS);
+            put_off(ticks, end_ns - counting->origin_ns + RETRY_NS);
     }
-    bool goes_on = ticks->ready && now_ns >= ticks->retry_ns &&
-                   (ticks->next.on || !plan->wanted || reach_of(ticks, plan->due_ns));
-    for (size_t i = 0; has_timers && i < ticks->groups.len; i++) {
-        struct pt_group_sampler *group = &ticks->groups.at[i];
-        enum pt_group_outcome outcome = pt_group_sampler_settle(group, goes_on, start_ns, overdue);
-        PT_TRY(end_throttling(ticks, group, outcome == PT_GROUP_STOPPED));
-        if (goes_on && outcome != PT_GROUP_SAMPLED)
-            ticks->retry_ns = PT_MAX(ticks->retry_ns, now_ns + RETRY_NS);
-    }
-    if (ticks->next.on)
-        ticks->timers = ticks->next;
-    ticks->next.on = false;
-    if (has_timers && (!goes_on || now_ns < ticks->retry_ns))
-        stop(ticks);
-    if (!ticks->ring_samples && ticks->ready && now_ns >= ticks->retry_ns &&
-        plan->wanted >= PT_FEWEST_SAMPLED_TICKS)
-        map_rings(ticks, plan);
-    ticks->ready &= ticks->ring_samples > 0;
-    return NULL;
+    return ticks->timers.on || ticks->next.on ? settle_timers(ticks, plan, start_ns, end_ns) : NULL;
 }
 
 uint64_t pt_sampled_ticks_until_read(struct pt_sampled_ticks *ticks,
                                      const struct pt_tick_plan *plan)
 {
     /* Publishing the read may have found that a CPU has been offline. */
-    if (ticks->timers.on && !are_all_open(ticks))
-        stop(ticks);
+    PT_EACH (group, &ticks->groups)
+        if (ticks->timers.on && !pt_group_sampler_is_attached(group))
+            stop(ticks);
     if (!ticks->timers.on || !plan->wanted)
         return ticks->timers.on ? UINT64_MAX : 1;
     uint64_t span = PT_MAX(PT_MIN(span_of(ticks, plan), reach_of(ticks, plan->due_ns)), 1);

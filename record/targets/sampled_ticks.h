@@ -16,7 +16,7 @@ struct pt_sampled_ticks {
     struct pt_counting *counting;
     PT_VEC(struct pt_group_sampler) groups;
 
-    uint64_t ring_samples; /* that each ring holds; 0 until they are mapped */
+    uint64_t ring_samples; /* that each ring holds */
     bool ready;            /* the last read found nothing against timers */
     uint64_t retry_ns;     /* none are started before this */
     bool lacks_next;       /* the interval after the last read lacks counts from its start */
@@ -28,6 +28,7 @@ struct pt_sampled_ticks {
         uint64_t most_samples; /* that they may give, with room to spare */
     } timers, next;
     uint64_t period_ns;
+    uint64_t started_ns;      /* when the first of `next` did, on the kernel's clock */
     uint64_t done_ns;         /* when the latest tick that was taken was due */
     uint64_t read_ns;         /* when the last read ended, on the kernel's clock */
     uint64_t expected, taken; /* sampled ticks, since the last tick that was read */
@@ -37,6 +38,9 @@ void pt_sampled_ticks_deinit(struct pt_sampled_ticks *ticks);
 /* Adds the counters of a whole CPU, which are on the monotonic clock. The set must not move. */
 struct pt_error *pt_sampled_ticks_add(struct pt_sampled_ticks *ticks, struct pt_counter_set *set,
                                       int cpu);
+
+/* After those, and before the run starts, because it can take tens of ms. */
+void pt_sampled_ticks_map(struct pt_sampled_ticks *ticks, uint64_t period_ns);
 
 /* Just before a read: starts new timers, if they are wanted. */
 void pt_sampled_ticks_start(struct pt_sampled_ticks *ticks, const struct pt_tick_plan *plan);

@@ -153,9 +153,12 @@ static struct pt_error *open_parts(struct pt_targets *targets)
     if (two)
         PT_TRY(pt_attribution_open(counting, &parts[1], &attribution));
     /* A timer runs only while its cgroup does, and cannot join a group of uncore events. */
-    bool may_sample = counting->request->frequent_ticks && !two && !uncore &&
+    bool may_sample = counting->request->tick_ns && !two && !uncore &&
                       !counting->request->cgroups.len && !counting->request->samples;
-    return pt_cpus_open(counting, attribution, may_sample ? &targets->ticks : NULL, &parts[0]);
+    PT_TRY(pt_cpus_open(counting, attribution, may_sample ? &targets->ticks : NULL, &parts[0]));
+    if (may_sample)
+        pt_sampled_ticks_map(&targets->ticks, counting->request->tick_ns);
+    return NULL;
 }
 
 struct pt_error *pt_targets_open(const struct pt_targets_request *request,

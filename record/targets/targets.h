@@ -32,7 +32,7 @@ struct pt_targets_request {
     bool no_inherit, per_thread, per_process;
     bool start_disabled; /* nothing counts until pt_targets_enable() */
     bool samples;        /* events are sampled too, which may take hardware counters */
-    bool frequent_ticks; /* so that it may pay to let the kernel take them */
+    uint64_t tick_ns;    /* the period, if it may pay to let the kernel take the ticks; or 0 */
     uint32_t
         *warned_of; /* optional: a bit for each kind of incident that an earlier run warned of */
     bool quiet;     /* warnings only, and no advice */
@@ -96,7 +96,6 @@ enum {
 
 /* How a read fits among the ticks, of which the kernel can take some (sampled_ticks.h). */
 struct pt_tick_plan {
-    uint64_t period_ns;
     uint64_t due_ns;       /* of the tick that is read; between ticks, of the next that will be */
     uint64_t wanted;       /* ticks until the caller next has to read; 0 between ticks */
     uint64_t most_sampled; /* that this read may bring */

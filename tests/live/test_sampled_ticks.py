@@ -59,6 +59,11 @@ class SampledTicks(Recording):
                         if row["name"] == "cpu-clock" and row["status"] == "measured")
         self.assertLess(errors[len(errors) // 2], 0.001)
 
+    def test_cpu_times_are_read_at_each_tick(self):
+        for events, sampled in ("cs", True), ("cs,user_time", False):
+            self.perftape("record", "-a", "-e", events, "-I", 10, "--no-context", "sleep", 0.2)
+            self.assertEqual("sampled_ticks" in self.facts(), sampled)
+
     def test_a_recorder_that_is_stopped_keeps_its_ticks(self):
         recorder = self.start_with_orders("-a", "-e", CALLS, "-I", 20, "--no-context", "cat")
         # Its first flush comes after it has handed the ticks over.

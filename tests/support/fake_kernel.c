@@ -31,6 +31,8 @@ void fake_fail(struct fake_kernel *fake, enum fake_call call, size_t skip, size_
 
 int fake_call(struct fake_state *state, enum fake_call call)
 {
+    if (state->fake.on_call)
+        state->fake.on_call(&state->fake);
     state->fake.calls[call]++;
     if (state->faults[call].skip) {
         state->faults[call].skip--;
@@ -285,6 +287,8 @@ static void close_event(struct pt_kernel *kernel, int fd)
     struct fake_state *state = fake_state(kernel);
     struct fake_event *event = fake_event(state, fd);
     fake_need(event);
+    if (state->fake.on_call)
+        state->fake.on_call(&state->fake);
     fake_leave_group(event);
     state->events.at[fd - FAKE_FIRST_FD] = NULL;
     state->fake.open_count--;

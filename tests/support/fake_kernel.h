@@ -70,6 +70,8 @@ struct fake_kernel {
     bool (*skips_sample)(struct fake_kernel *fake, int cpu);
     /* Called before each open; a negative errno fails it. */
     int (*on_open)(struct fake_kernel *fake, const struct fake_opened *request);
+    /* Called before each of the calls that are counted, and each close. Time may pass in it. */
+    void (*on_call)(struct fake_kernel *fake);
     /* Called as each wait begins. */
     void (*on_wait)(struct fake_kernel *fake, uint64_t deadline_ns);
     void *context;

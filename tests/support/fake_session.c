@@ -93,7 +93,7 @@ static struct pt_error *keep_row(void *context, const struct pt_frame *frame)
     pt_fact_number(frame->schema, PT_FACT_SAMPLED_TICKS, &trial->sampled_ticks);
     return pt_vec_push(&trial->rows,
                        (struct row){frame->end_ns, frame->duration_ns, (uint64_t)cell->count,
-                                    cell->status, cell->incident});
+                                    cell->status, cell->incident, (uint64_t)cell->enabled});
 }
 
 struct row trial_replay(struct trial *trial, struct pt_query query)

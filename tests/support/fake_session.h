@@ -16,6 +16,7 @@ struct row {
     uint64_t end_ns, duration_ns, count;
     enum pt_status status;
     uint32_t incident;
+    uint64_t enabled_ns;
 };
 
 struct trial {

@@ -2,6 +2,10 @@
 #include "lib/base/parse.h"
 #include "tests/support/fake_state.h"
 
+enum {
+    START_NS = 15000
+};
+
 static bool is_cpu_clock(const struct fake_event *event)
 {
     return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_CPU_CLOCK;
@@ -22,9 +26,11 @@ void fake_timer_enable(struct fake_event *event)
         return;
     /* As on newer kernels. */
     event->unscheduled = !is_cpu_clock(event->leader) && !fake_group_pmu(event->leader, &counters);
-    /* A real one has run for a moment by the time that it is read. */
-    event->enabled = event->running = !event->unscheduled;
-    event->billionths = event->running * PT_SECOND;
+    if (event->unscheduled)
+        return;
+    /* A real one has counted for a moment by the time that it is read. Its times start earlier. */
+    event->billionths = PT_SECOND;
+    event->enabled = event->running = 1 + START_NS;
 }
 
 uint64_t fake_timers_next_ns(const struct fake_state *state)

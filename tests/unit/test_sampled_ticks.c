@@ -32,10 +32,20 @@ struct scene {
     enum fake_machine machine;
 };
 
+/* What happens while the recorder does not run, between two of its calls. */
+struct hold_up {
+    const char *options;
+    uint64_t ms;
+    uint64_t throttled_at;
+    bool replugs; /* then CPU 1 goes offline and comes back */
+};
+
 /* `trial` comes first. */
 struct run {
     struct trial trial;
     const struct action *next;
+    const struct hold_up *hold_up;
+    size_t calls_left; /* until that */
 };
 
 static void act(struct trial *trial, uint64_t deadline_ns)
@@ -58,15 +68,14 @@ static void act(struct trial *trial, uint64_t deadline_ns)
     ((struct run *)trial)->next = action;
 }
 
-static void allow_timers(struct fake_kernel *fake)
+static void allow_timers(struct fake_kernel *fake, unsigned long long throttled_at)
 {
     struct timespec tick;
     char rate[32];
     assert_int_equal(clock_getres(CLOCK_MONOTONIC_COARSE, &tick), 0);
-    snprintf(rate, sizeof rate, "%llu",
-             THROTTLED_AT * (unsigned long long)PT_SECOND / tick.tv_nsec);
+    snprintf(rate, sizeof rate, "%llu", throttled_at * PT_SECOND / tick.tv_nsec);
     fake_write(fake, rate, "proc/sys/kernel/perf_event_max_sample_rate");
-    fake->throttle_at = THROTTLED_AT;
+    fake->throttle_at = throttled_at;
 }
 
 static struct trial *prepare(const struct scene *scene, bool timers)
@@ -77,7 +86,7 @@ static struct trial *prepare(const struct scene *scene, bool timers)
     run->trial.at_wait = act;
     run->trial.fake->context = run;
     if (timers)
-        allow_timers(run->trial.fake);
+        allow_timers(run->trial.fake, THROTTLED_AT);
     return &run->trial;
 }
 
@@ -117,8 +126,10 @@ static void assert_same_row(struct row a, struct row b)
 static void assert_same_rows(const struct trial *a, const struct trial *b)
 {
     assert_int_equal(a->rows.len, b->rows.len);
-    for (size_t i = 0; i < a->rows.len; i++)
+    for (size_t i = 0; i < a->rows.len; i++) {
         assert_same_row(a->rows.at[i], b->rows.at[i]);
+        assert_int_equal(a->rows.at[i].enabled_ns, b->rows.at[i].enabled_ns);
+    }
 }
 
 TEST(the_recorder_wakes_about_once_a_second)
@@ -243,6 +254,94 @@ TEST(a_tick_that_one_cpu_lacks_is_missed)
     }
 }
 
+TEST(a_sample_that_is_lacking_before_a_cpu_goes_offline_is_missed)
+{
+    const struct scene scene = {"-I 10 --no-context --timeout 1000", {{505, OFFLINE}}};
+    struct trial *trial = prepare(&scene, true);
+    trial->fake->skips_sample = skips_one_in_seven;
+    play(trial, &scene);
+    PT_EACH (row, &trial->rows) {
+        bool both = row->end_ns <= 500 * PT_MS;
+        assert_int_equal(row->status, both ? PT_MEASURED : PT_PARTIAL);
+        assert_int_equal(row->count, (1 + both) * row->duration_ns / PT_MS);
+    }
+    finish(trial);
+}
+
+static void hold_up(struct fake_kernel *fake)
+{
+    struct run *run = fake->context;
+    if (fake->now_ns == run->trial.origin_ns || run->calls_left--)
+        return;
+    fake->on_call = NULL;
+    fake_advance(fake, run->hold_up->ms * PT_MS);
+    for (int online = 0; run->hold_up->replugs && online < 2; online++)
+        fake_cpu_online(fake, 1, online);
+}
+
+/* False if the recorder makes fewer calls. */
+static bool check_hold_up(struct run *run, const struct hold_up *what, size_t call)
+{
+    struct trial *trial = &run->trial;
+    unlink(trial->path);
+    trial->origin_ns = trial->fake->now_ns;
+    allow_timers(trial->fake, what->throttled_at);
+    run->hold_up = what;
+    run->calls_left = call;
+    trial->fake->on_call = hold_up;
+    play(trial, &(struct scene){what->options});
+    assert_in_range(trial->missed_ticks, 0, what->ms / 10 + 1);
+    PT_EACH (row, &trial->rows)
+        if (row->status == PT_MEASURED)
+            assert_int_equal(row->count, row->enabled_ns / PT_MS);
+    /* Only a snapshot whose own reads were held up can be far from the time of CPU 0's reading. */
+    trial_replay(trial, (struct pt_query){.intervals = true, .cpus = {(int[]){0}, 1, 1}});
+    uint64_t time_ns = 0, untrue = 0;
+    PT_EACH (row, &trial->rows) {
+        time_ns += row->enabled_ns;
+        untrue += time_ns + PT_MS < row->end_ns || row->end_ns + PT_MS < time_ns;
+    }
+    assert_in_range(untrue, 0, 1);
+    return !trial->fake->on_call;
+}
+
+TEST(the_recorder_can_be_held_up_at_any_call)
+{
+    static const struct hold_up cases[] = {
+        {"-I 10 --interval-count 45", 35, 48},
+        {"-I 10 --no-context --interval-count 20", 35, THROTTLED_AT, true},
+        /* The first timers are throttled; and then those that are being replaced, with a full ring.
+         */
+        {"-I 10 --no-context --interval-count 20", 1000, 48},
+        {"-I 20 --no-context --interval-count 250", 6000, THROTTLED_AT},
+    };
+    static const struct scene no_actions;
+    struct trial *trial = prepare(&no_actions, false);
+    for (const struct hold_up *what = cases; what < cases + PT_COUNT(cases); what++) {
+        size_t call = 0;
+        while (check_hold_up((struct run *)trial, what, call))
+            call++;
+        assert_true(call > 20);
+    }
+    finish(trial);
+}
+
+static int open_tasks_slowly(struct fake_kernel *fake, const struct fake_opened *request)
+{
+    fake_advance(fake, request->pid >= 0 ? 25 * PT_MS : 0);
+    return 0;
+}
+
+TEST(opening_the_rings_costs_no_tick)
+{
+    const struct scene scene = {"-I 10 --no-context --timeout 200"};
+    struct trial *trial = prepare(&scene, true);
+    trial->fake->on_open = open_tasks_slowly;
+    assert_int_equal(play(trial, &scene)->rows.len, 20);
+    assert_true(trial->sampled_ticks > 10);
+    finish(trial);
+}
+
 TEST(a_recorder_that_is_late_loses_no_tick)
 {
     struct trial *trial =
@@ -282,7 +381,7 @@ static void kill_would_lose_at_most_a_second(void **state)
 {
     struct trial *trial = *state;
     trial->at_wait = trial_check_file_is_recent;
-    allow_timers(trial->fake);
+    allow_timers(trial->fake, THROTTLED_AT);
     static const char *const options[] = {"-a --timeout 4000 -I 10 --no-context",
                                           "-a --timeout 4000 -I 1 --no-context",
                                           "-a --timeout 4000 -I 20"};
@@ -318,6 +417,9 @@ TEST(whichever_call_for_a_timer_fails_the_ticks_are_read)
 
 int main(void)
 {
+    /* These make hundreds of recordings, which on a disk would mostly wait for it. */
+    if (!access("/dev/shm", W_OK))
+        setenv("TMPDIR", "/dev/shm", false);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_recorder_wakes_about_once_a_second),
         cmocka_unit_test(sampled_ticks_equal_those_that_are_read),
@@ -325,6 +427,9 @@ int main(void)
         cmocka_unit_test(a_cpu_that_goes_offline_spoils_only_its_own_ticks),
         cmocka_unit_test(multiplexing_that_begins_later_costs_ticks_but_no_counts),
         cmocka_unit_test(a_tick_that_one_cpu_lacks_is_missed),
+        cmocka_unit_test(a_sample_that_is_lacking_before_a_cpu_goes_offline_is_missed),
+        cmocka_unit_test(the_recorder_can_be_held_up_at_any_call),
+        cmocka_unit_test(opening_the_rings_costs_no_tick),
         cmocka_unit_test(a_recorder_that_is_late_loses_no_tick),
         cmocka_unit_test(counters_that_throttling_has_stopped_are_partial),
         TRIAL(kill_would_lose_at_most_a_second),
