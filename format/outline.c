@@ -32,8 +32,7 @@ static struct pt_error *take(struct reading *reading, const struct pt_record *re
             .schema = record->schema, .rotated = pt_rotated_wrote(reading->path, record->schema)};
         reading->started = false;
         struct pt_range cut;
-        /* A later segment's first block is passed over, so only its schema tells where it starts.
-         */
+        /* A later segment's first block is passed over, so only its schema tells its start. */
         if (reading->options.from_ns &&
             (pt_range_get(record->schema, &cut) || !record->schema->part))
             add_time(reading, cut.from_ns);

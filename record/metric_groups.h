@@ -18,8 +18,7 @@ struct counter_need {
 /* Each group lists indexes in an array of needs. Zeroed, it is empty. */
 typedef PT_VEC(pt_ints) metric_groups;
 
-/* Sees to it that the events, which are distinct, are counted together if `together` and they fit.
- */
+/* Has the events, which are distinct, counted together if `together` and they fit. */
 struct pt_error *metric_groups_add(metric_groups *groups, const struct counter_need *needs,
                                    const pt_ints *events, bool together);
 void metric_groups_deinit(metric_groups *groups);

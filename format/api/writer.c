@@ -62,8 +62,7 @@ static struct pt_error *begin(struct pt_writer *writer)
     writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, PT_TAPE_MODE);
     if (writer->fd < 0)
         return pt_fail_errno(errno, "cannot create %s", writer->path);
-    /* The mode of open is only for a new file. One that cannot be made private keeps its content.
-     */
+    /* open's mode is only for a new file. One that cannot be made private keeps its content. */
     PT_TRY(pt_make_private(writer->fd, writer->path));
     if (ftruncate(writer->fd, 0) && errno != EINVAL)
         return pt_fail_errno(errno, "cannot write %s", writer->path);

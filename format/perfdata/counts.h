@@ -42,8 +42,7 @@ struct pt_perf_counts {
 };
 
 void pt_perf_counts_deinit(struct pt_perf_counts *counts);
-/* Takes any record. If it ends a round, `snapshot` gets readings. Fails a body that is malformed.
- */
+/* Takes any record. If it ends a round, `snapshot` gets readings. A malformed body fails. */
 struct pt_error *pt_perf_counts_read(struct pt_perf_counts *counts, struct pt_perf_record *record,
                                      struct pt_snapshot *snapshot);
 /* The gap that ends a run whose last rounds are lost. */

@@ -44,8 +44,7 @@ struct reader {
     bool after_gap; /* the one before the next block has gone out */
     size_t next_block;
     uint64_t base_ns; /* where the first interval starts, until that has gone out */
-    /* Totals that repeat are several runs: `period` rows each, of which those from `done` remain.
-     */
+    /* Totals that repeat are several runs: `period` rows each, and those from `done` remain. */
     size_t period, done;
     struct interval_sum interval_sum;
     uint64_t simpleperf_ns; /* the length of its latest table; UINT64_MAX after the warning */

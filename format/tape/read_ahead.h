@@ -27,8 +27,7 @@ struct pt_read_ahead {
 };
 
 void pt_read_ahead_deinit(struct pt_read_ahead *ahead);
-/* Whether a block at that offset is large enough for this, and was in the file when it was opened.
- */
+/* Whether a block there is large enough for this, and was in the file when it was opened. */
 bool pt_read_ahead_suits(const struct pt_input *input, const struct pt_block *block,
                          uint64_t offset);
 /* Begins to read such a block, unless it has already. */

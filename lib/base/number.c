@@ -104,8 +104,7 @@ char *pt_print_real(char *out, double value)
     }
 }
 
-/* As printf's %.*f, which rounds a tie to even, but exactly in integers. False outside its range.
- */
+/* As printf's %.*f, which rounds a tie to even, but exactly in integers. False out of range. */
 static bool print_rounded(char *out, long double value, unsigned decimals)
 {
     double near = (double)value;

@@ -13,8 +13,7 @@
 /* Goes on after a signal or a short write. `name` is for the message. */
 struct pt_error *pt_write_all(int fd, const void *bytes, size_t size, const char *name);
 
-/* A regular file is written beside its path and renamed. "-", a pipe or a device is just written.
- */
+/* A regular file is written beside its path and renamed; "-", a pipe or a device directly. */
 struct pt_output {
     int fd;
     const char *name; /* for messages */

@@ -19,8 +19,7 @@ struct pt_kept_file {
     int fd;
 };
 
-/* The path is a printf format, and only used if the file is closed. 0, or -errno and it is closed.
- */
+/* The path is a printf format, used only if the file is closed. 0, or -errno and it is closed. */
 int pt_kept_read(struct pt_kept_files *files, struct pt_kept_file *file, const char *path_format,
                  ...) PT_PRINTF(3);
 void pt_kept_close(struct pt_kept_files *files, struct pt_kept_file *file);

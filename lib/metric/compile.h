@@ -44,8 +44,7 @@ struct pt_error *pt_compile(struct pt_compiler *compiler, uint32_t definition,
 /* The same for its threshold, which is 0 if it has none. */
 struct pt_error *pt_compile_threshold(struct pt_compiler *compiler, uint32_t definition,
                                       struct pt_variant variant, struct pt_compiled *term);
-/* Appends the events that the term reads and those that it lacks, or only those that cannot count.
- */
+/* Appends the events that the term reads and those it lacks, or only those that cannot count. */
 struct pt_error *pt_compiler_inputs(struct pt_compiler *compiler, const struct pt_compiled *term,
                                     bool only_missing, pt_strings *names);
 /* A string that lasts as long as the compiler. */

@@ -74,8 +74,7 @@ static size_t hyphenated_size(const char *text, struct pt_vocabulary vocabulary)
     if (known == whole || (known && (isdigit((unsigned char)text[known + 1]) ||
                                      known_size(text + known + 1, vocabulary))))
         return known;
-    /* The kernel's names have hyphens, the vendors' have dots and underscores, and none has both.
-     */
+    /* The kernel's names have hyphens, the vendors' dots and underscores, and none has both. */
     return strcspn(text, "_.") < first && !memchr(text, ':', first) ? first : whole;
 }
 

@@ -21,8 +21,7 @@ enum pt_state {
     PT_SHIFTED = 1 << 2, /* this interval lacks counts that come later, or has earlier ones */
     PT_BEHIND = 1 << 3,  /* the reading lacks counts that come later */
     PT_STATE_MASK = 15,
-    /* These are never stored. The replay adds them where it corrects perf's counts (core_shares.h).
-     */
+    /* Never stored. The replay adds them where it corrects perf's counts (core_shares.h). */
     PT_ROUNDED = 1 << 4,          /* the value comes from a rounded percentage */
     PT_RUNNING_DERIVED = 1 << 5,  /* and so does the running time, which perf did not print */
     PT_CORE_TIME_HIDDEN = 1 << 6, /* why it is incomplete */

@@ -12,8 +12,7 @@ enum pt_sum_flag {
     PT_SUM_SCALED = 1 << 1,
     PT_SUM_IDLE = 1 << 2,
     PT_SUM_MISSING = 1 << 3,
-    /* A window can have several stretches, and counts that are late in one can arrive in the next.
-     */
+    /* A window can have several stretches, and one's late counts can arrive in the next. */
     PT_SUM_OWED = 1 << 4,         /* missing, unless they do */
     PT_SUM_WAS_OWED = 1 << 5,     /* by the stretch before the one being added */
     PT_SUM_BEGAN_BEHIND = 1 << 6, /* so what arrives may be from before the window */

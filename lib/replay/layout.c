@@ -80,8 +80,7 @@ static struct pt_error *find_scope(struct pt_layout *layout, const struct pt_que
     scope.stray = !pt_scope_reduce(query->scope, place);
     layout->fits |= !scope.stray;
 
-    /* A task is its id and birth, whatever it is called now. Only names tell those of id 0 apart.
-     */
+    /* A task is its id and birth, whatever its name now. Only names tell those of id 0 apart. */
     int32_t task = pt_scope_task_id(place);
     const int32_t ids[] = {place->cpu, place->socket,  place->die,         place->core, place->node,
                            task,       place->cluster, place->cache_level, place->cache};

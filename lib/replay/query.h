@@ -29,8 +29,7 @@ struct pt_scope_order {
     /* If set, it chooses them instead, and "(others)" is there even when it is empty. */
     bool (*keeps)(void *context, const struct pt_frame *frame);
     void *context;
-    /* If it has a function, a `sort` that names no one row is a warning there, and ranks nothing.
-     */
+    /* If set, a `sort` that names no one row is only a warning there, and ranks nothing. */
     struct pt_log unknown_sort;
 };
 

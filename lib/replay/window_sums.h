@@ -38,8 +38,7 @@ struct pt_error *pt_window_sums_add_levels(struct pt_window_sums *window,
                                            const struct pt_snapshot *snapshot, uint64_t counted_ns);
 /* Whatever it has added up so far, in any segment, may have gone on counting in a gap. */
 void pt_window_sums_add_gap(struct pt_window_sums *window);
-/* Tells the catalog which events have counted and when levels were read, before any cells are made.
- */
+/* Tells the catalog which events have counted and when levels were read, before cells are made. */
 void pt_window_sums_note_counts(const struct pt_window_sums *window, const struct pt_layout *layout,
                                 struct pt_catalog *catalog);
 /* Fills in the cells of one scope. False if nothing of it existed in the window's time. */

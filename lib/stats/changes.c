@@ -168,8 +168,7 @@ static size_t best_single_cut(const double *values, size_t count)
     return cut;
 }
 
-/* Waves and levels hide and distort each other, so each is looked for without the other, in turn.
- */
+/* Waves and levels hide and distort each other, so each is sought without the other, in turn. */
 static struct pt_error *separate(struct series *series)
 {
     size_t count = series->search->count;

@@ -136,8 +136,7 @@ static void remove_cuts(struct search *search, size_t index, size_t cuts)
     forget_around(search, index - 1, index - 1);
 }
 
-/* False if every cut is needed. Single cuts go first, which leaves more values to judge pairs by.
- */
+/* False if every cut is needed. Single cuts go first, to leave more values to judge pairs by. */
 static bool remove_weakest(struct search *search)
 {
     size_t weakest_cut = 0, weakest_pair = 0;

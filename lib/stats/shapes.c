@@ -7,8 +7,7 @@
 #define RETURNED 0.34
 
 enum {
-    /* A stretch that is this short, or this much shorter than a neighbour, can be part of a step.
-     */
+    /* A stretch this short, or this much shorter than a neighbour, can be part of a step. */
     STEP_VALUES = 2,
     STEP_ONE_IN = 10,
 };

@@ -21,7 +21,6 @@ struct pt_error *mem_loaded_program_init(struct mem_loaded_program *program,
                                          const struct pt_kernel *kernel, int pid,
                                          const char *executed);
 void mem_loaded_program_deinit(struct mem_loaded_program *program);
-/* Gives the symbol at its address in the process. It is an error unless exactly one has the name.
- */
+/* Gives the symbol at its address in the process. It fails unless exactly one has the name. */
 struct pt_error *mem_loaded_program_find(const struct mem_loaded_program *program, const char *name,
                                          struct pt_binary_symbol *symbol);

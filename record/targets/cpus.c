@@ -492,8 +492,7 @@ struct pt_error *pt_cpus_open(struct pt_counting *counting, struct pt_attributio
     PT_TRY(pt_topology_list(counting->kernel, "online", &cpus->online));
     PT_TRY(choose_cpus(counting, &cpus->absent));
     PT_TRY(open_online(cpus));
-    /* A CPU that comes online must be noticed within a tick, or snapshots would lack it unmarked.
-     */
+    /* A CPU coming online must be noticed within a tick, or snapshots would lack it unmarked. */
     for (size_t i = 0; ticks && !cpus->absent.len && i < cpus->list.len; i++)
         PT_TRY(pt_sampled_ticks_add(ticks, cpus->list.at[i].sets.at, cpus->list.at[i].number));
     return NULL;

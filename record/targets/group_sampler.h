@@ -62,8 +62,7 @@ void pt_group_sampler_publish_lost(struct pt_group_sampler *sampler, struct pt_c
 
 /* The rest are for when the set has just been read. */
 bool pt_group_sampler_was_read(const struct pt_group_sampler *sampler);
-/* Whether the group has waited for a counter since this was last asked. Its timer then waits too.
- */
+/* Whether the group has waited for a counter since the last call. Its timer then waits too. */
 bool pt_group_sampler_has_waited(struct pt_group_sampler *sampler);
 
 enum pt_group_outcome {

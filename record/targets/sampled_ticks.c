@@ -48,8 +48,7 @@ void pt_sampled_ticks_map(struct pt_sampled_ticks *ticks, uint64_t period_ns)
         pt_sampled_ticks_deinit(ticks);
 }
 
-/* Half of what the kernel allows between two scheduler ticks. It can lower its limit at any time.
- */
+/* Half of what the kernel allows between two scheduler ticks, a limit that it can lower. */
 static uint64_t most_samples(const struct pt_kernel *kernel)
 {
     int64_t rate;

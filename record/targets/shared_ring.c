@@ -65,8 +65,7 @@ struct pt_error *pt_shared_ring_drain(
     size_t bytes = 0;
     for (const struct perf_event_header *record; (record = pt_ring_next(&shared->ring));) {
         bytes += record->size;
-        /* The kernel only tells of a loss once there is room again, so a full ring counts as one.
-         */
+        /* The kernel tells of a loss only once there is room, so a full ring counts as one. */
         if (record->type == PERF_RECORD_LOST || bytes + LARGEST_RECORD > shared->ring.data_bytes) {
             *lost = true;
             break;

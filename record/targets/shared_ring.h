@@ -13,8 +13,7 @@ struct pt_shared_ring {
     int fd, cpu;
 };
 
-/* `attr` is a dummy event's, with the clock that the others use. `pages` is as for pt_ring_init().
- */
+/* `attr` is a dummy event's, with the others' clock. `pages` is as for pt_ring_init(). */
 struct pt_error *pt_shared_ring_init(struct pt_shared_ring *shared, struct pt_kernel *kernel,
                                      struct perf_event_attr attr, int cpu, size_t pages);
 void pt_shared_ring_deinit(struct pt_shared_ring *shared);

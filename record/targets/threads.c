@@ -55,8 +55,7 @@ static struct pt_error *service(struct pt_part *part)
     return catch_up(threads, !inherited->hardware || !inherited->shares || !threads->counting->on);
 }
 
-/* The inherited counters never pause, so each stretch of counting is the difference of two reads.
- */
+/* Inherited counters never pause, so each stretch of counting is the difference of two reads. */
 static void update_totals(struct threads *threads, bool begins)
 {
     for (size_t i = 0; i < threads->slots.len; i++) {

@@ -82,8 +82,7 @@ static struct pt_usage_figures figures_of_ended(const struct rusage *usage)
     };
 }
 
-/* These have only the children that were waited for. Switches are not known, so many are assumed.
- */
+/* These have only children that were waited for. Switches are unknown, so many are assumed. */
 static struct pt_usage_figures figures_of_running(const struct pt_task_state *state)
 {
     uint64_t tick_ns = PT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);

@@ -16,8 +16,7 @@
 #define WORKLOAD_SPIN "spin"       /* nanoseconds of CPU time */
 #define WORKLOAD_THREADS "threads" /* threads, one after another */
 
-/* Thread N, from 1, has this name followed by N, and does N times THREAD_FAULTS and THREAD_TURNS.
- */
+/* Thread N, from 1, has this name and then N, and does N times THREAD_FAULTS and THREAD_TURNS. */
 #define THREAD_NAME "check-"
 
 #if defined(__x86_64__) || defined(__aarch64__)

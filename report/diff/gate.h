@@ -21,8 +21,7 @@ struct pt_error *diff_set_limit(void *limits, const char *argument);
 struct pt_error *diff_find_gated_context(const diff_limits *limits, struct pt_arena *arena,
                                          pt_strings *names);
 bool diff_is_beyond(const struct diff_limit *limit, double change_pct);
-/* Sets `rows` to the indexes of those that a gate's name means; it is an error if there are none.
- */
+/* Sets `rows` to the indexes of those that a gate's name means; it fails if there are none. */
 struct pt_error *diff_find_gated_rows(const struct diff_result *result, const char *name,
                                       pt_ints *rows);
 /*

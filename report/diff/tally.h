@@ -58,6 +58,5 @@ struct diff_pairing {
     size_t next[DIFF_SIDES];
 };
 
-/* Takes the values that have come since the last call. Each side's are in the order of their runs.
- */
+/* Takes the values that came since the last call. Each side's are in the order of their runs. */
 void diff_pairing_update(struct diff_pairing *pairing, const struct diff_tally sides[DIFF_SIDES]);

@@ -18,7 +18,6 @@ void diff_add_seconds(struct pt_buf *buf, double seconds, double like);
 void diff_add_more_rounds(struct pt_buf *buf, double rounds);
 /* "run 2, CPU3: ", or nothing for a row about the whole. */
 void diff_add_place(struct pt_buf *buf, const struct diff_row *row);
-/* Appends the names of the rows that `wanted` picks, or of all with NULL: each once, with commas.
- */
+/* Appends the names of rows that `wanted` picks, or of all with NULL: each once, with commas. */
 void diff_add_names(struct pt_buf *buf, const struct diff_result *result,
                     bool (*wanted)(const struct diff_row *row));

@@ -21,8 +21,7 @@ void timelines_deinit(struct timelines *timelines);
 /* Call it when a run begins. */
 struct pt_error *timelines_begin_run(struct timelines *timelines,
                                      const struct pt_announcement *announcement);
-/* Call it for each frame of the first pass: on the clock, a run's first one decides its timeline.
- */
+/* For each frame of the first pass: on the clock, a run's first one decides its timeline. */
 struct pt_error *timelines_admit(struct timelines *timelines, const struct pt_frame *frame);
 /* The frame's timeline, and its time there; or PT_NONE. */
 uint32_t timelines_locate(const struct timelines *timelines, const struct pt_frame *frame,

@@ -6,8 +6,7 @@
 
 /* A line is flat if it moves by less than this share of its height. */
 #define FLAT 0.02
-/* Context is quiet below this share of what explain calls much. A level goes by how far it moves.
- */
+/* Context is quiet below this share of what explain calls much. A level goes by its movement. */
 #define QUIET 0.5
 /* But a level that moves by this share of itself is not, unless it is tiny. */
 #define WIDE_SWING 0.25

@@ -51,8 +51,7 @@ static double wider(double pct, double other_pct)
     return isfinite(other_pct) ? fmax(pct, fabs(other_pct)) : pct;
 }
 
-/* Half the width of the axis that all changes share. Noise sets it only if there is nothing else.
- */
+/* Half the width of the axis that all changes share. Noise sets it only if nothing else does. */
 static double axis_pct(const struct diff_result *result)
 {
     double sure = 0, any = 0;

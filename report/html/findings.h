@@ -11,8 +11,7 @@ struct findings {
     struct explainer explainer;
     struct explain_result result;
     bool searched;
-    /* For the charts: the bursts and dips of each run, and the names of the series that show any.
-     */
+    /* For the charts: each run's bursts and dips, and the names of the series that show any. */
     struct pt_marks of_run[PAGE_MOST_RUNS];
     struct pt_keys series;
 };

@@ -14,8 +14,7 @@ struct heat_maps {
     PT_VEC(struct heat) list;
 };
 
-/* Begins to draw a group's maps, on other threads if they are large. Finish even after a failure.
- */
+/* Starts a group's maps, on other threads if they are large. Finish even after a failure. */
 struct pt_error *heat_start(struct heat_maps *maps, const struct chart_group *group);
 /* Appends them, and frees all. */
 struct pt_error *heat_finish(struct heat_maps *maps, struct pt_buf *buf);

@@ -16,8 +16,7 @@ struct pt_error *c2c_show_offsets(const struct c2c_result *result, struct out *o
 struct pt_error *c2c_show_stats(const struct c2c_result *result, bool split, struct out *out,
                                 enum out_format format);
 
-/* For people, as text or Markdown: totals, ranking, and the inside of the worst lines, or of all.
- */
+/* As text or Markdown: totals, ranking, and the inside of the worst lines, or of all. */
 struct pt_error *c2c_show_report(const struct c2c_result *result, bool in_full, struct out *out,
                                  enum out_format format);
 struct pt_error *c2c_show_totals(const struct c2c_result *result, bool split, struct out *out,

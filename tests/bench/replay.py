@@ -78,8 +78,8 @@ def day_at_a_glance(folder: Path) -> list[Row]:
                    stderr=subprocess.DEVNULL, check=True)
     text.wait()
     result = []
-    for what, tape in [("converted from perf's text", folder / "printed"),
-                       ("of raw readings", synthesize(folder / "other", "tape", 32, 86400, 8, 1000))]:
+    raw = synthesize(folder / "other", "tape", 32, 86400, 8, 1000)
+    for what, tape in ("converted from perf's text", folder / "printed"), ("of raw readings", raw):
         whole = cost(5, PERFTAPE, "verify", tape)
         for how, options in ("totals", []), ("each hour and CPU", ["-I", "1h", "-A"]):
             ours = cost(21, PERFTAPE, "report", *options, tape)

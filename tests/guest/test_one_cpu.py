@@ -64,8 +64,12 @@ class OneCpu(Guest):
         self.assertGreater(int(self.row(self.rows("info"), name="sampled_ticks")["value"]), 5)
         total = self.row(self.rows("report"), name="instructions:u")
         self.assertEqual(total["status"], "scaled")
-        self.assertAlmostEqual(int(total["value"]) / loop_instructions(49), 1, delta=0.05)
+        # The missed ticks are scaled as one interval, which may hold the other's idle end.
+        self.assertAlmostEqual(int(total["value"]) / loop_instructions(49), 1, delta=0.15)
         rows = self.rows("report", "--intervals", "-e", "instructions:u")
+        self.assertAlmostEqual(int(total["enabled"]) / 1e9, float(rows[-1]["end"]), delta=0.001)
+        for row in rows:
+            self.assertEqual(row["status"] == "measured", row["running"] == row["enabled"])
         self.assertEqual((rows[5]["status"], rows[-5]["status"]), ("measured", "measured"))
 
     @in_guest(f"perftape record -e {TEN} -- loop $(seq 29)")

@@ -112,8 +112,7 @@ enum {
 void fake_task(struct fake_kernel *fake, int tid, int cpu);
 /* The same for a new task, which the inherited events now open on `parent` count too. */
 void fake_fork(struct fake_kernel *fake, int parent, int tid, int cpu);
-/* Updates sysfs too. Going offline freezes the CPU's events for good, and dissolves their groups.
- */
+/* Updates sysfs too. Going offline freezes its events for good, and dissolves their groups. */
 void fake_cpu_online(struct fake_kernel *fake, int cpu, bool online);
 
 /* What PERF_EVENT_IOC_ID gives. */

@@ -18,8 +18,7 @@ static struct pt_estimate estimate_of(const double *values)
     return (struct pt_estimate){stats.mean, stddev * stddev / stats.count, stats.count - 1};
 }
 
-/* p is ttest_ind(base, new, equal_var=False); the ends are brentq's r where it is 0.05 for r*base.
- */
+/* p is ttest_ind(base, new, equal_var=False); an end is brentq's r where p is 0.05 for r*base. */
 TEST(agrees_with_scipy)
 {
     static const struct {

@@ -1,5 +1,4 @@
-/* Paired comparisons and the stopping rule: the arithmetic, and error rates by seeded simulation.
- */
+/* Paired comparisons and the stopping rule: arithmetic, and error rates by seeded simulation. */
 #include "lib/stats/median.h"
 #include "lib/stats/paired.h"
 #include "lib/stats/warm_up.h"
@@ -155,8 +154,7 @@ TEST(students_test_would_not_survive_the_looks)
                 0.1);
 }
 
-/* Rounds that repeat the first 20 have the same change and noise, so the forecast must come true.
- */
+/* Rounds that repeat the first 20 have the same change and noise, so the forecast must hold. */
 TEST(the_rounds_that_are_needed)
 {
     for (enum pt_stopping stopping = 0; stopping <= PT_STOPPING_SEQUENTIAL; stopping++) {

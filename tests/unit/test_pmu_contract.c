@@ -1,5 +1,4 @@
-/* What we rely on from Linux. Each test runs on the real kernel and on the fake, to keep it true.
- */
+/* What we rely on from Linux. Each test runs on the real kernel and the fake, to keep it true. */
 #include "lib/base/parse.h"
 #include "lib/pmu/count_api.h"
 #include "lib/pmu/open.h"

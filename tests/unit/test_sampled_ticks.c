@@ -1,5 +1,4 @@
-/* The ticks that the kernel takes, on the fake kernel, where they must equal those that are read.
- */
+/* The ticks that the kernel takes, on the fake kernel, where they must equal those read. */
 #include "lib/base/parse.h"
 #include "tests/support/fake_session.h"
 
@@ -310,8 +309,7 @@ TEST(the_recorder_can_be_held_up_at_any_call)
     static const struct hold_up cases[] = {
         {"-I 10 --interval-count 45", 35, 48},
         {"-I 10 --no-context --interval-count 20", 35, THROTTLED_AT, true},
-        /* The first timers are throttled; and then those that are being replaced, with a full ring.
-         */
+        /* The first timers are throttled; then those being replaced, with a full ring. */
         {"-I 10 --no-context --interval-count 20", 1000, 48},
         {"-I 20 --no-context --interval-count 250", 6000, THROTTLED_AT},
     };

@@ -67,8 +67,7 @@ PT_API struct pt_error *pt_reader_set_clock(struct pt_reader *reader, uint64_t f
 PT_API struct pt_error *pt_reader_add_context(struct pt_reader *reader);
 /* As -e. */
 PT_API struct pt_error *pt_reader_add_events(struct pt_reader *reader, const char *events);
-/* "NAME=EXPR", as --metric; without '=', metrics or groups, as -M. Errors come with the first row.
- */
+/* "NAME=EXPR", as --metric; without '=', metrics or groups, as -M. The first row gives errors. */
 PT_API struct pt_error *pt_reader_add_metric(struct pt_reader *reader, const char *metric);
 /* `warn` is told of damage and the like, in the thread that asks for rows. */
 PT_API void pt_reader_on_warning(struct pt_reader *reader,

@@ -34,8 +34,7 @@ PT_API struct pt_error *pt_writer_note(struct pt_writer *writer, const char *key
  */
 PT_API struct pt_error *pt_writer_add_series(struct pt_writer *writer, const char *event,
                                              const char *unit, double multiplier, int cpu, int tid);
-/* Sets a series' running totals for the next snapshot. One that is left out is not counted there.
- */
+/* Sets a series' running totals for the next snapshot. One left out is not counted there. */
 PT_API struct pt_error *pt_writer_set(struct pt_writer *writer, size_t series,
                                       const struct pt_reading *reading);
 /* Ends an interval at `time_ns` since the start, which never goes back. */
