@@ -78,10 +78,17 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
     return frame;
 }
 
+/* There can be millions. An assignment would be a string instruction, which is slow to start. */
+static __attribute__((noinline)) void copy_frame(struct pt_frame *to, const struct pt_frame *from)
+{
+    memmove(to, from, sizeof *to);
+}
+
 static struct pt_error *send_frame(void *context, const struct pt_frame *cells)
 {
     struct pt_answer *answer = context;
-    struct pt_frame frame = *cells;
+    struct pt_frame frame;
+    copy_frame(&frame, cells);
     if (answer->stale_rows)
         PT_TRY(pt_frame_rows_list(&answer->rows, &frame, &answer->catalog, answer->runs != NULL));
     answer->stale_rows = false;
@@ -108,7 +115,7 @@ static struct pt_error *load_scope(void *context, uint32_t index, struct pt_fram
     const struct window_scopes *scopes = context;
     struct pt_answer *answer = scopes->answer;
     const struct pt_layout_scope *scope = scope_at(answer, index);
-    *frame = scopes->frame;
+    copy_frame(frame, &scopes->frame);
     PT_TRY(pt_finisher_prepare(&answer->finisher, frame));
     *exists = pt_window_sums_cells(scopes->window, &answer->layout, scope, &answer->catalog, frame,
                                    answer->finisher.event_cells.at);

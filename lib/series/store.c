@@ -9,7 +9,8 @@
 
 enum {
     FEWEST_SLOTS = 4,
-    PREFETCHED_ROWS = 8
+    PREFETCHED_ROWS = 8,
+    SLOTS_AT_ONCE = 64
 };
 
 void pt_store_deinit(struct pt_store *store)
@@ -46,34 +47,50 @@ static bool starts_slot(const struct pt_store *store, size_t first, size_t index
     return store->by_count ? index % 2 == 0 : !pt_same_grain(merged, slots[index], store->grain_ns);
 }
 
-/* A slot at a time, and in that a row at a time, since a row's points lie together. */
+/* Merges the slots from `first` to each of the ends, into the slots from `into` on. */
+static void merge_points(struct pt_store_row *row, size_t first, const size_t *ends, size_t count,
+                         size_t into)
+{
+    for (size_t i = 0; i < count && into + i < row->points.len; first = ends[i++]) {
+        struct pt_point merged = {0};
+        for (size_t slot = first; slot < PT_MIN(ends[i], row->points.len); slot++)
+            pt_point_merge(&merged, row->points.at[slot]);
+        row->points.at[into + i] = merged;
+    }
+}
+
+/* Many slots of a row at a time, since a row's points lie together. */
 static void coarsen(struct pt_store *store)
 {
     struct pt_span *slots = store->slots.at;
-    size_t count = 0;
-    for (size_t first = 0, end = 0; first < store->slots.len; first = end, count++) {
-        for (end = first + 1; end < store->slots.len && !starts_slot(store, first, end);)
-            end++;
-        slots[count] = (struct pt_span){slots[first].start_ns, slots[end - 1].end_ns};
-        PT_EACH (row, &store->rows) {
-            struct pt_point merged = {0};
-            for (size_t i = first; i < PT_MIN(end, row->points.len); i++)
-                pt_point_merge(&merged, row->points.at[i]);
-            if (count < row->points.len)
-                row->points.at[count] = merged;
+    size_t count = 0, ends[SLOTS_AT_ONCE];
+    for (size_t end = 0; end < store->slots.len;) {
+        size_t start = end, made = 0;
+        for (; made < SLOTS_AT_ONCE && end < store->slots.len; ends[made++] = end) {
+            size_t first = end++;
+            while (end < store->slots.len && !starts_slot(store, first, end))
+                end++;
+            slots[count + made] = (struct pt_span){slots[first].start_ns, slots[end - 1].end_ns};
         }
+        PT_EACH (row, &store->rows)
+            merge_points(row, start, ends, made, count);
+        count += made;
     }
     store->slots.len = count;
     PT_EACH (row, &store->rows)
         row->points.len = PT_MIN(row->points.len, count);
 }
 
+static size_t most_slots_now(const struct pt_store *store)
+{
+    return store->most_points
+               ? PT_MIN(store->most_slots, store->most_points / PT_MAX(store->rows.len, 1))
+               : store->most_slots;
+}
+
 void pt_store_thin(struct pt_store *store, size_t parts)
 {
-    size_t most = store->most_slots;
-    if (store->most_points)
-        most = PT_MIN(most, store->most_points / PT_MAX(store->rows.len, 1));
-    most = PT_MAX(most / parts, FEWEST_SLOTS);
+    size_t most = PT_MAX(most_slots_now(store) / parts, FEWEST_SLOTS);
     while (store->slots.len > most) {
         uint64_t time_ns = store->slots.at[store->slots.len - 1].end_ns - store->slots.at->start_ns;
         store->grain_ns = pt_next_grain(store->grain_ns, time_ns, most);
@@ -122,11 +139,19 @@ static struct pt_error *advance(struct pt_store *store, struct pt_span span, uin
     return NULL;
 }
 
+/* By its second point most rows have come, so a row can take its share of the limit at once. */
+static struct pt_error *lengthen(const struct pt_store *store, struct pt_store_row *row)
+{
+    if (row->points.len == 1 && store->reserves)
+        PT_TRY(pt_vec_reserve(&row->points, most_slots_now(store)));
+    return pt_vec_resize(&row->points, store->slots.len);
+}
+
 static inline struct pt_error *add_to_last_slot(const struct pt_store *store,
                                                 struct pt_store_row *row, struct pt_point point)
 {
     if (row->points.len < store->slots.len)
-        PT_TRY(pt_vec_resize(&row->points, store->slots.len));
+        PT_TRY(lengthen(store, row));
     pt_point_merge(&row->points.at[store->slots.len - 1], point);
     return NULL;
 }

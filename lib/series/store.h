@@ -43,6 +43,7 @@ struct pt_store {
      */
     bool by_count;
     bool takes_batches; /* by count: a frame counts for all its `intervals`, and not for one */
+    bool reserves;      /* rows take all their room early, which is quicker than growing */
     /* Optional: changes the point that a frame's row adds. */
     void (*adjust)(void *context, const struct pt_frame *frame, const struct pt_frame_row *row,
                    struct pt_point *point);

@@ -21,13 +21,19 @@ static void pen_move(struct pen *pen, long x, long y)
     *pen = (struct pen){pen->buf, x, y};
 }
 
+static void pen_line(struct pen *pen, char direction, long length)
+{
+    if (!length)
+        return;
+    pt_buf_byte(pen->buf, (uint8_t)direction);
+    html_integer(pen->buf, length);
+}
+
 /* Up or down first, and then across. */
 static void pen_step(struct pen *pen, long x, long y)
 {
-    if (y != pen->y)
-        pt_buf_printf(pen->buf, "v%ld", y - pen->y);
-    if (x != pen->x)
-        pt_buf_printf(pen->buf, "h%ld", x - pen->x);
+    pen_line(pen, 'v', y - pen->y);
+    pen_line(pen, 'h', x - pen->x);
     *pen = (struct pen){pen->buf, x, y};
 }
 

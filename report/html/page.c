@@ -88,7 +88,7 @@ static int whole_digits(double size)
     return (int)(fewest + (whole >= pt_power_of_ten(fewest)));
 }
 
-static void add_integer(struct pt_buf *buf, long value)
+void html_integer(struct pt_buf *buf, long value)
 {
     char text[PT_NUMBER_BYTES] = "-";
     pt_buf_add(buf, text,
@@ -106,10 +106,10 @@ void html_json_number(struct pt_buf *buf, double value, int digits)
         lround(exponent < 0 ? value * power_of_ten(-exponent) : value / power_of_ten(exponent));
     for (; exponent < 0 && whole % 10 == 0; exponent++)
         whole /= 10;
-    add_integer(buf, whole);
+    html_integer(buf, whole);
     if (exponent) {
         pt_buf_byte(buf, 'e');
-        add_integer(buf, exponent);
+        html_integer(buf, exponent);
     }
 }
 

@@ -17,6 +17,7 @@ void html_put(struct pt_buf *buf, const char *format, ...) PT_PRINTF(2);
 void html_json_text(struct pt_buf *buf, const char *text);
 /* A JSON number with this many significant digits, in few bytes; null unless finite. */
 void html_json_number(struct pt_buf *buf, double value, int digits);
+void html_integer(struct pt_buf *buf, long value);
 /* The same for a count: a whole number exactly, and any other to five decimals or more. */
 void html_json_count(struct pt_buf *buf, double count);
 

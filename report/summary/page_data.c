@@ -27,6 +27,7 @@ static const struct pt_store heat_limits = {
 
 static struct pt_store empty_store(struct pt_store limits, struct page_pace *pace)
 {
+    limits.reserves = true;
     limits.adjust = page_point_adjust;
     limits.adjust_context = pace;
     return limits;

@@ -35,6 +35,13 @@ def cost(runs: int, *words: object) -> Cost:
         return Cost(sorted(times)[runs // 2], int(peak.read()) / 1024)
 
 
+def costs_in_turn(runs: int, *commands: tuple[object, ...]) -> list[Cost]:
+    """The same for several, so that a machine whose speed drifts affects all of them alike."""
+    rounds = [[seconds([str(word) for word in words]) for words in commands] for _ in range(runs)]
+    return [Cost(sorted(times)[runs // 2], cost(1, *words).mib)
+            for words, times in zip(commands, zip(*rounds))]
+
+
 def synthesize(file: Path, kind: str, cpus: int, snapshots: int, events: int = 32,
                period_ms: int = 100) -> Path:
     with open(file, "wb") as out:
@@ -50,10 +57,11 @@ def rows(folder: Path) -> list[Row]:
     by_socket, every_row = cost(21, *report, "--per-socket", tape), cost(3, *report, "-A", tape)
     window = cost(21, *report, "--per-socket", "--time", "25,35", tape)
     result = []
-    peer = cost(5, "perf", "stat", "report", "-i",
-                synthesize(folder / "other", "perf-socket", 192, 600))
-    for kind in "text", "csv", "html":
-        ours = cost(11, *report[:-1], kind, "--per-socket", tape)
+    kinds = "text", "csv", "html"
+    perf_data = synthesize(folder / "other", "perf-socket", 192, 600)
+    peer, *costs = costs_in_turn(21, ("perf", "stat", "report", "-i", perf_data),
+                                 *((*report[:-1], kind, "--per-socket", tape) for kind in kinds))
+    for kind, ours in zip(kinds, costs):
         result.append((f"Replay, 192 CPUs x 32 events x 600, by socket, as {kind}", str(ours),
                        str(peer), f"{peer.seconds / ours.seconds:.1f}x faster"))
     peer = cost(1, "perf", "stat", "report", "-i",
@@ -80,9 +88,9 @@ def day_at_a_glance(folder: Path) -> list[Row]:
     result = []
     raw = synthesize(folder / "other", "tape", 32, 86400, 8, 1000)
     for what, tape in ("converted from perf's text", folder / "printed"), ("of raw readings", raw):
-        whole = cost(5, PERFTAPE, "verify", tape)
-        for how, options in ("totals", []), ("each hour and CPU", ["-I", "1h", "-A"]):
-            ours = cost(21, PERFTAPE, "report", *options, tape)
+        whole, *costs = costs_in_turn(11, (PERFTAPE, "verify", tape), (PERFTAPE, "report", tape),
+                                      (PERFTAPE, "report", "-I", "1h", "-A", tape))
+        for how, ours in zip(("totals", "each hour and CPU"), costs):
             result.append((f"A day {what}, {tape.stat().st_size / 1e6:.0f} MB: {how}", str(ours),
                            f"verify: {whole}", f"{whole.seconds / ours.seconds:.1f}x faster"))
     return result
