@@ -3,6 +3,7 @@
 #include "format/file_list.h"
 #include "format/vendor/vendor.h"
 #include "lib/base/path.h"
+#include "report/cli/heap.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -111,6 +112,7 @@ int cli_run(const struct cli_command *command, void *settings, int argc, char **
     int status;
     if (!cli_parse(command->help, command->groups, argc, argv, &arguments, &status))
         return status;
+    cli_heap_use_huge_pages();
     struct inputs *files = command->files;
     files->paths = (const char *const *)arguments.operands;
     files->count = arguments.count;
