@@ -13,11 +13,13 @@ from recording import EVENT, FAULTS, START, Recording
 from watching import Watched
 
 # It says when it is ready, and then which signals it gets, until its input ends.
-LISTENER = """import signal, sys
+# Python does not handle a signal that comes just before a blocking call, so it waits in steps.
+LISTENER = """import os, select, signal, sys
 for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-    signal.signal(number, lambda number, _: print("got", number, flush=True))
-print("ready", flush=True)
-sys.stdin.read()
+    signal.signal(number, lambda number, _: os.write(1, b"got %d\\n" % number))
+os.write(1, b"ready\\n")
+while not select.select([0], [], [], 0.02)[0]:
+    pass
 sys.exit(7)"""
 
 
