@@ -147,12 +147,6 @@ struct pt_error *pt_reader_add_metric(struct pt_reader *reader, const char *metr
     return add_text(reader, strchr(metric, '=') ? &metrics->formulas : &metrics->names, metric);
 }
 
-static bool is_pipe(const char *path)
-{
-    struct stat status;
-    return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
-}
-
 /* A source leaves out the rotated files that a range does not need, but only as it is opened. */
 static struct pt_error *reopen_for_range(struct pt_reader *reader)
 {
@@ -161,7 +155,7 @@ static struct pt_error *reopen_for_range(struct pt_reader *reader)
     struct pt_error *error = pt_file_list_init(&files, paths->at, paths->len);
     bool several = files.paths.len > 1;
     pt_file_list_deinit(&files);
-    if (error || !several || is_pipe(paths->at[0]))
+    if (error || !several || pt_path_is_pipe(paths->at[0]))
         return error;
     struct pt_read_options options = {.log = {pass_warning, reader}};
     pt_query_hint_time(&reader->query, &options);

@@ -206,3 +206,9 @@ struct pt_error *pt_input_spool(struct pt_input *input)
     input->size = input->offset;
     return error ? error : pt_input_seek(input, start);
 }
+
+bool pt_path_is_pipe(const char *path)
+{
+    struct stat status;
+    return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
+}

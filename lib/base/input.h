@@ -22,6 +22,9 @@ static inline bool pt_is_pipe(mode_t mode)
     return S_ISFIFO(mode) || S_ISSOCK(mode);
 }
 
+/* "-" counts as one. */
+bool pt_path_is_pipe(const char *path);
+
 struct pt_input {
     const char *name;  /* for messages */
     const uint8_t *at; /* `ready` bytes; moved by the next peek, skip or seek */

@@ -100,8 +100,8 @@ static inline void pt_point_merge(struct pt_point *into, struct pt_point point)
             into->low = point.low;
             into->high = point.high;
         }
-        into->low = into->low < point.low ? into->low : point.low;
-        into->high = into->high > point.high ? into->high : point.high;
+        into->low = PT_MIN(into->low, point.low);
+        into->high = PT_MAX(into->high, point.high);
     }
     into->sum += point.sum;
     into->seconds += point.seconds;

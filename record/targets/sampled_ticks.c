@@ -249,6 +249,7 @@ static struct pt_error *settle_timers(struct pt_sampled_ticks *ticks,
     bool are_wanted = ticks->ready && (!plan->wanted || reach_of(ticks, plan->due_ns));
     if (are_wanted && now_ns >= ticks->retry_ns)
         PT_TRY(settle_groups(ticks, true, &read));
+    /* Settling a group can put the timers off. */
     if (are_wanted && now_ns >= ticks->retry_ns)
         return NULL;
     PT_TRY(settle_groups(ticks, false, &read));

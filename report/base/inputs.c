@@ -32,12 +32,6 @@ struct pt_error *inputs_put(struct inputs *files, struct pt_sink *sink)
     return inputs_read(files, put, sink);
 }
 
-bool inputs_is_pipe(const char *path)
-{
-    struct stat status;
-    return !strcmp(path, "-") || (!stat(path, &status) && pt_is_pipe(status.st_mode));
-}
-
 bool inputs_have_pipe(const struct inputs *files)
 {
     for (size_t i = 0; i < files->count; i++) {
@@ -58,7 +52,7 @@ struct pt_error *inputs_keep_pipe(const char *const **paths)
 struct pt_error *inputs_keep_live_pipe(const char *const **paths, struct pt_pipe_wait wait)
 {
     static const char *const standard[] = {"-"};
-    if (!inputs_is_pipe(**paths))
+    if (!pt_path_is_pipe(**paths))
         return NULL;
     struct pt_input input;
     struct pt_error *error = pt_input_init(&input, **paths);

@@ -19,8 +19,6 @@ typedef struct pt_error *inputs_reader(void *context, const struct pt_record *re
 struct pt_error *inputs_read(struct inputs *files, inputs_reader *take, void *context);
 /* The same for a sink. */
 struct pt_error *inputs_put(struct inputs *files, struct pt_sink *sink);
-/* Standard input counts as one. */
-bool inputs_is_pipe(const char *path);
 /* Whether any can be read only once. Standard input from a file can be read again. */
 bool inputs_have_pipe(const struct inputs *files);
 /*

@@ -116,10 +116,9 @@ struct pt_error *cli_rows_load(struct cli_rows *rows, const struct pt_log *log)
 {
     struct pt_metric_request *request = &rows->query.metrics;
     /* The environment's files take time to read, and only serve names. */
-    if (request->library ||
-        !(rows->query.metrics.files.len + request->names.len + request->formulas.len))
+    if (request->library || !(request->files.len + request->names.len + request->formulas.len))
         return NULL;
-    return pt_metric_files_create(&rows->query.metrics.files, log, &request->library);
+    return pt_metric_files_create(&request->files, log, &request->library);
 }
 
 void cli_rows_deinit(struct cli_rows *rows)

@@ -109,7 +109,7 @@ static struct pt_error *settle(struct settings *settings)
     settings->request.order = settings->rows.query.order;
     settings->rows.query.order = (struct pt_scope_order){0};
     bool again = count == 2 && settings->request.order.top;
-    if (again && inputs_is_pipe(paths[0]) && inputs_is_pipe(paths[1]))
+    if (again && pt_path_is_pipe(paths[0]) && pt_path_is_pipe(paths[1]))
         return pt_fail(PT_ERROR_USAGE, "--top reads each side twice, so only one can be a pipe");
     for (int side = 0; side < DIFF_SIDES; side++) {
         struct pt_query *query = &settings->request.queries[side];

@@ -49,7 +49,7 @@ struct pt_error *export_top_choose(struct export_top *top, struct inputs *files,
     if (!query->order.top)
         return NULL;
     for (size_t i = 0; files->count > 1 && i < files->count; i++)
-        if (inputs_is_pipe(files->paths[i]))
+        if (pt_path_is_pipe(files->paths[i]))
             return pt_fail(PT_ERROR_USAGE, "--top reads the input twice, so give a pipe alone");
     if (files->count == 1)
         PT_TRY(inputs_keep_pipe(&files->paths));
