@@ -9,7 +9,7 @@ import permissions as may
 import stand_ins
 from harness import sample_data
 from manual import examples
-from recording import Recording
+from recording import Recording, stat_if_there
 
 NEVER_RUN = {
     r"^make deps": "it installs packages, as .ci/run does",
@@ -75,12 +75,14 @@ class Examples(Recording):
         self.assertNotRegex(said, "Sanitizer|runtime error:")
 
     def files(self):
-        return {(path, path.stat().st_mtime_ns) for path in self.dir.glob("*.*")
-                if path.suffix not in (".out", ".err") and path.name[0] != "."}
+        return {path: status for path in self.dir.glob("*.*")
+                if path.suffix not in (".out", ".err") and path.name[0] != "."
+                and (status := stat_if_there(path))}
 
     def has_result(self, command, process, before):
         """Whether it has printed rows, or written the file that it is meant to."""
-        written = [path for path, _ in self.files() - before]
+        written = {path: status.st_size for path, status in self.files().items()
+                   if path not in before or status.st_mtime_ns != before[path].st_mtime_ns}
         target = re.findall(r" -o (\S+)", command)[-1:]
         if PRINTS.search(command) and target in ([], ["-"]):
             text = process.out.read_text()
@@ -90,7 +92,7 @@ class Examples(Recording):
             return any(self.facts_of(path).get("snapshots", "0") != "0" for path in written)
         if "perftape record" in command or target:
             prefix = (target or ["perf.ptape"])[0]
-            return any(path.name.startswith(prefix) and path.stat().st_size for path in written)
+            return any(path.name.startswith(prefix) and size for path, size in written.items())
         return True
 
     def facts_of(self, path):

@@ -161,9 +161,14 @@ class PerThread(Targets):
 
     def test_long_threads_have_intervals(self):
         self.check_thread(self.record("-I", "20", "--", THREADS, "long:3000:300"), "long", 3000)
-        rows = self.named(self.faults("--per-thread", "--intervals"), "long")
+        threads, sums = self.faults("--per-thread", "--intervals"), self.faults("--intervals")
+        rows = self.named(threads, "long")
         self.assertEqual(rows[-1]["status"], "partial")
-        for row in rows + self.faults("--intervals"):
+        # A tick can fall between the last thread's exit and the end of the recording.
+        while sums[-1]["end"] != threads[-1]["end"]:
+            after = sums.pop()
+            self.assertEqual((after["status"], after["reason"]), ("not-counted", ""))
+        for row in rows + sums:
             self.assertEqual("only known in sum" in row["reason"],
                              row["status"] in ("partial", "not-counted"), row)
         self.assertGreater(sum(row["status"] == "measured" for row in rows), 2)

@@ -17,6 +17,14 @@ START = 300
 MARK = 20000
 
 
+def stat_if_there(path: Path) -> os.stat_result | None:
+    """A running recorder can rename or remove a file between any two looks at it."""
+    try:
+        return path.stat()
+    except FileNotFoundError:
+        return None
+
+
 class Recording(Case):
     """Skipped where the kernel lets this user count nothing."""
 
@@ -68,8 +76,8 @@ class Recording(Case):
             time.sleep(0.002)
 
     def written(self, name: str = "perf.ptape", size: int = 1) -> bool:
-        path: Path = self.dir / name
-        return path.exists() and path.stat().st_size >= size
+        status = stat_if_there(self.dir / name)
+        return status is not None and status.st_size >= size
 
     def counts(self, *words: object) -> list[Row]:
         return [row for row in self.rows("report", *words) if row["name"] == EVENT]
