@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-/* These are about one segment, and a run has their sum. */
-static const char *const summed_facts[PT_COUNT((struct pt_run_list){0}.sums)] = {
-    PT_FACT_MISSED_TICKS, PT_FACT_SAMPLED_TICKS, PT_FACT_RECORDER_CPU_NS};
-
 void pt_run_list_deinit(struct pt_run_list *list)
 {
     pt_keys_deinit(&list->pairs);
@@ -71,19 +67,11 @@ static struct pt_error *add_event(struct pt_run_list *list, const char *name, co
     return NULL;
 }
 
-static bool is_summed(const char *key)
-{
-    for (size_t i = 0; i < PT_COUNT(summed_facts); i++)
-        if (!strcmp(key, summed_facts[i]))
-            return true;
-    return false;
-}
-
 static struct pt_error *take_schema(struct pt_run_list *list, const struct pt_schema *schema)
 {
     list->revision = schema->revision;
     PT_EACH (fact, &schema->facts)
-        if (!is_summed(fact->key))
+        if (!pt_fact_is_summed(fact->key))
             PT_TRY(set_fact(list, fact->key, fact->value));
     if (schema->epoch_ns)
         PT_TRY(set_number(list, "started_ns", schema->epoch_ns));
@@ -113,12 +101,12 @@ static struct pt_error *begin_segment(struct pt_run_list *list, const struct pt_
 static struct pt_error *end_segment(struct pt_run_list *list, const struct pt_schema *schema)
 {
     PT_TRY(take_schema(list, schema));
-    for (size_t i = 0; i < PT_COUNT(summed_facts); i++) {
+    for (size_t i = 0; i < PT_SUMMED_FACTS; i++) {
         uint64_t number;
-        if (!pt_fact_number(schema, summed_facts[i], &number))
+        if (!pt_fact_number(schema, pt_summed_facts[i], &number))
             continue;
         list->sums[i] += number;
-        PT_TRY(set_number(list, summed_facts[i], list->sums[i]));
+        PT_TRY(set_number(list, pt_summed_facts[i], list->sums[i]));
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/model/facts.h"
 #include "lib/replay/timeline.h"
 
 struct pt_known_event {
@@ -20,11 +21,11 @@ struct pt_run_list {
 
     /* Most facts are the same in every run, so each key with its value is stored once. */
     struct pt_keys pairs;
-    PT_VEC(uint32_t) facts;    /* numbers of pairs, run after run */
-    PT_VEC(size_t) first_fact; /* for each run */
-    PT_VEC(uint32_t) common;   /* the pairs that all runs have; empty until the input ends */
-    struct pt_keys keys;       /* of the latest run, in the order of its `facts` */
-    pt_u128 sums[3];           /* of the facts that add up over its segments */
+    PT_VEC(uint32_t) facts;        /* numbers of pairs, run after run */
+    PT_VEC(size_t) first_fact;     /* for each run */
+    PT_VEC(uint32_t) common;       /* the pairs that all runs have; empty until the input ends */
+    struct pt_keys keys;           /* of the latest run, in the order of its `facts` */
+    pt_u128 sums[PT_SUMMED_FACTS]; /* of the facts that add up over its segments */
 
     struct pt_keys event_keys;
     PT_VEC(struct pt_known_event) events;

@@ -6,6 +6,17 @@
 
 #include <string.h>
 
+const char *const pt_summed_facts[] = {PT_FACT_MISSED_TICKS, PT_FACT_SAMPLED_TICKS,
+                                       PT_FACT_RECORDER_CPU_NS};
+
+bool pt_fact_is_summed(const char *key)
+{
+    for (size_t i = 0; i < PT_SUMMED_FACTS; i++)
+        if (!strcmp(key, pt_summed_facts[i]))
+            return true;
+    return false;
+}
+
 static struct pt_fact *find(const struct pt_schema *schema, const char *key)
 {
     PT_EACH (fact, &schema->facts)

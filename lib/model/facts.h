@@ -71,6 +71,11 @@
 #define PT_FACT_READ_SKEW_NS                                                                       \
     "read_skew_ns" /* the mean time from a snapshot's first read to its last */
 
+/* These are about one segment, and a run has their sum. */
+#define PT_SUMMED_FACTS 3
+extern const char *const pt_summed_facts[PT_SUMMED_FACTS];
+bool pt_fact_is_summed(const char *key);
+
 /* Adds or replaces. */
 struct pt_error *pt_fact_set(struct pt_schema *schema, const char *key, const char *value);
 struct pt_error *pt_fact_set_number(struct pt_schema *schema, const char *key, uint64_t value);

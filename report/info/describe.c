@@ -10,7 +10,6 @@
 enum fact_kind {
     TEXT,
     NUMBER,
-    SUMMED, /* over the segments of a run */
 };
 
 /* In the order they are shown. */
@@ -64,9 +63,9 @@ static const struct {
     {PT_FACT_IMPORTED_FROM, TEXT},
     {PT_FACT_REDACTED, TEXT},
     {PT_FACT_CUT, TEXT},
-    {PT_FACT_MISSED_TICKS, SUMMED},
-    {PT_FACT_SAMPLED_TICKS, SUMMED},
-    {PT_FACT_RECORDER_CPU_NS, SUMMED},
+    {PT_FACT_MISSED_TICKS, NUMBER},
+    {PT_FACT_SAMPLED_TICKS, NUMBER},
+    {PT_FACT_RECORDER_CPU_NS, NUMBER},
     {PT_FACT_READ_SKEW_NS, NUMBER},
 };
 
@@ -79,7 +78,7 @@ static void describe_known(struct properties *run, const char *key, enum fact_ki
         properties_list(run, key, "%s", text);
     else if (negative)
         properties_set(run, key, value_real(-(double)number));
-    else if (kind == SUMMED)
+    else if (pt_fact_is_summed(key))
         properties_add(run, key, number);
     else
         properties_set(run, key, value_count(number));
