@@ -2,9 +2,9 @@
 
 #include "lib/base/parse.h"
 #include "lib/base/thread_pool.h"
+#include "lib/series/pace.h"
 #include "lib/stats/changes.h"
 #include "lib/stats/median.h"
-#include "report/summary/page_points.h"
 
 #include <math.h>
 
@@ -36,12 +36,23 @@ struct series {
     pt_found_changes found;
 };
 
-/* One thread's share of the series. */
+/* A series to search. */
+struct job {
+    uint32_t timeline;
+    const struct pt_store *store;
+    const struct pt_store_row *row;
+};
+
+struct jobs {
+    PT_VEC(struct job) list;
+    size_t searches; /* a series can take several */
+};
+
+/* One thread's share of the jobs. */
 struct search {
     const struct timelines *timelines;
-    bool all_metrics;
     double risk;
-    size_t from, to, passed; /* the searches that are its own, and those that it has got past */
+    const struct jobs *jobs;
     struct series series;
     explain_rows rows;
     size_t series_count, intervals;
@@ -199,7 +210,7 @@ enum part {
 
 static double part_of(struct pt_point point, enum part part)
 {
-    if (part == MEANS || !page_point_has_peak(point))
+    if (part == MEANS || !pt_point_has_peak(point))
         return pt_point_mean(point);
     return part == HIGHS ? point.high : point.low;
 }
@@ -279,15 +290,14 @@ static struct pt_error *search_part(struct search *search, enum part part, struc
     return NULL;
 }
 
-static bool is_searched(const struct search *search, const struct explain_timeline *timeline,
-                        const struct pt_store_row *row)
+static bool is_searched(const struct explain_timeline *timeline, const struct pt_store_row *row,
+                        bool all_metrics)
 {
     /* With --context, the counts have a copy of the context. */
     const struct pt_store_row *of_context = pt_store_find(&timeline->context, row->id);
     if (of_context && of_context != row)
         return false;
-    return !known_series(row->name, row->is_metric)->repeats ||
-           (row->is_metric && search->all_metrics);
+    return !known_series(row->name, row->is_metric)->repeats || (row->is_metric && all_metrics);
 }
 
 /* Where a slot holds many intervals, a short burst may show only in its extremes. */
@@ -296,78 +306,71 @@ static enum part last_part(const struct pt_store *store)
     return store->grain_ns ? LOWS : MEANS;
 }
 
-static struct pt_error *search_store(struct search *search, uint32_t timeline,
-                                     const struct pt_store *store, bool is_context)
+static struct pt_error *list_jobs(const struct explain_result *result, bool all_metrics,
+                                  struct jobs *jobs)
 {
-    const struct explain_result *result = search->timelines->result;
-    PT_EACH (row, &store->rows) {
-        if (!is_searched(search, &result->timelines.at[timeline], row))
-            continue;
-        search->passed += last_part(store) + 1;
-        if (search->passed <= search->from || search->passed > search->to)
-            continue;
-        PT_TRY(gather(&search->series, store, row));
-        const struct explain_row like = {
-            .timeline = timeline,
-            .slot_ns = (uint64_t)fmax(1, search->series.slot_seconds * PT_SECOND),
-            .scope = search->timelines->scope_labels.at[row->id.scope],
-            .name = row->name,
-            .unit = row->unit,
-            .id = row->id,
-            .known = known_series(row->name, row->is_metric),
-            .is_rate = row->is_rate,
-            .is_metric = row->is_metric,
-            .is_context = is_context,
-        };
-        size_t first = search->rows.len;
-        for (enum part part = MEANS; part <= last_part(store); part++)
-            PT_TRY(search_part(search, part, like, first));
-        search->series_count += search->series.points.len > 0;
-        search->intervals = PT_MAX(search->intervals, search->series.points.len);
+    for (uint32_t i = 0; i < result->timelines.len; i++) {
+        const struct explain_timeline *timeline = &result->timelines.at[i];
+        const struct pt_store *stores[] = {&timeline->counts, &timeline->context};
+        for (size_t store = 0; store < PT_COUNT(stores); store++) {
+            PT_EACH (row, &stores[store]->rows) {
+                if (!is_searched(timeline, row, all_metrics))
+                    continue;
+                PT_TRY(pt_vec_push(&jobs->list, (struct job){i, stores[store], row}));
+                jobs->searches += last_part(stores[store]) + 1;
+            }
+        }
     }
     return NULL;
 }
 
-static size_t count_searches(const struct search *search, const struct explain_timeline *timeline,
-                             const struct pt_store *store)
+static struct pt_error *search_series(struct search *search, const struct job *job)
 {
-    size_t count = 0;
-    PT_EACH (row, &store->rows)
-        count += is_searched(search, timeline, row) ? last_part(store) + 1 : 0;
-    return count;
+    const struct pt_store_row *row = job->row;
+    PT_TRY(gather(&search->series, job->store, row));
+    const struct explain_row like = {
+        .timeline = job->timeline,
+        .slot_ns = (uint64_t)fmax(1, search->series.slot_seconds * PT_SECOND),
+        .scope = search->timelines->scope_labels.at[row->id.scope],
+        .name = row->name,
+        .unit = row->unit,
+        .id = row->id,
+        .known = known_series(row->name, row->is_metric),
+        .is_rate = row->is_rate,
+        .is_metric = row->is_metric,
+        .is_context = job->store == &search->timelines->result->timelines.at[job->timeline].context,
+    };
+    size_t first = search->rows.len;
+    for (enum part part = MEANS; part <= last_part(job->store); part++)
+        PT_TRY(search_part(search, part, like, first));
+    search->series_count += search->series.points.len > 0;
+    search->intervals = PT_MAX(search->intervals, search->series.points.len);
+    return NULL;
 }
 
 static void search_share(void *searches, size_t share)
 {
     struct search *search = (struct search *)searches + share;
-    const struct explain_result *result = search->timelines->result;
-    for (uint32_t i = 0; i < result->timelines.len && !search->error && search->from < search->to;
-         i++) {
-        search->error = search_store(search, i, &result->timelines.at[i].counts, false);
-        if (!search->error)
-            search->error = search_store(search, i, &result->timelines.at[i].context, true);
-    }
+    size_t count = search->jobs->list.len, end = count * (share + 1) / SHARES;
+    for (size_t i = count * share / SHARES; i < end && !search->error; i++)
+        search->error = search_series(search, &search->jobs->list.at[i]);
     pt_vec_deinit(&search->series.spans);
     pt_vec_deinit(&search->series.points);
     pt_vec_deinit(&search->series.values);
     pt_vec_deinit(&search->series.found);
 }
 
-struct pt_error *changes_find(const struct timelines *timelines, bool all_metrics,
-                              explain_rows *rows)
+static struct pt_error *search_all(const struct timelines *timelines, const struct jobs *jobs,
+                                   explain_rows *rows)
 {
     struct explain_result *result = timelines->result;
-    struct search shares[SHARES] = {{timelines, all_metrics}};
-    size_t count = 0;
-    PT_EACH (timeline, &result->timelines)
-        count += count_searches(shares, timeline, &timeline->counts) +
-                 count_searches(shares, timeline, &timeline->context);
+    struct search shares[SHARES];
     for (size_t i = 0; i < SHARES; i++)
-        shares[i] = (struct search){timelines, all_metrics, EXPLAIN_RISK / (double)PT_MAX(count, 1),
-                                    count * i / SHARES, count * (i + 1) / SHARES};
+        shares[i] =
+            (struct search){timelines, EXPLAIN_RISK / (double)PT_MAX(jobs->searches, 1), jobs};
     struct pt_thread_pool pool;
     pt_thread_pool_init(&pool);
-    pt_thread_pool_start(&pool, search_share, shares, SHARES, count >= SHARES);
+    pt_thread_pool_start(&pool, search_share, shares, SHARES, jobs->searches >= SHARES);
     pt_thread_pool_deinit(&pool);
     struct pt_error *error = NULL;
     for (struct search *share = shares; share < shares + SHARES; share++) {
@@ -378,5 +381,16 @@ struct pt_error *changes_find(const struct timelines *timelines, bool all_metric
         result->series += share->series_count;
         result->intervals = PT_MAX(result->intervals, share->intervals);
     }
+    return error;
+}
+
+struct pt_error *changes_find(const struct timelines *timelines, bool all_metrics,
+                              explain_rows *rows)
+{
+    struct jobs jobs = {0};
+    struct pt_error *error = list_jobs(timelines->result, all_metrics, &jobs);
+    if (!error)
+        error = search_all(timelines, &jobs, rows);
+    pt_vec_deinit(&jobs.list);
     return error;
 }

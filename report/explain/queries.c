@@ -110,15 +110,8 @@ struct pt_error *explain_queries_plan(struct explain_queries *queries,
     PT_TRY(plan_tasks(queries, schema));
     PT_TRY(plan_busy(queries, schema));
     queries->applies[QUERY_CONTEXT] = schema->context.len && !counts->events.len;
-    uint64_t window_ns = counts->window_ns                       ? counts->window_ns
-                         : schema->period_ns < CONTEXT_PERIOD_NS ? CONTEXT_PERIOD_NS
-                                                                 : 0;
-    queries->list[QUERY_CONTEXT] = (struct pt_query){.intervals = !window_ns,
-                                                     .window_ns = window_ns,
-                                                     .context = true,
-                                                     .unmatched = &queries->unmatched,
-                                                     .metrics.none = true};
-    return pt_vec_push(&queries->list[QUERY_CONTEXT].events, "host.*");
+    return context_query_over_time(schema, counts->window_ns, &queries->unmatched,
+                                   &queries->list[QUERY_CONTEXT]);
 }
 
 struct pt_error *explain_queries_add(const struct explain_queries *queries,

@@ -24,8 +24,8 @@ static void adjust(void *pace, const struct pt_frame *frame, const struct pt_fra
                    struct pt_point *point)
 {
     (void)row;
-    if (page_pace_is_sliver(pace, frame))
-        page_point_drop_peak(point);
+    if (pt_pace_is_short(pace, frame))
+        pt_point_drop_peak(point);
 }
 
 static struct pt_error *add_timeline(struct timelines *timelines, const char *host, bool on_clock)

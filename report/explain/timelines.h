@@ -5,8 +5,8 @@
 #pragma once
 
 #include "lib/replay/replay.h"
+#include "lib/series/pace.h"
 #include "report/explain/result.h"
-#include "report/summary/page_points.h"
 
 /* Set `result`, and zero the rest. */
 struct timelines {
@@ -14,7 +14,7 @@ struct timelines {
     PT_VEC(uint32_t) of_run; /* from run 1; PT_NONE past the limit */
     pt_strings scope_labels; /* by the scope of a row's id */
     uint32_t runs_left_out;
-    struct page_pace counts_pace, context_pace;
+    struct pt_pace counts_pace, context_pace;
 };
 
 void timelines_deinit(struct timelines *timelines);

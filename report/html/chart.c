@@ -42,7 +42,7 @@ static double read_point(const struct pt_store_row *row, size_t slot, enum readi
     struct pt_point point = pt_store_point(row, slot);
     if (reading == SUM)
         return point.seconds > 0 ? point.sum : NAN;
-    if (reading == MEAN || !page_point_has_peak(point))
+    if (reading == MEAN || !pt_point_has_peak(point))
         return pt_point_mean(point);
     return reading == LOW ? point.low : point.high;
 }
@@ -132,7 +132,7 @@ static void write_points(struct pt_buf *buf, const struct pt_store_row *row, enu
 {
     bool varies = false;
     PT_EACH (point, &row->points)
-        varies |= page_point_has_peak(*point) &&
+        varies |= pt_point_has_peak(*point) &&
                   (point->low < point->high || fabs(pt_point_mean(*point) / point->low - 1) > 1e-6);
     pt_buf_printf(buf, "{\"store\":%d,\"flags\":", store);
     chart_group_json_flags(buf, row);
@@ -182,7 +182,7 @@ static void widen(struct chart *chart, const struct pt_store_row *row, bool with
     for (size_t i = 0; row && i < row->points.len; i++) {
         const struct pt_point point = row->points.at[i];
         chart->flags |= point.flags;
-        if (!(point.seconds > 0) || page_point_has_peak(point) != with_peak)
+        if (!(point.seconds > 0) || pt_point_has_peak(point) != with_peak)
             continue;
         chart->named = chart->named ? chart->named : row;
         chart->low = fmin(chart->low, fmin(read_point(row, i, LOW), pt_point_mean(point)));
@@ -215,7 +215,7 @@ static void write_caption(const struct chart *chart)
         const struct chart_side *side = &group->sides[i];
         struct pt_point whole =
             pt_store_whole(chart_side_store(side, chart->store), chart->rows[i]);
-        if (page_point_has_peak(whole))
+        if (pt_point_has_peak(whole))
             html_put(group->buf, "%s%speak %s\n", side->label, *side->label ? ": " : "",
                      html_short(whole.high).text);
     }

@@ -33,7 +33,7 @@ struct heat {
 
 static double highest(struct pt_point point)
 {
-    return page_point_has_peak(point) ? point.high : pt_point_mean(point);
+    return pt_point_has_peak(point) ? point.high : pt_point_mean(point);
 }
 
 static int by_event_and_cpu(const void *left, const void *right)
@@ -147,7 +147,7 @@ static void measure(struct heat *heat)
     double highest_sliver = 0;
     for (const struct pt_store_row *row = heat->rows; row < heat->rows + heat->count; row++) {
         PT_EACH (point, &row->points) {
-            double *top = page_point_has_peak(*point) ? &heat->top : &highest_sliver;
+            double *top = pt_point_has_peak(*point) ? &heat->top : &highest_sliver;
             *top = fmax(*top, highest(*point));
             heat->flags |= point->seconds > 0 ? point->flags : 0;
         }

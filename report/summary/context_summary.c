@@ -6,10 +6,26 @@
 #include <math.h>
 #include <string.h>
 
+/* The recorder reads the context no more often than this. */
+#define CONTEXT_PERIOD_NS (100 * PT_MS)
 /* The kernel counts the machine's CPU time in hundredths, and fewer than ten say little. */
 #define LEAST_CPU_SECONDS 0.1
 /* Smaller shares are not worth a reader's attention. */
 #define NOTABLE 0.05
+
+struct pt_error *context_query_over_time(const struct pt_schema *schema, uint64_t window_ns,
+                                         struct pt_keys *unmatched, struct pt_query *query)
+{
+    /* A window needs a reading at each end. */
+    if (PT_MAX(window_ns, schema->period_ns) < CONTEXT_PERIOD_NS)
+        window_ns = CONTEXT_PERIOD_NS;
+    *query = (struct pt_query){.intervals = !window_ns,
+                               .window_ns = window_ns,
+                               .context = true,
+                               .unmatched = unmatched,
+                               .metrics.none = true};
+    return pt_vec_push(&query->events, "host.*");
+}
 
 const char *context_topic_name(enum context_topic topic)
 {

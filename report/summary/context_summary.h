@@ -9,9 +9,6 @@
 #include "lib/base/parse.h"
 #include "report/summary/conditions.h"
 
-/* The recorder reads the context no more often than this. */
-#define CONTEXT_PERIOD_NS (100 * PT_MS)
-
 enum context_topic {
     CONTEXT_OF_MACHINE,
     CONTEXT_OF_TASKS,
@@ -35,4 +32,10 @@ struct context_summary {
 struct pt_error *context_summary_attach(struct context_summary *summary,
                                         const struct pt_query *query, struct pt_sink *replay);
 void context_summary_deinit(struct context_summary *summary);
+/*
+ * A query for the machine's figures over time, beside counts in windows of `window_ns`, or in
+ * intervals if that is 0. The caller frees its `events`.
+ */
+struct pt_error *context_query_over_time(const struct pt_schema *schema, uint64_t window_ns,
+                                         struct pt_keys *unmatched, struct pt_query *query);
 const char *context_topic_name(enum context_topic topic);

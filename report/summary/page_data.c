@@ -25,7 +25,7 @@ static const struct pt_store total_limits = {.most_rows = 120, .most_slots = 16}
 static const struct pt_store heat_limits = {
     .most_rows = 8192, .most_slots = 320, .most_points = 45000};
 
-static struct pt_store empty_store(struct pt_store limits, struct page_pace *pace)
+static struct pt_store empty_store(struct pt_store limits, struct pt_pace *pace)
 {
     limits.reserves = true;
     limits.adjust = page_point_adjust;
@@ -180,20 +180,13 @@ static struct pt_error *choose_heat_events(struct page_data *data, const struct 
     return error;
 }
 
-/* The context is read less often than a short period, and a window needs a reading at each end. */
 static struct pt_error *add_context_query(struct page_data *data, const struct pt_schema *schema)
 {
-    struct pt_query query = {.intervals = true,
-                             .window_ns = data->query.window_ns,
-                             .context = true,
-                             .unmatched = &data->unmatched,
-                             .metrics.none = true,
-                             .last_run = data->query.last_run};
-    if (PT_MAX(query.window_ns, schema->period_ns) < CONTEXT_PERIOD_NS)
-        query.window_ns = CONTEXT_PERIOD_NS;
+    struct pt_query query;
+    PT_TRY(context_query_over_time(schema, data->query.window_ns, &data->unmatched, &query));
+    query.last_run = data->query.last_run;
     data->context_pace.window_ns = query.window_ns;
-    PT_TRY(pt_vec_push(&data->context_events, "host.*"));
-    query.events = data->context_events;
+    data->context_events = query.events;
     return pt_replay_add(data->replay, &query, (struct pt_frame_sink){add_context, data}, NULL);
 }
 

@@ -51,7 +51,7 @@ struct page_data {
     bool in_detail;
     struct pt_keys unmatched; /* events that only later runs may have */
     pt_strings heat_events, context_events;
-    struct page_pace line_pace, heat_pace, context_pace;
+    struct pt_pace line_pace, heat_pace, context_pace;
     struct page_task_sink {
         struct page_data *data;
         bool of_processes, over_time;
