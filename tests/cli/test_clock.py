@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from datetime import datetime, timezone
@@ -105,6 +106,16 @@ class Restarts(Timeline):
         self.assertEqual(self.total("--clock")["value"], "240")
         self.assertEqual(self.total("--time", "-20")["value"], "40")
         self.assertEqual(self.total("--clock", "--time", "-20")["value"], "60")
+
+    def test_rotated_and_other_runs_of_a_host_go_by_the_first(self):
+        rotated, = self.rotated("2026-12-25T15:00:00", 1)
+        other = self.tape(self.script(moment("2026-12-25T16:00:00"), 0, 60, rate=3))
+        for words, value, said in (([rotated, other], "240", ["added up"]),
+                                   ([other, rotated], "120", ["averaged"]),
+                                   (["--clock", other, rotated], "240", [])):
+            self.assertEqual(self.total(*words)["value"], value)
+            warnings = self.perftape("report", *words).stderr
+            self.assertEqual(re.findall(r"rotated ones are; all are ([\w ]+)", warnings), said)
 
     def test_a_joined_copy_still_knows_that_it_was_rotated(self):
         start = moment("2026-12-25T15:00:00")
