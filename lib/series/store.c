@@ -211,11 +211,12 @@ static struct pt_store_row *likely_row(const struct pt_store *store)
                : NULL;
 }
 
-/* Where the next point of the row at that index probably goes, or NULL. */
-static const void *last_point(const struct pt_store *store, size_t index)
+/* Where the row at that index has its point of the last slot, or NULL. */
+static const struct pt_point *last_slot_of(const struct pt_store *store, size_t index)
 {
     const struct pt_store_row *row = index < store->rows.len ? &store->rows.at[index] : NULL;
-    return row && row->points.len ? &row->points.at[row->points.len - 1].sum : NULL;
+    return row && row->points.cap >= store->slots.len ? &row->points.at[store->slots.len - 1]
+                                                      : NULL;
 }
 
 static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *frame,
@@ -233,7 +234,11 @@ static struct pt_error *add_rows(struct pt_store *store, const struct pt_frame *
             continue;
         store->next_row = (size_t)(kept + 1 - store->rows.at);
         /* Each row's points are elsewhere, so with many rows they are seldom in the cache. */
-        __builtin_prefetch(last_point(store, store->next_row + PREFETCHED_ROWS));
+        const struct pt_point *soon = last_slot_of(store, store->next_row + PREFETCHED_ROWS);
+        if (soon) {
+            __builtin_prefetch(&soon->low);
+            __builtin_prefetch(&soon->flags);
+        }
         struct pt_point point = point_of(cell, kept->is_rate, seconds);
         if (store->adjust)
             store->adjust(store->adjust_context, frame, row, &point);
