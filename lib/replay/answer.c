@@ -78,22 +78,23 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
     return frame;
 }
 
-/* There can be millions. An assignment would be a string instruction, which is slow to start. */
-static __attribute__((noinline)) void copy_frame(struct pt_frame *to, const struct pt_frame *from)
+static void give_rows(const struct pt_answer *answer, struct pt_frame *frame)
 {
-    memmove(to, from, sizeof *to);
+    frame->rows.at = answer->rows.list.at;
+    frame->rows.len = answer->rows.list.len;
 }
 
 static struct pt_error *send_frame(void *context, const struct pt_frame *cells)
 {
     struct pt_answer *answer = context;
-    struct pt_frame frame;
-    copy_frame(&frame, cells);
+    /* There can be millions, and a copy would take much of their time. */
+    if (!answer->stale_rows && cells->rows.at)
+        return answer->out.put(answer->out.context, cells);
+    struct pt_frame frame = *cells;
     if (answer->stale_rows)
         PT_TRY(pt_frame_rows_list(&answer->rows, &frame, &answer->catalog, answer->runs != NULL));
     answer->stale_rows = false;
-    frame.rows.at = answer->rows.list.at;
-    frame.rows.len = answer->rows.list.len;
+    give_rows(answer, &frame);
     return answer->out.put(answer->out.context, &frame);
 }
 
@@ -109,13 +110,12 @@ static const struct pt_layout_scope *scope_at(const struct pt_answer *answer, ui
     return &answer->layout.scopes.at[answer->layout.order.at[index]];
 }
 
-static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
-                                   bool *exists)
+/* `frame` has what the scopes have in common, or is that of another of them. */
+static struct pt_error *fill_scope(const struct window_scopes *scopes, uint32_t index,
+                                   struct pt_frame *frame, bool *exists)
 {
-    const struct window_scopes *scopes = context;
     struct pt_answer *answer = scopes->answer;
     const struct pt_layout_scope *scope = scope_at(answer, index);
-    copy_frame(frame, &scopes->frame);
     PT_TRY(pt_finisher_prepare(&answer->finisher, frame));
     *exists = pt_window_sums_cells(scopes->window, &answer->layout, scope, &answer->catalog, frame,
                                    answer->finisher.event_cells.at);
@@ -124,6 +124,28 @@ static struct pt_error *load_scope(void *context, uint32_t index, struct pt_fram
     frame->unplaced = scope->stray;
     if (*exists)
         pt_finisher_evaluate(&answer->finisher, frame);
+    return NULL;
+}
+
+static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
+                                   bool *exists)
+{
+    const struct window_scopes *scopes = context;
+    *frame = scopes->frame;
+    return fill_scope(scopes, index, frame, exists);
+}
+
+/* Without a ranking, one frame serves for each scope in turn. */
+static struct pt_error *send_scopes(struct window_scopes *scopes)
+{
+    struct pt_answer *answer = scopes->answer;
+    for (uint32_t i = 0; i < answer->layout.order.len; i++) {
+        bool exists;
+        PT_TRY(fill_scope(scopes, i, &scopes->frame, &exists));
+        give_rows(answer, &scopes->frame);
+        if (exists)
+            PT_TRY(pt_finisher_send(&answer->finisher, &scopes->frame, &answer->ranking.out));
+    }
     return NULL;
 }
 
@@ -178,7 +200,9 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
     bool held = joins || (answer->runs && !query->per_run);
     pt_window_sums_note_counts(window, &answer->layout, &answer->catalog);
     const struct pt_scope_list list = {answer->layout.order.len, load_scope, load_others, &scopes};
-    PT_TRY(held ? hold_scopes(answer, &list) : pt_ranking_send(&answer->ranking, &list));
+    PT_TRY(held                    ? hold_scopes(answer, &list)
+           : pt_query_ranks(query) ? pt_ranking_send(&answer->ranking, &list)
+                                   : send_scopes(&scopes));
     window->open = false;
     window->incident = 0;
     window->slots.len = window->levels.len = 0;
