@@ -59,17 +59,18 @@ class OneCpu(Guest):
         self.assertAlmostEqual(paces[len(paces) // 4] / paces[-1], 1, delta=0.01)
 
     @in_guest(f"""perftape record -a -I 10 --no-context -e instructions:u -- sh -c '
-        loop $(seq 9); perftape record -q -a -o other -e {TEN} -- loop $(seq 29); loop $(seq 9)'""")
+        loop $(seq 9); perftape record -q -a -o other -e {TEN} -- loop $(seq 29); loop $(seq 19)'""")
     def test_multiplexing_takes_the_ticks_back(self):
         self.assertGreater(int(self.row(self.rows("info"), name="sampled_ticks")["value"]), 5)
         total = self.row(self.rows("report"), name="instructions:u")
         self.assertEqual(total["status"], "scaled")
         # The missed ticks are scaled as one interval, which may hold the other's idle end.
-        self.assertAlmostEqual(int(total["value"]) / loop_instructions(49), 1, delta=0.15)
+        self.assertAlmostEqual(int(total["value"]) / loop_instructions(59), 1, delta=0.15)
         rows = self.rows("report", "--intervals", "-e", "instructions:u")
         self.assertAlmostEqual(int(total["enabled"]) / 1e9, float(rows[-1]["end"]), delta=0.001)
         for row in rows:
             self.assertEqual(row["status"] == "measured", row["running"] == row["enabled"])
+        # The last loop goes on well past the read at 1 s, which ends the scaled interval.
         self.assertEqual((rows[5]["status"], rows[-5]["status"]), ("measured", "measured"))
 
     @in_guest(f"perftape record -e {TEN} -- loop $(seq 29)")
