@@ -14,7 +14,8 @@ enum {
 void cli_heap_use_huge_pages(void)
 {
     /* The block has to come from the heap, and to stay in it when it is freed. */
-    mallopt(M_MMAP_THRESHOLD, HUGE_PAGED_BYTES + LEAST_MAPPED_BYTES);
+    if (!mallopt(M_MMAP_THRESHOLD, HUGE_PAGED_BYTES + LEAST_MAPPED_BYTES))
+        return;
     mallopt(M_TRIM_THRESHOLD, 2 * HUGE_PAGED_BYTES);
     char *block = malloc(HUGE_PAGED_BYTES);
     if (block)

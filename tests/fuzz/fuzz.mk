@@ -5,10 +5,14 @@ FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ_BUILD ?= $(BUILD)/fuzz
 FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
-FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(TESTABLE) $(INTERNAL)
-	$(call SAY,LD) $(LINK) -fsanitize=fuzzer $^ -lcmocka $(REPORT_LIBS) $(PT_LIBS) $(LDLIBS) -o $@
+# No fuzzer needs report/, and building that too would take half as long again.
+$(BUILD)/obj/libfuzzable.a: $(call objects,$(wildcard tests/support/*.c)) $(RECORDER)
+	$(call SAY,AR) rm -f $@; $(AR) qcs $@ $^
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/libfuzzable.a $(INTERNAL)
+	$(call SAY,LD) $(LINK) -fsanitize=fuzzer $^ -lcmocka $(PT_LIBS) $(LDLIBS) -o $@
 
 .PHONY: fuzz fuzzers $(FUZZ_NAMES:%=fuzz-%)
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
