@@ -59,7 +59,8 @@ class OneCpu(Guest):
         self.assertAlmostEqual(paces[len(paces) // 4] / paces[-1], 1, delta=0.01)
 
     @in_guest(f"""perftape record -a -I 10 --no-context -e instructions:u -- sh -c '
-        loop $(seq 9); perftape record -q -a -o other -e {TEN} -- loop $(seq 29); loop $(seq 19)'""")
+        loop $(seq 9); perftape record -q -a -o other -e {TEN} -- loop $(seq 29)
+        loop $(seq 19)'""")
     def test_multiplexing_takes_the_ticks_back(self):
         self.assertGreater(int(self.row(self.rows("info"), name="sampled_ticks")["value"]), 5)
         total = self.row(self.rows("report"), name="instructions:u")
