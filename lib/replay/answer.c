@@ -78,24 +78,23 @@ static struct pt_frame frame_of(const struct pt_answer *answer, const struct pt_
     return frame;
 }
 
-static void give_rows(const struct pt_answer *answer, struct pt_frame *frame)
+/* There can be millions. An assignment would be a string instruction, which is slow to start. */
+static __attribute__((noinline)) void copy_frame(struct pt_frame *to, const struct pt_frame *from)
 {
-    frame->rows.at = answer->rows.list.at;
-    frame->rows.len = answer->rows.list.len;
+    memmove(to, from, sizeof *to);
 }
 
-static struct pt_error *send_frame(void *context, const struct pt_frame *cells)
+static struct pt_error *send_frame(void *context, struct pt_frame *frame)
 {
     struct pt_answer *answer = context;
-    /* There can be millions, and a copy would take much of their time. */
-    if (!answer->stale_rows && cells->rows.at)
-        return answer->out.put(answer->out.context, cells);
-    struct pt_frame frame = *cells;
+    if (!pt_finisher_keep_shown(&answer->finisher, frame))
+        return NULL;
     if (answer->stale_rows)
-        PT_TRY(pt_frame_rows_list(&answer->rows, &frame, &answer->catalog, answer->runs != NULL));
+        PT_TRY(pt_frame_rows_list(&answer->rows, frame, &answer->catalog, answer->runs != NULL));
     answer->stale_rows = false;
-    give_rows(answer, &frame);
-    return answer->out.put(answer->out.context, &frame);
+    frame->rows.at = answer->rows.list.at;
+    frame->rows.len = answer->rows.list.len;
+    return answer->out.put(answer->out.context, frame);
 }
 
 /* The scopes of a window that is complete. */
@@ -110,12 +109,13 @@ static const struct pt_layout_scope *scope_at(const struct pt_answer *answer, ui
     return &answer->layout.scopes.at[answer->layout.order.at[index]];
 }
 
-/* `frame` has what the scopes have in common, or is that of another of them. */
-static struct pt_error *fill_scope(const struct window_scopes *scopes, uint32_t index,
-                                   struct pt_frame *frame, bool *exists)
+static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
+                                   bool *exists)
 {
+    const struct window_scopes *scopes = context;
     struct pt_answer *answer = scopes->answer;
     const struct pt_layout_scope *scope = scope_at(answer, index);
+    copy_frame(frame, &scopes->frame);
     PT_TRY(pt_finisher_prepare(&answer->finisher, frame));
     *exists = pt_window_sums_cells(scopes->window, &answer->layout, scope, &answer->catalog, frame,
                                    answer->finisher.event_cells.at);
@@ -124,28 +124,6 @@ static struct pt_error *fill_scope(const struct window_scopes *scopes, uint32_t 
     frame->unplaced = scope->stray;
     if (*exists)
         pt_finisher_evaluate(&answer->finisher, frame);
-    return NULL;
-}
-
-static struct pt_error *load_scope(void *context, uint32_t index, struct pt_frame *frame,
-                                   bool *exists)
-{
-    const struct window_scopes *scopes = context;
-    *frame = scopes->frame;
-    return fill_scope(scopes, index, frame, exists);
-}
-
-/* Without a ranking, one frame serves for each scope in turn. */
-static struct pt_error *send_scopes(struct window_scopes *scopes)
-{
-    struct pt_answer *answer = scopes->answer;
-    for (uint32_t i = 0; i < answer->layout.order.len; i++) {
-        bool exists;
-        PT_TRY(fill_scope(scopes, i, &scopes->frame, &exists));
-        give_rows(answer, &scopes->frame);
-        if (exists)
-            PT_TRY(pt_finisher_send(&answer->finisher, &scopes->frame, &answer->ranking.out));
-    }
     return NULL;
 }
 
@@ -200,9 +178,7 @@ static struct pt_error *send_window(struct pt_answer *answer, struct pt_window_s
     bool held = joins || (answer->runs && !query->per_run);
     pt_window_sums_note_counts(window, &answer->layout, &answer->catalog);
     const struct pt_scope_list list = {answer->layout.order.len, load_scope, load_others, &scopes};
-    PT_TRY(held                    ? hold_scopes(answer, &list)
-           : pt_query_ranks(query) ? pt_ranking_send(&answer->ranking, &list)
-                                   : send_scopes(&scopes));
+    PT_TRY(held ? hold_scopes(answer, &list) : pt_ranking_send(&answer->ranking, &list));
     window->open = false;
     window->incident = 0;
     window->slots.len = window->levels.len = 0;
@@ -477,7 +453,7 @@ struct pt_error *pt_answer_init(struct pt_answer *answer)
 {
     const struct pt_query *query = &answer->query;
     answer->finisher.catalog = &answer->catalog;
-    answer->ranking = (struct pt_ranking){&answer->finisher, {send_frame, answer}};
+    answer->ranking = (struct pt_ranking){&answer->finisher, send_frame, answer};
     PT_TRY(pt_catalog_init(&answer->catalog, query));
     PT_TRY(pt_metrics_create(&query->metrics, &answer->log, &answer->finisher.metrics));
     return query->per_run || pt_query_over_time(query) ? NULL : pt_runs_create(&answer->runs);

@@ -108,8 +108,7 @@ void pt_finisher_evaluate(struct pt_finisher *finisher, const struct pt_frame *f
     pt_metrics_evaluate(finisher->metrics, &narrowed, finisher->metric_cells.at);
 }
 
-struct pt_error *pt_finisher_send(struct pt_finisher *finisher, const struct pt_frame *frame,
-                                  const struct pt_frame_sink *sink)
+bool pt_finisher_keep_shown(struct pt_finisher *finisher, const struct pt_frame *frame)
 {
     bool any = false;
     PT_EACH (event, &finisher->used) {
@@ -122,5 +121,5 @@ struct pt_error *pt_finisher_send(struct pt_finisher *finisher, const struct pt_
             event == PT_NONE || finisher->catalog->listings.at[event].shown;
         any |= finisher->metric_cells.at[i].present;
     }
-    return any ? sink->put(sink->context, frame) : NULL;
+    return any;
 }

@@ -29,6 +29,5 @@ void pt_finisher_deinit(struct pt_finisher *finisher);
 /* Gives the frame the catalog's events, with absent cells for the caller to fill in. */
 struct pt_error *pt_finisher_prepare(struct pt_finisher *finisher, struct pt_frame *frame);
 void pt_finisher_evaluate(struct pt_finisher *finisher, const struct pt_frame *frame);
-/* A frame with no rows is dropped. */
-struct pt_error *pt_finisher_send(struct pt_finisher *finisher, const struct pt_frame *frame,
-                                  const struct pt_frame_sink *sink);
+/* Makes the cells that were not asked for absent. False if none is left. */
+bool pt_finisher_keep_shown(struct pt_finisher *finisher, const struct pt_frame *frame);

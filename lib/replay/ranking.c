@@ -127,7 +127,7 @@ static struct pt_error *send_one(struct pt_ranking *ranking, const struct pt_sco
     struct pt_frame frame;
     bool exists;
     PT_TRY(list->load(list->context, index, &frame, &exists));
-    return exists ? pt_finisher_send(ranking->finisher, &frame, &ranking->out) : NULL;
+    return exists ? ranking->send(ranking->context, &frame) : NULL;
 }
 
 /* The sum over no scopes is 0, of whatever the scope `like` has counted. */
@@ -245,7 +245,7 @@ static struct pt_error *send_others(struct pt_ranking *ranking, const struct pt_
         return NULL;
     if (ranking->inner_cells.len)
         add_inner_cells(ranking, &frame);
-    return pt_finisher_send(ranking->finisher, &frame, &ranking->out);
+    return ranking->send(ranking->context, &frame);
 }
 
 struct pt_error *pt_ranking_send(struct pt_ranking *ranking, const struct pt_scope_list *list)

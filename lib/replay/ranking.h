@@ -20,10 +20,11 @@ struct pt_scope_list {
     void *context;
 };
 
-/* Set the first two members and zero the rest. */
+/* Set the first three members and zero the rest. */
 struct pt_ranking {
     struct pt_finisher *finisher;
-    struct pt_frame_sink out;
+    struct pt_error *(*send)(void *context, struct pt_frame *frame); /* it may change the frame */
+    void *context;
 
     uint32_t event, metric; /* what ranks the scopes; the other is PT_NONE */
     bool has_had_key, has_warned;
