@@ -66,7 +66,7 @@ class OneCpu(Guest):
         total = self.row(self.rows("report"), name="instructions:u")
         self.assertEqual(total["status"], "scaled")
         # The missed ticks are scaled as one interval, which may hold the other's idle end.
-        self.assertAlmostEqual(int(total["value"]) / loop_instructions(59), 1, delta=0.15)
+        self.assertAlmostEqual(int(total["value"]) / loop_instructions(59), 1, delta=0.125)
         rows = self.rows("report", "--intervals", "-e", "instructions:u")
         self.assertAlmostEqual(int(total["enabled"]) / 1e9, float(rows[-1]["end"]), delta=0.001)
         for row in rows:
